@@ -1,0 +1,74 @@
+// What lowering tells the later stages. All of it is plain data; docs/store-format.md says how the shim uses it.
+import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
+
+export type SegmentName = "device" | "managed";
+export type Extent = readonly [x: number, y: number, z: number];
+
+export interface Segment {
+  readonly name: SegmentName;
+  readonly size: number;
+  readonly align: number;
+  /** The initial bytes, less trailing zeros. */
+  readonly data: Uint8Array;
+}
+
+export interface PlacedVariable {
+  readonly name: string;
+  readonly kind: "global" | "const" | "texref" | "samplerref" | "surfref";
+  readonly segment: SegmentName;
+  readonly offset: number;
+  readonly size: number;
+}
+
+/** Bytes `from` to `from + bytes` of the address `to + addend`, written at `offset` in `segment` on loading. */
+export interface Pointer {
+  readonly segment: SegmentName;
+  readonly offset: number;
+  readonly to: SegmentName;
+  readonly addend: number;
+  readonly from: number;
+  readonly bytes: number;
+}
+
+export interface KernelSignature {
+  readonly name: string;
+  readonly params: readonly { readonly offset: number; readonly size: number }[];
+  /** Bytes of PTX, as an estimate of the work. */
+  readonly weight: number;
+  readonly maxntid?: Extent;
+  readonly reqntid?: Extent;
+}
+
+/** A module as its users see it, the same for every target. */
+export interface ModuleDescription {
+  readonly ptxVersion: string;
+  readonly ptxTarget: number;
+  readonly segments: readonly Segment[];
+  readonly variables: readonly PlacedVariable[];
+  readonly pointers: readonly Pointer[];
+  readonly kernels: readonly KernelSignature[];
+}
+
+export interface LoweredKernel {
+  readonly name: string;
+  /** Static shared bytes that the PTX declares. */
+  readonly shared: number;
+  readonly maxThreads: number;
+  /** Where among the arguments the launch information goes, if the kernel reads it. */
+  readonly launchInfo?: number;
+}
+
+export interface KernelFailure {
+  readonly kernel: string;
+  readonly diagnostic: Diagnostic;
+}
+
+/** One LLVM module. Each kernel that was asked for is in `kernels` or in `failures`. */
+export interface LoweredBatch {
+  readonly ir: string;
+  readonly kernels: readonly LoweredKernel[];
+  readonly failures: readonly KernelFailure[];
+}
+
+/** The read-only symbol that the shim patches. An object whose code needs no environment lacks it. */
+export const ENVIRONMENT_SYMBOL = "zluda.environment";

@@ -1,0 +1,17 @@
+/** Why a module or a kernel cannot be compiled. Plain data: it crosses processes and is kept in the store. */
+export interface Diagnostic {
+  /** Stable, such as `syntax-error` or `unsupported-instruction`. */
+  readonly code: string;
+  /** Names the cause and not the kernel, so that equal causes can be grouped. */
+  readonly message: string;
+  readonly remedy?: string;
+  /** From 1, in the module's PTX text. */
+  readonly line?: number;
+  readonly column?: number;
+}
+
+export class PtxError extends Error {
+  constructor(readonly diagnostic: Diagnostic) {
+    super(diagnostic.message);
+  }
+}
