@@ -1,0 +1,162 @@
+// Builds the C libraries with nothing but a C compiler, recompiling only what changed.
+import { spawn, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { Argument, Command } from "commander";
+import glob from "fast-glob";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const HANDSHAKE = "runtime-shim/driver/handshake.c";
+
+/** Sources include headers relative to `include`. Only what a source marks as visible is exported. */
+const PRODUCTS = {
+  shim: {
+    file: "shim/libcuda.so.1",
+    alias: "libcuda.so",
+    include: "runtime-shim",
+    sources: ["runtime-shim/{api,driver,hip,store,support}/*.c"],
+    flags: ["-fvisibility=hidden"],
+  },
+  trace: {
+    file: "trace/libcuda.so.1",
+    alias: "libcuda.so",
+    include: "runtime-shim",
+    sources: ["runtime-shim/{store,support,trace}/*.c"],
+    flags: ["-fvisibility=hidden"],
+  },
+  audit: {
+    file: "shim/zluda_ld",
+    include: "runtime-shim",
+    sources: ["runtime-shim/audit/*.c"],
+    flags: ["-fvisibility=hidden"],
+  },
+  simulator: {
+    file: "simulator/libamdhip64.so.6",
+    include: "simulator",
+    sources: ["simulator/**/*.c"],
+    flags: ["-ffp-contract=off"],
+  },
+};
+
+const COMPILE = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-fPIC", "-pthread"];
+const LINK = ["-shared", "-pthread", "-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-Wl,--as-needed", "-ldl", "-lm"];
+const SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"];
+
+const words = (text) => text.split(/\s+/).filter(Boolean);
+const compiler = words(process.env.CC || "cc");
+const exists = (command) => !spawnSync(command, ["--version"], { stdio: "ignore" }).error;
+const modified = (file) => fs.statSync(path.resolve(ROOT, file), { throwIfNoEntry: false })?.mtimeMs;
+
+let idleCores = os.availableParallelism();
+const waiting = [];
+
+async function run([command, ...args]) {
+  if (idleCores-- <= 0) await new Promise((resolve) => waiting.push(resolve));
+  const status = await new Promise((resolve) => {
+    spawn(command, args, { cwd: ROOT, stdio: ["ignore", 2, 2] })
+      .on("error", (error) => resolve(error.message))
+      .on("exit", (code, signal) => resolve(code ?? signal));
+  });
+  idleCores++;
+  waiting.shift()?.();
+  if (status !== 0) throw new Error(`${command} failed (${status})`);
+}
+
+/** Waits for every job, so that a failure leaves no compiler running. */
+async function all(jobs) {
+  const failure = (await Promise.allSettled(jobs)).find(({ status }) => status === "rejected");
+  if (failure) throw failure.reason;
+}
+
+/** Runs `command` unless `output` was made by the same command and is newer than its inputs. */
+async function make(output, command, inputs) {
+  const stamp = `${output}.command`;
+  const made = modified(output);
+  const sameCommand = fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === command.join(" ");
+  if (made && sameCommand && inputs.every((input) => modified(input) <= made)) return;
+  fs.mkdirSync(path.dirname(output), { recursive: true });
+  // A running program may have the old file mapped, so replace it instead of writing into it.
+  const temporary = `${output}.${process.pid}.tmp`;
+  await run([...command, "-o", temporary]);
+  fs.renameSync(temporary, output);
+  fs.writeFileSync(stamp, command.join(" "));
+}
+
+function recordedInputs(depfile) {
+  if (!fs.existsSync(depfile)) return [depfile];
+  const rule = fs.readFileSync(depfile, "utf8").replaceAll("\\\n", " ");
+  return words(rule.slice(rule.indexOf(":") + 1));
+}
+
+function sourcesOf(product, options) {
+  return glob.sync(product.sources, { cwd: ROOT, ignore: options.handshake ? [] : [HANDSHAKE] }).sort();
+}
+
+function flagsOf(product) {
+  return [...COMPILE, `-I${product.include}`, ...product.flags];
+}
+
+const compiled = {};
+
+async function build(product, options) {
+  const sources = sourcesOf(product, options);
+  if (sources.length === 0) return;
+  const variant = [
+    ...(options.sanitize ? ["-O1", "-g", ...SANITIZE] : ["-O2", "-g1"]),
+    ...words(process.env.CFLAGS ?? ""),
+  ];
+  const objectOf = (source) => path.join(options.out, "objects", source.replace(/\.c$/, ".o"));
+  const compile = (source) => {
+    const depfile = `${objectOf(source)}.d`;
+    const command = [...compiler, ...flagsOf(product), ...variant, "-MMD", "-MT", "object", "-MF", depfile];
+    return make(objectOf(source), [...command, "-c", source], recordedInputs(depfile));
+  };
+  // Products share sources, and two compilers must not write one object.
+  await all(sources.map((source) => (compiled[source] ??= compile(source))));
+
+  const objects = sources.map(objectOf);
+  const library = path.join(options.out, product.file);
+  const name = path.basename(library);
+  await make(library, [...compiler, ...variant, ...objects, ...LINK, `-Wl,-soname,${name}`], objects);
+  const alias = product.alias && path.join(path.dirname(library), product.alias);
+  if (alias && !fs.existsSync(alias)) fs.symlinkSync(name, alias);
+}
+
+async function tidy(products, options) {
+  const tool = process.env.CLANG_TIDY || ["clang-tidy-22", "clang-tidy"].find(exists);
+  if (!tool) throw new Error("clang-tidy is not installed");
+  const flags = new Map(products.flatMap((each) => sourcesOf(each, options).map((file) => [file, flagsOf(each)])));
+  const chosen = options.tidy === true ? [...flags.keys()] : options.tidy.map((file) => path.relative(ROOT, file));
+  const unknown = chosen.find((file) => !flags.has(file));
+  if (unknown) throw new Error(`${unknown} is not a source of the chosen libraries`);
+  await all(chosen.map((file) => run([tool, "--quiet", file, "--", ...flags.get(file)])));
+}
+
+async function main(names, options) {
+  const products = (names.length ? names : Object.keys(PRODUCTS)).map((name) => PRODUCTS[name]);
+  if (options.tidy) return tidy(products, options);
+  if (!exists(compiler[0])) {
+    const problem = `no C compiler (${compiler[0]}): install gcc or clang, then run "npm run build"`;
+    if (!options.ifPossible) throw new Error(problem);
+    return console.error(`zluda_precompile works, but running programs needs the shim, and there is ${problem}`);
+  }
+  const usual = process.env.ZLUDA_NATIVE_DIR || path.join(ROOT, "build");
+  const out = path.resolve(options.out ?? (options.sanitize ? path.join(ROOT, "build/sanitized") : usual));
+  await all(products.map((product) => build(product, { ...options, out })));
+}
+
+await new Command("build-native")
+  .addArgument(new Argument("[library...]", "what to build; everything by default").choices(Object.keys(PRODUCTS)))
+  .option("--out <dir>", "where to build (default: ZLUDA_NATIVE_DIR, or build/)")
+  .option("--sanitize", "add the address and undefined-behaviour sanitizers, and build in build/sanitized/")
+  .option("--no-handshake", "leave out the answer to the start-up handshake of NVIDIA's runtime")
+  .option("--if-possible", "succeed, with a note, where there is no C compiler")
+  .option("--tidy [file...]", "run clang-tidy instead of the compiler")
+  .action(main)
+  .parseAsync()
+  .catch((error) => {
+    console.error(`build-native: ${error.message}`);
+    process.exitCode = 1;
+  });
