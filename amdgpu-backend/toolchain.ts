@@ -1,0 +1,131 @@
+// Finds LLVM 22 on this machine, and knows the commands that install it.
+import { spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+
+export interface Toolchain {
+  /** The shared library, by its full path. */
+  readonly libLlvm: string;
+  /** `ld.lld`, by its full path. */
+  readonly lld: string;
+}
+
+/** The same software as each package manager names it. */
+export interface Packages {
+  readonly conda: readonly string[];
+  readonly apt: readonly string[];
+}
+
+/** The environment is broken; the message says how to mend it. */
+export class ToolchainError extends Error {}
+
+export const LLVM_MAJOR = 22;
+export const TOOLCHAIN_PACKAGES: Packages = {
+  conda: [`libllvm${LLVM_MAJOR}`, `lld=${LLVM_MAJOR}`],
+  apt: [`libllvm${LLVM_MAJOR}`, `lld-${LLVM_MAJOR}`],
+};
+
+const LIBRARY_NAMES = [`libLLVM.so.${LLVM_MAJOR}.1`, `libLLVM-${LLVM_MAJOR}.so`];
+const LIBRARY_DIRECTORIES = ["lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"];
+/** Debian, Fedora, Arch and Gentoo each have their own place for a numbered LLVM. */
+const SYSTEM_PREFIXES = [
+  `/usr/lib/llvm-${LLVM_MAJOR}`,
+  `/usr/lib64/llvm${LLVM_MAJOR}`,
+  `/usr/lib/llvm${LLVM_MAJOR}`,
+  `/usr/lib/llvm/${LLVM_MAJOR}`,
+  "/usr",
+  "/usr/local",
+];
+
+export function findToolchain(): Toolchain {
+  const libLlvm = override("ZLUDA_LLVM") ?? findLibrary();
+  const lld = override("ZLUDA_LLD") ?? findLlvmProgram("ld.lld");
+  if (libLlvm && lld) return { libLlvm, lld };
+  const missing = [libLlvm ? [] : "LLVM", lld ? [] : "lld"].flat().map((name) => `${name} ${LLVM_MAJOR}`);
+  throw new ToolchainError(
+    `cannot find ${missing.join(" or ")}. ${installAdvice(TOOLCHAIN_PACKAGES)}\n` +
+      "For a copy elsewhere, set ZLUDA_LLVM to the library and ZLUDA_LLD to ld.lld.",
+  );
+}
+
+/** One of LLVM's programs, such as `clang`, in our major version. */
+export function findLlvmProgram(name: string): string | undefined {
+  const directories = prefixes().map((prefix) => join(prefix, "bin"));
+  const candidates = (file: string): string[] =>
+    [...new Set([...searchPath(), ...directories])].map((directory) => join(directory, file)).filter(isFile);
+  return candidates(`${name}-${LLVM_MAJOR}`)[0] ?? candidates(name).find(hasOurVersion);
+}
+
+/** Any program, on the PATH or in the private prefix. */
+export function findProgram(name: string): string | undefined {
+  return [...searchPath(), join(privatePrefix(), "bin")].map((directory) => join(directory, name)).find(isFile);
+}
+
+/** Where conda packages go: under the user's cache, so that no root is needed. */
+export function privatePrefix(): string {
+  const cache = process.env.XDG_CACHE_HOME;
+  return join(cache && isAbsolute(cache) ? cache : join(homedir(), ".cache"), "zluda_precompile", `llvm-${LLVM_MAJOR}`);
+}
+
+export function condaCommand(manager: string, packages: Packages): string[] {
+  const prefix = privatePrefix();
+  const verb = isFile(join(prefix, "conda-meta", "history")) ? "install" : "create";
+  return [manager, verb, "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages.conda];
+}
+
+export function aptCommand(packages: Packages): string[] {
+  return ["apt-get", "install", "-y", "--no-install-recommends", ...packages.apt];
+}
+
+export function installAdvice(packages: Packages): string {
+  return [
+    "Run one of these:",
+    `  ${shellLine(condaCommand("micromamba", packages))}`,
+    `  sudo ${shellLine(aptCommand(packages))}`,
+  ].join("\n");
+}
+
+/** A command as it would be typed. */
+export function shellLine(words: readonly string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+function override(variable: string): string | undefined {
+  const path = process.env[variable];
+  if (!path) return undefined;
+  if (!isFile(path)) throw new ToolchainError(`${variable} is ${path}, which is not a file. Correct it or unset it.`);
+  return resolve(path);
+}
+
+function findLibrary(): string | undefined {
+  return prefixes()
+    .flatMap((prefix) => LIBRARY_DIRECTORIES.map((directory) => join(prefix, directory)))
+    .flatMap((directory) => LIBRARY_NAMES.map((name) => join(directory, name)))
+    .find(isFile);
+}
+
+/** ZLUDA_LLVM_PREFIXES stands in for the system's places, for an LLVM that was unpacked somewhere else. */
+function prefixes(): string[] {
+  const listed = process.env.ZLUDA_LLVM_PREFIXES;
+  const usual = [...SYSTEM_PREFIXES, ...searchPath().map((directory) => dirname(directory))];
+  return [...(listed ? listed.split(delimiter).filter(isAbsolute) : usual), privatePrefix()];
+}
+
+/** Relative entries are left out: the current directory may be the untrusted tree that is being scanned. */
+function searchPath(): string[] {
+  return (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
+}
+
+function hasOurVersion(program: string): boolean {
+  const run = spawnSync(program, ["--version"], { encoding: "utf8" });
+  return run.status === 0 && /(?:version|LLD) (\d+)\./.exec(run.stdout)?.[1] === String(LLVM_MAJOR);
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

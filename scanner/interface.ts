@@ -1,0 +1,68 @@
+// What the scanner tells the later stages. All of it is plain data, so it can cross processes.
+
+export interface InputFile {
+  /** As the user would write it: the PATH argument, then the way down from there. */
+  readonly path: string;
+  /** The directory that its store belongs in: the PATH if that is a directory, else the file's own. */
+  readonly root: string;
+  /** Equal for hard links to one file. */
+  readonly identity: string;
+}
+
+export interface FindOptions {
+  /** Follow the symbolic links that a walk or a pattern meets. One that is itself a PATH is always followed. */
+  readonly followLinks?: boolean;
+  /** Directories to stay out of, besides every `.zluda`. */
+  readonly exclude?: readonly string[];
+}
+
+export interface FoundFiles {
+  readonly files: readonly InputFile[];
+  readonly problems: readonly Problem[];
+}
+
+export type FileKind = "elf" | "pe" | "coff" | "archive" | "fatbin" | "ptx" | "gzipped-ptx" | "other";
+
+/** Where one piece of device code lies. */
+export interface Image {
+  readonly kind: "fatbin" | "ptx" | "gzipped-ptx";
+  readonly file: string;
+  /** The archive member that holds it. Text from the file: never use it as a path. */
+  readonly member?: string;
+  /** From 1, in the order of the whole file. Damaged images keep their numbers. */
+  readonly index: number;
+  /** From the start of the file, in an archive too. */
+  readonly offset: number;
+  readonly size: number;
+}
+
+export interface ScannedFile {
+  /** `other` also if the file could not be read. */
+  readonly kind: FileKind;
+  readonly images: readonly Image[];
+  /** The CUDA libraries that it imports, spelt as in the file. */
+  readonly imports: readonly string[];
+  /** The name that others import it by: an ELF's SONAME, or the name in a PE's export table. */
+  readonly soname?: string;
+  readonly problems: readonly Problem[];
+}
+
+export type ProblemCode =
+  /** A PATH that neither exists nor matches anything. */
+  | "no-such-path"
+  | "unreadable-file"
+  | "damaged-file"
+  | "damaged-fatbin"
+  | "unsupported-compression"
+  | "limit-exceeded";
+
+export interface Problem {
+  readonly code: ProblemCode;
+  readonly file: string;
+  readonly member?: string;
+  /** The `index` of the image concerned. */
+  readonly fatbin?: number;
+  /** The cause. It quotes no text from the file. */
+  readonly message: string;
+  readonly remedy: string;
+}
