@@ -1,0 +1,187 @@
+/* The part of HIP's ABI that the shim uses, under HIP's own names. A test compares it with the real headers. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct ihipModule_t *hipModule_t;
+typedef struct ihipModuleSymbol_t *hipFunction_t;
+typedef struct ihipStream_t *hipStream_t;
+typedef struct ihipEvent_t *hipEvent_t;
+
+/* HIP's other errors have the numbers of their CUDA counterparts. */
+typedef enum {
+  hipSuccess = 0,
+  hipErrorInvalidValue = 1,
+  hipErrorInvalidConfiguration = 9,
+  hipErrorInvalidPitchValue = 12,
+  hipErrorInvalidDevicePointer = 17,
+  hipErrorInvalidMemcpyDirection = 21,
+  hipErrorInsufficientDriver = 35,
+  hipErrorInvalidDeviceFunction = 98,
+  hipErrorNoDevice = 100,
+  hipErrorContextIsDestroyed = 709,
+  hipErrorNotSupported = 801,
+  hipErrorUnknown = 999,
+} hipError_t;
+
+typedef enum {
+  hipDeviceAttributeEccEnabled = 0,
+  hipDeviceAttributeClockRate = 5,
+  hipDeviceAttributeConcurrentManagedAccess = 9,
+  hipDeviceAttributeCooperativeLaunch = 10,
+  hipDeviceAttributeIntegrated = 16,
+  hipDeviceAttributeL2CacheSize = 19,
+  hipDeviceAttributeMaxThreadsPerMultiProcessor = 57,
+  hipDeviceAttributeMemoryBusWidth = 59,
+  hipDeviceAttributeMemoryClockRate = 60,
+  hipDeviceAttributeMultiprocessorCount = 63,
+  hipDeviceAttributePciBusId = 67,
+  hipDeviceAttributePciDeviceId = 68,
+  hipDeviceAttributePciDomainID = 69,
+  hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
+  hipDeviceAttributeMemoryPoolsSupported = 88,
+  hipDeviceAttributeMaxSharedMemoryPerMultiprocessor = 10002,
+} hipDeviceAttribute_t;
+
+/* Only the target's name is read from the properties, whose layout changed in HIP 6. */
+typedef struct hipDeviceProp_t hipDeviceProp_t;
+#define HIP5_PROPERTIES_SIZE 792
+#define HIP5_ARCH_NAME_OFFSET 396
+#define HIP6_PROPERTIES_SIZE 1472
+#define HIP6_ARCH_NAME_OFFSET 1160
+
+#define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
+#define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
+#define HIP_LAUNCH_PARAM_END ((void *)3)
+
+enum hipLimit_t { hipLimitStackSize = 0 };
+
+/* The flags of streams and events have CUDA's values. */
+enum {
+  hipStreamNonBlocking = 1,
+  hipEventBlockingSync = 1,
+  hipEventDisableTiming = 2,
+  hipMemAttachGlobal = 1,
+  hipHostMallocPortable = 1,
+  hipHostMallocMapped = 2,
+  hipHostMallocCoherent = 0x40000000,
+  hipHostRegisterPortable = 1,
+  hipHostRegisterMapped = 2,
+  hipCpuDeviceId = -1,
+};
+
+typedef enum {
+  hipMemcpyHostToHost = 0,
+  hipMemcpyHostToDevice = 1,
+  hipMemcpyDeviceToHost = 2,
+  hipMemcpyDeviceToDevice = 3,
+} hipMemcpyKind;
+
+typedef enum { hipMemAdviseSetReadMostly = 1, hipMemAdviseUnsetAccessedBy = 6 } hipMemoryAdvise;
+typedef enum { hipMemRangeAttributeReadMostly = 1, hipMemRangeAttributeLastPrefetchLocation = 4 } hipMemRangeAttribute;
+typedef enum { hipStreamCaptureModeGlobal = 0, hipStreamCaptureModeRelaxed = 2 } hipStreamCaptureMode;
+typedef enum { hipStreamCaptureStatusNone = 0, hipStreamCaptureStatusActive = 1 } hipStreamCaptureStatus;
+
+typedef void (*hipHostFn_t)(void *data);
+typedef void (*hipStreamCallback_t)(hipStream_t stream, hipError_t status, void *data);
+
+typedef struct {
+  char bytes[16];
+} hipUUID;
+
+typedef struct {
+  unsigned x, y, z;
+} dim3;
+
+typedef struct {
+  size_t x, y, z;
+} hipPos;
+
+typedef struct {
+  size_t width, height, depth;
+} hipExtent;
+
+typedef struct {
+  void *ptr;
+  size_t pitch, xsize, ysize;
+} hipPitchedPtr;
+
+typedef struct {
+  void *srcArray;
+  hipPos srcPos;
+  hipPitchedPtr srcPtr;
+  void *dstArray;
+  hipPos dstPos;
+  hipPitchedPtr dstPtr;
+  hipExtent extent;
+  hipMemcpyKind kind;
+} hipMemcpy3DParms;
+
+/* From here on, as in HIP 6 and later. */
+
+typedef struct ihipGraph *hipGraph_t;
+typedef struct hipGraphNode *hipGraphNode_t;
+typedef struct hipGraphExec *hipGraphExec_t;
+typedef struct ihipMemPoolHandle_t *hipMemPool_t;
+typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
+
+enum {
+  hipDeviceAttributeVirtualMemoryManagementSupported = 89,
+  hipMemAllocationTypePinned = 1,
+  hipMemLocationTypeDevice = 1,
+  hipMemAccessFlagsProtReadWrite = 3,
+  hipGraphInstantiateFlagAutoFreeOnLaunch = 1,
+};
+
+typedef enum { hipMemAllocationGranularityRecommended = 1 } hipMemAllocationGranularity_flags;
+typedef enum { hipMemPoolReuseFollowEventDependencies = 1, hipMemPoolAttrUsedMemHigh = 8 } hipMemPoolAttr;
+typedef enum { hipGraphExecUpdateSuccess = 0, hipGraphExecUpdateError = 1 } hipGraphExecUpdateResult;
+
+/* Those up to hipGraphNodeTypeMemFree have CUDA's numbers. */
+typedef enum { hipGraphNodeTypeKernel = 0, hipGraphNodeTypeMemFree = 11 } hipGraphNodeType;
+
+typedef struct {
+  int type, id;
+} hipMemLocation;
+
+typedef struct {
+  hipMemLocation location;
+  int flags;
+} hipMemAccessDesc;
+
+typedef struct {
+  int type, requestedHandleType;
+  hipMemLocation location;
+  void *win32HandleMetaData;
+  unsigned allocFlags;
+} hipMemAllocationProp;
+
+typedef struct {
+  int allocType, handleTypes;
+  hipMemLocation location;
+  void *win32SecurityAttributes;
+  size_t maxSize;
+  unsigned char reserved[56];
+} hipMemPoolProps;
+
+typedef struct {
+  dim3 blockDim;
+  void **extra;
+  void *func;
+  dim3 gridDim;
+  void **kernelParams;
+  unsigned sharedMemBytes;
+} hipKernelNodeParams;
+
+typedef struct {
+  void *dst;
+  unsigned elementSize;
+  size_t height, pitch;
+  unsigned value;
+  size_t width;
+} hipMemsetParams;
+
+typedef struct {
+  hipHostFn_t fn;
+  void *userData;
+} hipHostNodeParams;
