@@ -1,14 +1,103 @@
 // Reads the images that the scanner located. Each function opens the file itself, so any process can call it, and
 // throws the scanner's InputError for bad input.
-import type { Image } from "../scanner/index.js";
-import type { ImageDescription, PtxEntry } from "./interface.js";
+import { createHash } from "node:crypto";
+import { Elf } from "../scanner/elf.js";
+import { type Image, InputError } from "../scanner/index.js";
+import { damagedFatbin, orFault, toProblem } from "../scanner/problem.js";
+import { changedFile, openFile, Region } from "../scanner/region.js";
+import { readStored, unpack } from "./decompress.js";
+import { chooseEntry, type Entry, readable, readEntries, readOptions } from "./entry.js";
+import type { ImageDescription, ModuleSource, PtxEntry } from "./interface.js";
+import { normalize, readLooseText, targetOf, upToNul } from "./text.js";
+
 export type * from "./interface.js";
 
+/** In `st_other` of a cubin's symbol: a kernel, not a device function. */
+const STO_CUDA_ENTRY = 0x10;
+
 /** Decompresses no fatbin entry. */
-export declare function describeImage(image: Image): ImageDescription;
+export function describeImage(image: Image): ImageDescription {
+  return withImage(image, (region) =>
+    image.kind === "fatbin" ? describeFatbin(region) : describeText(region, image.kind),
+  );
+}
+
 /** The chosen PTX as UTF-8, without byte-order mark, CR before LF, or NUL. */
-export declare function readPtx(image: Image): Buffer;
+export function readPtx(image: Image): Buffer {
+  return withImage(image, (region) => {
+    if (image.kind !== "fatbin") return normalize(readLooseText(region, image.kind));
+    const entry = chooseEntry(readEntries(region), "ptx");
+    if (!entry) throw damagedFatbin("the fatbin holds no PTX");
+    return normalize(upToNul(unpack(entry)));
+  });
+}
+
 /** Every PTX entry, unpacked one at a time. */
-export declare function readAllPtx(image: Image): Iterable<PtxEntry>;
-/** The kernels that a fatbin holds as NVIDIA machine code. Empty if it has no cubin. */
-export declare function readCubinKernels(image: Image): string[];
+export function* readAllPtx(image: Image): Generator<PtxEntry> {
+  if (image.kind !== "fatbin") {
+    const text = withImage(image, (region) => readLooseText(region, image.kind));
+    return yield { target: targetOf(text), text };
+  }
+  // The file is opened anew for each, so that none stays open while the caller has control.
+  for (const { target, number } of withImage(image, (region) => readable(readEntries(region), "ptx"))) {
+    yield withImage(image, (region) => {
+      const entry = readEntries(region)[number - 1];
+      if (!entry) throw changedFile();
+      return { target, text: upToNul(unpack(entry)) };
+    });
+  }
+}
+
+/** The kernels that a fatbin holds as NVIDIA machine code, by the cubin nearest to our device. Empty without one. */
+export function readCubinKernels(image: Image): string[] {
+  if (image.kind !== "fatbin") return [];
+  return withImage(image, (region) => {
+    const entry = chooseEntry(readEntries(region), "cubin");
+    if (!entry) return [];
+    const cubin = entry.compression === "none" ? entry.payload : Region.of(unpack(entry));
+    const names = orFault(() => new Elf(cubin).functionsFlagged(STO_CUDA_ENTRY));
+    if (names instanceof Error) throw damagedFatbin(`in the cubin of entry ${entry.number}: ${names.message}`);
+    return names;
+  });
+}
+
+function describeFatbin(region: Region): ImageDescription {
+  const all = readEntries(region);
+  const entries = all.map(({ kind, target, compression, size }) => ({ kind, target, compression, size }));
+  const chosen = chooseEntry(all, "ptx");
+  return chosen ? { module: describeModule(chosen), entries } : { entries };
+}
+
+/** The key is specified in docs/store-format.md, and the shim computes it too. */
+function describeModule(entry: Entry): ModuleSource {
+  const stored = readStored(entry);
+  const key = sha256(entry.compression === "none" ? normalize(upToNul(stored)) : stored);
+  return { key, target: entry.target, size: entry.size, options: readOptions(entry) };
+}
+
+function describeText(region: Region, kind: Image["kind"]): ImageDescription {
+  const text = normalize(readLooseText(region, kind));
+  const [target, size] = [targetOf(text), text.length];
+  return {
+    module: { key: sha256(text), target, size, options: "" },
+    entries: [{ kind: "ptx", target, compression: kind === "gzipped-ptx" ? "gzip" : "none", size }],
+  };
+}
+
+function sha256(bytes: Buffer): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}
+
+function withImage<T>({ file: path, member, index, offset, size }: Image, read: (region: Region) => T): T {
+  try {
+    const file = openFile(path);
+    try {
+      if (!file.region.holds(offset, size)) throw changedFile();
+      return read(file.region.slice(offset, size, "the image"));
+    } finally {
+      file.close();
+    }
+  } catch (error) {
+    throw new InputError(toProblem(error, { file: path, ...(member === undefined ? {} : { member }), fatbin: index }));
+  }
+}

@@ -49,12 +49,7 @@ export interface ScannedFile {
 
 export type ProblemCode =
   /** A PATH that neither exists nor matches anything. */
-  | "no-such-path"
-  | "unreadable-file"
-  | "damaged-file"
-  | "damaged-fatbin"
-  | "unsupported-compression"
-  | "limit-exceeded";
+  "no-such-path" | "unreadable-file" | "damaged-file" | "damaged-fatbin" | "unsupported-compression" | "limit-exceeded";
 
 export interface Problem {
   readonly code: ProblemCode;

@@ -1,0 +1,74 @@
+// Unpacks an entry. Sizes come from the file, so each is checked before anything is allocated for it.
+import * as zstd from "@bokuweb/zstd-wasm";
+import * as lz4 from "lz4-napi";
+import { checkUnpackedSize } from "../scanner/limits.js";
+import { BadInput, damagedFatbin } from "../scanner/problem.js";
+import type { Entry } from "./entry.js";
+
+await zstd.init();
+
+const ZSTD_MAGIC = 0xfd2fb528;
+
+/** The bytes as stored, without the padding of compressed ones. */
+export function readStored(entry: Entry): Buffer {
+  const { payload, compression, compressedSize, number } = entry;
+  if (compression === "unknown") {
+    throw new BadInput(
+      "unsupported-compression",
+      `entry ${number} is compressed with neither LZ4 nor Zstandard`,
+      "use a build made with CUDA 11 to 13, or with nvcc's --no-compress",
+    );
+  }
+  checkUnpackedSize(`entry ${number}, unpacked,`, entry.size);
+  if (compression === "none") return payload.read(0, payload.size, `entry ${number}`);
+  if (compressedSize === 0 || compressedSize > payload.size) {
+    throw damagedFatbin(`entry ${number} claims ${compressedSize} compressed bytes in a payload of ${payload.size}`);
+  }
+  return payload.read(0, compressedSize, `entry ${number}`);
+}
+
+export function unpack(entry: Entry): Buffer {
+  const stored = readStored(entry);
+  if (entry.compression === "none") return stored;
+  const [method, decode] = entry.compression === "lz4" ? ["LZ4", decodeLz4] : ["Zstandard", decodeZstd];
+  let bytes: Buffer | undefined;
+  try {
+    bytes = decode(stored, entry.size);
+  } catch {
+    // The decoders' own messages say nothing that a user could act on.
+  }
+  if (bytes?.length === entry.size) return bytes;
+  throw damagedFatbin(`the ${method} data of entry ${entry.number} does not unpack to the ${entry.size} bytes stated`);
+}
+
+/** The entry holds one raw block; the library wants the unpacked size in front of it. */
+function decodeLz4(block: Buffer, size: number): Buffer {
+  const prefix = Buffer.alloc(4);
+  prefix.writeUInt32LE(size);
+  return lz4.uncompressSync(Buffer.concat([prefix, block]));
+}
+
+/** The library allocates whatever the frame's own header states, so that must agree with the checked size. */
+function decodeZstd(frame: Buffer, size: number): Buffer | undefined {
+  if (frame.readUInt32LE(0) !== ZSTD_MAGIC || (statedContentSize(frame) ?? size) !== size) return undefined;
+  const bytes = zstd.decompress(frame, { defaultHeapSize: size });
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** RFC 8878, "Frame Header". */
+function statedContentSize(frame: Buffer): number | undefined {
+  const descriptor = frame.readUInt8(4);
+  const singleSegment = (descriptor & 0x20) !== 0;
+  const dictionaryIdBytes = (1 << (descriptor & 3)) >> 1;
+  const at = 5 + (singleSegment ? 0 : 1) + dictionaryIdBytes;
+  switch (descriptor >> 6) {
+    case 0:
+      return singleSegment ? frame.readUInt8(at) : undefined;
+    case 1:
+      return frame.readUInt16LE(at) + 256;
+    case 2:
+      return frame.readUInt32LE(at);
+    default:
+      return Number(frame.readBigUInt64LE(at));
+  }
+}

@@ -1,0 +1,62 @@
+// PTX as people and tools save it, made into the one form that is hashed and parsed.
+import { gunzipSync } from "node:zlib";
+import { gzipFault } from "../scanner/gzip.js";
+import type { Image } from "../scanner/index.js";
+import { checkUnpackedSize, MAX_UNPACKED_BYTES } from "../scanner/limits.js";
+import { damagedFile } from "../scanner/problem.js";
+import { encodingOf } from "../scanner/ptx-text.js";
+import type { Region } from "../scanner/region.js";
+
+const BYTE_ORDER_MARK = Buffer.from("\ufeff");
+const [CR, LF] = [0x0d, 0x0a];
+
+/** PTX that is not in a fatbin, as UTF-8. */
+export function readLooseText(region: Region, kind: Image["kind"]): Buffer {
+  const stored = region.read(0, region.size, "the PTX text");
+  const bytes = toUtf8(kind === "gzipped-ptx" ? gunzip(stored) : stored);
+  const text = upToNul(bytes);
+  // The driver would stop at the NUL, and the kernels after it would be lost without a word.
+  if (bytes.subarray(text.length).some((byte) => byte > 0x20)) {
+    throw damagedFile(`the PTX text goes on after a NUL at byte ${text.length}`);
+  }
+  return text;
+}
+
+export function upToNul(bytes: Buffer): Buffer {
+  const end = bytes.indexOf(0);
+  return end < 0 ? bytes : bytes.subarray(0, end);
+}
+
+/** Drops a byte-order mark and each CR before LF, in place. Line numbers stay as they were. */
+export function normalize(text: Buffer): Buffer {
+  const bytes = text.subarray(0, 3).equals(BYTE_ORDER_MARK) ? text.subarray(3) : text;
+  let length = bytes.indexOf(CR);
+  if (length < 0) return bytes;
+  for (let at = length; at < bytes.length; at++) {
+    const byte = bytes[at] ?? 0;
+    if (byte !== CR || bytes[at + 1] !== LF) bytes[length++] = byte;
+  }
+  return bytes.subarray(0, length);
+}
+
+export function targetOf(text: Buffer): string {
+  const head = text.toString("latin1", 0, text.indexOf(".entry") + 1 || text.length);
+  return /^(?:(?!\/\/).)*\.target\s[\w\s,]*?\b(sm_\d+[af]?)\b/m.exec(head)?.[1] ?? "unknown";
+}
+
+function gunzip(stream: Buffer): Buffer {
+  try {
+    return gunzipSync(stream, { maxOutputLength: MAX_UNPACKED_BYTES });
+  } catch (error) {
+    throw gzipFault(error);
+  }
+}
+
+function toUtf8(bytes: Buffer): Buffer {
+  const encoding = encodingOf(bytes);
+  if (encoding === "utf-8") return bytes;
+  const units = bytes.subarray(0, bytes.length - (bytes.length % 2));
+  const converted = Buffer.from((encoding === "utf-16be" ? units.swap16() : units).toString("utf16le"));
+  checkUnpackedSize("the PTX text", converted.length);
+  return converted;
+}

@@ -1,0 +1,150 @@
+// Expands PATH arguments into regular files: in the order given, and by name within a directory or pattern.
+import { type BigIntStats, type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
+import fastGlob from "fast-glob";
+import type { FindOptions, FoundFiles, InputFile, Problem } from "./interface.js";
+import { isSystemError, toProblem } from "./problem.js";
+import { notRegularFile } from "./region.js";
+
+const STORE_NAME = ".zluda";
+/** What `stat` says of a path, or of a link, that leads nowhere. */
+const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
+
+export function findFiles(paths: readonly string[], options: FindOptions = {}): FoundFiles {
+  const finder = new Finder(options);
+  for (const path of paths) finder.addArgument(path);
+  return { files: finder.files, problems: finder.problems };
+}
+
+class Finder {
+  readonly files: InputFile[] = [];
+  readonly problems: Problem[] = [];
+  private readonly followLinks: boolean;
+  private readonly excluded: readonly string[];
+  /** Real paths, so that a loop ends, and a file reached by two ways counts once. Hard links have one each. */
+  private readonly seen = new Set<string>();
+
+  constructor({ followLinks = false, exclude = [] }: FindOptions) {
+    this.followLinks = followLinks;
+    this.excluded = exclude.filter((path) => statIfPresent(path)).map((path) => realpathSync.native(path));
+  }
+
+  addArgument(path: string): void {
+    this.attempt(path, () => {
+      const stats = statIfPresent(path);
+      if (!stats) this.addPattern(path);
+      else if (stats.isFile() || stats.isDirectory()) this.visit(path, stats);
+      else throw notRegularFile();
+    });
+  }
+
+  /** Each match is taken as if the shell had expanded the pattern. */
+  private addPattern(pattern: string): void {
+    const isPattern = pattern !== "" && fastGlob.isDynamicPattern(pattern);
+    const matches = isPattern ? this.match(pattern) : [];
+    for (const path of matches) this.addEntry(path);
+    if (matches.length > 0) return;
+    this.problems.push({
+      code: "no-such-path",
+      file: pattern,
+      message: isPattern ? "nothing matches this pattern" : "no such file or directory",
+      remedy: `check the spelling${isPattern && !this.followLinks ? "; links match only with --follow-links" : ""}`,
+    });
+  }
+
+  private match(pattern: string): string[] {
+    const [base, rest] = splitAtExistingDirectory(pattern);
+    const list = (directory: string): Dirent[] => (isLoop(directory) ? [] : this.list(directory));
+    return fastGlob
+      .sync(rest, {
+        cwd: base,
+        dot: true,
+        onlyFiles: false,
+        objectMode: true,
+        followSymbolicLinks: this.followLinks,
+        suppressErrors: true,
+        ignore: [`**/${STORE_NAME}/**`],
+        fs: { readdirSync: list as unknown as fastGlob.FileSystemAdapter["readdirSync"] },
+      })
+      .filter((entry) => !entry.dirent.isSymbolicLink())
+      .map((entry) => join(base, entry.path))
+      .sort();
+  }
+
+  private addEntry(path: string, root?: string): void {
+    this.attempt(path, () => {
+      const stats = statSync(path, { bigint: true });
+      if (!stats.isDirectory() || !this.excluded.includes(realpathSync.native(path))) this.visit(path, stats, root);
+    });
+  }
+
+  private visit(path: string, stats: BigIntStats, root?: string): void {
+    const real = realpathSync.native(path);
+    if (this.seen.has(real)) return;
+    this.seen.add(real);
+    if (stats.isDirectory()) this.walk(path, root ?? path);
+    else if (stats.isFile()) this.files.push({ path, root: root ?? dirname(path), identity: identify(stats, real) });
+  }
+
+  private walk(directory: string, root: string): void {
+    const entries = this.list(directory).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const pathOf = (entry: Dirent): string => `${directory}${directory.endsWith(sep) ? "" : sep}${entry.name}`;
+    for (const entry of entries) if (!entry.isSymbolicLink()) this.addEntry(pathOf(entry), root);
+    if (!this.followLinks) return;
+    // Links go last, so that a library is listed under its own name.
+    for (const link of entries.filter((entry) => entry.isSymbolicLink()).map(pathOf)) {
+      this.attempt(link, () => {
+        if (statIfPresent(link)) this.addEntry(link, root);
+      });
+    }
+  }
+
+  private list(directory: string): Dirent[] {
+    const entries = this.attempt(directory, () => readdirSync(directory, { withFileTypes: true })) ?? [];
+    return entries.filter((entry) => entry.name !== STORE_NAME);
+  }
+
+  private attempt<T>(file: string, action: () => T): T | undefined {
+    try {
+      return action();
+    } catch (error) {
+      this.problems.push(toProblem(error, { file }));
+      return undefined;
+    }
+  }
+}
+
+function statIfPresent(path: string): BigIntStats | undefined {
+  try {
+    return statSync(path, { bigint: true });
+  } catch (error) {
+    if (isSystemError(error) && ABSENT.has(error.code)) return undefined;
+    throw error;
+  }
+}
+
+/** Some file systems give every file the number 0. */
+function identify(stats: BigIntStats, realPath: string): string {
+  return stats.ino === 0n ? realPath : `${stats.dev}:${stats.ino}`;
+}
+
+/** The leading directories that exist are taken literally, as in `My Game [x64]/*.dll`. */
+function splitAtExistingDirectory(pattern: string): [base: string, rest: string] {
+  const parts = pattern.replaceAll(sep, "/").split("/");
+  for (let count = parts.length - 1; count > 0; count--) {
+    const base = `${parts.slice(0, count).join("/")}/`;
+    const rest = parts.slice(count).join("/");
+    if (rest !== "" && statIfPresent(base)?.isDirectory()) return [base, rest];
+  }
+  return [".", parts.join("/")];
+}
+
+/** Whether the way to `directory` has already passed through it. */
+function isLoop(directory: string): boolean {
+  const real = realpathSync.native(directory);
+  for (let above = resolve(directory); above !== dirname(above);) {
+    above = dirname(above);
+    if (realpathSync.native(above) === real) return true;
+  }
+  return false;
+}

@@ -1,0 +1,126 @@
+// PE32 and PE32+ programs and libraries, and the COFF objects that they are linked from. pe-library decodes single
+// headers; its whole-file parser would need the file in memory, and refuses one that is signed or has symbols.
+import { Format } from "pe-library";
+import type { HostFile } from "./host-file.js";
+import { MAX_NAME_BYTES } from "./limits.js";
+import { damagedFile } from "./problem.js";
+import { cString, type Region } from "./region.js";
+
+type Section = Format.ImageSectionHeader;
+
+const PE_SIGNATURE = Buffer.from("PE\0\0", "latin1");
+/** x86, x64 and Arm64. */
+const COFF_MACHINES = new Set([0x14c, 0x8664, 0xaa64]);
+/** The class of an object built with /bigobj, which has a header of its own. */
+const BIG_OBJECT_CLASS = Buffer.from("c7a1bad1eebaa94baf20faf66aa4dcb8", "hex");
+const BIG_OBJECT_HEADER_BYTES = 56;
+const COFF_SYMBOL_BYTES = { ordinary: 18, big: 20 };
+/** A linked file keeps eight characters of a section's name. */
+const FATBIN_SECTIONS = new Set([".nv_fatb", "__nv_rel", ".nv_fatbin", "__nv_relfatbin"]);
+const LONGEST_NT_HEADERS = 264;
+const IMPORT_TABLES = [
+  { directory: Format.ImageDirectoryEntry.Import, entrySize: 20, nameField: 12 },
+  { directory: Format.ImageDirectoryEntry.DelayImport, entrySize: 32, nameField: 4 },
+];
+const EXPORT_NAME_FIELD = 12;
+
+export function isPe(region: Region): boolean {
+  const bytes = region.peek(0, Format.ImageDosHeader.size);
+  if (bytes.length < Format.ImageDosHeader.size) return false;
+  const dos = Format.ImageDosHeader.from(own(bytes));
+  return dos.isValid() && region.peek(dos.newHeaderAddress, 4).equals(PE_SIGNATURE);
+}
+
+export function readPe(region: Region): HostFile {
+  const start = Format.ImageDosHeader.from(own(region.peek(0, Format.ImageDosHeader.size))).newHeaderAddress;
+  const headers = Format.ImageNtHeaders.from(own(region.peek(start, LONGEST_NT_HEADERS), LONGEST_NT_HEADERS));
+  const { numberOfSections, sizeOfOptionalHeader } = headers.fileHeader;
+  const table = start + PE_SIGNATURE.length + Format.ImageFileHeader.size + sizeOfOptionalHeader;
+  const sections = readSections(region, table, numberOfSections);
+
+  const directory = (index: number): number =>
+    index < headers.optionalHeader.numberOfRvaAndSizes
+      ? headers.optionalHeaderDataDirectory.get(index).virtualAddress
+      : 0;
+  const nameAt = (address: number): string => cString(mapped(region, sections, address).peek(0, MAX_NAME_BYTES));
+  const namesIn = ({ directory: index, entrySize, nameField }: (typeof IMPORT_TABLES)[number]): string[] => {
+    const entries = mapped(region, sections, directory(index));
+    const names: string[] = [];
+    for (let field = nameField; entries.holds(field, 4); field += entrySize) {
+      const address = entries.peek(field, 4).readUInt32LE();
+      if (address === 0) break;
+      names.push(nameAt(address));
+    }
+    return names;
+  };
+  const ownName = mapped(region, sections, directory(Format.ImageDirectoryEntry.Export)).peek(EXPORT_NAME_FIELD, 4);
+
+  return {
+    // Beyond its virtual size, a section's raw data is only the linker's padding.
+    fatbinSections: sections
+      .filter((section) => FATBIN_SECTIONS.has(section.name))
+      .map((section) => content(region, section, Math.min(section.virtualSize || Infinity, section.sizeOfRawData))),
+    imports: IMPORT_TABLES.flatMap(namesIn),
+    soname: (ownName.length === 4 && nameAt(ownName.readUInt32LE())) || undefined,
+  };
+}
+
+/** COFF has no magic, so this also asks for a first section with a name of the usual kind. */
+export function isCoff(region: Region): boolean {
+  const header = coffHeader(region);
+  return header !== undefined && /^[./_\w][\w.$/]+\0*$/.test(region.peek(header.size, 8).toString("latin1"));
+}
+
+export function readCoff(region: Region): HostFile {
+  const header = coffHeader(region);
+  if (!header) throw damagedFile("corrupt COFF header");
+  // A long name is written as a slash and an offset in the string table.
+  const fullName = ({ name }: Section): string =>
+    /^\/\d+$/.test(name) ? cString(region.peek(header.strings + Number(name.slice(1)), 32)) : name;
+  const fatbinSections = readSections(region, header.size, header.sections)
+    .filter((section) => FATBIN_SECTIONS.has(fullName(section)))
+    .map((section) => content(region, section));
+  return { fatbinSections, imports: [] };
+}
+
+function coffHeader(region: Region): { size: number; sections: number; strings: number } | undefined {
+  const bytes = region.peek(0, BIG_OBJECT_HEADER_BYTES);
+  if (bytes.length < BIG_OBJECT_HEADER_BYTES) return undefined;
+  if (bytes.subarray(12, 28).equals(BIG_OBJECT_CLASS)) {
+    const strings = bytes.readUInt32LE(48) + bytes.readUInt32LE(52) * COFF_SYMBOL_BYTES.big;
+    return { size: BIG_OBJECT_HEADER_BYTES, sections: bytes.readUInt32LE(44), strings };
+  }
+  const header = Format.ImageFileHeader.from(own(bytes));
+  if (!COFF_MACHINES.has(header.machine) || header.sizeOfOptionalHeader !== 0) return undefined;
+  const strings = header.pointerToSymbolTable + header.numberOfSymbols * COFF_SYMBOL_BYTES.ordinary;
+  return { size: Format.ImageFileHeader.size, sections: header.numberOfSections, strings };
+}
+
+/** The sections that have bytes in the file, all of which must be there. */
+function readSections(region: Region, offset: number, count: number): Section[] {
+  const table = region.read(offset, count * Format.ImageSectionHeaderArray.itemSize, "the section table");
+  const sections = [...Format.ImageSectionHeaderArray.from(own(table), count)].filter(
+    (section) => section.pointerToRawData > 0 && section.sizeOfRawData > 0,
+  );
+  for (const section of sections) content(region, section);
+  return sections;
+}
+
+function content(region: Region, section: Section, size = section.sizeOfRawData): Region {
+  return region.slice(section.pointerToRawData, size, "a section");
+}
+
+/** The rest of the section that holds `address`. Empty if none does, as in a packed program. */
+function mapped(region: Region, sections: readonly Section[], address: number): Region {
+  const section = sections.find((s) => address >= s.virtualAddress && address < s.virtualAddress + s.sizeOfRawData);
+  return section && address > 0
+    ? content(region, section).from(address - section.virtualAddress)
+    : region.from(Infinity);
+}
+
+/** pe-library wants an ArrayBuffer of its own, and of the full size. */
+function own(bytes: Buffer, size = bytes.length): ArrayBuffer {
+  const copy = new Uint8Array(size);
+  copy.set(bytes);
+  return copy.buffer;
+}

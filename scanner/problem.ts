@@ -1,0 +1,60 @@
+import { getSystemErrorMap } from "node:util";
+import type { Problem, ProblemCode } from "./interface.js";
+
+export type Place = Pick<Problem, "file" | "member" | "fatbin">;
+
+/** A fault in the input, thrown by readers that do not know which file they are reading. */
+export class BadInput extends Error {
+  constructor(
+    readonly code: ProblemCode,
+    message: string,
+    readonly remedy: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A fault in the input, with its place. */
+export class InputError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.message);
+  }
+}
+
+const FRESH_COPY = "download, install or build the file again";
+
+export function damagedFile(message: string): BadInput {
+  return new BadInput("damaged-file", message, FRESH_COPY);
+}
+
+export function damagedFatbin(message: string): BadInput {
+  return new BadInput("damaged-fatbin", message, FRESH_COPY);
+}
+
+/** The result, or the fault in the content. Failing to read the file at all is still thrown. */
+export function orFault<T>(read: () => T): T | BadInput {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof BadInput && error.code !== "unreadable-file") return error;
+    throw error;
+  }
+}
+
+/** Any error that is neither the input's fault nor the system's is a bug of ours, and is thrown again. */
+export function toProblem(error: unknown, place: Place): Problem {
+  if (error instanceof BadInput) return { code: error.code, ...place, message: error.message, remedy: error.remedy };
+  if (!isSystemError(error)) throw error;
+  const reason = getSystemErrorMap().get(error.errno)?.[1] ?? error.code;
+  const denied = error.code === "EACCES" || error.code === "EPERM";
+  return {
+    code: "unreadable-file",
+    ...place,
+    message: `cannot be read: ${reason}`,
+    remedy: denied ? "run as a user who may read it" : "check the path and the disk, and run again",
+  };
+}
+
+export function isSystemError(error: unknown): error is Error & { errno: number; code: string } {
+  return error instanceof Error && "syscall" in error && "errno" in error;
+}

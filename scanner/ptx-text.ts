@@ -1,0 +1,101 @@
+// Recognises PTX text, as a file of its own and as a string among other data.
+import { checkUnpackedSize, MAX_PREAMBLE_BYTES } from "./limits.js";
+import type { Region } from "./region.js";
+
+export const PTX_MARK = Buffer.from(".version");
+
+const COMMENT = String.raw`//[^\n\0]*|/\*[^\0]*?(?:\*/|$)`;
+const BLANK = new RegExp(String.raw`(?:[ \t\r\n\f\v]+|${COMMENT})*`, "y");
+/** `.target` alone counts too, so that a file which lacks `.version` gets the parser's message and not silence. */
+const FIRST_DIRECTIVE = /\.version\s+\d|\.target\s+sm_\d/y;
+const VERSION = /^\.version\s+\d+\.\d+/;
+const STRUCTURE = new RegExp(String.raw`${COMMENT}|"[^"\n]*"|[{}]`, "g");
+/** What may follow a brace that closes a function or an initialiser, within one module. */
+const CONTINUATION = /$|[;,]|\.(?!version\b)[a-z]/y;
+/** Enough for a directive and its operand. */
+const LOOK_AHEAD = 64;
+const HEADER_BYTES = 4096;
+
+export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
+
+/** PowerShell's `>` saves UTF-16 with a byte-order mark; without a mark, the place of the first zero byte tells. */
+export function encodingOf(bytes: Buffer): Encoding {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
+  return "utf-8";
+}
+
+/** Whether a text starts as PTX does. `head` gives its first bytes, and is asked for more while they are comments. */
+export function startsAsPtx(head: (size: number) => Buffer): boolean {
+  for (let size = HEADER_BYTES; size <= MAX_PREAMBLE_BYTES; size *= 16) {
+    const bytes = head(size);
+    const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+    const first = skipBlank(text, 0);
+    if (matchesAt(FIRST_DIRECTIVE, text, first)) return true;
+    if (first + LOOK_AHEAD < text.length || bytes.length < size) break;
+  }
+  return false;
+}
+
+/** Whether `.version` and then `.target` stand at `mark`. */
+export function isPtxHeader(data: Region, mark: number): boolean {
+  const text = data.peek(mark, HEADER_BYTES).toString("latin1");
+  const version = VERSION.exec(text);
+  return version !== null && text.startsWith(".target", skipBlank(text, version[0].length));
+}
+
+/**
+ * The string that holds the header at `mark`, starting no earlier than `floor`. Its bounds decide its key, so they must
+ * be those of what the program hands to the driver: from the opening comments to the NUL.
+ */
+export function embeddedPtx(data: Region, mark: number, floor: number): { extent: Region; hasKernel: boolean } {
+  const end = data.find(mark, (window) => window.findIndex(isBinary));
+  checkUnpackedSize("a PTX string", end - mark);
+  const text = data.peek(mark, end - mark).toString("latin1");
+  const length = moduleLength(text);
+  const start = mark - preambleLength(data, Math.max(floor, mark - MAX_PREAMBLE_BYTES), mark);
+  const extent = data.slice(start, mark + length - start, "a PTX string");
+  return { extent, hasKernel: /\.entry\s/.test(text.slice(0, length)) };
+}
+
+/** The length of the comments and blanks that lead up to `mark`. Other data may come before them with no NUL between. */
+function preambleLength(data: Region, floor: number, mark: number): number {
+  const before = data.peek(floor, mark - floor);
+  const text = before.toString("latin1", before.findLastIndex(isBinary) + 1) + ".";
+  const opening = /\/[/*]/g;
+  for (let start = 0; ;) {
+    const end = skipBlank(text, start);
+    if (end === text.length - 1) return end - start;
+    opening.lastIndex = end + 1;
+    start = opening.exec(text)?.index ?? text.length - 1;
+  }
+}
+
+/** Rust and Go put strings end to end with no NUL, so a module also ends where what follows a function is not PTX. */
+function moduleLength(text: string): number {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(STRUCTURE)) {
+    if (token === "{") depth++;
+    if (token !== "}" || --depth > 0) continue;
+    if (!matchesAt(CONTINUATION, text, skipBlank(text, index + 1))) return skip(/[\t\r\n ]*/y, text, index + 1);
+  }
+  return text.length;
+}
+
+function isBinary(byte: number): boolean {
+  return byte < 0x09 || (byte > 0x0d && byte < 0x20);
+}
+
+function skipBlank(text: string, from: number): number {
+  return skip(BLANK, text, from);
+}
+
+function skip(pattern: RegExp, text: string, from: number): number {
+  return matchesAt(pattern, text, from) ? pattern.lastIndex : from;
+}
+
+function matchesAt(pattern: RegExp, text: string, at: number): boolean {
+  pattern.lastIndex = at;
+  return pattern.test(text);
+}

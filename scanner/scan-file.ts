@@ -1,0 +1,118 @@
+// Tells what a file is by its content, and searches it accordingly.
+import { ARCHIVE_MAGIC, readMembers } from "./archive.js";
+import { ELF_MAGIC, readElf } from "./elf.js";
+import { FATBIN_MAGIC } from "./framing.js";
+import { isGzippedPtx } from "./gzip.js";
+import { type HostFile, isCudaLibrary } from "./host-file.js";
+import type { FileKind, Image, Problem, ScannedFile } from "./interface.js";
+import { MAX_ARCHIVE_DEPTH } from "./limits.js";
+import { isCoff, isPe, readCoff, readPe } from "./pe.js";
+import { BadInput, orFault, type Place, toProblem } from "./problem.js";
+import { startsAsPtx } from "./ptx-text.js";
+import { openFile, type Region } from "./region.js";
+import { type Finding, searchData, searchFatbins } from "./search.js";
+
+const HOST_READERS = { elf: readElf, pe: readPe, coff: readCoff };
+
+export function scanFile(path: string): ScannedFile {
+  const scan = new Scan();
+  let kind: FileKind = "other";
+  try {
+    const file = openFile(path);
+    try {
+      kind = kindOf(file.region);
+      scan.search(file.region, kind, { file: path }, 0);
+    } finally {
+      file.close();
+    }
+  } catch (error) {
+    scan.problems.push(toProblem(error, { file: path }));
+  }
+  const { images, imports, soname, problems } = scan;
+  return { kind, images, imports: [...imports], ...(soname ? { soname } : {}), problems };
+}
+
+function kindOf(region: Region): FileKind {
+  const startsWith = (magic: Buffer): boolean => region.peek(0, magic.length).equals(magic);
+  if (startsWith(ELF_MAGIC)) return "elf";
+  if (startsWith(ARCHIVE_MAGIC)) return "archive";
+  if (startsWith(FATBIN_MAGIC)) return "fatbin";
+  if (isPe(region)) return "pe";
+  if (isCoff(region)) return "coff";
+  if (isGzippedPtx(region)) return "gzipped-ptx";
+  return startsAsPtx((size) => region.peek(0, size)) ? "ptx" : "other";
+}
+
+class Scan {
+  readonly images: Image[] = [];
+  readonly imports = new Set<string>();
+  readonly problems: Problem[] = [];
+  soname?: string;
+  private lastIndex = 0;
+
+  search(region: Region, kind: FileKind, place: Place, depth: number): void {
+    switch (kind) {
+      case "elf":
+      case "pe":
+      case "coff":
+        return this.searchHost(region, HOST_READERS[kind], place);
+      case "archive":
+        return this.searchArchive(region, place, depth + 1);
+      case "fatbin":
+        return this.record(searchFatbins(region), place);
+      case "ptx":
+      case "gzipped-ptx":
+        return this.record([{ kind, extent: region }], place);
+      case "other":
+        return;
+    }
+  }
+
+  private searchHost(region: Region, read: (region: Region) => HostFile, place: Place): void {
+    const host = orFault(() => read(region));
+    if (host instanceof BadInput) {
+      // Whatever survived is still worth compiling.
+      this.problems.push(toProblem(host, place));
+      return this.record(searchData(region), place);
+    }
+    for (const name of host.imports.filter(isCudaLibrary)) this.imports.add(name);
+    if (place.member === undefined) this.soname = host.soname;
+
+    let done = 0;
+    for (const section of host.fatbinSections.toSorted((a, b) => a.start - b.start)) {
+      const start = section.start - region.start;
+      // Only a corrupt table has sections that overlap; their bytes are searched once.
+      if (start < done) continue;
+      this.record(searchData(region.slice(done, start - done, "data")), place);
+      this.record(searchFatbins(section), place);
+      done = start + section.size;
+    }
+    this.record(searchData(region.from(done)), place);
+  }
+
+  private searchArchive(archive: Region, place: Place, depth: number): void {
+    const fault = orFault(() => {
+      if (depth > MAX_ARCHIVE_DEPTH) {
+        const message = `archives are nested deeper than the limit of ${MAX_ARCHIVE_DEPTH}`;
+        throw new BadInput("limit-exceeded", message, "unpack it with `ar x`, and name the result");
+      }
+      for (const { name, content } of readMembers(archive)) {
+        const member = place.member === undefined ? name : `${place.member}(${name})`;
+        this.search(content, kindOf(content), { file: place.file, member }, depth);
+      }
+    });
+    if (fault instanceof BadInput) this.problems.push(toProblem(fault, place));
+  }
+
+  private record(findings: Iterable<Finding>, place: Place): void {
+    for (const finding of findings) {
+      const index = ++this.lastIndex;
+      if (finding instanceof BadInput) {
+        this.problems.push(toProblem(finding, { ...place, fatbin: index }));
+      } else {
+        const { kind, extent } = finding;
+        this.images.push({ kind, ...place, index, offset: extent.start, size: extent.size });
+      }
+    }
+  }
+}

@@ -1,0 +1,79 @@
+// Finds device code in a stretch of bytes: strictly where only fatbins belong, and leniently anywhere else.
+import { FATBIN_MAGIC, frameFatbin } from "./framing.js";
+import { GZIP_MAGIC, gzipSize, isGzippedPtx } from "./gzip.js";
+import type { Image } from "./interface.js";
+import { BadInput, orFault } from "./problem.js";
+import { embeddedPtx, isPtxHeader, PTX_MARK } from "./ptx-text.js";
+import { type Region, WINDOW_BYTES } from "./region.js";
+
+/** An image, or the fault where one should have been. */
+export type Finding = { readonly kind: Image["kind"]; readonly extent: Region } | BadInput;
+
+/** Looks at a mark, at or after `floor`. Says what is there, and where the search goes on. */
+type Probe = (data: Region, mark: number, floor: number) => { finding?: Finding; next: number } | undefined;
+
+const PROBES: readonly (readonly [mark: Buffer, probe: Probe])[] = [
+  [FATBIN_MAGIC, probeFatbin],
+  [GZIP_MAGIC, probeGzip],
+  [PTX_MARK, probePtx],
+];
+const OVERLAP = Math.max(...PROBES.map(([mark]) => mark.length)) - 1;
+
+/** Anything but fatbins and zeros is damage here. After damage, the search goes on from the next magic. */
+export function* searchFatbins(section: Region): Generator<Finding> {
+  const skipZeros = (from: number): number => section.find(from, (window) => window.findIndex((byte) => byte !== 0));
+  for (let offset = skipZeros(0); offset < section.size;) {
+    const size = orFault(() => frameFatbin(section.from(offset)).size);
+    if (size instanceof BadInput) {
+      yield size;
+      offset = section.find(offset + 1, (window) => window.indexOf(FATBIN_MAGIC), FATBIN_MAGIC.length - 1);
+    } else {
+      yield { kind: "fatbin", extent: section.slice(offset, size, "a fatbin") };
+      offset = skipZeros(offset + size);
+    }
+  }
+}
+
+/** A mark that leads to nothing sound is chance here. */
+export function* searchData(data: Region): Generator<Finding> {
+  const buffer = Buffer.allocUnsafe(Math.min(data.size, WINDOW_BYTES));
+  let floor = 0;
+  for (let offset = 0; offset < data.size; offset = Math.max(offset + WINDOW_BYTES, floor + OVERLAP) - OVERLAP) {
+    for (const { at, probe } of marksIn(data.peekInto(buffer, offset))) {
+      const result = offset + at >= floor && probe(data, offset + at, floor);
+      if (!result) continue;
+      if (result.finding) yield result.finding;
+      floor = result.next;
+    }
+  }
+}
+
+function marksIn(window: Buffer): { at: number; probe: Probe }[] {
+  const marks = [];
+  for (const [mark, probe] of PROBES) {
+    for (let at = window.indexOf(mark); at >= 0; at = window.indexOf(mark, at + 1)) marks.push({ at, probe });
+  }
+  return marks.sort((a, b) => a.at - b.at);
+}
+
+function probeFatbin(data: Region, mark: number): ReturnType<Probe> {
+  const frame = orFault(() => frameFatbin(data.from(mark)));
+  if (frame instanceof BadInput || frame.entries.length === 0) return undefined;
+  return { finding: { kind: "fatbin", extent: data.slice(mark, frame.size, "a fatbin") }, next: mark + frame.size };
+}
+
+function probeGzip(data: Region, mark: number): ReturnType<Probe> {
+  if (!isGzippedPtx(data.from(mark))) return undefined;
+  const size = orFault(() => gzipSize(data.from(mark)));
+  if (size instanceof BadInput) return { finding: size, next: mark + 1 };
+  return { finding: { kind: "gzipped-ptx", extent: data.slice(mark, size, "gzipped PTX") }, next: mark + size };
+}
+
+/** A header with no kernel after it is a fragment that some code generator starts from, not a module. */
+function probePtx(data: Region, mark: number, floor: number): ReturnType<Probe> {
+  if (!isPtxHeader(data, mark)) return undefined;
+  const found = orFault(() => embeddedPtx(data, mark, floor));
+  if (found instanceof BadInput) return { finding: found, next: mark + 1 };
+  const { extent, hasKernel } = found;
+  return { finding: hasKernel ? { kind: "ptx", extent } : undefined, next: extent.start + extent.size - data.start };
+}
