@@ -20,6 +20,9 @@ export interface Packages {
 /** The environment is broken; the message says how to mend it. */
 export class ToolchainError extends Error {}
 
+/** Installing `TOOLCHAIN_PACKAGES` would mend it. */
+export class ToolchainMissingError extends ToolchainError {}
+
 export const LLVM_MAJOR = 22;
 export const TOOLCHAIN_PACKAGES: Packages = {
   conda: [`libllvm${LLVM_MAJOR}`, `lld=${LLVM_MAJOR}`],
@@ -43,7 +46,7 @@ export function findToolchain(): Toolchain {
   const lld = override("ZLUDA_LLD") ?? findLlvmProgram("ld.lld");
   if (libLlvm && lld) return { libLlvm, lld };
   const missing = [libLlvm ? [] : "LLVM", lld ? [] : "lld"].flat().map((name) => `${name} ${LLVM_MAJOR}`);
-  throw new ToolchainError(
+  throw new ToolchainMissingError(
     `cannot find ${missing.join(" or ")}. ${installAdvice(TOOLCHAIN_PACKAGES)}\n` +
       "For a copy elsewhere, set ZLUDA_LLVM to the library and ZLUDA_LLD to ld.lld.",
   );
@@ -51,9 +54,9 @@ export function findToolchain(): Toolchain {
 
 /** One of LLVM's programs, such as `clang`, in our major version. */
 export function findLlvmProgram(name: string): string | undefined {
-  const directories = prefixes().map((prefix) => join(prefix, "bin"));
+  const directories = new Set([...prefixes().map((prefix) => join(prefix, "bin")), ...searchPath()]);
   const candidates = (file: string): string[] =>
-    [...new Set([...searchPath(), ...directories])].map((directory) => join(directory, file)).filter(isFile);
+    [...directories].map((directory) => join(directory, file)).filter(isFile);
   return candidates(`${name}-${LLVM_MAJOR}`)[0] ?? candidates(name).find(hasOurVersion);
 }
 

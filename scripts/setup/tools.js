@@ -1,0 +1,116 @@
+// The programs that are not npm packages: how to tell that each is there, and how to install it.
+// This imports from dist/, so load it only after the TypeScript is built.
+import { delimiter, join } from "node:path";
+import {
+  aptCommand,
+  condaCommand,
+  findLlvmProgram,
+  findProgram,
+  findToolchain,
+  installAdvice,
+  LLVM_MAJOR,
+  privatePrefix,
+  shellLine,
+  TOOLCHAIN_PACKAGES,
+  ToolchainError,
+  ToolchainMissingError,
+} from "../../dist/amdgpu-backend/toolchain.js";
+import { say, SetupError, succeeds } from "./commands.js";
+
+const program = (name, conda, apt) => ({ name, isPresent: () => findProgram(name), conda, apt });
+const llvmProgram = (name, conda, apt = name) => ({
+  name: `${name} ${LLVM_MAJOR}`,
+  isPresent: () => findLlvmProgram(name),
+  conda: [`${conda}=${LLVM_MAJOR}`],
+  apt: [`${apt}-${LLVM_MAJOR}`],
+});
+
+export const TO_COMPILE = [{ name: `LLVM and lld ${LLVM_MAJOR}`, isPresent: hasToolchain, ...TOOLCHAIN_PACKAGES }];
+
+export const TO_TEST = [
+  ...TO_COMPILE,
+  { name: "a C compiler", isPresent: () => links(cCompiler()), conda: ["c-compiler"], apt: ["gcc", "libc6-dev"] },
+  llvmProgram("clang", "clang"),
+  llvmProgram("llvm-objdump", "llvm-tools", "llvm"),
+  program("python3", ["python"], ["python3"]),
+];
+
+export const TO_CHECK = [
+  ...TO_TEST,
+  llvmProgram("clang-tidy", "clang-tools"),
+  llvmProgram("clang-format", "clang-tools"),
+  program("git", ["git"], ["git"]),
+  {
+    name: "the sanitizers' libraries",
+    isPresent: () => links([...cCompiler(), "-fsanitize=address,undefined"]),
+    conda: ["c-compiler", `compiler-rt=${LLVM_MAJOR}`],
+    apt: ["gcc", `libclang-rt-${LLVM_MAJOR}-dev`],
+  },
+];
+
+/** Installs those of `tools` that are missing, and lets child processes find them. */
+export function installTools(tools) {
+  process.env.PATH = [process.env.PATH, join(privatePrefix(), "bin")].filter(Boolean).join(delimiter);
+  const missing = tools.filter((tool) => !tool.isPresent());
+  if (missing.length === 0) return;
+
+  const names = missing.map((tool) => tool.name).join(", ");
+  const packages = Object.fromEntries(
+    ["conda", "apt"].map((manager) => [manager, [...new Set(missing.flatMap((tool) => tool[manager]))]]),
+  );
+  say(`not found: ${names}`);
+  const installers = [condaInstaller(packages), aptInstaller(packages)].filter(Boolean);
+  for (const commands of installers) {
+    // The last command decides: `apt-get update` fails for one stale source, even if ours is fine.
+    const installed = commands.map(announceAndRun).at(-1);
+    if (installed && missing.every((tool) => tool.isPresent())) return;
+  }
+  const reason =
+    installers.length > 0
+      ? "the attempts above failed, as they do offline"
+      : "there is no micromamba, mamba or conda, nor apt with the right to use it";
+  throw new SetupError(`cannot install ${names}: ${reason}. ${installAdvice(packages)}`);
+}
+
+function announceAndRun(command) {
+  say(`running ${shellLine(command)}`);
+  return succeeds(command, { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
+}
+
+/** These managers are often shell functions, whose programs only a variable names. */
+function condaInstaller(packages) {
+  const onPath = ["micromamba", "mamba", "conda"].map(findProgram);
+  const manager = [...onPath, process.env.MAMBA_EXE, process.env.CONDA_EXE].find(Boolean);
+  return manager && [condaCommand(manager, packages)];
+}
+
+function aptInstaller(packages) {
+  const asRoot = findProgram("apt-get") && rootPrefix();
+  return asRoot && [["apt-get", "update"], aptCommand(packages)].map((command) => [...asRoot, ...command]);
+}
+
+/** sudo may ask for a password only where someone is there to type it. */
+function rootPrefix() {
+  if (process.getuid?.() === 0) return [];
+  if (findProgram("sudo")) return process.stdin.isTTY ? ["sudo"] : ["sudo", "-n"];
+  return undefined;
+}
+
+function hasToolchain() {
+  try {
+    return findToolchain();
+  } catch (error) {
+    if (error instanceof ToolchainMissingError) return false;
+    throw error instanceof ToolchainError ? new SetupError(error.message) : error;
+  }
+}
+
+function cCompiler() {
+  return (process.env.CC || "cc").trim().split(/\s+/);
+}
+
+/** A compiler can be installed without the C library's headers, so try it. */
+function links(compiler) {
+  const input = '#include <stdio.h>\nint main(void) { return puts(""); }\n';
+  return succeeds([...compiler, "-x", "c", "-", "-o", "/dev/null"], { input, stdio: "pipe" });
+}

@@ -1,0 +1,21 @@
+// `npm start -- ARG...`: installs and builds what is missing, then is zluda_precompile.
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { buildNative, buildTypeScript, installNodeModules } from "./setup/build.js";
+import { readJson, ROOT, setUp } from "./setup/commands.js";
+
+const NEEDS_NO_LLVM = /^(?:--list|--extract(?:=.*)?|-h|--help|-V|--version)$/;
+
+await setUp(async () => {
+  installNodeModules();
+  buildTypeScript();
+  if (process.argv.some((argument) => NEEDS_NO_LLVM.test(argument))) return;
+  const { installTools, TO_COMPILE } = await import("./setup/tools.js");
+  installTools(TO_COMPILE);
+  buildNative("--if-possible");
+});
+
+// npm runs scripts in the checkout, but the user's paths are relative to where they typed the command.
+if (process.env.npm_lifecycle_event === "start") process.chdir(process.env.INIT_CWD ?? ".");
+process.argv[1] = join(ROOT, readJson("package.json").bin.zluda_precompile);
+await import(pathToFileURL(process.argv[1]).href);

@@ -1,0 +1,58 @@
+// Runs uvu files, each in a process of its own and one for each core, and counts their tests.
+import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { ROOT } from "./setup/commands.js";
+
+const FILE_TIMEOUT_MS = 10 * 60 * 1000;
+
+/** The test files whose paths contain any of `filters`; all of them if there is none. */
+export function findTests(filters = []) {
+  return readdirSync(join(ROOT, "test"), { recursive: true })
+    .filter((file) => file.endsWith(".test.js"))
+    .map((file) => join("test", file))
+    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
+    .sort();
+}
+
+export async function runTests(files, { env = {}, log = console.log } = {}) {
+  const queue = [...files];
+  const results = [];
+  const work = async () => {
+    while (queue.length > 0) results.push(await runFile(queue.shift(), env, log));
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, work));
+  return sum(results);
+}
+
+export function sum(counts) {
+  const total = (field) => counts.reduce((all, count) => all + (count[field] ?? 0), 0);
+  return { passed: total("passed"), failed: total("failed"), skipped: total("skipped") };
+}
+
+export function conclude({ passed, failed, skipped }) {
+  if (skipped > 0) console.log(`${skipped} skipped`);
+  console.log(`${passed} passed, ${failed} failed`);
+  process.exitCode = failed > 0 || passed === 0 ? 1 : 0;
+}
+
+async function runFile(file, env, log) {
+  const started = performance.now();
+  const options = { cwd: ROOT, env: { ...process.env, ...env }, timeout: FILE_TIMEOUT_MS, maxBuffer: Infinity };
+  const { error, stdout, stderr } = await new Promise((resolve) => {
+    execFile(process.execPath, [file], options, (error, stdout, stderr) => resolve({ error, stdout, stderr }));
+  });
+  const totals = /Total:\s+(\d+)\s+Passed:\s+(\d+)\s+Skipped:\s+(\d+)/.exec(stripVTControlCharacters(stdout));
+  const [total, passed, skipped] = totals ? totals.slice(1).map(Number) : [0, 0, 0];
+  // A file that crashes, ends before its totals or runs no test has failed, whatever its status.
+  const failed = Math.max(total - passed, error || total + skipped === 0 ? 1 : 0);
+
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  const counts = `${passed} of ${total}${skipped > 0 ? `, ${skipped} skipped` : ""}, ${seconds} s`;
+  const ending = error?.signal ? `ended by ${error.signal}` : "";
+  const details = failed > 0 ? [stdout, stderr, ending] : [stderr];
+  log([`${failed > 0 ? "FAIL" : "ok  "} ${file} (${counts})`, ...details].join("\n").trimEnd());
+  return { passed, failed, skipped };
+}

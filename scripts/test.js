@@ -1,0 +1,14 @@
+// `npm test [-- FILTER...]`: installs and builds what is missing, then runs the files whose paths contain a FILTER.
+import { buildNative, buildTypeScript, installNodeModules } from "./setup/build.js";
+import { setUp } from "./setup/commands.js";
+import { conclude, findTests, runTests } from "./test-runner.js";
+
+await setUp(async () => {
+  installNodeModules();
+  buildTypeScript();
+  const { installTools, TO_TEST } = await import("./setup/tools.js");
+  installTools(TO_TEST);
+  buildNative();
+});
+
+conclude(await runTests(findTests(process.argv.slice(2))));
