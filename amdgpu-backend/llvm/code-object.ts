@@ -1,0 +1,106 @@
+// Reads what the store records about a linked code object: each kernel's resources, and where the environment lies.
+// The input is lld's own little-endian ELF64 output, never a user's file.
+import { decode } from "@msgpack/msgpack";
+import { ENVIRONMENT_SYMBOL } from "../interface.js";
+
+export interface Resources {
+  readonly vgprs: number;
+  readonly sgprs: number;
+  readonly lds: number;
+  /** Bytes a thread. */
+  readonly scratch: number;
+  readonly dynamicStack: boolean;
+}
+
+export interface FileRange {
+  readonly offset: number;
+  readonly size: number;
+}
+
+interface Section {
+  readonly type: number;
+  readonly address: number;
+  readonly offset: number;
+  readonly link: number;
+  readonly bytes: Buffer;
+}
+
+interface KernelMetadata {
+  readonly ".name": string;
+  readonly ".vgpr_count": number;
+  readonly ".sgpr_count": number;
+  readonly ".group_segment_fixed_size": number;
+  readonly ".private_segment_fixed_size": number;
+  readonly ".uses_dynamic_stack"?: boolean;
+}
+
+const SHT_PROGBITS = 1;
+const SHT_SYMTAB = 2;
+const SHT_NOTE = 7;
+const NT_AMDGPU_METADATA = 32;
+const SECTION_HEADER_SIZE = 64;
+const SYMBOL_SIZE = 24;
+
+export function readCodeObject(bytes: Uint8Array): { resources: Map<string, Resources>; environment?: FileRange } {
+  const sections = readSections(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  const resources = new Map<string, Resources>();
+  for (const kernel of readMetadata(sections)) {
+    resources.set(kernel[".name"], {
+      vgprs: kernel[".vgpr_count"],
+      sgprs: kernel[".sgpr_count"],
+      lds: kernel[".group_segment_fixed_size"],
+      scratch: kernel[".private_segment_fixed_size"],
+      dynamicStack: kernel[".uses_dynamic_stack"] ?? false,
+    });
+  }
+  return { resources, environment: findEnvironment(sections) };
+}
+
+function readSections(file: Buffer): Section[] {
+  return Array.from({ length: file.readUInt16LE(60) }, (_, index) => {
+    const header = file.subarray(u64(file, 40) + index * SECTION_HEADER_SIZE);
+    const offset = u64(header, 24);
+    return {
+      type: header.readUInt32LE(4),
+      address: u64(header, 16),
+      offset,
+      link: header.readUInt32LE(40),
+      bytes: file.subarray(offset, offset + u64(header, 32)),
+    };
+  });
+}
+
+function readMetadata(sections: readonly Section[]): readonly KernelMetadata[] {
+  const padded = (size: number): number => (size + 3) & ~3;
+  for (const { bytes } of sections.filter(({ type }) => type === SHT_NOTE)) {
+    for (let note = 0; note < bytes.length;) {
+      const start = note + 12 + padded(bytes.readUInt32LE(note));
+      const size = bytes.readUInt32LE(note + 4);
+      if (bytes.readUInt32LE(note + 8) === NT_AMDGPU_METADATA) {
+        const metadata = decode(bytes.subarray(start, start + size)) as { "amdhsa.kernels": KernelMetadata[] };
+        return metadata["amdhsa.kernels"];
+      }
+      note = start + padded(size);
+    }
+  }
+  throw new Error("the code object has no metadata note");
+}
+
+function findEnvironment(sections: readonly Section[]): FileRange | undefined {
+  const symbols = sections.find(({ type }) => type === SHT_SYMTAB);
+  const names = symbols && sections[symbols.link]?.bytes;
+  if (!names) throw new Error("the code object has no symbol table");
+  const wanted = Buffer.from(`${ENVIRONMENT_SYMBOL}\0`);
+  for (let at = 0; at < symbols.bytes.length; at += SYMBOL_SIZE) {
+    const name = symbols.bytes.readUInt32LE(at);
+    if (!wanted.equals(names.subarray(name, name + wanted.length))) continue;
+    const section = sections[symbols.bytes.readUInt16LE(at + 6)];
+    if (section?.type !== SHT_PROGBITS) throw new Error(`${ENVIRONMENT_SYMBOL} has no bytes in the code object`);
+    return { offset: section.offset + u64(symbols.bytes, at + 8) - section.address, size: u64(symbols.bytes, at + 16) };
+  }
+  return undefined;
+}
+
+function u64(bytes: Buffer, offset: number): number {
+  return Number(bytes.readBigUInt64LE(offset));
+}

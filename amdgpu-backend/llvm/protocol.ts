@@ -1,0 +1,50 @@
+// What the pool and its workers say to each other.
+import type { Diagnostic } from "../../ptx-frontend/diagnostic.js";
+import type { Image, Problem } from "../../scanner/index.js";
+import type { KernelFailure, LoweredKernel } from "../interface.js";
+import type { Target } from "../targets.js";
+import type { FileRange, Resources } from "./code-object.js";
+
+/** Where a worker finds a module. The key tells whether the file still holds what was scanned. */
+export interface ModuleLocator {
+  readonly key: string;
+  readonly image: Image;
+}
+
+export interface Request {
+  readonly module: ModuleLocator;
+  readonly kernels: readonly string[];
+  readonly targets: readonly Target[];
+  /** Where to write the IR before LLVM sees it. */
+  readonly irDirectory?: string;
+}
+
+export type CompiledKernel = LoweredKernel & Resources;
+
+/** A batch for one target. Each kernel that was asked for is in `kernels` or in `failures`. */
+export interface CompiledBatch {
+  /** Absent if every kernel failed. */
+  readonly object?: Uint8Array;
+  readonly environment?: FileRange;
+  readonly kernels: readonly CompiledKernel[];
+  readonly failures: readonly KernelFailure[];
+}
+
+/** A diagnostic in place of a batch means that it failed as a whole, and the guilty kernel is not known. */
+export type Attempt = CompiledBatch | Diagnostic;
+
+export type Reply =
+  | { readonly kind: "ready" }
+  | { readonly kind: "attempts"; readonly attempts: readonly Attempt[] }
+  | { readonly kind: "bad-input"; readonly problem: Problem }
+  | { readonly kind: "broken"; readonly message: string };
+
+/** The machine cannot compile anything, through no fault of a kernel's. */
+export class BackendError extends Error {}
+
+export const REPORT_IT = "this is a fault in zluda_precompile: report it with the PTX, which --extract writes";
+
+/** Whether a failure may depend on the moment, and so deserves another try in the next run. */
+export function isTransient({ code }: Diagnostic): boolean {
+  return code === "compiler-crash" || code === "compiler-timeout";
+}

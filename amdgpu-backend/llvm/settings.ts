@@ -1,0 +1,15 @@
+// How hard LLVM works. Code generation takes most of the time, so the middle end does only what lowering relies on.
+
+export const PASS_PIPELINE =
+  "always-inline,globaldce," +
+  "function(sroa,early-cse,infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg)," +
+  "amdgpu-attributor";
+
+/** As in `llc -O2`. */
+export const CODEGEN_LEVEL = 2;
+
+/** A PTX warp is one wave. */
+export const TARGET_FEATURES = "+wavefrontsize32";
+
+/** Options as `llc` spells them. They apply to the whole worker process. */
+export const LLVM_OPTIONS: readonly string[] = [];

@@ -1,0 +1,27 @@
+// Waiting for things to happen in other processes.
+import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+
+/** Polls until `condition` holds, and throws if it never does. */
+export async function until(condition, seconds = 60) {
+  for (const end = Date.now() + seconds * 1000; !condition(); await setTimeout(2)) {
+    if (Date.now() > end) throw new Error(`never happened: ${condition}`);
+  }
+}
+
+/** A zombie is not running. */
+export function isRunning(pid) {
+  try {
+    return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+/** What a promise rejects with. Throws if it resolves. */
+export function rejection(promise) {
+  return promise.then(
+    () => Promise.reject(new Error("expected a rejection")),
+    (error) => error,
+  );
+}
