@@ -1,0 +1,59 @@
+// What a target's parts, taken together, say about each kernel. Parts may overlap and may be cut in any way.
+import { type CompiledKernel, isTransient } from "../amdgpu-backend/llvm/protocol.js";
+import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
+import type { Index } from "./part.js";
+import type { StoredPart } from "./store.js";
+
+export interface Verdict {
+  readonly result: CompiledKernel | Diagnostic;
+  /** Its part holds a crash or a time-out, so a later run may replace that part. */
+  readonly provisional: boolean;
+}
+
+export type Coverage = Map<string, Verdict>;
+
+export function coverageOf(parts: readonly StoredPart[]): Coverage {
+  const coverage: Coverage = new Map();
+  for (const { condition, index } of parts) {
+    if (condition !== "current" || !index) continue;
+    for (const [name, verdict] of verdictsOf(index)) {
+      const rival = coverage.get(name);
+      if (!rival || rank(verdict) > rank(rival)) coverage.set(name, verdict);
+    }
+  }
+  return coverage;
+}
+
+export function verdictsOf({ kernels, failures }: Pick<Index, "kernels" | "failures">): Coverage {
+  const provisional = failures.some(({ diagnostic }) => isTransient(diagnostic));
+  return new Map<string, Verdict>([
+    ...kernels.map((kernel) => [kernel.name, { result: kernel, provisional }] as const),
+    ...failures.map(({ kernel, diagnostic }) => [kernel, { result: diagnostic, provisional }] as const),
+  ]);
+}
+
+/** Why a kernel has no verdict. */
+export function gapOf(parts: readonly StoredPart[], kernel: string): "missing" | "stale" | "damaged" {
+  const naming = parts.filter(({ index }) => !index || verdictsOf(index).has(kernel));
+  if (naming.some(({ condition }) => condition === "damaged")) return "damaged";
+  return naming.length > 0 ? "stale" : "missing";
+}
+
+/** Stale and damaged parts stay until every kernel has a verdict: until then this is undefined. */
+export function partsToKeep(parts: readonly StoredPart[], kernels: readonly string[]): StoredPart[] | undefined {
+  const coverage = coverageOf(parts);
+  if (!kernels.every((name) => coverage.has(name))) return undefined;
+  // An older object for a kernel that crashes this compiler is better than none.
+  const standsIn = ({ index }: StoredPart): boolean =>
+    !!index?.kernels.some(({ name }) => isSuspect(coverage.get(name)));
+  return parts.filter((part) => part.condition === "current" || (part.condition === "stale" && standsIn(part)));
+}
+
+/** Whether the kernel itself crashed the compiler or ran out of time. */
+export function isSuspect(verdict: Verdict | undefined): boolean {
+  return verdict !== undefined && "code" in verdict.result && isTransient(verdict.result);
+}
+
+function rank({ result, provisional }: Verdict): number {
+  return ("code" in result ? 0 : 2) + (provisional ? 0 : 1);
+}

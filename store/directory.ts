@@ -1,0 +1,141 @@
+// File operations that no symbolic link can redirect, and that no crash can leave half done.
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+
+const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
+
+/** The shim ignores what others could have written, so no umask may widen these. */
+const FILE_MODE = 0o644;
+const DIRECTORY_MODE = 0o755;
+
+/** Node has no `openat`, but on Linux a path through here stays with the directory that was opened. */
+const DESCRIPTORS = "/proc/self/fd";
+const CAN_PIN = fs.existsSync(DESCRIPTORS);
+
+const TEMPORARY_NAME = /^\.tmp-[0-9a-f]{16}$/;
+
+/** A directory that is held open for the length of a callback. Names are single path components. */
+export class Directory {
+  private constructor(private readonly path: string) {}
+
+  /** Undefined if `path` is not a directory; a link to one is not. With `create`, it is made one first. */
+  static open<T>(path: string, create: boolean, use: (directory: Directory) => T): T | undefined {
+    if (create) makeDirectory(path);
+    const descriptor = unlessAbsent(() => fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
+    if (descriptor === undefined) return undefined;
+    try {
+      if (create) openToEveryone(descriptor, DIRECTORY_MODE);
+      return use(new Directory(CAN_PIN ? `${DESCRIPTORS}/${descriptor}` : path));
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
+  enter<T>(name: string, create: boolean, use: (directory: Directory) => T): T | undefined {
+    return Directory.open(join(this.path, name), create, use);
+  }
+
+  list(): string[] {
+    return (unlessAbsent(() => fs.readdirSync(this.path)) ?? []).sort();
+  }
+
+  stat(name: string): fs.Stats | undefined {
+    return unlessAbsent(() => fs.lstatSync(join(this.path, name)));
+  }
+
+  /** Undefined for anything but a regular file. */
+  read(name: string): Buffer | undefined {
+    const descriptor = unlessAbsent(() => fs.openSync(join(this.path, name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+    if (descriptor === undefined) return undefined;
+    try {
+      const stats = fs.fstatSync(descriptor);
+      return stats.isFile() && stats.size < 2 ** 31 ? fs.readFileSync(descriptor) : undefined;
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
+  /** Readers see the old file or the new one. Nothing is synced: checksums catch what a power cut loses. */
+  write(name: string, bytes: Uint8Array): void {
+    const temporary = join(this.path, `.tmp-${randomBytes(8).toString("hex")}`);
+    const descriptor = fs.openSync(temporary, "wx", FILE_MODE);
+    try {
+      try {
+        fs.writeFileSync(descriptor, bytes);
+        openToEveryone(descriptor, FILE_MODE);
+      } finally {
+        fs.closeSync(descriptor);
+      }
+      if (this.stat(name)?.isDirectory()) this.remove(name);
+      fs.renameSync(temporary, join(this.path, name));
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
+    }
+  }
+
+  /** Removes a file, a link, or a directory with its contents. */
+  remove(name: string): void {
+    const path = join(this.path, name);
+    const emptied = this.enter(name, false, (child) => child.list().map((entry) => child.remove(entry)));
+    // A writer may have put something there since.
+    if (emptied) ignoring(["ENOENT", "ENOTEMPTY"], () => fs.rmdirSync(path));
+    else unlessAbsent(() => fs.unlinkSync(path));
+  }
+
+  /** Bytes in a file, or in all the files under a directory. */
+  size(name: string): number {
+    const stats = this.stat(name);
+    if (!stats?.isDirectory()) return stats?.size ?? 0;
+    return this.enter(name, false, (child) => child.list().reduce((sum, entry) => sum + child.size(entry), 0)) ?? 0;
+  }
+}
+
+export function isTemporary(name: string): boolean {
+  return TEMPORARY_NAME.test(name);
+}
+
+/** Like `mkdir -p`, with the store's permissions. */
+export function makeDirectories(path: string): void {
+  if (fs.existsSync(path)) return;
+  makeDirectories(dirname(path));
+  ignoring(["EEXIST"], () => fs.mkdirSync(path, DIRECTORY_MODE));
+  const descriptor = fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+  try {
+    openToEveryone(descriptor, DIRECTORY_MODE);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Whatever else has the name is in the way, and goes. */
+function makeDirectory(path: string): void {
+  const stats = unlessAbsent(() => fs.lstatSync(path));
+  if (stats?.isDirectory()) return;
+  if (stats) ignoring(["ENOENT", "EISDIR"], () => fs.unlinkSync(path));
+  ignoring(["EEXIST"], () => fs.mkdirSync(path, DIRECTORY_MODE));
+}
+
+/** What root installs is for every user, whatever root's umask. */
+function openToEveryone(descriptor: number, mode: number): void {
+  // Some file systems have no permissions to set.
+  if (process.geteuid?.() === 0) ignoring(["EPERM", "ENOTSUP"], () => fs.fchmodSync(descriptor, mode));
+}
+
+function unlessAbsent<T>(operation: () => T): T | undefined {
+  return ignoring(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "ESTALE"], operation);
+}
+
+function ignoring<T>(codes: readonly string[], operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (codes.includes(errorCode(error) ?? "")) return undefined;
+    throw error;
+  }
+}

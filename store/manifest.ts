@@ -1,0 +1,78 @@
+// A module's manifest and data files, as bytes.
+import type { ModuleDescription, Segment } from "../amdgpu-backend/interface.js";
+import type { WeighedKernel } from "../amdgpu-backend/llvm/batches.js";
+import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
+import { decodeRecords, diagnosticFields, encodeRecords, type NewRecord, readDiagnostic, sha256 } from "./records.js";
+
+/** A module that could not be read as a whole, and the kernels that its text seems to hold. */
+export interface UnreadableModule {
+  readonly error: Diagnostic;
+  readonly kernels: readonly string[];
+}
+
+/** What the precompiler needs of a manifest. The rest is for the shim. */
+export interface Manifest {
+  readonly compiler: string;
+  readonly kernels: readonly WeighedKernel[];
+  readonly error?: Diagnostic;
+  readonly dataFiles: readonly { readonly name: string; readonly sha256: string }[];
+}
+
+/** By name, in the order of writing. */
+export type ModuleFiles = ReadonlyMap<string, Uint8Array>;
+
+export const MANIFEST = "manifest";
+
+/** The manifest is decoded from its own bytes, since names cut from the PTX would keep the whole text in memory. */
+export function encodeModule(
+  compiler: string,
+  module: ModuleDescription | UnreadableModule,
+): { files: ModuleFiles; manifest: Manifest } {
+  const bytes = encodeRecords(compiler, "error" in module ? errorRecords(module) : moduleRecords(module));
+  const segments = "error" in module ? [] : module.segments.filter(({ data }) => data.length > 0);
+  const files = new Map(segments.map(({ name, data }) => [dataFile(name), data])).set(MANIFEST, bytes);
+  return { files, manifest: decodeManifest(bytes) as Manifest };
+}
+
+export function decodeManifest(bytes: Buffer): Manifest | undefined {
+  const file = decodeRecords(bytes);
+  if (!file) return undefined;
+  const kernels = [...file.all("kernel"), ...file.all("lost")];
+  return {
+    compiler: file.compiler,
+    kernels: kernels.map(({ name = "", weight = 0 }) => ({ name, weight: Number(weight) })),
+    error: file.all("error").map(readDiagnostic)[0],
+    dataFiles: file.all("segment").flatMap(({ name = "", sha256 }) => (sha256 ? { name: dataFile(name), sha256 } : [])),
+  };
+}
+
+function dataFile(segment: string): string {
+  return `${segment}.data`;
+}
+
+function errorRecords({ error, kernels }: UnreadableModule): NewRecord[] {
+  return [["error", diagnosticFields(error)], ...kernels.map((name): NewRecord => ["lost", { name }])];
+}
+
+function moduleRecords(module: ModuleDescription): NewRecord[] {
+  return [
+    ["ptx", { version: module.ptxVersion, target: module.ptxTarget }],
+    ...module.segments.filter(({ size }) => size > 0).map(segmentRecord),
+    ...module.variables.map(({ name, kind, segment, offset, size }): NewRecord => [
+      "variable",
+      { name, kind, segment, offset, size },
+    ]),
+    ...module.pointers.map(({ segment, offset, to, addend, from, bytes }): NewRecord => [
+      "pointer",
+      { segment, offset, to, addend, from, bytes },
+    ]),
+    ...module.kernels.map(({ name, params, weight, maxntid, reqntid }): NewRecord => {
+      const layout = params.map(({ offset, size }) => `${offset}:${size}`).join();
+      return ["kernel", { name, params: layout, weight, maxntid: maxntid?.join(), reqntid: reqntid?.join() }];
+    }),
+  ];
+}
+
+function segmentRecord({ name, size, align, data }: Segment): NewRecord {
+  return ["segment", { name, size, align, ...(data.length > 0 && { data: data.length, sha256: sha256(data) }) }];
+}

@@ -1,0 +1,80 @@
+// A part's name and index: what became of one batch of kernels on one target.
+import type { KernelFailure } from "../amdgpu-backend/interface.js";
+import type { CompiledBatch, CompiledKernel } from "../amdgpu-backend/llvm/protocol.js";
+import {
+  decodeRecords,
+  diagnosticFields,
+  encodeRecords,
+  type Fields,
+  type NewRecord,
+  optionalNumber,
+  readDiagnostic,
+  sha256,
+} from "./records.js";
+
+export interface Index {
+  readonly compiler: string;
+  readonly objectSha256?: string;
+  readonly kernels: readonly CompiledKernel[];
+  readonly failures: readonly KernelFailure[];
+}
+
+export const INDEX_SUFFIX = ".index";
+export const OBJECT_SUFFIX = ".hsaco";
+
+export function partName(compiler: string, { kernels, failures }: CompiledBatch): string {
+  const names = [...kernels.map(({ name }) => name), ...failures.map(({ kernel }) => kernel)];
+  return sha256([compiler, ...names.sort()].join("\n")).slice(0, 16);
+}
+
+export function encodeIndex(compiler: string, { object, environment, kernels, failures }: CompiledBatch): Buffer {
+  const records: NewRecord[] = [];
+  if (object) {
+    const range = environment && `${environment.offset}:${environment.size}`;
+    records.push(["object", { size: object.length, sha256: sha256(object), environment: range }]);
+  }
+  for (const kernel of kernels) records.push(["kernel", kernelFields(kernel)]);
+  for (const { kernel, diagnostic } of failures) records.push(["failure", { kernel, ...diagnosticFields(diagnostic) }]);
+  return encodeRecords(compiler, records);
+}
+
+export function decodeIndex(bytes: Buffer): Index | undefined {
+  const file = decodeRecords(bytes);
+  if (!file) return undefined;
+  return {
+    compiler: file.compiler,
+    objectSha256: file.all("object")[0]?.sha256,
+    kernels: file.all("kernel").map(readKernel),
+    failures: file
+      .all("failure")
+      .map((fields) => ({ kernel: fields.kernel ?? "", diagnostic: readDiagnostic(fields) })),
+  };
+}
+
+function kernelFields(kernel: CompiledKernel): NewRecord[1] {
+  return {
+    name: kernel.name,
+    vgprs: kernel.vgprs,
+    sgprs: kernel.sgprs,
+    lds: kernel.lds,
+    scratch: kernel.scratch,
+    "dynamic-stack": Number(kernel.dynamicStack),
+    shared: kernel.shared,
+    "max-threads": kernel.maxThreads,
+    "launch-info": kernel.launchInfo,
+  };
+}
+
+function readKernel(fields: Fields): CompiledKernel {
+  return {
+    name: fields.name ?? "",
+    vgprs: Number(fields.vgprs),
+    sgprs: Number(fields.sgprs),
+    lds: Number(fields.lds),
+    scratch: Number(fields.scratch),
+    dynamicStack: fields["dynamic-stack"] === "1",
+    shared: Number(fields.shared),
+    maxThreads: Number(fields["max-threads"]),
+    launchInfo: optionalNumber(fields["launch-info"]),
+  };
+}

@@ -1,0 +1,77 @@
+// The text form of manifests and indexes: one record a line, between a format record and a checksum.
+import { createHash } from "node:crypto";
+import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
+
+export const FORMAT_VERSION = 1;
+
+export type Fields = Readonly<Record<string, string | undefined>>;
+export type NewRecord = readonly [word: string, fields: Readonly<Record<string, string | number | undefined>>];
+
+export interface RecordFile {
+  readonly compiler: string;
+  /** The records that begin with `word`, in order. */
+  all(word: string): Fields[];
+}
+
+const CHECKSUM_LINE_LENGTH = checksumLine("").length;
+
+export function sha256(bytes: Uint8Array | string): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}
+
+export function encodeRecords(compiler: string, records: readonly NewRecord[]): Buffer {
+  const format: NewRecord = ["format", { version: FORMAT_VERSION, compiler }];
+  const text = [format, ...records].map(encodeRecord).join("");
+  return Buffer.from(text + checksumLine(text));
+}
+
+/** Undefined for a file that is damaged, or in a format that this release does not know. */
+export function decodeRecords(bytes: Buffer): RecordFile | undefined {
+  const body = bytes.subarray(0, Math.max(0, bytes.length - CHECKSUM_LINE_LENGTH));
+  if (bytes.toString("latin1", body.length) !== checksumLine(body)) return undefined;
+  const records = body.toString("latin1").split("\n").map(decodeRecord);
+  const all = (word: string): Fields[] => records.filter((record) => record.word === word).map(({ fields }) => fields);
+  const [format] = all("format");
+  return format?.version === String(FORMAT_VERSION) ? { compiler: format.compiler ?? "", all } : undefined;
+}
+
+export function diagnosticFields({ code, message, remedy, line, column }: Diagnostic): NewRecord[1] {
+  return { code, message, remedy, line, column };
+}
+
+export function readDiagnostic({ code = "", message = "", remedy, line, column }: Fields): Diagnostic {
+  return { code, message, remedy, line: optionalNumber(line), column: optionalNumber(column) };
+}
+
+export function optionalNumber(value: string | undefined): number | undefined {
+  return value === undefined ? undefined : Number(value);
+}
+
+function checksumLine(body: Uint8Array | string): string {
+  return `checksum sha256=${sha256(body)}\n`;
+}
+
+function encodeRecord([word, fields]: NewRecord): string {
+  const pairs = Object.entries(fields).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${escape(String(value))}`,
+  );
+  return `${[word, ...pairs].join(" ")}\n`;
+}
+
+function decodeRecord(line: string): { word: string; fields: Fields } {
+  const [word = "", ...pairs] = line.split(" ");
+  const fields: Record<string, string> = {};
+  for (const pair of pairs) {
+    const equals = pair.indexOf("=");
+    fields[pair.slice(0, equals)] = unescape(pair.slice(equals + 1));
+  }
+  return { word, fields };
+}
+
+function escape(value: string): string {
+  return value.replace(/[^!-$&-~]+/g, (run) => Buffer.from(run).toString("hex").toUpperCase().replace(/../g, "%$&"));
+}
+
+function unescape(value: string): string {
+  return value.replace(/(?:%[0-9A-Fa-f]{2})+/g, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+}

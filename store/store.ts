@@ -1,0 +1,212 @@
+// One store on disk. Any number of processes may read and write it at once, with no lock: see docs/store-format.md.
+import fs from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import type { CompiledBatch } from "../amdgpu-backend/llvm/protocol.js";
+import { compilerVersion } from "./compiler-version.js";
+import { Directory, errorCode, isTemporary, makeDirectories } from "./directory.js";
+import { decodeManifest, MANIFEST, type Manifest, type ModuleFiles } from "./manifest.js";
+import { decodeIndex, encodeIndex, type Index, INDEX_SUFFIX, OBJECT_SUFFIX, partName } from "./part.js";
+import { sha256 } from "./records.js";
+
+export const STORE_NAME = ".zluda";
+
+/** `stale` is whole, but written by another version of the compiler. */
+export type Condition = "current" | "stale" | "damaged" | "missing";
+
+export interface StoredManifest {
+  readonly condition: Condition;
+  readonly manifest?: Manifest;
+}
+
+export interface StoredPart {
+  readonly name: string;
+  readonly condition: Exclude<Condition, "missing">;
+  /** Absent if the index itself is damaged. */
+  readonly index?: Index;
+}
+
+/** The store cannot be read or written; the message says why. */
+export class StoreError extends Error {}
+
+const KEY = /^[0-9a-f]{64}$/;
+const WRITE_TRIES = 20;
+
+const REMEDIES: Readonly<Record<string, string>> = {
+  ENOSPC: "Free some space and run again: what is stored so far is kept.",
+  EDQUOT: "Free some space and run again: what is stored so far is kept.",
+};
+
+export class Store {
+  private constructor(
+    readonly path: string,
+    private readonly chosenByUser: boolean,
+  ) {}
+
+  /** The store of a scanned directory. Whoever made that directory may have planted a link, so none is followed. */
+  static beside(directory: string): Store {
+    return new Store(join(directory, STORE_NAME), false);
+  }
+
+  /** A store that the user named, perhaps through a link. */
+  static at(path: string): Store {
+    return new Store(path, true);
+  }
+
+  canWrite(key: string): boolean {
+    let path = resolve(this.path, key);
+    while (!fs.existsSync(path)) path = dirname(path);
+    try {
+      fs.accessSync(path, fs.constants.W_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  keys(): string[] {
+    return this.look([], (root) => root.list().filter((name) => KEY.test(name))) ?? [];
+  }
+
+  targets(key: string): string[] {
+    return this.look([key], (module) => module.list().filter((name) => module.stat(name)?.isDirectory())) ?? [];
+  }
+
+  sizeOf(key: string): number {
+    return this.look([], (root) => root.size(key)) ?? 0;
+  }
+
+  readManifest(key: string): StoredManifest {
+    const stored = this.look([key], (module): StoredManifest => {
+      const bytes = module.read(MANIFEST);
+      if (!bytes) return { condition: "missing" };
+      const manifest = decodeManifest(bytes);
+      const whole = manifest?.dataFiles.every(
+        (file) => !file.name.includes("/") && holds(module, file.name, file.sha256),
+      );
+      return manifest && whole ? { condition: ageOf(manifest), manifest } : { condition: "damaged" };
+    });
+    return stored ?? { condition: "missing" };
+  }
+
+  readParts(key: string, target: string): StoredPart[] {
+    const parts = this.look([key, target], (directory) =>
+      directory
+        .list()
+        .filter((file) => file.endsWith(INDEX_SUFFIX))
+        .map((file) => readPart(directory, file.slice(0, -INDEX_SUFFIX.length))),
+    );
+    return parts ?? [];
+  }
+
+  writeModule(key: string, files: ModuleFiles): void {
+    this.change([key], (module) => {
+      for (const [name, bytes] of files) module.write(name, bytes);
+      for (const name of module.list()) if (name.endsWith(".data") && !files.has(name)) module.remove(name);
+    });
+  }
+
+  writePart(key: string, target: string, batch: CompiledBatch): void {
+    const name = partName(compilerVersion(), batch);
+    this.change([key, target], (directory) => {
+      if (batch.object) directory.write(name + OBJECT_SUFFIX, batch.object);
+      else directory.remove(name + OBJECT_SUFFIX);
+      directory.write(name + INDEX_SUFFIX, encodeIndex(compilerVersion(), batch));
+    });
+  }
+
+  removeModule(key: string): void {
+    this.look([], (root) => root.remove(key));
+  }
+
+  removeTarget(key: string, target: string): void {
+    this.look([key], (module) => module.remove(target));
+  }
+
+  /** Removes the store's own directory, unless it holds anything, or its parent forbids it, or it is a link. */
+  removeIfEmpty(): void {
+    try {
+      fs.rmdirSync(this.path);
+    } catch {
+      // An empty directory does no harm.
+    }
+  }
+
+  /** Removes the temporary files of writers that died. A live writer that loses one writes it again. */
+  removeTemporaries(names: readonly string[]): void {
+    this.look(names, (directory) =>
+      directory
+        .list()
+        .filter(isTemporary)
+        .forEach((name) => directory.remove(name)),
+    );
+  }
+
+  /** Removes everything for a target but the given parts. */
+  keepOnly(key: string, target: string, parts: readonly StoredPart[]): void {
+    const kept = new Set(parts.flatMap(({ name }) => [name + INDEX_SUFFIX, name + OBJECT_SUFFIX]));
+    // In sorted order an object goes before its index, so an interruption leaves no object that nothing names.
+    this.look([key, target], (directory) => {
+      for (const name of directory.list()) if (!kept.has(name)) directory.remove(name);
+    });
+  }
+
+  /** Calls `use` with the directory at `names` under the store, if there is one. */
+  look<T>(names: readonly string[], use: (directory: Directory) => T): T | undefined {
+    try {
+      return this.descend(names, false, use);
+    } catch (error) {
+      throw this.explain(error, "use");
+    }
+  }
+
+  /** Starts again when another process removes a directory or a temporary file from under it. */
+  private change(names: readonly string[], write: (directory: Directory) => void): void {
+    for (let tries = 0; tries < WRITE_TRIES; tries++) {
+      try {
+        if (this.descend(names, true, (directory) => (write(directory), true))) return;
+      } catch (error) {
+        if (errorCode(error) !== "ENOENT" || tries === WRITE_TRIES - 1) throw this.explain(error, "write to");
+      }
+    }
+    throw new StoreError(`cannot write to the store ${this.path}: it is not a directory. Name another with --out.`);
+  }
+
+  private descend<T>(names: readonly string[], create: boolean, use: (directory: Directory) => T): T | undefined {
+    if (!this.chosenByUser && fs.lstatSync(this.path, { throwIfNoEntry: false })?.isSymbolicLink()) {
+      throw new StoreError(`${this.path} is a symbolic link. Remove it, or use --out to write where it leads.`);
+    }
+    if (create) makeDirectories(this.path);
+    const step = (directory: Directory, depth: number): T | undefined => {
+      const name = names[depth];
+      return name === undefined ? use(directory) : directory.enter(name, create, (child) => step(child, depth + 1));
+    };
+    // A trailing dot makes the system follow a link that the path ends in.
+    return Directory.open(this.chosenByUser ? `${this.path}/.` : this.path, false, (root) => step(root, 0));
+  }
+
+  private explain(error: unknown, action: string): unknown {
+    const { errno, code = "" } = error as NodeJS.ErrnoException;
+    if (errno === undefined) return error;
+    const cause = getSystemErrorMap().get(errno)?.[1] ?? code;
+    const remedy = REMEDIES[code] ?? "Mend that, or name another store with --out.";
+    return new StoreError(`cannot ${action} the store ${this.path}: ${cause}. ${remedy}`);
+  }
+}
+
+function readPart(directory: Directory, name: string): StoredPart {
+  const bytes = directory.read(name + INDEX_SUFFIX);
+  const index = bytes && decodeIndex(bytes);
+  if (!index) return { name, condition: "damaged" };
+  const whole = index.objectSha256 === undefined || holds(directory, name + OBJECT_SUFFIX, index.objectSha256);
+  return { name, condition: whole ? ageOf(index) : "damaged", index };
+}
+
+function holds(directory: Directory, name: string, checksum: string): boolean {
+  const bytes = directory.read(name);
+  return bytes !== undefined && sha256(bytes) === checksum;
+}
+
+function ageOf({ compiler }: { readonly compiler: string }): "current" | "stale" {
+  return compiler === compilerVersion() ? "current" : "stale";
+}
