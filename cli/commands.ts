@@ -1,0 +1,69 @@
+// What each mode of zluda_precompile does, in terms of the library.
+import { constants, setPriority } from "node:os";
+import type { Arguments, Mode } from "./arguments.js";
+import { counted } from "./format.js";
+import * as library from "./index.js";
+import { errorMessages } from "./messages.js";
+import { removalListing, storeListing } from "./store-listing.js";
+import { listing, summary } from "./summary.js";
+
+export interface Result {
+  /** For --json. */
+  readonly report: { readonly ok: boolean };
+  /** For standard error. */
+  readonly errors: readonly string[];
+  /** For standard output. */
+  readonly lines: readonly string[];
+}
+
+type Command = (args: Arguments) => Result | Promise<Result>;
+
+export const COMMANDS: Readonly<Record<Mode, Command>> = {
+  compile: async ({ paths, options }) => summarised(await library.precompile(paths, options)),
+  check: async ({ paths, options }) => summarised(await library.check(paths, options)),
+  hook,
+  list: async ({ paths, options }) => listed(await library.scan(paths, options), listing),
+  extract,
+  showStore: ({ paths, options }) => {
+    const report = library.showStore(paths, options);
+    return { report, errors: [], lines: storeListing(report) };
+  },
+  prune: async ({ paths, options }) => listed(await library.pruneStore(paths, options), removalListing),
+  removeStore: ({ paths, options }) => listed(library.removeStore(paths, options), removalListing),
+  copyShim: ({ paths }) => {
+    const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, copied: library.copyShim(paths) };
+    return { report, errors: [], lines: report.copied.map((path) => `Wrote ${path}`) };
+  },
+};
+
+async function hook({ paths, options }: Arguments): Promise<Result> {
+  if (!options.targets && library.installedGpus().length === 0) {
+    const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, skipped: "no-gpu" };
+    return { report, errors: [], lines: ["zluda_precompile: no AMD GPU was found, so there is nothing to do."] };
+  }
+  try {
+    // The workers inherit it, and Linux derives their disk priority from it.
+    setPriority(constants.priority.PRIORITY_LOW);
+  } catch {
+    options.onProgress?.({ type: "note", message: "cannot lower the priority" });
+  }
+  return summarised(await library.precompile(paths, options));
+}
+
+async function extract({ paths, options, extract: directory = ".", list }: Arguments): Promise<Result> {
+  const scanned = list ? await library.scan(paths, options) : undefined;
+  const report = await library.extract(paths, directory, options);
+  const done = `Extracted ${counted(report.extracted.length, "PTX file")} to ${directory}`;
+  return listed({ ...scanned, ...report }, () => [...(scanned ? listing(scanned) : []), done]);
+}
+
+function summarised(report: library.Report): Result {
+  return listed(report, () => summary(report, process.uptime()));
+}
+
+function listed<T extends Pick<library.ScanReport, "ok" | "problems">>(
+  report: T,
+  lines: (report: T) => string[],
+): Result {
+  return { report, errors: errorMessages(report), lines: lines(report) };
+}

@@ -1,0 +1,80 @@
+// Runs the jobs on the worker pool, and stores each result as it arrives.
+import { defaultJobs } from "../amdgpu-backend/llvm/capacity.js";
+import { type Compile, runPool } from "../amdgpu-backend/llvm/pool.js";
+import { type CompiledBatch, isTransient, type ModuleLocator } from "../amdgpu-backend/llvm/protocol.js";
+import { findToolchain } from "../amdgpu-backend/toolchain.js";
+import { InputError } from "../scanner/index.js";
+import { verdictsOf } from "../store/coverage.js";
+import type { PrecompileOptions } from "./options.js";
+import type { Shelf } from "./placement.js";
+import type { Job } from "./plan.js";
+import type { Problem } from "./report.js";
+
+export async function compileJobs(
+  jobs: readonly Job[],
+  problems: Problem[],
+  options: PrecompileOptions,
+): Promise<void> {
+  if (jobs.length === 0 || options.signal?.aborted) return;
+  const pool = {
+    toolchain: findToolchain(),
+    workers: options.jobs ?? defaultJobs(),
+    timeout: options.timeout,
+    irDirectory: options.emitLlvm,
+    signal: options.signal,
+  };
+  const finished = progressOf(jobs, options);
+  const unreadable = new Set<string>();
+  await runPool(jobs, pool, async (job, compile) => {
+    try {
+      await runJob(job, compile);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (!unreadable.has(error.problem.file)) problems.push(error.problem);
+      unreadable.add(error.problem.file);
+    }
+    finished(job);
+  });
+}
+
+async function runJob(job: Job, compile: Compile): Promise<void> {
+  const { key, occurrences } = job.module.found;
+  const module = { key, image: occurrences[0].image };
+  if (job.suspects.length > 0 && (await allFailAgain(job, module, compile))) return;
+  const results = await compile(module, job.kernels, job.targets);
+  for (const shelf of job.shelves) {
+    for (const batch of results[job.targets.indexOf(shelf.target)] ?? []) shelve(shelf, key, batch);
+  }
+}
+
+/** If so, the stored part stands, and its innocent kernels need not be compiled again. */
+async function allFailAgain({ suspects, targets }: Job, module: ModuleLocator, compile: Compile): Promise<boolean> {
+  for (const suspect of suspects) {
+    const batches = (await compile(module, [suspect], targets)).flat();
+    if (!batches.every(({ failures }) => failures.some(({ diagnostic }) => isTransient(diagnostic)))) return false;
+  }
+  return true;
+}
+
+function shelve({ store, target, coverage, written }: Shelf, key: string, batch: CompiledBatch): void {
+  store.writePart(key, target.name, batch);
+  for (const [name, verdict] of verdictsOf(batch)) {
+    coverage.set(name, verdict);
+    written.add(name);
+  }
+}
+
+function progressOf(jobs: readonly Job[], { onProgress }: PrecompileOptions): (finished: Job) => void {
+  const kernelsOf = (job: Job): number => job.kernels.length * job.targets.length;
+  const workOf = (job: Job): number => (job.weight + 1) * job.targets.length;
+  const total = jobs.reduce((sum, job) => sum + kernelsOf(job), 0);
+  const allWork = jobs.reduce((sum, job) => sum + workOf(job), 0);
+  let done = 0;
+  let work = 0;
+  onProgress?.({ type: "compile", done, total, fraction: 0 });
+  return (job) => {
+    done += kernelsOf(job);
+    work += workOf(job);
+    onProgress?.({ type: "compile", done, total, fraction: work / allWork });
+  };
+}

@@ -1,0 +1,64 @@
+// Puts the shim beside an application, for those who ship one.
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { UsageError } from "./errors.js";
+
+/** The name that programs link against, and the one that some pass to dlopen. */
+const DRIVER = "libcuda.so.1";
+const ALIAS = "libcuda.so";
+/** Every build of the shim holds this text, and NVIDIA's driver does not. */
+const SIGNATURE = "ZLUDA_STORE";
+
+/** Copies into each path that is a directory, and beside each that is a file. Returns the files written. */
+export function copyShim(paths: readonly string[]): string[] {
+  const built = process.env.ZLUDA_NATIVE_DIR || fileURLToPath(new URL("../../build", import.meta.url));
+  const shim = join(built, "shim", DRIVER);
+  if (!existsSync(shim))
+    throw new UsageError(`${shim} is not built. Install a C compiler, then build or install again.`);
+  if (paths.length === 0) throw new UsageError("name the application's directory");
+  return [...new Set(paths.map(directoryOf))].flatMap((directory) => install(shim, directory));
+}
+
+function directoryOf(path: string): string {
+  if (!existsSync(path)) throw new UsageError(`${path}: no such file or directory`);
+  return statSync(path).isDirectory() ? path : dirname(path);
+}
+
+function install(shim: string, directory: string): string[] {
+  const [driver, alias] = [join(directory, DRIVER), join(directory, ALIAS)];
+  for (const path of [driver, alias]) {
+    if (existsSync(path) && !readFileSync(path).includes(SIGNATURE)) {
+      throw new UsageError(`${path} is not this project's shim. Move it away first.`);
+    }
+  }
+  replace(driver, (temporary) => {
+    copyFileSync(shim, temporary, constants.COPYFILE_EXCL);
+    chmodSync(temporary, 0o755);
+  });
+  // A link, since two copies in one process would be two drivers.
+  replace(alias, (temporary) => symlinkSync(DRIVER, temporary));
+  return [driver, alias];
+}
+
+/** A running program may have the old file mapped. */
+function replace(path: string, create: (temporary: string) => void): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    create(temporary);
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw new UsageError(`cannot write ${path}: ${(error as Error).message}`);
+  }
+}

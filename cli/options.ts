@@ -1,0 +1,49 @@
+// What the library's functions accept.
+import type { Shard } from "./report.js";
+
+export type ProgressEvent =
+  | {
+      /** Counts files, then modules, then kernels once for each target. */
+      readonly type: "scan" | "read" | "compile";
+      readonly done: number;
+      readonly total: number;
+      /** From 0 to 1, by the estimated work. */
+      readonly fraction: number;
+    }
+  /** Something that was decided for the caller, such as the target or the store. */
+  | { readonly type: "note"; readonly message: string };
+
+export interface ScanOptions {
+  readonly followLinks?: boolean;
+  /** Rejects the promise with its reason. What is stored by then is kept. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (event: ProgressEvent) => void;
+}
+
+export interface StoreOptions extends ScanOptions {
+  /** The store. By default, `.zluda` in each scanned directory. */
+  readonly out?: string;
+  /** Use the user's cache as the store. */
+  readonly cache?: boolean;
+}
+
+export interface CheckOptions extends StoreOptions {
+  /** As `gfx1100`. By default, those of the installed GPUs, or else gfx1100. */
+  readonly targets?: readonly string[];
+  /** Take the target of this installed GPU, counting from 0. */
+  readonly device?: number;
+  readonly shard?: Shard;
+  /** A file that lists the failures which do not count against `ok`. */
+  readonly acceptFailures?: string;
+}
+
+export interface PrecompileOptions extends CheckOptions {
+  /** Worker processes. By default, as many as the cores and the memory allow. */
+  readonly jobs?: number;
+  /** Seconds for the whole run, after which it resolves with `finished: false`. */
+  readonly timeBudget?: number;
+  /** Seconds for one batch of kernels on one target. */
+  readonly timeout?: number;
+  /** A directory for each batch's LLVM IR. Cached kernels are compiled again. */
+  readonly emitLlvm?: string;
+}

@@ -1,0 +1,129 @@
+// What the library returns and --json prints. docs/report.schema.json describes the same, and both only ever grow.
+
+export const SCHEMA_VERSION = 1;
+
+export interface ScanTotals {
+  /** Files that hold device code. */
+  readonly files: number;
+  readonly fatbins: number;
+  readonly fatbinsWithoutPtx: number;
+  /** A module that occurs twice counts twice, here and in every count of kernels. */
+  readonly modules: number;
+  readonly kernels: number;
+}
+
+/** Each of these counts a kernel once for each target. */
+export interface Totals extends ScanTotals {
+  readonly compiled: number;
+  readonly cached: number;
+  readonly failed: number;
+}
+
+/** A fatbin, or PTX that lies outside any. */
+export interface ImageReport {
+  readonly kind: "fatbin" | "ptx" | "gzipped-ptx";
+  /** From 1, in the order of the file. */
+  readonly index: number;
+  /** The archive member that holds it. */
+  readonly member?: string;
+  readonly entries: readonly { readonly kind: string; readonly target: string; readonly size: number }[];
+  /** The key of the PTX that is compiled. Absent for a fatbin without PTX. */
+  readonly module?: string;
+  /** For a fatbin without PTX, the kernels that it holds only as NVIDIA machine code. */
+  readonly unavailableKernels?: readonly string[];
+}
+
+export interface FileReport {
+  readonly path: string;
+  readonly images: readonly ImageReport[];
+}
+
+export interface ModuleReport {
+  readonly key: string;
+  /** As `sm_86`. */
+  readonly target: string;
+  /** Bytes of PTX. */
+  readonly size: number;
+  readonly kernels: readonly string[];
+}
+
+export interface LibraryReport {
+  /** As the importing files spell it. */
+  readonly name: string;
+  readonly importedBy: readonly string[];
+  /** Whether it was itself among the scanned files. */
+  readonly scanned: boolean;
+}
+
+/** Something that went wrong, and as much of its position as is known. */
+export interface Problem {
+  readonly code: string;
+  readonly message: string;
+  readonly remedy?: string;
+  readonly file: string;
+  readonly member?: string;
+  /** The `index` of the image. */
+  readonly fatbin?: number;
+  /** From 1, in the module's PTX. */
+  readonly line?: number;
+  readonly column?: number;
+}
+
+export interface Failure extends Problem {
+  readonly module: string;
+  readonly kernel: string;
+  readonly target: string;
+  /** Whether the list of accepted failures names it. */
+  readonly accepted: boolean;
+}
+
+/** The last three are kernels that a check did not find ready, or that the time budget did not reach. */
+export type KernelStatus = "compiled" | "cached" | "failed" | "missing" | "stale" | "damaged";
+
+export interface KernelReport {
+  readonly module: string;
+  readonly name: string;
+  readonly target: string;
+  readonly store: string;
+  readonly status: KernelStatus;
+  /** How many images hold its module, and so how often the totals count it. */
+  readonly occurrences: number;
+  readonly vgprs?: number;
+  readonly sgprs?: number;
+  /** Bytes a block. */
+  readonly lds?: number;
+  /** Bytes a thread. */
+  readonly scratch?: number;
+  readonly dynamicStack?: boolean;
+}
+
+export interface ScanReport {
+  readonly schemaVersion: typeof SCHEMA_VERSION;
+  /** Whether the command would exit with status 0. */
+  readonly ok: boolean;
+  readonly totals: ScanTotals;
+  readonly files: readonly FileReport[];
+  /** Each distinct module once. */
+  readonly modules: readonly ModuleReport[];
+  readonly libraries: readonly LibraryReport[];
+  /** Faults of a file or a whole module. */
+  readonly problems: readonly Problem[];
+}
+
+export interface Report extends ScanReport {
+  readonly totals: Totals;
+  readonly compiler: string;
+  readonly targets: readonly string[];
+  readonly stores: readonly string[];
+  readonly shard?: Shard;
+  /** False if the time budget ran out. */
+  readonly finished: boolean;
+  readonly kernels: readonly KernelReport[];
+  readonly failures: readonly Failure[];
+}
+
+export interface Shard {
+  /** From 1. */
+  readonly index: number;
+  readonly count: number;
+}
