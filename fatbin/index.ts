@@ -36,7 +36,8 @@ export function readPtx(image: Image): Buffer {
 export function* readAllPtx(image: Image): Generator<PtxEntry> {
   if (image.kind !== "fatbin") {
     const text = withImage(image, (region) => readLooseText(region, image.kind));
-    return yield { target: targetOf(text), text };
+    yield { target: targetOf(text), text };
+    return;
   }
   // The file is opened anew for each, so that none stays open while the caller has control.
   for (const { target, number } of withImage(image, (region) => readable(readEntries(region), "ptx"))) {

@@ -51,21 +51,10 @@ class Scan {
   private lastIndex = 0;
 
   search(region: Region, kind: FileKind, place: Place, depth: number): void {
-    switch (kind) {
-      case "elf":
-      case "pe":
-      case "coff":
-        return this.searchHost(region, HOST_READERS[kind], place);
-      case "archive":
-        return this.searchArchive(region, place, depth + 1);
-      case "fatbin":
-        return this.record(searchFatbins(region), place);
-      case "ptx":
-      case "gzipped-ptx":
-        return this.record([{ kind, extent: region }], place);
-      case "other":
-        return;
-    }
+    if (kind === "archive") this.searchArchive(region, place, depth + 1);
+    else if (kind === "fatbin") this.record(searchFatbins(region), place);
+    else if (kind === "ptx" || kind === "gzipped-ptx") this.record([{ kind, extent: region }], place);
+    else if (kind !== "other") this.searchHost(region, HOST_READERS[kind], place);
   }
 
   private searchHost(region: Region, read: (region: Region) => HostFile, place: Place): void {
@@ -73,7 +62,8 @@ class Scan {
     if (host instanceof BadInput) {
       // Whatever survived is still worth compiling.
       this.problems.push(toProblem(host, place));
-      return this.record(searchData(region), place);
+      this.record(searchData(region), place);
+      return;
     }
     for (const name of host.imports.filter(isCudaLibrary)) this.imports.add(name);
     if (place.member === undefined) this.soname = host.soname;

@@ -8,10 +8,10 @@ import { ROOT } from "./setup/commands.js";
 
 const FILE_TIMEOUT_MS = 10 * 60 * 1000;
 
-/** The test files whose paths contain any of `filters`; all of them if there is none. */
-export function findTests(filters = []) {
+/** The files whose paths contain any of `filters`, or all. Those that end in `.ci.js` are too slow for `npm test`. */
+export function findTests(filters = [], suffix = ".test.js") {
   return readdirSync(join(ROOT, "test"), { recursive: true })
-    .filter((file) => file.endsWith(".test.js"))
+    .filter((file) => file.endsWith(suffix))
     .map((file) => join("test", file))
     .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
     .sort();

@@ -1,7 +1,7 @@
 // Set-up starts before `npm ci` has run, so this folder imports no package. It writes only to standard error, which
 // leaves standard output to the job.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -21,6 +21,16 @@ export function succeeds([command, ...args], options = {}) {
 
 export function readJson(file) {
   return JSON.parse(readFileSync(join(ROOT, file), "utf8"));
+}
+
+/** `download` fills a directory of another name, so that an interrupted run is not taken for a whole one. */
+export function downloadOnce(directory, download) {
+  if (existsSync(directory)) return directory;
+  const partial = `${directory}.partial`;
+  rmSync(partial, { recursive: true, force: true });
+  download(partial);
+  renameSync(partial, directory);
+  return directory;
 }
 
 /** Ends with the status that zluda_precompile gives a broken environment, and no stack trace. */

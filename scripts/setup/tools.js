@@ -40,6 +40,7 @@ export const TO_CHECK = [
   llvmProgram("clang-tidy", "clang-tools"),
   llvmProgram("clang-format", "clang-tools"),
   program("git", ["git"], ["git"]),
+  program("pip3", ["pip"], ["python3-pip"]),
   {
     name: "the sanitizers' libraries",
     isPresent: () => links([...cCompiler(), "-fsanitize=address,undefined"]),
@@ -62,7 +63,7 @@ export function installTools(tools) {
   const installers = [condaInstaller(packages), aptInstaller(packages)].filter(Boolean);
   for (const commands of installers) {
     // The last command decides: `apt-get update` fails for one stale source, even if ours is fine.
-    const installed = commands.map(announceAndRun).at(-1);
+    const installed = commands.map((command) => announceAndRun(command)).at(-1);
     if (installed && missing.every((tool) => tool.isPresent())) return;
   }
   const reason =
@@ -72,15 +73,26 @@ export function installTools(tools) {
   throw new SetupError(`cannot install ${names}: ${reason}. ${installAdvice(packages)}`);
 }
 
-function announceAndRun(command) {
+/** Unpacks conda-forge packages, without their dependencies, for the sake of their files. */
+export function createCondaPrefix(prefix, specs, env = {}) {
+  const options = ["-y", "--no-deps", "-p", prefix, "--override-channels", "-c", "conda-forge"];
+  const command = [findConda() ?? "micromamba", "create", ...options, ...specs];
+  if (!announceAndRun(command, env)) throw new SetupError(`cannot download ${specs.join(", ")} with ${command[0]}`);
+}
+
+function announceAndRun(command, env = {}) {
   say(`running ${shellLine(command)}`);
-  return succeeds(command, { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
+  return succeeds(command, { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive", ...env } });
 }
 
 /** These managers are often shell functions, whose programs only a variable names. */
-function condaInstaller(packages) {
+function findConda() {
   const onPath = ["micromamba", "mamba", "conda"].map(findProgram);
-  const manager = [...onPath, process.env.MAMBA_EXE, process.env.CONDA_EXE].find(Boolean);
+  return [...onPath, process.env.MAMBA_EXE, process.env.CONDA_EXE].find(Boolean);
+}
+
+function condaInstaller(packages) {
+  const manager = findConda();
   return manager && [condaCommand(manager, packages)];
 }
 

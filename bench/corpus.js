@@ -1,0 +1,88 @@
+// npm run corpus -- DIR [--table FILE] [--only NAME]...
+// Checks `--list --json` on real CUDA packages against known counts, and the memory that it takes. A package that is
+// not yet in DIR/NAME is downloaded there.
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
+import { buildTypeScript, installNodeModules } from "../scripts/setup/build.js";
+import { downloadOnce, readJson, ROOT, say, SetupError, setUp, succeeds } from "../scripts/setup/commands.js";
+import { conclude } from "../scripts/test-runner.js";
+
+const USAGE = "usage: npm run corpus -- DIR [--table FILE] [--only NAME]...";
+const MEMORY_LIMIT_MB = 500;
+/** The table's column for each total of the report. */
+const COLUMNS = { fatbins: "fatbins", fatbinsWithoutPtx: "fatbins_without_ptx", kernels: "kernels" };
+
+const fromUser = (path) => resolve(process.env.INIT_CWD ?? ".", path);
+
+function readArguments() {
+  const options = { table: { type: "string" }, only: { type: "string", multiple: true } };
+  try {
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
+    if (positionals.length === 1) return { ...values, directory: fromUser(positionals[0]) };
+  } catch (error) {
+    say(error.message);
+  }
+  throw new SetupError(USAGE);
+}
+
+function readTable(file) {
+  if (!existsSync(file)) throw new SetupError(`${file} does not exist`);
+  const lines = readFileSync(file, "utf8").trim().split(/\r?\n/);
+  const [header, ...rows] = lines.map((line) => line.split("\t"));
+  return rows.map((row) => Object.fromEntries(header.map((name, column) => [name, row[column]])));
+}
+
+function download({ registry, spec }, directory, createCondaPrefix) {
+  // These builds ask for an NVIDIA driver of their own major version, which reading them does not need.
+  const pretendDriver = { CONDA_OVERRIDE_CUDA: /cuda13/.test(spec) ? "13.2" : "12.9" };
+  if (registry !== "npm") return createCondaPrefix(directory, [spec], pretendDriver);
+  say(`downloading ${spec} with npm`);
+  mkdirSync(directory, { recursive: true });
+  if (!succeeds(["npm", "pack", "--silent", spec], { cwd: directory })) throw new SetupError(`cannot download ${spec}`);
+  const [tarball] = readdirSync(directory);
+  execFileSync("tar", ["-xzf", tarball], { cwd: directory });
+  rmSync(join(directory, tarball));
+}
+
+function check(row, directory) {
+  const probe = pathToFileURL(join(ROOT, "bench/peak-memory.js")).href;
+  const command = ["--import", probe, join(ROOT, readJson("package.json").bin.zluda_precompile)];
+  const started = performance.now();
+  const run = spawnSync(process.execPath, [...command, directory, "--list", "--json"], {
+    stdio: ["ignore", "pipe", "pipe", "pipe"],
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  if (run.status !== 0) return { faults: [`exit status ${run.status ?? run.signal}\n${run.stderr}`], figures: "" };
+
+  const { totals } = JSON.parse(run.stdout);
+  const megabytes = Math.round(Number.parseInt(run.output[3]) / 1e6);
+  const faults = Object.entries(COLUMNS)
+    .filter(([total, column]) => totals[total] !== Number(row[column]))
+    .map(([total, column]) => `${total} is ${totals[total]}, not ${row[column]}`);
+  if (!(megabytes < MEMORY_LIMIT_MB)) faults.push(`peak memory is not under ${MEMORY_LIMIT_MB} MB`);
+  return { faults, figures: `${totals.fatbins} fatbins, ${totals.kernels} kernels, ${seconds} s, ${megabytes} MB` };
+}
+
+await setUp(async () => {
+  const { directory, table, only } = readArguments();
+  const rows = readTable(table ? fromUser(table) : join(ROOT, "bench/corpus.tsv"));
+  const unknown = only?.find((name) => !rows.some((row) => row.name === name));
+  if (unknown) throw new SetupError(`the table has no package named ${unknown}`);
+  installNodeModules();
+  buildTypeScript();
+  const { createCondaPrefix } = await import("../scripts/setup/tools.js");
+
+  const counts = { passed: 0, failed: 0 };
+  for (const row of rows.filter(({ name }) => only?.includes(name) ?? true)) {
+    const place = downloadOnce(join(directory, row.name), (target) => download(row, target, createCondaPrefix));
+    const { faults, figures } = check(row, place);
+    console.log([`${faults.length > 0 ? "FAIL" : "ok  "} ${row.name.padEnd(18)}${figures}`, ...faults].join("\n     "));
+    counts[faults.length > 0 ? "failed" : "passed"]++;
+  }
+  conclude(counts);
+});

@@ -1,0 +1,72 @@
+// Installs the package as a user would, away from the checkout, and does the main job. It needs the npm registry and
+// takes a minute or two, so .ci/run runs it and `npm test` does not.
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join, relative } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { readJson, ROOT } from "../../scripts/setup/commands.js";
+import { fatbin, ptx } from "../support/fatbins.js";
+import { elf } from "../support/host-files.js";
+import { scratchTree } from "../support/scratch.js";
+
+const { name, bin } = readJson("package.json");
+const NOT_SOURCE = new Set([".git", "node_modules", "dist", "build"]);
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([key]) => !/^(?:npm_(?!config_)|INIT_CWD)/.test(key)),
+);
+
+function run(cwd, command, ...args) {
+  return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+}
+
+/** What a clone would hold, with the changes that are not committed yet. */
+function freshCheckout() {
+  const checkout = scratchTree();
+  cpSync(ROOT, checkout, { recursive: true, filter: (path) => !NOT_SOURCE.has(relative(ROOT, path)) });
+  return checkout;
+}
+
+function installAndUse(source, checkout) {
+  const entries = ["lz4", "zstd"].map((compression) => fatbin({ content: ptx([compression]), compression }));
+  const project = scratchTree({
+    "package.json": "{}",
+    "my app/libapp.so": elf({ sections: [[".nv_fatbin", Buffer.concat(entries)]] }),
+  });
+  run(project, "npm", "install", "--no-audit", "--no-fund", source);
+  rmSync(checkout, { recursive: true });
+
+  const command = (each) => join(project, "node_modules/.bin", each);
+  const precompile = () => JSON.parse(run(project, command(name), "my app", "-t", "gfx1100", "--json")).totals;
+  const [first, second] = [precompile(), precompile()];
+  assert.equal([first.compiled, first.failed, second.compiled, second.cached], [2, 0, 0, 2]);
+
+  const store = join(project, "my app/.zluda");
+  const objects = readdirSync(store, { recursive: true }).filter((file) => file.endsWith(".hsaco"));
+  const EM_AMDGPU = 224;
+  assert.equal(
+    objects.map((file) => readFileSync(join(store, file)).readUInt16LE(18)),
+    [EM_AMDGPU, EM_AMDGPU],
+  );
+
+  for (const each of Object.keys(bin)) assert.ok(existsSync(command(each)), each);
+  const script = `console.log(typeof (await import("${name}")).precompile)`;
+  assert.is(run(project, process.execPath, "--input-type=module", "-e", script), "function\n");
+}
+
+test("from npm pack", () => {
+  const [checkout, destination] = [freshCheckout(), scratchTree()];
+  run(checkout, "npm", "pack", "--pack-destination", destination);
+  installAndUse(join(destination, readdirSync(destination)[0]), checkout);
+});
+
+test("from a local git URL", () => {
+  const checkout = freshCheckout();
+  const git = (...args) => run(checkout, "git", "-c", "user.name=test", "-c", "user.email=test@invalid", ...args);
+  git("init");
+  git("add", "--all");
+  git("-c", "commit.gpgsign=false", "commit", "--message=Test");
+  installAndUse(`git+file://${checkout}`, checkout);
+});
+
+test.run();
