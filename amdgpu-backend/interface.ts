@@ -33,7 +33,7 @@ export interface Pointer {
 export interface KernelSignature {
   readonly name: string;
   readonly params: readonly { readonly offset: number; readonly size: number }[];
-  /** Bytes of PTX, as an estimate of the work. */
+  /** An estimate of the work: about its bytes of PTX. */
   readonly weight: number;
   readonly maxntid?: Extent;
   readonly reqntid?: Extent;

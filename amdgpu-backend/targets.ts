@@ -4,6 +4,8 @@ export interface Target {
   readonly rdna: 1 | 2 | 3 | 4;
   /** The most LDS that one block can have. */
   readonly sharedBytes: number;
+  /** Has the v_dot2, v_dot4 and v_dot8 instructions. */
+  readonly hasDotProducts: boolean;
 }
 
 const CHIPS = [
@@ -14,7 +16,7 @@ const CHIPS = [
 ] as const;
 
 export const TARGETS: readonly Target[] = CHIPS.flatMap(([rdna, names]) =>
-  names.split(" ").map((name) => ({ name, rdna, sharedBytes: 65536 })),
+  names.split(" ").map((name) => ({ name, rdna, sharedBytes: 65536, hasDotProducts: !/^gfx101[03]$/.test(name) })),
 );
 
 export function findTarget(name: string): Target | undefined {

@@ -1,0 +1,81 @@
+import { parseInitializer, type Module, type PtxFunction, type Variable } from "../ptx-frontend/index.js";
+import { MAX_INITIALIZED_BYTES } from "../ptx-frontend/limits.js";
+import { quote } from "../ptx-frontend/source.js";
+import type { KernelSignature, ModuleDescription, PlacedVariable, Pointer, Segment, SegmentName } from "./interface.js";
+import { functionToken } from "./lowering/function-pointers.js";
+import { declaredExtent } from "./lowering/launch-bounds.js";
+import { parameterLayout, segmentLayouts, segmentOf, type Layout } from "./lowering/layout.js";
+
+export function describeModule(module: Module): ModuleDescription {
+  const layouts = Object.entries(segmentLayouts(module)) as [SegmentName, Layout][];
+  const pointers: Pointer[] = [];
+  return {
+    ptxVersion: module.version,
+    ptxTarget: module.target,
+    segments: layouts.filter(([, { size }]) => size > 0).map(([name, layout]) => fill(name, layout, pointers)),
+    variables: layouts.flatMap(([, { offsets }]) => Array.from(offsets, ([each, offset]) => place(each, offset))),
+    pointers,
+    kernels: module.kernels.map(describeKernel),
+  };
+}
+
+function place(variable: Variable, offset: number): PlacedVariable {
+  const { name, size, type, space } = variable;
+  const kind = (type.kind === "opaque" ? type.name : space) as PlacedVariable["kind"];
+  return { name, kind, segment: segmentOf(variable), offset, size };
+}
+
+/** Gathers the segment's initial bytes, and adds the addresses that only loading can fill in to `pointers`. */
+function fill(name: SegmentName, { offsets, size, align }: Layout, pointers: Pointer[]): Segment {
+  const pieces: [offset: number, bytes: Uint8Array][] = [];
+  let length = 0;
+  for (const [variable, start] of offsets) {
+    const { source } = variable.module;
+    const put = (offset: number, bytes: Uint8Array): void => {
+      if (bytes.length === 0) return;
+      pieces.push([offset, bytes]);
+      length = Math.max(length, offset + bytes.length);
+      if (length <= MAX_INITIALIZED_BYTES) return;
+      throw source.error(variable.at, "limit-exceeded", `more than ${MAX_INITIALIZED_BYTES} initialised bytes`);
+    };
+    const initializer = parseInitializer(variable);
+    put(start, initializer.bytes);
+    for (const { symbol, addend, from, bytes, offset } of initializer.addresses) {
+      if (symbol.kind === "function") {
+        put(start + offset, new Uint8Array(BigUint64Array.of(functionToken(symbol)).buffer, from, bytes));
+        continue;
+      }
+      const to = segmentOf(symbol);
+      const target = segmentLayouts(variable.module)[to].offsets.get(symbol);
+      if (target === undefined) {
+        throw source.error(variable.at, "undefined-symbol", `${quote(symbol.name)} is not defined in this module`);
+      }
+      pointers.push({ segment: name, offset: start + offset, to, addend: target + addend, from, bytes });
+    }
+  }
+  const data = new Uint8Array(length);
+  for (const [offset, bytes] of pieces) data.set(bytes, offset);
+  return { name, size, align, data };
+}
+
+function describeKernel(kernel: PtxFunction): KernelSignature {
+  const { start = 0, end = 0 } = kernel.span ?? {};
+  const [maxntid, reqntid] = [declaredExtent(kernel, "maxntid"), declaredExtent(kernel, "reqntid")];
+  return {
+    name: kernel.name,
+    params: Array.from(parameterLayout(kernel).offsets, ([{ size }, offset]) => ({ offset, size })),
+    weight: weigh(kernel.module.source.text.slice(start, end)),
+    ...(maxntid && { maxntid }),
+    ...(reqntid && { reqntid }),
+  };
+}
+
+const BYTES_PER_STATEMENT = 32;
+
+/** By statements, not length: comments, line ends and long names must not change how kernels are batched. */
+function weigh(body: string): number {
+  const code = body.includes("/") ? body.replace(/\/\/[^\n]*|\/\*[^]*?\*\//g, "") : body;
+  let statements = 1;
+  for (let at = code.indexOf(";"); at >= 0; at = code.indexOf(";", at + 1)) statements++;
+  return statements * BYTES_PER_STATEMENT;
+}

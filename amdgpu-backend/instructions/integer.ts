@@ -1,0 +1,79 @@
+import integer from "../../ptx-frontend/instructions/integer.js";
+import { dot4 } from "../idioms/dot.js";
+import type { Builder } from "../ir/builder.js";
+import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../ir/values.js";
+import { lowering } from "../lowering/rules.js";
+import type { Site } from "../lowering/site.js";
+
+function product({ ir, opcode, modifiers, signed, a, b }: Site): Value {
+  const { type } = a;
+  if (opcode.endsWith("24")) {
+    const [x, y] = [a, b].map((factor) => ir.resize(ir.resize(factor, int(24)), i64, signed)) as [Value, Value];
+    return ir.resize(ir.lshr(ir.mul(x, y), modifiers.half === "hi" ? 16 : 0), i32);
+  }
+  if (modifiers.half === "lo") return ir.mul(a, b);
+  const wide = int(2 * type.bits);
+  const whole = ir.mul(ir.resize(a, wide, signed), ir.resize(b, wide, signed));
+  return modifiers.half === "wide" ? whole : ir.resize(ir.lshr(whole, type.bits), type);
+}
+
+function abs(ir: Builder, value: Value): Value {
+  return ir.intrinsic(value.type, "abs", value, FALSE);
+}
+
+/** PTX leaves a division by zero unspecified, and wraps on overflow. In LLVM both are undefined, so neither may occur. */
+function divide({ ir, opcode, signed, a, b }: Site): Value {
+  const { bits } = a.type;
+  if (b.constant !== undefined && b.constant !== 0n && BigInt.asIntN(bits, b.constant) !== -1n) {
+    return ir.binary(`${signed ? "s" : "u"}${opcode}`, a, b);
+  }
+  if (!signed) return ir.binary(`u${opcode}`, a, ir.max(b, 1));
+  const magnitude = ir.binary(`u${opcode}`, abs(ir, a), ir.max(abs(ir, b), 1));
+  const sign = ir.ashr(opcode === "div" ? ir.xor(a, b) : a, bits - 1);
+  return ir.sub(ir.xor(magnitude, sign), sign);
+}
+
+/** The flag is a carry after an addition and a borrow after a subtraction. */
+function withCarry({ ir, frame, opcode, modifiers }: Site, a: Value, b: Value): Value {
+  const subtracts = opcode.startsWith("sub");
+  const step = (x: Value, y: Value): [result: Value, carry: Value] => {
+    const result = subtracts ? ir.sub(x, y) : ir.add(x, y);
+    return [result, subtracts ? ir.icmp("ult", x, y) : ir.icmp("ult", result, x)];
+  };
+  const [partial, first] = step(a, b);
+  const [result, second] = opcode.endsWith("c")
+    ? step(partial, ir.resize(frame.carry.get(), a.type))
+    : [partial, FALSE];
+  if (modifiers.cc) frame.carry.set(ir.or(first, second));
+  return result;
+}
+
+export default lowering(integer, {
+  add: ({ ir, opcode, modifiers, signed, a, b }) => {
+    if (modifiers.sat) return ir.intrinsic(a.type, `${signed ? "s" : "u"}${opcode}.sat`, a, b);
+    return opcode === "add" ? ir.add(a, b) : ir.sub(a, b);
+  },
+  multiply: product,
+  multiplyAdd: (site) => {
+    const { ir, modifiers, c } = site;
+    return modifiers.sat ? ir.intrinsic(i32, "sadd.sat", product(site), c) : ir.add(product(site), c);
+  },
+  sad: ({ ir, signed, a, b, c }) => ir.add(ir.sub(ir.max(a, b, signed), ir.min(a, b, signed)), c),
+  divide,
+  abs: ({ ir, a }) => abs(ir, a),
+  neg: ({ ir, a }) => ir.sub(0, a),
+  extreme: ({ ir, opcode, modifiers, signed, a, b }) => {
+    const result = opcode === "min" ? ir.min(a, b, signed) : ir.max(a, b, signed);
+    return modifiers.relu ? ir.max(result, constant(a.type, 0), true) : result;
+  },
+  dp4a: ({ ir, frame, modifiers, signed, a, b, c }) =>
+    dot4(ir, frame.target, [a, signed], [b, modifiers.btype === "s32"], c),
+  dp2a: ({ ir, modifiers, signed, a, b, c }) => {
+    const bytes = ir.unpack(b, i8).slice(modifiers.half === "hi" ? 2 : 0);
+    const term = (half: Value, byte = half): Value =>
+      ir.mul(ir.resize(half, i32, signed), ir.resize(byte, i32, modifiers.btype === "s32"));
+    return ir.unpack(a, i16).reduce((sum, half, index) => ir.add(sum, term(half, bytes[index])), c);
+  },
+  addWithCarry: (site) => withCarry(site, site.a, site.b),
+  multiplyAddWithCarry: (site) => withCarry(site, product(site), site.c),
+});

@@ -1,0 +1,59 @@
+import memory from "../../ptx-frontend/instructions/memory.js";
+import { fence, ordered, orderingOf } from "../idioms/ordering.js";
+import type { Access } from "../ir/builder.js";
+import { constant, i32, i64, int, POINTERS, vector, type Type, type Value } from "../ir/values.js";
+import { lowering } from "../lowering/rules.js";
+import type { Site } from "../lowering/site.js";
+import { irType } from "../lowering/value-types.js";
+
+/** Programs spin on these cache operators, so each is coherent at a scope. The others only advise the caches. */
+const COHERENT_CACHING: Partial<Record<string, string>> = { cg: "gpu", cv: "sys", wt: "sys" };
+
+interface Transfer {
+  readonly type: Type;
+  readonly access: Access;
+  /** The scope of a fence that must stand in for the access's own ordering. */
+  readonly fenced?: string;
+}
+
+function planTransfer({ modifiers, type: element }: Site, pointer: Value): Transfer {
+  const length = Number(modifiers.vector?.slice(1) ?? 1);
+  const bits = length * element.bits;
+  const words = bits > 64 ? vector(i32, bits / 32) : int(bits);
+  const plain = element.bits > 64 ? words : length > 1 ? vector(irType(element), length) : irType(element);
+  // No other thread sees these spaces change.
+  if (pointer.type === POINTERS.local || pointer.type === POINTERS.const) return { type: plain, access: {} };
+  if (modifiers.volatile) return { type: words, access: { volatile: true } };
+  // This lets a uniform address use the scalar cache. !invariant.load would also let the load sink below a store to the
+  // same place, which in-place kernels with __restrict__ arguments do not expect.
+  if (modifiers.nc) return { type: plain, access: { metadata: "!amdgpu.noclobber !{}" } };
+  const scope = modifiers.scope ?? COHERENT_CACHING[modifiers.cache ?? ""];
+  if (!scope) return { type: plain, access: {} };
+  const ordering = orderingOf(modifiers.sem ?? "relaxed");
+  if (bits <= 64) return { type: words, access: { atomic: ordered(scope, ordering) } };
+  // LLVM has no wider atomics, but a volatile access stays one instruction and bypasses the caches.
+  return { type: words, access: { volatile: true }, ...(ordering !== "monotonic" && { fenced: scope }) };
+}
+
+export default lowering(memory, {
+  load: (site) => {
+    const { ir } = site;
+    const pointer = site.pointer(0);
+    const { type, access, fenced } = planTransfer(site, pointer);
+    const loaded = ir.load(type, pointer, access);
+    if (fenced) fence(ir, fenced, "acquire");
+    return ir.unpack(loaded, irType(site.type));
+  },
+  store: (site) => {
+    const { ir } = site;
+    const pointer = site.pointer(0);
+    if (pointer.type === POINTERS.const) site.refuse("a store to a kernel's parameter");
+    const { type, access, fenced } = planTransfer(site, pointer);
+    const value = site.modifiers.vector ? ir.pack(site.values(1)) : ir.concatenate(site.values(1));
+    if (fenced) fence(ir, fenced, "release");
+    ir.store(ir.bitcast(value, type), pointer, access);
+  },
+  // These change no value that a program may rely on, and RDNA has no counterpart to them.
+  cacheHint: () => undefined,
+  createpolicy: () => constant(i64, 0),
+});

@@ -1,0 +1,53 @@
+import move from "../../ptx-frontend/instructions/move.js";
+import { FALSE, i1, i32, i64, int, POINTERS, typed, VOID, type Value } from "../ir/values.js";
+import { toInteger, toPointer } from "../lowering/addresses.js";
+import { parameterLayout } from "../lowering/layout.js";
+import { lowering } from "../lowering/rules.js";
+import type { Site } from "../lowering/site.js";
+
+/** Global, constant and kernel-parameter addresses are generic as they are; only these two have a window. */
+function windowOf({ frame, modifiers }: Site): "shared" | "local" | undefined {
+  const type = frame.addresses.pointerType(modifiers.space === "param" ? "param::entry" : modifiers.space);
+  return type === POINTERS.shared ? "shared" : type === POINTERS.local ? "local" : undefined;
+}
+
+function isInSpace(site: Site): Value {
+  const { ir, frame, modifiers, a } = site;
+  const isIn = (space: string): Value => ir.intrinsic(i1, `amdgcn.is.${space}`, toPointer(ir, a, POINTERS.generic));
+  const isWithin = (start: Value, size: number): Value => ir.icmp("ult", ir.sub(a, toInteger(ir, start, i64)), size);
+  const window = windowOf(site);
+  if (window) return isIn(window === "shared" ? "shared" : "private");
+  if (modifiers.space === "global") return ir.not(ir.or(isIn("shared"), isIn("private")));
+  if (modifiers.space === "const") {
+    const constants = frame.plan.kernel.module.variables.filter(({ space }) => space === "const");
+    const tests = constants.map((variable) => isWithin(frame.addresses.ofVariable(variable), variable.size));
+    return tests.reduce((any, test) => ir.or(any, test), FALSE);
+  }
+  if (!frame.fn.isKernel) site.refuse("outside a kernel");
+  return isWithin(ir.intrinsic(POINTERS.const, "amdgcn.kernarg.segment.ptr"), parameterLayout(frame.fn).size);
+}
+
+export default lowering(move, {
+  mov: (site) => site.values(0),
+  pack: (site) => site.ir.concatenate(site.values(0)),
+  unpack: ({ ir, instruction, a }) => ir.unpack(a, int(instruction.mnemonic.destinations[0]?.type?.bits ?? 0)),
+  selp: ({ ir, a, b, c }) => ir.select(c, a, b),
+  toGeneric: (site) => {
+    const { ir, a } = site;
+    if (a.type !== i64) site.refuse("32-bit generic addresses");
+    const window = windowOf(site);
+    if (!window) return a;
+    return toInteger(ir, ir.cast("addrspacecast", toPointer(ir, a, POINTERS[window]), POINTERS.generic), i64);
+  },
+  fromGeneric: (site) => (windowOf(site) ? site.ir.and(site.a, 0xffffffff) : site.a),
+  isspacep: isInSpace,
+  alloca: (site) => {
+    const { ir, a } = site;
+    const align = site.has(1) ? site.constant(1) : 8;
+    if (align < 1 || (align & (align - 1)) !== 0) site.refuse("an alignment that is no power of two");
+    const pointer = ir.value(POINTERS.local, `alloca i8, ${typed(ir.resize(a, i32))}, align ${align}, addrspace(5)`);
+    return toInteger(ir, pointer, a.type);
+  },
+  stacksave: ({ ir, type }) => toInteger(ir, ir.intrinsic(POINTERS.local, "stacksave"), int(type.bits)),
+  stackrestore: ({ ir, a }) => void ir.intrinsic(VOID, "stackrestore", toPointer(ir, a, POINTERS.local)),
+});

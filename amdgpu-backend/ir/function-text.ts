@@ -1,0 +1,121 @@
+import { POINTERS, typed, type Type, type Value } from "./values.js";
+
+/** A temporary that LLVM turns into SSA values. */
+export interface Cell {
+  get(): Value;
+  set(value: Value): void;
+}
+
+/** The body of one LLVM function: its lines, blocks and structured control flow. */
+export class FunctionText {
+  private readonly entry: string[] = [];
+  private lines: (string | string[])[] = [];
+  private count = 0;
+  private isOpen = true;
+
+  toString(): string {
+    return `${this.entry.join("\n")}\n${this.lines.flat().join("\n")}`;
+  }
+
+  statement(text: string): void {
+    this.lines.push(text);
+  }
+
+  value(type: Type, text: string): Value {
+    const name = `%v${this.count++}`;
+    this.lines.push(`${name} = ${text}`);
+    return { type, text: name };
+  }
+
+  /** Marks this place. The function returned emits code here, at a later time. */
+  bookmark(): (emit: () => void) => void {
+    const here: string[] = [];
+    this.lines.push(here);
+    return (emit) => {
+      const { lines } = this;
+      this.lines = here;
+      emit();
+      this.lines = lines;
+    };
+  }
+
+  alloca(type: Type, align?: number, initial?: Value): Value {
+    const pointer = { type: POINTERS.local, text: `%v${this.count++}` };
+    this.entry.push(`${pointer.text} = alloca ${type.text}${align ? `, align ${align}` : ""}, addrspace(5)`);
+    if (initial) this.entry.push(`store ${typed(initial)}, ${typed(pointer)}`);
+    return pointer;
+  }
+
+  /** `atEntry` is a constant that it holds from the function's start. */
+  cell(type: Type, atEntry?: Value): Cell {
+    const pointer = typed(this.alloca(type, undefined, atEntry));
+    return {
+      get: () => this.value(type, `load ${type.text}, ${pointer}`),
+      set: (value) => this.statement(`store ${type.text} ${value.text}, ${pointer}`),
+    };
+  }
+
+  newLabel(): string {
+    return `b${this.count++}`;
+  }
+
+  /** Starts a block. One that is still open falls into it. */
+  place(label: string): void {
+    this.jump(label);
+    this.lines.push(`${label}:`);
+    this.isOpen = true;
+  }
+
+  /** Ends the block, unless it has ended. */
+  terminate(text: string): void {
+    if (this.isOpen) this.lines.push(text);
+    this.isOpen = false;
+  }
+
+  jump(label: string): void {
+    this.terminate(`br label %${label}`);
+  }
+
+  branch(condition: Value, yes: string, no: string): void {
+    this.terminate(`br ${typed(condition)}, label %${yes}, label %${no}`);
+  }
+
+  switch(value: Value, cases: readonly (readonly [bigint | number, string])[], otherwise: string): void {
+    const arms = cases.map(([match, label]) => `${value.type.text} ${String(match)}, label %${label}`);
+    this.terminate(`switch ${typed(value)}, label %${otherwise} [${arms.join(" ")}]`);
+  }
+
+  when(condition: Value, then: () => void, otherwise?: () => void): void {
+    const [yes, join] = [this.newLabel(), this.newLabel()];
+    const no = otherwise ? this.newLabel() : join;
+    this.branch(condition, yes, no);
+    this.place(yes);
+    then();
+    if (otherwise) {
+      this.jump(join);
+      this.place(no);
+      otherwise();
+    }
+    this.place(join);
+  }
+
+  /** Like `select`, but runs only the arm that is taken. */
+  choose(condition: Value, type: Type, yes: () => Value, no: () => Value): Value {
+    if (condition.constant !== undefined) return condition.constant ? yes() : no();
+    const result = this.cell(type);
+    this.when(
+      condition,
+      () => result.set(yes()),
+      () => result.set(no()),
+    );
+    return result.get();
+  }
+
+  /** Runs `body` until it returns true. */
+  repeatUntil(body: () => Value): void {
+    const [again, done] = [this.newLabel(), this.newLabel()];
+    this.place(again);
+    this.branch(body(), done, again);
+    this.place(done);
+  }
+}

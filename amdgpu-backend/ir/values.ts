@@ -1,0 +1,91 @@
+/** An LLVM type. Equal types are the same object. */
+export interface Type {
+  readonly text: string;
+  readonly kind: "integer" | "float" | "pointer" | "vector" | "aggregate" | "void";
+  readonly bits: number;
+  readonly element?: Type;
+  readonly length?: number;
+}
+
+export interface Value {
+  readonly type: Type;
+  readonly text: string;
+  /** The bits of a constant; of each element, for a splat. */
+  readonly constant?: bigint;
+  /** What this is a bitcast of, so that a round trip emits nothing. */
+  readonly origin?: Value;
+}
+
+/** An integer written in place takes the type of the operand beside it. */
+export type Argument = Value | number | bigint;
+
+const types = new Map<string, Type>();
+
+function intern(type: Type): Type {
+  if (!types.has(type.text)) types.set(type.text, type);
+  return types.get(type.text) ?? type;
+}
+
+const integers: Type[] = [];
+
+export function int(bits: number): Type {
+  return (integers[bits] ??= { text: `i${bits}`, kind: "integer", bits });
+}
+
+export function vector(element: Type, length: number): Type {
+  return intern({
+    text: `<${length} x ${element.text}>`,
+    kind: "vector",
+    bits: element.bits * length,
+    element,
+    length,
+  });
+}
+
+export function array(element: Type, length: number): Type {
+  return intern({ text: `[${length} x ${element.text}]`, kind: "aggregate", bits: element.bits * length });
+}
+
+export function struct(fields: readonly Type[]): Type {
+  return intern({ text: `{${fields.map((field) => field.text).join(", ")}}`, kind: "aggregate", bits: 0 });
+}
+
+/** `scalar` in the shape of `like`: a vector of them if that is a vector. */
+export function shapedLike(like: Type, scalar: Type): Type {
+  return like.length === undefined ? scalar : vector(scalar, like.length);
+}
+
+export const [i1, i8, i16, i32, i64, i128] = [int(1), int(8), int(16), int(32), int(64), int(128)];
+export const f16: Type = { text: "half", kind: "float", bits: 16 };
+export const f32: Type = { text: "float", kind: "float", bits: 32 };
+export const f64: Type = { text: "double", kind: "float", bits: 64 };
+export const VOID: Type = { text: "void", kind: "void", bits: 0 };
+
+/** AMDGPU's address spaces, by their PTX names. */
+export const POINTERS = {
+  generic: { text: "ptr", kind: "pointer", bits: 64 },
+  global: { text: "ptr addrspace(1)", kind: "pointer", bits: 64 },
+  shared: { text: "ptr addrspace(3)", kind: "pointer", bits: 32 },
+  const: { text: "ptr addrspace(4)", kind: "pointer", bits: 64 },
+  local: { text: "ptr addrspace(5)", kind: "pointer", bits: 32 },
+} as const satisfies Record<string, Type>;
+
+/** The value of `type` that has these bits. For a vector type, each element has them. */
+export function constant(type: Type, value: number | bigint): Value {
+  const scalar = type.element ?? type;
+  const bits = BigInt.asUintN(scalar.bits, BigInt(value));
+  const digits = String(bits);
+  const text = scalar.kind === "float" ? `bitcast (i${scalar.bits} ${digits} to ${scalar.text})` : digits;
+  return { type, text: type.element ? `splat (${scalar.text} ${text})` : text, constant: bits };
+}
+
+export function poison(type: Type): Value {
+  return { type, text: "poison" };
+}
+
+export const TRUE = constant(i1, 1);
+export const FALSE = constant(i1, 0);
+
+export function typed(value: Value): string {
+  return `${value.type.text} ${value.text}`;
+}

@@ -1,0 +1,64 @@
+import { PtxError, type Diagnostic, type Module } from "../ptx-frontend/index.js";
+import type { KernelFailure, LoweredBatch, LoweredKernel } from "./interface.js";
+import { GROUP_PLACEHOLDER } from "./lowering/calls.js";
+import { ENVIRONMENT_DEFINITION } from "./lowering/environment.js";
+import { lowerKernel, type KernelDefinitions } from "./lowering/functions.js";
+import { KernelPlan } from "./lowering/kernel-plan.js";
+import type { Target } from "./targets.js";
+
+/** Version 5, since HIP up to 6.2 does not know LLVM's default of 6. */
+const PREAMBLE = `target triple = "amdgcn-amd-amdhsa"
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}
+`;
+
+/** One LLVM module for each target. A kernel that cannot be lowered fails alone. */
+export function lowerBatch(module: Module, kernelNames: readonly string[], targets: readonly Target[]): LoweredBatch[] {
+  const batches = targets.map((target) => new Batch(target));
+  for (const name of kernelNames) {
+    const kernel = module.symbols.get(name);
+    if (kernel?.kind !== "function" || !kernel.isKernel) throw new Error(`the module has no kernel ${name}`);
+    let plan: KernelPlan | undefined;
+    for (const batch of batches) {
+      try {
+        batch.add(lowerKernel((plan ??= new KernelPlan(kernel)), batch.target));
+      } catch (error) {
+        batch.failures.push({ kernel: name, diagnostic: diagnose(error) });
+      }
+    }
+  }
+  return batches.map((batch) => batch.finish());
+}
+
+function diagnose(error: unknown): Diagnostic {
+  if (error instanceof PtxError) return error.diagnostic;
+  const message = `lowering failed: ${error instanceof Error ? error.message : String(error)}`;
+  return { code: "internal-error", message, remedy: "report this fault in zluda_precompile, with the module's PTX" };
+}
+
+class Batch {
+  readonly failures: KernelFailure[] = [];
+  private readonly kernels: LoweredKernel[] = [];
+  private readonly definitions: string[] = [];
+  /** Callees are lowered for each kernel's float mode and shared layout. Where they come out the same, one copy serves. */
+  private readonly calleeGroups = new Map<string, string>();
+  private usesEnvironment = false;
+
+  constructor(readonly target: Target) {}
+
+  add({ kernel, callees, description, usesEnvironment }: KernelDefinitions): void {
+    let suffix = this.calleeGroups.get(callees);
+    if (suffix === undefined) {
+      this.calleeGroups.set(callees, (suffix = `.${this.calleeGroups.size}`));
+      this.definitions.push(callees.replaceAll(GROUP_PLACEHOLDER, suffix));
+    }
+    this.definitions.push(callees ? kernel.replaceAll(GROUP_PLACEHOLDER, suffix) : kernel);
+    this.kernels.push(description);
+    this.usesEnvironment ||= usesEnvironment;
+  }
+
+  finish(): LoweredBatch {
+    const ir = [PREAMBLE, this.usesEnvironment ? ENVIRONMENT_DEFINITION : "", ...this.definitions].join("\n");
+    return { ir, kernels: this.kernels, failures: this.failures };
+  }
+}

@@ -1,0 +1,48 @@
+// What the shim and HIP hand to running code. docs/store-format.md gives the shim's side.
+import { ENVIRONMENT_SYMBOL } from "../interface.js";
+import type { Builder } from "../ir/builder.js";
+import { constant, i32, i64, POINTERS, type Type, type Value } from "../ir/values.js";
+
+const SLOTS = ["device", "managed", "status"] as const;
+const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
+const INVARIANT = "!invariant.load !{}";
+
+export const LAUNCH_INFO_BYTES = 16;
+const LAUNCH_INFO = { gridWorkspace: [0, i64], dynamicSharedBytes: [8, i32] } as const;
+
+export const ENVIRONMENT_DEFINITION = `${TABLE.text} = protected addrspace(4) externally_initialized constant [${SLOTS.length} x i64] zeroinitializer, align 8`;
+
+/** Notes which of these a kernel's code asks for. */
+export class Environment {
+  usesTable = false;
+  usesLaunchInfo = false;
+
+  address(ir: Builder, slot: (typeof SLOTS)[number]): Value {
+    this.usesTable = true;
+    return ir.load(POINTERS.global, ir.offset(TABLE, 8 * SLOTS.indexOf(slot)), { metadata: INVARIANT });
+  }
+
+  /** It is the last argument, so any function finds it just before the hidden ones. */
+  launchInfo(ir: Builder, field: keyof typeof LAUNCH_INFO): Value {
+    this.usesLaunchInfo = true;
+    const [offset, type] = LAUNCH_INFO[field];
+    return hiddenArgument(ir, offset - LAUNCH_INFO_BYTES, type);
+  }
+
+  /** Reports a CUresult and ends the wave. s_trap would make HIP abort the process. */
+  fail(ir: Builder, status: number): void {
+    ir.store(constant(i32, status), this.address(ir, "status"), { atomic: "release" });
+    ir.statement('call void asm sideeffect "s_endpgm", "~{memory}"()');
+    ir.terminate("unreachable");
+  }
+}
+
+/** LLVM's AMDGPU guide, "Code Object V5 Metadata". */
+export function hiddenArgument(ir: Builder, offset: number, type: Type, range?: readonly [number, number]): Value {
+  const pointer = ir.offset(ir.intrinsic(POINTERS.const, "amdgcn.implicitarg.ptr"), offset);
+  const bounds = range ? `, !range !{${type.text} ${range[0]}, ${type.text} ${range[1] + 1}}` : "";
+  return ir.load(type, pointer, { metadata: INVARIANT + bounds });
+}
+
+export const CUDA_ERROR_INVALID_PC = 718;
+export const CUDA_ERROR_LAUNCH_FAILED = 719;

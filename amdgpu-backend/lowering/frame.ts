@@ -1,0 +1,109 @@
+import { encodeConstant } from "../../ptx-frontend/constants.js";
+import type { Operand, PtxError, PtxFunction, Register } from "../../ptx-frontend/index.js";
+import type { PtxType } from "../../ptx-frontend/types.js";
+import { Builder } from "../ir/builder.js";
+import type { Cell } from "../ir/function-text.js";
+import { constant, FALSE, i1, int, type Type, type Value } from "../ir/values.js";
+import type { Target } from "../targets.js";
+import { Addresses, toInteger } from "./addresses.js";
+import type { Environment } from "./environment.js";
+import { Block } from "./flow-graph.js";
+import { functionToken } from "./function-pointers.js";
+import type { KernelPlan } from "./kernel-plan.js";
+import { Registers } from "./registers.js";
+import { readSpecialRegister } from "./special-registers.js";
+import { irType } from "./value-types.js";
+
+/** What one kernel's functions share while they are lowered for one target. */
+export interface Setting {
+  readonly plan: KernelPlan;
+  readonly target: Target;
+  readonly environment: Environment;
+}
+
+/** The state of one function while it is lowered: where we are, and what its operands hold. */
+export class Frame implements Setting {
+  readonly ir = new Builder();
+  readonly registers = new Registers(this.ir);
+  readonly addresses = new Addresses(this);
+  readonly plan: KernelPlan;
+  readonly target: Target;
+  readonly environment: Environment;
+  /** Of the current statement. */
+  block = new Block();
+  at: number;
+  isGuarded = false;
+  private carryFlag: Cell | undefined;
+
+  constructor(
+    readonly fn: PtxFunction,
+    setting: Setting,
+  ) {
+    ({ plan: this.plan, target: this.target, environment: this.environment } = setting);
+    this.at = fn.at;
+  }
+
+  /** CC.CF of the extended-precision instructions. */
+  get carry(): Cell {
+    return (this.carryFlag ??= this.ir.cell(i1, FALSE));
+  }
+
+  /** A register's low bits. */
+  read(register: Register, type: Type): Value {
+    return this.fit(this.registers.read(register, this.block, type), type);
+  }
+
+  /** The checker has seen that the operand can be a `type`. A selector or a minus sign is the rule's to apply. */
+  value(operand: Operand, type: PtxType): Value {
+    const { ir } = this;
+    const wanted = irType(type);
+    switch (operand.kind) {
+      case "register":
+        return this.read(operand, wanted);
+      case "integer":
+      case "float":
+        return ir.bitcast(constant(int(type.bits), encodeConstant(operand, type) ?? 0), wanted);
+      case "special":
+        return this.fit(readSpecialRegister(this, operand.name, operand.component), wanted);
+      case "negated":
+        return wanted === i1 ? ir.not(this.value(operand.operand, type)) : this.value(operand.operand, type);
+      case "selected":
+        return this.value(operand.operand, type);
+      case "symbol": {
+        const { symbol, offset } = operand;
+        if (symbol.kind === "function") {
+          if (wanted.bits < 64) this.refuse("a function's address in 32 bits");
+          return constant(wanted, functionToken(symbol) + offset);
+        }
+        const pointer = this.addresses.ofVariable(symbol);
+        // The name of a texture or surface stands for its handle.
+        if (symbol.type.kind === "opaque") return this.fit(ir.load(int(64), pointer), wanted);
+        return ir.add(toInteger(ir, pointer, wanted), offset);
+      }
+      default:
+        throw new Error(`a ${operand.kind} is not a value`);
+    }
+  }
+
+  /** A value narrower than its register is extended. */
+  write(destination: Operand, value: Value, signed = false): void {
+    if (destination.kind === "selected") return this.write(destination.operand, value, signed);
+    if (destination.kind !== "register") return;
+    const { bits } = destination.type;
+    const fitted = value.type.bits === bits ? value : this.ir.resize(this.ir.bits(value), int(bits), signed);
+    this.registers.write(destination, this.isGuarded ? undefined : this.block, fitted);
+  }
+
+  error(code: string, message: string, remedy?: string): PtxError {
+    return this.fn.module.source.error(this.at, code, message, remedy);
+  }
+
+  refuse(what: string, remedy = "use a build of the application that does without it, such as one for sm_86"): never {
+    throw this.error("unsupported-instruction", `${what} is not supported`, remedy);
+  }
+
+  private fit(value: Value, type: Type): Value {
+    const { ir } = this;
+    return ir.bitcast(value.type.bits === type.bits ? value : ir.resize(ir.bits(value), int(type.bits)), type);
+  }
+}

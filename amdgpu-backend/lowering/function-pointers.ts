@@ -1,0 +1,55 @@
+// A function's address is a token made from its name, and an indirect call is a switch over direct ones. So a pointer
+// means the same in every code object, and LLVM counts the registers and stack of every possible callee.
+import { createHash } from "node:crypto";
+import { parameterBits } from "../../ptx-frontend/ast.js";
+import {
+  isDefined,
+  parseBody,
+  parseInitializer,
+  PtxError,
+  type Call,
+  type Module,
+  type ModuleSymbol,
+  type PtxFunction,
+  type Signature,
+} from "../../ptx-frontend/index.js";
+
+/** Aligned and never null, as C++ expects: a pointer to a member function keeps a flag in the low bit. */
+export function functionToken(fn: PtxFunction): bigint {
+  return (createHash("sha256").update(fn.name).digest().readBigUInt64LE() & ~0xfn) | (1n << 62n);
+}
+
+export function possibleCallees(call: Call, module: Module): readonly PtxFunction[] {
+  if (call.callee.kind === "function") return [call.callee];
+  const shape = shapeOf(call.signature);
+  const candidates = [...new Set(call.candidates ?? addressTaken(module))];
+  return candidates.filter((fn) => isDefined(fn) && !fn.isKernel && shapeOf(fn) === shape);
+}
+
+function shapeOf({ results, params }: Signature): string {
+  return `${results.map(parameterBits).join()};${params.map(parameterBits).join()}`;
+}
+
+const taken = new WeakMap<Module, readonly PtxFunction[]>();
+
+function addressTaken(module: Module): readonly PtxFunction[] {
+  let functions = taken.get(module);
+  if (!functions) {
+    const named = new Set([
+      ...module.variables.flatMap((variable) => parseInitializer(variable).addresses.map(({ symbol }) => symbol)),
+      ...module.functions.flatMap(referencesOf),
+    ]);
+    taken.set(module, (functions = module.functions.filter((fn) => named.has(fn))));
+  }
+  return functions;
+}
+
+function referencesOf(fn: PtxFunction): ModuleSymbol[] {
+  try {
+    return [...parseBody(fn).references].filter((symbol) => symbol.kind === "function");
+  } catch (error) {
+    // A body that does not parse never runs, so it takes no address.
+    if (error instanceof PtxError) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,91 @@
+// LLVM definitions of a kernel and of its callees.
+import type { Body, PtxFunction } from "../../ptx-frontend/index.js";
+import { blockBarrier } from "../idioms/ordering.js";
+import type { LoweredKernel } from "../interface.js";
+import { constant, i128, POINTERS, typed } from "../ir/values.js";
+import type { Target } from "../targets.js";
+import { sharedPointer } from "./addresses.js";
+import { argumentsOf, functionName, receiveArguments, returnType } from "./calls.js";
+import { Environment, LAUNCH_INFO_BYTES } from "./environment.js";
+import { Frame, type Setting } from "./frame.js";
+import type { KernelPlan } from "./kernel-plan.js";
+import { maxThreads } from "./launch-bounds.js";
+import { alignUp, parameterLayout } from "./layout.js";
+import { lowerBody } from "./statements.js";
+
+export interface KernelDefinitions {
+  readonly kernel: string;
+  readonly callees: string;
+  readonly usesEnvironment: boolean;
+  readonly description: LoweredKernel;
+}
+
+/** HIP cannot launch a kernel that asks for a hostcall buffer on every machine, and we use none of these. */
+const UNUSED_SERVICES = ["hostcall-ptr", "heap-ptr", "multigrid-sync-arg", "default-queue", "completion-action"];
+
+export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions {
+  const { kernel, graph, shared } = plan;
+  if (shared.size > target.sharedBytes) {
+    const message = `needs more static shared memory than the ${target.sharedBytes} bytes that the GPU has`;
+    throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
+  }
+  const environment = new Environment();
+  const setting = { plan, target, environment };
+  // The callees come first: they may ask for the launch information, which is an argument of the kernel.
+  const [text = "", ...callees] = [...graph.bodies]
+    .reverse()
+    .map(([fn, body]) => (fn === kernel ? defineKernel(body, setting) : defineCallee(fn, body, setting)))
+    .reverse();
+  const description = {
+    name: kernel.name,
+    shared: plan.declaredSharedBytes,
+    maxThreads: maxThreads(kernel),
+    ...(environment.usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) }),
+  };
+  return { kernel: text, callees: callees.join(""), usesEnvironment: environment.usesTable, description };
+}
+
+function defineKernel(body: Body, setting: Setting): string {
+  const { plan, environment } = setting;
+  const frame = new Frame(plan.kernel, setting);
+  const args = Array.from(parameterLayout(plan.kernel).offsets.keys(), (param, index) => {
+    frame.addresses.bind(param, { type: POINTERS.const, text: `%a${index}` });
+    return byReference(param.size, param.align, `%a${index}`);
+  });
+  lowerBody(frame, body, clearSharedStates);
+  if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
+  const header = `define protected amdgpu_kernel void ${functionName(plan.kernel)}(${args.join(", ")})`;
+  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${plan.shared.size}" {\n${frame.ir.toString()}\n}\n`;
+}
+
+function byReference(size: number, align: number, name: string): string {
+  return `${POINTERS.const.text} byref([${size} x i8]) align ${align} ${name}`;
+}
+
+function clearSharedStates({ ir, plan }: Frame): void {
+  for (const { offset, size } of plan.sharedStates.values()) {
+    for (let at = offset; at < offset + size; at += 16) ir.store(constant(i128, 0), sharedPointer(ir, at));
+  }
+  if (plan.sharedStates.size > 0) blockBarrier(ir);
+}
+
+function defineCallee(fn: PtxFunction, body: Body, setting: Setting): string {
+  const { plan } = setting;
+  const frame = new Frame(fn, setting);
+  lowerBody(frame, body, receiveArguments);
+  const args = argumentsOf(fn).map(typed).join(", ");
+  const header = `define internal ${returnType(fn, plan.graph).text} ${functionName(fn)}(${args})`;
+  const inlining = plan.graph.shouldInline(fn) ? "alwaysinline" : "noinline";
+  return `${header} ${inlining} ${attributes(plan)} {\n${frame.ir.toString()}\n}\n`;
+}
+
+function attributes(plan: KernelPlan): string {
+  const subnormals = plan.flushesSubnormals ? "preserve-sign" : "ieee";
+  return [
+    // Otherwise LLVM deletes a path that it can show to access address zero.
+    "convergent nounwind null_pointer_is_valid",
+    `"amdgpu-flat-work-group-size"="1,${maxThreads(plan.kernel)}" "uniform-work-group-size"="true"`,
+    `"denormal-fp-math-f32"="${subnormals},${subnormals}"`,
+    ...UNUSED_SERVICES.map((service) => `"amdgpu-no-${service}"`),
+  ].join(" ");
+}

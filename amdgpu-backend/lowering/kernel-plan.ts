@@ -1,0 +1,62 @@
+import type { Mnemonic } from "../../ptx-frontend/forms.js";
+import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
+import { CallGraph } from "./call-graph.js";
+import { declaredExtent } from "./launch-bounds.js";
+import { Layout } from "./layout.js";
+import { findLowering, LOWERINGS } from "./rule-table.js";
+import type { Lowering } from "./rules.js";
+
+/** What holds for a kernel and all its callees, on any target. */
+export class KernelPlan {
+  readonly graph: CallGraph;
+  /** The hardware's f32 mode. Flushing is chosen only if no instruction would mind. */
+  readonly flushesSubnormals: boolean;
+  /** Shared memory is laid out here and not by LLVM, so that its addresses are constants. */
+  readonly shared: Layout;
+  readonly declaredSharedBytes: number;
+  readonly sharedStates = new Map<Lowering, { readonly offset: number; readonly size: number }>();
+
+  constructor(readonly kernel: PtxFunction) {
+    refuseClusters(kernel);
+    this.graph = new CallGraph(kernel);
+    this.flushesSubnormals = prefersFlushing(this.graph);
+
+    const variables = sharedVariables(this.graph);
+    this.shared = new Layout(variables.filter(({ linkage }) => linkage !== "extern"));
+    this.declaredSharedBytes = this.shared.size;
+    for (const family of LOWERINGS) {
+      const size = family.sharedState?.(this.graph) ?? 0;
+      if (size > 0) this.sharedStates.set(family, { offset: this.shared.reserve(size, 16), size });
+    }
+    // Every extern array starts where the dynamic bytes do.
+    const dynamic = variables.filter(({ linkage }) => linkage === "extern");
+    if (dynamic.length === 0) return;
+    const start = this.shared.reserve(0, Math.max(16, ...dynamic.map(({ align }) => align)));
+    for (const variable of dynamic) this.shared.offsets.set(variable, start);
+  }
+}
+
+function refuseClusters(kernel: PtxFunction): void {
+  const { directives, module, at } = kernel;
+  const extent = declaredExtent(kernel, "reqnctapercluster");
+  if (!directives.has("blocksareclusters") && (extent ? Math.max(...extent) === 1 : !directives.has("explicitcluster")))
+    return;
+  const remedy = "use a build of the application that embeds PTX for sm_86 or earlier";
+  throw module.source.error(at, "unsupported-directive", "thread-block clusters are not supported", remedy);
+}
+
+function prefersFlushing(graph: CallGraph): boolean {
+  const mnemonics = new Set<Mnemonic>();
+  graph.forEachInstruction(({ mnemonic }) => mnemonics.add(mnemonic));
+  const wishes = Array.from(mnemonics, (mnemonic) => findLowering(mnemonic.form)?.subnormals?.(mnemonic));
+  return wishes.includes("flushed") && !wishes.includes("kept");
+}
+
+/** In the order of the text, as NVIDIA's assembler has them. */
+function sharedVariables(graph: CallGraph): Variable[] {
+  const named = new Set([...graph.bodies.values()].flatMap(({ references }) => [...references]));
+  return [...named]
+    .filter((symbol) => symbol.kind === "variable")
+    .filter(({ space }) => space === "shared")
+    .sort((a, b) => a.at - b.at);
+}

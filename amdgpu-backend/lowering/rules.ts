@@ -1,0 +1,27 @@
+import type { Family, Form, Mnemonic } from "../../ptx-frontend/forms.js";
+import type { Value } from "../ir/values.js";
+import type { CallGraph } from "./call-graph.js";
+import type { Site } from "./site.js";
+
+/** Emits one instruction, and returns a value for each destination register in the order written. */
+export type Rule = ((site: Site) => Value | readonly Value[]) | ((site: Site) => void);
+
+/** What must be known of a family's instructions before a kernel is lowered. */
+export interface Traits {
+  /** What the instruction does with f32 subnormals, if the hardware's mode would change its result. */
+  readonly subnormals?: (mnemonic: Mnemonic) => "flushed" | "kept" | undefined;
+  /** Bytes of shared memory that the family needs for itself in this kernel, at `Site.sharedState`. */
+  readonly sharedState?: (graph: CallGraph) => number;
+}
+
+export interface Lowering extends Traits {
+  readonly rules: ReadonlyMap<Form, Rule>;
+}
+
+/** Gives each form of a family its rule; the type checker sees that none is missing. */
+export function lowering<F extends Family>(family: F, rules: Record<keyof F, Rule>, traits: Traits = {}): Lowering {
+  const entries = Object.entries(family).flatMap(([name, forms]) =>
+    [forms].flat().map((form) => [form, rules[name as keyof F]] as const),
+  );
+  return { ...traits, rules: new Map(entries) };
+}

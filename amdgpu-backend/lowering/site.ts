@@ -1,0 +1,122 @@
+import type { Modifiers } from "../../ptx-frontend/forms.js";
+import { SINK } from "../../ptx-frontend/ast.js";
+import type { Instruction, Operand } from "../../ptx-frontend/index.js";
+import { typeNamed, type PtxType } from "../../ptx-frontend/types.js";
+import type { Builder } from "../ir/builder.js";
+import type { Value } from "../ir/values.js";
+import { sharedPointer } from "./addresses.js";
+import type { Frame } from "./frame.js";
+import type { Lowering } from "./rules.js";
+
+/** One instruction, as its rule sees it. Sources are numbered from 0 as in the form, and read when asked for. */
+export class Site {
+  readonly ir: Builder;
+  readonly opcode: string;
+  readonly modifiers: Modifiers;
+
+  constructor(
+    readonly frame: Frame,
+    readonly instruction: Instruction,
+    private readonly family: Lowering,
+  ) {
+    this.ir = frame.ir;
+    this.opcode = instruction.mnemonic.opcode;
+    this.modifiers = instruction.mnemonic.modifiers;
+  }
+
+  get a(): Value {
+    return this.value(0);
+  }
+
+  get b(): Value {
+    return this.value(1);
+  }
+
+  get c(): Value {
+    return this.value(2);
+  }
+
+  /** What fills the slot named `type`. */
+  get type(): PtxType {
+    return typeNamed(this.modifiers.type);
+  }
+
+  get signed(): boolean {
+    return this.type.kind === "signed";
+  }
+
+  /** The family's own shared memory, zeroed when the block starts. */
+  get sharedState(): Value {
+    const state = this.frame.plan.sharedStates.get(this.family);
+    if (!state) throw new Error("the family asked for no shared state");
+    return sharedPointer(this.ir, state.offset);
+  }
+
+  operand(index: number): Operand {
+    return this.instruction.sources[index] ?? SINK;
+  }
+
+  /** Whether an optional source was given. */
+  has(index: number): boolean {
+    return this.operand(index).kind !== "sink";
+  }
+
+  value(index: number): Value {
+    return this.frame.value(this.operand(index), this.sourceType(index));
+  }
+
+  /** The elements of a vector, or the coordinates in an image's address. */
+  values(index: number): Value[] {
+    const operand = this.operand(index);
+    const { length } = this.instruction.mnemonic.sources[index] ?? {};
+    const elements = operand.kind === "image" ? operand.coordinates.slice(0, length) : elementsOf(operand);
+    return elements.map((element) => this.frame.value(element, this.sourceType(index)));
+  }
+
+  constant(index: number): number {
+    const operand = this.operand(index);
+    if (operand.kind !== "integer") throw new Error(`source ${index} is not a constant`);
+    return Number(operand.value);
+  }
+
+  /** A pointer into `space`, by default the one in the slot of that name. */
+  pointer(index: number, space = this.modifiers.space): Value {
+    const operand = this.operand(index);
+    if (operand.kind !== "address") throw new Error(`source ${index} is not an address`);
+    return this.frame.addresses.ofOperand(operand, space);
+  }
+
+  /** Whether a destination is a register that something reads, and so worth computing. */
+  needs(index: number): boolean {
+    const operand = this.instruction.destinations[index] ?? SINK;
+    return operand.kind !== "sink" && (operand.kind !== "register" || operand.reads > 0);
+  }
+
+  refuse(detail?: string): never {
+    const { text } = this.instruction.mnemonic;
+    return this.frame.refuse(detail ? `${text} (${detail})` : text);
+  }
+
+  writeResults(results: readonly Value[]): void {
+    const { destinations, mnemonic } = this.instruction;
+    let next = 0;
+    destinations.forEach((destination, index) => {
+      const signed = mnemonic.destinations[index]?.type?.kind === "signed";
+      for (const element of elementsOf(destination)) {
+        const result = results[next++];
+        if (result) this.frame.write(element, result, signed);
+        else if (this.needs(index)) throw new Error(`the rule of ${mnemonic.text} gave too few results`);
+      }
+    });
+  }
+
+  private sourceType(index: number): PtxType {
+    const type = this.instruction.mnemonic.sources[index]?.type;
+    if (!type) throw new Error(`source ${index} has no type`);
+    return type;
+  }
+}
+
+function elementsOf(operand: Operand): readonly Operand[] {
+  return operand.kind === "vector" ? operand.elements : [operand];
+}

@@ -1,0 +1,97 @@
+// PTX ISA, "Special Registers".
+import { laneId } from "../idioms/lanes.js";
+import type { Builder } from "../ir/builder.js";
+import { constant, FALSE, i16, i32, i64, type Value } from "../ir/values.js";
+import { hiddenArgument } from "./environment.js";
+import type { Frame } from "./frame.js";
+import { declaredExtent, maxThreads } from "./launch-bounds.js";
+
+const AXES = ["x", "y", "z"];
+/** The steady counter runs at 100 MHz. The cycle counter has only 20 bits on some chips, so %clock is derived too. */
+const NANOSECONDS_PER_TICK = 10;
+const CYCLES_PER_TICK = 20;
+const WARPS_PER_MULTIPROCESSOR = 48;
+
+const zero = (): Value => constant(i32, 0);
+const one = (): Value => constant(i32, 1);
+const ticks = (ir: Builder, scale: number): Value => ir.mul(ir.intrinsic(i64, "readsteadycounter"), scale);
+const lanesFrom = (ir: Builder, bits: number): Value => ir.shl(bits, laneId(ir));
+
+function threadId({ ir, plan }: Frame, axis: number): Value {
+  if (declaredExtent(plan.kernel, "reqntid")?.[axis] === 1) return zero();
+  return ir.intrinsic(i32, `amdgcn.workitem.id.${AXES[axis] ?? ""}`);
+}
+
+function blockSize({ ir, plan }: Frame, axis: number): Value {
+  const required = declaredExtent(plan.kernel, "reqntid")?.[axis];
+  if (required !== undefined) return constant(i32, required);
+  return ir.resize(hiddenArgument(ir, 12 + 2 * axis, i16, [1, maxThreads(plan.kernel)]), i32);
+}
+
+export function threadsInBlock(frame: Frame): Value {
+  return frame.ir.mul(frame.ir.mul(blockSize(frame, 0), blockSize(frame, 1)), blockSize(frame, 2));
+}
+
+export function threadIndex(frame: Frame): Value {
+  const { ir } = frame;
+  const row = ir.add(ir.mul(threadId(frame, 2), blockSize(frame, 1)), threadId(frame, 1));
+  return ir.add(ir.mul(row, blockSize(frame, 0)), threadId(frame, 0));
+}
+
+const blockId = ({ ir }: Frame, axis: number): Value => ir.intrinsic(i32, `amdgcn.workgroup.id.${AXES[axis] ?? ""}`);
+const gridSize = ({ ir }: Frame, axis: number): Value => hiddenArgument(ir, 4 * axis, i32);
+const dynamicShared = ({ ir, environment }: Frame): Value => environment.launchInfo(ir, "dynamicSharedBytes");
+const gridWorkspace = ({ ir, environment }: Frame): Value => environment.launchInfo(ir, "gridWorkspace");
+const totalShared = (frame: Frame): Value => frame.ir.add(dynamicShared(frame), frame.plan.declaredSharedBytes);
+
+/** The workgroup processor, shader array and shader engine fields of HW_ID1. */
+function processorId({ ir }: Frame): Value {
+  const field = (offset: number, width: number): Value =>
+    ir.intrinsic(i32, "amdgcn.s.getreg", 23 | (offset << 6) | ((width - 1) << 11));
+  return ir.or(ir.or(field(10, 4), ir.shl(field(16, 1), 4)), ir.shl(field(18, 3), 5));
+}
+
+const READERS: Partial<Record<string, (frame: Frame, axis: number) => Value>> = {
+  "%tid": threadId,
+  "%ntid": blockSize,
+  "%ctaid": blockId,
+  "%nctaid": gridSize,
+  "%gridid": ({ ir }) => ir.intrinsic(i64, "amdgcn.dispatch.id"),
+  "%laneid": ({ ir }) => laneId(ir),
+  "%warpid": (frame) => frame.ir.lshr(threadIndex(frame), 5),
+  "%nwarpid": () => constant(i32, WARPS_PER_MULTIPROCESSOR),
+  "%smid": processorId,
+  "%nsmid": () => constant(i32, 256),
+  "%lanemask_eq": ({ ir }) => lanesFrom(ir, 1),
+  "%lanemask_ge": ({ ir }) => lanesFrom(ir, -1),
+  "%lanemask_gt": ({ ir }) => lanesFrom(ir, -2),
+  "%lanemask_lt": ({ ir }) => ir.not(lanesFrom(ir, -1)),
+  "%lanemask_le": ({ ir }) => ir.not(lanesFrom(ir, -2)),
+  "%clock": ({ ir }) => ir.resize(ticks(ir, CYCLES_PER_TICK), i32),
+  "%clock_hi": ({ ir }) => ir.lshr(ticks(ir, CYCLES_PER_TICK), 32),
+  "%clock64": ({ ir }) => ticks(ir, CYCLES_PER_TICK),
+  "%globaltimer": ({ ir }) => ticks(ir, NANOSECONDS_PER_TICK),
+  "%globaltimer_lo": ({ ir }) => ir.resize(ticks(ir, NANOSECONDS_PER_TICK), i32),
+  "%globaltimer_hi": ({ ir }) => ir.lshr(ticks(ir, NANOSECONDS_PER_TICK), 32),
+  "%dynamic_smem_size": dynamicShared,
+  "%total_smem_size": totalShared,
+  "%aggr_smem_size": totalShared,
+  // Cooperative groups find the grid barrier through these two.
+  "%envreg1": (frame) => frame.ir.lshr(gridWorkspace(frame), 32),
+  "%envreg2": (frame) => frame.ir.resize(gridWorkspace(frame), i32),
+  // No graph is launched from the device.
+  "%current_graph_exec": zero,
+  // Outside a cluster launch, each block is a cluster of its own.
+  "%is_explicit_cluster": () => FALSE,
+  "%clusterid": blockId,
+  "%nclusterid": gridSize,
+  "%cluster_ctaid": zero,
+  "%cluster_nctaid": one,
+  "%cluster_ctarank": zero,
+  "%cluster_nctarank": one,
+};
+
+export function readSpecialRegister(frame: Frame, name: string, component = "x"): Value {
+  const reader = READERS[name] ?? frame.refuse(`the special register ${name}`);
+  return component === "w" ? zero() : reader(frame, AXES.indexOf(component));
+}

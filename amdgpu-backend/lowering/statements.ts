@@ -1,0 +1,76 @@
+import type { Body, Branch, Instruction, Label, Statement } from "../../ptx-frontend/index.js";
+import { typeNamed } from "../../ptx-frontend/types.js";
+import type { Value } from "../ir/values.js";
+import { lowerCall, lowerReturn } from "./calls.js";
+import { CUDA_ERROR_INVALID_PC, CUDA_ERROR_LAUNCH_FAILED } from "./environment.js";
+import { FlowGraph, type Block } from "./flow-graph.js";
+import type { Frame } from "./frame.js";
+import { findLowering } from "./rule-table.js";
+import { Site } from "./site.js";
+
+/** Lowers a body into `frame.ir`. `prologue` runs where its first statement would. */
+export function lowerBody(frame: Frame, body: Body, prologue: (frame: Frame) => void): void {
+  const { ir } = frame;
+  const flow = new FlowGraph(body.statements);
+  for (const block of flow.blocks) {
+    frame.block = block;
+    if (block.order === 0) prologue(frame);
+    else ir.place(labelOf(block));
+    for (const statement of block.statements) lowerGuarded(frame, flow, statement);
+    if (block.next) ir.jump(labelOf(block.next));
+    else lowerReturn(frame, false);
+  }
+  frame.registers.finish();
+}
+
+function labelOf(block: Block): string {
+  return `L${block.order}`;
+}
+
+function lowerGuarded(frame: Frame, flow: FlowGraph, statement: Exclude<Statement, Label>): void {
+  frame.at = statement.at;
+  if (!statement.guard) return lowerStatement(frame, flow, statement);
+  const { ir, block } = frame;
+  const condition = frame.value(statement.guard, typeNamed("pred"));
+  const target = statement.kind === "branch" && !statement.index ? statement.targets[0] : undefined;
+  if (target && block.next) return ir.branch(condition, labelOf(flow.blockAt(target.label)), labelOf(block.next));
+  frame.isGuarded = true;
+  ir.when(condition, () => lowerStatement(frame, flow, statement));
+  frame.isGuarded = false;
+}
+
+function lowerStatement(frame: Frame, flow: FlowGraph, statement: Exclude<Statement, Label>): void {
+  switch (statement.kind) {
+    case "instruction":
+      return lowerInstruction(frame, statement);
+    case "branch":
+      return lowerBranch(frame, flow, statement);
+    case "call":
+      return lowerCall(frame, statement);
+    case "ret":
+    case "exit":
+      return lowerReturn(frame, statement.kind === "exit");
+    case "trap":
+      return frame.environment.fail(frame.ir, CUDA_ERROR_LAUNCH_FAILED);
+  }
+}
+
+function lowerInstruction(frame: Frame, instruction: Instruction): void {
+  const { form, text } = instruction.mnemonic;
+  const family = findLowering(form);
+  const rule = family?.rules.get(form);
+  if (!family || !rule) return frame.refuse(text);
+  const site = new Site(frame, instruction, family);
+  const results = rule(site) as Value | Value[] | undefined;
+  site.writeResults(Array.isArray(results) ? results : results ? [results] : []);
+}
+
+function lowerBranch(frame: Frame, flow: FlowGraph, { targets, index }: Branch): void {
+  const { ir } = frame;
+  const labels = targets.map(({ label }) => labelOf(flow.blockAt(label)));
+  if (!index) return ir.jump(labels[0] ?? "");
+  const outOfRange = ir.newLabel();
+  ir.switch(frame.value(index, typeNamed("u32")), [...labels.entries()], outOfRange);
+  ir.place(outOfRange);
+  frame.environment.fail(ir, CUDA_ERROR_INVALID_PC);
+}

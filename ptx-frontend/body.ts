@@ -1,0 +1,178 @@
+import type { Body, Guarded, Instruction, Operand, Parameter, PtxFunction, Statement, Variable } from "./ast.js";
+import { checkOperands, countUses } from "./check.js";
+import { parseCount } from "./constants.js";
+import { ControlParser } from "./control.js";
+import { skipDebugDirective } from "./debug-directives.js";
+import {
+  makeRegister,
+  parseLinkage,
+  parseSpecifiers,
+  parseVariable,
+  skipPragma,
+  startsDeclaration,
+  type Specifiers,
+} from "./declarations.js";
+import { findMnemonics, isOpcode } from "./instruction-set.js";
+import { Lexer } from "./lexer.js";
+import { OperandParser } from "./operands.js";
+import { Scope } from "./scope.js";
+import { quote } from "./source.js";
+
+const kept = new WeakMap<PtxFunction, Body>();
+
+/** Reads and checks a function's body. A kernel's is needed once and may be large, so it is not kept. */
+export function parseBody(fn: PtxFunction): Body {
+  if (!fn.span) throw new Error(`${fn.name} has no body`);
+  const body = kept.get(fn) ?? new BodyParser(fn, new Lexer(fn.module.source, fn.span.start)).parse();
+  if (!fn.isKernel || body.statics.length > 0) kept.set(fn, body);
+  return body;
+}
+
+class BodyParser {
+  private readonly statements: Statement[] = [];
+  private readonly statics: Variable[] = [];
+  private readonly operands: OperandParser;
+  private readonly control: ControlParser;
+
+  constructor(
+    private readonly fn: PtxFunction,
+    private readonly lexer: Lexer,
+  ) {
+    this.operands = new OperandParser(lexer, fn.module, new Scope());
+    this.control = new ControlParser(lexer, fn.module, this.operands);
+  }
+
+  private get scope(): Scope {
+    return this.operands.scope;
+  }
+
+  parse(): Body {
+    const { fn, lexer, statements, statics } = this;
+    for (const parameter of [...fn.results, ...fn.params]) this.declareParameter(parameter);
+    this.block();
+    const unbound = this.scope.close();
+    if (unbound) throw lexer.error(`there is no label ${quote(unbound.label.name)}`, unbound.at, "undeclared-name");
+    return { statements, references: this.operands.references, statics };
+  }
+
+  private declareParameter(parameter: Parameter): void {
+    const name = parameter.kind === "vector" ? (parameter.elements[0]?.name ?? "") : parameter.name;
+    this.requireNew(this.scope.declare(name, parameter), name, this.fn.at);
+    if (parameter.kind !== "variable") countUses([parameter], this.fn.params.includes(parameter) ? "writes" : "reads");
+  }
+
+  /** block = "{" { statement } "}" */
+  private block(): void {
+    const outer = this.scope;
+    this.operands.scope = new Scope(outer);
+    this.lexer.expect("{");
+    while (!this.lexer.accept("}")) this.statement();
+    this.scope.close();
+    this.operands.scope = outer;
+  }
+
+  /** statement = block | labelled | directive | declaration | [ "@" operand ] instruction ";" */
+  private statement(): void {
+    const { lexer } = this;
+    if (lexer.isLabel()) return this.labelled();
+    if (lexer.isKind("name")) return this.guarded(undefined);
+    if (lexer.is("{")) return this.block();
+    if (skipDebugDirective(lexer) || skipPragma(lexer) || lexer.accept(";")) return;
+    if (lexer.accept("@")) return this.guarded(this.guard());
+    this.declaration();
+  }
+
+  /** labelled = name ":" [ control-flow directive ";" ] */
+  private labelled(): void {
+    const { lexer, scope } = this;
+    const { at } = lexer;
+    const name = lexer.next();
+    lexer.expect(":");
+    const binding = this.control.directive();
+    if (binding) {
+      lexer.expect(";");
+      return this.requireNew(scope.declare(name, binding), name, at);
+    }
+    const label = { kind: "label", name } as const;
+    this.requireNew(scope.declareLabel(label), name, at);
+    this.statements.push(label);
+  }
+
+  private declaration(): void {
+    const { lexer, fn } = this;
+    const linkage = parseLinkage(lexer);
+    if (!startsDeclaration(lexer)) throw lexer.unexpected("an instruction, a label or a declaration");
+    const specifiers = parseSpecifiers(lexer);
+    lexer.list(() => {
+      if (specifiers.space === "reg") return this.register(specifiers);
+      const variable = parseVariable(lexer, fn.module, linkage, specifiers);
+      this.requireNew(this.scope.declare(variable.name, variable), variable.name, variable.at);
+      if (linkage !== "extern" && (variable.space === "global" || variable.space === "const")) {
+        this.statics.push(variable);
+      }
+    });
+    lexer.expect(";");
+  }
+
+  /** register = name [ "<" count ">" ] */
+  private register(specifiers: Specifiers): void {
+    const { lexer, scope } = this;
+    const { at } = lexer;
+    const name = lexer.expectKind("name");
+    if (!lexer.accept("<")) return this.requireNew(scope.declare(name, makeRegister(name, specifiers)), name, at);
+    this.requireNew(scope.declareRange(name, parseCount(lexer), specifiers), name, at);
+    lexer.expect(">");
+  }
+
+  private requireNew(isNew: boolean, name: string, at: number): void {
+    if (!isNew) throw this.lexer.error(`${quote(name)} is declared twice`, at, "duplicate-name");
+  }
+
+  private guard(): Operand {
+    const { lexer } = this;
+    const negated = lexer.accept("!");
+    const { at, text } = lexer;
+    const register = this.operands.binding();
+    if (register.kind !== "register" || register.type.kind !== "predicate") {
+      throw lexer.error(`${quote(text)} is not a predicate`, at, "type-error");
+    }
+    register.reads++;
+    return negated ? { kind: "negated", operand: register } : register;
+  }
+
+  private guarded(guard: Operand | undefined): void {
+    const guarded = { at: this.lexer.at, guard };
+    const text = this.lexer.mnemonic();
+    this.statements.push(this.control.statement(text, guarded) ?? this.instruction(text, guarded));
+    this.lexer.expect(";");
+  }
+
+  /** instruction = mnemonic [ operand [ "|" operand ] { "," operand } ] */
+  private instruction(text: string, { at, guard }: Guarded): Instruction {
+    const { lexer, operands } = this;
+    const candidates = findMnemonics(text);
+    if (candidates.length === 0) {
+      const known = isOpcode(text.split(".", 1)[0] ?? "");
+      const message = `${known ? "unknown combination of modifiers in" : "unknown instruction"} ${quote(text)}`;
+      throw lexer.source.error(at, "unknown-instruction", message, "if ptxas accepts it, update zluda_precompile");
+    }
+    const written = lexer.is(";") ? [] : [operands.operand()];
+    const second = lexer.accept("|") ? operands.operand() : undefined;
+    while (lexer.accept(",")) written.push(operands.operand());
+    if (!lexer.is(";")) throw lexer.unexpected("',' or ';'");
+
+    let problem = "";
+    for (const mnemonic of candidates) {
+      const checked = checkOperands(mnemonic, written, second);
+      if (typeof checked === "string") {
+        problem ||= checked;
+        continue;
+      }
+      const { destinations, sources } = checked;
+      countUses(destinations, "writes");
+      countUses(sources, "reads");
+      return { kind: "instruction", at, guard, mnemonic, destinations, sources };
+    }
+    throw lexer.error(`${text}: ${problem}`, at, "type-error");
+  }
+}

@@ -1,0 +1,108 @@
+// Holds an instruction's operands to the rules of its form.
+import { SINK, type Operand } from "./ast.js";
+import { encodeConstant } from "./constants.js";
+import type { Mnemonic, OperandRule } from "./forms.js";
+import { quote } from "./source.js";
+import { registerHolds, type PtxType } from "./types.js";
+
+export interface SortedOperands {
+  readonly destinations: Operand[];
+  readonly sources: Operand[];
+}
+
+/** `second` is the operand after a bar. Returns the operands in the form's order, or what is wrong with them. */
+export function checkOperands(
+  mnemonic: Mnemonic,
+  written: readonly Operand[],
+  second: Operand | undefined,
+): SortedOperands | string {
+  const destinations: Operand[] = [];
+  const sources: Operand[] = [];
+  let next = 0;
+  let secondIsTaken = !second;
+  let passedOver: string | undefined;
+  for (const rule of mnemonic.operands) {
+    if (rule.shape === "any") return { destinations, sources };
+    const operand = rule.afterBar ? second : written[next];
+    if (!operand && !rule.optional) return "too few operands";
+    const problem = operand && operandProblem(rule, operand);
+    if (problem) {
+      passedOver = `operand ${rule.afterBar ? next : next + 1} ${problem}`;
+      if (!rule.optional || rule.afterBar) return passedOver;
+    }
+    const taken = problem ? undefined : operand;
+    if (rule.afterBar) secondIsTaken = true;
+    else if (taken) next++;
+    (rule.isDestination ? destinations : sources).push(taken ? normalise(rule, taken) : SINK);
+  }
+  if (next < written.length || !secondIsTaken) return passedOver ?? "too many operands";
+  return { destinations, sources };
+}
+
+/** A vector of one and a scalar stand for each other. */
+function normalise(rule: OperandRule, operand: Operand): Operand {
+  if (rule.shape !== "value" || (rule.length !== undefined) === (operand.kind === "vector")) return operand;
+  return operand.kind === "vector" ? (operand.elements[0] ?? SINK) : { kind: "vector", elements: [operand] };
+}
+
+function operandProblem(rule: OperandRule, operand: Operand): string | undefined {
+  if (rule.shape === "constant") return operand.kind === "integer" ? undefined : "must be an integer constant";
+  if (!rule.type) return operand.kind === "address" ? undefined : "must be an address in brackets";
+  const { type, length = 1 } = rule;
+  if (rule.shape === "image") {
+    if (operand.kind !== "image") return "must be an image and its coordinates in brackets";
+    // Coordinates may be padded to four.
+    if (operand.coordinates.length < length) return `must have ${length} coordinates`;
+    return firstProblem(rule, type, operand.coordinates.slice(0, length));
+  }
+  if (operand.kind !== "vector")
+    return length === 1 ? scalarProblem(rule, type, operand) : `must have ${length} elements`;
+  if (operand.elements.length !== length) return length === 1 ? "cannot be a vector" : `must have ${length} elements`;
+  return firstProblem(rule, type, operand.elements);
+}
+
+function firstProblem(rule: OperandRule, type: PtxType, elements: readonly Operand[]): string | undefined {
+  for (const element of elements) {
+    const problem = scalarProblem(rule, type, element);
+    if (problem) return problem;
+  }
+  return undefined;
+}
+
+type Latitude = Pick<OperandRule, "isDestination" | "mayBeWider" | "maySelect" | "mayNegate">;
+
+export function scalarProblem(rule: Latitude, type: PtxType, operand: Operand): string | undefined {
+  switch (operand.kind) {
+    case "register":
+      if (registerHolds(operand.type, type, rule.mayBeWider)) return undefined;
+      return `must be a .${type.name}, and ${quote(operand.name)} is a .${operand.type.name}`;
+    case "selected":
+      return rule.maySelect ? scalarProblem(rule, type, operand.operand) : `cannot have ${quote(operand.selector)}`;
+    case "sink":
+      return rule.isDestination ? undefined : "cannot be '_'";
+  }
+  if (rule.isDestination) return "must be a register";
+  switch (operand.kind) {
+    case "negated":
+      return rule.mayNegate ? scalarProblem(rule, type, operand.operand) : "cannot be negated";
+    case "integer":
+    case "float":
+      return encodeConstant(operand, type) === undefined ? `is not a .${type.name} constant` : undefined;
+    case "special":
+      return type.kind === "float" ? `must be a .${type.name}` : undefined;
+    case "symbol":
+      return type.kind === "float" || type.bits < 32 ? `must be a .${type.name}, not an address` : undefined;
+    default:
+      return `must be a .${type.name}`;
+  }
+}
+
+/** Keeps the registers' counts of writes and reads. Those in an address are counted as it is parsed. */
+export function countUses(operands: readonly Operand[], use: "reads" | "writes"): void {
+  for (const operand of operands) {
+    if (operand.kind === "register") operand[use]++;
+    else if (operand.kind === "vector") countUses(operand.elements, use);
+    else if (operand.kind === "image") countUses(operand.coordinates, use);
+    else if (operand.kind === "negated" || operand.kind === "selected") countUses([operand.operand], use);
+  }
+}

@@ -1,0 +1,119 @@
+// The notation in which instructions/ declares the instruction set.
+import { findType, type PtxType } from "./types.js";
+
+/** The word that filled each slot of a form. An optional slot that stayed empty is absent. */
+export type Modifiers = Readonly<Partial<Record<string, string>>>;
+
+export interface Form {
+  readonly opcodes: readonly string[];
+  /** Absent where any modifiers are let through. */
+  readonly slots: readonly Slot[] | undefined;
+  readonly operands: (modifiers: Modifiers, opcode: string) => string | undefined;
+}
+
+interface Slot {
+  readonly name: string;
+  readonly words: readonly string[];
+  readonly optional: boolean;
+}
+
+export interface OperandRule {
+  readonly shape: "value" | "address" | "image" | "constant" | "any";
+  readonly type: PtxType | undefined;
+  /** Of a vector in braces, or of an image's coordinates. */
+  readonly length: number | undefined;
+  readonly isDestination: boolean;
+  readonly afterBar: boolean;
+  readonly optional: boolean;
+  readonly mayBeWider: boolean;
+  readonly maySelect: boolean;
+  readonly mayNegate: boolean;
+}
+
+/** An opcode with its modifiers, matched to a form. One object serves every instruction that is spelt the same. */
+export interface Mnemonic {
+  readonly text: string;
+  readonly opcode: string;
+  readonly form: Form;
+  readonly modifiers: Modifiers;
+  readonly operands: readonly OperandRule[];
+  readonly destinations: readonly OperandRule[];
+  readonly sources: readonly OperandRule[];
+}
+
+/** Forms by the name under which a backend lowers them. */
+export type Family = Readonly<Record<string, Form | readonly Form[]>>;
+
+/**
+ * Declares one line of the manual's syntax: `form("add|sub", "sat? type=s32", "=type, type, type")`.
+ *
+ * `modifiers` lists slots: `word` and `word?` for a flag, `name=a|b` and `name?=a|b` for a choice. Modifiers may come in
+ * any order, except that types fill their slots from left to right, as do state spaces.
+ *
+ * `operands` lists what follows, where T is a type or the name of a slot that holds one:
+ *
+ *     T     a source          =T     a destination        |T     a second destination, after a bar
+ *     T*4   a vector          T+     may be in a wider register    T.     may have a selector, as in `a.b0`
+ *     -T    may be negated    #      an integer constant  []     an address
+ *     [T*2] an image and its coordinates                  ...    anything, unchecked
+ *
+ * A final `?` makes an operand optional. A function may compute the list, or return undefined to reject the modifiers.
+ */
+export function form(opcodes: string, modifiers: string, operands: string | Form["operands"]): Form {
+  return {
+    opcodes: opcodes.split("|"),
+    slots: modifiers === "..." ? undefined : modifiers.split(" ").filter(Boolean).map(parseSlot),
+    operands: typeof operands === "string" ? () => operands : operands,
+  };
+}
+
+function parseSlot(text: string): Slot {
+  const [head = "", choices] = text.split("=");
+  const name = head.replace(/\?$/, "");
+  return { name, words: choices?.split("|") ?? [name], optional: name !== head };
+}
+
+export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
+  const [opcode = "", ...words] = text.split(".");
+  const modifiers = candidate.slots ? fillSlots(candidate.slots, words) : {};
+  const notation = modifiers && candidate.operands(modifiers, opcode);
+  if (!modifiers || notation === undefined) return undefined;
+  const operands = notation === "" ? [] : notation.split(", ").map((rule) => parseOperandRule(rule, modifiers));
+  const destinations = operands.filter((rule) => rule.isDestination);
+  const sources = operands.filter((rule) => !rule.isDestination);
+  return { text, opcode, form: candidate, modifiers, operands, destinations, sources };
+}
+
+function fillSlots(slots: readonly Slot[], words: readonly string[]): Modifiers | undefined {
+  const filled: Partial<Record<string, string>> = {};
+  const next = { type: 0, space: 0, other: 0 };
+  for (const word of words) {
+    const kind = findType(word) ? "type" : /^(?:global|shared)\b/.test(word) ? "space" : "other";
+    const index = slots.findIndex((slot, at) => at >= next[kind] && !filled[slot.name] && slot.words.includes(word));
+    const slot = slots[index];
+    if (!slot) return undefined;
+    filled[slot.name] = word;
+    if (kind !== "other") next[kind] = index + 1;
+  }
+  return slots.every((slot) => slot.optional || filled[slot.name]) ? filled : undefined;
+}
+
+const OPERAND_RULE = /^([=|-]?)(\[?)(\w*|#|\.\.\.)(?:\*(\d+))?\]?([+.]?)(\??)$/;
+
+function parseOperandRule(text: string, modifiers: Modifiers): OperandRule {
+  const [matched, prefix, bracket, name = "", length, suffix, optional] = OPERAND_RULE.exec(text) ?? [];
+  const type = findType(modifiers[name] ?? name);
+  if (!matched || (!type && /\w/.test(name))) throw new Error(`cannot read the operand rule ${text}`);
+  const inBrackets = type ? "image" : "address";
+  return {
+    shape: bracket ? inBrackets : type ? "value" : name === "#" ? "constant" : "any",
+    type,
+    length: length === undefined ? undefined : Number(length),
+    isDestination: prefix === "=" || prefix === "|",
+    afterBar: prefix === "|",
+    optional: optional === "?" || prefix === "|",
+    mayBeWider: suffix === "+",
+    maySelect: suffix === ".",
+    mayNegate: prefix === "-" || type?.kind === "predicate",
+  };
+}

@@ -1,0 +1,5 @@
+export type * from "./ast.js";
+export { parseBody } from "./body.js";
+export { PtxError, type Diagnostic } from "./diagnostic.js";
+export { parseInitializer } from "./initializer.js";
+export { isDefined, parseModule } from "./module.js";

@@ -1,0 +1,161 @@
+// PTX ISA, "Initializers". Tables run to megabytes, so the outline skips them and they are read on demand.
+import type { ModuleSymbol, Variable } from "./ast.js";
+import { encodeConstant, parseConstant, parseCount, parseInteger, type Constant } from "./constants.js";
+import { Lexer } from "./lexer.js";
+import { MAX_INITIALIZED_BYTES } from "./limits.js";
+import { quote } from "./source.js";
+
+/** Bytes `from` to `from + bytes` of the address `symbol + addend` belong at `offset`. */
+export interface AddressInitializer {
+  readonly offset: number;
+  readonly symbol: ModuleSymbol;
+  readonly addend: number;
+  readonly from: number;
+  readonly bytes: number;
+}
+
+export interface Initializer {
+  /** The variable's first bytes; the rest are zero. */
+  readonly bytes: Uint8Array;
+  readonly addresses: readonly AddressInitializer[];
+}
+
+export function skipInitializer(lexer: Lexer): void {
+  if (lexer.is("{")) lexer.skipBlock();
+  else while (!lexer.is(",") && !lexer.is(";") && !lexer.is("}") && !lexer.isKind("end")) lexer.next();
+}
+
+/** Skips a list, and returns its length. */
+export function countInitializer(lexer: Lexer): number {
+  let count = 0;
+  eachItem(lexer, () => {
+    count++;
+    skipInitializer(lexer);
+  });
+  return count;
+}
+
+function eachItem(lexer: Lexer, item: (index: number) => void): void {
+  lexer.expect("{");
+  for (let index = 0; !lexer.accept("}"); index++) {
+    if (index > 0) lexer.expect(",");
+    item(index);
+  }
+}
+
+export function parseInitializer(variable: Variable): Initializer {
+  if (variable.initializer === undefined) return { bytes: new Uint8Array(), addresses: [] };
+  return new InitializerParser(variable, new Lexer(variable.module.source, variable.initializer)).parse();
+}
+
+class InitializerParser {
+  private bytes = new Uint8Array(64);
+  private length = 0;
+  private readonly addresses: AddressInitializer[] = [];
+  private readonly elementSize: number;
+
+  constructor(
+    private readonly variable: Variable,
+    private readonly lexer: Lexer,
+  ) {
+    this.elementSize = variable.type.bits / 8;
+  }
+
+  parse(): Initializer {
+    const { lexer, variable } = this;
+    if (variable.type.kind === "opaque") {
+      const remedy = "set the reference's fields from the host";
+      throw lexer.source.error(lexer.at, "unsupported-directive", `an initialised .${variable.type.name}`, remedy);
+    }
+    if (variable.shape.length === 0) this.element(0);
+    else this.list(0, 0, variable.size);
+    if (!lexer.is(";") && !lexer.is(",")) throw lexer.unexpected("';'");
+    return { bytes: this.bytes.subarray(0, this.length), addresses: this.addresses };
+  }
+
+  /** list = "{" [ ( list | element ) { "," ( list | element ) } ] "}" */
+  private list(dimension: number, start: number, size: number): void {
+    const { lexer } = this;
+    const { shape, name } = this.variable;
+    const length = shape[dimension] ?? 1;
+    const stride = size / length;
+    const isInnermost = dimension === shape.length - 1;
+    eachItem(lexer, (index) => {
+      if (index >= length) throw lexer.error(`too many initial values for ${quote(name)}`);
+      if (isInnermost) this.element(start + index * stride);
+      else lexer.nested(() => this.list(dimension + 1, start + index * stride, stride));
+    });
+  }
+
+  /** element = constant | address | mask "(" ( constant | address ) ")" */
+  private element(offset: number): void {
+    const { lexer, elementSize } = this;
+    const { at, text } = lexer;
+    if (this.startsAddress()) return this.address(offset, 0, elementSize);
+    if (lexer.isKind("number")) {
+      lexer.next();
+      // Most of a large table is plain bytes.
+      if (elementSize === 1 && lexer.is(",") && /^(?:0|[1-9]\d{0,2})$/.test(text))
+        return this.put(offset, Number(text));
+      const isMask = lexer.is("(");
+      lexer.seek(at);
+      if (isMask) return this.masked(offset);
+    }
+    const bits = this.encode(parseConstant(lexer), at);
+    for (let byte = 0; byte < elementSize; byte++) this.put(offset + byte, Number((bits >> BigInt(8 * byte)) & 255n));
+  }
+
+  private encode(constant: Constant, at: number): bigint {
+    const { type } = this.variable;
+    const bits = encodeConstant(constant, type);
+    if (bits === undefined) throw this.lexer.error(`this constant is not a .${type.name}`, at, "type-error");
+    return bits;
+  }
+
+  private masked(offset: number): void {
+    const { lexer } = this;
+    const { at } = lexer;
+    const from = Math.log2(parseCount(lexer) / 255) / 8;
+    if (!Number.isInteger(from)) throw lexer.error("a mask must select one whole byte", at);
+    lexer.expect("(");
+    if (this.startsAddress()) this.address(offset, from, 1);
+    else this.put(offset, Number((parseInteger(lexer) >> BigInt(8 * from)) & 255n));
+    lexer.expect(")");
+  }
+
+  private startsAddress(): boolean {
+    return this.lexer.isKind("name") && !this.lexer.is("WARP_SZ");
+  }
+
+  /** address = ( name | "generic" "(" name ")" ) [ ( "+" | "-" ) constant ] */
+  private address(offset: number, from: number, bytes: number): void {
+    const { lexer } = this;
+    const { at } = lexer;
+    let name = lexer.next();
+    if (name === "generic" && lexer.accept("(")) {
+      name = lexer.expectKind("name");
+      lexer.expect(")");
+    }
+    const symbol = this.variable.module.symbols.get(name);
+    if (!symbol) throw lexer.error(`${quote(name)} is not declared`, at, "undeclared-name");
+    if (bytes > 8 || (symbol.kind === "variable" && symbol.space !== "global" && symbol.space !== "const")) {
+      throw lexer.error(`the address of ${quote(name)} cannot be an initial value here`, at, "type-error");
+    }
+    const addend = lexer.is("+") || lexer.is("-") ? Number(parseInteger(lexer)) : 0;
+    this.addresses.push({ offset, symbol, addend, from, bytes });
+  }
+
+  private put(offset: number, byte: number): void {
+    if (byte === 0) return;
+    if (offset >= this.bytes.length) {
+      if (offset >= MAX_INITIALIZED_BYTES) {
+        throw this.lexer.error(`more than ${MAX_INITIALIZED_BYTES} initialised bytes`, this.lexer.at, "limit-exceeded");
+      }
+      const grown = new Uint8Array(Math.min(2 * offset, MAX_INITIALIZED_BYTES));
+      grown.set(this.bytes);
+      this.bytes = grown;
+    }
+    this.bytes[offset] = byte;
+    this.length = offset + 1;
+  }
+}

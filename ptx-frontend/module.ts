@@ -1,0 +1,169 @@
+// The outline of a module: its declarations, with bodies and initializers left unread. So a worker pays only for the
+// kernels that it compiles, and a fault in one body harms only the kernels that reach it.
+import type { Linkage, Module, ModuleSymbol, PtxFunction, Variable } from "./ast.js";
+import { parseBody } from "./body.js";
+import { parseCount } from "./constants.js";
+import { skipDebugDirective } from "./debug-directives.js";
+import {
+  parseAttributes,
+  parseFunctionDirectives,
+  parseLinkage,
+  parseParameters,
+  parseSpecifiers,
+  parseVariable,
+  skipPragma,
+  startsDeclaration,
+} from "./declarations.js";
+import { PtxError } from "./diagnostic.js";
+import { Lexer } from "./lexer.js";
+import { quote, Source } from "./source.js";
+
+const NEWEST_MAJOR_VERSION = 9;
+const HARMLESS_TARGET_OPTIONS = ["debug", "texmode_unified", "texmode_independent"];
+const MAY_DECLARE_STATIC = /[\s;{}/]\.(?:global|const)\b/;
+
+export function parseModule(ptx: Uint8Array): Module {
+  return new ModuleParser(new Lexer(new Source(ptx))).parse();
+}
+
+export function isDefined(symbol: ModuleSymbol): boolean {
+  return symbol.kind === "function" ? symbol.span !== undefined : symbol.linkage !== "extern";
+}
+
+class ModuleParser {
+  private readonly symbols = new Map<string, ModuleSymbol>();
+  private readonly variables: Variable[] = [];
+  private readonly functions: PtxFunction[] = [];
+  private readonly kernels: PtxFunction[] = [];
+  private readonly aliases: { name: string; aliasee: string; at: number }[] = [];
+  private readonly module: Module;
+
+  constructor(private readonly lexer: Lexer) {
+    const { symbols, variables, functions, kernels } = this;
+    const header = { version: this.version(), target: this.target() };
+    this.module = { source: lexer.source, ...header, symbols, variables, functions, kernels };
+  }
+
+  /** module = version target { item } */
+  parse(): Module {
+    while (!this.lexer.isKind("end")) this.item();
+    this.resolveAliases();
+    this.collectStatics();
+    return this.module;
+  }
+
+  private version(): string {
+    const { lexer } = this;
+    lexer.expect(".version");
+    const { at, text } = lexer;
+    if (!/^\d{1,3}\.\d{1,3}$/.test(text)) throw lexer.unexpected("a version such as 8.0");
+    if (parseInt(text) > NEWEST_MAJOR_VERSION) {
+      const message = `PTX ${text} is newer than ${NEWEST_MAJOR_VERSION}.x`;
+      throw lexer.source.error(at, "unsupported-directive", message, "update zluda_precompile");
+    }
+    return lexer.next();
+  }
+
+  /** target = ".target" name { "," name } */
+  private target(): number {
+    const { lexer } = this;
+    const { at } = lexer;
+    lexer.expect(".target");
+    let target;
+    for (const name of lexer.list(() => lexer.expectKind("name"))) {
+      const digits = /^(?:sm|compute)_(\d{2,4})[af]?$/.exec(name)?.[1];
+      if (digits) target = Number(digits);
+      else if (!HARMLESS_TARGET_OPTIONS.includes(name)) throw this.unsupported(at, `.target ${quote(name)}`);
+    }
+    if (target === undefined) throw lexer.error(".target names no architecture", at);
+    // These flush every subnormal and truncate in mad, whatever the instruction says.
+    if (target < 20) throw this.unsupported(at, `.target sm_${target}`);
+    return target;
+  }
+
+  private item(): void {
+    const { lexer } = this;
+    const { at } = lexer;
+    if (skipDebugDirective(lexer) || skipPragma(lexer) || lexer.accept(";")) return;
+    if (lexer.is(".target")) this.target();
+    else if (lexer.accept(".address_size")) {
+      const bits = parseCount(lexer);
+      if (bits !== 64) throw this.unsupported(at, `.address_size ${bits}`);
+    } else if (lexer.accept(".alias")) {
+      const name = lexer.expectKind("name");
+      lexer.expect(",");
+      this.aliases.push({ name, aliasee: lexer.expectKind("name"), at });
+      lexer.expect(";");
+    } else this.declaration(parseLinkage(lexer));
+  }
+
+  /** declaration = [ linkage ] ( function | specifiers declarator { "," declarator } ";" ) */
+  private declaration(linkage: Linkage): void {
+    const { lexer } = this;
+    if (lexer.is(".entry") || lexer.is(".func")) return this.declare(this.function(linkage));
+    if (!startsDeclaration(lexer)) throw lexer.unexpected("a directive or a declaration");
+    const specifiers = parseSpecifiers(lexer);
+    lexer.list(() => this.declare(parseVariable(lexer, this.module, linkage, specifiers)));
+    lexer.expect(";");
+  }
+
+  /** function = ( ".entry" | ".func" [ attributes ] [ parameters ] ) name [ parameters ] directives [ body | ";" ] */
+  private function(linkage: Linkage): PtxFunction {
+    const { lexer, module } = this;
+    const isKernel = lexer.next() === ".entry";
+    if (lexer.is(".attribute")) parseAttributes(lexer);
+    const results = isKernel ? [] : parseParameters(lexer, module);
+    const { at } = lexer;
+    const name = lexer.expectKind("name");
+    const params = parseParameters(lexer, module);
+    if (isKernel && params.some((param) => param.kind !== "variable")) {
+      throw lexer.error("a kernel's parameters must be in the .param space", at);
+    }
+    const directives = parseFunctionDirectives(lexer);
+    const declared = { kind: "function", name, at, module, linkage, isKernel, results, params, directives } as const;
+    if (lexer.is("{")) return { ...declared, span: { start: lexer.at, end: lexer.skipBlock() } };
+    if (!lexer.accept(";") && !lexer.isKind("directive")) throw lexer.unexpected("'{' or ';'");
+    return declared;
+  }
+
+  private declare(symbol: ModuleSymbol): void {
+    const earlier = this.symbols.get(symbol.name);
+    if (earlier && (earlier.kind !== symbol.kind || (isDefined(earlier) && isDefined(symbol)))) {
+      throw this.lexer.error(`${quote(symbol.name)} is defined twice`, symbol.at, "duplicate-name");
+    }
+    if (!earlier || isDefined(symbol)) this.symbols.set(symbol.name, symbol);
+    if (!isDefined(symbol)) return;
+    if (symbol.kind === "variable") this.variables.push(symbol);
+    else this.functions.push(symbol);
+    if (symbol.kind === "function" && symbol.isKernel) this.kernels.push(symbol);
+  }
+
+  private resolveAliases(): void {
+    for (const { name, aliasee, at } of this.aliases) {
+      const [alias, symbol] = [this.symbols.get(name), this.symbols.get(aliasee)];
+      if (alias?.kind !== "function" || isDefined(alias) || symbol?.kind !== "function" || !isDefined(symbol)) {
+        throw this.lexer.error(".alias must name a declared function, then a defined one", at);
+      }
+      this.symbols.set(name, symbol);
+    }
+  }
+
+  /** A body may define variables that the whole module must make room for. Few do, and those are read now. */
+  private collectStatics(): void {
+    for (const fn of this.functions) {
+      if (!MAY_DECLARE_STATIC.test(this.module.source.text.slice(fn.span?.start, fn.span?.end))) continue;
+      try {
+        this.variables.push(...parseBody(fn).statics);
+      } catch (error) {
+        // The kernels that reach this body report the fault.
+        if (!(error instanceof PtxError)) throw error;
+      }
+    }
+    this.variables.sort((a, b) => a.at - b.at);
+  }
+
+  private unsupported(at: number, what: string): PtxError {
+    const remedy = "use a 64-bit build of the application, for sm_20 or later";
+    return this.lexer.source.error(at, "unsupported-directive", `${what} is not supported`, remedy);
+  }
+}

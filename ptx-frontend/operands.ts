@@ -1,0 +1,142 @@
+// PTX ISA, "Instruction Operands". One grammar serves every instruction; check.ts then holds it to its form.
+import { SINK, type Module, type ModuleSymbol, type Operand, type Register, type Variable } from "./ast.js";
+import { parseConstant, parseInteger, startsConstant } from "./constants.js";
+import type { Lexer } from "./lexer.js";
+import type { Binding, Scope } from "./scope.js";
+import { quote } from "./source.js";
+import { specialRegisterShape } from "./special-registers.js";
+
+const COMPONENTS = ["x", "y", "z", "w"] as const;
+const ELEMENTS = [".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"];
+
+export class OperandParser {
+  readonly references = new Set<ModuleSymbol>();
+
+  constructor(
+    private readonly lexer: Lexer,
+    private readonly module: Module,
+    public scope: Scope,
+  ) {}
+
+  /** operand = constant | ( "!" | "-" ) named | named | "{" operand { "," operand } "}" | address */
+  operand(): Operand {
+    const { lexer } = this;
+    if (lexer.isKind("name") && !lexer.is("WARP_SZ")) return this.named();
+    if (lexer.is("[")) return this.address();
+    if (lexer.is("{")) return { kind: "vector", elements: lexer.enclosed("{", "}", () => this.operand()) };
+    if (!startsConstant(lexer)) throw lexer.unexpected("an operand");
+    const { at } = lexer;
+    if (lexer.accept("!") || lexer.accept("-")) {
+      if (!startsConstant(lexer)) return { kind: "negated", operand: this.named() };
+      lexer.seek(at);
+    }
+    return parseConstant(lexer);
+  }
+
+  /** Reads a name that must be declared. */
+  binding(): Binding {
+    const { at } = this.lexer;
+    const name = this.lexer.expectKind("name");
+    const binding = this.find(name);
+    if (!binding) throw this.lexer.error(`${quote(name)} is not declared`, at, "undeclared-name");
+    return binding;
+  }
+
+  private find(name: string): Binding | undefined {
+    return this.scope.find(name) ?? this.module.symbols.get(name);
+  }
+
+  /** named = "_" | register [ element | selector ] | special [ element ] | symbol [ index ] [ offset ] */
+  private named(): Operand {
+    const { lexer } = this;
+    const { at, text } = lexer;
+    const found = this.find(text);
+    if (found) lexer.next();
+    else if (lexer.accept("_")) return SINK;
+    else if (specialRegisterShape(text)) return this.special();
+    const binding = found ?? this.binding();
+    switch (binding.kind) {
+      case "register":
+        if (lexer.isKind("directive")) return { kind: "selected", operand: binding, selector: lexer.next().slice(1) };
+        return binding;
+      case "vector":
+        return lexer.isKind("directive") ? this.element(binding.elements) : binding;
+      case "variable":
+      case "function":
+        this.references.add(binding);
+        return { kind: "symbol", symbol: binding, offset: this.index(binding) + this.offset() };
+      default:
+        throw lexer.error(`${quote(text)} cannot be an operand`, at, "type-error");
+    }
+  }
+
+  private special(): Operand {
+    const name = this.lexer.next();
+    if (specialRegisterShape(name) === "scalar") return { kind: "special", name };
+    const elements = COMPONENTS.map((component) => ({ kind: "special", name, component }) as const);
+    return this.lexer.isKind("directive") ? this.element(elements) : { kind: "vector", elements };
+  }
+
+  private element<T>(elements: readonly T[]): T {
+    const element = elements[ELEMENTS.indexOf(this.lexer.text) % 4];
+    if (!element) throw this.lexer.unexpected("an element of the vector");
+    this.lexer.next();
+    return element;
+  }
+
+  /** index = "[" integer "]", in elements */
+  private index(symbol: ModuleSymbol): bigint {
+    if (symbol.kind !== "variable" || !this.lexer.accept("[")) return 0n;
+    const index = parseInteger(this.lexer);
+    this.lexer.expect("]");
+    return index * BigInt(symbol.shape.slice(1).reduce((bytes, length) => bytes * length, symbol.type.bits / 8));
+  }
+
+  /** offset = ( "+" | "-" ) integer, in bytes */
+  private offset(): bigint {
+    return this.lexer.is("+") || this.lexer.is("-") ? BigInt.asIntN(64, parseInteger(this.lexer)) : 0n;
+  }
+
+  /** address = "[" ( integer | base [ offset ] | base "," [ base "," ] operand ) "]" [ ".unified" ] */
+  private address(): Operand {
+    const { lexer } = this;
+    lexer.expect("[");
+    let address: Operand;
+    if (startsConstant(lexer)) address = { kind: "address", base: undefined, offset: parseInteger(lexer) };
+    else {
+      const base = this.base();
+      address = lexer.accept(",") ? this.image(base) : { kind: "address", base, offset: this.offset() };
+    }
+    lexer.expect("]");
+    // It only says that the address is the same on every device.
+    lexer.accept(".unified");
+    return address;
+  }
+
+  private image(image: Register | Variable): Operand {
+    const { lexer } = this;
+    const { at } = lexer;
+    const coordinates = (): readonly Operand[] => {
+      const operand = lexer.nested(() => this.operand());
+      return operand.kind === "vector" ? operand.elements : [operand];
+    };
+    const first = coordinates();
+    if (!lexer.is(",")) return { kind: "image", image, coordinates: first };
+    lexer.seek(at);
+    const sampler = this.base();
+    lexer.expect(",");
+    return { kind: "image", image, sampler, coordinates: coordinates() };
+  }
+
+  private base(): Register | Variable {
+    const { lexer } = this;
+    const { at, text } = lexer;
+    const binding = this.binding();
+    const base = binding.kind === "vector" && lexer.isKind("directive") ? this.element(binding.elements) : binding;
+    if (base.kind === "variable") this.references.add(base);
+    else if (base.kind === "register" && base.type.kind !== "float" && [16, 32, 64].includes(base.type.bits)) {
+      base.reads++;
+    } else throw lexer.error(`${quote(text)} cannot hold an address`, at, "type-error");
+    return base;
+  }
+}
