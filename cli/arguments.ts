@@ -20,6 +20,7 @@ const MODES = {
   prune: [...STORE, "followLinks", "target"],
   removeStore: [...STORE, "followLinks"],
   copyShim: [],
+  cmakeDir: [],
 } satisfies Record<string, readonly string[]>;
 
 export type Mode = keyof typeof MODES;
@@ -72,6 +73,7 @@ function defineCommand(): Command {
     .option("--accept-failures <FILE>", "kernels whose failure does not fail the run")
     .option("--shard <I/N>", "do the Ith of N equal shares, from 1", shard)
     .option("--copy-shim", "copy libcuda.so.1 into PATH, to ship with the application")
+    .option("--cmake-dir", "print the directory that holds ZludaPrecompile.cmake")
     .optionsGroup("The store:")
     .option("--show-store", "show its size and contents")
     .option("--prune", "remove what no file under PATH needs; with --target, other targets too")

@@ -1,5 +1,6 @@
 // What each mode of zluda_precompile does, in terms of the library.
 import { constants, setPriority } from "node:os";
+import { fileURLToPath } from "node:url";
 import type { Arguments, Mode } from "./arguments.js";
 import { counted } from "./format.js";
 import * as library from "./index.js";
@@ -14,6 +15,8 @@ export interface Result {
   readonly errors: readonly string[];
   /** For standard output. */
   readonly lines: readonly string[];
+  /** The lines are a summary, worth a place in a build's log even beside the JSON. */
+  readonly isSummary?: boolean;
 }
 
 type Command = (args: Arguments) => Result | Promise<Result>;
@@ -34,12 +37,17 @@ export const COMMANDS: Readonly<Record<Mode, Command>> = {
     const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, copied: library.copyShim(paths) };
     return { report, errors: [], lines: report.copied.map((path) => `Wrote ${path}`) };
   },
+  cmakeDir: () => {
+    const path = fileURLToPath(new URL("../../cmake", import.meta.url));
+    const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, path };
+    return { report, errors: [], lines: [path] };
+  },
 };
 
 async function hook({ paths, options }: Arguments): Promise<Result> {
   if (!options.targets && library.installedGpus().length === 0) {
     const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, skipped: "no-gpu" };
-    return { report, errors: [], lines: ["zluda_precompile: no AMD GPU was found, so there is nothing to do."] };
+    return { report, errors: [], lines: ["zluda_precompile: no AMD GPU was found, so there is nothing to do."], isSummary: true };
   }
   try {
     // The workers inherit it, and Linux derives their disk priority from it.
@@ -58,7 +66,7 @@ async function extract({ paths, options, extract: directory = ".", list }: Argum
 }
 
 function summarised(report: library.Report): Result {
-  return listed(report, () => summary(report, process.uptime()));
+  return { ...listed(report, () => summary(report, process.uptime())), isSummary: true };
 }
 
 function listed<T extends Pick<library.ScanReport, "ok" | "problems">>(

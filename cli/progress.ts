@@ -23,7 +23,17 @@ export class ProgressDisplay {
   constructor(private readonly quiet: boolean) {}
 
   readonly onProgress = (event: ProgressEvent): void => {
-    if (event.type === "note") return this.print(`note: ${event.message}`);
+    if (event.type === "note") this.print(`note: ${event.message}`);
+    else this.advance(event);
+  };
+
+  close(): void {
+    clearInterval(this.ticker);
+    this.step = undefined;
+    this.eraseBar();
+  }
+
+  private advance(event: Step): void {
     this.stepTime = performance.now();
     if (event.type !== this.step?.type) this.phaseStart = this.stepTime;
     this.step = event;
@@ -31,12 +41,6 @@ export class ProgressDisplay {
       this.print(`Compiling ${counted(event.total, "kernel")}`);
     }
     this.refresh();
-  };
-
-  close(): void {
-    clearInterval(this.ticker);
-    this.step = undefined;
-    this.eraseBar();
   }
 
   private print(line: string): void {
@@ -52,7 +56,11 @@ export class ProgressDisplay {
     const { type, done, total, fraction } = this.step;
     const [verb, noun] = PHASES[type];
     const figures = `${Math.floor(fraction * 100)}% ${done}/${counted(total, noun)}${this.timeLeft(this.step, now)}`;
-    if (!this.isTerminal) return this.print(`${verb}: ${figures}`);
+    if (this.isTerminal) this.drawBar(verb, fraction, figures);
+    else this.print(`${verb}: ${figures}`);
+  }
+
+  private drawBar(verb: string, fraction: number, figures: string): void {
     // A line that wraps could not be erased.
     const columns = (process.stderr.columns || 80) - 1;
     const width = Math.max(0, Math.min(BAR_WIDTH, columns - verb.length - figures.length - 4));

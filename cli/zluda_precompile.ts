@@ -20,11 +20,11 @@ async function main(): Promise<number> {
   const display = new ProgressDisplay(args.quiet ?? false);
   const options = { ...args.options, signal: interruption.signal, onProgress: display.onProgress };
   try {
-    const { report, errors, lines } = await COMMANDS[args.mode]({ ...args, options });
+    const { report, errors, lines, isSummary } = await COMMANDS[args.mode]({ ...args, options });
     display.close();
     process.stderr.write(formatLines(errors));
     if (args.json) process.stdout.write(formatJson(report));
-    else if (!args.quiet || !report.ok) process.stdout.write(formatLines(lines));
+    if ((!args.quiet || !report.ok) && (!args.json || isSummary)) (args.json ? process.stderr : process.stdout).write(formatLines(lines));
     return report.ok ? 0 : 1;
   } finally {
     display.close();

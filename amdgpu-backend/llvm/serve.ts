@@ -24,7 +24,8 @@ export function serve(lower: (request: Request) => readonly LoweredBatch[]): voi
   try {
     generator = new CodeGenerator(libLlvm);
   } catch (error) {
-    return send({ kind: "broken", message: `cannot load ${libLlvm}: ${(error as Error).message}` });
+    send({ kind: "broken", message: `cannot load ${libLlvm}: ${(error as Error).message}` });
+    return;
   }
 
   function compile(request: Request, target: Target, lowered: LoweredBatch): CompiledBatch {

@@ -1,0 +1,30 @@
+# Run at install time. A build directory's store also holds earlier builds and other targets, so only the modules and
+# GPUs that the report names are installed.
+cmake_policy(VERSION 3.20...3.25)
+
+function(zluda_install_store report store destination)
+  if(NOT EXISTS "${report}")
+    message(FATAL_ERROR "${report} is missing: build before installing")
+  endif()
+  file(READ "${report}" json)
+  string(REGEX MATCHALL "\"key\": \"[0-9a-f]+\"" keys "${json}")
+  string(JSON gpus GET "${json}" targets)
+  string(REGEX MATCHALL "gfx[0-9a-f]+" gpus "${gpus}")
+  cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}/")
+
+  foreach(key IN LISTS keys)
+    string(REGEX REPLACE ".* \"(.*)\"" "\\1" key "${key}")
+    if(NOT EXISTS "${store}/${key}/manifest")
+      message(FATAL_ERROR "${store} has lost a module: delete ${report} and build again")
+    endif()
+    set(installed "${destination}/.zluda/${key}")
+    foreach(name IN LISTS gpus ITEMS device.data managed.data manifest)
+      # Objects from an older compiler have other names, and would stay.
+      file(REMOVE_RECURSE "$ENV{DESTDIR}${installed}/${name}")
+      if(EXISTS "${store}/${key}/${name}")
+        file(INSTALL "${store}/${key}/${name}" DESTINATION "${installed}")
+      endif()
+    endforeach()
+  endforeach()
+  set(CMAKE_INSTALL_MANIFEST_FILES "${CMAKE_INSTALL_MANIFEST_FILES}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,4 @@
+#!/bin/sh
+# conda does not know the store, and would leave it behind.
+rm -rf "${PREFIX:?}/lib/myapp/.zluda"
+exit 0
