@@ -6,8 +6,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { buildTypeScript, installNodeModules } from "../scripts/setup/build.js";
+import { buildTypeScript } from "../scripts/setup/build.js";
 import { downloadOnce, readJson, ROOT, say, SetupError, setUp, succeeds } from "../scripts/setup/commands.js";
+import { installNodeModules } from "../scripts/setup/node-modules.js";
 import { conclude } from "../scripts/test-runner.js";
 
 const USAGE = "usage: npm run corpus -- DIR [--table FILE] [--only NAME]...";

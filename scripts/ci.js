@@ -1,8 +1,9 @@
 // `.ci/run [STEP...]`: every check, or the named ones. A failed step does not stop the others.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { buildNative, buildTypeScript, installNodeModules } from "./setup/build.js";
+import { buildNative, buildTypeScript } from "./setup/build.js";
 import { ROOT, say, SetupError, succeeds } from "./setup/commands.js";
+import { installNodeModules } from "./setup/node-modules.js";
 import { conclude, findTests, runTests, sum } from "./test-runner.js";
 
 const C_FOLDERS = ["runtime-shim", "simulator", "test", "examples", "bench"];

@@ -1,8 +1,9 @@
 // `npm start -- ARG...`: installs and builds what is missing, then is zluda_precompile.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { buildNative, buildTypeScript, installNodeModules } from "./setup/build.js";
+import { buildNative, buildTypeScript } from "./setup/build.js";
 import { readJson, ROOT, setUp } from "./setup/commands.js";
+import { installNodeModules } from "./setup/node-modules.js";
 
 const NEEDS_NO_LLVM = /^(?:--list|--extract(?:=.*)?|-h|--help|-V|--version)$/;
 

@@ -1,6 +1,7 @@
 // `npm test [-- FILTER...]`: installs and builds what is missing, then runs the files whose paths contain a FILTER.
-import { buildNative, buildTypeScript, installNodeModules } from "./setup/build.js";
+import { buildNative, buildTypeScript } from "./setup/build.js";
 import { setUp } from "./setup/commands.js";
+import { installNodeModules } from "./setup/node-modules.js";
 import { conclude, findTests, runTests } from "./test-runner.js";
 
 await setUp(async () => {

@@ -1,4 +1,4 @@
-// Brings node_modules/, dist/ and build/ up to date, and takes next to no time when they are.
+// Brings dist/ and build/ up to date, and takes next to no time when they are.
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readJson, ROOT, say, SetupError, succeeds } from "./commands.js";
@@ -8,22 +8,6 @@ const DIST = join(ROOT, "dist");
 const BUILD_INFO = ".tsbuildinfo";
 /** The sources as they were at the last good build. Starting tsc only to learn that nothing changed takes seconds. */
 const STAMP = ".sources";
-
-export function installNodeModules() {
-  const isInstalled = ([path, { version, optional }]) =>
-    !path ||
-    optional ||
-    (existsSync(join(ROOT, path, "package.json")) && readJson(`${path}/package.json`).version === version);
-  if (Object.entries(readJson("package-lock.json").packages).every(isInstalled)) return;
-
-  say("installing the npm packages with `npm ci`");
-  // The flags undo what an outer `npm install --global` or `npm pack --dry-run` passes down in the environment.
-  const flags = ["--include=dev", "--global=false", "--location=project", "--dry-run=false", `--prefix=${ROOT}`];
-  const npm = process.env.npm_execpath?.endsWith("npm-cli.js") ? [process.execPath, process.env.npm_execpath] : ["npm"];
-  if (!succeeds([...npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", ...flags])) {
-    throw new SetupError(`could not install the npm packages. With a network, run this in ${ROOT}:\n  npm ci`);
-  }
-}
 
 export function buildTypeScript() {
   const sources = readJson("tsconfig.json")

@@ -27,16 +27,24 @@ function freshCheckout() {
   return checkout;
 }
 
-function installAndUse(source, checkout) {
+function installAndUse(source, checkout, { global = false } = {}) {
   const entries = ["lz4", "zstd"].map((compression) => fatbin({ content: ptx([compression]), compression }));
   const project = scratchTree({
     "package.json": "{}",
     "my app/libapp.so": elf({ sections: [[".nv_fatbin", Buffer.concat(entries)]] }),
   });
-  run(project, "npm", "install", "--no-audit", "--no-fund", source);
+  run(
+    project,
+    "npm",
+    "install",
+    "--no-audit",
+    "--no-fund",
+    ...(global ? ["--global", "--prefix", project] : []),
+    source,
+  );
   rmSync(checkout, { recursive: true });
 
-  const command = (each) => join(project, "node_modules/.bin", each);
+  const command = (each) => join(project, global ? "bin" : "node_modules/.bin", each);
   const precompile = () => JSON.parse(run(project, command(name), "my app", "-t", "gfx1100", "--json")).totals;
   const [first, second] = [precompile(), precompile()];
   assert.equal([first.compiled, first.failed, second.compiled, second.cached], [2, 0, 0, 2]);
@@ -51,7 +59,10 @@ function installAndUse(source, checkout) {
 
   for (const each of Object.keys(bin)) assert.ok(existsSync(command(each)), each);
   const script = `console.log(typeof (await import("${name}")).precompile)`;
-  assert.is(run(project, process.execPath, "--input-type=module", "-e", script), "function\n");
+  assert.is(
+    run(join(project, global ? "lib" : ""), process.execPath, "--input-type=module", "-e", script),
+    "function\n",
+  );
 }
 
 test("from npm pack", () => {
@@ -60,13 +71,15 @@ test("from npm pack", () => {
   installAndUse(join(destination, readdirSync(destination)[0]), checkout);
 });
 
-test("from a local git URL", () => {
-  const checkout = freshCheckout();
-  const git = (...args) => run(checkout, "git", "-c", "user.name=test", "-c", "user.email=test@invalid", ...args);
-  git("init");
-  git("add", "--all");
-  git("-c", "commit.gpgsign=false", "commit", "--message=Test");
-  installAndUse(`git+file://${checkout}`, checkout);
-});
+for (const global of [false, true]) {
+  test(`from a local git URL${global ? ", globally" : ""}`, () => {
+    const checkout = freshCheckout();
+    const git = (...args) => run(checkout, "git", "-c", "user.name=test", "-c", "user.email=test@invalid", ...args);
+    git("init");
+    git("add", "--all");
+    git("-c", "commit.gpgsign=false", "commit", "--message=Test");
+    installAndUse(`git+file://${checkout}`, checkout, { global });
+  });
+}
 
 test.run();
