@@ -1,0 +1,29 @@
+// The command that README.md describes.
+import { parseArgs } from "node:util";
+import { FAMILIES, loadCases, runCases, writeJobs } from "./harness.js";
+
+const text = { type: "string" };
+const options = {
+  target: { ...text, default: "gfx1100" },
+  only: { ...text, default: "" },
+  jobs: text,
+  recording: text,
+};
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+
+const counts = { passed: 0, failed: 0 };
+const selected = [];
+for (const family of positionals.length > 0 ? positionals : FAMILIES) {
+  const cases = (await loadCases(family)).filter(({ name }) => new RegExp(values.only).test(name));
+  selected.push(...cases);
+  if (values.jobs || cases.length === 0) continue;
+  const faultsOf = runCases(family, cases, values.target, values.recording);
+  for (const testCase of cases) {
+    const faults = faultsOf(testCase);
+    for (const fault of faults) console.log(`FAIL ${family}: ${testCase.name}: ${fault}`);
+    counts[faults.length > 0 ? "failed" : "passed"]++;
+  }
+}
+if (values.jobs) writeJobs(selected, values.jobs);
+else console.log(`${counts.passed} passed, ${counts.failed} failed`);
+process.exitCode = counts.failed > 0 || selected.length === 0 ? 1 : 0;

@@ -1,0 +1,66 @@
+// Compiles cases, runs them through the shim in the simulator, and compares with a recording.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { scratchTree } from "../support/scratch.js";
+import { tool } from "../support/tools.js";
+import { differences } from "./compare.js";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+export const FAMILIES = readdirSync(here("cases")).map((file) => file.replace(/\.js$/, ""));
+
+export async function loadCases(family) {
+  return (await import(`./cases/${family}.js`)).default;
+}
+
+function toJob({ name, ptx, block, blocks, shared, threads, input, slots }) {
+  const job = {
+    ptx,
+    block,
+    blocks,
+    shared,
+    input: Buffer.from(input.buffer).toString("base64"),
+    size: 8 * threads * slots.length,
+  };
+  return { name, key: createHash("sha256").update(JSON.stringify(job)).digest("hex").slice(0, 16), ...job };
+}
+
+export function writeJobs(cases, path) {
+  writeFileSync(path, gzipSync(cases.map((each) => `${JSON.stringify(toJob(each))}\n`).join(""), { level: 1 }));
+}
+
+function readResults(path) {
+  const lines = gunzipSync(readFileSync(path)).toString().trim().split("\n");
+  return new Map(lines.map(JSON.parse).map((result) => [result.key, result]));
+}
+
+function runCommand(command, args, env = {}) {
+  const options = { env: { ...process.env, ...env }, stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" };
+  return spawnSync(process.execPath, [here(`../../dist/cli/${command}.js`), ...args], options);
+}
+
+/** Returns a function that gives a case's faults: none if it matched. */
+export function runCases(family, cases, target, recording = here(`recorded/${family}.jsonl.gz`)) {
+  const folder = scratchTree(
+    Object.fromEntries(cases.map(({ name, ptx }) => [`${name.replace(/\W+/g, "_")}.ptx`, ptx])),
+  );
+  const [store, jobs, results] = ["store", "jobs.gz", "results.gz"].map((name) => join(scratchTree(), name));
+  const compiled = runCommand("zluda_precompile", [folder, "--target", target, "--out", store]);
+  if (compiled.status !== 0) console.error(compiled.stderr);
+  writeJobs(cases, jobs);
+  const program = ["--simulate", target, "--", tool("python3"), here("run.py"), jobs, results];
+  process.stderr.write(runCommand("zluda", program, { ZLUDA_STORE: store, ZLUDA_JIT: "0" }).stderr);
+
+  const [ours, recorded] = [readResults(results), readResults(recording)];
+  return (testCase) => {
+    const { key } = toJob(testCase);
+    const [got, want] = [ours.get(key), recorded.get(key)];
+    if (!want) return ["this case has not been recorded: see test/instructions/README.md"];
+    if (got.error || want.error) return [got.error ?? `on the NVIDIA GPU, ${want.error}`];
+    return differences(testCase, Buffer.from(got.output, "base64"), Buffer.from(want.output, "base64"));
+  };
+}
