@@ -4,11 +4,12 @@ import { createHash } from "node:crypto";
 import { Elf } from "../scanner/elf.js";
 import { type Image, InputError } from "../scanner/index.js";
 import { damagedFatbin, orFault, toProblem } from "../scanner/problem.js";
+import { targetOf } from "../scanner/ptx-text.js";
 import { changedFile, openFile, Region } from "../scanner/region.js";
 import { readStored, unpack } from "./decompress.js";
 import { chooseEntry, type Entry, readable, readEntries, readOptions } from "./entry.js";
 import type { ImageDescription, ModuleSource, PtxEntry } from "./interface.js";
-import { normalize, readLooseText, targetOf, upToNul } from "./text.js";
+import { normalize, readLooseText, upToNul } from "./text.js";
 
 export type * from "./interface.js";
 

@@ -39,11 +39,6 @@ export function normalize(text: Buffer): Buffer {
   return bytes.subarray(0, length);
 }
 
-export function targetOf(text: Buffer): string {
-  const head = text.toString("latin1", 0, text.indexOf(".entry") + 1 || text.length);
-  return /^(?:(?!\/\/).)*\.target\s[\w\s,]*?\b(sm_\d+[af]?)\b/m.exec(head)?.[1] ?? "unknown";
-}
-
 function gunzip(stream: Buffer): Buffer {
   try {
     return gunzipSync(stream, { maxOutputLength: MAX_UNPACKED_BYTES });

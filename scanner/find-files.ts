@@ -1,6 +1,6 @@
 // Expands PATH arguments into regular files: in the order given, and by name within a directory or pattern.
-import { type BigIntStats, type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { type BigIntStats, type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import fastGlob from "fast-glob";
 import type { FindOptions, FoundFiles, InputFile, Problem } from "./interface.js";
 import { isSystemError, toProblem } from "./problem.js";
@@ -26,7 +26,7 @@ class Finder {
 
   constructor({ followLinks = false, exclude = [] }: FindOptions) {
     this.followLinks = followLinks;
-    this.excluded = exclude.filter((path) => statIfPresent(path)).map((path) => realpathSync.native(path));
+    this.excluded = exclude.filter(existsSync).map((path) => realpathSync.native(path));
   }
 
   addArgument(path: string): void {
@@ -54,7 +54,8 @@ class Finder {
 
   private match(pattern: string): string[] {
     const [base, rest] = splitAtExistingDirectory(pattern);
-    const list = (directory: string): Dirent[] => (isLoop(directory) ? [] : this.list(directory));
+    const list = (directory: string): Dirent[] =>
+      isLoop(directory) ? [] : this.list(join(base, relative(base, directory)));
     return fastGlob
       .sync(rest, {
         cwd: base,

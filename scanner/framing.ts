@@ -45,6 +45,11 @@ export function frameFatbin(region: Region): FatbinFrame {
   return { size, entries };
 }
 
+/** Whether both the header and the first entry's begin as a fatbin's do, which chance does not bring about. */
+export function resemblesFatbin(region: Region): boolean {
+  return /^50ed55ba01001000.{16}0[128]000101$/.test(region.peek(0, HEADER_BYTES + 4).toString("hex"));
+}
+
 function statedSize(region: Region): number {
   const header = region.peek(0, HEADER_BYTES);
   if (!header.subarray(0, 4).equals(FATBIN_MAGIC)) throw damagedFatbin("no fatbin begins where one should");

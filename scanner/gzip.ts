@@ -1,7 +1,7 @@
 // gzip streams of PTX (RFC 1952). zlib's gunzip rejects whatever follows a stream, so to find where one ends among
 // other data, we step over its header and inflate the raw data.
 import { constants, inflateRawSync } from "node:zlib";
-import { MAX_UNPACKED_BYTES, tooLarge } from "./limits.js";
+import { MAX_NAME_BYTES, MAX_UNPACKED_BYTES, tooLarge } from "./limits.js";
 import { type BadInput, damagedFile } from "./problem.js";
 import { startsAsPtx } from "./ptx-text.js";
 import type { Region } from "./region.js";
@@ -56,7 +56,7 @@ function inflateHead(deflated: Region, size: number): Buffer {
 }
 
 function headerSize(region: Region): number | undefined {
-  const header = region.peek(0, FIRST_GUESS_BYTES);
+  const header = region.peek(0, MAX_NAME_BYTES);
   if (header.length < FIXED_HEADER_BYTES + 2 || !header.subarray(0, 3).equals(GZIP_MAGIC)) return undefined;
   const flags = header.readUInt8(3);
   if (flags & FLAGS.reserved) return undefined;

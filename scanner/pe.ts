@@ -28,7 +28,10 @@ export function isPe(region: Region): boolean {
   const bytes = region.peek(0, Format.ImageDosHeader.size);
   if (bytes.length < Format.ImageDosHeader.size) return false;
   const dos = Format.ImageDosHeader.from(own(bytes));
-  return dos.isValid() && region.peek(dos.newHeaderAddress, 4).equals(PE_SIGNATURE);
+  const signature = region.peek(dos.newHeaderAddress, PE_SIGNATURE.length);
+  // Text and DOS programs also start with MZ, but have other values where a PE's stub has its relocation table.
+  const cutShort = signature.length < PE_SIGNATURE.length && [0, 0x40].includes(dos.relocationTableAddress);
+  return dos.isValid() && (signature.equals(PE_SIGNATURE) || cutShort);
 }
 
 export function readPe(region: Region): HostFile {

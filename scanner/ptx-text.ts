@@ -5,13 +5,14 @@ import type { Region } from "./region.js";
 export const PTX_MARK = Buffer.from(".version");
 
 const COMMENT = String.raw`//[^\n\0]*|/\*[^\0]*?(?:\*/|$)`;
+const COMMENTS = new RegExp(COMMENT, "g");
 const BLANK = new RegExp(String.raw`(?:[ \t\r\n\f\v]+|${COMMENT})*`, "y");
 /** `.target` alone counts too, so that a file which lacks `.version` gets the parser's message and not silence. */
 const FIRST_DIRECTIVE = /\.version\s+\d|\.target\s+sm_\d/y;
 const VERSION = /^\.version\s+\d+\.\d+/;
 const STRUCTURE = new RegExp(String.raw`${COMMENT}|"[^"\n]*"|[{}]`, "g");
 /** What may follow a brace that closes a function or an initialiser, within one module. */
-const CONTINUATION = /$|[;,]|\.(?!version\b)[a-z]/y;
+const CONTINUATION = /[;,]|\.[a-z]/y;
 /** Enough for a directive and its operand. */
 const LOOK_AHEAD = 64;
 const HEADER_BYTES = 4096;
@@ -38,11 +39,19 @@ export function startsAsPtx(head: (size: number) => Buffer): boolean {
   return false;
 }
 
+/** The architecture that a module names, as `sm_86`. */
+export function targetOf(text: Buffer): string {
+  const head = withoutComments(text.toString("latin1", 0, MAX_PREAMBLE_BYTES + HEADER_BYTES));
+  return /\.target\s[\w\s,]*?\b(sm_\d+[af]?)\b/.exec(head)?.[1] ?? "unknown";
+}
+
 /** Whether `.version` and then `.target` stand at `mark`. */
 export function isPtxHeader(data: Region, mark: number): boolean {
   const text = data.peek(mark, HEADER_BYTES).toString("latin1");
   const version = VERSION.exec(text);
-  return version !== null && text.startsWith(".target", skipBlank(text, version[0].length));
+  if (!version || !text.startsWith(".target", skipBlank(text, version[0].length))) return false;
+  const isCommentedOut = /^[^{"\0]*\*\//.test(withoutComments(text));
+  return !isCommentedOut;
 }
 
 /**
@@ -50,13 +59,26 @@ export function isPtxHeader(data: Region, mark: number): boolean {
  * be those of what the program hands to the driver: from the opening comments to the NUL.
  */
 export function embeddedPtx(data: Region, mark: number, floor: number): { extent: Region; hasKernel: boolean } {
-  const end = data.find(mark, (window) => window.findIndex(isBinary));
+  const end = endOfText(data, mark);
   checkUnpackedSize("a PTX string", end - mark);
   const text = data.peek(mark, end - mark).toString("latin1");
-  const length = moduleLength(text);
+  const length = moduleLength(text, isPtxHeader(data, end));
   const start = mark - preambleLength(data, Math.max(floor, mark - MAX_PREAMBLE_BYTES), mark);
   const extent = data.slice(start, mark + length - start, "a PTX string");
   return { extent, hasKernel: /\.entry\s/.test(text.slice(0, length)) };
+}
+
+/** The first byte after `mark` that is not text, or the next module's header. */
+function endOfText(data: Region, mark: number): number {
+  const stop = (window: Buffer): number => {
+    const next = window.indexOf(PTX_MARK);
+    const binary = (next < 0 ? window : window.subarray(0, next)).findIndex(isBinary);
+    return binary < 0 ? next : binary;
+  };
+  let end = mark;
+  do end = data.find(end + 1, stop, PTX_MARK.length - 1);
+  while (data.peek(end, 1)[0] === PTX_MARK[0] && !isPtxHeader(data, end));
+  return end;
 }
 
 /** The length of the comments and blanks that lead up to `mark`. Other data may come before them with no NUL between. */
@@ -73,18 +95,24 @@ function preambleLength(data: Region, floor: number, mark: number): number {
 }
 
 /** Rust and Go put strings end to end with no NUL, so a module also ends where what follows a function is not PTX. */
-function moduleLength(text: string): number {
+function moduleLength(text: string, anotherFollows: boolean): number {
   let depth = 0;
   for (const { 0: token, index } of text.matchAll(STRUCTURE)) {
     if (token === "{") depth++;
     if (token !== "}" || --depth > 0) continue;
-    if (!matchesAt(CONTINUATION, text, skipBlank(text, index + 1))) return skip(/[\t\r\n ]*/y, text, index + 1);
+    const next = skipBlank(text, index + 1);
+    const endsHere = next === text.length ? anotherFollows : !matchesAt(CONTINUATION, text, next);
+    if (endsHere) return skip(/[\t\r\n ]*/y, text, index + 1);
   }
   return text.length;
 }
 
 function isBinary(byte: number): boolean {
   return byte < 0x09 || (byte > 0x0d && byte < 0x20);
+}
+
+function withoutComments(text: string): string {
+  return text.replace(COMMENTS, " ");
 }
 
 function skipBlank(text: string, from: number): number {

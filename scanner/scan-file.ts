@@ -60,9 +60,12 @@ class Scan {
   private searchHost(region: Region, read: (region: Region) => HostFile, place: Place): void {
     const host = orFault(() => read(region));
     if (host instanceof BadInput) {
-      // Whatever survived is still worth compiling.
+      // Whatever survived is still worth compiling, and the one message covers what did not.
       this.problems.push(toProblem(host, place));
-      this.record(searchData(region), place);
+      this.record(
+        [...searchData(region)].filter((finding) => !(finding instanceof BadInput)),
+        place,
+      );
       return;
     }
     for (const name of host.imports.filter(isCudaLibrary)) this.imports.add(name);

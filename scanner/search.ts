@@ -1,5 +1,5 @@
 // Finds device code in a stretch of bytes: strictly where only fatbins belong, and leniently anywhere else.
-import { FATBIN_MAGIC, frameFatbin } from "./framing.js";
+import { FATBIN_MAGIC, frameFatbin, resemblesFatbin } from "./framing.js";
 import { GZIP_MAGIC, gzipSize, isGzippedPtx } from "./gzip.js";
 import type { Image } from "./interface.js";
 import { BadInput, orFault } from "./problem.js";
@@ -26,7 +26,7 @@ export function* searchFatbins(section: Region): Generator<Finding> {
     const size = orFault(() => frameFatbin(section.from(offset)).size);
     if (size instanceof BadInput) {
       yield size;
-      offset = section.find(offset + 1, (window) => window.indexOf(FATBIN_MAGIC), FATBIN_MAGIC.length - 1);
+      offset = nextMagic(section, offset);
     } else {
       yield { kind: "fatbin", extent: section.slice(offset, size, "a fatbin") };
       offset = skipZeros(offset + size);
@@ -34,7 +34,7 @@ export function* searchFatbins(section: Region): Generator<Finding> {
   }
 }
 
-/** A mark that leads to nothing sound is chance here. */
+/** A mark is taken for chance here, unless what follows bears it out. */
 export function* searchData(data: Region): Generator<Finding> {
   const buffer = Buffer.allocUnsafe(Math.min(data.size, WINDOW_BYTES));
   let floor = 0;
@@ -56,9 +56,17 @@ function marksIn(window: Buffer): { at: number; probe: Probe }[] {
   return marks.sort((a, b) => a.at - b.at);
 }
 
+function nextMagic(region: Region, after: number): number {
+  return region.find(after + 1, (window) => window.indexOf(FATBIN_MAGIC), FATBIN_MAGIC.length - 1);
+}
+
 function probeFatbin(data: Region, mark: number): ReturnType<Probe> {
   const frame = orFault(() => frameFatbin(data.from(mark)));
-  if (frame instanceof BadInput || frame.entries.length === 0) return undefined;
+  if (frame instanceof BadInput) {
+    // Step over the wreck: its LZ4 data has stretches that read like PTX.
+    return resemblesFatbin(data.from(mark)) ? { finding: frame, next: nextMagic(data, mark) } : undefined;
+  }
+  if (frame.entries.length === 0) return undefined;
   return { finding: { kind: "fatbin", extent: data.slice(mark, frame.size, "a fatbin") }, next: mark + frame.size };
 }
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildNative, buildTypeScript } from "./setup/build.js";
-import { readJson, ROOT, setUp } from "./setup/commands.js";
+import { readJson, ROOT, say, setUp } from "./setup/commands.js";
 import { installNodeModules } from "./setup/node-modules.js";
 
 const NEEDS_NO_LLVM = /^(?:--list|--extract(?:=.*)?|-h|--help|-V|--version)$/;
@@ -13,7 +13,11 @@ await setUp(async () => {
   if (process.argv.some((argument) => NEEDS_NO_LLVM.test(argument))) return;
   const { installTools, TO_COMPILE } = await import("./setup/tools.js");
   installTools(TO_COMPILE);
-  buildNative("--if-possible");
+  try {
+    buildNative("--if-possible");
+  } catch (error) {
+    say(`${error.message}. Precompiling does not need them, but running programs does.`);
+  }
 });
 
 // npm runs scripts in the checkout, but the user's paths are relative to where they typed the command.

@@ -45,12 +45,12 @@ for (const [name, [kind, build]] of Object.entries(HOSTS)) {
     assert.equal([result.kind, result.problems, result.found], [kind, [], [A, B, C]]);
   });
 
-  test(`${name}: a lying size is damage in the section, and chance outside it`, () => {
-    const lying = patched(fatbin({ content: "code", kind: "cubin" }), AT.size, 8, 1n << 62n);
+  test(`${name}: a broken header is damage in the section, and chance outside it`, () => {
+    const broken = concat(A.subarray(0, 8), "some other data, after all");
     const result = scan(
       build([
-        [".rodata", lying],
-        [".nv_fatbin", concat(A, lying, C)],
+        [".rodata", broken],
+        [".nv_fatbin", concat(A, broken, C)],
       ]),
     );
     assert.equal(placesOf(result.problems), ["damaged-fatbin,2"]);
@@ -62,11 +62,24 @@ for (const [name, [kind, build]] of Object.entries(HOSTS)) {
 
   test(`${name}: truncation gives one message, and keeps what survived`, () => {
     const whole = build([[".nv_fatbin", concat(A, B)]]);
-    const result = scan(whole.subarray(0, whole.indexOf(B) + 40));
+    const result = scan(whole.subarray(0, whole.indexOf(B) + B.length - 12));
     assert.equal([placesOf(result.problems), result.found], [["damaged-file"], [A]]);
     assert.match(result.problems[0].message, "truncated");
   });
 }
+
+test("an unmistakable fatbin with a lying size is reported outside the section too", () => {
+  const { problems, found } = scan(elf({ sections: [[".ldata", concat(patched(A, AT.size, 8, 1n << 62n), B)]] }));
+  assert.equal([placesOf(problems), found], [["damaged-fatbin,1"], [B]]);
+});
+
+test("a PE whose headers are cut off, or lie beyond its end, is reported", () => {
+  const whole = pe({ sections: [[".nv_fatb", A]] });
+  for (const length of [64, 70, 200])
+    assert.equal(placesOf(scan(whole.subarray(0, length)).problems), ["damaged-file"]);
+  const { problems, found } = scan(patched(whole, 60, 4, 0xffffffff));
+  assert.equal([placesOf(problems), found], [["damaged-file"], [A]]);
+});
 
 test("each way of damaging a loose fatbin is named, and the next one is still found", () => {
   const damage = {

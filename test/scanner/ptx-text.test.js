@@ -10,7 +10,7 @@ import { ptx } from "../support/fatbins.js";
 import { elf } from "../support/host-files.js";
 import { scratchFile } from "../support/scratch.js";
 
-const TEXT = `//\n// Généré ✓ .target sm_10 }\n//\n\n/* a .version 1.0\n block */\n${ptx()}`;
+const TEXT = `//\n// Généré ✓ .target sm_10 }\n//\n\n/* a .version 1.0\n.target sm_11 */\n${ptx()}`;
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 const scan = (bytes) => scanFile(scratchFile(bytes));
 const scanData = (...parts) => scan(elf({ sections: [[".rodata", concat(...parts)]] }));
@@ -51,6 +51,7 @@ test("text after a NUL is refused, not dropped", () => {
 test("a string in a binary is found with its comments, whatever lies around it", () => {
   assert.equal(textsOf(scanData("name\0", TEXT, "\0", ptx(["b"]), "\0")), [TEXT, ptx(["b"])]);
   assert.equal(textsOf(scanData("not terminated", TEXT, ptx(["b"]), "nor these\0")), [TEXT, ptx(["b"])]);
+  assert.equal(textsOf(scanData("\0", ptx([]), ptx(["b"]), TEXT, "\0")), [ptx(["b"]), TEXT]);
   const withData = `${ptx()}.global .u32 a[2] = {1, 2};\n.file 1 "}.cu"\n.section .debug_str { }\n// end\n`;
   assert.equal(textsOf(scanData([0x80, 0xff], withData, "\0")), [withData]);
 });
