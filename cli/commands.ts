@@ -47,7 +47,12 @@ export const COMMANDS: Readonly<Record<Mode, Command>> = {
 async function hook({ paths, options }: Arguments): Promise<Result> {
   if (!options.targets && library.installedGpus().length === 0) {
     const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, skipped: "no-gpu" };
-    return { report, errors: [], lines: ["zluda_precompile: no AMD GPU was found, so there is nothing to do."], isSummary: true };
+    return {
+      report,
+      errors: [],
+      lines: ["zluda_precompile: no AMD GPU was found, so there is nothing to do."],
+      isSummary: true,
+    };
   }
   try {
     // The workers inherit it, and Linux derives their disk priority from it.

@@ -83,7 +83,7 @@ function withoutPtx({ totals, files }: ScanReport): string[] {
   const count = lost.reduce((sum, { names }) => sum + names.length, 0);
   const effect =
     count > 0 ? `leaving ${counted(count, "kernel")} unavailable` : "with no kernel in NVIDIA machine code";
-  const rows = lost.map(({ path, names }) => `  ${path}: ${someOf(names)}`);
+  const rows = lost.map(({ path, names }) => `  ${path}: ${someOf(names, 2)}`);
   return [`Without PTX: ${counted(totals.fatbinsWithoutPtx, "fatbin")}, ${effect}`, ...capped(rows, "file")];
 }
 
@@ -104,9 +104,9 @@ function verdict(report: Report): string {
   if (!report.finished) return "The time budget ran out. Run again to go on from here.";
   if (countKernels(kernels, "missing", "stale", "damaged") > 0) return "The store is not up to date. Precompile again.";
   if (problems.length > 0) return `${counted(problems.length, "error")} in the input: kernels may be missing.`;
-  if (totals.failed > 0) return "The application will run unless it launches a kernel that failed.";
+  if (totals.failed > 0) return "Not every kernel is ready: the application fails if it launches one that failed.";
   if (unavailable)
-    return "The application will run unless it launches a kernel without PTX. A build with PTX mends that.";
+    return "Not every kernel is ready: the application fails if it launches one without PTX. Use a build with PTX.";
   if (totals.kernels === 0) return "There is no kernel to compile.";
   return shard ? "Every kernel of this shard is ready." : "Every kernel that was found is ready.";
 }

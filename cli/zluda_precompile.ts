@@ -24,7 +24,8 @@ async function main(): Promise<number> {
     display.close();
     process.stderr.write(formatLines(errors));
     if (args.json) process.stdout.write(formatJson(report));
-    if ((!args.quiet || !report.ok) && (!args.json || isSummary)) (args.json ? process.stderr : process.stdout).write(formatLines(lines));
+    if ((!args.quiet || !report.ok) && (!args.json || isSummary))
+      (args.json ? process.stderr : process.stdout).write(formatLines(lines));
     return report.ok ? 0 : 1;
   } finally {
     display.close();

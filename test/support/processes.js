@@ -1,5 +1,5 @@
 // Waiting for things to happen in other processes.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 
 /** Polls until `condition` holds, and throws if it never does. */
@@ -16,6 +16,19 @@ export function isRunning(pid) {
   } catch {
     return false;
   }
+}
+
+/** The ids of a precompiler's workers, whose last argument is their parent's id. */
+export function workersOf(parent) {
+  const isWorker = (pid) => {
+    try {
+      const words = readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").filter(Boolean);
+      return words.some((word) => word.endsWith("worker.js")) && words.at(-1) === String(parent);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync("/proc").map(Number).filter(Boolean).filter(isWorker);
 }
 
 /** What a promise rejects with. Throws if it resolves. */

@@ -1,0 +1,34 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { chooseTargets, installedGpus } from "../../dist/cli/gpus.js";
+import { machineWith } from "../support/precompiler.js";
+
+function choose(env, options = {}) {
+  Object.assign(process.env, { HSA_OVERRIDE_GFX_VERSION_2: "" }, env);
+  return chooseTargets(options).map(({ name }) => name);
+}
+
+test("every supported GPU is a target, and --device picks one in the driver's order", () => {
+  const machine = machineWith(110001, 90010, ...Array(8).fill(110001), 120001);
+  assert.equal(choose(machine), ["gfx1101", "gfx1201"]);
+  assert.equal(installedGpus().slice(0, 2), ["gfx1101", "gfx90a"]);
+  assert.equal(choose(machine, { device: 10 }), ["gfx1201"]);
+  assert.throws(() => choose(machine, { device: 1 }), /gfx90a is not supported/);
+  assert.throws(() => choose(machine, { device: 11 }), /no device 11.*10 \(gfx1201\)/);
+  assert.throws(() => choose(machineWith(), { device: 0 }), /No AMD GPU was found/);
+});
+
+test("HSA_OVERRIDE_GFX_VERSION changes what a GPU is taken for", () => {
+  const machine = machineWith(100301, 110003);
+  assert.equal(choose({ ...machine, HSA_OVERRIDE_GFX_VERSION: "10.3.0" }), ["gfx1030"]);
+  assert.equal(choose({ ...machine, HSA_OVERRIDE_GFX_VERSION_2: "11.0.0" }), ["gfx1031", "gfx1100"]);
+  assert.throws(() => choose({ ...machine, HSA_OVERRIDE_GFX_VERSION: "gfx1030" }), /three numbers/);
+});
+
+test("named targets win, spelt as HIP's tools print them", () => {
+  const machine = machineWith(100301);
+  assert.equal(choose(machine, { targets: ["GFX1010:xnack-", "gfx1010", "gfx1200"] }), ["gfx1010", "gfx1200"]);
+  assert.throws(() => choose(machine, { targets: ["gfx1100"], device: 0 }), /not both/);
+});
+
+test.run();

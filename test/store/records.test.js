@@ -1,0 +1,58 @@
+import fc from "fast-check";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { encodeModule } from "../../dist/store/manifest.js";
+import { decodeRecords, encodeRecords } from "../../dist/store/records.js";
+import { sha256 } from "../support/precompiler.js";
+
+const sealed = (body) => `${body}checksum sha256=${sha256(body)}\n`;
+
+test("a manifest is written as the format describes", () => {
+  const { files } = encodeModule("1.0+a", {
+    ptxVersion: "8.7",
+    ptxTarget: 86,
+    segments: [
+      { name: "device", size: 16, align: 8, data: Uint8Array.of(7) },
+      { name: "managed", size: 4, align: 4, data: new Uint8Array() },
+    ],
+    variables: [{ name: "%v", kind: "const", segment: "device", offset: 8, size: 8 }],
+    pointers: [{ segment: "device", offset: 8, to: "managed", addend: -4, from: 0, bytes: 8 }],
+    kernels: [
+      { name: "a", params: [], weight: 32 },
+      { name: "b", params: [0, 8].map((offset) => ({ offset, size: 4 })), weight: 64, maxntid: [256, 1, 1] },
+    ],
+  });
+  assert.equal([...files.keys()], ["device.data", "manifest"]);
+  const expected = `format version=1 compiler=1.0+a
+ptx version=8.7 target=86
+segment name=device size=16 align=8 data=1 sha256=${sha256("\x07")}
+segment name=managed size=4 align=4
+variable name=%25v kind=const segment=device offset=8 size=8
+pointer segment=device offset=8 to=managed addend=-4 from=0 bytes=8
+kernel name=a params= weight=32
+kernel name=b params=0:4,8:4 weight=64 maxntid=256,1,1
+`;
+  assert.is(files.get("manifest").toString(), sealed(expected));
+});
+
+test("any text stays one field of one record, and any damage is noticed", () => {
+  const property = fc.property(fc.string({ unit: "binary" }), fc.nat(), (noise, seed) => {
+    const message = `${noise} %41\nfailure kernel=forged`;
+    const bytes = encodeRecords("1", [["failure", { message }]]);
+    assert.match(bytes.toString("latin1"), /^([ -~]+\n){3}$/);
+    assert.equal(decodeRecords(bytes).all("failure"), [{ message }]);
+    const at = seed % bytes.length;
+    assert.is(decodeRecords(bytes.subarray(0, at)), undefined);
+    bytes[at] ^= 1;
+    assert.is(decodeRecords(bytes), undefined);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("unknown records and fields are skipped, and an unknown format is not read", () => {
+  const decode = (body) => decodeRecords(Buffer.from(sealed(body)));
+  assert.is(decode("format version=1 compiler=9 new=1\nnovelty a=b\n").compiler, "9");
+  assert.is(decode("format version=2 compiler=9\n"), undefined);
+});
+
+test.run();
