@@ -7,6 +7,8 @@ import type { Shard } from "./report.js";
 
 const STORE = ["out", "cache"];
 const CHECK = [...STORE, "followLinks", "target", "device", "shard", "acceptFailures"];
+/** So that --list can be added to an ordinary command line, whose findings these do not change. */
+const LOOK = [...STORE, "followLinks", "target", "device", "jobs"];
 const COMPILE = [...CHECK, "jobs", "timeBudget", "timeout", "emitLlvm"];
 
 /** Each mode, and the options that mean something in it. */
@@ -14,8 +16,8 @@ const MODES = {
   compile: COMPILE,
   hook: COMPILE,
   check: [...CHECK, "jobs"],
-  list: [...STORE, "followLinks", "target", "device", "jobs"],
-  extract: ["followLinks", "list", "jobs"],
+  list: LOOK,
+  extract: [...LOOK, "list"],
   showStore: [...STORE, "followLinks"],
   prune: [...STORE, "followLinks", "target"],
   removeStore: [...STORE, "followLinks"],

@@ -5,7 +5,7 @@ import { userCache } from "../store/cache.js";
 import { compilerVersion } from "../store/compiler-version.js";
 import { type Coverage, coverageOf } from "../store/coverage.js";
 import { encodeModule, type Manifest } from "../store/manifest.js";
-import { type Condition, Store, type StoredPart } from "../store/store.js";
+import { type Condition, Store, type StoredPart, StoreError } from "../store/store.js";
 import { UsageError } from "./errors.js";
 import { type FoundModule, type Inventory, type Occurrence, orProblem } from "./inventory.js";
 import type { StoreOptions } from "./options.js";
@@ -65,7 +65,7 @@ export async function placeModules(
   /** Where the folder is read-only and its own store falls short, the user's cache stands in. */
   function storeFor(key: string, root: string): Store {
     const own = Store.beside(root);
-    if (own.canWrite(key) || isComplete(own, key, targets)) return own;
+    if (own.canWrite(key) || isUsableAsItIs(own, key, targets)) return own;
     if (!readOnly.has(own.path)) {
       options.onProgress?.({ type: "note", message: `cannot write ${own.path}, so using the cache ${cache.path}` });
     }
@@ -104,12 +104,27 @@ export async function placeModules(
   await eachStep("read", inventory.modules, options, (found) => {
     orProblem(inventory.problems, () => placed.push(place(found)));
   });
+  const stores = new Map(placed.flatMap(({ placements }) => placements.map(({ store }) => [store.path, store])));
+  for (const { path } of [...stores.values()].filter((store) => store.isOpenToOthers())) {
+    const message = `other users can write ${path}, so your programs will ignore it; mend that, or use --cache`;
+    options.onProgress?.({ type: "note", message });
+  }
   return placed;
 }
 
 function readShelf(store: Store, key: string, target: Target): Shelf {
   const parts = store.readParts(key, target.name);
   return { store, target, parts, coverage: coverageOf(parts), written: new Set() };
+}
+
+function isUsableAsItIs(store: Store, key: string, targets: readonly Target[]): boolean {
+  try {
+    return !store.isOpenToOthers() && isComplete(store, key, targets);
+  } catch (error) {
+    // Another user's store may not even be readable.
+    if (error instanceof StoreError) return false;
+    throw error;
+  }
 }
 
 function isComplete(store: Store, key: string, targets: readonly Target[]): boolean {

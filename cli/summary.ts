@@ -10,7 +10,8 @@ const RUNTIME = /^(libcudart\.so|cudart\d)/i;
 
 export function summary(report: Report, seconds: number): string[] {
   const { totals, targets, shard } = report;
-  if (totals.kernels === 0 && report.finished) {
+  if (totals.kernels === 0 && !report.finished) return [verdict(report)];
+  if (totals.kernels === 0) {
     return [found(report), ...withoutPtx(report), ...libraries(report), verdict(report)];
   }
   const ready = `${totals.compiled} compiled, ${totals.cached} cached`;

@@ -20,6 +20,7 @@ const STEPS = {
   drift: checkGeneratedFiles,
   tests: () => runTests(findTests()),
   "slow-tests": () => runTests(findTests([], ".ci.js")),
+  integration: runIntegrationTests,
 };
 
 async function prepare() {
@@ -30,6 +31,12 @@ async function prepare() {
   process.env.CLANG_TIDY ??= await llvmProgram("clang-tidy");
   buildNative();
   return { passed: 1 };
+}
+
+async function runIntegrationTests() {
+  const { installTools, TO_INTEGRATE } = await import("./setup/tools.js");
+  TO_INTEGRATE.forEach((tools) => installTools(tools));
+  return runTests(findTests([], ".integration.js"));
 }
 
 async function llvmProgram(name) {

@@ -40,6 +40,10 @@ export class Directory {
     return (unlessAbsent(() => fs.readdirSync(this.path)) ?? []).sort();
   }
 
+  ownStat(): fs.Stats {
+    return fs.statSync(this.path);
+  }
+
   stat(name: string): fs.Stats | undefined {
     return unlessAbsent(() => fs.lstatSync(join(this.path, name)));
   }

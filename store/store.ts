@@ -64,6 +64,17 @@ export class Store {
     }
   }
 
+  /** Whether another ordinary user could have written it, in which case this user's programs ignore it. */
+  isOpenToOthers(): boolean {
+    const [user, group] = [process.geteuid?.(), process.getegid?.()];
+    const stats = this.look([], (root) => root.ownStat());
+    if (!stats || user === undefined) return false;
+    const { S_IWGRP, S_IWOTH } = fs.constants;
+    // Root mostly works for the owner.
+    const foreign = user !== 0 && stats.uid !== 0 && stats.uid !== user;
+    return foreign || (stats.mode & (stats.gid === group ? S_IWOTH : S_IWOTH | S_IWGRP)) !== 0;
+  }
+
   keys(): string[] {
     return this.look([], (root) => root.list().filter((name) => KEY.test(name))) ?? [];
   }

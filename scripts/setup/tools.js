@@ -49,6 +49,18 @@ export const TO_CHECK = [
   },
 ];
 
+/** What the recipes are written for. Only conda-forge has the first list, and only apt all of the second. */
+export const TO_INTEGRATE = [
+  [program("micromamba", ["micromamba"], [])],
+  [
+    program("cmake", [], ["cmake"]),
+    program("ninja", [], ["ninja-build"]),
+    program("g++", [], ["g++"]),
+    program("unshare", [], ["util-linux"]),
+    program("sbatch", [], ["slurm-wlm", "munge"]),
+  ],
+];
+
 /** Installs those of `tools` that are missing, and lets child processes find them. */
 export function installTools(tools) {
   process.env.PATH = [process.env.PATH, join(privatePrefix(), "bin")].filter(Boolean).join(delimiter);
@@ -92,7 +104,7 @@ function findConda() {
 }
 
 function condaInstaller(packages) {
-  const manager = findConda();
+  const manager = packages.conda.length > 0 && findConda();
   return manager && [condaCommand(manager, packages)];
 }
 

@@ -3,7 +3,15 @@ import { getPriority } from "node:os";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { filesIn, machineWith, OBEYING_PERMISSIONS, ptxFiles, run, runJson } from "../support/precompiler.js";
+import {
+  filesIn,
+  machineWith,
+  OBEYING_PERMISSIONS,
+  ptxFiles,
+  ptxModule,
+  run,
+  runJson,
+} from "../support/precompiler.js";
 import { until, workersOf } from "../support/processes.js";
 import { scratchTree } from "../support/scratch.js";
 import { findToolchain } from "../support/tools.js";
@@ -72,6 +80,14 @@ test("a read-only folder's code goes to the user's cache, unless its own store i
     assert.is((await run([app, "--check", "-t", "gfx1201"], options)).status, 0);
   } finally {
     setMode(0o755);
+  }
+});
+
+test("a store that programs would ignore is pointed out", async () => {
+  const [app, out] = [scratchTree({ "a.ptx": ptxModule([]) }), scratchTree()];
+  for (const mode of [0o755, 0o777]) {
+    chmodSync(out, mode);
+    assert.is((await run([app, "--out", out])).stderr.includes("will ignore it"), mode === 0o777);
   }
 });
 

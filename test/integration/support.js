@@ -1,0 +1,47 @@
+// The integration tests use the recipes with the real tools that they are written for.
+import { spawnSync } from "node:child_process";
+import { chmodSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { findProgram, privatePrefix } from "../../dist/amdgpu-backend/toolchain.js";
+import { downloadOnce, ROOT } from "../../scripts/setup/commands.js";
+import { createCondaPrefix } from "../../scripts/setup/tools.js";
+import { CLI } from "../support/precompiler.js";
+import { scratchTree } from "../support/scratch.js";
+
+const NVCC_PACKAGES = [
+  ...["crt-dev_linux-64", "crt-tools", "nvcc-dev_linux-64", "nvcc-impl", "nvcc-tools"],
+  ...["nvvm-dev_linux-64", "nvvm-impl", "nvvm-tools"],
+]
+  .map((name) => `cuda-${name}=12.9.86`)
+  .concat(["", "-dev", "-static"].map((part) => `cuda-cudart${part}_linux-64=12.9.79`))
+  .concat("cuda-cccl_linux-64=12.9.27");
+
+export const recipe = (path) => join(ROOT, "recipes", path);
+
+const bin = scratchTree({ zluda_precompile: `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n` });
+chmodSync(join(bin, "zluda_precompile"), 0o755);
+
+/** As on a machine where zluda_precompile is installed. */
+export const INSTALLED = { PATH: [bin, process.env.PATH].join(delimiter) };
+
+/** Both of its output streams. Throws, with them, unless it exits with `status`. */
+export function shell([command, ...args], { env = {}, status = 0, ...options } = {}) {
+  const result = spawnSync(command, args, {
+    env: { ...process.env, ...INSTALLED, ...env },
+    encoding: "utf8",
+    ...options,
+  });
+  const output = `${result.stdout}${result.stderr}`;
+  if (result.status !== status)
+    throw new Error(`${command} ${args.join(" ")}: ${result.error ?? result.status}\n${output}`);
+  return output;
+}
+
+export const nvcc = () => findProgram("nvcc") ?? fromConda("nvcc-12.9", NVCC_PACKAGES, "nvcc");
+export const actionlint = () =>
+  findProgram("actionlint") ?? fromConda("actionlint", ["actionlint=1.7.12"], "actionlint");
+
+function fromConda(name, specs, program) {
+  const download = (prefix) => createCondaPrefix(prefix, specs, { CONDA_OVERRIDE_CUDA: "12.9" });
+  return join(downloadOnce(join(dirname(privatePrefix()), name), download), "bin", program);
+}
