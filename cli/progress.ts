@@ -8,6 +8,8 @@ const PHASES = { scan: ["Scanning", "file"], read: ["Reading", "module"], compil
 const REDRAW_MS = 100;
 const PLAIN_LINE_MS = 5000;
 const BAR_WIDTH = 30;
+/** Room for the longest usual text, so that the bar keeps its width as the figures change. */
+const TEXT_WIDTH = 56;
 const ERASE_LINE = "\r\x1b[K";
 
 export class ProgressDisplay {
@@ -63,9 +65,9 @@ export class ProgressDisplay {
   private drawBar(verb: string, fraction: number, figures: string): void {
     // A line that wraps could not be erased.
     const columns = (process.stderr.columns || 80) - 1;
-    const width = Math.max(0, Math.min(BAR_WIDTH, columns - verb.length - figures.length - 4));
-    const bar = "=".repeat(Math.round(fraction * width)).padEnd(width);
-    process.stderr.write(ERASE_LINE + `${verb} [${bar}] ${figures}`.slice(0, columns));
+    const width = Math.max(0, Math.min(BAR_WIDTH, columns - TEXT_WIDTH));
+    const bar = width > 0 ? `[${"=".repeat(Math.round(fraction * width)).padEnd(width)}] ` : "";
+    process.stderr.write(ERASE_LINE + `${verb} ${bar}${figures}`.slice(0, columns));
     this.barShown = true;
   }
 
