@@ -1,0 +1,48 @@
+// `.ftz`. The hardware keeps f16 and f64 subnormals, and treats those of f32 as the kernel's plan chose.
+import type { Builder } from "../ir/builder.js";
+import { constant, f32, type Value } from "../ir/values.js";
+import type { Site } from "../lowering/site.js";
+import { CLASS, copySign, fractionBits, isClass, signBit } from "./floats.js";
+
+const flushed = new WeakSet<Value>();
+
+/** Notes that a value cannot be subnormal, which spares flushing it again. */
+export function neverSubnormal(value: Value): Value {
+  flushed.add(value);
+  return value;
+}
+
+/** A zero of the same sign in place of a subnormal, in any mode. Takes f16, f32, f64 and vectors of them. */
+export function flush(ir: Builder, value: Value): Value {
+  const { type } = value;
+  if (flushed.has(value)) return value;
+  if (value.constant === undefined) return zeroIf(ir, isClass(ir, value, CLASS.subnormal), value);
+  const sign = value.constant & signBit(type);
+  return (value.constant - sign) >> BigInt(fractionBits(type)) ? value : constant(type, sign);
+}
+
+/** Keeps only the sign where `isTiny`, which must hold for every subnormal. */
+export function zeroIf(ir: Builder, isTiny: Value, value: Value): Value {
+  return neverSubnormal(ir.select(isTiny, copySign(ir, constant(value.type, 0), value), value));
+}
+
+export function hardwareFlushes({ frame }: Site, { type }: Value): boolean {
+  return frame.plan.flushesSubnormals && (type.element ?? type) === f32;
+}
+
+/** Applies the instruction's `.ftz` to an operand of a floating-point operation. */
+export function flushOperand(site: Site, value: Value): Value {
+  // LLVM folds some operations on constants without regard to the mode.
+  const isLeftToHardware = hardwareFlushes(site, value) && value.constant === undefined;
+  return site.modifiers.ftz && !isLeftToHardware ? flush(site.ir, value) : value;
+}
+
+/** Applies the instruction's `.ftz` to a result. */
+export function flushResult(site: Site, value: Value): Value {
+  const { ir, modifiers } = site;
+  if (!modifiers.ftz || flushed.has(value)) return value;
+  // This costs nothing after an operation, and stands in for one that LLVM removes, such as x * 1.
+  return hardwareFlushes(site, value)
+    ? neverSubnormal(ir.intrinsic(value.type, "canonicalize", value))
+    : flush(ir, value);
+}

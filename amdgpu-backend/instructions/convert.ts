@@ -1,0 +1,193 @@
+import type { Mnemonic } from "../../ptx-frontend/forms.js";
+import convert from "../../ptx-frontend/instructions/convert.js";
+import { typeNamed, type PtxType } from "../../ptx-frontend/types.js";
+import * as formats from "../idioms/float-formats.js";
+import { copySign, fabs, isNan, saturate } from "../idioms/floats.js";
+import { roundingOf } from "../idioms/rounding.js";
+import { narrowToScale, narrowToSmall, widenScale, widenSmall } from "../idioms/small-floats.js";
+import { flush, flushOperand, flushResult, neverSubnormal } from "../idioms/subnormals.js";
+import type { Builder } from "../ir/builder.js";
+import { constant, f16, f32, f64, i32, int, type Value } from "../ir/values.js";
+import { lowering } from "../lowering/rules.js";
+import type { Site } from "../lowering/site.js";
+import { irType } from "../lowering/value-types.js";
+
+const TO_WHOLE: Partial<Record<string, string>> = { rni: "roundeven", rzi: "trunc", rmi: "floor", rpi: "ceil" };
+
+/** The largest finite numbers, as the bits of an f32. */
+const LARGEST: Partial<Record<string, number>> = { f16: 0x477fe000, bf16: 0x7f7f0000, tf32: 0x7f7fe000 };
+
+function destination({ modifiers }: Site): PtxType {
+  return typeNamed(modifiers.to);
+}
+
+/** Limits an integer to the range of `to`, in its own width. */
+function clamp(ir: Builder, value: Value, signed: boolean, to: PtxType): Value {
+  const toSigned = to.kind === "signed";
+  const digits = to.bits - Number(toSigned);
+  const narrows = digits < value.type.bits - Number(signed);
+  const limit = 1n << BigInt(digits);
+  const raised = signed && (narrows || !toSigned) ? ir.max(value, toSigned ? -limit : 0, true) : value;
+  return narrows ? ir.min(raised, limit - 1n, signed) : raised;
+}
+
+function withSat({ ir, modifiers }: Site, value: Value): Value {
+  return modifiers.sat ? saturate(ir, value) : value;
+}
+
+/** The source, rounded to a whole number. A bf16 comes back as f32. */
+function whole(site: Site): Value {
+  const { ir, modifiers, a } = site;
+  const native = formats.isBf16(a) ? formats.widenBf16(ir, a) : a;
+  const operand = isDirected(modifiers.whole) ? flushOperand(site, native) : native;
+  return neverSubnormal(ir.intrinsic(native.type, TO_WHOLE[modifiers.whole ?? ""] ?? "", operand));
+}
+
+/** Whether a subnormal can round to another whole number than zero. */
+function isDirected(rounding: string | undefined): boolean {
+  return rounding === "rmi" || rounding === "rpi";
+}
+
+function floatToInteger(site: Site): Value {
+  const { ir, type } = site;
+  const to = destination(site);
+  const rounded = whole(site);
+  const value = rounded.type === f16 ? formats.widen(ir, rounded) : rounded;
+  const signed = to.kind === "signed";
+  // Unlike fptosi, lrint is never poison, and unlike fptosi.sat it is the bare instruction, which saturates.
+  const integer =
+    to.bits < 32 || to.name === "s32"
+      ? ir.resize(clamp(ir, ir.intrinsic(i32, "lrint", value), true, to), int(to.bits))
+      : ir.intrinsic(int(to.bits), signed ? "fptosi.sat" : "fptoui.sat", value);
+  if (type.bits < 64 && to.bits < 64) return integer;
+  return ir.select(isNan(ir, value), 1n << BigInt(to.bits - 1), integer);
+}
+
+/** Rounds an f32 to a 16-bit destination. */
+function toHalf(site: Site, value: Value): Value {
+  const narrow = destination(site).element === "f16" ? formats.narrowToF16 : formats.narrowToBf16;
+  return narrow(site.ir, value, roundingOf(site.modifiers.round));
+}
+
+function integerToFloat(site: Site): Value {
+  const { ir, modifiers, signed, a } = site;
+  const to = destination(site);
+  if (to.bits > 16) return formats.integerToFloat(ir, a, signed, irType(to), roundingOf(modifiers.round));
+  // An integer that f32 has to round is beyond the range of f16 either way.
+  return toHalf(site, formats.integerToFloat(ir, a, signed, f32, to.name === "f16" ? "rn" : "odd"));
+}
+
+function floatToFloat(site: Site): Value {
+  const { ir, modifiers, type, a } = site;
+  const to = destination(site);
+  if (to === type) return flushResult(site, a);
+  if (to.name === "f64") return formats.widen(ir, flushOperand(site, a), f64);
+  if (to.name === "f32") {
+    if (type.name !== "f64") return flushResult(site, formats.widen(ir, a));
+    return flushResult(site, formats.narrowToF32(ir, a, roundingOf(modifiers.round)));
+  }
+  if (type.name === "f64") return toHalf(site, formats.narrowToF32(ir, a, "odd"));
+  // Against the manual, NVIDIA's hardware does not flush on the way to f16.
+  return toHalf(site, modifiers.ftz && to.name === "bf16" ? flush(ir, a) : formats.widen(ir, a));
+}
+
+/** The f32 values to convert, the lowest of the result first, with `.relu` applied. */
+function sources(site: Site): Value[] {
+  const { ir, modifiers, type, a } = site;
+  const fromF32 = (): Value[] => (destination(site).lanes === 1 ? [a] : [site.b, a]);
+  const values = type.lanes === 1 ? fromF32() : ir.unpack(formats.widen(ir, a), f32);
+  return modifiers.relu ? values.map((value) => formats.relu(ir, value)) : values;
+}
+
+/** Applies `.satfinite` before rounding. */
+function limited(site: Site, value: Value): Value {
+  const { ir, modifiers } = site;
+  if (!modifiers.satfinite) return value;
+  const largest = constant(f32, LARGEST[destination(site).element] ?? 0);
+  return ir.select(ir.fcmp("ogt", fabs(ir, value), largest), copySign(ir, largest, value), value);
+}
+
+function toHalves(site: Site): Value {
+  const { ir, modifiers } = site;
+  const values = sources(site).map((value) => limited(site, value));
+  const [low, high] = values;
+  if (low && high && modifiers.round === "rz" && modifiers.to === "f16x2") return formats.truncatePair(ir, low, high);
+  return ir.concatenate(values.map((value) => toHalf(site, value)));
+}
+
+function toTf32(site: Site): Value[] {
+  const { ir, modifiers } = site;
+  const rounding = modifiers.round === "rna" ? "rna" : roundingOf(modifiers.round);
+  return sources(site).map((value) => {
+    const rounded = formats.roundAbove(ir, limited(site, value), 13, rounding);
+    return ir.and(ir.select(isNan(ir, value), 0x7fffffff, rounded), -1 << 13);
+  });
+}
+
+function toSmall(site: Site): Value {
+  const { ir } = site;
+  const { element, bits } = destination(site);
+  const codes = sources(site).map((value) => narrowToSmall(ir, value, element));
+  return bits === 8 ? codes.reduce((low, high) => ir.or(low, ir.shl(high, 4))) : ir.concatenate(codes);
+}
+
+function fromSmall({ ir, modifiers, type, a }: Site): Value {
+  const halves = widenSmall(ir, type.bits === 8 ? ir.pack([a, ir.lshr(a, 4)]) : a, type.element);
+  return modifiers.relu ? formats.relu(ir, halves) : halves;
+}
+
+function stochastic(site: Site): Value {
+  const { ir, modifiers } = site;
+  if (modifiers.to !== "bf16x2") site.refuse("the manual does not say which random bits meet which discarded ones");
+  const round = (value: Value, index: number): Value => {
+    const sum = ir.add(ir.bits(limited(site, value)), ir.and(ir.lshr(site.c, 16 * index), 0xffff));
+    return ir.select(isNan(ir, value), formats.HALF_NAN, formats.upperHalf(ir, sum));
+  };
+  return ir.concatenate(sources(site).map(round));
+}
+
+function pack(site: Site): Value {
+  const { ir, a, b } = site;
+  const to = destination(site);
+  const field = (value: Value): Value => ir.and(clamp(ir, value, true, to), 2 ** to.bits - 1);
+  const pair = ir.or(ir.shl(field(a), to.bits), field(b));
+  return to.bits === 16 ? pair : ir.or(ir.shl(site.c, 2 * to.bits), pair);
+}
+
+/** Whether the conversion has the hardware work on an f32 whose being subnormal matters. */
+function dependsOnMode({ modifiers: { to, type, whole: toWhole, sat, ftz } }: Mnemonic): boolean {
+  const isSingle = (name: string | undefined): boolean => name === "f32" || name === "bf16";
+  if (toWhole) return isSingle(type) && isDirected(toWhole);
+  if (type === "f64" || to === "f64") return isSingle(type) || isSingle(to);
+  return to === "f32" && isSingle(type) && Boolean(sat ?? ftz);
+}
+
+export default lowering(
+  convert,
+  {
+    integerToInteger: (site) => {
+      const { ir, modifiers, signed, a } = site;
+      const to = destination(site);
+      return ir.resize(modifiers.sat ? clamp(ir, a, signed, to) : a, int(to.bits), signed);
+    },
+    integerToFloat: (site) => withSat(site, integerToFloat(site)),
+    floatToInteger,
+    floatToWhole: (site) =>
+      site.type.name === "bf16" ? formats.upperHalf(site.ir, whole(site)) : withSat(site, whole(site)),
+    floatToFloat: (site) => withSat(site, floatToFloat(site)),
+    toHalves,
+    toTf32,
+    toSmall,
+    fromSmall,
+    toScales: (site) => {
+      const { ir, modifiers } = site;
+      const narrow = (value: Value): Value => narrowToScale(ir, value, modifiers.round === "rp", !!modifiers.satfinite);
+      return ir.concatenate(sources(site).map(narrow));
+    },
+    fromScales: ({ ir, a }) => widenScale(ir, a),
+    stochastic,
+    fixedPoint: (site) => site.refuse("the manual does not give the range of s2f6"),
+    pack,
+  },
+  { subnormals: (mnemonic) => (dependsOnMode(mnemonic) ? (mnemonic.modifiers.ftz ? "flushed" : "kept") : undefined) },
+);
