@@ -89,6 +89,8 @@ export type Operand =
   | SymbolAddress
   | Address
   | ImageAddress
+  /** `r+4` outside brackets. */
+  | { readonly kind: "sum"; readonly operand: Register; readonly offset: bigint }
   /** `!p`, or `-a` in vmad. */
   | { readonly kind: "negated"; readonly operand: Operand }
   /** `a.b0` in the video instructions. */
@@ -104,6 +106,8 @@ export interface Address {
   readonly kind: "address";
   readonly base: Register | Variable | undefined;
   readonly offset: bigint;
+  /** Present for `array[index]`, which as a value is that element's address. */
+  readonly element?: { readonly index: Register | undefined; readonly size: number };
 }
 
 /** `[image, sampler, {x, y}]` of the texture, surface and tensor instructions. */

@@ -1,15 +1,27 @@
-import type { Body, Guarded, Instruction, Operand, Parameter, PtxFunction, Statement, Variable } from "./ast.js";
-import { checkOperands, countUses } from "./check.js";
+import type {
+  Body,
+  Guarded,
+  Instruction,
+  ModuleSymbol,
+  Operand,
+  Parameter,
+  PtxFunction,
+  Statement,
+  Variable,
+} from "./ast.js";
+import { checkOperands, countUses, plainProblem } from "./check.js";
 import { parseCount } from "./constants.js";
 import { ControlParser } from "./control.js";
 import { skipDebugDirective } from "./debug-directives.js";
 import {
   makeRegister,
+  parseFunctionHeading,
   parseLinkage,
   parseSpecifiers,
-  parseVariable,
+  parseVariables,
   skipPragma,
   startsDeclaration,
+  startsFunction,
   type Specifiers,
 } from "./declarations.js";
 import { findMnemonics, isOpcode } from "./instruction-set.js";
@@ -17,6 +29,7 @@ import { Lexer } from "./lexer.js";
 import { OperandParser } from "./operands.js";
 import { Scope } from "./scope.js";
 import { quote } from "./source.js";
+import { typeNamed } from "./types.js";
 
 const kept = new WeakMap<PtxFunction, Body>();
 
@@ -74,11 +87,23 @@ class BodyParser {
   /** statement = block | labelled | directive | declaration | [ "@" operand ] instruction ";" */
   private statement(): void {
     const { lexer } = this;
-    if (lexer.isLabel()) return this.labelled();
-    if (lexer.isKind("name")) return this.guarded(undefined);
-    if (lexer.is("{")) return this.block();
+    if (lexer.isLabel()) {
+      this.labelled();
+      return;
+    }
+    if (lexer.isKind("name")) {
+      this.guarded(undefined);
+      return;
+    }
+    if (lexer.is("{")) {
+      this.block();
+      return;
+    }
     if (skipDebugDirective(lexer) || skipPragma(lexer) || lexer.accept(";")) return;
-    if (lexer.accept("@")) return this.guarded(this.guard());
+    if (lexer.accept("@")) {
+      this.guarded(this.guard());
+      return;
+    }
     this.declaration();
   }
 
@@ -91,7 +116,8 @@ class BodyParser {
     const binding = this.control.directive();
     if (binding) {
       lexer.expect(";");
-      return this.requireNew(scope.declare(name, binding), name, at);
+      this.requireNew(scope.declare(name, binding), name, at);
+      return;
     }
     const label = { kind: "label", name } as const;
     this.requireNew(scope.declareLabel(label), name, at);
@@ -101,17 +127,25 @@ class BodyParser {
   private declaration(): void {
     const { lexer, fn } = this;
     const linkage = parseLinkage(lexer);
+    if (startsFunction(lexer)) return this.declare(parseFunctionHeading(lexer, fn.module, linkage));
     if (!startsDeclaration(lexer)) throw lexer.unexpected("an instruction, a label or a declaration");
     const specifiers = parseSpecifiers(lexer);
     lexer.list(() => {
-      if (specifiers.space === "reg") return this.register(specifiers);
-      const variable = parseVariable(lexer, fn.module, linkage, specifiers);
-      this.requireNew(this.scope.declare(variable.name, variable), variable.name, variable.at);
-      if (linkage !== "extern" && (variable.space === "global" || variable.space === "const")) {
-        this.statics.push(variable);
+      if (specifiers.space === "reg") {
+        this.register(specifiers);
+        return;
       }
+      for (const variable of parseVariables(lexer, fn.module, linkage, specifiers)) this.declare(variable);
     });
     lexer.expect(";");
+  }
+
+  /** A function or an extern variable that is declared here may be one that the module knows. */
+  private declare(symbol: ModuleSymbol): void {
+    const isOwn = symbol.kind === "variable" && symbol.linkage !== "extern";
+    const meant = isOwn ? symbol : (this.fn.module.symbols.get(symbol.name) ?? symbol);
+    this.requireNew(this.scope.declare(symbol.name, meant), symbol.name, symbol.at);
+    if (isOwn && (symbol.space === "global" || symbol.space === "const")) this.statics.push(symbol);
   }
 
   /** register = name [ "<" count ">" ] */
@@ -119,7 +153,10 @@ class BodyParser {
     const { lexer, scope } = this;
     const { at } = lexer;
     const name = lexer.expectKind("name");
-    if (!lexer.accept("<")) return this.requireNew(scope.declare(name, makeRegister(name, specifiers)), name, at);
+    if (!lexer.accept("<")) {
+      this.requireNew(scope.declare(name, makeRegister(name, specifiers)), name, at);
+      return;
+    }
     this.requireNew(scope.declareRange(name, parseCount(lexer), specifiers), name, at);
     lexer.expect(">");
   }
@@ -129,15 +166,12 @@ class BodyParser {
   }
 
   private guard(): Operand {
-    const { lexer } = this;
-    const negated = lexer.accept("!");
-    const { at, text } = lexer;
-    const register = this.operands.binding();
-    if (register.kind !== "register" || register.type.kind !== "predicate") {
-      throw lexer.error(`${quote(text)} is not a predicate`, at, "type-error");
-    }
-    register.reads++;
-    return negated ? { kind: "negated", operand: register } : register;
+    const { at } = this.lexer;
+    const guard = this.operands.operand();
+    const problem = plainProblem(typeNamed("pred"), guard);
+    if (problem) throw this.lexer.error(`a guard ${problem}`, at, "type-error");
+    countUses([guard], "reads");
+    return guard;
   }
 
   private guarded(guard: Operand | undefined): void {

@@ -71,7 +71,13 @@ function firstProblem(rule: OperandRule, type: PtxType, elements: readonly Opera
 
 type Latitude = Pick<OperandRule, "isDestination" | "mayBeWider" | "maySelect" | "mayNegate">;
 
-export function scalarProblem(rule: Latitude, type: PtxType, operand: Operand): string | undefined {
+/** For an operand that no form describes. */
+export function plainProblem(type: PtxType, operand: Operand, isDestination = false): string | undefined {
+  const mayNegate = type.kind === "predicate";
+  return scalarProblem({ isDestination, mayBeWider: false, maySelect: false, mayNegate }, type, operand);
+}
+
+function scalarProblem(rule: Latitude, type: PtxType, operand: Operand): string | undefined {
   switch (operand.kind) {
     case "register":
       if (registerHolds(operand.type, type, rule.mayBeWider)) return undefined;
@@ -90,7 +96,11 @@ export function scalarProblem(rule: Latitude, type: PtxType, operand: Operand): 
       return encodeConstant(operand, type) === undefined ? `is not a .${type.name} constant` : undefined;
     case "special":
       return type.kind === "float" ? `must be a .${type.name}` : undefined;
+    case "sum":
+      return type.kind === "float" ? `must be a .${type.name}` : scalarProblem(rule, type, operand.operand);
+    case "address":
     case "symbol":
+      if (operand.kind === "address" && !operand.element) return `must be a .${type.name}`;
       return type.kind === "float" || type.bits < 32 ? `must be a .${type.name}, not an address` : undefined;
     default:
       return `must be a .${type.name}`;
@@ -103,6 +113,6 @@ export function countUses(operands: readonly Operand[], use: "reads" | "writes")
     if (operand.kind === "register") operand[use]++;
     else if (operand.kind === "vector") countUses(operand.elements, use);
     else if (operand.kind === "image") countUses(operand.coordinates, use);
-    else if (operand.kind === "negated" || operand.kind === "selected") countUses([operand.operand], use);
+    else if ("operand" in operand) countUses([operand.operand], use);
   }
 }

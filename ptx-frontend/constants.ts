@@ -48,7 +48,7 @@ export function encodeConstant(constant: Constant, type: PtxType): bigint | unde
   }
   if (!isReal && type.name !== "b32" && type.name !== "b64") return undefined;
   if (constant.width === type.bits) return constant.bits;
-  return type.name === "b64" ? undefined : floatBits(toNumber(constant), type.bits);
+  return isReal ? floatBits(toNumber(constant), type.bits) : undefined;
 }
 
 export function startsConstant(lexer: Lexer): boolean {

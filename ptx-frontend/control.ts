@@ -12,15 +12,13 @@ import {
   type PtxFunction,
   type Signature,
 } from "./ast.js";
-import { countUses, scalarProblem } from "./check.js";
+import { countUses, plainProblem } from "./check.js";
 import { parseFunctionDirectives, parseParameters } from "./declarations.js";
 import { parseInitializer } from "./initializer.js";
 import type { Lexer } from "./lexer.js";
 import type { OperandParser } from "./operands.js";
 import type { Binding } from "./scope.js";
 import { typeNamed, type PtxType } from "./types.js";
-
-const SOURCE = { isDestination: false, mayBeWider: false, maySelect: false, mayNegate: false };
 
 export class ControlParser {
   constructor(
@@ -83,7 +81,7 @@ export class ControlParser {
     const index = this.operands.operand();
     this.lexer.expect(",");
     const list = this.operands.binding();
-    if (scalarProblem(SOURCE, typeNamed("u32"), index) || list.kind !== "branchtargets") {
+    if (plainProblem(typeNamed("u32"), index) || list.kind !== "branchtargets") {
       throw this.lexer.error("brx.idx takes a .u32 and a list of .branchtargets", guarded.at, "type-error");
     }
     countUses([index], "reads");
@@ -146,7 +144,7 @@ function mismatch(signature: Signature, results: readonly Operand[], args: reado
 function fits(formal: Parameter, actual: Operand | undefined, isDestination: boolean): boolean {
   if (!actual) return false;
   const holds = (type: PtxType, operand: Operand | undefined): boolean =>
-    operand !== undefined && !scalarProblem({ ...SOURCE, isDestination }, type, operand);
+    operand !== undefined && !plainProblem(type, operand, isDestination);
   if (actual.kind === "symbol" && actual.symbol.kind === "variable" && actual.symbol.space === "param") {
     return actual.offset === 0n && parameterBits(actual.symbol) === parameterBits(formal);
   }

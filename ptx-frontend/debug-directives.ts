@@ -6,9 +6,14 @@ export function skipDebugDirective(lexer: Lexer): boolean {
   if (lexer.accept(".loc")) skipLocation(lexer);
   else if (lexer.accept(".file")) skipFile(lexer);
   else if (lexer.accept(".section")) skipSection(lexer);
-  else if (lexer.is("@") && lexer.source.text.startsWith("@@DWARF", lexer.at)) lexer.skipLine();
+  else if ((lexer.is("@") || lexer.is("#")) && startsLineDirective(lexer)) lexer.skipLine();
   else return false;
   return true;
+}
+
+/** Old debug information, and the line markers that a C preprocessor leaves. */
+function startsLineDirective({ source, at }: Lexer): boolean {
+  return /^(?:@@DWARF|#[ \t]*(?:line\b|\d))/.test(source.text.slice(at, at + 16));
 }
 
 /** ".loc" position [ "," "function_name" label [ "+" count ] "," "inlined_at" position ] */

@@ -1,9 +1,9 @@
 // PTX ISA, "Variables" and "Kernel and Function Directives": what modules, bodies and prototypes declare alike.
-import type { Linkage, Module, Parameter, Register, Space, Variable, Vector } from "./ast.js";
+import type { Linkage, Module, Parameter, PtxFunction, Register, Space, Variable, Vector } from "./ast.js";
 import { parseCount, parseInteger } from "./constants.js";
 import { countInitializer, skipInitializer } from "./initializer.js";
 import type { Lexer } from "./lexer.js";
-import { MAX_ALIGNMENT, MAX_VARIABLE_BYTES } from "./limits.js";
+import { MAX_ALIGNMENT, MAX_NUMBERED_VARIABLES, MAX_VARIABLE_BYTES } from "./limits.js";
 import { quote } from "./source.js";
 import { findFundamentalType, typeNamed, type PtxType } from "./types.js";
 
@@ -65,7 +65,7 @@ function parseAlignment(lexer: Lexer): number {
 }
 
 /** attributes = ".attribute" "(" ( ".managed" | ".unified" "(" count "," count ")" ) { "," ... } ")" */
-export function parseAttributes(lexer: Lexer): string[] {
+function parseAttributes(lexer: Lexer): string[] {
   lexer.expect(".attribute");
   return lexer.enclosed("(", ")", () => {
     if (!lexer.is(".managed") && !lexer.is(".unified")) throw lexer.unexpected("'.managed' or '.unified'");
@@ -80,8 +80,24 @@ export function makeRegister(name: string, { type, lanes }: Specifiers): Registe
   return lanes === undefined ? scalar() : { kind: "vector", elements: Array.from({ length: lanes }, scalar) };
 }
 
+/** variables = name "<" count ">" | declarator */
+export function parseVariables(lexer: Lexer, module: Module, linkage: Linkage, specifiers: Specifiers): Variable[] {
+  const variable = parseVariable(lexer, module, linkage, specifiers);
+  if (!lexer.accept("<")) return [variable];
+  const count = parseCount(lexer);
+  if (count > MAX_NUMBERED_VARIABLES) {
+    throw lexer.error(
+      `more than ${MAX_NUMBERED_VARIABLES} variables in one declaration`,
+      variable.at,
+      "limit-exceeded",
+    );
+  }
+  lexer.expect(">");
+  return Array.from({ length: count }, (_, index) => ({ ...variable, name: `${variable.name}${index}` }));
+}
+
 /** declarator = name { "[" [ integer ] "]" } [ "=" initializer ] */
-export function parseVariable(lexer: Lexer, module: Module, linkage: Linkage, specifiers: Specifiers): Variable {
+function parseVariable(lexer: Lexer, module: Module, linkage: Linkage, specifiers: Specifiers): Variable {
   const { space, type, lanes, managed } = specifiers;
   const { at } = lexer;
   if (space === "reg") throw lexer.error("a register cannot be declared outside a function");
@@ -117,6 +133,25 @@ export function parseParameters(lexer: Lexer, module: Module): Parameter[] {
     if (specifiers.space === "reg") return makeRegister(lexer.expectKind("name"), specifiers);
     return parseVariable(lexer, module, "internal", specifiers);
   });
+}
+
+export function startsFunction(lexer: Lexer): boolean {
+  return lexer.is(".entry") || lexer.is(".func");
+}
+
+/** heading = ( ".entry" | ".func" [ attributes ] [ parameters ] ) name [ parameters ] directives */
+export function parseFunctionHeading(lexer: Lexer, module: Module, linkage: Linkage): PtxFunction {
+  const isKernel = lexer.next() === ".entry";
+  if (lexer.is(".attribute")) parseAttributes(lexer);
+  const results = isKernel ? [] : parseParameters(lexer, module);
+  const { at } = lexer;
+  const name = lexer.expectKind("name");
+  const params = parseParameters(lexer, module);
+  if (isKernel && params.some((param) => param.kind !== "variable")) {
+    throw lexer.error("a kernel's parameters must be in the .param space", at);
+  }
+  const directives = parseFunctionDirectives(lexer);
+  return { kind: "function", name, at, module, linkage, isKernel, results, params, directives };
 }
 
 /** The most numbers that each takes. */

@@ -6,8 +6,9 @@ export type Modifiers = Readonly<Partial<Record<string, string>>>;
 
 export interface Form {
   readonly opcodes: readonly string[];
-  /** Absent where any modifiers are let through. */
-  readonly slots: readonly Slot[] | undefined;
+  readonly slots: readonly Slot[];
+  /** Whether modifiers that fill no slot are let through. */
+  readonly isOpen: boolean;
   readonly operands: (modifiers: Modifiers, opcode: string) => string | undefined;
 }
 
@@ -48,7 +49,8 @@ export type Family = Readonly<Record<string, Form | readonly Form[]>>;
  * Declares one line of the manual's syntax: `form("add|sub", "sat? type=s32", "=type, type, type")`.
  *
  * `modifiers` lists slots: `word` and `word?` for a flag, `name=a|b` and `name?=a|b` for a choice. Modifiers may come in
- * any order, except that types fill their slots from left to right, as do state spaces.
+ * any order, except that types fill their slots from left to right, as do state spaces. A final `...` lets any others
+ * through, for an instruction that is only ever refused.
  *
  * `operands` lists what follows, where T is a type or the name of a slot that holds one:
  *
@@ -62,7 +64,8 @@ export type Family = Readonly<Record<string, Form | readonly Form[]>>;
 export function form(opcodes: string, modifiers: string, operands: string | Form["operands"]): Form {
   return {
     opcodes: opcodes.split("|"),
-    slots: modifiers === "..." ? undefined : modifiers.split(" ").filter(Boolean).map(parseSlot),
+    slots: modifiers.replace("...", "").split(" ").filter(Boolean).map(parseSlot),
+    isOpen: modifiers.endsWith("..."),
     operands: typeof operands === "string" ? () => operands : operands,
   };
 }
@@ -75,7 +78,7 @@ function parseSlot(text: string): Slot {
 
 export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
   const [opcode = "", ...words] = text.split(".");
-  const modifiers = candidate.slots ? fillSlots(candidate.slots, words) : {};
+  const modifiers = fillSlots(candidate, words);
   const notation = modifiers && candidate.operands(modifiers, opcode);
   if (!modifiers || notation === undefined) return undefined;
   const operands = notation === "" ? [] : notation.split(", ").map((rule) => parseOperandRule(rule, modifiers));
@@ -84,13 +87,14 @@ export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
   return { text, opcode, form: candidate, modifiers, operands, destinations, sources };
 }
 
-function fillSlots(slots: readonly Slot[], words: readonly string[]): Modifiers | undefined {
+function fillSlots({ slots, isOpen }: Form, words: readonly string[]): Modifiers | undefined {
   const filled: Partial<Record<string, string>> = {};
   const next = { type: 0, space: 0, other: 0 };
   for (const word of words) {
     const kind = findType(word) ? "type" : /^(?:global|shared)\b/.test(word) ? "space" : "other";
     const index = slots.findIndex((slot, at) => at >= next[kind] && !filled[slot.name] && slot.words.includes(word));
     const slot = slots[index];
+    if (!slot && isOpen) continue;
     if (!slot) return undefined;
     filled[slot.name] = word;
     if (kind !== "other") next[kind] = index + 1;

@@ -91,15 +91,23 @@ class InitializerParser {
   private element(offset: number): void {
     const { lexer, elementSize } = this;
     const { at, text } = lexer;
-    if (this.startsAddress()) return this.address(offset, 0, elementSize);
+    if (this.startsAddress()) {
+      this.address(offset, 0, elementSize);
+      return;
+    }
     if (lexer.isKind("number")) {
       lexer.next();
       // Most of a large table is plain bytes.
-      if (elementSize === 1 && lexer.is(",") && /^(?:0|[1-9]\d{0,2})$/.test(text))
-        return this.put(offset, Number(text));
+      if (elementSize === 1 && lexer.is(",") && /^(?:0|[1-9]\d{0,2})$/.test(text)) {
+        this.put(offset, Number(text));
+        return;
+      }
       const isMask = lexer.is("(");
       lexer.seek(at);
-      if (isMask) return this.masked(offset);
+      if (isMask) {
+        this.masked(offset);
+        return;
+      }
     }
     const bits = this.encode(parseConstant(lexer), at);
     for (let byte = 0; byte < elementSize; byte++) this.put(offset + byte, Number((bits >> BigInt(8 * byte)) & 255n));

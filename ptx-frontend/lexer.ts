@@ -22,7 +22,7 @@ const [DOT, SLASH, STAR, COLON, PERCENT, QUOTE] = Array.from('./*:%"', (characte
 const NUMBER = /0[xXfFdDbB]\w+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*/y;
 const STRING = /"(?:[^"\\\n]|\\.)*"/y;
 const BLOCK_MARK = /[{}"]|\/[/*]/g;
-const SEPARATORS = ",;[](){}+-@:*/%~^?";
+const SEPARATORS = ",;[](){}+-@#:*/%~^?";
 const OPERATORS = /<<|>>|[<>=!]=|&&|\|\||[<>=!&|]/y;
 
 /** Holds one token at a time, so that a module of many megabytes allocates no token list. */
@@ -54,7 +54,7 @@ export class Lexer {
     const at = (this.at = this.skipBlank(this.end));
     const code = input.charCodeAt(at);
     if (at >= input.length) this.take("end", at);
-    else if (this.has(at, LETTER) || (code === PERCENT && this.has(at + 1, LETTER))) this.takeWord("name");
+    else if (this.has(at, LETTER) || (code === PERCENT && this.has(at + 1, WORD))) this.takeWord("name");
     else if (code === DOT && this.has(at + 1, LETTER)) this.takeWord("directive");
     else if (code === DOT || this.has(at, DIGIT)) this.takeMatch("number", NUMBER);
     else if (code === QUOTE) this.takeMatch("string", STRING);
@@ -209,7 +209,10 @@ export class Lexer {
 
   private takeMatch(kind: TokenKind, pattern: RegExp): void {
     pattern.lastIndex = this.at;
-    if (pattern.test(this.input)) return this.take(kind, pattern.lastIndex);
+    if (pattern.test(this.input)) {
+      this.take(kind, pattern.lastIndex);
+      return;
+    }
     if (kind === "string") throw this.error("this string is never closed");
     throw this.error(`unexpected character ${quote(this.input.charAt(this.at))}`);
   }

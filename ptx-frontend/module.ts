@@ -5,14 +5,13 @@ import { parseBody } from "./body.js";
 import { parseCount } from "./constants.js";
 import { skipDebugDirective } from "./debug-directives.js";
 import {
-  parseAttributes,
-  parseFunctionDirectives,
+  parseFunctionHeading,
   parseLinkage,
-  parseParameters,
   parseSpecifiers,
-  parseVariable,
+  parseVariables,
   skipPragma,
   startsDeclaration,
+  startsFunction,
 } from "./declarations.js";
 import { PtxError } from "./diagnostic.js";
 import { Lexer } from "./lexer.js";
@@ -97,30 +96,24 @@ class ModuleParser {
     } else this.declaration(parseLinkage(lexer));
   }
 
-  /** declaration = [ linkage ] ( function | specifiers declarator { "," declarator } ";" ) */
+  /** declaration = [ linkage ] ( function | specifiers variables { "," variables } ";" ) */
   private declaration(linkage: Linkage): void {
     const { lexer } = this;
-    if (lexer.is(".entry") || lexer.is(".func")) return this.declare(this.function(linkage));
+    if (startsFunction(lexer)) {
+      this.declare(this.function(linkage));
+      return;
+    }
     if (!startsDeclaration(lexer)) throw lexer.unexpected("a directive or a declaration");
     const specifiers = parseSpecifiers(lexer);
-    lexer.list(() => this.declare(parseVariable(lexer, this.module, linkage, specifiers)));
+    const variables = lexer.list(() => parseVariables(lexer, this.module, linkage, specifiers));
+    for (const variable of variables.flat()) this.declare(variable);
     lexer.expect(";");
   }
 
-  /** function = ( ".entry" | ".func" [ attributes ] [ parameters ] ) name [ parameters ] directives [ body | ";" ] */
+  /** function = heading [ body | ";" ] */
   private function(linkage: Linkage): PtxFunction {
-    const { lexer, module } = this;
-    const isKernel = lexer.next() === ".entry";
-    if (lexer.is(".attribute")) parseAttributes(lexer);
-    const results = isKernel ? [] : parseParameters(lexer, module);
-    const { at } = lexer;
-    const name = lexer.expectKind("name");
-    const params = parseParameters(lexer, module);
-    if (isKernel && params.some((param) => param.kind !== "variable")) {
-      throw lexer.error("a kernel's parameters must be in the .param space", at);
-    }
-    const directives = parseFunctionDirectives(lexer);
-    const declared = { kind: "function", name, at, module, linkage, isKernel, results, params, directives } as const;
+    const { lexer } = this;
+    const declared = parseFunctionHeading(lexer, this.module, linkage);
     if (lexer.is("{")) return { ...declared, span: { start: lexer.at, end: lexer.skipBlock() } };
     if (!lexer.accept(";") && !lexer.isKind("directive")) throw lexer.unexpected("'{' or ';'");
     return declared;

@@ -46,7 +46,7 @@ export class OperandParser {
     return this.scope.find(name) ?? this.module.symbols.get(name);
   }
 
-  /** named = "_" | register [ element | selector ] | special [ element ] | symbol [ index ] [ offset ] */
+  /** named = "_" | register [ element | selector | offset ] | special [ element ] | symbol [ index | offset ] */
   private named(): Operand {
     const { lexer } = this;
     const { at, text } = lexer;
@@ -58,13 +58,14 @@ export class OperandParser {
     switch (binding.kind) {
       case "register":
         if (lexer.isKind("directive")) return { kind: "selected", operand: binding, selector: lexer.next().slice(1) };
-        return binding;
+        return lexer.is("+") ? { kind: "sum", operand: binding, offset: this.offset() } : binding;
       case "vector":
         return lexer.isKind("directive") ? this.element(binding.elements) : binding;
       case "variable":
       case "function":
         this.references.add(binding);
-        return { kind: "symbol", symbol: binding, offset: this.index(binding) + this.offset() };
+        if (binding.kind === "variable" && lexer.is("[")) return this.arrayElement(binding);
+        return { kind: "symbol", symbol: binding, offset: this.offset() };
       default:
         throw lexer.error(`${quote(text)} cannot be an operand`, at, "type-error");
     }
@@ -84,15 +85,19 @@ export class OperandParser {
     return element;
   }
 
-  /** index = "[" integer "]", in elements */
-  private index(symbol: ModuleSymbol): bigint {
-    if (symbol.kind !== "variable" || !this.lexer.accept("[")) return 0n;
-    const index = parseInteger(this.lexer);
-    this.lexer.expect("]");
-    return index * BigInt(symbol.shape.slice(1).reduce((bytes, length) => bytes * length, symbol.type.bits / 8));
+  /** index = "[" ( integer | register [ offset ] ) "]", in elements */
+  private arrayElement(base: Variable): Operand {
+    const { lexer } = this;
+    const size = base.shape.slice(1).reduce((bytes, length) => bytes * length, base.type.bits / 8);
+    lexer.expect("[");
+    const index = startsConstant(lexer) ? undefined : this.base();
+    if (index?.kind === "variable") throw lexer.error("an index must be a register or a constant");
+    const offset = (index ? this.offset() : parseInteger(lexer)) * BigInt(size);
+    lexer.expect("]");
+    return { kind: "address", base, offset, element: { index, size } };
   }
 
-  /** offset = ( "+" | "-" ) integer, in bytes */
+  /** offset = ( "+" | "-" ) integer */
   private offset(): bigint {
     return this.lexer.is("+") || this.lexer.is("-") ? BigInt.asIntN(64, parseInteger(this.lexer)) : 0n;
   }

@@ -29,7 +29,8 @@ export class Scope {
   }
 
   declareRange(stem: string, count: number, specifiers: Specifiers): boolean {
-    return addNew((this.ranges ??= new Map()), stem, { count, specifiers });
+    this.ranges ??= new Map();
+    return addNew(this.ranges, stem, { count, specifiers });
   }
 
   declareLabel(label: Label): boolean {

@@ -52,7 +52,7 @@ export function findFundamentalType(name: string): PtxType | undefined {
 export function registerHolds(register: PtxType, wanted: PtxType, mayBeWider: boolean): boolean {
   if (register.kind === "predicate" || wanted.kind === "predicate") return register === wanted;
   if (mayBeWider ? register.bits < wanted.bits : register.bits !== wanted.bits) return false;
-  if (register.kind === "bits" || wanted.kind === "bits") return true;
+  if (register.kind === "bits" || wanted.kind === "bits" || register.name === "f16x2") return true;
   if (register.kind === "float" || wanted.kind === "float") return register === wanted;
   return true;
 }

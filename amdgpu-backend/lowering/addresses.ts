@@ -50,13 +50,18 @@ export class Addresses {
     return pointer;
   }
 
-  ofOperand({ base, offset }: Address, space: string | undefined): Value {
+  ofOperand({ base, offset, element }: Address, space: string | undefined): Value {
     const { ir } = this.frame;
     const type = this.pointerType(space);
     if (!base) return toPointer(ir, constant(int(type.bits), offset), type);
     if (base.kind === "register")
       return ir.offset(toPointer(ir, this.frame.read(base, int(base.type.bits)), type), offset);
-    const pointer = ir.offset(this.ofVariable(base), offset);
+    let pointer = ir.offset(this.ofVariable(base), offset);
+    if (element?.index) {
+      const { bits, kind } = element.index.type;
+      const index = ir.resize(this.frame.read(element.index, int(bits)), int(pointer.type.bits), kind === "signed");
+      pointer = ir.offset(pointer, ir.mul(index, element.size));
+    }
     if (space === undefined) return ir.cast("addrspacecast", pointer, type);
     if (space.startsWith(base.space)) return pointer;
     // A device function may name its parameters as local.

@@ -59,7 +59,10 @@ function send(frame: Frame, formal: Parameter, actual: Operand): Value {
 function receive(frame: Frame, formal: Parameter, destination: Operand, value: Value): void {
   const { ir } = frame;
   const pointer = parameterPointer(frame, destination);
-  if (pointer) return ir.store(value, pointer, { align: 4 });
+  if (pointer) {
+    ir.store(value, pointer, { align: 4 });
+    return;
+  }
   const bits = parameterBits(formal);
   const registers = destination.kind === "vector" ? destination.elements : [destination];
   const parts = ir.unpack(reinterpret(frame, value, int(bits)), int(bits / registers.length));
@@ -74,7 +77,10 @@ export function receiveArguments(frame: Frame): void {
 export function lowerReturn(frame: Frame, exits: boolean): void {
   const { ir, fn, plan } = frame;
   const type = returnType(fn, plan.graph);
-  if (type === VOID) return ir.terminate("ret void");
+  if (type === VOID) {
+    ir.terminate("ret void");
+    return;
+  }
   const fields = fn.results.map((result) => send(frame, result, asOperand(result)));
   if (plan.graph.mayExit(fn)) fields.push(exits ? TRUE : FALSE);
   const returned = fields.reduce(

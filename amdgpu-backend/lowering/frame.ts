@@ -1,5 +1,5 @@
 import { encodeConstant } from "../../ptx-frontend/constants.js";
-import type { Operand, PtxError, PtxFunction, Register } from "../../ptx-frontend/index.js";
+import type { Operand, PtxError, PtxFunction, Register, Variable } from "../../ptx-frontend/index.js";
 import type { PtxType } from "../../ptx-frontend/types.js";
 import { Builder } from "../ir/builder.js";
 import type { Cell } from "../ir/function-text.js";
@@ -69,6 +69,10 @@ export class Frame implements Setting {
         return wanted === i1 ? ir.not(this.value(operand.operand, type)) : this.value(operand.operand, type);
       case "selected":
         return this.value(operand.operand, type);
+      case "sum":
+        return ir.add(this.value(operand.operand, type), operand.offset);
+      case "address":
+        return toInteger(ir, this.addresses.ofOperand(operand, (operand.base as Variable).space), wanted);
       case "symbol": {
         const { symbol, offset } = operand;
         if (symbol.kind === "function") {
@@ -87,7 +91,10 @@ export class Frame implements Setting {
 
   /** A value narrower than its register is extended. */
   write(destination: Operand, value: Value, signed = false): void {
-    if (destination.kind === "selected") return this.write(destination.operand, value, signed);
+    if (destination.kind === "selected") {
+      this.write(destination.operand, value, signed);
+      return;
+    }
     if (destination.kind !== "register") return;
     const { bits } = destination.type;
     const fitted = value.type.bits === bits ? value : this.ir.resize(this.ir.bits(value), int(bits), signed);

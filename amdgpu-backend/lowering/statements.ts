@@ -29,11 +29,17 @@ function labelOf(block: Block): string {
 
 function lowerGuarded(frame: Frame, flow: FlowGraph, statement: Exclude<Statement, Label>): void {
   frame.at = statement.at;
-  if (!statement.guard) return lowerStatement(frame, flow, statement);
+  if (!statement.guard) {
+    lowerStatement(frame, flow, statement);
+    return;
+  }
   const { ir, block } = frame;
   const condition = frame.value(statement.guard, typeNamed("pred"));
   const target = statement.kind === "branch" && !statement.index ? statement.targets[0] : undefined;
-  if (target && block.next) return ir.branch(condition, labelOf(flow.blockAt(target.label)), labelOf(block.next));
+  if (target && block.next) {
+    ir.branch(condition, labelOf(flow.blockAt(target.label)), labelOf(block.next));
+    return;
+  }
   frame.isGuarded = true;
   ir.when(condition, () => lowerStatement(frame, flow, statement));
   frame.isGuarded = false;
@@ -41,17 +47,27 @@ function lowerGuarded(frame: Frame, flow: FlowGraph, statement: Exclude<Statemen
 
 function lowerStatement(frame: Frame, flow: FlowGraph, statement: Exclude<Statement, Label>): void {
   switch (statement.kind) {
-    case "instruction":
-      return lowerInstruction(frame, statement);
-    case "branch":
-      return lowerBranch(frame, flow, statement);
-    case "call":
-      return lowerCall(frame, statement);
+    case "instruction": {
+      lowerInstruction(frame, statement);
+      return;
+    }
+    case "branch": {
+      lowerBranch(frame, flow, statement);
+      return;
+    }
+    case "call": {
+      lowerCall(frame, statement);
+      return;
+    }
     case "ret":
-    case "exit":
-      return lowerReturn(frame, statement.kind === "exit");
-    case "trap":
-      return frame.environment.fail(frame.ir, CUDA_ERROR_LAUNCH_FAILED);
+    case "exit": {
+      lowerReturn(frame, statement.kind === "exit");
+      return;
+    }
+    case "trap": {
+      frame.environment.fail(frame.ir, CUDA_ERROR_LAUNCH_FAILED);
+      return;
+    }
   }
 }
 
@@ -68,7 +84,10 @@ function lowerInstruction(frame: Frame, instruction: Instruction): void {
 function lowerBranch(frame: Frame, flow: FlowGraph, { targets, index }: Branch): void {
   const { ir } = frame;
   const labels = targets.map(({ label }) => labelOf(flow.blockAt(label)));
-  if (!index) return ir.jump(labels[0] ?? "");
+  if (!index) {
+    ir.jump(labels[0] ?? "");
+    return;
+  }
   const outOfRange = ir.newLabel();
   ir.switch(frame.value(index, typeNamed("u32")), [...labels.entries()], outOfRange);
   ir.place(outOfRange);

@@ -1,0 +1,87 @@
+// RDNA has no asynchronous copy. Each is done at once, which PTX allows, so there is never anything to wait for.
+import asyncCopy from "../../ptx-frontend/instructions/async-copy.js";
+import { atomicOperation, keepsSubnormals } from "../idioms/atomics.js";
+import { changeCounts } from "../idioms/mbarrier.js";
+import type { Builder } from "../ir/builder.js";
+import { constant, i1, i32, i64, i8, vector, type Type, type Value } from "../ir/values.js";
+import { lowering } from "../lowering/rules.js";
+import type { Site } from "../lowering/site.js";
+import { irType } from "../lowering/value-types.js";
+
+/** Calls `visit` with the offset of each `type` in `size` bytes. */
+function forEach(ir: Builder, type: Type, size: Value, visit: (offset: Value) => void): void {
+  const cursor = ir.cell(i32);
+  cursor.set(constant(i32, 0));
+  ir.when(ir.icmp("ne", size, 0), () =>
+    ir.repeatUntil(() => {
+      const offset = cursor.get();
+      visit(offset);
+      const next = ir.add(offset, type.bits / 8);
+      cursor.set(next);
+      return ir.icmp("uge", next, size);
+    }),
+  );
+}
+
+function ends(site: Site): [to: Value, from: Value] {
+  return [site.pointer(0, site.modifiers.to), site.pointer(1, site.modifiers.from)];
+}
+
+function copyEach(ir: Builder, type: Type, size: Value, [to, from]: readonly [Value, Value]): void {
+  forEach(ir, type, size, (offset) => ir.store(ir.load(type, ir.offset(from, offset)), ir.offset(to, offset)));
+}
+
+/** Source bytes beyond the fourth operand are not read, and arrive as zeros. */
+function copy(site: Site): void {
+  const { ir } = site;
+  const size = site.constant(2);
+  if (![4, 8, 16].includes(size)) site.refuse(`a size of ${size}`);
+  const type = vector(i32, size / 4);
+  const [to, from] = ends(site);
+  const limit = site.has(3) ? site.value(3) : constant(i32, size);
+  const isWhole = limit.type === i1 ? ir.not(limit) : ir.icmp("uge", limit, size);
+  ir.store(
+    ir.choose(
+      isWhole,
+      type,
+      () => ir.load(type, from),
+      () => constant(type, 0),
+    ),
+    to,
+  );
+  if (limit.type !== i1 && isWhole.constant !== 1n) copyEach(ir, i8, ir.select(isWhole, 0, limit), [to, from]);
+}
+
+function reduceBulk(site: Site): void {
+  const { ir, frame, modifiers, type } = site;
+  const [to, from] = ends(site);
+  const { operation = "" } = modifiers;
+  forEach(ir, irType(type), site.c, (offset) => {
+    const atomic = { pointer: ir.offset(to, offset), scope: "gpu", ordering: "monotonic" } as const;
+    atomicOperation(frame, atomic, operation, type, ir.load(irType(type), ir.offset(from, offset)));
+  });
+}
+
+export default lowering(
+  asyncCopy,
+  {
+    copy,
+    copyBulk: (site) => {
+      const { ir, modifiers, c: size } = site;
+      copyEach(ir, vector(i32, 4), size, ends(site));
+      if (!modifiers.signal) return;
+      const barrier = { pointer: site.pointer(3, "shared"), scope: "cta", ordering: "release" } as const;
+      changeCounts(ir, barrier, { bytes: ir.sub(0, size) });
+    },
+    reduceBulk,
+    zeroBulk: (site) => {
+      const { ir } = site;
+      if (site.constant(2) !== 0) site.refuse("a value other than zero");
+      const to = site.pointer(0);
+      forEach(ir, i64, ir.resize(site.b, i32), (offset) => ir.store(constant(i64, 0), ir.offset(to, offset)));
+    },
+    prefetchBulk: () => undefined,
+    completion: () => undefined,
+  },
+  { subnormals: ({ modifiers }) => (keepsSubnormals(modifiers) ? "kept" : undefined) },
+);
