@@ -87,6 +87,8 @@ export class WorkerProcess {
   private start(): void {
     const child = fork(this.program, [this.toolchain.libLlvm, this.toolchain.lld, String(process.pid)], {
       execArgv: [],
+      // Reading certificates would triple Node's start-up time, and a worker uses no network.
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });

@@ -19,12 +19,13 @@ export function machineWith(...versions) {
 }
 
 const NO_GPU = machineWith();
+const QUICK_START = { NODE_EXTRA_CA_CERTS: undefined };
 const STALE_COMPILER = "compiler=0.0.1+000000000000";
 
 /** `through` is a command to put in front. The promise has the process as `child`. */
 export function run(args, { env = {}, through = [], ...options } = {}) {
   const [command, ...rest] = [...through, process.execPath, CLI, ...args];
-  const child = spawn(command, rest, { env: { ...process.env, ...NO_GPU, ...env }, ...options });
+  const child = spawn(command, rest, { env: { ...process.env, ...QUICK_START, ...NO_GPU, ...env }, ...options });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
   const result = new Promise((resolve, reject) => {
