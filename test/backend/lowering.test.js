@@ -1,0 +1,112 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { describeModule } from "../../dist/amdgpu-backend/describe.js";
+import { lowerBatch } from "../../dist/amdgpu-backend/lower-batch.js";
+import { findLowering } from "../../dist/amdgpu-backend/lowering/rule-table.js";
+import { findTarget, TARGETS } from "../../dist/amdgpu-backend/targets.js";
+import { FAMILIES } from "../../dist/ptx-frontend/instruction-set.js";
+import { HEADER, outline } from "../ptx-frontend/support.js";
+import { compileModule } from "../support/compiled.js";
+
+function lower(text) {
+  const module = outline(HEADER + text);
+  return lowerBatch(
+    module,
+    module.kernels.map(({ name }) => name),
+    [findTarget("gfx1100")],
+  )[0];
+}
+
+test("every family but that of clusters and tensors has rules", () => {
+  const lacksRules = ([, family]) => !Object.values(family).flat().every(findLowering);
+  assert.equal(
+    [...FAMILIES].filter(lacksRules).map(([name]) => name),
+    ["clusters-and-tensors"],
+  );
+});
+
+test("a fault fails only the kernels that reach it, and is named", () => {
+  const { kernels, failures } = lower(`
+    .extern .func missing(); .extern .global .b32 elsewhere;
+    .func odd() { frobnicate.b32; } .func outer() { call odd; }
+    .entry reaches() { call outer; }
+    .entry fine() { ret; }
+    .entry calls() { call missing; }
+    .entry reads() { .reg .b32 r; ld.global.b32 r, [elsewhere]; }
+    .entry hopper() { wgmma.fence.sync.aligned; }
+    .entry counter() { .reg .b32 r; mov.u32 r, %pm0; }
+    .entry clustered() .reqnctapercluster 2 { ret; }
+    .entry wide() { .reg .b128 q; atom.exch.b128 q, [0], q; }
+    .entry big() { .shared .b8 tile[65537]; st.shared.b8 [tile], 0; }
+    .entry confused() { .shared .b8 tile[4]; st.global.b8 [tile], 0; }`);
+  assert.equal(
+    kernels.map(({ name }) => name),
+    ["fine"],
+  );
+  assert.equal(
+    failures.map(({ kernel, diagnostic }) => `${kernel} ${diagnostic.line} ${diagnostic.code}: ${diagnostic.message}`),
+    [
+      "reaches 6 unknown-instruction: unknown instruction 'frobnicate.b32'",
+      "calls 9 undefined-symbol: a call to 'missing', which is not defined",
+      "reads 10 undefined-symbol: a use of 'elsewhere', which is not defined",
+      "hopper 11 unsupported-instruction: wgmma.fence.sync.aligned is not supported",
+      "counter 12 unsupported-instruction: the special register %pm0 is not supported",
+      "clustered 13 unsupported-directive: thread-block clusters are not supported",
+      "wide 14 unsupported-instruction: atom.exch.b128 (AMD GPUs have no 128-bit atomics) is not supported",
+      "big 15 too-much-shared-memory: needs more static shared memory than the 65536 bytes that the GPU has",
+      "confused 16 type-error: 'tile' is not in the .global space",
+    ],
+  );
+});
+
+test("kernels share a callee unless its shared variables lie differently", () => {
+  const { ir } = lower(`.shared .b32 early, cell; .func put() { st.shared.b32 [cell], 1; }
+    .entry one() { call put; } .entry two() { call put; } .entry three() { st.shared.b32 [early], 2; call put; }`);
+  assert.is(ir.match(/^define internal/gm).length, 2);
+});
+
+test("variables lie in the order of the text, each at its alignment", () => {
+  const { segments, variables, pointers } = describeModule(
+    outline(`${HEADER}.global .b8 a[3] = {1}; .const .align 16 .u64 b = generic(m)+2; .global .attribute(.managed) .u32 m;
+      .shared .b32 s; .entry k() { .global .u16 inner = 7; }`),
+  );
+  assert.equal(
+    variables.map(({ name, segment, offset, size }) => `${name} ${segment} ${offset} ${size}`),
+    ["a device 0 3", "b device 16 8", "inner device 24 2", "m managed 0 4"],
+  );
+  assert.equal(
+    segments.map(({ size, align, data }) => [size, align, data.length]),
+    [
+      [26, 16, 25],
+      [4, 4, 0],
+    ],
+  );
+  assert.equal(pointers, [{ segment: "device", offset: 16, to: "managed", addend: 2, from: 0, bytes: 8 }]);
+});
+
+test("a kernel keeps its name, its parameters' offsets and its bounds, on every target", async () => {
+  const names = TARGETS.map(({ name }) => name);
+  const { report, notes } = await compileModule(
+    `.entry $odd_name(.param .u8 a, .param .u64 b, .param .align 16 .b8 c[20], .param .u16 d) .maxntid 32, 3 {
+      .reg .b64 p; .reg .b32 r; ld.param.u64 p, [b]; ld.param.u32 r, [c+4]; dp4a.s32.u32 r, r, r, r; st.global.b32 [p], r; }`,
+    names,
+  );
+  assert.is(report.totals.compiled, names.length);
+  for (const target of ["gfx1010", "gfx1151"]) {
+    const text = notes(target);
+    const args = [...text.matchAll(/\.offset: +(\d+)\s+\.size: +(\d+)\s+\.value_kind: +by_value/g)];
+    assert.equal(
+      args.map(([, offset, size]) => `${offset}:${size}`),
+      ["0:1", "8:8", "16:20", "36:2"],
+    );
+    for (const field of [/\.name: +'?\$odd_name/, /\.max_flat_workgroup_size: +96/, /\.wavefront_size: +32/])
+      assert.match(text, field);
+  }
+});
+
+test("a kernel of a hundred thousand blocks needs no deep stack", () => {
+  const steps = Array.from({ length: 5e4 }, (_, index) => `@p bra L${index}; add.u32 r, r, 1; L${index}:`).join("\n");
+  assert.equal(lower(`.entry k() { .reg .pred p; .reg .b32 r; ${steps} }`).failures, []);
+});
+
+test.run();
