@@ -38,6 +38,15 @@ export function one(type: Type): Value {
   return powerOfTwo(type, 0);
 }
 
+/** The f32 or f64 nearest to a number. */
+export function literal(type: Type, value: number): Value {
+  const [bits = 0] =
+    type.bits === 64
+      ? new BigUint64Array(Float64Array.of(value).buffer)
+      : new Uint32Array(Float32Array.of(value).buffer);
+  return constant(type, bits);
+}
+
 /** The bits of each element. */
 export function encoding(ir: Builder, value: Value): Value {
   return ir.bitcast(value, shapedLike(value.type, int(widthOf(value.type))));

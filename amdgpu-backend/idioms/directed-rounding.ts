@@ -1,0 +1,112 @@
+// Arithmetic on f32 and f64 in any rounding: the hardware gives the nearest result, and the sign of its error says
+// whether to step to a neighbour. An fma gives that sign even when the error underflows, as the sign of its zero.
+import type { Builder } from "../ir/builder.js";
+import type { Value } from "../ir/values.js";
+import { CLASS, encoding, exponentBias, fabs, fma, fractionBits, isClass, one, powerOfTwo, signBit } from "./floats.js";
+import { fromNearest, step, type PtxRounding } from "./rounding.js";
+
+/** An operation that changes sign with its two terms. */
+interface Summation {
+  nearest(x: Value, y: Value): Value;
+  /** Whether `result`, the nearest, is greater than the exact sum. */
+  exceeds(x: Value, y: Value, result: Value): Value;
+}
+
+export function sum(ir: Builder, a: Value, b: Value, rounding: PtxRounding): Value {
+  return directed(ir, a, b, rounding, {
+    nearest: (x, y) => ir.binary("fadd", x, y),
+    // Taking away the larger term is exact, and taking away the other cannot say the opposite.
+    exceeds: (x, y, result) =>
+      ir.or(ir.fcmp("ogt", ir.binary("fsub", result, x), y), ir.fcmp("ogt", ir.binary("fsub", result, y), x)),
+  });
+}
+
+export function fusedSum(ir: Builder, a: Value, b: Value, c: Value, rounding: PtxRounding): Value {
+  const isModerate = c.constant !== undefined && hasModerateExponent(c.constant, c);
+  return directed(ir, a, c, rounding, {
+    nearest: (x, y) => fma(ir, x, b, y),
+    exceeds: (x, y, result) => {
+      if (isModerate) return exceedsFused(ir, x, b, y, result);
+      const scale = safeScale(ir, y, result);
+      const scaled = (value: Value): Value => ir.binary("fmul", value, scale);
+      return exceedsFused(ir, scaled(x), b, scaled(y), scaled(result));
+    },
+  });
+}
+
+export function product(ir: Builder, a: Value, b: Value, rounding: PtxRounding): Value {
+  const nearest = ir.binary("fmul", a, b);
+  if (rounding === "rn") return nearest;
+  const [isBelow, isAbove] = compareProduct(ir, a, b, nearest);
+  return fromNearest(ir, nearest, isAbove, isBelow, rounding);
+}
+
+export function quotient(ir: Builder, a: Value, b: Value, rounding: PtxRounding): Value {
+  const nearest = ir.binary("fdiv", a, b);
+  return rounding === "rn" ? nearest : fromNearest(ir, nearest, ...compareProduct(ir, nearest, b, a), rounding);
+}
+
+export function squareRoot(ir: Builder, a: Value, rounding: PtxRounding): Value {
+  const nearest = ir.intrinsic(a.type, "sqrt", a);
+  return rounding === "rn" ? nearest : fromNearest(ir, nearest, ...compareProduct(ir, nearest, nearest, a), rounding);
+}
+
+/** Whether the exact |a * b| is greater than |c|, and whether it is less. */
+function compareProduct(ir: Builder, a: Value, b: Value, c: Value): [greater: Value, less: Value] {
+  const [x, y, z] = [fabs(ir, a), fabs(ir, b), fabs(ir, c)];
+  return [isNegative(ir, fma(ir, ir.fneg(x), y, z)), isNegative(ir, fma(ir, x, y, ir.fneg(z)))];
+}
+
+function isNegative(ir: Builder, value: Value): Value {
+  return isClass(ir, value, CLASS.negative);
+}
+
+function directed(ir: Builder, x: Value, y: Value, rounding: PtxRounding, summation: Summation): Value {
+  // Mirroring also gives terms that cancel the -0 that they have when rounded down.
+  if (rounding === "rm") return ir.fneg(directed(ir, ir.fneg(x), ir.fneg(y), "rp", summation));
+  const nearest = summation.nearest(x, y);
+  if (rounding === "rn") return nearest;
+  const bits = encoding(ir, nearest);
+  if (rounding === "rz") {
+    const sign = ir.and(bits, signBit(bits.type));
+    const flipped = (term: Value): Value => ir.bitcast(ir.xor(encoding(ir, term), sign), term.type);
+    return step(ir, nearest, "sub", summation.exceeds(flipped(x), flipped(y), fabs(ir, nearest)));
+  }
+  const isLow = summation.exceeds(ir.fneg(x), ir.fneg(y), ir.fneg(nearest));
+  const upward = ir.or(ir.ashr(bits, bits.type.bits - 1), 1);
+  return ir.bitcast(ir.add(bits, ir.select(isLow, upward, 0)), nearest.type);
+}
+
+/**
+ * With c - result = gap - slip exactly, the error is a * b + gap - slip. Rounding a * b + gap keeps its order with
+ * slip, and is exact whenever it gives a slip that is not zero.
+ */
+function exceedsFused(ir: Builder, a: Value, b: Value, c: Value, result: Value): Value {
+  const gap = ir.binary("fsub", c, result);
+  const slip = ir.select(
+    ir.fcmp("ogt", fabs(ir, c), fabs(ir, result)),
+    ir.binary("fadd", ir.binary("fsub", gap, c), result),
+    ir.binary("fsub", ir.binary("fadd", gap, result), c),
+  );
+  const rest = fma(ir, a, b, gap);
+  return ir.select(ir.fcmp("one", slip, 0), ir.fcmp("olt", rest, slip), isNegative(ir, rest));
+}
+
+/** A power of two that keeps `exceedsFused` from underflow and overflow. */
+function safeScale(ir: Builder, c: Value, result: Value): Value {
+  const { type } = c;
+  const limit = moderateLimit(c);
+  const isTiny = ir.fcmp("olt", ir.binary("fadd", fabs(ir, c), fabs(ir, result)), powerOfTwo(type, -limit));
+  const overflows = isClass(ir, ir.binary("fsub", c, result), CLASS.infinite);
+  return ir.select(isTiny, powerOfTwo(type, limit), ir.select(overflows, powerOfTwo(type, -2), one(type)));
+}
+
+function moderateLimit({ type }: Value): number {
+  return (exponentBias(type) + 1) / 2;
+}
+
+function hasModerateExponent(bits: bigint, value: Value): boolean {
+  const { type } = value;
+  const exponent = Number((bits & (signBit(type) - 1n)) >> BigInt(fractionBits(type))) - exponentBias(type);
+  return Math.abs(exponent) < moderateLimit(value);
+}
