@@ -8,7 +8,7 @@ import { Argument, Command } from "commander";
 import glob from "fast-glob";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const HANDSHAKE = "runtime-shim/driver/handshake.c";
+const HANDSHAKE = "runtime-shim/api/handshake.c";
 
 /** Sources include headers relative to `include`. Only what a source marks as visible is exported. */
 const PRODUCTS = {
@@ -23,13 +23,16 @@ const PRODUCTS = {
     file: "trace/libcuda.so.1",
     alias: "libcuda.so",
     include: "runtime-shim",
-    sources: ["runtime-shim/{store,support,trace}/*.c"],
+    sources: ["runtime-shim/{api,support,trace}/*.c", "runtime-shim/store/{image,sha256}.c"],
     flags: ["-fvisibility=hidden"],
   },
   audit: {
     file: "shim/zluda_ld",
     include: "runtime-shim",
+    copy: "trace/zluda_ld",
     sources: ["runtime-shim/audit/*.c"],
+    // The dynamic loader runs it before any sanitizer's runtime can start.
+    unsanitized: true,
     flags: ["-fvisibility=hidden"],
   },
   simulator: {
@@ -104,7 +107,7 @@ async function build(product, options) {
   const sources = sourcesOf(product, options);
   if (sources.length === 0) return;
   const variant = [
-    ...(options.sanitize ? ["-O1", "-g", ...SANITIZE] : ["-O2", "-g1"]),
+    ...(options.sanitize && !product.unsanitized ? ["-O1", "-g", ...SANITIZE] : ["-O2", "-g1"]),
     ...words(process.env.CFLAGS ?? ""),
   ];
   const objectOf = (source) => path.join(options.out, "objects", source.replace(/\.c$/, ".o"));
@@ -119,7 +122,9 @@ async function build(product, options) {
   const objects = sources.map(objectOf);
   const library = path.join(options.out, product.file);
   const name = path.basename(library);
-  await make(library, [...compiler, ...variant, ...objects, ...LINK, `-Wl,-soname,${name}`], objects);
+  const link = [...compiler, ...variant, ...objects, ...LINK, `-Wl,-soname,${name}`];
+  await make(library, link, objects);
+  if (product.copy) await make(path.join(options.out, product.copy), link, objects);
   const alias = product.alias && path.join(path.dirname(library), product.alias);
   if (alias && !fs.existsSync(alias)) fs.symlinkSync(name, alias);
 }

@@ -40,7 +40,6 @@ typedef enum {
   hipDeviceAttributePciDomainID = 69,
   hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
   hipDeviceAttributeMemoryPoolsSupported = 88,
-  hipDeviceAttributeMaxSharedMemoryPerMultiprocessor = 10002,
 } hipDeviceAttribute_t;
 
 /* Only the target's name is read from the properties, whose layout changed in HIP 6. */
@@ -77,7 +76,12 @@ typedef enum {
   hipMemcpyDeviceToDevice = 3,
 } hipMemcpyKind;
 
-typedef enum { hipMemAdviseSetReadMostly = 1, hipMemAdviseUnsetAccessedBy = 6 } hipMemoryAdvise;
+typedef enum {
+  hipMemAdviseSetReadMostly = 1,
+  hipMemAdviseSetPreferredLocation = 3,
+  hipMemAdviseSetAccessedBy = 5,
+  hipMemAdviseUnsetAccessedBy = 6
+} hipMemoryAdvise;
 typedef enum { hipMemRangeAttributeReadMostly = 1, hipMemRangeAttributeLastPrefetchLocation = 4 } hipMemRangeAttribute;
 typedef enum { hipStreamCaptureModeGlobal = 0, hipStreamCaptureModeRelaxed = 2 } hipStreamCaptureMode;
 typedef enum { hipStreamCaptureStatusNone = 0, hipStreamCaptureStatusActive = 1 } hipStreamCaptureStatus;

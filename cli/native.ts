@@ -1,0 +1,74 @@
+// Where the C libraries are, and the environment that makes a program use them.
+import { spawnSync } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { findTarget, TARGETS } from "../amdgpu-backend/targets.js";
+import { findToolchain } from "../amdgpu-backend/toolchain.js";
+
+/** A program cannot be run as asked; the message says what to do. */
+export class LaunchError extends Error {}
+
+export interface LaunchOptions {
+  readonly simulate?: string;
+  readonly zludaTrace?: boolean;
+  readonly nvidiaTrace?: boolean;
+}
+
+const PACKAGE_ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
+const DRIVER = "libcuda.so.1";
+const LIBRARIES = { shim: `shim/${DRIVER}`, tracer: `trace/${DRIVER}`, simulator: "simulator/libamdhip64.so.6" };
+
+/** An audit library makes glibc fix the size of static thread-local storage before it has seen a program's libraries. */
+const STATIC_TLS_TUNABLE = "glibc.rtld.optional_static_tls";
+const STATIC_TLS_BYTES = 16384;
+
+export function nativeLibrary(name: keyof typeof LIBRARIES): string {
+  const path = resolve(process.env.ZLUDA_NATIVE_DIR || join(PACKAGE_ROOT, "build"), LIBRARIES[name]);
+  if (existsSync(path)) return path;
+  throw new LaunchError(
+    `the ${name} is not built (${path} is missing). Install a C compiler, as with "sudo apt-get install gcc libc6-dev", ` +
+      `then run "npm run build" in ${PACKAGE_ROOT}`,
+  );
+}
+
+/** The variables to set; all others are left as they are. */
+export function launchEnvironment(options: LaunchOptions): Record<string, string> {
+  const isTraced = options.zludaTrace === true || options.nvidiaTrace === true;
+  const folder = dirname(nativeLibrary(isTraced ? "tracer" : "shim"));
+  if (/[:;]/.test(folder))
+    throw new LaunchError(`the loader cannot search ${folder}: move it to a path with no : or ;`);
+  return {
+    LD_LIBRARY_PATH: prepend(folder, process.env.LD_LIBRARY_PATH),
+    LD_AUDIT: prepend(join(folder, "zluda_ld"), process.env.LD_AUDIT, (entry) => !entry.endsWith("/zluda_ld")),
+    GLIBC_TUNABLES: prepend(`${STATIC_TLS_TUNABLE}=${STATIC_TLS_BYTES}`, process.env.GLIBC_TUNABLES),
+    ...(options.zludaTrace && { ZLUDA_CUDA_LIB: nativeLibrary("shim") }),
+    ...(options.nvidiaTrace && { ZLUDA_CUDA_LIB: process.env.ZLUDA_CUDA_LIB || findNvidiaDriver() }),
+    ...(options.simulate !== undefined && simulatorEnvironment(options.simulate)),
+  };
+}
+
+function prepend(first: string, list = "", keep = (entry: string): boolean => entry !== first): string {
+  return [first, ...(list ? list.split(delimiter).filter(keep) : [])].join(delimiter);
+}
+
+function simulatorEnvironment(target: string): Record<string, string> {
+  if (!findTarget(target)) {
+    throw new LaunchError(`cannot simulate "${target}": choose one of ${TARGETS.map(({ name }) => name).join(", ")}`);
+  }
+  const llvm = process.env.ZLUDA_LLVM || findToolchain().libLlvm;
+  return { ZLUDA_HIP_LIB: nativeLibrary("simulator"), ZLUDA_SIMULATE: target, ZLUDA_LLVM: llvm };
+}
+
+/** Where the loader would find it, passing over our own folders, which have zluda_ld. */
+function findNvidiaDriver(): string {
+  const searched = (process.env.LD_LIBRARY_PATH ?? "").split(delimiter).filter(Boolean);
+  const cache = spawnSync("/sbin/ldconfig", ["-p"], { encoding: "utf8" });
+  const cached = cache.error ? [] : [...cache.stdout.matchAll(/libcuda\.so\.1 \(.*64.*\) => (.*)/g)];
+  const driver = [...searched.map((folder) => join(folder, DRIVER)), ...cached.map((match) => match[1] ?? "")].find(
+    (path) => existsSync(path) && !existsSync(join(dirname(path), "zluda_ld")),
+  );
+  if (!driver)
+    throw new LaunchError(`cannot find NVIDIA's ${DRIVER}: install its driver, or name it in ZLUDA_CUDA_LIB`);
+  return realpathSync(driver);
+}

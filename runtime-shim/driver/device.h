@@ -1,0 +1,47 @@
+#pragma once
+
+#include "driver/driver.h"
+#include "store/manifest.h"
+
+#define ATTRIBUTE_COUNT (CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED + 1)
+#define ATTRIBUTE(device, name) ((device)->attributes[CU_DEVICE_ATTRIBUTE_##name])
+
+#define WARP_SIZE 32
+#define MAX_BLOCK_Z 64
+#define MAX_GRID_YZ 65535
+#define MAX_BLOCKS_PER_MULTIPROCESSOR 16
+/* A kernel must ask for more shared memory than this, as on NVIDIA's GPUs. */
+#define DEFAULT_SHARED_LIMIT 49152
+
+typedef struct {
+  int ordinal;
+  char target[32];
+  int attributes[ATTRIBUTE_COUNT];
+  struct Context *primary;
+  /* hipLimitStackSize, which is only ever raised. */
+  _Atomic size_t stack_size;
+  _Atomic CUmemoryPool default_pool, current_pool;
+} Device;
+
+extern Device *devices;
+extern int device_count;
+
+CUresult devices_discover(void);
+void device_read_attributes(Device *device);
+
+static inline bool is_device(CUdevice ordinal) { return ordinal >= 0 && ordinal < device_count; }
+
+static inline CUresult enter_device(CUdevice ordinal, Device **device) {
+  TRY(enter_driver());
+  if (!is_device(ordinal)) return CUDA_ERROR_INVALID_DEVICE;
+  *device = &devices[ordinal];
+  return CUDA_SUCCESS;
+}
+
+/* Makes it the device of this thread's HIP calls. */
+static inline CUresult device_use(const Device *device) {
+  if (this_thread.hip_device == device->ordinal + 1) return CUDA_SUCCESS;
+  TRY(HIP(hipSetDevice, device->ordinal));
+  this_thread.hip_device = device->ordinal + 1;
+  return CUDA_SUCCESS;
+}

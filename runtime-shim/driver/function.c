@@ -1,0 +1,173 @@
+/* From a kernel's name to a HIP function. A code object is loaded when one of its kernels is first asked for. */
+#include "driver/code.h"
+#include "driver/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* docs/store-format.md, "The environment". */
+typedef struct {
+  uint64_t device_segment, managed_segment, status_block;
+} Environment;
+
+static CUresult create_status_block(Context *context) {
+  if (context->status) return CUDA_SUCCESS;
+  void *block = NULL;
+  TRY(HIP(hipHostMalloc, &block, sizeof(StatusBlock), hipHostMallocMapped | hipHostMallocCoherent));
+  memset(block, 0, sizeof(StatusBlock));
+  context->status = block;
+  return CUDA_SUCCESS;
+}
+
+static CUresult hand_to_hip(const Module *module, CodeObject *object, Problem *problem) {
+  const Part *part = object->part;
+  if (part->environment_size > sizeof(Environment)) {
+    return stored_unusable(&module->library->stored, part->object_path, RECORDS_TOO_NEW, "", problem);
+  }
+  if (part->environment_size > 0) TRY(create_status_block(module->context));
+  Environment environment = {module->segments[SEGMENT_DEVICE], module->segments[SEGMENT_MANAGED],
+                             (uintptr_t)module->context->status};
+  memcpy(object->bytes.bytes + part->environment_offset, &environment, part->environment_size);
+  CUresult status = HIP(hipModuleLoadData, &object->hip, object->bytes.bytes);
+  if (status == CUDA_SUCCESS) return status;
+  problem_set(problem, status, "%s refused %s with %s; it must support %s and code object version 5, as ROCm 6 does",
+              hip.path, part->object_path, constant_name("CUresult", status), module->context->device->target);
+  return status;
+}
+
+static CUresult load_object(Module *module, const TargetIndex *index, const Part *part, hipModule_t *loaded,
+                            Problem *problem) {
+  CodeObject *object = module->objects;
+  while (object && object->part != part) object = object->next;
+  if (!object) {
+    CodeObject made = {.next = module->objects, .part = part};
+    TRY(index_read_object(index, part, &made.bytes, problem));
+    object = malloc(sizeof *object);
+    hipStreamCaptureMode mode = capture_relax();
+    CUresult status = object ? hand_to_hip(module, &made, problem) : CUDA_ERROR_OUT_OF_MEMORY;
+    capture_restore(mode);
+    if (status != CUDA_SUCCESS) {
+      free(made.bytes.bytes);
+      free(object);
+      return status;
+    }
+    *object = made;
+    module->objects = object;
+  }
+  *loaded = object->hip;
+  return CUDA_SUCCESS;
+}
+
+void code_objects_unload(CodeObject *objects) {
+  for (CodeObject *next = NULL; objects; objects = next) {
+    next = objects->next;
+    hip.hipModuleUnload(objects->hip);
+    free(objects->bytes.bytes);
+    free(objects);
+  }
+}
+
+static const Placement *next_compiled(const Placement *placement) {
+  while (placement && placement->failure.code) placement = placement->next;
+  return placement;
+}
+
+static CUresult first_compiled(const Kernel *kernel, const Device *device, const TargetIndex **index,
+                               const Placement **placement, Problem *problem) {
+  const StoredModule *stored = &kernel->library->stored;
+  TRY(library_index(kernel->library, device, index, problem));
+  const Placement *first = (*index)->placements[kernel->signature - stored->manifest.kernels];
+  *placement = next_compiled(first);
+  if (*placement) return CUDA_SUCCESS;
+  if (first) return stored_failure(stored, kernel->signature->name, &first->failure, problem);
+  return index_explain_absence(*index, kernel->signature->name, problem);
+}
+
+CUresult kernel_placement(Kernel *kernel, const Device *device, const Placement **placement) {
+  const TargetIndex *index = NULL;
+  Problem problem;
+  problem_clear(&problem);
+  return library_report(kernel->library, first_compiled(kernel, device, &index, placement, &problem), &problem,
+                        &kernel->has_reported);
+}
+
+static CUresult load_placement(Function *function, const TargetIndex *index, const Placement *placement,
+                               Problem *problem) {
+  const Signature *signature = function->kernel->signature;
+  bool has_info = placement->launch_info != NO_LAUNCH_INFO;
+  if (signature->parameter_bytes > MAX_PARAMETER_BYTES ||
+      (has_info && placement->launch_info > MAX_PARAMETER_BYTES + 4)) {
+    return problem_set(problem, CUDA_ERROR_INVALID_PTX, "kernel %.2000s has more than CUDA's %d bytes of parameters",
+                       signature->name, MAX_PARAMETER_BYTES);
+  }
+  hipModule_t object = NULL;
+  hipFunction_t loaded = NULL;
+  TRY(load_object(function->module, index, placement->part, &object, problem));
+  if (hip.hipModuleGetFunction(&loaded, object, signature->name) != hipSuccess) {
+    return stored_unusable(index->module, placement->part->object_path, RECORDS_DAMAGED, index->target, problem);
+  }
+  function->placement = placement;
+  function->hip = loaded;
+  return CUDA_SUCCESS;
+}
+
+static CUresult load_any_placement(Function *function, Problem *problem) {
+  const TargetIndex *index = NULL;
+  const Placement *placement = NULL;
+  CUresult status = first_compiled(function->kernel, function->context->device, &index, &placement, problem);
+  for (; placement; placement = next_compiled(placement->next)) {
+    status = load_placement(function, index, placement, problem);
+    if (status == CUDA_SUCCESS) return status;
+  }
+  return problem->code != CUDA_SUCCESS ? problem->code : status;
+}
+
+CUresult function_load(Function *function) {
+  if (function->hip) return CUDA_SUCCESS;
+  Kernel *kernel = function->kernel;
+  Problem problem;
+  problem_clear(&problem);
+  return library_report(kernel->library, load_any_placement(function, &problem), &problem, &kernel->has_reported);
+}
+
+CUresult module_function(Module *module, const Signature *signature, Function **function) {
+  Function **slot = &module->functions[signature - module->library->stored.manifest.kernels];
+  if (!*slot) {
+    Kernel *kernel = NULL;
+    TRY(library_kernel(module->library, signature, &kernel));
+    Function *made = malloc(sizeof *made);
+    if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
+    *made = (Function){.module = module, .kernel = kernel, .context = module->context, .settings = {UNSET, UNSET}};
+    *slot = made;
+  }
+  *function = *slot;
+  if (!(*slot)->handle) (*slot)->handle = handle_create(HANDLE_FUNCTION, *slot, module->context);
+  return (*slot)->handle ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static CUresult resolve_kernel(Kernel *kernel, Context *context, Function **function) {
+  Library *library = kernel->library;
+  Module *module = NULL;
+  Problem problem;
+  problem_clear(&problem);
+  TRY(library_report(library, library_module(library, context, &module, &problem), &problem, &library->has_reported));
+  TRY(module_function(module, kernel->signature, function));
+  kernel->on[context->device->ordinal].recent = (*function)->handle;
+  return function_load(*function);
+}
+
+CUresult function_resolve_slowly(const void *handle, Context *context, Function **function) {
+  Kernel *kernel = handle_object(handle, HANDLE_KERNEL);
+  if (kernel) return LOCKED(&code_lock, resolve_kernel(kernel, context, function));
+  *function = handle_owned_object(handle, HANDLE_FUNCTION, context);
+  return *function ? LOCKED(&code_lock, function_load(*function)) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult enter_function(const void *handle, Function **function) {
+  TRY(enter_driver());
+  const Function *known = handle_object(handle, HANDLE_FUNCTION);
+  if (!known && !handle_object(handle, HANDLE_KERNEL)) return CUDA_ERROR_INVALID_HANDLE;
+  Context *context = known ? known->context : NULL;
+  TRY(context ? context_use(context) : enter_context(&context));
+  return function_resolve(handle, context, function);
+}

@@ -1,0 +1,27 @@
+/* Checking a launch and packing its arguments, for streams and for graph nodes. */
+#pragma once
+
+#include "driver/code.h"
+
+typedef struct {
+  dim3 grid, block;
+  unsigned shared;
+  /* The program's arguments, in one of CUDA's two ways. */
+  void **params, **extra;
+} Launch;
+
+/* docs/store-format.md, "Launch information". */
+typedef struct {
+  uint64_t grid_workspace;
+  uint32_t dynamic_shared, zero;
+} LaunchInfo;
+
+/* Meant for the stack, and not to be initialised or copied: `extra` points into it. */
+typedef struct {
+  void *extra[5];
+  size_t size;
+  _Alignas(16) char bytes[MAX_PARAMETER_BYTES + 4 + sizeof(LaunchInfo)];
+} Arguments;
+
+CUresult launch_prepare(const Function *function, const Launch *launch, CUdeviceptr grid_workspace,
+                        Arguments *arguments);

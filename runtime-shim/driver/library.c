@@ -1,0 +1,109 @@
+/* Images, and their way into the stores. Loading is lazy: an image that no store holds harms only a program that asks
+   for something in it. */
+#include "driver/allocations.h"
+#include "driver/code.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Lock code_lock = LOCK_INITIALIZER;
+
+CUresult library_new(const void *data, size_t size, const char *origin, Library **library, Problem *problem) {
+  REQUIRE(data);
+  Image image = image_identify(data, size);
+  char holder[PATH_SIZE];
+  if (!origin && path_of_binary_holding(holder, image.bytes)) origin = holder;
+  if (image.kind == IMAGE_INVALID) {
+    return problem_set(problem, CUDA_ERROR_INVALID_IMAGE, "%s%s is neither PTX nor a whole fatbin",
+                       size == IMAGE_SIZE_UNKNOWN ? "an image in " : "", origin ? origin : "memory");
+  }
+  *library = calloc(1, sizeof **library);
+  if (!*library) return CUDA_ERROR_OUT_OF_MEMORY;
+  (*library)->kind = image.kind;
+  (*library)->is_linked = image.linked_parts && image.linked_parts[0];
+  (*library)->stored.origin = origin ? strdup(origin) : NULL;
+  memcpy((*library)->stored.key, image.key, sizeof image.key);
+  return CUDA_SUCCESS;
+}
+
+CUresult library_new_from_file(const char *path, Library **library, Problem *problem) {
+  REQUIRE(path);
+  char origin[PATH_SIZE];
+  Buffer contents;
+  if (!path_resolve(origin, path) || file_read(origin, &contents) != FILE_OK) return CUDA_ERROR_FILE_NOT_FOUND;
+  CUresult status = library_new(contents.bytes, contents.size, origin, library, problem);
+  free(contents.bytes);
+  return status;
+}
+
+void library_destroy(Library *library) {
+  handle_destroy(library->handle);
+  while (library->modules) module_destroy(library->modules);
+  if (library->managed_segment) allocation_free_internal(library->managed_segment);
+  for (size_t i = 0; library->kernels && i < library->stored.manifest.kernel_count; i++) {
+    if (library->kernels[i]) handle_destroy(library->kernels[i]->handle);
+    free(library->kernels[i]);
+  }
+  for (int i = 0; library->indexes && i < device_count; i++) index_free(&library->indexes[i]);
+  free(library->kernels);
+  free(library->indexes);
+  stored_close(&library->stored);
+  free(library);
+}
+
+static CUresult explain_no_ptx(const Library *library, Problem *problem) {
+  const char *name = stored_name(&library->stored);
+  if (library->is_linked) {
+    return problem_set(problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
+                       "%s has relocatable device code, which is not supported; rebuild it without -rdc", name);
+  }
+  return problem_set(problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
+                     "%s has NVIDIA machine code (%s) that an AMD GPU cannot run; use a build with PTX, as from: nvcc "
+                     "-gencode arch=compute_86,code=compute_86",
+                     name, library->kind == IMAGE_CUBIN ? "a cubin" : "a fatbin without PTX");
+}
+
+CUresult library_open(Library *library, Problem *problem) {
+  if (library->is_open) return CUDA_SUCCESS;
+  if (!library->stored.key[0]) return explain_no_ptx(library, problem);
+  const Context *current = handle_object(current_context_handle(), HANDLE_CONTEXT);
+  if (!library->indexes) library->indexes = calloc((size_t)device_count, sizeof(TargetIndex));
+  if (!library->indexes) return CUDA_ERROR_OUT_OF_MEMORY;
+  TRY(stored_open(&library->stored, (current ? current->device : devices)->target, problem));
+  library->kernels = calloc(library->stored.manifest.kernel_count + 1, sizeof(Kernel *));
+  library->is_open = library->kernels != NULL;
+  if (library->is_open) return CUDA_SUCCESS;
+  manifest_free(&library->stored.manifest);
+  return CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult library_index(Library *library, const Device *device, const TargetIndex **index, Problem *problem) {
+  TRY(library_open(library, problem));
+  TargetIndex *own = &library->indexes[device->ordinal];
+  *index = own;
+  if (own->placements) return CUDA_SUCCESS;
+  CUresult status = index_read(own, &library->stored, device->target, problem);
+  if (status != CUDA_SUCCESS) index_free(own);
+  return status;
+}
+
+CUresult library_kernel(Library *library, const Signature *signature, Kernel **kernel) {
+  Kernel **slot = &library->kernels[signature - library->stored.manifest.kernels];
+  if (!*slot) {
+    Kernel *made = calloc(1, sizeof *made + (size_t)device_count * sizeof(KernelOnDevice));
+    if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
+    made->library = library;
+    made->signature = signature;
+    for (int i = 0; i < device_count; i++) made->on[i].settings = (Settings){UNSET, UNSET};
+    *slot = made;
+  }
+  *kernel = *slot;
+  return CUDA_SUCCESS;
+}
+
+CUresult library_report(const Library *library, CUresult status, const Problem *problem, bool *has_reported) {
+  if (status == CUDA_SUCCESS || status != problem->code || (has_reported && *has_reported)) return status;
+  if (has_reported) *has_reported = true;
+  log_about_module(library ? library->stored.key : NULL, problem->text);
+  return status;
+}

@@ -1,0 +1,30 @@
+/* HIP, loaded at run time. */
+#pragma once
+
+#include "api/cuda.h"
+#include "hip/functions.h"
+#include "hip/types.h"
+
+typedef struct {
+  int major;
+  char path[PATH_SIZE];
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
+#define FIELD(since, name, parameters) hipError_t(*name) parameters;
+  HIP_FUNCTIONS(FIELD)
+#undef FIELD
+} Hip;
+
+extern Hip hip;
+
+/* Fills `hip`, or logs why not. */
+bool hip_load(void);
+
+/* Only for a function that answers with an error, so that the common case stays inline. */
+CUresult hip_error(hipError_t error);
+
+static inline CUresult from_hip(hipError_t error) { return error == hipSuccess ? CUDA_SUCCESS : hip_error(error); }
+
+#define HIP(name, ...) from_hip(hip.name(__VA_ARGS__))
+
+/* The chip, as `gfx1100`, without the features that HIP appends. */
+CUresult hip_target_name(int device, char *name, size_t size);

@@ -1,0 +1,112 @@
+#include "hip/hip.h"
+#include "support/log.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+#define OLDEST_MAJOR 5
+#define NEWEST_MAJOR 7
+#define VERSION_PER_MAJOR 10000000
+
+Hip hip;
+
+static hipError_t report_absent(const char *name, atomic_flag *reported) {
+  if (!atomic_flag_test_and_set(reported)) log_line("%s has no usable %s; install ROCm 6 or later", hip.path, name);
+  return hipErrorNotSupported;
+}
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#define ABSENT(since, name, parameters)                                                                                \
+  static hipError_t absent_##name parameters {                                                                         \
+    static atomic_flag reported = ATOMIC_FLAG_INIT;                                                                    \
+    return report_absent(#name, &reported);                                                                            \
+  }
+HIP_FUNCTIONS(ABSENT)
+
+/* Keeps the most telling error: a library that is there but does not load says more than one that is not there. */
+static void *try_open(const char *name, char why[PATH_SIZE]) {
+  void *library = shared_library_open(name);
+  if (library) return library;
+  const char *error = shared_library_error();
+  bool is_absent = strncmp(error, name, strlen(name)) == 0 && strstr(error, "cannot open");
+  if (!why[0] && !is_absent) format_path(why, "%s", error);
+  return NULL;
+}
+
+/* With no directory, the system's loader searches. */
+static void *open_under(const char *directory, char why[PATH_SIZE]) {
+  for (size_t i = 0; i < COUNT_OF(hip_library_names); i++) {
+    char path[PATH_SIZE];
+    format_path(path, "%s%s%s", directory ? directory : "", directory ? "/lib/" : "", hip_library_names[i]);
+    void *library = try_open(path, why);
+    if (library) return library;
+  }
+  return NULL;
+}
+
+static void *open_library(void) {
+  const char *chosen = setting("ZLUDA_HIP_LIB");
+  if (chosen) {
+    void *library = shared_library_open(chosen);
+    if (!library) log_line("cannot load ZLUDA_HIP_LIB: %s; correct it or unset it", shared_library_error());
+    return library;
+  }
+  char why[PATH_SIZE] = "";
+  void *library = setting("HIP_PATH") ? open_under(setting("HIP_PATH"), why) : NULL;
+  if (!library) library = open_under(NULL, why);
+  if (!library) library = open_under(hip_usual_directory, why);
+  if (!library) {
+    log_line("cannot load AMD's HIP runtime (%s); install ROCm's hip-runtime-amd or set HIP_PATH, or with no AMD GPU "
+             "run: zluda --simulate gfx1100 -- PROGRAM",
+             why[0] ? why : "no libamdhip64 was found");
+  }
+  return library;
+}
+
+bool hip_load(void) {
+  void *library = open_library();
+  if (!library) return false;
+  hipError_t (*get_version)(int *) = (hipError_t (*)(int *))shared_library_function(library, "hipRuntimeGetVersion");
+  if (!get_version) {
+    log_line("the library that was loaded as HIP has no hipRuntimeGetVersion; check ZLUDA_HIP_LIB and HIP_PATH");
+    return false;
+  }
+  if (!path_of_binary_holding(hip.path, (const void *)get_version)) format_path(hip.path, "HIP");
+
+  /* Without a GPU some versions answer no call at all. Then the version does not matter either. */
+  int version = 0;
+  hip.major = get_version(&version) == hipSuccess ? version / VERSION_PER_MAJOR : OLDEST_MAJOR;
+  if (hip.major < OLDEST_MAJOR || hip.major > NEWEST_MAJOR) {
+    log_line("%s is HIP %d; install a version from %d to %d", hip.path, hip.major, OLDEST_MAJOR, NEWEST_MAJOR);
+    return false;
+  }
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
+#define BIND(since, name, parameters)                                                                                  \
+  hip.name = (hipError_t(*) parameters)shared_library_function(library, #name);                                        \
+  if (!hip.name || hip.major < (since)) hip.name = absent_##name;
+  HIP_FUNCTIONS(BIND)
+  return true;
+}
+
+CUresult hip_error(hipError_t error) {
+  switch (error) {
+  case hipErrorInvalidConfiguration:
+  case hipErrorInvalidPitchValue:
+  case hipErrorInvalidDevicePointer:
+  case hipErrorInvalidMemcpyDirection: return CUDA_ERROR_INVALID_VALUE;
+  case hipErrorInsufficientDriver: return CUDA_ERROR_NO_DEVICE;
+  case hipErrorInvalidDeviceFunction: return CUDA_ERROR_INVALID_HANDLE;
+  default: return constant_name("CUresult", (int)error) ? (CUresult)error : CUDA_ERROR_UNKNOWN;
+  }
+}
+
+CUresult hip_target_name(int device, char *name, size_t size) {
+  _Alignas(8) char properties[HIP6_PROPERTIES_SIZE] = {0};
+  bool is_old = hip.major < 6;
+  TRY(from_hip((is_old ? hip.hipGetDeviceProperties : hip.hipGetDevicePropertiesR0600)((void *)properties, device)));
+  const char *full = properties + (is_old ? HIP5_ARCH_NAME_OFFSET : HIP6_ARCH_NAME_OFFSET);
+  snprintf(name, size, "%.*s", (int)strcspn(full, ":"), full);
+  return CUDA_SUCCESS;
+}

@@ -1,0 +1,150 @@
+#include "store/index.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define INDEX_SUFFIX ".index"
+
+typedef struct {
+  TargetIndex *index;
+  const char *directory;
+  Problem *problem;
+} Listing;
+
+static void read_object(Records *records, Part *part) {
+  part->object_size = record_number(records, "size", SIZE_MAX);
+  part->object_sha256 = record_text(records, "sha256");
+  const char *cursor = record_optional(records, "environment");
+  if (!cursor) return;
+  part->environment_offset = record_list_number(records, &cursor, part->object_size);
+  part->environment_size = record_list_number(records, &cursor, part->object_size - part->environment_offset);
+}
+
+static Placement read_kernel(Records *records) {
+  bool has_launch_info = record_optional(records, "launch-info") != NULL;
+  return (Placement){
+      .vgprs = (uint32_t)record_number(records, "vgprs", INT32_MAX),
+      .lds = (uint32_t)record_number(records, "lds", INT32_MAX),
+      .scratch = (uint32_t)record_number(records, "scratch", INT32_MAX),
+      .shared = (uint32_t)record_number(records, "shared", INT32_MAX),
+      .max_threads = (uint32_t)record_number(records, "max-threads", INT32_MAX),
+      .launch_info = has_launch_info ? (uint32_t)record_number(records, "launch-info", INT32_MAX) : NO_LAUNCH_INFO,
+      .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
+  };
+}
+
+static void place(TargetIndex *index, Records *records, const Part *part) {
+  bool failed = record_is(records, "failure");
+  const Manifest *manifest = &index->module->manifest;
+  const Signature *kernel = manifest_kernel(manifest, record_text(records, failed ? "kernel" : "name"));
+  Placement read = failed ? (Placement){.failure = record_failure(records)} : read_kernel(records);
+  read.part = part;
+  Placement *placement = kernel && !records->malformed ? malloc(sizeof *placement) : NULL;
+  if (!placement) return;
+  *placement = read;
+  Placement **last = &index->placements[kernel - manifest->kernels];
+  while (*last) last = &(*last)->next;
+  *last = placement;
+}
+
+static RecordsState read_part(TargetIndex *index, Part *part) {
+  Records records;
+  RecordsState state = records_open(&records, part->index);
+  if (state != RECORDS_OK) return state;
+  while (!records.malformed && records_next(&records)) {
+    if (record_is(&records, "object"))
+      read_object(&records, part);
+    else if (record_is(&records, "kernel") || record_is(&records, "failure"))
+      place(index, &records, part);
+  }
+  return records.malformed ? RECORDS_DAMAGED : RECORDS_OK;
+}
+
+static void visit_file(const char *name, void *data) {
+  Listing *listing = data;
+  TargetIndex *index = listing->index;
+  const char *suffix = strrchr(name, '.');
+  char path[PATH_SIZE], object_path[PATH_SIZE];
+  if (!suffix || strcmp(suffix, INDEX_SUFFIX) != 0 || !format_path(path, "%s/%s", listing->directory, name)) return;
+  format_path(object_path, "%s/%.*s.hsaco", listing->directory, (int)(suffix - name), name);
+
+  Part *part = calloc(1, sizeof *part);
+  if (!part) return;
+  *part = (Part){.next = index->parts, .object_path = strdup(object_path)};
+  index->parts = part;
+  if (!part->object_path || !stored_read(index->module, path, NULL, index->target, &part->index, listing->problem))
+    return;
+  RecordsState state = read_part(index, part);
+  if (state != RECORDS_OK) stored_unusable(index->module, path, state, index->target, listing->problem);
+}
+
+#define TARGET_LIST_SIZE 512
+
+static void note_target(const char *name, void *data) {
+  char *list = data;
+  size_t length = strlen(list);
+  if (strncmp(name, "gfx", 3) != 0 || strstr(list, name)) return;
+  snprintf(list + length, TARGET_LIST_SIZE - length, "%s%s", length ? ", " : "", name);
+}
+
+static CUresult explain_no_parts(const StoredModule *module, const char *target, Problem *problem) {
+  char others[TARGET_LIST_SIZE] = "";
+  for (size_t i = 0; i < module->directory_count; i++) directory_list(module->directories[i], note_target, others);
+  if (!others[0] || strstr(others, target)) {
+    return stored_problem(module, target, problem, CUDA_ERROR_NO_BINARY_FOR_GPU, "%s is not precompiled for %s",
+                          stored_name(module), target);
+  }
+  return stored_problem(module, target, problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
+                        "%s is precompiled for %s, but this GPU is %s", stored_name(module), others, target);
+}
+
+CUresult index_read(TargetIndex *index, const StoredModule *module, const char *target, Problem *problem) {
+  *index = (TargetIndex){.module = module, .target = target};
+  index->placements = calloc(module->manifest.kernel_count + 1, sizeof(Placement *));
+  if (!index->placements) return CUDA_ERROR_OUT_OF_MEMORY;
+  for (size_t i = 0; i < module->directory_count; i++) {
+    char directory[PATH_SIZE];
+    if (!format_path(directory, "%s/%s", module->directories[i], target)) continue;
+    FileState state = directory_state(directory);
+    if (state == FILE_OK) directory_list(directory, visit_file, &(Listing){index, directory, problem});
+    if (state == FILE_UNTRUSTED) stored_untrusted(directory, problem);
+  }
+  if (!index->parts && module->manifest.kernel_count > 0) return explain_no_parts(module, target, problem);
+  index->unusable_code = problem->code;
+  if (problem->code != CUDA_SUCCESS) index->unusable_text = strdup(problem->text);
+  return problem->code = CUDA_SUCCESS;
+}
+
+void index_free(TargetIndex *index) {
+  for (size_t i = 0; index->placements && i < index->module->manifest.kernel_count; i++) {
+    for (Placement *placement = index->placements[i], *next; placement; placement = next) {
+      next = placement->next;
+      free(placement);
+    }
+  }
+  for (Part *part = index->parts, *next; part; part = next) {
+    next = part->next;
+    free(part->index.bytes);
+    free(part->object_path);
+    free(part);
+  }
+  free(index->placements);
+  free(index->unusable_text);
+  *index = (TargetIndex){0};
+}
+
+CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem) {
+  if (index->unusable_text) return problem_set(problem, index->unusable_code, "%s", index->unusable_text);
+  return stored_problem(index->module, index->target, problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
+                        "kernel %.2000s of %s is not precompiled for %s", kernel, stored_name(index->module),
+                        index->target);
+}
+
+CUresult index_read_object(const TargetIndex *index, const Part *part, Buffer *object, Problem *problem) {
+  const char *sha256 = part->object_sha256 ? part->object_sha256 : "";
+  if (!stored_read(index->module, part->object_path, sha256, index->target, object, problem)) return problem->code;
+  if (object->size == part->object_size) return CUDA_SUCCESS;
+  free(object->bytes);
+  return stored_unusable(index->module, part->object_path, RECORDS_DAMAGED, index->target, problem);
+}

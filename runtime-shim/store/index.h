@@ -1,0 +1,45 @@
+/* What the stores hold of one module for one target. */
+#pragma once
+
+#include "store/stored.h"
+
+#define NO_LAUNCH_INFO UINT32_MAX
+
+/* One batch of kernels. */
+typedef struct Part {
+  struct Part *next;
+  Buffer index;
+  char *object_path;
+  const char *object_sha256;
+  size_t object_size, environment_offset, environment_size;
+} Part;
+
+/* A kernel in one part. Several parts may hold the same kernel. */
+typedef struct Placement {
+  struct Placement *next;
+  const Part *part;
+  Failure failure;
+  uint32_t vgprs, lds, scratch, shared, max_threads, launch_info;
+  bool has_dynamic_stack;
+} Placement;
+
+typedef struct {
+  const StoredModule *module;
+  const char *target;
+  Part *parts;
+  /* For each kernel of the manifest. */
+  Placement **placements;
+  /* Why a part was passed over, to explain a kernel that has no placement. */
+  CUresult unusable_code;
+  char *unusable_text;
+} TargetIndex;
+
+/* Fails if the module has kernels and nothing is stored for the target. Either way the index must be freed. */
+CUresult index_read(TargetIndex *index, const StoredModule *module, const char *target, Problem *problem);
+void index_free(TargetIndex *index);
+
+/* Says why a kernel has no placement. */
+CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem);
+
+/* The verified bytes of a part's code object. */
+CUresult index_read_object(const TargetIndex *index, const Part *part, Buffer *object, Problem *problem);

@@ -1,0 +1,58 @@
+/* One module, across all the stores that hold some of it. */
+#pragma once
+
+#include "api/cuda.h"
+#include "store/manifest.h"
+#include "store/sha256.h"
+#include "support/log.h"
+
+/* Why something cannot be loaded, as the line to show. Several stores may be tried, so the first cause is kept. */
+typedef struct {
+  CUresult code;
+  char text[LINE_SIZE];
+} Problem;
+
+/* Cheaper than an initialiser, which would fill all of the text. */
+static inline void problem_clear(Problem *problem) {
+  problem->code = CUDA_SUCCESS;
+  problem->text[0] = 0;
+}
+
+/* Returns the code of the problem that is kept. */
+PRINTF_LIKE(3) CUresult problem_set(Problem *problem, CUresult code, const char *format, ...);
+
+#define MAX_STORES 16
+
+typedef struct {
+  char key[DIGEST_SIZE];
+  /* The file that holds the image, or null if the program made or read it at run time. */
+  char *origin;
+  /* Each STORE/KEY, in the order of the search. */
+  char *directories[MAX_STORES];
+  size_t directory_count;
+  Manifest manifest;
+} StoredModule;
+
+/* Searches the stores for `key` and reads the manifest. It may be called again after a failure. `target` only goes
+   into advice. */
+CUresult stored_open(StoredModule *module, const char *target, Problem *problem);
+void stored_close(StoredModule *module);
+
+/* The initial bytes of a segment that has some. */
+CUresult stored_read_data(const StoredModule *module, SegmentId id, const char *target, Buffer *data, Problem *problem);
+
+/* The rest is for the files of this folder and for the driver's own messages about a module. */
+
+/* Reads one of the module's files, and checks its digest unless that is null. */
+bool stored_read(const StoredModule *module, const char *path, const char *sha256, const char *target, Buffer *contents,
+                 Problem *problem);
+const char *stored_name(const StoredModule *module);
+
+/* Sets a problem whose text ends in the command that mends it. */
+PRINTF_LIKE(5)
+CUresult stored_problem(const StoredModule *module, const char *target, Problem *problem, CUresult code,
+                        const char *format, ...);
+CUresult stored_unusable(const StoredModule *module, const char *path, RecordsState state, const char *target,
+                         Problem *problem);
+CUresult stored_untrusted(const char *path, Problem *problem);
+CUresult stored_failure(const StoredModule *module, const char *kernel, const Failure *failure, Problem *problem);
