@@ -1,6 +1,7 @@
 // `.ci/run [STEP...]`: every check, or the named ones. A failed step does not stop the others.
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { runConformance } from "./conformance.js";
 import { buildNative, buildTypeScript } from "./setup/build.js";
 import { ROOT, say, SetupError, succeeds } from "./setup/commands.js";
 import { installNodeModules } from "./setup/node-modules.js";
@@ -21,6 +22,7 @@ const STEPS = {
   tests: () => runTests(findTests()),
   "slow-tests": () => runTests(findTests([], ".ci.js")),
   integration: runIntegrationTests,
+  conformance: checkSharedCases,
 };
 
 async function prepare() {
@@ -55,6 +57,12 @@ async function checkGeneratedFiles() {
   const inputs = { "generate-driver-api.js": cudaHeaders };
   const generators = readdirSync(join(ROOT, "scripts")).filter((file) => /^generate-.*\.js$/.test(file));
   return sum(generators.map((file) => check(node(join("scripts", file), "--check", ...(inputs[file]?.() ?? [])))));
+}
+
+/** The maintainers keep a larger set of recorded cases beside the checkout. */
+function checkSharedCases() {
+  const folder = join(ROOT, "../shared/conformance");
+  return existsSync(folder) ? runConformance(folder, ["gfx1100"]) : { skipped: 1 };
 }
 
 async function runStep(name, step) {

@@ -1,4 +1,4 @@
-// `npm start -- ARG...`: installs and builds what is missing, then is zluda_precompile.
+// `npm start -- ARG...`: installs and builds what is missing, then is zluda_precompile. With no ARG, runs the example.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildNative, buildTypeScript } from "./setup/build.js";
@@ -11,7 +11,13 @@ await setUp(async () => {
   installNodeModules();
   buildTypeScript();
   if (process.argv.some((argument) => NEEDS_NO_LLVM.test(argument))) return;
-  const { installTools, TO_COMPILE } = await import("./setup/tools.js");
+  const { installTools, TO_COMPILE, TO_RUN } = await import("./setup/tools.js");
+  if (process.argv.length === 2) {
+    installTools(TO_RUN);
+    buildNative();
+    const { runExample } = await import("./example.js");
+    process.exit(runExample() ? 0 : 1);
+  }
   installTools(TO_COMPILE);
   try {
     buildNative("--if-possible");

@@ -27,9 +27,13 @@ const llvmProgram = (name, conda, apt = name) => ({
 
 export const TO_COMPILE = [{ name: `LLVM and lld ${LLVM_MAJOR}`, isPresent: hasToolchain, ...TOOLCHAIN_PACKAGES }];
 
-export const TO_TEST = [
+export const TO_RUN = [
   ...TO_COMPILE,
   { name: "a C compiler", isPresent: () => links(cCompiler()), conda: ["c-compiler"], apt: ["gcc", "libc6-dev"] },
+];
+
+export const TO_TEST = [
+  ...TO_RUN,
   llvmProgram("clang", "clang"),
   llvmProgram("llvm-objdump", "llvm-tools", "llvm"),
   program("python3", ["python"], ["python3"]),
@@ -129,7 +133,7 @@ function hasToolchain() {
   }
 }
 
-function cCompiler() {
+export function cCompiler() {
   return (process.env.CC || "cc").trim().split(/\s+/);
 }
 
