@@ -1,7 +1,7 @@
 import { PtxError, type Diagnostic, type Module } from "../ptx-frontend/index.js";
 import type { KernelFailure, LoweredBatch, LoweredKernel } from "./interface.js";
 import { GROUP_PLACEHOLDER } from "./lowering/calls.js";
-import { ENVIRONMENT_DEFINITION } from "./lowering/environment.js";
+import { defineTable, type Slot } from "./lowering/environment.js";
 import { lowerKernel, type KernelDefinitions } from "./lowering/functions.js";
 import { KernelPlan } from "./lowering/kernel-plan.js";
 import type { Target } from "./targets.js";
@@ -42,11 +42,12 @@ class Batch {
   private readonly definitions: string[] = [];
   /** Callees are lowered for each kernel's float mode and shared layout. Where they come out the same, one copy serves. */
   private readonly calleeGroups = new Map<string, string>();
-  private usesEnvironment = false;
+  private readonly slots = new Set<Slot>();
+  private readonly routines = new Set<string>();
 
   constructor(readonly target: Target) {}
 
-  add({ kernel, callees, description, usesEnvironment }: KernelDefinitions): void {
+  add({ kernel, callees, description, environment }: KernelDefinitions): void {
     let suffix = this.calleeGroups.get(callees);
     if (suffix === undefined) {
       this.calleeGroups.set(callees, (suffix = `.${this.calleeGroups.size}`));
@@ -54,11 +55,12 @@ class Batch {
     }
     this.definitions.push(callees ? kernel.replaceAll(GROUP_PLACEHOLDER, suffix) : kernel);
     this.kernels.push(description);
-    this.usesEnvironment ||= usesEnvironment;
+    for (const slot of environment.slots) this.slots.add(slot);
+    for (const routine of environment.routines) this.routines.add(routine);
   }
 
   finish(): LoweredBatch {
-    const ir = [PREAMBLE, this.usesEnvironment ? ENVIRONMENT_DEFINITION : "", ...this.definitions].join("\n");
+    const ir = [PREAMBLE, defineTable(this.slots), ...this.routines, ...this.definitions].join("\n");
     return { ir, kernels: this.kernels, failures: this.failures };
   }
 }

@@ -7,6 +7,7 @@ import {
   type PtxFunction,
 } from "../../ptx-frontend/index.js";
 import { quote } from "../../ptx-frontend/source.js";
+import { findExternal } from "../services/externals.js";
 import { possibleCallees } from "./function-pointers.js";
 
 /** In statements, callees included. A call costs AMDGPU far more registers and moves than it costs NVIDIA. */
@@ -80,7 +81,7 @@ export class CallGraph {
 }
 
 function definedCallees(call: Call, caller: PtxFunction): readonly PtxFunction[] {
-  const callees = possibleCallees(call, caller.module);
+  const callees = possibleCallees(call, caller.module).filter((callee) => !findExternal(callee));
   const missing = callees.find((callee) => !isDefined(callee));
   if (!missing) return callees;
   const remedy = "use a build of the application in which this function is linked into the module";

@@ -3,6 +3,7 @@
 import { parameterBits } from "../../ptx-frontend/ast.js";
 import type { Call, Operand, Parameter, PtxFunction } from "../../ptx-frontend/index.js";
 import { array, FALSE, i1, i32, int, poison, struct, TRUE, typed, VOID, type Type, type Value } from "../ir/values.js";
+import { findExternal } from "../services/externals.js";
 import type { CallGraph } from "./call-graph.js";
 import { CUDA_ERROR_INVALID_PC } from "./environment.js";
 import type { Frame } from "./frame.js";
@@ -99,6 +100,12 @@ export function lowerCall(frame: Frame, call: Call): void {
   });
   const results = signature.results.map((formal) => ({ formal, cell: ir.cell(passedType(formal)) }));
   const invoke = (fn: PtxFunction): void => {
+    const external = findExternal(fn);
+    if (external) {
+      const fitted = external.params.map((type, index) => ir.resize(args[index] ?? poison(type), type));
+      const result = external.call(ir, frame.environment, fitted);
+      return results.forEach(({ formal, cell }) => cell.set(ir.resize(result, passedType(formal), true)));
+    }
     const returned = ir.call(returnType(fn, frame.plan.graph), functionName(fn), args);
     results.forEach(({ formal, cell }, index) => cell.set(ir.field(returned, index, passedType(formal))));
     if (frame.plan.graph.mayExit(fn)) ir.when(ir.field(returned, results.length, i1), () => lowerReturn(frame, true));

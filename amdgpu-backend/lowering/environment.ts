@@ -2,23 +2,38 @@
 import { ENVIRONMENT_SYMBOL } from "../interface.js";
 import type { Builder } from "../ir/builder.js";
 import { constant, i32, i64, POINTERS, type Type, type Value } from "../ir/values.js";
+import type { RoutineDefinition } from "./routines.js";
 
-const SLOTS = ["device", "managed", "status"] as const;
+const SLOTS = ["device", "managed", "status", "printf", "assert", "heap"] as const;
+export type Slot = (typeof SLOTS)[number];
 const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
 const INVARIANT = "!invariant.load !{}";
 
 export const LAUNCH_INFO_BYTES = 16;
 const LAUNCH_INFO = { gridWorkspace: [0, i64], dynamicSharedBytes: [8, i32] } as const;
 
-export const ENVIRONMENT_DEFINITION = `${TABLE.text} = protected addrspace(4) externally_initialized constant [${SLOTS.length} x i64] zeroinitializer, align 8`;
+/** The table ends at the last slot in use, and marks each so that the shim prepares no more than it must. */
+export function defineTable(used: ReadonlySet<Slot>): string {
+  const length = SLOTS.findLastIndex((slot) => used.has(slot)) + 1;
+  if (length === 0) return "";
+  const marks = SLOTS.slice(0, length).map((slot) => `i64 ${Number(used.has(slot))}`);
+  return `${TABLE.text} = protected addrspace(4) externally_initialized constant [${length} x i64] [${marks.join(", ")}], align 8`;
+}
 
 /** Notes which of these a kernel's code asks for. */
 export class Environment {
-  usesTable = false;
+  readonly slots = new Set<Slot>();
+  /** Their definitions. */
+  readonly routines = new Set<string>();
   usesLaunchInfo = false;
 
-  address(ir: Builder, slot: (typeof SLOTS)[number]): Value {
-    this.usesTable = true;
+  require({ text, slots }: RoutineDefinition): void {
+    this.routines.add(text);
+    for (const slot of slots) this.slots.add(slot);
+  }
+
+  address(ir: Builder, slot: Slot): Value {
+    this.slots.add(slot);
     return ir.load(POINTERS.global, ir.offset(TABLE, 8 * SLOTS.indexOf(slot)), { metadata: INVARIANT });
   }
 

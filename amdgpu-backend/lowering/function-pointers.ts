@@ -13,6 +13,7 @@ import {
   type PtxFunction,
   type Signature,
 } from "../../ptx-frontend/index.js";
+import { findExternal } from "../services/externals.js";
 
 /** Aligned and never null, as C++ expects: a pointer to a member function keeps a flag in the low bit. */
 export function functionToken(fn: PtxFunction): bigint {
@@ -23,7 +24,7 @@ export function possibleCallees(call: Call, module: Module): readonly PtxFunctio
   if (call.callee.kind === "function") return [call.callee];
   const shape = shapeOf(call.signature);
   const candidates = [...new Set(call.candidates ?? addressTaken(module))];
-  return candidates.filter((fn) => isDefined(fn) && !fn.isKernel && shapeOf(fn) === shape);
+  return candidates.filter((fn) => (isDefined(fn) || findExternal(fn)) && !fn.isKernel && shapeOf(fn) === shape);
 }
 
 function shapeOf({ results, params }: Signature): string {
@@ -39,7 +40,8 @@ function addressTaken(module: Module): readonly PtxFunction[] {
       ...module.variables.flatMap((variable) => parseInitializer(variable).addresses.map(({ symbol }) => symbol)),
       ...module.functions.flatMap(referencesOf),
     ]);
-    taken.set(module, (functions = module.functions.filter((fn) => named.has(fn))));
+    const declared = [...module.symbols.values()].filter((symbol) => symbol.kind === "function");
+    taken.set(module, (functions = declared.filter((fn) => named.has(fn))));
   }
   return functions;
 }

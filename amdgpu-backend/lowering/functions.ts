@@ -16,7 +16,7 @@ import { lowerBody } from "./statements.js";
 export interface KernelDefinitions {
   readonly kernel: string;
   readonly callees: string;
-  readonly usesEnvironment: boolean;
+  readonly environment: Environment;
   readonly description: LoweredKernel;
 }
 
@@ -42,7 +42,7 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
     maxThreads: maxThreads(kernel),
     ...(environment.usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) }),
   };
-  return { kernel: text, callees: callees.join(""), usesEnvironment: environment.usesTable, description };
+  return { kernel: text, callees: callees.join(""), environment, description };
 }
 
 function defineKernel(body: Body, setting: Setting): string {

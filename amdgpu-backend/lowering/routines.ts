@@ -1,0 +1,52 @@
+import { Builder } from "../ir/builder.js";
+import { typed, VOID, type Type, type Value } from "../ir/values.js";
+import { Environment, type Slot } from "./environment.js";
+
+type Arguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };
+type Emit<Params extends readonly Type[]> = (ir: Builder, args: Arguments<Params>, environment: Environment) => unknown;
+
+/** A routine runs in its caller's float mode, so none may depend on how f32 subnormals are treated. */
+const ATTRIBUTES =
+  'noinline norecurse convergent nounwind null_pointer_is_valid "denormal-fp-math-f32"="dynamic,dynamic"';
+
+export interface RoutineDefinition {
+  readonly text: string;
+  readonly slots: ReadonlySet<Slot>;
+}
+
+/**
+ * A function of our own, which a batch holds once however many kernels call it. None calls another: a leaf needs no
+ * stack, so its callers need no scratch memory.
+ */
+export interface Routine {
+  readonly result: Type;
+  readonly params: readonly Type[];
+  call(ir: Builder, environment: Environment, args: readonly Value[]): Value;
+}
+
+/** `emit` returns the result, if there is one. It runs once, when the routine is first called. */
+export function routine<const Params extends readonly Type[]>(
+  name: string,
+  result: Type,
+  params: Params,
+  emit: Emit<Params>,
+): Routine {
+  const symbol = `@zluda.${name}`;
+  let definition: RoutineDefinition | undefined;
+  const define = (): RoutineDefinition => {
+    const [ir, environment] = [new Builder(), new Environment()];
+    const args = params.map((type, index) => ({ type, text: `%a${index}` }));
+    const returned = emit(ir, args as Arguments<Params>, environment);
+    ir.terminate(result === VOID ? "ret void" : `ret ${typed(returned as Value)}`);
+    const header = `define internal ${result.text} ${symbol}(${args.map(typed).join(", ")})`;
+    return { text: `${header} ${ATTRIBUTES} {\n${ir.toString()}\n}\n`, slots: environment.slots };
+  };
+  return {
+    result,
+    params,
+    call(ir, environment, args) {
+      environment.require((definition ??= define()));
+      return ir.call(result, symbol, args);
+    },
+  };
+}

@@ -1,0 +1,33 @@
+// The blocks of memory that the shim lays out for device code. docs/store-format.md describes each.
+import type { Access, Builder } from "../ir/builder.js";
+import { POINTERS, typed, type Type, type Value } from "../ir/values.js";
+import { toPointer } from "../lowering/addresses.js";
+import { ordered, type Ordering } from "../idioms/ordering.js";
+
+export type Field = readonly [offset: number, type: Type];
+
+/** Reads a field that stays the same while a kernel runs. A uniform block is then read by the scalar unit. */
+export function setting(ir: Builder, block: Value, [offset, type]: Field): Value {
+  const pointer = ir.cast("addrspacecast", ir.offset(block, offset), POINTERS.const);
+  return ir.load(type, pointer, { metadata: "!invariant.load !{}" });
+}
+
+export function coherent(ordering: Ordering = "monotonic", scope = "gpu"): Access {
+  return { atomic: ordered(scope, ordering) };
+}
+
+/** An atomic operation on device memory, which returns the old value. */
+export function update(
+  ir: Builder,
+  operation: string,
+  pointer: Value,
+  value: Value,
+  ordering: Ordering = "monotonic",
+): Value {
+  const operands = `${typed(pointer)}, ${typed(value)} ${ordered("gpu", ordering)}`;
+  return ir.value(value.type, `atomicrmw ${operation} ${operands}, !amdgpu.no.fine.grained.memory !{}`);
+}
+
+export function loadGeneric(ir: Builder, address: Value, type: Type): Value {
+  return ir.load(type, toPointer(ir, address, POINTERS.generic));
+}
