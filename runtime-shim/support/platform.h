@@ -33,6 +33,7 @@ AnyFunction shared_library_function(void *library, const char *name);
 /* The names that HIP's library has, newest first, and the directory where it is usually installed. */
 extern const char *const hip_library_names[3];
 extern const char hip_usual_directory[];
+extern const char lz4_library_name[], zstd_library_name[];
 
 /* Each fills `path` with an absolute path, or returns false. */
 bool path_of_executable(char path[PATH_SIZE]);

@@ -15,6 +15,7 @@
 
 const char *const hip_library_names[3] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
 const char hip_usual_directory[] = "/opt/rocm";
+const char lz4_library_name[] = "liblz4.so.1", zstd_library_name[] = "libzstd.so.1";
 
 uint32_t process_id(void) { return (uint32_t)getpid(); }
 uint32_t thread_id(void) { return (uint32_t)(uintptr_t)pthread_self(); }

@@ -1,0 +1,17 @@
+/* Every entry point, generated from the API's table. */
+#include "trace/trace.h"
+
+#define BEGIN(...) call_begin(&call __VA_OPT__(, ) __VA_ARGS__)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of parameters and arguments
+#define FUNCTION(symbol, name, version, parameters, arguments, kinds)                                                  \
+  CUresult symbol parameters {                                                                                         \
+    static Signature signature = {#symbol, #parameters, kinds, NULL};                                                  \
+    Call call = {&signature, {0}};                                                                                     \
+    CUresult(*traced) parameters = (CUresult(*) parameters)BEGIN arguments;                                            \
+    return call_end(&call, traced ? traced arguments : CUDA_ERROR_NOT_FOUND);                                          \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+#define PER_THREAD(legacy, ...) FUNCTION(__VA_ARGS__)
+
+#include "api/functions.inc"
