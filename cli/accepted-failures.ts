@@ -1,8 +1,8 @@
 // The list of failures that should not break a build. A line is a kernel's name, in which * matches anything, and
 // then any error codes and targets to which the line is limited.
-import { readFileSync } from "node:fs";
 import { UsageError } from "./errors.js";
 import { namedTarget } from "./gpus.js";
+import { readTextFile } from "./text-file.js";
 
 export interface Acceptance {
   /** As `FILE:LINE`. */
@@ -14,7 +14,7 @@ export interface Acceptance {
 }
 
 export function readAcceptances(path: string): Acceptance[] {
-  return readText(path)
+  return readTextFile(path, "the accepted failures")
     .split(/\r\n?|\n/)
     .flatMap((line, index) => {
       const [kernel, ...limits] = line.replace(/#.*/, "").trim().split(/\s+/);
@@ -48,14 +48,4 @@ function matches([first = "", ...rest]: readonly string[], name: string): boolea
     at += piece.length;
   }
   return name.slice(at).endsWith(last);
-}
-
-/** PowerShell saves redirected output as UTF-16. The decoder drops a byte-order mark. */
-function readText(path: string): string {
-  try {
-    const bytes = readFileSync(path);
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
-  } catch (error) {
-    throw new UsageError(`cannot read the accepted failures: ${(error as Error).message}`);
-  }
 }

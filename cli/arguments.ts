@@ -6,7 +6,7 @@ import type { PrecompileOptions } from "./options.js";
 import type { Shard } from "./report.js";
 
 const STORE = ["out", "cache"];
-const CHECK = [...STORE, "followLinks", "target", "device", "shard", "acceptFailures"];
+const CHECK = [...STORE, "followLinks", "target", "device", "shard", "acceptFailures", "profile", "link"];
 /** So that --list can be added to an ordinary command line, whose findings these do not change. */
 const LOOK = [...STORE, "followLinks", "target", "device", "jobs"];
 const COMPILE = [...CHECK, "jobs", "timeBudget", "timeout", "emitLlvm"];
@@ -19,7 +19,7 @@ const MODES = {
   list: LOOK,
   extract: [...LOOK, "list"],
   showStore: [...STORE, "followLinks"],
-  prune: [...STORE, "followLinks", "target"],
+  prune: [...STORE, "followLinks", "target", "link"],
   removeStore: [...STORE, "followLinks"],
   copyShim: [],
   cmakeDir: [],
@@ -37,7 +37,8 @@ export interface Arguments {
   readonly quiet?: boolean;
 }
 
-type Flags = PrecompileOptions & Omit<Arguments, "mode" | "paths" | "options"> & { readonly target?: string[] };
+type Flags = PrecompileOptions &
+  Omit<Arguments, "mode" | "paths" | "options"> & { readonly target?: string[]; readonly profile?: string[] };
 
 /** Throws commander's own error once it has printed help, the version or a complaint. */
 export function parseArguments(argv: readonly string[]): Arguments {
@@ -49,8 +50,16 @@ export function parseArguments(argv: readonly string[]): Arguments {
   const allowed: readonly string[] = [mode, "json", "quiet", ...MODES[mode]];
   const stray = given.find((name) => !allowed.includes(name));
   if (stray) throw new UsageError(`${flagOf(stray)} cannot be used with ${flagOf(mode)}`);
-  const { target, extract, list, json, quiet, ...options } = flags;
-  return { mode, paths: command.args, options: { ...options, targets: target }, extract, list, json, quiet };
+  const { target, profile, extract, list, json, quiet, ...options } = flags;
+  return {
+    mode,
+    paths: command.args,
+    options: { ...options, targets: target, profiles: profile },
+    extract,
+    list,
+    json,
+    quiet,
+  };
 }
 
 function defineCommand(): Command {
@@ -64,6 +73,8 @@ function defineCommand(): Command {
     .option("-o, --out <DIR>", "the store (default: .zluda in the scanned directory)")
     .option("--cache", "use the user's cache as the store")
     .option("-j, --jobs <N>", "worker processes (default: as cores and memory allow)", integer)
+    .option("--profile <FILE>", "compile only the kernels that zluda --record noted; may be repeated", repeated)
+    .option("--link", "link all the PTX that is found into one program, for one that calls cuLinkComplete")
     .option("--json", "print the report as JSON")
     .option("-q, --quiet", "print only errors")
     .version(packageVersion())
@@ -101,6 +112,10 @@ function targets(text: string, earlier: readonly string[] = []): string[] {
   const names = text.split(/[\s,;]+/).filter(Boolean);
   if (names.length === 0) throw new InvalidArgumentError("Expected targets, as in gfx1100,gfx1201.");
   return [...earlier, ...names];
+}
+
+function repeated(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
 }
 
 function integer(text: string): number {

@@ -9,6 +9,7 @@ import type { PrecompileOptions } from "./options.js";
 import type { Shelf } from "./placement.js";
 import type { Job } from "./plan.js";
 import type { Problem } from "./report.js";
+import { locatorOf } from "./units.js";
 
 export async function compileJobs(
   jobs: readonly Job[],
@@ -38,12 +39,11 @@ export async function compileJobs(
 }
 
 async function runJob(job: Job, compile: Compile): Promise<void> {
-  const { key, occurrences } = job.module.found;
-  const module = { key, image: occurrences[0].image };
+  const module = locatorOf(job.module.found);
   if (job.suspects.length > 0 && (await allFailAgain(job, module, compile))) return;
   const results = await compile(module, job.kernels, job.targets);
   for (const shelf of job.shelves) {
-    for (const batch of results[job.targets.indexOf(shelf.target)] ?? []) shelve(shelf, key, batch);
+    for (const batch of results[job.targets.indexOf(shelf.target)] ?? []) shelve(shelf, module.key, batch);
   }
 }
 

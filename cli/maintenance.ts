@@ -78,7 +78,7 @@ export async function pruneStore(paths: readonly string[], options: PruneOptions
   const problems: Problem[] = [];
   for (const { store, root } of storesOf(paths, options)) {
     const inventory = await takeInventory(root === undefined ? paths : [root, ...paths], options);
-    needs.set(store, new Set(inventory.modules.map(({ key }) => key)));
+    needs.set(store, new Set(inventory.units.map(({ key }) => key)));
     problems.push(...inventory.problems);
   }
   options.signal?.throwIfAborted();

@@ -25,6 +25,8 @@ export interface StoreOptions extends ScanOptions {
   readonly out?: string;
   /** Use the user's cache as the store. */
   readonly cache?: boolean;
+  /** Link all the PTX that is found into one program, as `cuLinkComplete` would. */
+  readonly link?: boolean;
 }
 
 export interface CheckOptions extends StoreOptions {
@@ -33,6 +35,8 @@ export interface CheckOptions extends StoreOptions {
   /** Take the target of this installed GPU, counting from 0. */
   readonly device?: number;
   readonly shard?: Shard;
+  /** Files written by `zluda --record`. Only the kernels that they name are compiled or checked. */
+  readonly profiles?: readonly string[];
   /** A file that lists the failures which do not count against `ok`. */
   readonly acceptFailures?: string;
 }

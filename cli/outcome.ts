@@ -2,10 +2,10 @@
 import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
 import { gapOf } from "../store/coverage.js";
 import { type Acceptance, accepts } from "./accepted-failures.js";
-import { positionOf } from "./inventory.js";
 import type { PlacedModule, Placement, Shelf } from "./placement.js";
 import type { Batch } from "./plan.js";
 import type { Failure, KernelReport, KernelStatus, Problem } from "./report.js";
+import { locate, positionOf } from "./units.js";
 
 type Outcome = Omit<KernelReport, "module" | "name" | "target" | "store" | "occurrences"> & {
   readonly diagnostic?: Diagnostic;
@@ -19,19 +19,29 @@ export function kernelOutcomes(
   const failures: Failure[] = [];
   for (const batch of batches) {
     const module = batch.module.found.key;
+    const copies = countCopies(batch);
     for (const placement of batch.module.placements) {
       const { store, occurrences, shelves } = placement;
       for (const [shelf, name] of shelves.flatMap((each) => batch.kernels.map(({ name }) => [each, name] as const))) {
         const target = shelf.target.name;
         const { diagnostic, ...outcome } = outcomeOf(batch.module, placement, shelf, name);
-        kernels.push({ module, name, target, store: store.path, occurrences: occurrences.length, ...outcome });
+        const count = occurrences.length * (copies.get(name) ?? 1);
+        kernels.push({ module, name, target, store: store.path, occurrences: count, ...outcome });
         if (!diagnostic) continue;
-        const failure = { kernel: name, target, ...diagnostic, ...positionOf(occurrences[0].image), module };
+        const failure = { kernel: name, target, ...locate(diagnostic, occurrences[0]), module };
         failures.push({ ...failure, accepted: acceptances.some((acceptance) => accepts(acceptance, failure)) });
       }
     }
   }
   return { kernels, failures };
+}
+
+/** A weak kernel is compiled once, and counts for each part that holds it. */
+function countCopies({ module }: Batch): Map<string, number> {
+  const copies = new Map<string, number>();
+  for (const name of module.manifest.parts.flatMap(({ kernels }) => kernels))
+    copies.set(name, (copies.get(name) ?? 0) + 1);
+  return copies;
 }
 
 export function countKernels(kernels: readonly KernelReport[], ...statuses: readonly KernelStatus[]): number {
@@ -41,8 +51,8 @@ export function countKernels(kernels: readonly KernelReport[], ...statuses: read
 /** A module with no kernels, only variables, has no kernel to report its faults through. */
 export function faultsWithoutKernels({ found, manifest, placements }: PlacedModule): Problem[] {
   if (manifest.kernels.length > 0) return [];
-  const position = positionOf(found.occurrences[0].image);
-  if (manifest.error) return [{ ...manifest.error, ...position }];
+  if (manifest.error) return [locate(manifest.error, found.occurrences[0])];
+  const position = positionOf(found.occurrences[0].parts[0].image);
   return placements
     .filter(({ condition }) => condition !== "current")
     .map(({ condition, store }) => ({

@@ -1,34 +1,39 @@
 // Unpacks one module in the main process, for its manifest or its kernels' names.
 import { describeModule } from "../amdgpu-backend/describe.js";
 import type { ModuleDescription } from "../amdgpu-backend/interface.js";
-import { REPORT_IT } from "../amdgpu-backend/llvm/protocol.js";
-import { readModule } from "../amdgpu-backend/llvm/read-module.js";
+import { type ModuleLocator, REPORT_IT } from "../amdgpu-backend/llvm/protocol.js";
+import { parseTexts, readTexts } from "../amdgpu-backend/llvm/read-module.js";
 import { type Diagnostic, PtxError } from "../ptx-frontend/diagnostic.js";
-import { parseModule } from "../ptx-frontend/index.js";
-import type { UnreadableModule } from "../store/manifest.js";
-import type { FoundModule } from "./inventory.js";
+import type { LinkedPart, UnreadableModule } from "../store/manifest.js";
+import type { Part } from "./units.js";
 
 /** Throws `InputError`. */
-export function describe(module: FoundModule): ModuleDescription | UnreadableModule {
-  return outline(module, describeModule);
+export function describe(locator: ModuleLocator): [ModuleDescription | UnreadableModule, LinkedPart[]] {
+  const texts = readTexts(locator);
+  const partsWith = (kernels: readonly (readonly string[])[]): LinkedPart[] =>
+    texts.length === 1 ? [] : locator.parts.map(({ key }, at) => ({ key, kernels: kernels[at] ?? [] }));
+  try {
+    const module = parseTexts(texts);
+    return [describeModule(module), partsWith("partKernels" in module ? module.partKernels : [])];
+  } catch (error) {
+    const kernels = texts.map(guessKernels);
+    return [{ error: diagnose(error), kernels: [...new Set(kernels.flat())] }, partsWith(kernels)];
+  }
 }
 
 /** Throws `InputError`. The result is a copy, as strings cut from the PTX would keep all of it in memory. */
-export function listKernels(module: FoundModule): { kernels: readonly string[]; error?: Diagnostic } {
-  return structuredClone(outline(module, ({ kernels }) => ({ kernels: kernels.map(({ name }) => name) })));
+export function listKernels(part: Part): { kernels: readonly string[]; error?: Diagnostic } {
+  const texts = readTexts({ key: part.key, parts: [part] });
+  try {
+    return structuredClone({ kernels: parseTexts(texts).kernels.map(({ name }) => name) });
+  } catch (error) {
+    return structuredClone({ error: diagnose(error), kernels: texts.flatMap(guessKernels) });
+  }
 }
 
-function outline<T>(
-  { key, occurrences }: FoundModule,
-  use: (module: ReturnType<typeof parseModule>) => T,
-): T | UnreadableModule {
-  const ptx = readModule({ key, image: occurrences[0].image });
-  try {
-    return use(parseModule(ptx));
-  } catch (error) {
-    const fault = { code: "internal-error", message: String(error), remedy: REPORT_IT };
-    return { error: error instanceof PtxError ? error.diagnostic : fault, kernels: guessKernels(ptx) };
-  }
+function diagnose(error: unknown): Diagnostic {
+  if (error instanceof PtxError) return error.diagnostic;
+  return { code: "internal-error", message: String(error), remedy: REPORT_IT };
 }
 
 /** So that a module which does not parse still counts its kernels as failed. */

@@ -7,10 +7,11 @@ import { type Coverage, coverageOf } from "../store/coverage.js";
 import { encodeModule, type Manifest } from "../store/manifest.js";
 import { type Condition, Store, type StoredPart, StoreError } from "../store/store.js";
 import { UsageError } from "./errors.js";
-import { type FoundModule, type Inventory, type Occurrence, orProblem } from "./inventory.js";
+import { type Inventory, orProblem } from "./inventory.js";
 import type { StoreOptions } from "./options.js";
 import { describe } from "./outline.js";
 import { eachStep } from "./steps.js";
+import { locatorOf, type Unit, type UnitOccurrence } from "./units.js";
 
 /** One module in one store, for one target. */
 export interface Shelf {
@@ -27,14 +28,14 @@ export interface Shelf {
 /** One module in one store. */
 export interface Placement {
   readonly store: Store;
-  readonly occurrences: readonly [Occurrence, ...Occurrence[]];
+  readonly occurrences: readonly [UnitOccurrence, ...UnitOccurrence[]];
   /** Of the manifest, once any that this run writes is written. */
   readonly condition: Condition;
   readonly shelves: readonly Shelf[];
 }
 
 export interface PlacedModule {
-  readonly found: FoundModule;
+  readonly found: Unit;
   readonly manifest: Manifest;
   readonly placements: readonly Placement[];
 }
@@ -73,8 +74,8 @@ export async function placeModules(
     return cache;
   }
 
-  function inspect({ key, occurrences }: FoundModule): Inspected[] {
-    const byStore = new Map<string, { store: Store; occurrences: [Occurrence, ...Occurrence[]] }>();
+  function inspect({ key, occurrences }: Unit): Inspected[] {
+    const byStore = new Map<string, { store: Store; occurrences: [UnitOccurrence, ...UnitOccurrence[]] }>();
     for (const occurrence of occurrences) {
       const store = named ?? storeFor(key, occurrence.root);
       const known = byStore.get(resolve(store.path));
@@ -89,19 +90,19 @@ export async function placeModules(
     }));
   }
 
-  function place(found: FoundModule): PlacedModule {
+  function place(found: Unit): PlacedModule {
     const placements = inspect(found);
     const lacking = placements.filter(({ condition }) => condition !== "current");
     const stored = placements.find(({ condition }) => condition === "current")?.manifest;
     if (stored && (lacking.length === 0 || !write)) return { found, manifest: stored, placements };
-    const { files, manifest } = encodeModule(compilerVersion(), describe(found));
+    const { files, manifest } = encodeModule(compilerVersion(), ...describe(locatorOf(found)));
     if (!write) return { found, manifest, placements };
     for (const { store } of lacking) store.writeModule(found.key, files);
     return { found, manifest, placements: placements.map((placement) => ({ ...placement, condition: "current" })) };
   }
 
   const placed: PlacedModule[] = [];
-  await eachStep("read", inventory.modules, options, (found) => {
+  await eachStep("read", inventory.units, options, (found) => {
     orProblem(inventory.problems, () => placed.push(place(found)));
   });
   const stores = new Map(placed.flatMap(({ placements }) => placements.map(({ store }) => [store.path, store])));

@@ -7,13 +7,14 @@ import { partsToKeep } from "../store/coverage.js";
 import { type Acceptance, accepts, readAcceptances } from "./accepted-failures.js";
 import { compileJobs } from "./compile.js";
 import { UsageError } from "./errors.js";
-import { formatBytes } from "./format.js";
+import { counted, formatBytes } from "./format.js";
 import { chooseTargets } from "./gpus.js";
 import { type Inventory, takeInventory } from "./inventory.js";
 import type { CheckOptions, PrecompileOptions } from "./options.js";
 import { countKernels, faultsWithoutKernels, kernelOutcomes } from "./outcome.js";
 import { type PlacedModule, placeModules } from "./placement.js";
 import { type Batch, batchesOf, jobsFor } from "./plan.js";
+import { countUnmatched, readProfiles } from "./profile.js";
 import type { Report } from "./report.js";
 import { scanReport } from "./scan.js";
 
@@ -65,9 +66,15 @@ export async function check(paths: readonly string[], options: CheckOptions = {}
 async function surveyStores(paths: readonly string[], write: boolean, options: CheckOptions): Promise<Survey> {
   const targets = chooseTargets(options);
   const acceptances = options.acceptFailures === undefined ? [] : readAcceptances(options.acceptFailures);
+  const profile = options.profiles && readProfiles(options.profiles);
   const inventory = await takeInventory(paths, options);
   const modules = await placeModules(inventory, targets, write, options);
-  return { targets, acceptances, inventory, modules, batches: batchesOf(modules, options.shard) };
+  const unmatched = profile && !options.signal?.aborted ? countUnmatched(profile, modules) : 0;
+  if (unmatched > 0) {
+    const message = `none of these files holds ${counted(unmatched, "kernel")} of the profile, which may be of another library or build`;
+    options.onProgress?.({ type: "note", message });
+  }
+  return { targets, acceptances, inventory, modules, batches: batchesOf(modules, options.shard, profile) };
 }
 
 /** Removes what crashed runs and older compilers left, so that any history ends in the same store. */
@@ -94,14 +101,14 @@ function limitCache(modules: readonly PlacedModule[], limit: number, { onProgres
   onProgress?.({ type: "note", message });
 }
 
-function makeReport(survey: Survey, finished: boolean, { shard, onProgress }: CheckOptions): Report {
+function makeReport(survey: Survey, finished: boolean, { shard, profiles, onProgress }: CheckOptions): Report {
   const { inventory, modules, acceptances } = survey;
   const { kernels, failures } = kernelOutcomes(survey.batches, acceptances);
   const problems = [...inventory.problems, ...modules.flatMap(faultsWithoutKernels)];
-  const names = new Map(modules.map(({ found, manifest }) => [found, manifest.kernels.map(({ name }) => name)]));
+  const names = new Map(modules.flatMap(kernelsByModule));
   const scanned = scanReport({ ...inventory, problems }, names);
   const whole = finished && countKernels(kernels, "missing", "stale", "damaged") === 0;
-  if (whole && !shard) {
+  if (whole && !shard && !profiles) {
     for (const acceptance of acceptances.filter((each) => !failures.some((failure) => accepts(each, failure)))) {
       onProgress?.({ type: "note", message: `${acceptance.position} accepts a failure that did not occur` });
     }
@@ -119,10 +126,16 @@ function makeReport(survey: Survey, finished: boolean, { shard, onProgress }: Ch
     targets: survey.targets.map(({ name }) => name),
     stores: [...new Set(modules.flatMap(({ placements }) => placements.map(({ store }) => store.path)))].sort(),
     shard,
+    profiles,
     finished,
     failures,
     kernels,
   };
+}
+
+function kernelsByModule({ found, manifest }: PlacedModule): [string, readonly string[]][] {
+  if (manifest.parts.length > 0) return manifest.parts.map(({ key, kernels }) => [key, kernels]);
+  return [[found.key, manifest.kernels.map(({ name }) => name)]];
 }
 
 function validate({ jobs, shard, timeBudget, timeout }: PrecompileOptions): void {

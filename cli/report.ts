@@ -29,6 +29,8 @@ export interface ImageReport {
   readonly entries: readonly { readonly kind: string; readonly target: string; readonly size: number }[];
   /** The key of the PTX that is compiled. Absent for a fatbin without PTX. */
   readonly module?: string;
+  /** For relocatable code, the key that it and the rest of its device link are stored under. */
+  readonly link?: string;
   /** For a fatbin without PTX, the kernels that it holds only as NVIDIA machine code. */
   readonly unavailableKernels?: readonly string[];
 }
@@ -116,6 +118,8 @@ export interface Report extends ScanReport {
   readonly targets: readonly string[];
   readonly stores: readonly string[];
   readonly shard?: Shard;
+  /** If present, `kernels`, `failures` and the last three totals cover only the kernels that these name. */
+  readonly profiles?: readonly string[];
   /** False if the time budget ran out. */
   readonly finished: boolean;
   readonly kernels: readonly KernelReport[];

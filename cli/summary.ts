@@ -109,6 +109,10 @@ function verdict(report: Report): string {
   if (unavailable)
     return "Not every kernel is ready: the application fails if it launches one without PTX. Use a build with PTX.";
   if (totals.kernels === 0) return "There is no kernel to compile.";
+  if (report.profiles && !shard) {
+    if (kernels.length === 0) return "The profile names none of these kernels.";
+    return "Every kernel of the profile is ready. Any other is compiled when it is first used.";
+  }
   return shard ? "Every kernel of this shard is ready." : "Every kernel that was found is ready.";
 }
 

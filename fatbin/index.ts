@@ -52,12 +52,21 @@ export function* readAllPtx(image: Image): Generator<PtxEntry> {
 
 /** The kernels that a fatbin holds as NVIDIA machine code, by the cubin nearest to our device. Empty without one. */
 export function readCubinKernels(image: Image): string[] {
+  return readCubin(image, (cubin) => cubin.functionsFlagged(STO_CUDA_ENTRY));
+}
+
+/** The functions and variables that the same cubin defines. */
+export function readCubinSymbols(image: Image): string[] {
+  return readCubin(image, (cubin) => cubin.definitions());
+}
+
+function readCubin(image: Image, list: (cubin: Elf) => string[]): string[] {
   if (image.kind !== "fatbin") return [];
   return withImage(image, (region) => {
     const entry = chooseEntry(readEntries(region), "cubin");
     if (!entry) return [];
     const cubin = entry.compression === "none" ? entry.payload : Region.of(unpack(entry));
-    const names = orFault(() => new Elf(cubin).functionsFlagged(STO_CUDA_ENTRY));
+    const names = orFault(() => list(new Elf(cubin)));
     if (names instanceof Error) throw damagedFatbin(`in the cubin of entry ${entry.number}: ${names.message}`);
     return names;
   });

@@ -10,7 +10,10 @@ export interface Module {
   /** 86 for `sm_86`. */
   readonly target: number;
   readonly symbols: ReadonlyMap<string, ModuleSymbol>;
-  /** The definitions, each list in the order of the text. `functions` includes the kernels. */
+  /**
+   * The definitions, each list in the order of the text. `functions` includes the kernels. A part of a linked program
+   * has its own source and names, and here the lists of the whole program.
+   */
   readonly variables: readonly Variable[];
   readonly functions: readonly PtxFunction[];
   readonly kernels: readonly PtxFunction[];

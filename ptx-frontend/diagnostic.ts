@@ -5,6 +5,8 @@ export interface Diagnostic {
   /** Names the cause and not the kernel, so that equal causes can be grouped. */
   readonly message: string;
   readonly remedy?: string;
+  /** From 0, which of a linked program's texts the position is in. */
+  readonly part?: number;
   /** From 1, in the module's PTX text. */
   readonly line?: number;
   readonly column?: number;

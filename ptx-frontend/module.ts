@@ -21,8 +21,34 @@ const NEWEST_MAJOR_VERSION = 9;
 const HARMLESS_TARGET_OPTIONS = ["debug", "texmode_unified", "texmode_independent"];
 const MAY_DECLARE_STATIC = /[\s;{}/]\.(?:global|const)\b/;
 
+/** A module of which no body has been read, so that the linker can still change where its names lead. */
+export interface Outline {
+  readonly module: Module & { readonly symbols: Map<string, ModuleSymbol> };
+  readonly aliasLinkages: ReadonlyMap<string, Linkage>;
+}
+
 export function parseModule(ptx: Uint8Array): Module {
-  return new ModuleParser(new Lexer(new Source(ptx))).parse();
+  const { module } = parseOutline(new Source(ptx));
+  return Object.assign(module, { variables: collectStatics(module.variables, module.functions) });
+}
+
+export function parseOutline(source: Source): Outline {
+  return new ModuleParser(new Lexer(source)).parse();
+}
+
+/** A body may define variables that the whole module must make room for. Few do, and those are added here. */
+export function collectStatics(variables: readonly Variable[], functions: readonly PtxFunction[]): Variable[] {
+  const statics = functions.flatMap((fn) => {
+    if (!MAY_DECLARE_STATIC.test(fn.module.source.text.slice(fn.span?.start, fn.span?.end))) return [];
+    try {
+      return parseBody(fn).statics;
+    } catch (error) {
+      // The kernels that reach this body report the fault.
+      if (error instanceof PtxError) return [];
+      throw error;
+    }
+  });
+  return [...variables, ...statics].sort((a, b) => a.at - b.at);
 }
 
 export function isDefined(symbol: ModuleSymbol): boolean {
@@ -35,7 +61,7 @@ class ModuleParser {
   private readonly functions: PtxFunction[] = [];
   private readonly kernels: PtxFunction[] = [];
   private readonly aliases: { name: string; aliasee: string; at: number }[] = [];
-  private readonly module: Module;
+  private readonly module: Outline["module"];
 
   constructor(private readonly lexer: Lexer) {
     const { symbols, variables, functions, kernels } = this;
@@ -44,11 +70,9 @@ class ModuleParser {
   }
 
   /** module = version target { item } */
-  parse(): Module {
+  parse(): Outline {
     while (!this.lexer.isKind("end")) this.item();
-    this.resolveAliases();
-    this.collectStatics();
-    return this.module;
+    return { module: this.module, aliasLinkages: this.resolveAliases() };
   }
 
   private version(): string {
@@ -131,28 +155,17 @@ class ModuleParser {
     if (symbol.kind === "function" && symbol.isKernel) this.kernels.push(symbol);
   }
 
-  private resolveAliases(): void {
+  private resolveAliases(): Map<string, Linkage> {
+    const linkages = new Map<string, Linkage>();
     for (const { name, aliasee, at } of this.aliases) {
       const [alias, symbol] = [this.symbols.get(name), this.symbols.get(aliasee)];
       if (alias?.kind !== "function" || isDefined(alias) || symbol?.kind !== "function" || !isDefined(symbol)) {
         throw this.lexer.error(".alias must name a declared function, then a defined one", at);
       }
       this.symbols.set(name, symbol);
+      linkages.set(name, alias.linkage);
     }
-  }
-
-  /** A body may define variables that the whole module must make room for. Few do, and those are read now. */
-  private collectStatics(): void {
-    for (const fn of this.functions) {
-      if (!MAY_DECLARE_STATIC.test(this.module.source.text.slice(fn.span?.start, fn.span?.end))) continue;
-      try {
-        this.variables.push(...parseBody(fn).statics);
-      } catch (error) {
-        // The kernels that reach this body report the fault.
-        if (!(error instanceof PtxError)) throw error;
-      }
-    }
-    this.variables.sort((a, b) => a.at - b.at);
+    return linkages;
   }
 
   private unsupported(at: number, what: string): PtxError {

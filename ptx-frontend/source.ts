@@ -5,7 +5,11 @@ export class Source {
   readonly text: string;
   private lineStarts: number[] | undefined;
 
-  constructor(bytes: Uint8Array) {
+  constructor(
+    bytes: Uint8Array,
+    /** Its place among the texts that are linked, if any are. */
+    readonly part?: number,
+  ) {
     const start = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
     let end = bytes.length;
     while (end > start && bytes[end - 1] === 0) end--;
@@ -25,7 +29,9 @@ export class Source {
   }
 
   error(at: number, code: string, message: string, remedy?: string): PtxError {
-    return new PtxError({ code, message, ...(remedy !== undefined && { remedy }), ...this.position(at) });
+    const { part } = this;
+    const position = { ...(part !== undefined && { part }), ...this.position(at) };
+    return new PtxError({ code, message, ...(remedy !== undefined && { remedy }), ...position });
   }
 
   private findLineStarts(): number[] {

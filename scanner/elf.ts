@@ -1,14 +1,13 @@
 // ELF32 and ELF64 in either byte order. elfy decodes single headers; its whole-file parser would need the file in
 // memory, and refuses one with no section table or a very long one.
 import elfy, { type Header, type Program, type Section } from "elfy";
-import type { HostFile } from "./host-file.js";
+import { deviceSections, type HostFile } from "./host-file.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";
 import { cString, type Region } from "./region.js";
 
 export const ELF_MAGIC = Buffer.from("\x7fELF", "latin1");
 
-const FATBIN_SECTIONS = new Set([".nv_fatbin", "__nv_relfatbin"]);
 const LAYOUTS = {
   "32": { word: 4, header: 52, program: 32, section: 40, symbol: 16, symbolInfo: 12 },
   "64": { word: 8, header: 64, program: 56, section: 64, symbol: 24, symbolInfo: 4 },
@@ -16,11 +15,12 @@ const LAYOUTS = {
 const SHN_XINDEX = 0xffff;
 const [DT_NULL, DT_NEEDED, DT_STRTAB, DT_SONAME] = [0, 1, 5, 14];
 const STT_FUNC = 2;
+const STB_GLOBAL = 1;
 const NO_BYTES = Buffer.alloc(0);
 
 export function readElf(region: Region): HostFile {
   const elf = new Elf(region);
-  return { ...elf.linkage(), fatbinSections: elf.sectionsNamed(FATBIN_SECTIONS) };
+  return { ...elf.linkage(), ...deviceSections((name) => elf.sectionsNamed(name)) };
 }
 
 export class Elf {
@@ -40,13 +40,13 @@ export class Elf {
     this.sections = this.readSections();
   }
 
-  sectionsNamed(wanted: ReadonlySet<string>): Region[] {
+  sectionsNamed(wanted: string): Region[] {
     const { shstrndx } = this.header;
     const index = shstrndx === SHN_XINDEX ? this.sections[0]?.link : shstrndx;
     if (!index || this.sections.length === 0) return [];
     const names = this.readContent(this.sections[index], "the table of section names");
     return this.sections
-      .filter((section) => section.type !== "nobits" && wanted.has(cString(names, section.name)))
+      .filter((section) => section.type !== "nobits" && cString(names, section.name) === wanted)
       .map((section) => this.region.slice(section.off, section.size, "a section of fatbins"));
   }
 
@@ -66,12 +66,22 @@ export class Elf {
 
   /** The names of the function symbols that have `flag` set in `st_other`. */
   functionsFlagged(flag: number): string[] {
+    return this.symbolNames((fields) => (fields.readUInt8(0) & 0xf) === STT_FUNC && (fields.readUInt8(1) & flag) !== 0);
+  }
+
+  /** The names of the global symbols that lie in a section. */
+  definitions(): string[] {
+    return this.symbolNames((fields) => fields.readUInt8(0) >> 4 === STB_GLOBAL && fields.readUInt16LE(2) !== 0);
+  }
+
+  /** `wanted` is shown `st_info`, `st_other` and `st_shndx`. */
+  private symbolNames(wanted: (fields: Buffer) => boolean): string[] {
     const table = this.sections.find((section) => section.type === "symtab");
     if (!table) return [];
     const names = this.readContent(this.sections[table.link], "the table of symbol names");
     const { symbol: size, symbolInfo } = this.layout;
     return split(this.readContent(table, "the symbol table"), size)
-      .filter((symbol) => (symbol.readUInt8(symbolInfo) & 0xf) === STT_FUNC && symbol.readUInt8(symbolInfo + 1) & flag)
+      .filter((symbol) => wanted(symbol.subarray(symbolInfo)))
       .map((symbol) => cString(names, this.parser.readUInt32(symbol, 0)));
   }
 

@@ -4,8 +4,20 @@ import type { Region } from "./region.js";
 export interface HostFile {
   /** The sections that hold nothing but fatbins and padding. */
   readonly fatbinSections: readonly Region[];
+  /** Those of them that hold relocatable code. */
+  readonly relocatableSections: readonly Region[];
+  readonly moduleIdSections: readonly Region[];
   readonly imports: readonly string[];
   readonly soname?: string;
+}
+
+export function deviceSections(named: (name: string) => Region[]): Omit<HostFile, "imports" | "soname"> {
+  const relocatableSections = named("__nv_relfatbin");
+  return {
+    fatbinSections: [...named(".nv_fatbin"), ...relocatableSections],
+    relocatableSections,
+    moduleIdSections: named("__nv_module_id"),
+  };
 }
 
 /** Library names without `lib`, version or extension. */

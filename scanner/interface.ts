@@ -36,10 +36,18 @@ export interface Image {
   readonly size: number;
 }
 
+/** Relocatable fatbins that make one program. */
+export interface DeviceLink {
+  readonly parts: readonly Image[];
+  /** False in an object or archive that has not been through the device linker, and so may lack parts. */
+  readonly isComplete: boolean;
+}
+
 export interface ScannedFile {
   /** `other` also if the file could not be read. */
   readonly kind: FileKind;
   readonly images: readonly Image[];
+  readonly links: readonly DeviceLink[];
   /** The CUDA libraries that it imports, spelt as in the file. */
   readonly imports: readonly string[];
   /** The name that others import it by: an ELF's SONAME, or the name in a PE's export table. */

@@ -1,7 +1,7 @@
 // PE32 and PE32+ programs and libraries, and the COFF objects that they are linked from. pe-library decodes single
 // headers; its whole-file parser would need the file in memory, and refuses one that is signed or has symbols.
 import { Format } from "pe-library";
-import type { HostFile } from "./host-file.js";
+import { deviceSections, type HostFile } from "./host-file.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";
 import { cString, type Region } from "./region.js";
@@ -16,7 +16,7 @@ const BIG_OBJECT_CLASS = Buffer.from("c7a1bad1eebaa94baf20faf66aa4dcb8", "hex");
 const BIG_OBJECT_HEADER_BYTES = 56;
 const COFF_SYMBOL_BYTES = { ordinary: 18, big: 20 };
 /** A linked file keeps eight characters of a section's name. */
-const FATBIN_SECTIONS = new Set([".nv_fatb", "__nv_rel", ".nv_fatbin", "__nv_relfatbin"]);
+const SHORT_NAME_LENGTH = 8;
 const LONGEST_NT_HEADERS = 264;
 const IMPORT_TABLES = [
   { directory: Format.ImageDirectoryEntry.Import, entrySize: 20, nameField: 12 },
@@ -60,9 +60,11 @@ export function readPe(region: Region): HostFile {
 
   return {
     // Beyond its virtual size, a section's raw data is only the linker's padding.
-    fatbinSections: sections
-      .filter((section) => FATBIN_SECTIONS.has(section.name))
-      .map((section) => content(region, section, Math.min(section.virtualSize || Infinity, section.sizeOfRawData))),
+    ...deviceSections((name) =>
+      sections
+        .filter((section) => section.name === name.slice(0, SHORT_NAME_LENGTH))
+        .map((section) => content(region, section, Math.min(section.virtualSize || Infinity, section.sizeOfRawData))),
+    ),
     imports: IMPORT_TABLES.flatMap(namesIn),
     soname: (ownName.length === 4 && nameAt(ownName.readUInt32LE())) || undefined,
   };
@@ -80,10 +82,12 @@ export function readCoff(region: Region): HostFile {
   // A long name is written as a slash and an offset in the string table.
   const fullName = ({ name }: Section): string =>
     /^\/\d+$/.test(name) ? cString(region.peek(header.strings + Number(name.slice(1)), 32)) : name;
-  const fatbinSections = readSections(region, header.size, header.sections)
-    .filter((section) => FATBIN_SECTIONS.has(fullName(section)))
-    .map((section) => content(region, section));
-  return { fatbinSections, imports: [] };
+  const sections = readSections(region, header.size, header.sections);
+  const named = (name: string): Region[] =>
+    sections
+      .filter((section) => [name, name.slice(0, SHORT_NAME_LENGTH)].includes(fullName(section)))
+      .map((section) => content(region, section));
+  return { ...deviceSections(named), imports: [] };
 }
 
 function coffHeader(region: Region): { size: number; sections: number; strings: number } | undefined {

@@ -1,5 +1,6 @@
 // Tells what a file is by its content, and searches it accordingly.
 import { ARCHIVE_MAGIC, readMembers } from "./archive.js";
+import { DeviceLinks } from "./device-links.js";
 import { ELF_MAGIC, readElf } from "./elf.js";
 import { FATBIN_MAGIC } from "./framing.js";
 import { isGzippedPtx } from "./gzip.js";
@@ -29,7 +30,7 @@ export function scanFile(path: string): ScannedFile {
     scan.problems.push(toProblem(error, { file: path }));
   }
   const { images, imports, soname, problems } = scan;
-  return { kind, images, imports: [...imports], ...(soname ? { soname } : {}), problems };
+  return { kind, images, links: scan.links.list(), imports: [...imports], ...(soname ? { soname } : {}), problems };
 }
 
 function kindOf(region: Region): FileKind {
@@ -45,6 +46,7 @@ function kindOf(region: Region): FileKind {
 
 class Scan {
   readonly images: Image[] = [];
+  readonly links = new DeviceLinks();
   readonly imports = new Set<string>();
   readonly problems: Problem[] = [];
   soname?: string;
@@ -71,6 +73,7 @@ class Scan {
     for (const name of host.imports.filter(isCudaLibrary)) this.imports.add(name);
     if (place.member === undefined) this.soname = host.soname;
 
+    const earlier = this.images.length;
     let done = 0;
     for (const section of host.fatbinSections.toSorted((a, b) => a.start - b.start)) {
       const start = section.start - region.start;
@@ -81,6 +84,9 @@ class Scan {
       done = start + section.size;
     }
     this.record(searchData(region.from(done)), place);
+    const isRelocatable = ({ offset }: Image): boolean =>
+      host.relocatableSections.some((section) => section.holds(offset - section.start, 1));
+    this.links.add(this.images.slice(earlier).filter(isRelocatable), host.moduleIdSections);
   }
 
   private searchArchive(archive: Region, place: Place, depth: number): void {

@@ -10,11 +10,19 @@ export interface UnreadableModule {
   readonly kernels: readonly string[];
 }
 
+/** One of the modules that were linked, and the kernels that it defines. */
+export interface LinkedPart {
+  readonly key: string;
+  readonly kernels: readonly string[];
+}
+
 /** What the precompiler needs of a manifest. The rest is for the shim. */
 export interface Manifest {
   readonly compiler: string;
   readonly kernels: readonly WeighedKernel[];
   readonly error?: Diagnostic;
+  /** Empty unless it is the result of a link. */
+  readonly parts: readonly LinkedPart[];
   readonly dataFiles: readonly { readonly name: string; readonly sha256: string }[];
 }
 
@@ -27,8 +35,10 @@ export const MANIFEST = "manifest";
 export function encodeModule(
   compiler: string,
   module: ModuleDescription | UnreadableModule,
+  parts: readonly LinkedPart[] = [],
 ): { files: ModuleFiles; manifest: Manifest } {
-  const bytes = encodeRecords(compiler, "error" in module ? errorRecords(module) : moduleRecords(module));
+  const records = "error" in module ? errorRecords(module) : moduleRecords(module);
+  const bytes = encodeRecords(compiler, [...records, ...parts.map(partRecord)]);
   const segments = "error" in module ? [] : module.segments.filter(({ data }) => data.length > 0);
   const files = new Map(segments.map(({ name, data }) => [dataFile(name), data])).set(MANIFEST, bytes);
   return { files, manifest: decodeManifest(bytes) as Manifest };
@@ -42,6 +52,7 @@ export function decodeManifest(bytes: Buffer): Manifest | undefined {
     compiler: file.compiler,
     kernels: kernels.map(({ name = "", weight = 0 }) => ({ name, weight: Number(weight) })),
     error: file.all("error").map(readDiagnostic)[0],
+    parts: file.all("part").map(({ key = "", kernels }) => ({ key, kernels: kernels ? kernels.split(",") : [] })),
     dataFiles: file.all("segment").flatMap(({ name = "", sha256 }) => (sha256 ? { name: dataFile(name), sha256 } : [])),
   };
 }
@@ -71,6 +82,10 @@ function moduleRecords(module: ModuleDescription): NewRecord[] {
       return ["kernel", { name, params: layout, weight, maxntid: maxntid?.join(), reqntid: reqntid?.join() }];
     }),
   ];
+}
+
+function partRecord({ key, kernels }: LinkedPart): NewRecord {
+  return ["part", { key, kernels: kernels.join() }];
 }
 
 function segmentRecord({ name, size, align, data }: Segment): NewRecord {

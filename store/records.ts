@@ -35,12 +35,13 @@ export function decodeRecords(bytes: Buffer): RecordFile | undefined {
   return format?.version === String(FORMAT_VERSION) ? { compiler: format.compiler ?? "", all } : undefined;
 }
 
-export function diagnosticFields({ code, message, remedy, line, column }: Diagnostic): NewRecord[1] {
-  return { code, message, remedy, line, column };
+export function diagnosticFields({ code, message, remedy, part, line, column }: Diagnostic): NewRecord[1] {
+  return { code, message, remedy, part, line, column };
 }
 
-export function readDiagnostic({ code = "", message = "", remedy, line, column }: Fields): Diagnostic {
-  return { code, message, remedy, line: optionalNumber(line), column: optionalNumber(column) };
+export function readDiagnostic({ code = "", message = "", remedy, part, line, column }: Fields): Diagnostic {
+  const position = { line: optionalNumber(line), column: optionalNumber(column) };
+  return { code, message, remedy, ...(part !== undefined && { part: Number(part) }), ...position };
 }
 
 export function optionalNumber(value: string | undefined): number | undefined {
@@ -58,7 +59,7 @@ function encodeRecord([word, fields]: NewRecord): string {
   return `${[word, ...pairs].join(" ")}\n`;
 }
 
-function decodeRecord(line: string): { word: string; fields: Fields } {
+export function decodeRecord(line: string): { word: string; fields: Fields } {
   const [word = "", ...pairs] = line.split(" ");
   const fields: Record<string, string> = {};
   for (const pair of pairs) {

@@ -5,10 +5,11 @@ import type { KernelFailure, LoweredKernel } from "../interface.js";
 import type { Target } from "../targets.js";
 import type { FileRange, Resources } from "./code-object.js";
 
-/** Where a worker finds a module. The key tells whether the file still holds what was scanned. */
+/** Where a worker finds a module. A part's key tells whether the file still holds what was scanned. */
 export interface ModuleLocator {
   readonly key: string;
-  readonly image: Image;
+  /** More than one are linked. */
+  readonly parts: readonly { readonly key: string; readonly image: Image }[];
 }
 
 export interface Request {

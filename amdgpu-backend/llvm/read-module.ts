@@ -1,15 +1,22 @@
 import { describeImage, readPtx } from "../../fatbin/index.js";
+import { linkModules, type Module, parseModule, type Program } from "../../ptx-frontend/index.js";
 import { InputError } from "../../scanner/index.js";
 import type { ModuleLocator } from "./protocol.js";
 
-/** A module's text. Checking the key again keeps code from being stored under the key of an earlier build. */
-export function readModule({ key, image }: ModuleLocator): Buffer {
-  const ptx = readPtx(image);
-  if (describeImage(image).module?.key === key) return ptx;
-  throw new InputError({
-    code: "unreadable-file",
-    file: image.file,
-    message: "the file changed while it was being compiled",
-    remedy: "run again once it is complete",
+/** Each part's text. Checking the key again keeps code from being stored under the key of an earlier build. */
+export function readTexts({ parts }: ModuleLocator): Buffer[] {
+  return parts.map(({ key, image }) => {
+    const ptx = readPtx(image);
+    if (describeImage(image).module?.key === key) return ptx;
+    throw new InputError({
+      code: "unreadable-file",
+      file: image.file,
+      message: "the file changed while it was being compiled",
+      remedy: "run again once it is complete",
+    });
   });
+}
+
+export function parseTexts(texts: readonly Buffer[]): Module | Program {
+  return texts.length === 1 && texts[0] ? parseModule(texts[0]) : linkModules(texts);
 }

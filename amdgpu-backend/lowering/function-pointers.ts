@@ -31,17 +31,18 @@ function shapeOf({ results, params }: Signature): string {
   return `${results.map(parameterBits).join()};${params.map(parameterBits).join()}`;
 }
 
-const taken = new WeakMap<Module, readonly PtxFunction[]>();
+const taken = new WeakMap<Module["functions"], readonly PtxFunction[]>();
 
 function addressTaken(module: Module): readonly PtxFunction[] {
-  let functions = taken.get(module);
+  let functions = taken.get(module.functions);
   if (!functions) {
     const named = new Set([
       ...module.variables.flatMap((variable) => parseInitializer(variable).addresses.map(({ symbol }) => symbol)),
       ...module.functions.flatMap(referencesOf),
     ]);
-    const declared = [...module.symbols.values()].filter((symbol) => symbol.kind === "function");
-    taken.set(module, (functions = declared.filter((fn) => named.has(fn))));
+    // By name, since each part of a linked program has its own declaration of a function such as `free`.
+    const byName = new Map([...named].filter((symbol) => symbol.kind === "function").map((fn) => [fn.name, fn]));
+    taken.set(module.functions, (functions = [...byName.values()]));
   }
   return functions;
 }

@@ -28,14 +28,14 @@ export function segmentOf(variable: Variable): SegmentName {
   return variable.managed ? "managed" : "device";
 }
 
-const segments = new WeakMap<Module, Record<SegmentName, Layout>>();
+const segments = new WeakMap<Module["variables"], Record<SegmentName, Layout>>();
 
 export function segmentLayouts(module: Module): Record<SegmentName, Layout> {
-  let layouts = segments.get(module);
+  let layouts = segments.get(module.variables);
   if (!layouts) {
     const lasting = module.variables.filter(({ space }) => space === "global" || space === "const");
     const layout = (name: SegmentName): Layout => new Layout(lasting.filter((each) => segmentOf(each) === name));
-    segments.set(module, (layouts = { device: layout("device"), managed: layout("managed") }));
+    segments.set(module.variables, (layouts = { device: layout("device"), managed: layout("managed") }));
   }
   return layouts;
 }

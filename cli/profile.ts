@@ -1,0 +1,53 @@
+// Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
+import { decodeRecord } from "../store/records.js";
+import { UsageError } from "./errors.js";
+import type { PlacedModule } from "./placement.js";
+import { readTextFile } from "./text-file.js";
+
+const VERSION = "1";
+const KEY = /^[0-9a-f]{64}$/;
+
+/** By the key of their module, the names of the kernels. */
+export type Profile = ReadonlyMap<string, ReadonlySet<string>>;
+
+export function readProfiles(paths: readonly string[]): Profile {
+  const profile = new Map<string, Set<string>>();
+  for (const { module, name } of paths.flatMap(readKernels)) {
+    profile.set(module, (profile.get(module) ?? new Set<string>()).add(name));
+  }
+  return profile;
+}
+
+/** How many of the profile's kernels lie in none of the modules. */
+export function countUnmatched(profile: Profile, modules: readonly PlacedModule[]): number {
+  const matched = modules.flatMap(({ found, manifest }) =>
+    manifest.kernels.filter(({ name }) => profile.get(found.key)?.has(name)),
+  );
+  return [...profile.values()].reduce((sum, names) => sum + names.size, 0) - matched.length;
+}
+
+function readKernels(path: string): { module: string; name: string }[] {
+  const kernels = [];
+  let started = false;
+  for (const [index, text] of readTextFile(path, "the profile")
+    .split(/\r\n?|\n/)
+    .entries()) {
+    // Trimming also removes the byte-order mark of a file that was joined on.
+    const line = text.trim().replace(/\s+/g, " ");
+    if (line === "" || line.startsWith("#")) continue;
+    const refuse = (message: string): UsageError => new UsageError(`${path}:${index + 1}: ${message}`);
+    const { word, fields } = decodeRecord(line);
+    if (word !== "profile" && !started) throw refuse("this is not a profile; record one with zluda --record");
+    started = true;
+    if (word === "profile" && fields.version !== VERSION) {
+      throw refuse(`only version ${VERSION} of profiles is known; update zluda_precompile`);
+    }
+    if (word !== "kernel") continue;
+    const { module = "", name } = fields;
+    if (!KEY.test(module) || !name) throw refuse("expected: kernel module=KEY name=NAME");
+    if ("version" in fields) throw refuse("two lines have run together; end each profile with a line break");
+    kernels.push({ module, name });
+  }
+  if (!started) throw new UsageError(`${path}: the profile is empty; record one with zluda --record`);
+  return kernels;
+}

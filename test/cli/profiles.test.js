@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { check, precompile } from "../../dist/cli/index.js";
+import { readProfiles } from "../../dist/cli/profile.js";
+import { ptxModule, runJson, sha256 } from "../support/precompiler.js";
+import { scratchFile, scratchTree } from "../support/scratch.js";
+
+const PTX = ptxModule(["a", "b", "c", "odd"], { bad: ["odd"] });
+const KEY = sha256(PTX);
+const profile = (...names) =>
+  `profile version=1\n${names.map((name) => `kernel module=${KEY} name=${name}\n`).join("")}`;
+
+test("only the profiles' kernels are compiled and checked, and a full run adds the rest", async () => {
+  const app = scratchTree({ "app.ptx": PTX, "other.ptx": ptxModule(["a"]) });
+  const profiles = [scratchFile(profile("a")), scratchFile(profile("a", "c", "gone"))];
+  const { status, stderr, report } = await runJson([app, ...profiles.flatMap((path) => ["--profile", path])]);
+  assert.equal([status, report.totals.kernels, report.kernels.map(({ name }) => name)], [0, 5, ["a", "c"]]);
+  assert.match(stderr, "none of these files holds 1 kernel of the profile");
+
+  const options = { targets: report.targets };
+  assert.ok((await check([app], { ...options, profiles })).ok);
+  assert.not.ok((await check([app], { ...options, profiles: [scratchFile(profile("b"))] })).ok);
+  const { compiled, cached, failed } = (await precompile([app], options)).totals;
+  assert.equal([compiled, cached, failed], [2, 2, 1]);
+});
+
+test("profiles may be joined, commented, extended, and saved by any editor", () => {
+  const text = `# mine\n\n${profile("a")}later field=1\n\ufeff${profile("b", "a")}`.replaceAll("\n", " \r\n");
+  for (const bytes of [text, Buffer.from(`\ufeff${text}`, "utf16le")]) {
+    assert.equal([...readProfiles([scratchFile(bytes)]).get(KEY)], ["a", "b"]);
+  }
+});
+
+test("a bad profile is refused, with its line", () => {
+  const cases = [
+    ["", /is empty/],
+    [PTX, /:1: this is not a profile/],
+    ["profile version=2\n", /:1: only version 1/],
+    [`${profile("a")}kernel name=b\n`, /:3: expected/],
+    [profile("a").trim() + profile("b"), /:2: two lines have run together/],
+  ];
+  for (const [text, message] of cases) assert.throws(() => readProfiles([scratchFile(text)]), message);
+  assert.throws(() => readProfiles([join(scratchTree(), "absent")]), /cannot read the profile/);
+});
+
+test.run();
