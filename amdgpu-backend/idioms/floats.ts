@@ -68,6 +68,10 @@ export function copySign(ir: Builder, magnitude: Value, sign: Value): Value {
   return ir.intrinsic(magnitude.type, "copysign", magnitude, sign);
 }
 
+export function twice(ir: Builder, value: Value): Value {
+  return ir.binary("fadd", value, value);
+}
+
 export function fma(ir: Builder, a: Value, b: Value, c: Value): Value {
   return ir.intrinsic(a.type, "fma", a, b, c);
 }
@@ -86,9 +90,12 @@ export function saturate(ir: Builder, value: Value): Value {
 export function eachElement(ir: Builder, operands: readonly Value[], compute: (...scalars: Value[]) => Value): Value {
   const length = operands[0]?.type.length;
   if (length === undefined) return compute(...operands);
-  const element = (packed: Value, index: number): Value =>
-    packed.constant === undefined
-      ? ir.extract(packed, index)
-      : constant(packed.type.element ?? packed.type, packed.constant);
-  return ir.pack(Array.from({ length }, (_, index) => compute(...operands.map((each) => element(each, index)))));
+  return ir.pack(Array.from({ length }, (_, index) => compute(...operands.map((each) => elementOf(ir, each, index)))));
+}
+
+function elementOf(ir: Builder, packed: Value, index: number): Value {
+  const { element = packed.type } = packed.type;
+  if (packed.constant !== undefined) return constant(element, packed.constant);
+  const word = packed.origin?.type.element ? undefined : packed.origin?.constant;
+  return word === undefined ? ir.extract(packed, index) : constant(element, word >> BigInt(index * element.bits));
 }

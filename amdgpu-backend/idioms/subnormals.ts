@@ -2,7 +2,7 @@
 import type { Builder } from "../ir/builder.js";
 import { constant, f32, type Value } from "../ir/values.js";
 import type { Site } from "../lowering/site.js";
-import { CLASS, copySign, fractionBits, isClass, signBit } from "./floats.js";
+import { CLASS, copySign, exponentBias, fabs, fractionBits, isClass, powerOfTwo, signBit, widthOf } from "./floats.js";
 
 const flushed = new WeakSet<Value>();
 
@@ -45,4 +45,15 @@ export function flushResult(site: Site, value: Value): Value {
   return hardwareFlushes(site, value)
     ? neverSubnormal(ir.intrinsic(value.type, "canonicalize", value))
     : flush(ir, value);
+}
+
+/**
+ * Applies `.ftz` to a result that may have been rounded up to the smallest normal number. NVIDIA's hardware rounds to
+ * full precision and then flushes, so the same operation, made to give twice as much, decides.
+ */
+export function flushByDouble(ir: Builder, value: Value, doubled: Value): Value {
+  const { type } = value;
+  const isTiny = ir.fcmp("olt", fabs(ir, doubled), powerOfTwo(type, 2 - exponentBias(type)));
+  // Only the range of f16 is so short that a subnormal can come of an operand too large to double.
+  return zeroIf(ir, widthOf(type) === 16 ? ir.or(isTiny, isClass(ir, value, CLASS.subnormal)) : isTiny, value);
 }

@@ -2,12 +2,12 @@ import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import convert from "../../ptx-frontend/instructions/convert.js";
 import { typeNamed, type PtxType } from "../../ptx-frontend/types.js";
 import * as formats from "../idioms/float-formats.js";
-import { copySign, fabs, isNan, saturate } from "../idioms/floats.js";
+import { copySign, extreme, fabs, isNan, literal, saturate, twice } from "../idioms/floats.js";
 import { roundingOf } from "../idioms/rounding.js";
 import { narrowToScale, narrowToSmall, widenScale, widenSmall } from "../idioms/small-floats.js";
-import { flush, flushOperand, flushResult, neverSubnormal } from "../idioms/subnormals.js";
+import { flush, flushByDouble, flushOperand, flushResult, neverSubnormal } from "../idioms/subnormals.js";
 import type { Builder } from "../ir/builder.js";
-import { constant, f16, f32, f64, i32, int, type Value } from "../ir/values.js";
+import { constant, f16, f32, f64, i16, i32, i8, int, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 import { irType } from "../lowering/value-types.js";
@@ -84,7 +84,8 @@ function floatToFloat(site: Site): Value {
   if (to.name === "f64") return formats.widen(ir, flushOperand(site, a), f64);
   if (to.name === "f32") {
     if (type.name !== "f64") return flushResult(site, formats.widen(ir, a));
-    return flushResult(site, formats.narrowToF32(ir, a, roundingOf(modifiers.round)));
+    const narrow = (value: Value): Value => formats.narrowToF32(ir, value, roundingOf(modifiers.round));
+    return modifiers.ftz ? flushByDouble(ir, narrow(a), narrow(twice(ir, a))) : narrow(a);
   }
   if (type.name === "f64") return toHalf(site, formats.narrowToF32(ir, a, "odd"));
   // Against the manual, NVIDIA's hardware does not flush on the way to f16.
@@ -146,6 +147,33 @@ function stochastic(site: Site): Value {
   return ir.concatenate(sources(site).map(round));
 }
 
+/** Multiplies or divides by the unit of one element of an s2f6 pair: 2^-6 times its ue8m0 scale. */
+function scaleBy(site: Site, value: Value, element: number, direction: 1 | -1): Value {
+  const { ir, instruction, modifiers } = site;
+  const scales = modifiers.scaled ? site.value(instruction.sources.length - 1) : constant(i16, 0x7f7f);
+  const scale = ir.and(ir.lshr(ir.resize(scales, i32), 8 * element), 255);
+  const scaled = ir.intrinsic(f32, "ldexp", value, ir.mul(ir.sub(scale, 127 + 6), direction));
+  return ir.select(ir.icmp("eq", scale, 255), 0x7fffffff, scaled);
+}
+
+function toFixedPoint(site: Site): Value {
+  const { ir } = site;
+  const convertOne = (value: Value, element: number): Value => {
+    const belowTop = extreme(ir, "min", scaleBy(site, value, element, -1), literal(f32, 127));
+    return ir.resize(ir.intrinsic(i32, "lrint", extreme(ir, "max", belowTop, literal(f32, -128))), i8);
+  };
+  return ir.concatenate(sources(site).map(convertOne));
+}
+
+function fromFixedPoint(site: Site): Value {
+  const { ir, modifiers, a } = site;
+  const convertOne = (code: Value, element: number): Value => {
+    const value = limited(site, scaleBy(site, ir.cast("sitofp", code, f32), element, 1));
+    return formats.narrowToBf16(ir, modifiers.relu ? formats.relu(ir, value) : value);
+  };
+  return ir.concatenate(ir.unpack(a, i8).map(convertOne));
+}
+
 function pack(site: Site): Value {
   const { ir, a, b } = site;
   const to = destination(site);
@@ -157,6 +185,7 @@ function pack(site: Site): Value {
 /** Whether the conversion has the hardware work on an f32 whose being subnormal matters. */
 function dependsOnMode({ modifiers: { to, type, whole: toWhole, sat, ftz } }: Mnemonic): boolean {
   const isSingle = (name: string | undefined): boolean => name === "f32" || name === "bf16";
+  if (to === "s2f6x2" || type === "s2f6x2") return true;
   if (toWhole) return isSingle(type) && isDirected(toWhole);
   if (type === "f64" || to === "f64") return isSingle(type) || isSingle(to);
   return to === "f32" && isSingle(type) && Boolean(sat ?? ftz);
@@ -186,7 +215,8 @@ export default lowering(
     },
     fromScales: ({ ir, a }) => widenScale(ir, a),
     stochastic,
-    fixedPoint: (site) => site.refuse("the manual does not give the range of s2f6"),
+    toFixedPoint,
+    fromFixedPoint,
     pack,
   },
   { subnormals: (mnemonic) => (dependsOnMode(mnemonic) ? (mnemonic.modifiers.ftz ? "flushed" : "kept") : undefined) },

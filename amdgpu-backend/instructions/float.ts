@@ -1,11 +1,13 @@
 import float from "../../ptx-frontend/instructions/float.js";
+import { contractedOperands, offerFactors } from "../idioms/contraction.js";
 import { fusedSum, product, quotient, squareRoot, sum } from "../idioms/directed-rounding.js";
 import { floatExtreme } from "../idioms/float-extremes.js";
 import { widen } from "../idioms/float-formats.js";
-import { copySign, eachElement, fabs, one, saturate } from "../idioms/floats.js";
-import { roundingOf, type PtxRounding } from "../idioms/rounding.js";
-import { flushOperand, flushResult } from "../idioms/subnormals.js";
-import type { Value } from "../ir/values.js";
+import { floatResults } from "../idioms/float-uses.js";
+import { copySign, eachElement, fabs, one, powerOfTwo, saturate, twice } from "../idioms/floats.js";
+import { roundingOf } from "../idioms/rounding.js";
+import { flush, flushByDouble, flushOperand, flushResult, zeroIf } from "../idioms/subnormals.js";
+import { f32, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 
@@ -14,29 +16,84 @@ function operands(site: Site): Value[] {
   return site.modifiers.narrow ? values.map((value) => widen(site.ir, value)) : values;
 }
 
-function compute(site: Site, values: Value[], operation: (rounding: PtxRounding, ...v: Value[]) => Value): Value {
+/** Applies `.ftz` to the operands and `.sat` to the result, one element at a time. */
+function compute(site: Site, values: readonly Value[], operation: (...scalars: Value[]) => Value): Value {
   const { ir, modifiers } = site;
   return eachElement(ir, values, (...scalars) => {
-    const result = flushResult(
-      site,
-      operation(roundingOf(modifiers.round), ...scalars.map((each) => flushOperand(site, each))),
-    );
+    const result = operation(...scalars.map((scalar) => flushOperand(site, scalar)));
     return modifiers.sat ? saturate(ir, result) : result;
   });
+}
+
+/**
+ * Whether a `.ftz` product must be checked for having been rounded up to 2^-126. That takes several instructions, so
+ * in flush mode a product that is rounded to nearest is checked only on its way to memory.
+ */
+function checksUnderflow({ frame, instruction, modifiers }: Site): boolean {
+  const rounding = roundingOf(modifiers.round);
+  if (!modifiers.ftz || rounding === "rz") return false;
+  if (rounding !== "rn" || !frame.plan.flushesSubnormals) return true;
+  const uses = floatResults(frame).get(instruction)?.uses ?? [];
+  return uses.some(({ user }) => user.kind === "instruction" && user.mnemonic.opcode === "st");
+}
+
+function multiply(site: Site): Value {
+  const { ir, modifiers } = site;
+  const values = operands(site);
+  const rounding = roundingOf(modifiers.round);
+  offerFactors(site, values);
+  return compute(site, values, (a, b) => {
+    const result = product(ir, a, b, rounding);
+    if (!checksUnderflow(site)) return flushResult(site, result);
+    return flushByDouble(ir, result, product(ir, twice(ir, a), b, rounding));
+  });
+}
+
+function multiplyAdd(site: Site, values: readonly Value[]): Value {
+  const { ir, modifiers } = site;
+  const rounding = roundingOf(modifiers.round);
+  return compute(site, values, (a, b, c) => {
+    const result = fusedSum(ir, a, b, c, rounding);
+    if (!checksUnderflow(site)) return flushResult(site, result);
+    return flushByDouble(ir, result, fusedSum(ir, twice(ir, a), b, twice(ir, c), rounding));
+  });
+}
+
+function add(site: Site): Value {
+  const { ir, opcode, modifiers } = site;
+  const contracted = contractedOperands(site, (value) => ir.fneg(value));
+  if (contracted) return multiplyAdd(site, contracted);
+  return compute(site, operands(site), (a, b) =>
+    flushResult(site, sum(ir, a, opcode === "sub" ? ir.fneg(b) : b, roundingOf(modifiers.round))),
+  );
+}
+
+function divide({ ir, modifiers }: Site, dividend: Value, divisor: Value): Value {
+  const rounding = roundingOf(modifiers.round);
+  if (!modifiers.ftz) return quotient(ir, dividend, divisor, rounding);
+  // LLVM's sequence for a division leaves flush mode for a while.
+  const [a, b] = [flush(ir, dividend), flush(ir, divisor)];
+  // No quotient lies close enough below a power of two to be rounded up to it.
+  const isTiny = ir.fcmp("olt", ir.binary("fmul", fabs(ir, a), powerOfTwo(f32, 126)), fabs(ir, b));
+  return zeroIf(ir, isTiny, quotient(ir, a, b, rounding));
 }
 
 export default lowering(
   float,
   {
-    add: (site) =>
-      compute(site, operands(site), (r, a, b) => sum(site.ir, a, site.opcode === "sub" ? site.ir.fneg(b) : b, r)),
-    multiply: (site) => compute(site, operands(site), (r, a, b) => product(site.ir, a, b, r)),
-    multiplyAdd: (site) => compute(site, operands(site), (r, a, b, c) => fusedSum(site.ir, a, b, c, r)),
-    divide: (site) => compute(site, operands(site), (r, a, b) => quotient(site.ir, a, b, r)),
-    reciprocal: (site) => compute(site, operands(site), (r, a) => quotient(site.ir, one(a.type), a, r)),
-    squareRoot: (site) => compute(site, operands(site), (r, a) => squareRoot(site.ir, a, r)),
-    sign: (site) =>
-      site.opcode === "abs" ? fabs(site.ir, flushResult(site, site.a)) : site.ir.fneg(flushResult(site, site.a)),
+    add,
+    multiply,
+    multiplyAdd: (site) => multiplyAdd(site, operands(site)),
+    divide: (site) => divide(site, site.a, site.b),
+    reciprocal: (site) => divide(site, one(site.a.type), site.a),
+    squareRoot: (site) => {
+      const { ir, modifiers, a } = site;
+      return squareRoot(ir, modifiers.ftz ? flush(ir, a) : a, roundingOf(modifiers.round));
+    },
+    sign: (site) => {
+      const value = flushResult(site, site.a);
+      return site.opcode === "abs" ? fabs(site.ir, value) : site.ir.fneg(value);
+    },
     copysign: ({ ir, a, b }) => copySign(ir, b, a),
     extreme: (site) => floatExtreme(site, operands(site)),
   },

@@ -1,43 +1,94 @@
+// f16 is native. bf16 goes through f32, in which rounding twice does a sum or a product no harm.
 import half from "../../ptx-frontend/instructions/half.js";
+import { contractedOperands, offerFactors } from "../idioms/contraction.js";
 import { fusedSum } from "../idioms/directed-rounding.js";
 import { floatExtreme } from "../idioms/float-extremes.js";
 import { isBf16, narrowToBf16, relu, upperHalf, widenBf16 } from "../idioms/float-formats.js";
-import { eachElement, fabs, fma, saturate } from "../idioms/floats.js";
+import { eachElement, encoding, fabs, fma, one, saturate, signBit, twice } from "../idioms/floats.js";
 import { fromNearest, roundingOf } from "../idioms/rounding.js";
-import { flushOperand, flushResult } from "../idioms/subnormals.js";
+import { flushByDouble, flushOperand, flushResult } from "../idioms/subnormals.js";
 import type { Builder } from "../ir/builder.js";
-import type { Value } from "../ir/values.js";
+import { f32, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 
-function compute(site: Site, operation: (...v: Value[]) => Value): Value {
+/** What a tensor copy puts beyond the tensor's border, in both formats. */
+const OUT_OF_BOUNDS_NAN = 0x7ff7;
+
+/** Gives `operation` native floats, and applies `.ftz` to them and `.sat` or `.relu` to its result. */
+function compute(site: Site, operands: readonly Value[], operation: (...natives: Value[]) => Value): Value {
   const { ir, modifiers } = site;
-  if (modifiers.oob) site.refuse();
-  const values = site.instruction.sources.map((_, index) => site.value(index));
-  const limit = (result: Value): Value =>
-    modifiers.sat ? saturate(ir, result) : modifiers.relu ? relu(ir, result) : result;
-  if (!isBf16(site.a)) return limit(flushResult(site, operation(...values.map((each) => flushOperand(site, each)))));
-  return eachElement(ir, values, (...scalars) =>
-    narrowToBf16(ir, limit(operation(...scalars.map((each) => widenBf16(ir, each)))), roundingOf(modifiers.round)),
+  const limited = (natives: Value[]): Value => {
+    const result = operation(...natives);
+    return modifiers.sat ? saturate(ir, result) : modifiers.relu ? relu(ir, result) : result;
+  };
+  if (!operands.some(isBf16)) return limited(operands.map((operand) => flushOperand(site, operand)));
+  return eachElement(ir, operands, (...scalars) =>
+    narrowToBf16(ir, limited(scalars.map((scalar) => widenBf16(ir, scalar))), roundingOf(modifiers.round)),
   );
+}
+
+function negate(ir: Builder, value: Value): Value {
+  return isBf16(value) ? ir.xor(value, 0x8000) : ir.fneg(value);
+}
+
+/** a * b + c of widened bf16 values, so that it can be rounded again to nearest. */
+function fusedBf16(ir: Builder, a: Value, b: Value, c: Value): Value {
+  const nearest = fma(ir, a, b, c);
+  // CUDA's headers spell sums and products this way for sm_80.
+  const isUnit = ({ constant = 0n }: Value): boolean => (constant & ~signBit(f32)) === one(f32).constant;
+  if (isUnit(a) || isUnit(b) || c.constant === signBit(f32)) return nearest;
+  // The product has 16 bits, so the larger term's distance from the sum is exact.
+  const error = ir.select(
+    ir.fcmp("ogt", fabs(ir, c), fabs(ir, ir.binary("fmul", a, b))),
+    fma(ir, a, b, ir.binary("fsub", c, nearest)),
+    ir.binary("fadd", fma(ir, a, b, ir.fneg(nearest)), c),
+  );
+  const isInexact = ir.fcmp("one", error, 0);
+  const isAbove = ir.and(isInexact, ir.icmp("slt", ir.xor(ir.bits(error), ir.bits(nearest)), 0));
+  return fromNearest(ir, nearest, isAbove, isInexact, "odd");
+}
+
+function multiplyAdd(site: Site, operands: readonly Value[]): Value {
+  const { ir, modifiers } = site;
+  const rounding = roundingOf(modifiers.round);
+  return compute(site, operands, (a, b, c) => {
+    if (a.type === f32) return rounding === "rn" ? fusedBf16(ir, a, b, c) : fusedSum(ir, a, b, c, rounding);
+    const result = fma(ir, a, b, c);
+    return modifiers.ftz ? flushByDouble(ir, result, fma(ir, twice(ir, a), b, twice(ir, c))) : result;
+  });
 }
 
 export default lowering(
   half,
   {
-    add: (site) => compute(site, (a, b) => site.ir.binary(`f${site.opcode}`, a, b)),
-    multiply: (site) => compute(site, (a, b) => site.ir.binary("fmul", a, b)),
-    multiplyAdd: (site) =>
-      compute(site, (a, b, c) => {
-        const { ir, modifiers } = site;
-        const rounding = roundingOf(modifiers.round);
-        if (!isBf16(site.a)) return fma(ir, a, b, c);
-        return rounding === "rn" ? oddSum(ir, a, b, c) : fusedSum(ir, a, b, c, rounding);
-      }),
+    add: (site) => {
+      const { ir, opcode } = site;
+      const contracted = contractedOperands(site, (value) => negate(ir, value));
+      if (contracted) return multiplyAdd(site, contracted);
+      return compute(site, [site.a, site.b], (a, b) => flushResult(site, ir.binary(`f${opcode}`, a, b)));
+    },
+    multiply: (site) => {
+      const { ir, modifiers } = site;
+      const operands = [site.a, site.b];
+      offerFactors(site, operands);
+      return compute(site, operands, (a, b) => {
+        const result = ir.binary("fmul", a, b);
+        return modifiers.ftz ? flushByDouble(ir, result, ir.binary("fmul", twice(ir, a), b)) : result;
+      });
+    },
+    multiplyAdd: (site) => {
+      const { ir, modifiers, a, b, c } = site;
+      const result = multiplyAdd(site, [a, b, c]);
+      if (!modifiers.oob) return result;
+      const isOutside = (factor: Value): Value =>
+        ir.icmp("eq", ir.and(encoding(ir, factor), 0x7fff), OUT_OF_BOUNDS_NAN);
+      return ir.select(ir.or(isOutside(a), isOutside(b)), 0, result);
+    },
     sign: (site) => {
       const { ir, opcode, a } = site;
-      if (isBf16(a)) return opcode === "abs" ? ir.and(a, 0x7fff) : ir.xor(a, 0x8000);
-      return opcode === "abs" ? fabs(ir, flushResult(site, a)) : ir.fneg(flushResult(site, a));
+      const value = flushResult(site, a);
+      return opcode === "neg" ? negate(ir, value) : isBf16(a) ? ir.and(a, 0x7fff) : fabs(ir, value);
     },
     extreme: (site) => {
       const { ir, a, b } = site;
@@ -50,16 +101,3 @@ export default lowering(
       modifiers.type?.startsWith("bf16") && !/abs|neg/.test(opcode) ? "kept" : undefined,
   },
 );
-
-/** a * b + c of bf16 values in f32, rounded to odd. Such a product is short enough that a gap from it is exact. */
-function oddSum(ir: Builder, a: Value, b: Value, c: Value): Value {
-  const nearest = fma(ir, a, b, c);
-  const error = ir.select(
-    ir.fcmp("ogt", fabs(ir, c), fabs(ir, ir.binary("fmul", a, b))),
-    fma(ir, a, b, ir.binary("fsub", c, nearest)),
-    ir.binary("fadd", fma(ir, a, b, ir.fneg(nearest)), c),
-  );
-  const isInexact = ir.fcmp("one", error, 0);
-  const isAbove = ir.and(isInexact, ir.icmp("slt", ir.xor(ir.bits(error), ir.bits(nearest)), 0));
-  return fromNearest(ir, nearest, isAbove, isInexact, "odd");
-}

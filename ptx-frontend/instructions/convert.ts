@@ -58,10 +58,8 @@ export default {
     form("cvt", "rs relu? satfinite? to=f16x2|bf16x2 type=f32", "=to, type, type, b32"),
     form("cvt", "rs relu? satfinite to=e4m3x4|e5m2x4|e2m3x4|e3m2x4|e2m1x4 type=f32", "=to, type*4, b32"),
   ],
-  fixedPoint: [
-    form("cvt", `rn satfinite relu? ${SCALED} to=s2f6x2 type=f32|bf16x2`, withScale),
-    form("cvt", `rn satfinite? relu? ${SCALED} to=bf16x2 type=s2f6x2`, withScale),
-  ],
+  toFixedPoint: form("cvt", `rn satfinite relu? ${SCALED} to=s2f6x2 type=f32|bf16x2`, withScale),
+  fromFixedPoint: form("cvt", `rn satfinite? relu? ${SCALED} to=bf16x2 type=s2f6x2`, withScale),
   pack: [
     form("cvt", "pack sat to=u16|s16 type=s32", "=u32, type, type"),
     form("cvt", "pack sat to=u2|s2|u4|s4|u8|s8 type=s32 b32", "=u32, type, type, b32"),

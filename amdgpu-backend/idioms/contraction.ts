@@ -1,0 +1,63 @@
+// NVIDIA's assembler fuses a mul into an add or sub where neither names a rounding. docs/floating-point.md has its rule.
+import type { Instruction } from "../../ptx-frontend/index.js";
+import type { Value } from "../ir/values.js";
+import type { Frame } from "../lowering/frame.js";
+import type { Site } from "../lowering/site.js";
+import { floatResults, type Result, type Use } from "./float-uses.js";
+
+type Fusions = ReadonlyMap<Use["user"], Use & { readonly product: Instruction }>;
+
+const fusions = new WeakMap<Frame, Fusions>();
+const factors = new WeakMap<Instruction, readonly Value[]>();
+
+/** The rule of `mul` offers its operands. LLVM deletes the product itself if the offer is taken. */
+export function offerFactors({ instruction }: Site, operands: readonly Value[]): void {
+  factors.set(instruction, operands);
+}
+
+/** The operands of the fma that an `add` or `sub` becomes, if it does. */
+export function contractedOperands(site: Site, negate: (value: Value) => Value): Value[] | undefined {
+  const { frame, instruction, opcode, modifiers } = site;
+  if (modifiers.round) return undefined;
+  if (!fusions.has(frame)) fusions.set(frame, chooseFusions(frame));
+  const fusion = fusions.get(frame)?.get(instruction);
+  const [a, b] = (fusion && factors.get(fusion.product)) ?? [];
+  // A product of two constants is folded first.
+  if (!fusion || !a || !b || (a.constant !== undefined && b.constant !== undefined)) return undefined;
+  const isSubtracted = (index: number): boolean => opcode === "sub" && index === 1;
+  const other = 1 - fusion.index;
+  const addend = site.value(other);
+  return [
+    fusion.negated === isSubtracted(fusion.index) ? a : negate(a),
+    b,
+    isSubtracted(other) ? negate(addend) : addend,
+  ];
+}
+
+/** A product goes into all of its sums or none. Of two that meet, the less used wins, then the first operand. */
+function chooseFusions(frame: Frame): Fusions {
+  const rank = ({ uses: [first] }: Result): number => (first ? first.user.at + first.index : 0);
+  const candidates = [...floatResults(frame).values()].filter(isFusible);
+  const chosen = new Map<Use["user"], Use & { product: Instruction }>();
+  for (const { maker, uses } of candidates.sort((a, b) => a.uses.length - b.uses.length || rank(a) - rank(b))) {
+    if (uses.some(({ user }) => chosen.has(user))) continue;
+    for (const use of uses) chosen.set(use.user, { ...use, product: maker });
+  }
+  return chosen;
+}
+
+function isFusible({ maker, uses, escapes }: Result): boolean {
+  const { opcode, modifiers } = maker.mnemonic;
+  if (opcode !== "mul" || modifiers.round || modifiers.sat || escapes) return false;
+  return uses.every(({ user }, position) => {
+    if (user.kind !== "instruction" || user === uses[position - 1]?.user) return false;
+    const { type, ftz, round, narrow } = user.mnemonic.modifiers;
+    return (
+      /^(?:add|sub)$/.test(user.mnemonic.opcode) &&
+      type === modifiers.type &&
+      ftz === modifiers.ftz &&
+      !round &&
+      !narrow
+    );
+  });
+}

@@ -1,0 +1,145 @@
+// Where the results of floating-point sums and products go, within their stretch of straight-line code.
+import type { Mnemonic } from "../../ptx-frontend/forms.js";
+import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
+import { findType } from "../../ptx-frontend/types.js";
+import type { Block } from "../lowering/flow-graph.js";
+import type { Frame } from "../lowering/frame.js";
+
+type Step = Block["statements"][number];
+
+export interface Use {
+  readonly user: Step;
+  /** Which of its sources. */
+  readonly index: number;
+  readonly negated: boolean;
+}
+
+/** Copies and negations are seen through, and instructions whose results nothing reads are left out. */
+export interface Result {
+  readonly maker: Instruction;
+  readonly uses: Use[];
+  /** It may have uses elsewhere, or shares its register with another value under a guard. */
+  escapes: boolean;
+}
+
+type Holdings = Map<Register, { readonly result: Result; readonly negated: boolean }>;
+
+const known = new WeakMap<Frame, ReadonlyMap<Instruction, Result>>();
+
+export function floatResults(frame: Frame): ReadonlyMap<Instruction, Result> {
+  let results = known.get(frame);
+  if (!results) known.set(frame, (results = new Tracer(frame).results));
+  return results;
+}
+
+class Tracer {
+  readonly results = new Map<Instruction, Result>();
+  /** The registers that some stretch reads before it writes them. */
+  private readonly inherited = new Set<Register>();
+
+  constructor({ fn, block }: Frame) {
+    for (const returned of fn.results)
+      if (returned.kind !== "variable") visit(returned, (each) => this.inherited.add(each));
+    for (const left of stretches(block).map((steps) => this.trace(steps))) {
+      for (const [register, { result }] of left) result.escapes ||= this.inherited.has(register);
+    }
+  }
+
+  /** Returns what the registers hold at the end. */
+  private trace(steps: readonly Step[]): Holdings {
+    const held: Holdings = new Map();
+    const written = new Set<Register>();
+    for (const step of steps) {
+      if (isDead(step)) continue;
+      const passed = passedOn(step, held);
+      sourcesOf(step).forEach((source, index) =>
+        visit(source, (register) => {
+          if (!written.has(register)) this.inherited.add(register);
+          const holding = passed ? undefined : held.get(register);
+          holding?.result.uses.push({ user: step, index, negated: holding.negated });
+        }),
+      );
+      const result = this.resultOf(step);
+      const holding = result ? { result, negated: false } : passed;
+      for (const destination of destinationsOf(step)) {
+        visit(destination, (register) => {
+          const replaced = held.get(register);
+          if (!step.guard) written.add(register);
+          else if (replaced) replaced.result.escapes = true;
+          if (holding) held.set(register, holding);
+          else held.delete(register);
+        });
+      }
+    }
+    return held;
+  }
+
+  private resultOf(step: Step): Result | undefined {
+    if (step.kind !== "instruction" || !isArithmetic(step.mnemonic)) return undefined;
+    const result = { maker: step, uses: [], escapes: step.guard !== undefined };
+    this.results.set(step, result);
+    return result;
+  }
+}
+
+const ARITHMETIC = new Set(["add", "sub", "mul", "fma", "mad"]);
+
+function isArithmetic({ opcode, modifiers }: Mnemonic): boolean {
+  return ARITHMETIC.has(opcode) && findType(modifiers.type ?? "")?.kind === "float";
+}
+
+function passedOn(step: Step, held: Holdings): ReturnType<Holdings["get"]> {
+  if (step.kind !== "instruction" || step.guard || step.destinations[0]?.kind !== "register") return undefined;
+  const [source] = step.sources;
+  const holding = source?.kind === "register" ? held.get(source) : undefined;
+  if (!holding) return undefined;
+  const { opcode, text, modifiers } = step.mnemonic;
+  if (opcode === "mov" || text === "cvt.f32.f32") return holding;
+  const made = holding.result.maker.mnemonic.modifiers;
+  // These are the negations that NVIDIA's assembler contracts through.
+  const isPlain = modifiers.ftz ? made.ftz && made.type === "f32" : made.type !== "bf16x2";
+  return opcode === "neg" && modifiers.type === made.type && isPlain
+    ? { ...holding, negated: !holding.negated }
+    : undefined;
+}
+
+function isDead(step: Step): boolean {
+  if (step.kind !== "instruction" || step.destinations.length === 0) return false;
+  const isUnread = (operand: Operand): boolean => operand.kind === "register" && operand.reads === 0;
+  return step.destinations.every(isUnread) && step.sources.every(({ kind }) => kind !== "address");
+}
+
+function sourcesOf(step: Step): readonly Operand[] {
+  return step.kind === "instruction" ? step.sources : step.kind === "call" ? step.args : [];
+}
+
+function destinationsOf(step: Step): readonly Operand[] {
+  return step.kind === "instruction" ? step.destinations : step.kind === "call" ? step.results : [];
+}
+
+function visit(operand: Operand, action: (register: Register) => void): void {
+  if (operand.kind === "register") action(operand);
+  else if (operand.kind === "vector") for (const element of operand.elements) visit(element, action);
+  else if (operand.kind === "image") for (const element of operand.coordinates) visit(element, action);
+  else if (operand.kind === "negated" || operand.kind === "selected") visit(operand.operand, action);
+}
+
+/** The blocks of the function that `member` is in, joined where control neither forks nor meets. */
+function stretches(member: Block): Step[][] {
+  let entry = member;
+  while (entry.dominator) entry = entry.dominator;
+  const heads = new Set([entry]);
+  const found: Step[][] = [];
+  for (let block of heads) {
+    const chain = [block];
+    for (let next; (next = continuation(block));) chain.push((block = next));
+    found.push(chain.flatMap(({ statements }) => statements));
+    for (const successor of block.successors) heads.add(successor);
+  }
+  return found;
+}
+
+function continuation({ statements, successors: [next, other] }: Block): Block | undefined {
+  const mayLeave = /ret|exit|trap/.test(statements.at(-1)?.kind ?? "");
+  return other || mayLeave || next?.predecessors.length !== 1 ? undefined : next;
+}
