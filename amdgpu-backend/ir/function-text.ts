@@ -9,12 +9,12 @@ export interface Cell {
 /** The body of one LLVM function: its lines, blocks and structured control flow. */
 export class FunctionText {
   private readonly entry: string[] = [];
-  private lines: (string | string[])[] = [];
+  private lines: string[] = [];
   private count = 0;
   private isOpen = true;
 
   toString(): string {
-    return `${this.entry.join("\n")}\n${this.lines.flat().join("\n")}`;
+    return `${this.entry.join("\n")}\n${this.lines.filter(Boolean).join("\n")}`;
   }
 
   statement(text: string): void {
@@ -27,16 +27,17 @@ export class FunctionText {
     return { type, text: name };
   }
 
-  /** Marks this place. The function returned emits code here, at a later time. */
-  bookmark(): (emit: () => void) => void {
-    const here: string[] = [];
-    this.lines.push(here);
-    return (emit) => {
-      const { lines } = this;
-      this.lines = here;
-      emit();
-      this.lines = lines;
-    };
+  /** Marks this place, so that `insertAt` can emit code here later. */
+  bookmark(): number {
+    return this.lines.push("") - 1;
+  }
+
+  insertAt(bookmark: number, emit: () => void): void {
+    const { lines } = this;
+    this.lines = [];
+    emit();
+    lines[bookmark] = this.lines.join("\n");
+    this.lines = lines;
   }
 
   alloca(type: Type, align?: number, initial?: Value): Value {

@@ -12,4 +12,7 @@ export const CODEGEN_LEVEL = 2;
 export const TARGET_FEATURES = "+wavefrontsize32";
 
 /** Options as `llc` spells them. They apply to the whole worker process. */
-export const LLVM_OPTIONS: readonly string[] = [];
+export const LLVM_OPTIONS: readonly string[] = [
+  // Strength reduction and reassociation: the compiler that wrote the PTX has done them.
+  "-amdgpu-scalar-ir-passes=0",
+];

@@ -86,7 +86,8 @@ export class WorkerProcess {
 
   private start(): void {
     const child = fork(this.program, [this.toolchain.libLlvm, this.toolchain.lld, String(process.pid)], {
-      execArgv: [],
+      // A kernel's tree and IR then die young, which saves a quarter of the time outside LLVM.
+      execArgv: ["--min-semi-space-size=32", "--max-semi-space-size=64"],
       // Reading certificates would triple Node's start-up time, and a worker uses no network.
       env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       serialization: "advanced",

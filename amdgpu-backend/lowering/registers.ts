@@ -6,7 +6,7 @@ import type { Block } from "./flow-graph.js";
 
 interface Write {
   readonly value: Value;
-  readonly emitHere: (emit: () => void) => void;
+  readonly bookmark: number;
   /** Absent if the write is guarded. */
   readonly block: Block | undefined;
 }
@@ -40,14 +40,16 @@ export class Registers {
   }
 
   write(register: Register, block: Block | undefined, value: Value): void {
-    this.stateOf(register).writes.push({ value, block, emitHere: this.ir.bookmark() });
+    this.stateOf(register).writes.push({ value, block, bookmark: this.ir.bookmark() });
   }
 
   /** Stores each write of the registers that turned out to need a cell. */
   finish(): void {
     for (const { writes, merged } of this.states.values()) {
       if (!merged) continue;
-      for (const { value, emitHere } of writes) emitHere(() => merged.cell.set(this.ir.bitcast(value, merged.type)));
+      for (const { value, bookmark } of writes) {
+        this.ir.insertAt(bookmark, () => merged.cell.set(this.ir.bitcast(value, merged.type)));
+      }
     }
   }
 
