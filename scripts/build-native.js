@@ -39,7 +39,15 @@ const PRODUCTS = {
     file: "simulator/libamdhip64.so.6",
     include: "simulator",
     sources: ["simulator/**/*.c"],
-    flags: ["-ffp-contract=off"],
+    // Lane loops must vectorise, registers are read as several types, and a * b + c must round twice.
+    flags: [
+      "-fvisibility=hidden",
+      "-ftree-vectorize",
+      "-fno-math-errno",
+      "-fno-trapping-math",
+      "-fno-strict-aliasing",
+      "-ffp-contract=off",
+    ],
   },
 };
 

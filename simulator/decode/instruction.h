@@ -1,0 +1,125 @@
+/* An instruction, decoded once into the form that its family executes. */
+#pragma once
+
+#include "machine/wave.h"
+
+typedef enum {
+  NO_TYPE,
+  U16,
+  I16,
+  U32,
+  I32,
+  U64,
+  I64,
+  F32,
+  F64,
+  F16,       /* Operations see it as a double, and their double result is rounded to it. */
+  WIDE,      /* An f32 that operations see likewise. */
+  HALF_BITS, /* Operations see this and the following as they are stored. */
+  BFLOAT_BITS,
+  HALF_PAIR,
+  BFLOAT_PAIR,
+} Type;
+
+INLINE unsigned bits_of(Type type) {
+  if (type == U16 || type == I16 || type == F16 || type == HALF_BITS || type == BFLOAT_BITS) return 16;
+  return type == U64 || type == I64 || type == F64 ? 64 : 32;
+}
+
+INLINE bool is_float(Type type) { return type >= F32; }
+INLINE bool is_pair(Type type) { return type == HALF_PAIR || type == BFLOAT_PAIR; }
+
+typedef enum { ABSENT, VGPR, SGPR, CONSTANT } OperandKind;
+
+enum {
+  NEGATE = 1,
+  ABSOLUTE = 2,
+  SIGN_EXTEND = 4,
+  NEGATE_HIGH = 8,    /* Of a pair. */
+  HIGH_FROM_LOW = 16, /* Of a pair, whose low element comes from `shift`. */
+  CLEAR_REST = 32,    /* Of a destination that is narrower than its register. */
+  INLINE_CONSTANT = 64,
+  PLAIN = 128, /* All 32 bits, just as an operation wants or gives them. */
+};
+
+typedef struct {
+  uint8_t kind, type, flags;
+  uint8_t index, count; /* Of registers. */
+  uint8_t shift, bits;  /* The part of the register that is meant. */
+  uint64_t constant;
+} Operand;
+
+INLINE uint64_t scalar_value(const Wave *wave, const Operand *operand) {
+  if (operand->kind != SGPR) return operand->constant;
+  return operand->count == 1 ? wave->sgpr[operand->index] : sgpr_pair(wave, operand->index);
+}
+
+INLINE void set_scalar(Wave *wave, const Operand *operand, uint64_t value) {
+  wave->sgpr[operand->index] = (uint32_t)value;
+  if (operand->count == 2) wave->sgpr[operand->index + 1] = (uint32_t)(value >> 32);
+}
+
+typedef struct {
+  const struct ScalarOp *op;
+  Operand result, a, b;
+  uint32_t immediate;
+} ScalarInstruction;
+
+/* One operation on every lane. A dual or packed instruction has two, which both read before either writes. */
+typedef struct {
+  const struct VectorOp *op;
+  uint8_t mask_in, mask_out; /* SGPRs */
+  uint8_t variant;
+  int8_t scale; /* The output modifier, as a power of two. */
+  bool clamp;
+  Operand result, sources[3];
+} VectorStep;
+
+/* Which lane each lane reads. */
+typedef struct {
+  uint8_t source[LANES];
+  LaneMask writable;
+  bool fetch_inactive, zero_if_invalid;
+} Shuffle;
+enum { NO_LANE = 0xff };
+
+typedef struct {
+  VectorStep first;
+  union {
+    VectorStep second;
+    Shuffle shuffle;
+  };
+} VectorInstruction;
+
+typedef struct {
+  const struct Transfer *transfer;
+  Operand result, address, base, extra_offset, data[2];
+  int32_t offsets[2];
+  Span loaded;
+  uint8_t space;
+  bool adds_lane, coherent, system_scope;
+} MemoryInstruction;
+
+typedef struct {
+  const struct MatrixOp *op;
+  Operand result, sources[3];
+  uint8_t negate_low, negate_high; /* A bit for each source. */
+  bool clamp, high_half;
+} MatrixInstruction;
+
+typedef struct Instruction Instruction;
+typedef void Execute(Wave *wave, const Instruction *in);
+
+struct Instruction {
+  Execute *execute; /* Null for a hint, which does nothing. */
+  uint64_t address;
+  uint16_t vgprs; /* One more than the highest that it names. */
+  uint8_t use_count;
+  Span uses[9]; /* Registers on which no load may be outstanding. */
+  union {
+    ScalarInstruction scalar;
+    VectorInstruction vector;
+    MemoryInstruction memory;
+    MatrixInstruction matrix;
+  };
+};

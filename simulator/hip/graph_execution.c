@@ -1,0 +1,98 @@
+#include "hip/graph.h"
+
+#include <stdlib.h>
+
+struct hipGraphExec {
+  hipGraph_t graph; /* A clone. */
+  Point last_launch;
+};
+
+void graph_enqueue(hipGraph_t graph, hipStream_t stream) {
+  Nodes order = graph_in_order(graph);
+  for (size_t i = 0; i < order.count; i++) enqueue(stream, work_clone(&order.items[i]->work));
+  free((void *)order.items);
+}
+
+static bool is_acyclic(hipGraph_t graph) {
+  Nodes order = graph_in_order(graph);
+  bool acyclic = order.count == graph->nodes.count;
+  for (size_t i = 0; i < order.count; i++)
+    if (order.items[i]->work.type == hipGraphNodeTypeGraph) acyclic &= is_acyclic(order.items[i]->work.child);
+  free((void *)order.items);
+  return acyclic;
+}
+
+/* A graph's allocation that is still there at the next launch is used again, with or without the flag. */
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t graph, unsigned long long flags) {
+  ENTER();
+  REQUIRE(executable && handle_is(graph, GRAPH) && is_acyclic(graph), hipErrorInvalidValue);
+  REQUIRE(flags <= hipGraphInstantiateFlagAutoFreeOnLaunch, hipErrorInvalidValue);
+  *executable = duplicate(&(struct hipGraphExec){.graph = graph_clone(graph)}, sizeof **executable);
+  handle_add(*executable, EXECUTABLE);
+  return hipSuccess;
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
+  ENTER();
+  REQUIRE(handle_is(executable, EXECUTABLE), hipErrorInvalidValue);
+  handle_remove(executable, EXECUTABLE);
+  graph_destroy(executable->graph);
+  free(executable);
+  return hipSuccess;
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
+  ENTER();
+  REQUIRE(handle_is(executable, EXECUTABLE), hipErrorInvalidValue);
+  TRY(resolve_stream(&stream));
+  if (stream->capture) return submit(stream, (Work){hipGraphNodeTypeGraph, .child = graph_clone(executable->graph)});
+  /* Launches of one graph never overlap. */
+  TRY(submit(stream, (Work){hipGraphNodeTypeWaitEvent, .point = executable->last_launch}));
+  graph_enqueue(executable->graph, stream);
+  executable->last_launch = end_of(stream);
+  return hipSuccess;
+}
+
+static hipGraphExecUpdateResult compare(hipGraphNode_t old, hipGraphNode_t new) {
+  if (old->work.type != new->work.type) return hipGraphExecUpdateErrorNodeTypeChanged;
+  if (old->work.type == hipGraphNodeTypeMemcpy && old->work.copy.kind != new->work.copy.kind)
+    return hipGraphExecUpdateErrorParametersChanged;
+  return old->dependencies.count == new->dependencies.count ? hipGraphExecUpdateSuccess
+                                                            : hipGraphExecUpdateErrorTopologyChanged;
+}
+
+/* As in HIP, nodes are paired by their place in a topological order. */
+hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGraphNode_t *culprit,
+                              hipGraphExecUpdateResult *result) {
+  ENTER();
+  REQUIRE(handle_is(executable, EXECUTABLE) && handle_is(graph, GRAPH) && culprit && result, hipErrorInvalidValue);
+  Nodes old = graph_in_order(executable->graph), new = graph_in_order(graph);
+  *culprit = NULL;
+  *result = old.count == new.count ? hipGraphExecUpdateSuccess : hipGraphExecUpdateErrorTopologyChanged;
+  for (size_t i = 0; i < old.count && *result == hipGraphExecUpdateSuccess; i++) {
+    *result = compare(old.items[i], new.items[i]);
+    if (*result != hipGraphExecUpdateSuccess) *culprit = new.items[i];
+  }
+  for (size_t i = 0; i < old.count && *result == hipGraphExecUpdateSuccess; i++)
+    node_replace(old.items[i], work_clone(&new.items[i]->work));
+  free((void *)old.items);
+  free((void *)new.items);
+  return *result == hipGraphExecUpdateSuccess ? hipSuccess : hipErrorGraphExecUpdateFailure;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define SETTER(Kind, Parameters, make)                                                                                 \
+  hipError_t hipGraphExec##Kind##NodeSetParams(hipGraphExec_t executable, hipGraphNode_t node,                         \
+                                               Parameters *parameters) {                                               \
+    ENTER();                                                                                                           \
+    REQUIRE(handle_is(executable, EXECUTABLE), hipErrorInvalidValue);                                                  \
+    Work work;                                                                                                         \
+    TRY(make(&work, parameters));                                                                                      \
+    return node_replace(graph_find_clone(executable->graph, node), work);                                              \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+SETTER(Kernel, const hipKernelNodeParams, make_launch)
+SETTER(Memcpy, hipMemcpy3DParms, make_copy)
+SETTER(Memset, const hipMemsetParams, make_fill)
+SETTER(Host, const hipHostNodeParams, make_host_call)

@@ -1,0 +1,204 @@
+/* Device, pinned, managed and registered memory. */
+#include "hip/memory.h"
+
+#include "hip/capture.h"
+
+#include <stdlib.h>
+
+enum { PITCH_ALIGNMENT = 256 };
+
+static bool is_on_host(AllocationKind kind) { return kind >= PINNED; }
+
+Allocation *allocation_at(const void *address) {
+  Region region;
+  return region_find((uintptr_t)address, &region) ? region.owner : NULL;
+}
+
+static Allocation *add_allocation(Allocation allocation) {
+  allocation.references = 1;
+  allocation.advice = (Advice){.preferred_location = hipInvalidDeviceId, .last_prefetch = hipInvalidDeviceId};
+  Allocation *added = duplicate(&allocation, sizeof allocation);
+  if (region_add((Region){added->address, added->size, added->bytes, .owner = added})) return added;
+  free(added);
+  return NULL;
+}
+
+Allocation *allocation_create(AllocationKind kind, Device *device, size_t size) {
+  if (size > DEVICE_MEMORY - (is_on_host(kind) ? 0 : device->memory_used)) return NULL;
+  uint8_t *bytes = allocate_pages(size);
+  uint64_t address = !bytes || is_on_host(kind) ? (uintptr_t)bytes : reserve_addresses(size, 0);
+  if (!address) {
+    if (bytes) free_pages(bytes, size);
+    return NULL;
+  }
+  if (!is_on_host(kind)) device->memory_used += size;
+  return add_allocation((Allocation){kind, device, address, size, .bytes = bytes});
+}
+
+void allocation_commit(Allocation *allocation) {
+  if (allocation->committed) return;
+  allocation->committed = true;
+  allocation->references++;
+  AllocationKind kind = allocation->kind;
+  uint32_t audience = is_on_host(kind) ? EVERY_DEVICE
+                      : kind == POOLED ? pool_audience(allocation->pool)
+                                       : itself(allocation->device) | its_peers(allocation->device);
+  bool read_only = kind == REGISTERED && allocation->flags & hipHostRegisterReadOnly;
+  region_set_access(allocation->address, READABLE | (read_only ? 0 : WRITABLE) | (is_on_host(kind) ? ON_HOST : 0),
+                    audience);
+}
+
+void allocation_decommit(Allocation *allocation) {
+  if (!allocation->committed) return;
+  allocation->committed = false;
+  region_set_access(allocation->address, 0, 0);
+  allocation_release(allocation);
+}
+
+void allocation_release(Allocation *allocation) {
+  if (--allocation->references) return;
+  region_remove(allocation->address);
+  if (allocation->kind != REGISTERED) free_pages(allocation->bytes, allocation->size);
+  if (!is_on_host(allocation->kind)) {
+    release_addresses(allocation->address, allocation->size);
+    allocation->device->memory_used -= allocation->size;
+  }
+  if (allocation->pool) pool_release(allocation->pool);
+  free(allocation);
+}
+
+static void hand_over(Allocation *allocation, unsigned flags) {
+  allocation->flags = flags;
+  allocation_commit(allocation);
+  allocation->references--;
+}
+
+static hipError_t allocate_as(AllocationKind kind, void **address, size_t size, unsigned flags) {
+  ENTER();
+  REQUIRE(address, hipErrorInvalidValue);
+  TRY(forbid_unsafe_call());
+  *address = NULL;
+  if (!size) return hipSuccess;
+  Allocation *allocation = allocation_create(kind, current_device(), size);
+  REQUIRE(allocation, hipErrorOutOfMemory);
+  hand_over(allocation, flags);
+  *address = (void *)allocation->address;
+  return hipSuccess;
+}
+
+hipError_t hipMalloc(void **address, size_t size) { return allocate_as(ON_DEVICE, address, size, 0); }
+
+hipError_t hipMallocPitch(void **address, size_t *pitch, size_t width, size_t height) {
+  REQUIRE(pitch, hipErrorInvalidValue);
+  REQUIRE(width <= INT32_MAX && height <= INT32_MAX, hipErrorOutOfMemory);
+  *pitch = round_up(width, PITCH_ALIGNMENT);
+  return hipMalloc(address, *pitch * height);
+}
+
+hipError_t hipMallocManaged(void **address, size_t size, unsigned flags) {
+  REQUIRE(size && (flags == hipMemAttachGlobal || flags == hipMemAttachHost), hipErrorInvalidValue);
+  return allocate_as(MANAGED, address, size, flags);
+}
+
+hipError_t hipHostMalloc(void **address, size_t size, unsigned flags) {
+  unsigned coherence = hipHostMallocCoherent | hipHostMallocNonCoherent;
+  unsigned known = coherence | hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined;
+  REQUIRE(!(flags & ~known) && (flags & coherence) != coherence, hipErrorInvalidValue);
+  return allocate_as(PINNED, address, size, flags);
+}
+
+static Allocation *allocation_starting_at(const void *address) {
+  Allocation *allocation = allocation_at(address);
+  return allocation && allocation->address == (uintptr_t)address && !allocation->freed ? allocation : NULL;
+}
+
+/* Earlier work may still use the memory, so this waits for it. */
+static hipError_t free_after_work(Allocation *allocation) {
+  TRY(forbid_unsafe_call());
+  allocation_note_freed(allocation);
+  allocation->references++;
+  await_device(allocation->device);
+  allocation_decommit(allocation);
+  allocation_release(allocation);
+  return hipSuccess;
+}
+
+hipError_t hipFree(void *address) {
+  ENTER();
+  if (!address) return forbid_unsafe_call();
+  Allocation *allocation = allocation_starting_at(address);
+  REQUIRE(allocation && allocation->kind != MAPPED && allocation->kind != REGISTERED, hipErrorInvalidValue);
+  return free_after_work(allocation);
+}
+
+hipError_t hipHostFree(void *address) {
+  ENTER();
+  if (!address) return forbid_unsafe_call();
+  Allocation *allocation = allocation_starting_at(address);
+  REQUIRE(allocation && allocation->kind == PINNED, hipErrorInvalidValue);
+  return free_after_work(allocation);
+}
+
+hipError_t hipHostRegister(void *address, size_t size, unsigned flags) {
+  ENTER();
+  unsigned known = hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterReadOnly;
+  REQUIRE(address && size && !(flags & ~known), hipErrorInvalidValue);
+  TRY(forbid_unsafe_call());
+  Allocation *allocation =
+      add_allocation((Allocation){REGISTERED, current_device(), (uintptr_t)address, size, .bytes = address});
+  REQUIRE(allocation, hipErrorHostMemoryAlreadyRegistered);
+  hand_over(allocation, flags);
+  return hipSuccess;
+}
+
+hipError_t hipHostUnregister(void *address) {
+  ENTER();
+  REQUIRE(address, hipErrorInvalidValue);
+  Allocation *allocation = allocation_starting_at(address);
+  REQUIRE(allocation && allocation->kind == REGISTERED, hipErrorHostMemoryNotRegistered);
+  return free_after_work(allocation);
+}
+
+hipError_t hipHostGetDevicePointer(void **device_address, void *address, unsigned flags) {
+  ENTER();
+  const Allocation *allocation = allocation_at(address);
+  REQUIRE(device_address && !flags && allocation && is_on_host(allocation->kind), hipErrorInvalidValue);
+  *device_address = address;
+  return hipSuccess;
+}
+
+hipError_t hipMemGetInfo(size_t *available, size_t *total) {
+  ENTER();
+  if (available) *available = DEVICE_MEMORY - current_device()->memory_used;
+  if (total) *total = DEVICE_MEMORY;
+  return hipSuccess;
+}
+
+hipError_t hipMemGetAddressRange(void **base, size_t *size, void *address) {
+  ENTER();
+  const Allocation *allocation = allocation_at(address);
+  REQUIRE(allocation, hipErrorNotFound);
+  if (base) *base = (void *)allocation->address;
+  if (size) *size = allocation->size;
+  return hipSuccess;
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *address) {
+  ENTER();
+  REQUIRE(attributes && address, hipErrorInvalidValue);
+  const Allocation *allocation = allocation_at(address);
+  *attributes = (hipPointerAttribute_t){hipMemoryTypeUnregistered, .device = hipInvalidDeviceId};
+  if (!allocation) return hipSuccess;
+  bool managed = allocation->kind == MANAGED, on_host = is_on_host(allocation->kind);
+  *attributes = (hipPointerAttribute_t){
+      .type = managed   ? hipMemoryTypeManaged
+              : on_host ? hipMemoryTypeHost
+                        : hipMemoryTypeDevice,
+      .device = allocation->device->index,
+      .devicePointer = (void *)address,
+      .hostPointer = on_host ? (void *)address : NULL,
+      .isManaged = managed,
+      .allocationFlags = allocation->flags,
+  };
+  return hipSuccess;
+}

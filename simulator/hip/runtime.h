@@ -1,0 +1,55 @@
+/* What every HIP function shares: one lock, the devices, and the set of live handles. */
+#pragma once
+
+#include "hip/functions.h"
+#include "machine/target.h"
+
+enum { MAX_DEVICES = 16 };
+#define DEVICE_MEMORY (UINT64_C(16) << 30)
+
+typedef struct {
+  const Target *target;
+  int index;
+  uint32_t peers; /* A bit for each device whose memory this one may use. */
+  size_t stack_limit, heap_limit, memory_used;
+  hipStream_t null_stream;
+  hipMemPool_t default_pool;
+} Device;
+
+/* Bits of a region's audience and a kernel's credentials. */
+INLINE uint32_t itself(const Device *device) { return 1U << device->index; }
+INLINE uint32_t its_peers(const Device *device) { return itself(device) << MAX_DEVICES; }
+INLINE uint32_t credentials_of(const Device *device) { return itself(device) | device->peers << MAX_DEVICES; }
+#define EVERY_DEVICE UINT32_MAX
+
+Device *current_device(void);
+/* Null if there is no such device. */
+Device *device_at(int index);
+int device_count(void);
+void select_device(int index);
+
+extern pthread_mutex_t runtime_lock;
+bool enter_runtime(void);
+void leave_runtime(const bool *entered);
+
+/* Begins a HIP function: holds the lock until it returns. */
+#define ENTER()                                                                                                        \
+  const bool entered __attribute__((cleanup(leave_runtime))) = enter_runtime();                                        \
+  REQUIRE(entered, hipErrorNoDevice)
+
+#define REQUIRE(condition, error)                                                                                      \
+  do {                                                                                                                 \
+    if (!(condition)) return (error);                                                                                  \
+  } while (0)
+
+#define TRY(call)                                                                                                      \
+  do {                                                                                                                 \
+    hipError_t failure = (call);                                                                                       \
+    if (failure != hipSuccess) return failure;                                                                         \
+  } while (0)
+
+typedef enum { MODULE, FUNCTION, STREAM, EVENT, GRAPH, NODE, EXECUTABLE, POOL, PHYSICAL } HandleKind;
+
+void handle_add(const void *handle, HandleKind kind);
+void handle_remove(const void *handle, HandleKind kind);
+bool handle_is(const void *handle, HandleKind kind);

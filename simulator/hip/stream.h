@@ -1,0 +1,53 @@
+/* Each stream has a thread, which leaves its commands alone until something waits for them. A program that forgets
+ * to synchronise therefore always sees stale data. */
+#pragma once
+
+#include "hip/work.h"
+
+typedef struct Command Command;
+typedef struct Capture Capture;
+
+typedef struct {
+  hipGraphNode_t *items;
+  size_t count;
+} Nodes;
+
+struct ihipStream_t {
+  Device *device;
+  unsigned flags;
+  int priority;
+  bool in_use, has_thread, in_host_work;
+  Command *first, *last;
+  uint64_t submitted, released, completed;
+  pthread_cond_t wake;
+  Capture *capture;
+  Nodes frontier; /* What the next captured node depends on. */
+  hipStream_t next;
+};
+
+struct ihipEvent_t {
+  unsigned flags;
+  Point point; /* Without a stream until it is recorded. */
+  uint64_t time;
+  unsigned long long capture_id; /* If it was last recorded in a capture. */
+  Nodes frontier;
+};
+
+/* Every stream that has ever existed. A destroyed one is used again once it has drained, so a Point stays valid. */
+extern hipStream_t all_streams;
+
+hipStream_t stream_create(Device *device, unsigned flags, int priority);
+/* Replaces null with the current device's null stream. */
+hipError_t resolve_stream(hipStream_t *stream);
+
+/* These two take over the work, even on failure. `submit` adds it to the stream's capture, if there is one. */
+hipError_t submit(hipStream_t stream, Work work);
+void enqueue(hipStream_t stream, Work work);
+
+/* The end of the stream, after whatever the null stream's rules make it wait for. */
+Point end_of(hipStream_t stream);
+/* Starts the work up to the point. Returns whether it has been reached. */
+bool poll_point(Point point);
+/* These give up the runtime's lock while they wait. */
+void await_point(Point point);
+void await_device(const Device *device);

@@ -1,0 +1,178 @@
+#include "hip/memory.h"
+#include "hip/stream.h"
+
+#include <stdlib.h>
+
+enum { GRANULARITY = 4096 };
+
+struct ihipMemGenericAllocationHandle {
+  Device *device;
+  uint8_t *bytes;
+  size_t size, references;
+};
+
+typedef struct Reservation {
+  uint64_t address, size;
+  struct Reservation *next;
+} Reservation;
+
+static Reservation *reservations;
+
+static bool is_granular(uint64_t value) { return value % GRANULARITY == 0; }
+
+bool is_valid_access(const hipMemAccessDesc *access, size_t count) {
+  for (size_t i = 0; access && i < count; i++) {
+    int flags = access[i].flags;
+    if (access[i].location.type != hipMemLocationTypeDevice || !device_at(access[i].location.id)) return false;
+    if (flags != hipMemAccessFlagsProtNone && flags != hipMemAccessFlagsProtRead &&
+        flags != hipMemAccessFlagsProtReadWrite)
+      return false;
+  }
+  return access && count;
+}
+
+uint32_t with_access(uint32_t audience, const hipMemAccessDesc *access, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    uint32_t device = itself(device_at(access[i].location.id));
+    audience = access[i].flags == hipMemAccessFlagsProtNone ? audience & ~device : audience | device;
+  }
+  return audience;
+}
+
+static hipError_t check_properties(const hipMemAllocationProp *properties) {
+  REQUIRE(properties && properties->type == hipMemAllocationTypePinned, hipErrorInvalidValue);
+  REQUIRE(properties->location.type == hipMemLocationTypeDevice && device_at(properties->location.id),
+          hipErrorInvalidValue);
+  return properties->requestedHandleType ? hipErrorNotSupported : hipSuccess;
+}
+
+hipError_t hipMemGetAllocationGranularity(size_t *granularity, const hipMemAllocationProp *properties,
+                                          hipMemAllocationGranularity_flags option) {
+  ENTER();
+  REQUIRE(granularity && option <= hipMemAllocationGranularityRecommended, hipErrorInvalidValue);
+  TRY(check_properties(properties));
+  *granularity = GRANULARITY;
+  return hipSuccess;
+}
+
+/* The wanted address is a hint, and is never granted. */
+hipError_t hipMemAddressReserve(void **address, size_t size, size_t alignment, void *wanted, unsigned long long flags) {
+  (void)wanted;
+  ENTER();
+  REQUIRE(address && size && is_granular(size) && !(alignment & (alignment - 1)) && !flags, hipErrorInvalidValue);
+  uint64_t start = reserve_addresses(size, alignment);
+  REQUIRE(start, hipErrorOutOfMemory);
+  reservations = duplicate(&(Reservation){start, size, reservations}, sizeof(Reservation));
+  *address = (void *)start;
+  return hipSuccess;
+}
+
+hipError_t hipMemAddressFree(void *address, size_t size) {
+  ENTER();
+  Reservation **link = &reservations;
+  while (*link && (*link)->address != (uintptr_t)address) link = &(*link)->next;
+  Reservation *reservation = *link;
+  REQUIRE(reservation && reservation->size == size, hipErrorInvalidValue);
+  Region mapped;
+  REQUIRE(!region_next(reservation->address, &mapped) || mapped.address >= reservation->address + size,
+          hipErrorInvalidValue);
+  release_addresses(reservation->address, size);
+  *link = reservation->next;
+  free(reservation);
+  return hipSuccess;
+}
+
+hipError_t hipMemCreate(hipMemGenericAllocationHandle_t *memory, size_t size, const hipMemAllocationProp *properties,
+                        unsigned long long flags) {
+  ENTER();
+  REQUIRE(memory && size && is_granular(size) && !flags, hipErrorInvalidValue);
+  TRY(check_properties(properties));
+  Device *device = device_at(properties->location.id);
+  uint8_t *bytes = size > DEVICE_MEMORY - device->memory_used ? NULL : allocate_pages(size);
+  REQUIRE(bytes, hipErrorOutOfMemory);
+  device->memory_used += size;
+  *memory = duplicate(&(struct ihipMemGenericAllocationHandle){device, bytes, size, 1}, sizeof **memory);
+  handle_add(*memory, PHYSICAL);
+  return hipSuccess;
+}
+
+static void release(hipMemGenericAllocationHandle_t memory) {
+  if (--memory->references) return;
+  memory->device->memory_used -= memory->size;
+  free_pages(memory->bytes, memory->size);
+  free(memory);
+}
+
+hipError_t hipMemRelease(hipMemGenericAllocationHandle_t memory) {
+  ENTER();
+  REQUIRE(handle_is(memory, PHYSICAL), hipErrorInvalidValue);
+  handle_remove(memory, PHYSICAL);
+  release(memory);
+  return hipSuccess;
+}
+
+static bool is_reserved(uint64_t address, uint64_t size) {
+  for (const Reservation *each = reservations; each; each = each->next)
+    if (address - each->address < each->size && size <= each->address + each->size - address) return true;
+  return false;
+}
+
+hipError_t hipMemMap(void *address, size_t size, size_t offset, hipMemGenericAllocationHandle_t memory,
+                     unsigned long long flags) {
+  ENTER();
+  uint64_t start = (uintptr_t)address;
+  REQUIRE(handle_is(memory, PHYSICAL) && size && size <= memory->size && !offset && !flags, hipErrorInvalidValue);
+  REQUIRE(is_granular(start | size) && is_reserved(start, size), hipErrorInvalidValue);
+  Allocation *mapping =
+      duplicate(&(Allocation){MAPPED, memory->device, start, size, .physical = memory}, sizeof *mapping);
+  if (!region_add((Region){start, size, memory->bytes, .owner = mapping})) {
+    free(mapping);
+    return hipErrorInvalidValue;
+  }
+  memory->references++;
+  return hipSuccess;
+}
+
+/* Whether the range is made of whole mappings. */
+static bool is_mapped(const char *address, size_t size) {
+  for (const char *end = address + size; address != end;) {
+    const Allocation *mapping = allocation_at(address);
+    if (!mapping || mapping->kind != MAPPED || mapping->address != (uintptr_t)address ||
+        mapping->size > (size_t)(end - address))
+      return false;
+    address += mapping->size;
+  }
+  return size;
+}
+
+hipError_t hipMemUnmap(void *address, size_t size) {
+  ENTER();
+  REQUIRE(address && is_mapped(address, size), hipErrorInvalidValue);
+  await_device(allocation_at(address)->device);
+  for (Region region; size && region_find((uintptr_t)address, &region); size -= region.size) {
+    region_remove(region.address);
+    release(((Allocation *)region.owner)->physical);
+    free(region.owner);
+    address = (char *)address + region.size;
+  }
+  return hipSuccess;
+}
+
+/* Rights are kept for the mapping as a whole: one device that may write lets every admitted device write. */
+hipError_t hipMemSetAccess(void *address, size_t size, const hipMemAccessDesc *access, size_t count) {
+  ENTER();
+  REQUIRE(address && is_mapped(address, size) && is_valid_access(access, count), hipErrorInvalidValue);
+  uint32_t named = 0;
+  unsigned rights = READABLE;
+  for (size_t i = 0; i < count; i++) {
+    named |= itself(device_at(access[i].location.id));
+    if (access[i].flags == hipMemAccessFlagsProtReadWrite) rights |= WRITABLE;
+  }
+  for (Region region; size && region_find((uintptr_t)address, &region); size -= region.size) {
+    uint32_t audience = with_access(region.audience, access, count);
+    region_set_access(region.address, (audience & named ? rights : 0) | (audience & ~named ? region.flags : 0),
+                      audience);
+    address = (char *)address + region.size;
+  }
+  return hipSuccess;
+}

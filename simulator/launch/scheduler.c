@@ -1,0 +1,181 @@
+/* Each worker thread takes turns among the waves of its blocks. It holds one block at a time, which suits the cache,
+ * and admits more, up to what the device could hold, when those seem to wait for blocks that have not started. */
+#include "launch/setup.h"
+#include "launch/spinning.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+  SLICE = 2048,           /* Instructions in a wave's turn. */
+  WORTH_A_THREAD = 20000, /* Instructions after which a worker starts another. */
+  ADMIT_ANYWAY = 4000000, /* Instructions after which it admits a block, in case its waves wait in a way not seen. */
+  EAGER_ROUNDS = 64,
+  NAP_MICROSECONDS = 200,
+  DEADLOCK_SECONDS = 2,
+  DEADLOCK_SECONDS_ON_HOST_MEMORY = 60, /* Another thread of the program might still write there. */
+};
+
+typedef struct {
+  const Launch *launch;
+  bool (*host_is_stuck)(void);
+  Region dispatch;
+  uint64_t block_count;
+  _Atomic uint64_t next_block;
+  atomic_int free_slots, free_cores;
+} Grid;
+
+typedef struct {
+  Grid *grid;
+  RegionCache regions;
+  Block **blocks; /* The running ones, then the spare ones. */
+  size_t running, created;
+  uint64_t executed, last_admission;
+  pthread_t helpers[2];
+  unsigned helper_count;
+  uint64_t stuck_rounds, standstill, last_look, seen_revivals;
+} Worker;
+
+typedef struct {
+  bool worked, waited, read_host;
+} Round;
+
+static _Atomic uint64_t total_executed;
+/* Over all launches: workers that are not stuck, and how often one has stopped being so. */
+static atomic_int busy_workers;
+static _Atomic uint64_t revivals;
+
+uint64_t executed_instructions(void) { return total_executed; }
+
+static bool admit(Worker *worker) {
+  Grid *grid = worker->grid;
+  worker->last_admission = worker->executed;
+  int slots = grid->free_slots;
+  do {
+    if (slots == 0) return false;
+  } while (!atomic_compare_exchange_weak(&grid->free_slots, &slots, slots - 1));
+  uint64_t index = grid->next_block++;
+  if (index >= grid->block_count) return false;
+
+  if (worker->running == worker->created) {
+    worker->blocks = (Block **)grow((void *)worker->blocks, worker->created, sizeof(Block *));
+    worker->blocks[worker->created++] = block_create(grid->launch);
+  }
+  block_start(worker->blocks[worker->running++], grid->launch, index, &worker->regions);
+  return true;
+}
+
+static void run_block(Worker *worker, Block *block, Round *round) {
+  for (Wave *wave = block->waves; wave < block->waves + block->wave_count; wave++) {
+    if (wave->state != RUNNING) continue;
+    if (wave->progress.budget <= 0) wave->progress.budget = SLICE;
+    worker->executed += wave_run(wave);
+    if (wave->state != ENDED && wave->progress.budget <= 0) round->waited |= end_slice(wave);
+    round->worked |= wave->state == ENDED || !is_spinning(wave);
+    round->read_host |= wave->progress.read_host;
+  }
+}
+
+static Round run_round(Worker *worker) {
+  Round round = {0};
+  region_cache_refresh(&worker->regions);
+  for (size_t i = 0; i < worker->running;) {
+    Block *block = worker->blocks[i];
+    run_block(worker, block, &round);
+    if (block->alive) {
+      i++;
+      continue;
+    }
+    worker->blocks[i] = worker->blocks[--worker->running];
+    worker->blocks[worker->running] = block;
+    worker->grid->free_slots++;
+  }
+  return round;
+}
+
+static _Noreturn void report_deadlock(const Worker *worker) {
+  const Block *block = worker->blocks[0];
+  const Wave *wave = block->waves;
+  for (const Wave *other = wave; other < block->waves + block->wave_count; other++)
+    if (wave->state == ENDED || (wave->state != RUNNING && other->state == RUNNING)) wave = other;
+  bool unstarted = worker->grid->next_block < worker->grid->block_count;
+  fault(wave, "deadlock: every wave waits for another%s",
+        unstarted ? ", and the other blocks do not fit beside them" : "");
+}
+
+static void stay_stuck(Worker *worker, bool read_host) {
+  if (worker->stuck_rounds++ == 0) busy_workers--;
+  if (worker->stuck_rounds < EAGER_ROUNDS) {
+    sched_yield();
+    return;
+  }
+  usleep(NAP_MICROSECONDS);
+  /* A long gap means that the process was stopped or starved, so it counts for little. */
+  uint64_t now = nanoseconds(), revived = revivals;
+  worker->standstill += smaller(now - worker->last_look, 10000000);
+  worker->last_look = now;
+  if (busy_workers > 0 || revived != worker->seen_revivals || !worker->grid->host_is_stuck()) worker->standstill = 0;
+  worker->seen_revivals = revived;
+  if (worker->standstill / 1000000000 >= (read_host ? DEADLOCK_SECONDS_ON_HOST_MEMORY : DEADLOCK_SECONDS))
+    report_deadlock(worker);
+}
+
+static void become_busy(Worker *worker) {
+  worker->stuck_rounds = 0;
+  busy_workers++;
+  revivals++;
+}
+
+static void *work(void *grid);
+
+static void call_for_help(Worker *worker) {
+  Grid *grid = worker->grid;
+  if (worker->helper_count == COUNT(worker->helpers) ||
+      worker->executed < WORTH_A_THREAD * (worker->helper_count + 1UL))
+    return;
+  if (grid->next_block >= grid->block_count || grid->free_cores <= 0 || grid->free_cores-- <= 0) return;
+  worker->helper_count += start_thread(&worker->helpers[worker->helper_count], work, grid);
+}
+
+static void *work(void *grid) {
+  Worker worker = {.grid = grid};
+  worker.regions = (RegionCache){.regions = {worker.grid->dispatch}, .credentials = worker.grid->launch->credentials};
+  become_busy(&worker);
+  while (worker.running || admit(&worker)) {
+    Round round = run_round(&worker);
+    call_for_help(&worker);
+    size_t wanted = round.waited ? worker.running : worker.executed - worker.last_admission > ADMIT_ANYWAY;
+    while (wanted-- && admit(&worker)) round.worked = true;
+    if (!round.worked)
+      stay_stuck(&worker, round.read_host);
+    else if (worker.stuck_rounds)
+      become_busy(&worker);
+  }
+  busy_workers--;
+  total_executed += worker.executed;
+
+  for (size_t i = 0; i < worker.created; i++) block_destroy(worker.blocks[i]);
+  free((void *)worker.blocks);
+  for (unsigned i = 0; i < worker.helper_count; i++) pthread_join(worker.helpers[i], NULL);
+  return NULL;
+}
+
+static int usable_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+void run_kernel(const Launch *launch, bool (*host_is_stuck)(void)) {
+  unsigned threads = launch->block[0] * launch->block[1] * launch->block[2];
+  Grid grid = {
+      .launch = launch,
+      .host_is_stuck = host_is_stuck,
+      .dispatch = build_dispatch(launch),
+      .block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2],
+      .free_slots = MULTIPROCESSORS * (int)larger(resident_blocks(launch->kernel, threads, launch->dynamic_lds), 1),
+      .free_cores = usable_cores() - 1,
+  };
+  work(&grid);
+  free(grid.dispatch.bytes);
+}

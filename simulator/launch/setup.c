@@ -1,0 +1,227 @@
+#include "launch/setup.h"
+
+#include <stdlib.h>
+
+/* Bits of the descriptor's properties. The first seven each ask for user SGPRs, which come in this order. */
+enum { SCRATCH_BUFFER, DISPATCH, QUEUE, KERNARG, DISPATCH_ID, FLAT_SCRATCH_INIT, SCRATCH_SIZE };
+enum { WAVE32 = 10, DYNAMIC_STACK = 11 };
+
+/* Bits of resources2. */
+enum { HAS_SCRATCH = 0, USER_SGPR_COUNT = 1, BLOCK_ID_X = 7, BLOCK_INFO = 10, THREAD_ID_AXES = 11 };
+
+enum { VGPR_GRANULE = 8, MAX_WAVES_PER_SIMD = 16, JUNK_SCRATCH = 1024 };
+#define JUNK_ADDRESS (JUNK_BYTE * UINT64_C(0x0101010101010101))
+
+typedef struct {
+  uint16_t header, dimensions, block[3], reserved0;
+  uint32_t threads[3], scratch_size, lds_size;
+  uint64_t descriptor, kernarg, reserved1, completion_signal;
+} DispatchPacket;
+
+static uint32_t bits(uint32_t word, unsigned first, unsigned count) { return word >> first & low_bits(count); }
+static unsigned threads_of(const Launch *launch) { return launch->block[0] * launch->block[1] * launch->block[2]; }
+static unsigned vgprs_of(const Kernel *kernel) {
+  return (unsigned)smaller((bits(kernel->descriptor.resources1, 0, 6) + 1) * VGPR_GRANULE, MAX_VGPRS);
+}
+
+/* A dynamic stack gets the larger of the two sizes, not their sum. */
+static uint32_t scratch_of(const Launch *launch) {
+  const Kernel *kernel = launch->kernel;
+  if (!bits(kernel->descriptor.resources2, HAS_SCRATCH, 1)) return 0;
+  bool dynamic = bits(kernel->descriptor.properties, DYNAMIC_STACK, 1);
+  return (uint32_t)round_up(larger(kernel->scratch_size, dynamic ? launch->stack_limit : 0), 4);
+}
+
+unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
+  unsigned file = kernel->object->target->vgprs_per_simd;
+  uint64_t waves_per_simd = smaller(file / round_up(larger(kernel->vgprs, 1), file / 64), MAX_WAVES_PER_SIMD);
+  uint64_t by_registers = SIMDS_PER_MULTIPROCESSOR * waves_per_simd * LANES / round_up(threads, LANES);
+  return (unsigned)smaller(by_registers, MAX_BLOCK_LDS / larger(kernel->lds_size + dynamic_lds, 1));
+}
+
+/* Those for services that are not simulated, such as hostcall and the heap, stay junk. */
+static uint64_t hidden_value(const Launch *launch, const char *kind) {
+  const char *axis;
+  if ((axis = after(kind, "hidden_block_count_")) && *axis >= 'x' && *axis <= 'z') return launch->grid[*axis - 'x'];
+  if ((axis = after(kind, "hidden_group_size_")) && *axis >= 'x' && *axis <= 'z') return launch->block[*axis - 'x'];
+  if (after(kind, "hidden_remainder_") || after(kind, "hidden_global_offset_")) return 0;
+  if (equal(kind, "hidden_grid_dims")) return 3;
+  if (equal(kind, "hidden_dynamic_lds_size")) return launch->dynamic_lds;
+  if (equal(kind, "hidden_shared_base")) return SHARED_APERTURE;
+  if (equal(kind, "hidden_private_base")) return PRIVATE_APERTURE;
+  return JUNK_ADDRESS;
+}
+
+Region build_dispatch(const Launch *launch) {
+  const Kernel *kernel = launch->kernel;
+  size_t size = sizeof(DispatchPacket) + round_up(kernel->kernarg_size, 16);
+  uint8_t *bytes = allocate_junk(size), *kernarg = bytes + sizeof(DispatchPacket);
+  memcpy(kernarg, launch->arguments, kernel->kernarg_size);
+  for (size_t i = 0; i < kernel->argument_count; i++) {
+    const Argument *argument = &kernel->arguments[i];
+    if (!is_hidden(argument)) continue;
+    uint64_t value = hidden_value(launch, argument->kind);
+    memcpy(kernarg + argument->offset, &value, smaller(argument->size, sizeof value));
+  }
+
+  enum { KERNEL_DISPATCH = 2 };
+  DispatchPacket packet = {KERNEL_DISPATCH,
+                           3,
+                           .scratch_size = scratch_of(launch),
+                           .lds_size = kernel->lds_size + launch->dynamic_lds,
+                           .descriptor = kernel->descriptor_address,
+                           .kernarg = (uintptr_t)kernarg};
+  for (unsigned axis = 0; axis < 3; axis++) {
+    packet.block[axis] = (uint16_t)launch->block[axis];
+    packet.threads[axis] = launch->block[axis] * launch->grid[axis];
+  }
+  memcpy(bytes, &packet, sizeof packet);
+  return (Region){(uintptr_t)bytes, size, bytes, .flags = READABLE};
+}
+
+static void check_declared_limits(const Launch *launch) {
+  const Kernel *kernel = launch->kernel;
+  if (!bits(kernel->descriptor.properties, WAVE32, 1)) fatal("kernel %s: wave64 is not simulated", kernel->name);
+  if (kernel->descriptor.kernarg_preload) fatal("kernel %s: preloaded arguments are not simulated", kernel->name);
+  if (threads_of(launch) > kernel->max_threads)
+    fatal("kernel %s: a block of %u threads is beyond the kernel's limit of %u", kernel->name, threads_of(launch),
+          kernel->max_threads);
+  const uint32_t *required = kernel->required_block;
+  if (required[0] && memcmp(required, launch->block, sizeof launch->block) != 0)
+    fatal("kernel %s: the block is not the %u by %u by %u that the kernel requires", kernel->name, required[0],
+          required[1], required[2]);
+  if ((uint64_t)kernel->lds_size + launch->dynamic_lds > MAX_BLOCK_LDS)
+    fatal("kernel %s: %u static and %u dynamic bytes of LDS are beyond a block's %u", kernel->name, kernel->lds_size,
+          launch->dynamic_lds, MAX_BLOCK_LDS);
+}
+
+Block *block_create(const Launch *launch) {
+  check_declared_limits(launch);
+  const Kernel *kernel = launch->kernel;
+  Block *block = allocate(sizeof *block);
+  block->lds_size = kernel->lds_size + launch->dynamic_lds;
+  block->lds = allocate_junk(block->lds_size);
+  block->wave_count = (threads_of(launch) + LANES - 1) / LANES;
+  block->waves = allocate(block->wave_count * sizeof(Wave));
+  for (Wave *wave = block->waves; wave < block->waves + block->wave_count; wave++) {
+    wave->block = block;
+    wave->kernel = kernel->name;
+    wave->generation = kernel->object->target->generation;
+    wave->vgpr = allocate_junk(vgprs_of(kernel) * sizeof(Register));
+    wave->scratch_size = scratch_of(launch);
+    if (!wave->scratch_size) continue;
+    /* An odd number of cache lines, so that the lanes' stacks do not compete for one set. */
+    wave->scratch_stride = (uint32_t)round_up(wave->scratch_size, 64) | 64;
+    wave->scratch = malloc((size_t)wave->scratch_stride * LANES);
+    if (!wave->scratch) fatal("kernel %s: no memory for %u bytes of scratch a lane", kernel->name, wave->scratch_size);
+    EACH_LANE(lane)
+    memset(wave->scratch + lane * wave->scratch_stride, JUNK_BYTE, smaller(wave->scratch_stride, JUNK_SCRATCH));
+  }
+  return block;
+}
+
+void block_destroy(Block *block) {
+  for (Wave *wave = block->waves; wave < block->waves + block->wave_count; wave++) {
+    free(wave->vgpr);
+    free(wave->scratch);
+  }
+  free(block->waves);
+  free(block->lds);
+  free(block);
+}
+
+static uint32_t *put_pair(uint32_t *sgpr, uint64_t value) {
+  sgpr[0] = (uint32_t)value;
+  sgpr[1] = (uint32_t)(value >> 32);
+  return sgpr + 2;
+}
+
+static void set_user_sgprs(Wave *wave, const Descriptor *descriptor, uint64_t dispatch) {
+  uint32_t *next = wave->sgpr, wanted = descriptor->properties;
+  if (bits(wanted, SCRATCH_BUFFER, 1)) {
+    next = put_pair(next, (uint64_t)SCRATCH_DESCRIPTOR_WORD1 << 32);
+    next = put_pair(next, (uint64_t)SCRATCH_DESCRIPTOR_WORD3 << 32 | UINT32_MAX);
+  }
+  if (bits(wanted, DISPATCH, 1)) next = put_pair(next, dispatch);
+  if (bits(wanted, QUEUE, 1)) next = put_pair(next, JUNK_ADDRESS);
+  if (bits(wanted, KERNARG, 1)) next = put_pair(next, dispatch + sizeof(DispatchPacket));
+  if (bits(wanted, DISPATCH_ID, 1)) next = put_pair(next, 0);
+  if (bits(wanted, FLAT_SCRATCH_INIT, 1)) next = put_pair(next, SCRATCH_BACKING);
+  if (bits(wanted, SCRATCH_SIZE, 1)) *next = wave->scratch_size;
+}
+
+static void set_system_sgprs(Wave *wave, uint32_t wanted, const uint32_t block_id[3], unsigned index) {
+  uint32_t *next = wave->sgpr + bits(wanted, USER_SGPR_COUNT, 5);
+  if (wave->generation->ids_in_trap_temporaries) {
+    uint32_t z = bits(wanted, BLOCK_ID_X + 2, 1) ? block_id[2] : 0;
+    if (bits(wanted, BLOCK_ID_X + 1, 2)) wave->sgpr[TTMP + 7] = z << 16 | (block_id[1] & 0xffff);
+    wave->sgpr[TTMP + 8] = index << 25;
+    wave->sgpr[TTMP + 9] = block_id[0];
+  } else {
+    for (unsigned axis = 0; axis < 3; axis++)
+      if (bits(wanted, BLOCK_ID_X + axis, 1)) *next++ = block_id[axis];
+  }
+  if (bits(wanted, BLOCK_INFO, 1)) *next++ = (uint32_t)(index == 0) << 31 | index << 20 | wave->block->wave_count;
+
+  /* Never zero, so that a kernel which forgets to add it is caught. */
+  uint32_t scratch_offset = (index + 1) * (uint32_t)round_up(wave->scratch_size * LANES + 1, 1024);
+  wave->scratch_address = SCRATCH_BACKING + scratch_offset;
+  wave->flat_scratch = wave->generation->architected_scratch ? wave->scratch_address : 0;
+  if (!wave->generation->architected_scratch && bits(wanted, HAS_SCRATCH, 1)) *next = scratch_offset;
+}
+
+static void set_thread_ids(Wave *wave, const Launch *launch, unsigned first_thread) {
+  unsigned axes = bits(launch->kernel->descriptor.resources2, THREAD_ID_AXES, 2) + 1;
+  unsigned count = (unsigned)smaller(threads_of(launch) - first_thread, LANES);
+  const uint32_t *size = launch->block;
+  uint32_t x = first_thread % size[0], y = first_thread / size[0] % size[1], z = first_thread / size[0] / size[1];
+  for (unsigned lane = 0; lane < count; lane++) {
+    bool packed = wave->generation->packed_thread_ids;
+    wave->vgpr[0][lane] = x | (packed && axes > 1 ? y << 10 : 0) | (packed && axes > 2 ? z << 20 : 0);
+    if (!packed && axes > 1) wave->vgpr[1][lane] = y;
+    if (!packed && axes > 2) wave->vgpr[2][lane] = z;
+    if (++x < size[0]) continue;
+    x = 0;
+    if (++y == size[1]) y = 0, z++;
+  }
+  put_pair(&wave->sgpr[EXEC], low_bits(count));
+}
+
+static uint32_t initial_mode(const Wave *wave, uint32_t resources1) {
+  uint32_t legacy = bits(resources1, 21, 1) << 8 | bits(resources1, 23, 1) << 9;
+  return bits(resources1, 12, 8) | bits(resources1, 26, 1) << 23 | (wave->generation->legacy_float_modes ? legacy : 0);
+}
+
+void block_start(Block *block, const Launch *launch, uint64_t index, RegionCache *regions) {
+  const Kernel *kernel = launch->kernel;
+  const uint32_t *grid = launch->grid;
+  uint32_t id[3] = {(uint32_t)(index % grid[0]), (uint32_t)(index / grid[0] % grid[1]),
+                    (uint32_t)(index / grid[0] / grid[1])};
+  memset(block->lds, JUNK_BYTE, block->lds_size);
+  block->alive = block->wave_count;
+  block->signals = 0;
+
+  for (unsigned i = 0; i < block->wave_count; i++) {
+    Wave *wave = &block->waves[i];
+    wave->state = RUNNING;
+    wave->pc = kernel->entry;
+    wave->current = NULL;
+    wave->regions = regions;
+    wave->program = region_cache_find(regions, kernel->entry)->program;
+    wave->barrier_signalled = wave->barrier_complete = false;
+    wave->progress = (Progress){0};
+    wave->counters = (Counters){0};
+    /* The wave's slot, its SIMD and its WGP. */
+    wave->hardware_id =
+        i / SIMDS_PER_MULTIPROCESSOR | i % SIMDS_PER_MULTIPROCESSOR << 8 | (uint32_t)(index % MULTIPROCESSORS) << 10;
+    wave_set_mode(wave, initial_mode(wave, kernel->descriptor.resources1));
+
+    wave->vgpr_count = vgprs_of(kernel);
+    memset(wave->vgpr, JUNK_BYTE, wave->vgpr_count * sizeof(Register));
+    memset(wave->sgpr, JUNK_BYTE, sizeof wave->sgpr);
+    put_pair(&wave->sgpr[SCC], 1);
+    set_user_sgprs(wave, &kernel->descriptor, regions->regions[0].address);
+    set_system_sgprs(wave, kernel->descriptor.resources2, id, i);
+    set_thread_ids(wave, launch, i * LANES);
+  }
+}

@@ -1,0 +1,46 @@
+#include "launch/spinning.h"
+
+/* Most waves change memory sooner than this, and never pay for a fingerprint. */
+enum { FIRST_LANDMARK = 4 };
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+  return hash ^ hash >> 29;
+}
+
+static uint64_t fingerprint(const Wave *wave) {
+  uint64_t columns[LANES / 2] = {wave->pc};
+  for (unsigned r = 0; r < wave->vgpr_count; r++)
+    for (unsigned i = 0; i < LANES / 2; i++) columns[i] = mix(columns[i], ((const uint64_t *)wave->vgpr[r])[i]);
+  uint64_t hash = 0;
+  for (unsigned i = 0; i < LANES / 2; i++) hash = mix(hash, columns[i]);
+  for (unsigned i = 0; i < DISCARD; i += 2) hash = mix(hash, sgpr_pair(wave, i));
+  return hash;
+}
+
+bool is_spinning(const Wave *wave) { return wave->progress.period && !wave->progress.changed_memory; }
+
+/* Brent's cycle finding, over the states at the ends of slices. */
+static void look_for_cycle(Progress *progress, uint64_t state) {
+  uint64_t since = progress->quiet_slices - progress->landmark_slice;
+  if (state == progress->landmark) {
+    progress->period = since;
+    progress->landmark_slice = progress->quiet_slices;
+  } else if (progress->period && since >= progress->period) {
+    *progress = (Progress){0};
+  } else if (!progress->period && since >= progress->landmark_slice) {
+    progress->landmark = state;
+    progress->landmark_slice = progress->quiet_slices;
+  }
+}
+
+bool end_slice(Wave *wave) {
+  Progress *progress = &wave->progress;
+  if (progress->changed_memory)
+    *progress = (Progress){0};
+  else if (++progress->quiet_slices >= FIRST_LANDMARK)
+    look_for_cycle(progress, fingerprint(wave));
+  bool waiting = progress->polled || progress->period;
+  progress->polled = false;
+  return waiting;
+}

@@ -1,0 +1,8 @@
+/* A wave spins if its registers repeat while it changes no memory: only someone else's store can then free it. */
+#pragma once
+
+#include "machine/wave.h"
+
+/* Call when the wave has spent its budget. Returns whether it seems to be waiting, which is less than proof. */
+bool end_slice(Wave *wave);
+bool is_spinning(const Wave *wave);

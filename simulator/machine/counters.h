@@ -1,0 +1,39 @@
+/* Loads complete at once here. These counters track which results hardware could still be waiting for. */
+#pragma once
+
+#include "support/support.h"
+
+enum { SGPR_FILE = 148, MAX_VGPRS = 256, MAX_OUTSTANDING = 63 };
+
+/* Consecutive units: one for each SGPR, then one for each half of a VGPR. */
+typedef struct {
+  uint16_t first, count;
+} Span;
+
+/* Accesses of one kind, which return in order. */
+typedef struct {
+  Span results[MAX_OUTSTANDING + 1];
+  unsigned oldest, count;
+} Queue;
+
+typedef struct {
+  unsigned awaited_results;
+  bool scalar_outstanding;
+  Queue vector, shared;
+  uint8_t awaited[SGPR_FILE + 2 * MAX_VGPRS + sizeof(uint64_t)];
+} Counters;
+
+void counters_issue(Counters *counters, Queue *queue, Span result);
+void counters_wait(Counters *counters, Queue *queue, unsigned allowed);
+/* Scalar loads return in any order, so only a wait for all of them proves anything. */
+void counters_issue_scalar(Counters *counters, Span result);
+void counters_wait_scalar(Counters *counters, unsigned allowed);
+
+INLINE bool counters_await(const Counters *counters, Span span) {
+  for (unsigned done = 0; done < span.count; done += sizeof(uint64_t)) {
+    uint64_t units;
+    memcpy(&units, &counters->awaited[span.first + done], sizeof units);
+    if (units & low_bits(8 * (span.count - done))) return true;
+  }
+  return false;
+}

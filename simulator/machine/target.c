@@ -1,0 +1,48 @@
+#include "machine/target.h"
+
+static const Generation GFX10 = {
+    .vmcnt_low = {0, 4},
+    .vmcnt_high = {14, 2},
+    .lgkmcnt = {8, 6},
+    .legacy_float_modes = true,
+};
+
+static const Generation GFX11 = {
+    .vmcnt_low = {10, 6},
+    .lgkmcnt = {4, 6},
+    .packed_thread_ids = true,
+    .architected_scratch = true,
+    .legacy_float_modes = true,
+    .replicated_matrices = true,
+    .atomic_add_flushes = true,
+};
+
+static const Generation GFX12 = {
+    .packed_thread_ids = true,
+    .architected_scratch = true,
+    .ids_in_trap_temporaries = true,
+    .remote_float_atomics = true,
+    .wide_cycle_counter = true,
+};
+
+static const Target TARGETS[] = {
+    {"gfx1010", ":xnack-", 0x33, 1024, &GFX10}, {"gfx1011", ":xnack-", 0x34, 1024, &GFX10},
+    {"gfx1012", ":xnack-", 0x35, 1024, &GFX10}, {"gfx1013", ":xnack-", 0x42, 1024, &GFX10},
+    {"gfx1030", "", 0x36, 1024, &GFX10},        {"gfx1031", "", 0x37, 1024, &GFX10},
+    {"gfx1032", "", 0x38, 1024, &GFX10},        {"gfx1033", "", 0x39, 1024, &GFX10},
+    {"gfx1034", "", 0x3e, 1024, &GFX10},        {"gfx1035", "", 0x3d, 1024, &GFX10},
+    {"gfx1036", "", 0x45, 1024, &GFX10},        {"gfx1100", "", 0x41, 1536, &GFX11},
+    {"gfx1101", "", 0x46, 1536, &GFX11},        {"gfx1102", "", 0x47, 1024, &GFX11},
+    {"gfx1103", "", 0x44, 1024, &GFX11},        {"gfx1150", "", 0x43, 1024, &GFX11},
+    {"gfx1151", "", 0x4a, 1536, &GFX11},        {"gfx1152", "", 0x55, 1024, &GFX11},
+    {"gfx1153", "", 0x58, 1024, &GFX11},        {"gfx1200", "", 0x48, 1536, &GFX12},
+    {"gfx1201", "", 0x4e, 1536, &GFX12},
+};
+
+const Target *target_named(const char *name) { return FIND(TARGETS, name); }
+
+const Target *target_of_elf_machine(unsigned machine) {
+  for (size_t i = 0; i < COUNT(TARGETS); i++)
+    if (TARGETS[i].elf_machine == machine) return &TARGETS[i];
+  return NULL;
+}

@@ -1,0 +1,43 @@
+/* What differs between chips, beyond which instructions they have: LLVM's disassembler knows that. */
+#pragma once
+
+#include "support/support.h"
+
+/* Where s_waitcnt keeps a counter in its immediate. */
+typedef struct {
+  uint8_t shift, bits;
+} Field;
+
+typedef struct {
+  Field vmcnt_low, vmcnt_high, lgkmcnt;
+  bool packed_thread_ids;   /* x, y and z arrive together in v0. */
+  bool architected_scratch; /* Hardware finds a wave's scratch; else the kernel sets it up from its launch registers. */
+  bool ids_in_trap_temporaries; /* Block and wave ids arrive in ttmp7 to ttmp9. */
+  bool legacy_float_modes;      /* The mode register has IEEE and DX10_CLAMP. */
+  bool replicated_matrices;     /* Both halves of a wave hold all of WMMA's A and B. */
+  bool atomic_add_flushes;      /* Outside LDS, a float atomic add flushes denormal inputs. */
+  bool remote_float_atomics;    /* Float atomics reach host memory, short of system scope. */
+  bool wide_cycle_counter;
+} Generation;
+
+typedef struct {
+  const char *name;
+  const char *features; /* As HIP appends them to the name. */
+  uint8_t elf_machine;  /* EF_AMDGPU_MACH */
+  uint16_t vgprs_per_simd;
+  const Generation *generation;
+} Target;
+
+/* Every simulated chip is this small, because programs size their grids by it. */
+enum {
+  MULTIPROCESSORS = 8,
+  SIMDS_PER_MULTIPROCESSOR = 4,
+  THREADS_PER_MULTIPROCESSOR = 2048,
+  MAX_BLOCK_THREADS = 1024,
+  MAX_BLOCK_LDS = 65536,
+  SHADER_KHZ = 2000000,
+  REALTIME_KHZ = 100000,
+};
+
+const Target *target_named(const char *name);
+const Target *target_of_elf_machine(unsigned machine);

@@ -1,0 +1,100 @@
+#include "machine/wave.h"
+
+#include "decode/program.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void fault(const Wave *wave, const char *format, ...) {
+  char problem[512];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(problem, sizeof problem, format, arguments);
+  va_end(arguments);
+  if (!wave->current) fatal("kernel %s: %s", wave->kernel, problem);
+  program_fault(wave->program, wave->current->address, wave->kernel, problem);
+}
+
+void wave_set_mode(Wave *wave, uint32_t mode) {
+  bool legacy = wave->generation->legacy_float_modes;
+  wave->mode = mode;
+  wave->floats = (FloatMode){
+      .rounding = {mode & 3, mode >> 2 & 3},
+      .flush_input = {!(mode & 0x10), !(mode & 0x40)},
+      .flush_output = {!(mode & 0x20), !(mode & 0x80)},
+      .clamp_nan_to_zero = !legacy || mode & 0x100,
+      .ieee = legacy && mode & 0x200,
+      .saturate_half = mode >> 23 & 1,
+  };
+}
+
+static void complete_barrier_if_full(Block *block) {
+  if (block->signals == 0 || block->signals < block->alive) return;
+  block->signals = 0;
+  for (Wave *wave = block->waves; wave < block->waves + block->wave_count; wave++) {
+    wave->barrier_signalled = false;
+    wave->barrier_complete = wave->state != AT_BARRIER;
+    if (wave->state == AT_BARRIER) wave->state = RUNNING;
+  }
+}
+
+void wave_signal_barrier(Wave *wave) {
+  if (wave->barrier_signalled) fault(wave, "the wave signals a barrier that it has signalled already");
+  wave->barrier_signalled = true;
+  wave->block->signals++;
+  complete_barrier_if_full(wave->block);
+}
+
+void wave_await_barrier(Wave *wave) {
+  if (wave->barrier_complete || wave->block->wave_count == 1)
+    wave->barrier_complete = false;
+  else if (wave->barrier_signalled)
+    wave->state = AT_BARRIER;
+  else
+    fault(wave, "deadlock: the wave waits at a barrier that it has not signalled");
+}
+
+void wave_end(Wave *wave) {
+  wave->state = ENDED;
+  wave->block->alive--;
+  wave->block->signals -= wave->barrier_signalled;
+  complete_barrier_if_full(wave->block);
+}
+
+static _Noreturn void fault_on_early_use(const Wave *wave, Span span) {
+  unsigned unit = span.first;
+  while (!wave->counters.awaited[unit]) unit++;
+  if (unit < SGPR_FILE) fault(wave, "s%u is used before the wait for its load", unit);
+  fault(wave, "v%u is used before the wait for its load", (unit - SGPR_FILE) / 2);
+}
+
+static const Run *next_run(Wave *wave) {
+  if (wave->pc - wave->program->address >= wave->program->size || wave->pc % 4) {
+    const Region *region = region_cache_find(wave->regions, wave->pc);
+    if (!region || !region->program || wave->pc % 4) fault(wave, "jump to 0x%" PRIx64 ", which is not code", wave->pc);
+    wave->program = region->program;
+  }
+  return program_run_at(wave->program, wave->pc, wave->kernel);
+}
+
+uint64_t wave_run(Wave *wave) {
+  uint64_t executed = 0;
+  while (wave->state == RUNNING && wave->progress.budget > 0) {
+    const Run *run = next_run(wave);
+    wave->pc = run->end;
+    for (const Instruction *in = run->instructions, *end = in + run->count; in < end; in++) {
+      wave->current = in;
+      if (in->vgprs > wave->vgpr_count)
+        fault(wave, "v%u is beyond the kernel's %u VGPRs", in->vgprs - 1U, wave->vgpr_count);
+      if (wave->counters.awaited_results)
+        for (unsigned i = 0; i < in->use_count; i++)
+          if (counters_await(&wave->counters, in->uses[i])) fault_on_early_use(wave, in->uses[i]);
+      in->execute(wave, in);
+    }
+    executed += run->length;
+    wave->progress.budget -= run->length;
+  }
+  if (wave->state == YIELDED) wave->state = RUNNING;
+  return executed;
+}

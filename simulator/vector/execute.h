@@ -1,0 +1,10 @@
+#pragma once
+
+#include "decode/instruction.h"
+
+Execute execute_single, execute_pair, execute_shuffled;
+/* For operations whose result is an SGPR, and which ignore EXEC. */
+Execute execute_uniform;
+
+/* Permutes a register as DPP and permlane do. Returns the lanes that may write their result. */
+LaneMask shuffle_lanes(const Shuffle *shuffle, LaneMask active, const Register from, Register to);
