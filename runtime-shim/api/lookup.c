@@ -42,10 +42,13 @@ AnyFunction entry_point(const char *name, int version, bool per_thread, CUdriver
   *outcome = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   if (!entry) return NULL;
   while (entry > entries && compare_name(name, entry - 1) == 0) entry--;
-  AnyFunction found = NULL;
+  AnyFunction newest[2] = {NULL, NULL};
+  bool has_per_thread_form = false;
   for (; entry < entries + COUNT_OF(entries) && compare_name(name, entry) == 0; entry++) {
-    if (entry->version <= version && (per_thread || !entry->per_thread)) found = entry->function;
+    if (entry->version <= version) newest[entry->per_thread] = entry->function;
+    has_per_thread_form |= entry->per_thread;
   }
+  AnyFunction found = newest[per_thread && has_per_thread_form];
   *outcome = found ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
   return found;
 }

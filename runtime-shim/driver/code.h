@@ -88,8 +88,8 @@ void jit_options_answer(JitOptions options, const char *error);
 /* Unless it says otherwise, what follows needs the code lock. */
 
 /* Touches no store yet. `origin` is the file that holds the image, if one is known. */
-CUresult library_new(const void *data, size_t size, const char *origin, Library **library, Problem *problem);
-CUresult library_new_from_file(const char *path, Library **library, Problem *problem);
+CUresult library_new(const void *data, size_t size, const char *origin, Library **library);
+CUresult library_new_from_file(const char *path, Library **library);
 void library_destroy(Library *library);
 
 /* Each finds what it needs in the stores the first time, and tries again after a failure. */

@@ -54,9 +54,10 @@ CUresult cuCtxGetId(CUcontext handle, unsigned long long *id) {
 
 CUresult cuCtxGetFlags(unsigned *flags) {
   Context *context = NULL;
-  TRY(context_find(NULL, &context));
+  CUresult found = context_find(NULL, &context);
+  if (!context) return found;
   REQUIRE(flags);
-  *flags = context->flags;
+  *flags = context->flags | (context == context->device->primary ? CU_CTX_MAP_HOST : 0);
   return CUDA_SUCCESS;
 }
 

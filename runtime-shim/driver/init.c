@@ -44,7 +44,7 @@ CUresult cuDriverGetVersion(int *version) {
 
 CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags,
                              CUdriverProcAddressQueryResult *outcome) {
-  REQUIRE(name && function && flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
+  REQUIRE(name && function && version <= DRIVER_VERSION && flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
   CUdriverProcAddressQueryResult unwanted = 0;
   bool per_thread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
   *function = (void *)entry_point(name, version, per_thread, outcome ? outcome : &unwanted);

@@ -66,7 +66,8 @@ static CUresult pack_buffer(const Signature *signature, void **extra, char *byte
   }
   if (signature->parameter_count == 0) return CUDA_SUCCESS;
   REQUIRE(buffer && size && *size > 0);
-  memcpy(bytes, buffer, smaller(*size, signature->parameter_bytes));
+  if (*size > signature->parameter_bytes) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  memcpy(bytes, buffer, *size);
   return CUDA_SUCCESS;
 }
 

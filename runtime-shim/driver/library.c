@@ -8,15 +8,11 @@
 
 Lock code_lock = LOCK_INITIALIZER;
 
-CUresult library_new(const void *data, size_t size, const char *origin, Library **library, Problem *problem) {
+CUresult library_new(const void *data, size_t size, const char *origin, Library **library) {
   REQUIRE(data);
   Image image = image_identify(data, size);
   char holder[PATH_SIZE];
   if (!origin && path_of_binary_holding(holder, image.bytes)) origin = holder;
-  if (image.kind == IMAGE_INVALID) {
-    return problem_set(problem, CUDA_ERROR_INVALID_IMAGE, "%s%s is neither PTX nor a whole fatbin",
-                       size == IMAGE_SIZE_UNKNOWN ? "an image in " : "", origin ? origin : "memory");
-  }
   *library = calloc(1, sizeof **library);
   if (!*library) return CUDA_ERROR_OUT_OF_MEMORY;
   (*library)->kind = image.kind;
@@ -26,12 +22,12 @@ CUresult library_new(const void *data, size_t size, const char *origin, Library 
   return CUDA_SUCCESS;
 }
 
-CUresult library_new_from_file(const char *path, Library **library, Problem *problem) {
+CUresult library_new_from_file(const char *path, Library **library) {
   REQUIRE(path);
   char origin[PATH_SIZE];
   Buffer contents;
   if (!path_resolve(origin, path) || file_read(origin, &contents) != FILE_OK) return CUDA_ERROR_FILE_NOT_FOUND;
-  CUresult status = library_new(contents.bytes, contents.size, origin, library, problem);
+  CUresult status = library_new(contents.bytes, contents.size, origin, library);
   free(contents.bytes);
   return status;
 }
@@ -53,6 +49,9 @@ void library_destroy(Library *library) {
 
 static CUresult explain_no_ptx(const Library *library, Problem *problem) {
   const char *name = stored_name(&library->stored);
+  if (library->kind == IMAGE_INVALID) {
+    return problem_set(problem, CUDA_ERROR_INVALID_IMAGE, "the image of %s is neither PTX nor a whole fatbin", name);
+  }
   if (library->is_linked) {
     return problem_set(problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
                        "%s has relocatable device code, which is not supported; rebuild it without -rdc", name);
@@ -104,6 +103,6 @@ CUresult library_kernel(Library *library, const Signature *signature, Kernel **k
 CUresult library_report(const Library *library, CUresult status, const Problem *problem, bool *has_reported) {
   if (status == CUDA_SUCCESS || status != problem->code || (has_reported && *has_reported)) return status;
   if (has_reported) *has_reported = true;
-  log_about_module(library ? library->stored.key : NULL, problem->text);
+  log_about_module(library->stored.key, problem->text);
   return status;
 }

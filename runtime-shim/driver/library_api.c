@@ -12,12 +12,8 @@ static CUresult load(CUlibrary *handle, const void *image, const char *path, Jit
   REQUIRE(handle);
   TRY(jit_options_check(jit));
   Library *library = NULL;
-  Problem problem;
-  problem_clear(&problem);
-  CUresult status = path ? library_new_from_file(path, &library, &problem)
-                         : library_new(image, IMAGE_SIZE_UNKNOWN, NULL, &library, &problem);
-  jit_options_answer(jit, problem.text);
-  TRY(library_report(NULL, status, &problem, NULL));
+  TRY(path ? library_new_from_file(path, &library) : library_new(image, IMAGE_SIZE_UNKNOWN, NULL, &library));
+  jit_options_answer(jit, "");
   *handle = library->handle = handle_create(HANDLE_LIBRARY, library, NULL);
   if (*handle) return CUDA_SUCCESS;
   library_destroy(library);

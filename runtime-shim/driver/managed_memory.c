@@ -5,9 +5,7 @@
 CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
   Context *context = NULL;
   TRY(enter_context(&context));
-  REQUIRE(address && (flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST));
-  *address = 0;
-  if (size == 0) return CUDA_SUCCESS;
+  REQUIRE(address && size > 0 && (flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST));
   void *memory = NULL;
   TRY(HIP(hipMallocManaged, &memory, size, hipMemAttachGlobal));
   *address = (uintptr_t)memory;

@@ -79,18 +79,16 @@ static CUresult load(CUmodule *handle, const void *image, const char *path, JitO
   REQUIRE(handle);
   TRY(jit_options_check(options));
   Library *library = NULL;
+  TRY(path ? library_new_from_file(path, &library) : library_new(image, IMAGE_SIZE_UNKNOWN, NULL, &library));
   Module *module = NULL;
   Problem problem;
   problem_clear(&problem);
-  CUresult status = path ? library_new_from_file(path, &library, &problem)
-                         : library_new(image, IMAGE_SIZE_UNKNOWN, NULL, &library, &problem);
-  if (status == CUDA_SUCCESS) status = LOCKED(&code_lock, library_module(library, context, &module, &problem));
+  CUresult status = LOCKED(&code_lock, library_module(library, context, &module, &problem));
   jit_options_answer(options, status == CUDA_SUCCESS ? "" : problem.text);
   library_report(library, status, &problem, NULL);
   if (status == CUDA_SUCCESS)
     *handle = module->handle;
-  else if (library)
-    library_destroy(library);
+  else library_destroy(library);
   return status;
 }
 
@@ -158,7 +156,7 @@ CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned most, CUmodu
 CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule handle, const char *name) {
   Module *module = NULL;
   TRY(enter_module(handle, &module));
-  REQUIRE(name && (address || size));
+  REQUIRE(name && (address || size) && !manifest_kernel(&module->library->stored.manifest, name));
   const Variable *variable = NULL;
   TRY(variable_find(module->library, name, &variable));
   if (address) *address = module->segments[variable->segment] + variable->offset;
