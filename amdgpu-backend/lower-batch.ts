@@ -1,7 +1,7 @@
 import { PtxError, type Diagnostic, type Module } from "../ptx-frontend/index.js";
 import type { KernelFailure, LoweredBatch, LoweredKernel } from "./interface.js";
 import { GROUP_PLACEHOLDER } from "./lowering/calls.js";
-import { defineTable, type Slot } from "./lowering/environment.js";
+import { defineTable, Environment } from "./lowering/environment.js";
 import { lowerKernel, type KernelDefinitions } from "./lowering/functions.js";
 import { KernelPlan } from "./lowering/kernel-plan.js";
 import type { Target } from "./targets.js";
@@ -42,8 +42,7 @@ class Batch {
   private readonly definitions: string[] = [];
   /** Callees are lowered for each kernel's float mode and shared layout. Where they come out the same, one copy serves. */
   private readonly calleeGroups = new Map<string, string>();
-  private readonly slots = new Set<Slot>();
-  private readonly routines = new Set<string>();
+  private readonly environment = new Environment();
 
   constructor(readonly target: Target) {}
 
@@ -55,12 +54,12 @@ class Batch {
     }
     this.definitions.push(callees ? kernel.replaceAll(GROUP_PLACEHOLDER, suffix) : kernel);
     this.kernels.push(description);
-    for (const slot of environment.slots) this.slots.add(slot);
-    for (const routine of environment.routines) this.routines.add(routine);
+    this.environment.include(environment);
   }
 
   finish(): LoweredBatch {
-    const ir = [PREAMBLE, defineTable(this.slots), ...this.routines, ...this.definitions].join("\n");
+    const { slots, definitions } = this.environment;
+    const ir = [PREAMBLE, defineTable(slots), ...definitions, ...this.definitions].join("\n");
     return { ir, kernels: this.kernels, failures: this.failures };
   }
 }

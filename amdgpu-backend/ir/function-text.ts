@@ -112,6 +112,21 @@ export class FunctionText {
     return result.get();
   }
 
+  /** Runs the arm whose number `value` has, or the last arm if there is none. Each arm gives values of the same types. */
+  among(value: Value, arms: readonly (() => readonly Value[])[]): Value[] {
+    const labels = arms.map(() => this.newLabel());
+    const join = this.newLabel();
+    const cells: Cell[] = [];
+    this.switch(value, [...labels.entries()].slice(0, -1), labels.at(-1) ?? join);
+    arms.forEach((arm, index) => {
+      this.place(labels[index] ?? join);
+      arm().forEach((result, at) => (cells[at] ??= this.cell(result.type)).set(result));
+      this.jump(join);
+    });
+    this.place(join);
+    return cells.map((cell) => cell.get());
+  }
+
   /** Runs `body` until it returns true. */
   repeatUntil(body: () => Value): void {
     const [again, done] = [this.newLabel(), this.newLabel()];

@@ -2,7 +2,6 @@
 import { ENVIRONMENT_SYMBOL } from "../interface.js";
 import type { Builder } from "../ir/builder.js";
 import { constant, i32, i64, POINTERS, type Type, type Value } from "../ir/values.js";
-import type { RoutineDefinition } from "./routines.js";
 
 const SLOTS = ["device", "managed", "status", "printf", "assert", "heap"] as const;
 export type Slot = (typeof SLOTS)[number];
@@ -23,12 +22,12 @@ export function defineTable(used: ReadonlySet<Slot>): string {
 /** Notes which of these a kernel's code asks for. */
 export class Environment {
   readonly slots = new Set<Slot>();
-  /** Their definitions. */
-  readonly routines = new Set<string>();
+  /** Of our own routines and constants. */
+  readonly definitions = new Set<string>();
   usesLaunchInfo = false;
 
-  require({ text, slots }: RoutineDefinition): void {
-    this.routines.add(text);
+  include({ definitions, slots }: Environment): void {
+    for (const definition of definitions) this.definitions.add(definition);
     for (const slot of slots) this.slots.add(slot);
   }
 

@@ -1,6 +1,6 @@
 import { Builder } from "../ir/builder.js";
-import { typed, VOID, type Type, type Value } from "../ir/values.js";
-import { Environment, type Slot } from "./environment.js";
+import { POINTERS, typed, VOID, type Type, type Value } from "../ir/values.js";
+import { Environment } from "./environment.js";
 
 type Arguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };
 type Emit<Params extends readonly Type[]> = (ir: Builder, args: Arguments<Params>, environment: Environment) => unknown;
@@ -8,11 +8,6 @@ type Emit<Params extends readonly Type[]> = (ir: Builder, args: Arguments<Params
 /** A routine runs in its caller's float mode, so none may depend on how f32 subnormals are treated. */
 const ATTRIBUTES =
   'noinline norecurse convergent nounwind null_pointer_is_valid "denormal-fp-math-f32"="dynamic,dynamic"';
-
-export interface RoutineDefinition {
-  readonly text: string;
-  readonly slots: ReadonlySet<Slot>;
-}
 
 /**
  * A function of our own, which a batch holds once however many kernels call it. None calls another: a leaf needs no
@@ -32,21 +27,33 @@ export function routine<const Params extends readonly Type[]>(
   emit: Emit<Params>,
 ): Routine {
   const symbol = `@zluda.${name}`;
-  let definition: RoutineDefinition | undefined;
-  const define = (): RoutineDefinition => {
+  let needs: Environment | undefined;
+  const define = (): Environment => {
     const [ir, environment] = [new Builder(), new Environment()];
     const args = params.map((type, index) => ({ type, text: `%a${index}` }));
     const returned = emit(ir, args as Arguments<Params>, environment);
     ir.terminate(result === VOID ? "ret void" : `ret ${typed(returned as Value)}`);
     const header = `define internal ${result.text} ${symbol}(${args.map(typed).join(", ")})`;
-    return { text: `${header} ${ATTRIBUTES} {\n${ir.toString()}\n}\n`, slots: environment.slots };
+    environment.definitions.add(`${header} ${ATTRIBUTES} {\n${ir.toString()}\n}\n`);
+    return environment;
   };
   return {
     result,
     params,
     call(ir, environment, args) {
-      environment.require((definition ??= define()));
+      environment.include((needs ??= define()));
       return ir.call(result, symbol, args);
     },
+  };
+}
+
+/** Read-only words of our own, which a batch also holds once. The function returned gives their address. */
+export function constantWords(name: string, words: readonly number[]): (environment: Environment) => Value {
+  const address = { type: POINTERS.const, text: `@zluda.${name}` };
+  const items = words.map((word) => `i32 ${word}`).join(", ");
+  const text = `${address.text} = internal addrspace(4) constant [${words.length} x i32] [${items}], align 16\n`;
+  return (environment) => {
+    environment.definitions.add(text);
+    return address;
   };
 }

@@ -1,21 +1,9 @@
 // malloc and free over a bitmap, one bit for each 16-byte granule. No thread ever waits for another, since the lanes of a
 // wave cannot take turns at a lock. A shared rover hands each request its own place to start, so that threads which ask
 // together seldom meet.
-import { ordered } from "../idioms/ordering.js";
+import { compareAndSwap } from "../idioms/atomics.js";
 import type { Builder } from "../ir/builder.js";
-import {
-  constant,
-  FALSE,
-  i1,
-  i32,
-  i64,
-  POINTERS,
-  typed,
-  vector,
-  VOID,
-  type Argument,
-  type Value,
-} from "../ir/values.js";
+import { constant, FALSE, i1, i32, i64, POINTERS, vector, VOID, type Argument, type Value } from "../ir/values.js";
 import { toPointer } from "../lowering/addresses.js";
 import { CUDA_ERROR_LAUNCH_FAILED, type Environment } from "../lowering/environment.js";
 import { routine } from "../lowering/routines.js";
@@ -99,8 +87,7 @@ class Heap {
     // Giving the latest block's place back keeps temporary blocks from scattering the lasting ones.
     const rover = ir.load(i32, this.rover, coherent());
     ir.when(ir.icmp("eq", this.wrap(rover), end), () => {
-      const operands = [this.rover, rover, ir.sub(rover, count)].map(typed).join(", ");
-      ir.value(VOID, `cmpxchg ${operands} ${ordered("gpu", "monotonic")} monotonic`);
+      compareAndSwap(ir, { pointer: this.rover, scope: "gpu", ordering: "monotonic" }, rover, ir.sub(rover, count));
     });
   }
 

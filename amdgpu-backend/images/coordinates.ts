@@ -1,0 +1,97 @@
+// From a lookup's floats to texels and weights, in the fixed point that NVIDIA's hardware was measured to use.
+import { CLASS, extreme, fabs, fma, isClass, literal } from "../idioms/floats.js";
+import type { Builder } from "../ir/builder.js";
+import { constant, f32, f64, i32, i64, type Value } from "../ir/values.js";
+import { ADDRESS_MODE, type Descriptor } from "./descriptor.js";
+
+export const WEIGHT_BITS = 8;
+export const FULL_WEIGHT = 1 << WEIGHT_BITS;
+/** A position keeps one bit more than a weight, for rounding. */
+const POSITION_BITS = WEIGHT_BITS + 1;
+const OFFSET_BITS = 4;
+const AXES = { x: ["modeX", "bitsX", 0], y: ["modeY", "bitsY", 1], z: ["modeZ", "bitsZ", 2] } as const;
+
+/** Two neighbouring texels on one axis, and the second one's weight. An index of -1 is the border. */
+export interface Span {
+  readonly low: Value;
+  readonly high: Value;
+  readonly weight: Value;
+}
+
+export interface Axis {
+  readonly name: keyof typeof AXES;
+  readonly coordinate: Value;
+  readonly size: Value;
+  /** Of all axes, from `packOffsets`. */
+  readonly offsets: Value;
+  readonly blends: Value;
+}
+
+export function packOffsets(ir: Builder, offsets: readonly Value[]): Value {
+  const fields = offsets.map((offset, axis) => ir.shl(ir.and(offset, 2 ** OFFSET_BITS - 1), axis * OFFSET_BITS));
+  return fields.reduce((packed, field) => ir.or(field, packed), constant(i32, 0));
+}
+
+/** Scales by a power of two, and rounds down. NaN and subnormals count as zero, and the result saturates at 2^29. */
+export function toFixed(ir: Builder, value: Value, bits: Value): Value {
+  const plain = ir.select(isClass(ir, value, CLASS.nan | CLASS.subnormal), 0, value);
+  const scaled = ir.intrinsic(f32, "ldexp", plain, bits);
+  const bounded = extreme(ir, "max", extreme(ir, "min", scaled, literal(f32, 2 ** 29)), literal(f32, -(2 ** 29)));
+  return ir.cast("fptosi", ir.intrinsic(f32, "floor", bounded), i32);
+}
+
+export function locate(image: Descriptor, { name, coordinate, size, offsets, blends }: Axis): Span {
+  const { ir } = image;
+  const [modeField, bitsField, axis] = AXES[name];
+  const [mode, bits] = [image.get(modeField), image.get(bitsField)];
+  const isMode = (wanted: keyof typeof ADDRESS_MODE): Value => ir.icmp("eq", mode, ADDRESS_MODE[wanted]);
+  const repeats = ir.or(isMode("wrap"), isMode("mirror"));
+
+  // Only normalised coordinates repeat, and both patterns do so after two.
+  const pairs = ir.intrinsic(f32, "trunc", ir.binary("fmul", coordinate, literal(f32, 0.5)));
+  const fixed = toFixed(ir, ir.select(repeats, fma(ir, pairs, literal(f32, -2), coordinate), coordinate), bits);
+  const scale = ir.resize(ir.select(image.is("isNormalized"), size, 1), i64, true);
+  const product = ir.mul(ir.resize(fixed, i64, true), scale);
+  const position = ir.resize(ir.ashr(product, ir.resize(ir.sub(bits, POSITION_BITS), i64)), i32);
+
+  const centred = ir.sub(ir.ashr(ir.add(position, 1), 1), FULL_WEIGHT / 2);
+  const offset = ir.ashr(ir.shl(offsets, 32 - OFFSET_BITS * (axis + 1)), 32 - OFFSET_BITS);
+  const first = ir.add(ir.select(blends, ir.ashr(centred, WEIGHT_BITS), ir.ashr(position, POSITION_BITS)), offset);
+
+  const bounded = (): Value[] =>
+    [first, ir.add(first, 1)].map((index) => {
+      const clamped = ir.max(ir.min(index, ir.sub(size, 1), true), 0, true);
+      return ir.select(ir.and(isMode("border"), ir.icmp("ne", clamped, index)), -1, clamped);
+    });
+  const repeated = (): Value[] => {
+    const period = ir.shl(size, ir.resize(isMode("mirror"), i32));
+    const at = ir.binary("urem", ir.add(first, ir.mul(period, 2 ** OFFSET_BITS)), period);
+    const next = ir.select(ir.icmp("eq", ir.add(at, 1), period), 0, ir.add(at, 1));
+    return [at, next].map((index) => ir.select(ir.icmp("ult", index, size), index, ir.add(period, ir.not(index))));
+  };
+  const [low = first, high = first] = ir.among(ir.resize(repeats, i32), [bounded, repeated]);
+  return { low, high, weight: ir.select(blends, ir.and(centred, FULL_WEIGHT - 1), 0) };
+}
+
+/** The face that a direction points at, and the normalised coordinates on it. */
+export function projectOnCube(ir: Builder, x: Value, y: Value, z: Value): [face: Value, u: Value, v: Value] {
+  // As integers, magnitudes compare alike in every float mode.
+  const atLeast = (a: Value, b: Value): Value => ir.icmp("uge", ir.bits(fabs(ir, a)), ir.bits(fabs(ir, b)));
+  const isZ = ir.and(atLeast(z, x), atLeast(z, y));
+  const isY = ir.and(ir.not(isZ), atLeast(y, x));
+  const major = ir.select(isZ, z, ir.select(isY, y, x));
+  const isNegative = ir.fcmp("olt", major, 0);
+  const flipped = (value: Value): Value => ir.select(isNegative, ir.fneg(value), value);
+  const onFace = (minor: Value): Value => {
+    const ratio = ir.binary("fdiv", ir.cast("fpext", minor, f64), ir.cast("fpext", fabs(ir, major), f64));
+    const known = ir.select(ir.fcmp("ord", ratio, 0), ratio, 0);
+    // Rounded down to 23 bits, so that it is exact as an f32.
+    const fixed = ir.intrinsic(f64, "floor", fma(ir, known, literal(f64, 2 ** 22), literal(f64, 2 ** 22)));
+    return ir.binary("fmul", ir.cast("fptrunc", fixed, f32), literal(f32, 2 ** -23));
+  };
+  return [
+    ir.add(ir.select(isZ, 4, ir.select(isY, 2, 0)), ir.resize(isNegative, i32)),
+    onFace(ir.select(isZ, flipped(x), ir.select(isY, x, ir.fneg(flipped(z))))),
+    onFace(ir.select(isY, flipped(z), ir.fneg(y))),
+  ];
+}

@@ -1,0 +1,82 @@
+// tex and tld4: from an instruction's operands to a call of the sampler.
+import { literal } from "../idioms/floats.js";
+import { constant, f32, i32, vector, type Value } from "../ir/values.js";
+import type { Site } from "../lowering/site.js";
+import { packOffsets, projectOnCube } from "./coordinates.js";
+import { CUBE, type Descriptor } from "./descriptor.js";
+import { coordinatesOf, imageOf } from "./operands.js";
+import { fetch, gather, sampleLayer, sampleVolume } from "./sampler.js";
+import { TEXEL } from "./texels.js";
+
+const ZERO = constant(i32, 0);
+const CUBE_FACES = 6;
+
+export function lookUp(site: Site): Value {
+  const { ir, frame, modifiers } = site;
+  if (modifiers.mipmap === "grad" || modifiers.geometry?.endsWith("ms")) site.refuse();
+  const image = imageOf(site);
+  const lod = modifiers.mipmap === "level" ? site.b : undefined;
+  const offsets = offsetsOf(site, lod ? 2 : 1);
+  if (modifiers.ctype === "s32") return fetchTexel(site, image, offsets, lod ?? ZERO);
+  const sampler = modifiers.geometry === "3d" ? sampleVolume : sampleLayer;
+  return sampler.call(ir, frame.environment, [...placeOf(site, image, offsets), lod ?? constant(f32, 0)]);
+}
+
+export function gatherQuad(site: Site): Value {
+  const channel = constant(i32, "rgba".indexOf(site.modifiers.channel ?? ""));
+  return gather.call(site.ir, site.frame.environment, [...placeOf(site, imageOf(site), offsetsOf(site, 1)), channel]);
+}
+
+function offsetsOf(site: Site, index: number): Value[] {
+  if (site.has(index + 1)) site.refuse("with a depth to compare");
+  if (!site.has(index)) return [];
+  if (site.modifiers.geometry?.endsWith("cube")) site.refuse("with an offset");
+  return site.values(index).slice(0, 3);
+}
+
+/** The arguments that the sampler's routines share. */
+function placeOf(site: Site, image: Descriptor, offsets: readonly Value[]): Value[] {
+  const { ir } = site;
+  const { layer, axes } = coordinatesOf(site);
+  const [u = constant(f32, 0), v, w] = axes.map((axis) => ir.bitcast(axis, f32));
+  const clamped = (layers: Value): Value => (layer ? ir.min(layer, ir.sub(layers, 1)) : ZERO);
+  const place = (dimensions: number, ...coordinates: Value[]): Value[] => [
+    image.pointer,
+    constant(i32, dimensions),
+    ...coordinates,
+    packOffsets(ir, offsets),
+  ];
+  // A plain 1D array is a 2D one, sampled along its upper edge; a layer is sampled along its middle.
+  if (!v) return place(layer ? 1 : 2, u, literal(f32, layer ? 0.5 : 0), clamped(image.get("depth")));
+  if (!w) return place(2, u, v, clamped(image.get("depth")));
+  if (site.modifiers.geometry === "3d") return place(3, u, v, ir.bits(w));
+  const [face, ...onFace] = projectOnCube(ir, u, v, w);
+  const cube = clamped(ir.binary("udiv", image.get("depth"), CUBE_FACES));
+  return place(CUBE, ...onFace, ir.add(face, ir.mul(cube, CUBE_FACES)));
+}
+
+function fetchTexel(site: Site, image: Descriptor, offsets: readonly Value[], level: Value): Value {
+  const { ir, frame, modifiers } = site;
+  const { layer, axes } = coordinatesOf(site);
+  const moved = axes.map((axis, at) => ir.add(axis, ir.ashr(ir.shl(offsets[at] ?? ZERO, 28), 28)));
+  const [x = ZERO, y = ZERO, z = layer ?? ZERO] = moved;
+  const general = (): Value =>
+    fetch.call(ir, frame.environment, [image.pointer, constant(i32, axes.length), x, y, z, level]);
+  if (modifiers.geometry !== "1d" || level !== ZERO) return general();
+
+  // tex1Dfetch of 32-bit channels is a plain load.
+  const channels = channelsRead(site);
+  const direct = (): Value => {
+    const words = ir.unpack(ir.load(vector(i32, channels), image.texel(image.start, x)), i32);
+    return ir.pack([...words, ZERO, ZERO, ZERO].slice(0, 4));
+  };
+  return ir.choose(ir.icmp("ult", x, image.get(`direct${channels}`)), TEXEL, direct, general);
+}
+
+/** Rounded up to a number that a texel can have. */
+function channelsRead({ instruction, type }: Site): 1 | 2 | 4 {
+  const [destination] = instruction.destinations;
+  const registers = destination?.kind === "vector" ? destination.elements : [];
+  const count = (registers.findLastIndex((each) => each.kind === "register" && each.reads > 0) + 1) * type.lanes;
+  return count > 2 ? 4 : count > 1 ? 2 : 1;
+}

@@ -1,0 +1,46 @@
+import { constant, i32, i64, POINTERS, VOID, type Value } from "../ir/values.js";
+import { routine } from "../lowering/routines.js";
+import type { Site } from "../lowering/site.js";
+import { Descriptor } from "./descriptor.js";
+import { coordinatesOf } from "./operands.js";
+import { mapChannels, TEXEL } from "./texels.js";
+
+const CUDA_ERROR_ILLEGAL_ADDRESS = 700;
+const CUDA_ERROR_MISALIGNED_ADDRESS = 716;
+const ZERO = constant(i32, 0);
+
+/** Runs `access` on the element of `1 << shift` bytes that the instruction names, unless its clamp mode says not to. */
+export function withElement(site: Site, image: Descriptor, shift: Value, access: (pointer: Value) => void): void {
+  const { ir, frame, modifiers } = site;
+  const { layer, axes } = coordinatesOf(site);
+  const [first = ZERO, y, z = layer && ir.and(layer, 0xffff)] = axes;
+  if (modifiers.b) {
+    const isMisaligned = ir.icmp("ne", ir.and(first, ir.sub(ir.shl(1, shift), 1)), 0);
+    ir.when(isMisaligned, () => frame.environment.fail(ir, CUDA_ERROR_MISALIGNED_ADDRESS));
+  }
+  const level = image.base;
+  let isInside = image.is("dimensions", axes.length);
+  const bound = (index: Value | undefined, size: Value): Value => {
+    if (!index) return ZERO;
+    const bounded = modifiers.clamp === "clamp" ? ir.max(ir.min(index, ir.sub(size, 1), true), 0, true) : index;
+    isInside = ir.and(isInside, ir.icmp("ult", bounded, size));
+    return bounded;
+  };
+  const elements = ir.lshr(ir.shl(level.width, image.get("texelShift")), shift);
+  const x = bound(modifiers.b ? ir.ashr(first, shift) : first, elements);
+  const row = image.row(level, bound(y, level.height), bound(z, level.depth));
+  const traps = (modifiers.clamp ?? "trap") === "trap";
+  ir.when(
+    isInside,
+    () => access(ir.offset(row, ir.resize(ir.shl(x, shift), i64))),
+    traps ? () => frame.environment.fail(ir, CUDA_ERROR_ILLEGAL_ADDRESS) : undefined,
+  );
+}
+
+export const writeTexel = routine(
+  "write_texel",
+  VOID,
+  [POINTERS.const, POINTERS.global, TEXEL],
+  (ir, [pointer, texel, values]) =>
+    mapChannels(new Descriptor(ir, pointer), (channel, index) => void channel.write(texel, ir.extract(values, index))),
+);
