@@ -38,7 +38,7 @@ static int match_binary(struct dl_phdr_info *binary, size_t size, void *data) {
   BinarySearch *search = data;
   for (int i = 0; i < binary->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &binary->dlpi_phdr[i];
-    if (segment->p_type == PT_LOAD && search->address - binary->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+    if (segment->p_type == PT_LOAD && search->address - binary->dlpi_addr - segment->p_vaddr < segment->p_filesz) {
       search->name = binary->dlpi_name;
       return 1;
     }
@@ -46,7 +46,7 @@ static int match_binary(struct dl_phdr_info *binary, size_t size, void *data) {
   return 0;
 }
 
-/* Not dladdr, which walks every symbol of the binary. */
+/* Not dladdr, which walks every symbol of the binary, and counts buffers that are filled at run time. */
 bool path_of_binary_holding(char path[PATH_SIZE], const void *address) {
   BinarySearch search = {(uintptr_t)address, NULL};
   if (!dl_iterate_phdr(match_binary, &search)) return false;
