@@ -4,6 +4,7 @@ import type { Builder } from "../ir/builder.js";
 import type { Value } from "../ir/values.js";
 import { CLASS, encoding, exponentBias, fabs, fma, fractionBits, isClass, one, powerOfTwo, signBit } from "./floats.js";
 import { fromNearest, step, type PtxRounding } from "./rounding.js";
+import { flush, zeroIf } from "./subnormals.js";
 
 /** An operation that changes sign with its two terms. */
 interface Summation {
@@ -22,11 +23,10 @@ export function sum(ir: Builder, a: Value, b: Value, rounding: PtxRounding): Val
 }
 
 export function fusedSum(ir: Builder, a: Value, b: Value, c: Value, rounding: PtxRounding): Value {
-  const isModerate = c.constant !== undefined && hasModerateExponent(c.constant, c);
   return directed(ir, a, c, rounding, {
     nearest: (x, y) => fma(ir, x, b, y),
     exceeds: (x, y, result) => {
-      if (isModerate) return exceedsFused(ir, x, b, y, result);
+      if (isModerate(c)) return exceedsFused(ir, x, b, y, result);
       const scale = safeScale(ir, y, result);
       const scaled = (value: Value): Value => ir.binary("fmul", value, scale);
       return exceedsFused(ir, scaled(x), b, scaled(y), scaled(result));
@@ -46,6 +46,15 @@ export function quotient(ir: Builder, a: Value, b: Value, rounding: PtxRounding)
   return rounding === "rn" ? nearest : fromNearest(ir, nearest, ...compareProduct(ir, nearest, b, a), rounding);
 }
 
+/** An f32 quotient under `.ftz`, in any mode. */
+export function flushedQuotient(ir: Builder, dividend: Value, divisor: Value, rounding: PtxRounding): Value {
+  // LLVM's sequence for a division leaves flush mode for a while.
+  const [a, b] = [flush(ir, dividend), flush(ir, divisor)];
+  // No quotient lies close enough below a power of two to be rounded up to it.
+  const isTiny = ir.fcmp("olt", ir.binary("fmul", fabs(ir, a), powerOfTwo(a.type, 126)), fabs(ir, b));
+  return zeroIf(ir, isTiny, quotient(ir, a, b, rounding));
+}
+
 export function squareRoot(ir: Builder, a: Value, rounding: PtxRounding): Value {
   const nearest = ir.intrinsic(a.type, "sqrt", a);
   return rounding === "rn" ? nearest : fromNearest(ir, nearest, ...compareProduct(ir, nearest, nearest, a), rounding);
@@ -57,8 +66,9 @@ function compareProduct(ir: Builder, a: Value, b: Value, c: Value): [greater: Va
   return [isNegative(ir, fma(ir, ir.fneg(x), y, z)), isNegative(ir, fma(ir, x, y, ir.fneg(z)))];
 }
 
+/** From -0 to -infinity. It tests the bits, because LLVM wrongly assumes that x * x + y is never -0. */
 function isNegative(ir: Builder, value: Value): Value {
-  return isClass(ir, value, CLASS.negative);
+  return ir.icmp("sle", encoding(ir, value), -1n << BigInt(fractionBits(value.type)));
 }
 
 function directed(ir: Builder, x: Value, y: Value, rounding: PtxRounding, summation: Summation): Value {
@@ -95,18 +105,16 @@ function exceedsFused(ir: Builder, a: Value, b: Value, c: Value, result: Value):
 /** A power of two that keeps `exceedsFused` from underflow and overflow. */
 function safeScale(ir: Builder, c: Value, result: Value): Value {
   const { type } = c;
-  const limit = moderateLimit(c);
-  const isTiny = ir.fcmp("olt", ir.binary("fadd", fabs(ir, c), fabs(ir, result)), powerOfTwo(type, -limit));
+  // Enough for every bit of a product, yet a subnormal's partner cannot overflow.
+  const lift = 2 * fractionBits(type) + 4;
+  const size = ir.binary("fadd", fabs(ir, c), fabs(ir, result));
+  const isTiny = ir.fcmp("olt", size, powerOfTwo(type, lift + 3 - exponentBias(type)));
   const overflows = isClass(ir, ir.binary("fsub", c, result), CLASS.infinite);
-  return ir.select(isTiny, powerOfTwo(type, limit), ir.select(overflows, powerOfTwo(type, -2), one(type)));
+  return ir.select(isTiny, powerOfTwo(type, lift), ir.select(overflows, powerOfTwo(type, -2), one(type)));
 }
 
-function moderateLimit({ type }: Value): number {
-  return (exponentBias(type) + 1) / 2;
-}
-
-function hasModerateExponent(bits: bigint, value: Value): boolean {
-  const { type } = value;
-  const exponent = Number((bits & (signBit(type) - 1n)) >> BigInt(fractionBits(type))) - exponentBias(type);
-  return Math.abs(exponent) < moderateLimit(value);
+/** Whether an addend is a constant that needs no scale, as in CUDA's expf. */
+function isModerate({ type, constant = 0n }: Value): boolean {
+  const exponent = Number((constant & (signBit(type) - 1n)) >> BigInt(fractionBits(type))) - exponentBias(type);
+  return Math.abs(exponent) < 64;
 }

@@ -30,7 +30,7 @@ export function narrowToBf16(ir: Builder, value: Value, rounding: PtxRounding = 
 }
 
 /** The bits of an f32 that is no NaN, rounded above the lowest `count`, which are left as junk. */
-export function roundAbove(ir: Builder, value: Value, count: number, rounding: PtxRounding | "rna"): Value {
+export function roundAbove(ir: Builder, value: Value, count: number, rounding: PtxRounding): Value {
   const bits = ir.bits(value);
   const half = 1 << (count - 1);
   switch (rounding) {
@@ -38,8 +38,6 @@ export function roundAbove(ir: Builder, value: Value, count: number, rounding: P
       return bits;
     case "rn":
       return ir.add(ir.add(bits, ir.and(ir.lshr(bits, count), 1)), half - 1);
-    case "rna":
-      return ir.add(bits, half);
     default:
       return ir.add(bits, ir.select(roundsAway(ir, value, rounding), 2 * half - 1, 0));
   }

@@ -1,6 +1,7 @@
 // The hardware's f32 rcp, sqrt, rsq, log and exp are good to 1 ulp, and flush subnormals in either mode. So the
 // .ftz forms are those instructions, and the others scale subnormals out of the way.
 import approx from "../../ptx-frontend/instructions/approx.js";
+import { flushedQuotient, quotient } from "../idioms/directed-rounding.js";
 import { isBf16, narrowToBf16, narrowToF16, widen } from "../idioms/float-formats.js";
 import { CLASS, eachElement, fabs, fma, isClass, isNan, literal, one, powerOfTwo } from "../idioms/floats.js";
 import { flush, flushOperand, flushResult, neverSubnormal } from "../idioms/subnormals.js";
@@ -93,8 +94,7 @@ export default lowering(
   {
     reciprocal,
     divide,
-    divideFullRange: (site) =>
-      flushResult(site, site.ir.binary("fdiv", flushOperand(site, site.a), flushOperand(site, site.b))),
+    divideFullRange: ({ ir, modifiers, a, b }) => (modifiers.ftz ? flushedQuotient : quotient)(ir, a, b, "rn"),
     root,
     trigonometric: (site) => {
       const { ir, opcode, a } = site;

@@ -2,7 +2,7 @@ import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import convert from "../../ptx-frontend/instructions/convert.js";
 import { typeNamed, type PtxType } from "../../ptx-frontend/types.js";
 import * as formats from "../idioms/float-formats.js";
-import { copySign, extreme, fabs, isNan, literal, saturate, twice } from "../idioms/floats.js";
+import { CLASS, copySign, extreme, fabs, isClass, isNan, literal, saturate, twice } from "../idioms/floats.js";
 import { roundingOf } from "../idioms/rounding.js";
 import { narrowToScale, narrowToSmall, widenScale, widenSmall } from "../idioms/small-floats.js";
 import { flush, flushByDouble, flushOperand, flushResult, neverSubnormal } from "../idioms/subnormals.js";
@@ -16,6 +16,8 @@ const TO_WHOLE: Partial<Record<string, string>> = { rni: "roundeven", rzi: "trun
 
 /** The largest finite numbers, as the bits of an f32. */
 const LARGEST: Partial<Record<string, number>> = { f16: 0x477fe000, bf16: 0x7f7f0000, tf32: 0x7f7fe000 };
+
+const TF32_BITS = -1 << 13;
 
 function destination({ modifiers }: Site): PtxType {
   return typeNamed(modifiers.to);
@@ -118,11 +120,17 @@ function toHalves(site: Site): Value {
 
 function toTf32(site: Site): Value[] {
   const { ir, modifiers } = site;
-  const rounding = modifiers.round === "rna" ? "rna" : roundingOf(modifiers.round);
   return sources(site).map((value) => {
-    const rounded = formats.roundAbove(ir, limited(site, value), 13, rounding);
-    return ir.and(ir.select(isNan(ir, value), 0x7fffffff, rounded), -1 << 13);
+    const rounded = formats.roundAbove(ir, limited(site, value), 13, roundingOf(modifiers.round));
+    return ir.and(ir.select(isNan(ir, value), 0x7fffffff, rounded), TF32_BITS);
   });
+}
+
+/** As on NVIDIA's hardware, a NaN is cut short like any number, even where that makes it infinite. */
+function toTf32TiesAway({ ir, modifiers, a }: Site): Value {
+  const isSpecial = (value: Value): Value => isClass(ir, ir.bitcast(value, f32), CLASS.nan | CLASS.infinite);
+  const rounded = ir.and(ir.add(ir.bits(a), ir.select(isSpecial(a), 0, 1 << 12)), TF32_BITS);
+  return modifiers.satfinite ? ir.sub(rounded, ir.select(isSpecial(rounded), 1 << 13, 0)) : rounded;
 }
 
 function toSmall(site: Site): Value {
@@ -206,6 +214,7 @@ export default lowering(
     floatToFloat: (site) => withSat(site, floatToFloat(site)),
     toHalves,
     toTf32,
+    toTf32TiesAway,
     toSmall,
     fromSmall,
     toScales: (site) => {

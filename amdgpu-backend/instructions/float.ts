@@ -1,13 +1,13 @@
 import float from "../../ptx-frontend/instructions/float.js";
 import { contractedOperands, offerFactors } from "../idioms/contraction.js";
-import { fusedSum, product, quotient, squareRoot, sum } from "../idioms/directed-rounding.js";
+import { flushedQuotient, fusedSum, product, quotient, squareRoot, sum } from "../idioms/directed-rounding.js";
 import { floatExtreme } from "../idioms/float-extremes.js";
 import { widen } from "../idioms/float-formats.js";
 import { floatResults } from "../idioms/float-uses.js";
-import { copySign, eachElement, fabs, one, powerOfTwo, saturate, twice } from "../idioms/floats.js";
+import { copySign, eachElement, fabs, one, saturate, twice } from "../idioms/floats.js";
 import { roundingOf } from "../idioms/rounding.js";
-import { flush, flushByDouble, flushOperand, flushResult, zeroIf } from "../idioms/subnormals.js";
-import { f32, type Value } from "../ir/values.js";
+import { flush, flushByDouble, flushOperand, flushResult } from "../idioms/subnormals.js";
+import type { Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 
@@ -68,14 +68,8 @@ function add(site: Site): Value {
   );
 }
 
-function divide({ ir, modifiers }: Site, dividend: Value, divisor: Value): Value {
-  const rounding = roundingOf(modifiers.round);
-  if (!modifiers.ftz) return quotient(ir, dividend, divisor, rounding);
-  // LLVM's sequence for a division leaves flush mode for a while.
-  const [a, b] = [flush(ir, dividend), flush(ir, divisor)];
-  // No quotient lies close enough below a power of two to be rounded up to it.
-  const isTiny = ir.fcmp("olt", ir.binary("fmul", fabs(ir, a), powerOfTwo(f32, 126)), fabs(ir, b));
-  return zeroIf(ir, isTiny, quotient(ir, a, b, rounding));
+function divide({ ir, modifiers }: Site, a: Value, b: Value): Value {
+  return (modifiers.ftz ? flushedQuotient : quotient)(ir, a, b, roundingOf(modifiers.round));
 }
 
 export default lowering(

@@ -1,14 +1,13 @@
 // f16 is native. bf16 goes through f32, in which rounding twice does a sum or a product no harm.
 import half from "../../ptx-frontend/instructions/half.js";
 import { contractedOperands, offerFactors } from "../idioms/contraction.js";
-import { fusedSum } from "../idioms/directed-rounding.js";
 import { floatExtreme } from "../idioms/float-extremes.js";
-import { isBf16, narrowToBf16, relu, upperHalf, widenBf16 } from "../idioms/float-formats.js";
-import { eachElement, encoding, fabs, fma, one, saturate, signBit, twice } from "../idioms/floats.js";
-import { fromNearest, roundingOf } from "../idioms/rounding.js";
+import { HALF_NAN, isBf16, narrowToBf16, relu, upperHalf, widenBf16 } from "../idioms/float-formats.js";
+import { eachElement, encoding, fabs, fma, isNan, one, saturate, signBit, twice } from "../idioms/floats.js";
+import { fromNearest } from "../idioms/rounding.js";
 import { flushByDouble, flushOperand, flushResult } from "../idioms/subnormals.js";
 import type { Builder } from "../ir/builder.js";
-import { f32, type Value } from "../ir/values.js";
+import { f16, f32, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 
@@ -24,7 +23,7 @@ function compute(site: Site, operands: readonly Value[], operation: (...natives:
   };
   if (!operands.some(isBf16)) return limited(operands.map((operand) => flushOperand(site, operand)));
   return eachElement(ir, operands, (...scalars) =>
-    narrowToBf16(ir, limited(scalars.map((scalar) => widenBf16(ir, scalar))), roundingOf(modifiers.round)),
+    narrowToBf16(ir, limited(scalars.map((scalar) => widenBf16(ir, scalar)))),
   );
 }
 
@@ -51,12 +50,20 @@ function fusedBf16(ir: Builder, a: Value, b: Value, c: Value): Value {
 
 function multiplyAdd(site: Site, operands: readonly Value[]): Value {
   const { ir, modifiers } = site;
-  const rounding = roundingOf(modifiers.round);
   return compute(site, operands, (a, b, c) => {
-    if (a.type === f32) return rounding === "rn" ? fusedBf16(ir, a, b, c) : fusedSum(ir, a, b, c, rounding);
+    if (a.type === f32) return fusedBf16(ir, a, b, c);
     const result = fma(ir, a, b, c);
     return modifiers.ftz ? flushByDouble(ir, result, fma(ir, twice(ir, a), b, twice(ir, c))) : result;
   });
+}
+
+/**
+ * NVIDIA's assembler accepts roundings of fma.bf16 that the manual does not list. A pair is rounded to nearest all the
+ * same, and for a single value an H100 gives this, with or without `.relu`.
+ */
+function misreadAsF16(ir: Builder, a: Value, b: Value, c: Value): Value {
+  const result = fma(ir, ir.bitcast(a, f16), ir.bitcast(b, f16), ir.bitcast(c, f16));
+  return ir.select(isNan(ir, result), HALF_NAN, result);
 }
 
 export default lowering(
@@ -79,6 +86,7 @@ export default lowering(
     },
     multiplyAdd: (site) => {
       const { ir, modifiers, a, b, c } = site;
+      if (modifiers.type === "bf16" && modifiers.round !== "rn") return misreadAsF16(ir, a, b, c);
       const result = multiplyAdd(site, [a, b, c]);
       if (!modifiers.oob) return result;
       const isOutside = (factor: Value): Value =>

@@ -46,10 +46,8 @@ export default {
     ),
     form("cvt", "round=rn|rz relu? satfinite? to=f16x2|bf16x2 type=f32", pair),
   ],
-  toTf32: [
-    form("cvt", "round=rna satfinite? to=tf32 type=f32", "=to, type+"),
-    form("cvt", "round=rn|rz relu? satfinite? to=tf32 type=f32", "=to, type+"),
-  ],
+  toTf32: form("cvt", "round=rn|rz relu? satfinite? to=tf32 type=f32", "=to, type+"),
+  toTf32TiesAway: form("cvt", "rna satfinite? to=tf32 type=f32", "=to, type+"),
   toSmall: form("cvt", `rn satfinite relu? to=${SMALL_PAIRS} type=f32|f16x2|bf16x2`, pair),
   fromSmall: form("cvt", `rn relu? to=f16x2 type=${SMALL_PAIRS}`, pair),
   toScales: form("cvt", "round=rz|rp satfinite? to=ue8m0x2 type=f32|bf16x2", pair),
