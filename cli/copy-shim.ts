@@ -11,8 +11,8 @@ import {
   symlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { UsageError } from "./errors.js";
+import { LaunchError, nativeLibrary } from "./native.js";
 
 /** The name that programs link against, and the one that some pass to dlopen. */
 const DRIVER = "libcuda.so.1";
@@ -22,12 +22,17 @@ const SIGNATURE = "ZLUDA_STORE";
 
 /** Copies into each path that is a directory, and beside each that is a file. Returns the files written. */
 export function copyShim(paths: readonly string[]): string[] {
-  const built = process.env.ZLUDA_NATIVE_DIR || fileURLToPath(new URL("../../build", import.meta.url));
-  const shim = join(built, "shim", DRIVER);
-  if (!existsSync(shim))
-    throw new UsageError(`${shim} is not built. Install a C compiler, then build or install again.`);
+  const shim = builtShim();
   if (paths.length === 0) throw new UsageError("name the application's directory");
   return [...new Set(paths.map(directoryOf))].flatMap((directory) => install(shim, directory));
+}
+
+function builtShim(): string {
+  try {
+    return nativeLibrary("shim");
+  } catch (error) {
+    throw error instanceof LaunchError ? new UsageError(error.message) : error;
+  }
 }
 
 function directoryOf(path: string): string {

@@ -1,0 +1,57 @@
+import { chmodSync, chownSync, cpSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { nativeLibrary } from "../../dist/cli/native.js";
+import { PROGRAM } from "../store/launch.js";
+import { ptxFiles } from "../support/precompiler.js";
+import { scratchTree } from "../support/scratch.js";
+import { findToolchain, tool } from "../support/tools.js";
+import { shell } from "./support.js";
+
+const NOBODY = { uid: 65534, gid: 65534 };
+const testAsRoot = process.getuid() === 0 ? test : test.skip;
+
+/** A new directory that the other user owns and can reach. */
+function theirDirectory() {
+  const directory = scratchTree();
+  chmodSync(dirname(directory), 0o711);
+  chownSync(directory, NOBODY.uid, NOBODY.gid);
+  return directory;
+}
+
+testAsRoot("packed with tar and unpacked elsewhere by another user, it runs with no Node and no compiler", () => {
+  const source = scratchTree({ "myapp/share/kernels.ptx": ptxFiles(3)["2.ptx"] });
+  cpSync(PROGRAM, join(source, "myapp/lib/launch"));
+  shell(["sh", "-c", "umask 077; zluda_precompile myapp --target gfx1100,gfx1201"], { cwd: source });
+  shell(["zluda_precompile", "myapp/lib", "--copy-shim"], { cwd: source });
+  const [download, home] = [theirDirectory(), theirDirectory()];
+  shell(["tar", "-cf", join(download, "myapp.tar"), "myapp"], { cwd: source });
+  rmSync(source, { recursive: true });
+  shell(["tar", "-xf", join(download, "myapp.tar")], { cwd: home, ...NOBODY });
+
+  // The simulator and its LLVM stand in for the GPU and HIP, and may lie where only root can read.
+  const simulator = join(download, "libamdhip64.so.6");
+  cpSync(nativeLibrary("simulator"), simulator);
+  const llvm = reachableCopyOf(findToolchain().libLlvm, download);
+  const env = [
+    "PATH=/nonexistent",
+    `LD_LIBRARY_PATH=${home}/myapp/lib`,
+    `ZLUDA_HIP_LIB=${simulator}`,
+    "ZLUDA_SIMULATE=gfx1100",
+    `ZLUDA_LLVM=${llvm}`,
+  ];
+  const command = [tool("env"), "-i", ...env, "myapp/lib/launch", "myapp/share/kernels.ptx", "kernel2"];
+  assert.is(shell(command, { cwd: home, ...NOBODY }), "21\n");
+});
+
+/** A system's library is used where it is. A private one is copied with those that it needs from beside it. */
+function reachableCopyOf(library, directory) {
+  if (library.startsWith("/usr/")) return library;
+  const needed = [...shell(["ldd", library]).matchAll(/=> (\/\S+)/g)].map(([, path]) => path);
+  const neighbours = needed.filter((path) => path.startsWith(dirname(library)));
+  for (const path of [library, ...neighbours]) cpSync(path, join(directory, basename(path)), { dereference: true });
+  return join(directory, basename(library));
+}
+
+test.run();

@@ -1,0 +1,22 @@
+// Builds launch.c against the shim, and runs it on the simulator with compiling at run time forbidden.
+import { execFile, execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { launchEnvironment, nativeLibrary } from "../../dist/cli/native.js";
+import { scratchTree } from "../support/scratch.js";
+import { tool } from "../support/tools.js";
+
+export const PROGRAM = join(scratchTree(), "launch");
+const source = fileURLToPath(new URL("launch.c", import.meta.url));
+execFileSync(tool("cc"), ["-Wall", "-Werror", source, nativeLibrary("shim"), "-o", PROGRAM]);
+
+const SIMULATED = { ...launchEnvironment({ simulate: "gfx1100" }), ZLUDA_JIT: "0", XDG_CACHE_HOME: scratchTree() };
+
+/** `results` has a line for each kernel. */
+export async function launch(module, kernels, env = {}) {
+  const { stdout, stderr } = await promisify(execFile)(PROGRAM, [module, ...kernels], {
+    env: { ...SIMULATED, ...env },
+  });
+  return { results: stdout.trimEnd().split("\n"), stderr };
+}

@@ -1,0 +1,93 @@
+// The shim and the precompiler agree about stores: programs run here, on the simulator.
+import { chmodSync, cpSync, readFileSync, readlinkSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { check, copyShim, precompile } from "../../dist/cli/index.js";
+import { nativeLibrary } from "../../dist/cli/native.js";
+import { filesIn, makeStale, OBEYING_PERMISSIONS, ptxFiles, run, sha256, snapshot } from "../support/precompiler.js";
+import { scratchTree } from "../support/scratch.js";
+import { findToolchain } from "../support/tools.js";
+import { launch } from "./launch.js";
+
+const targets = ["gfx1100"];
+const FROZEN = fileURLToPath(new URL("frozen", import.meta.url));
+
+test("the frozen store of format 1 loads, and is understood by the precompiler", async () => {
+  // A checkout may be writable by others, and the shim would then ignore it.
+  const copy = scratchTree();
+  cpSync(FROZEN, copy, { recursive: true });
+  for (const path of filesIn(copy)) chmodSync(path, 0o755);
+  const out = join(copy, "store");
+  assert.is(sha256(JSON.stringify(snapshot(out))), "7ec1d5297eec63c0b5a4fbffc51305cfb0e6f1355705a05dcdb0277d7eaca923");
+
+  for (const module of ["module.ptx", "module.fatbin"]) {
+    const kernels = ["variables", "launch_info", "refused", "traps"];
+    const { results, stderr } = await launch(join(copy, module), kernels, { ZLUDA_STORE: out });
+    assert.equal(results.slice(0, 2), ["4321", "64"]);
+    assert.match(results[2], "error");
+    assert.match(stderr, "frobnicate");
+    assert.is(results[3], "error 719");
+  }
+  const { kernels } = await check([copy], { targets, out });
+  assert.is(kernels.length, 8);
+  assert.not.ok(kernels.some(({ status }) => status === "missing" || status === "damaged"));
+});
+
+test("an older compiler's object loads; a truncated or altered one does not, until it is rebuilt", async () => {
+  const app = scratchTree(ptxFiles(1));
+  const launchIt = () => launch(join(app, "0.ptx"), ["kernel0"]);
+  await precompile([app], { targets });
+  makeStale(join(app, ".zluda"));
+  assert.equal((await launchIt()).results, ["7"]);
+
+  const truncate = (path) => truncateSync(path, statSync(path).size >> 1);
+  const alter = (path) => writeFileSync(path, readFileSync(path).fill(0xff, 2048, 2049));
+  for (const damage of [truncate, alter]) {
+    damage(filesIn(app, ".hsaco")[0]);
+    const { results, stderr } = await launchIt();
+    assert.match(results[0], "error");
+    assert.match(stderr, /damaged.*zluda_precompile/);
+    await precompile([app], { targets });
+    assert.equal((await launchIt()).results, ["7"]);
+  }
+});
+
+test("the shim finds a read-only folder's code in the user's cache", async () => {
+  const { libLlvm, lld } = findToolchain();
+  const [app, env] = [scratchTree(ptxFiles(1)), { XDG_CACHE_HOME: scratchTree(), ZLUDA_LLVM: libLlvm, ZLUDA_LLD: lld }];
+  chmodSync(app, 0o555);
+  await run([app, "--hook", "-t", "gfx1100"], { env, through: OBEYING_PERMISSIONS });
+  chmodSync(app, 0o755);
+  assert.match((await launch(join(app, "0.ptx"), ["kernel0"])).stderr, "not precompiled");
+  assert.equal((await launch(join(app, "0.ptx"), ["kernel0"], env)).results, ["7"]);
+});
+
+test("a program that reads while several writers renew the store gets the right answer or a refusal", async () => {
+  const app = scratchTree(ptxFiles(6));
+  await precompile([app], { targets });
+  const clean = snapshot(app);
+  makeStale(join(app, ".zluda"));
+  let [writing, answers] = [true, 0];
+  const writers = Promise.all([1, 2].map(() => run([app, "-j", "1"]))).finally(() => (writing = false));
+  for (let index = 0; writing; index = (index + 1) % 6) {
+    const { results, stderr } = await launch(join(app, `${index}.ptx`), [`kernel${index}`]);
+    // An old object can go between the reading of its index and its own.
+    if (results[0] === String(7 * (index + 1))) answers++;
+    else assert.match(`${results[0]} ${stderr}`, /^error \d+ zluda: .*zluda_precompile/);
+  }
+  assert.ok(answers > 0);
+  for (const { status } of await writers) assert.is(status, 0);
+  assert.equal(snapshot(app), clean);
+});
+
+test("the shim is copied over an earlier copy, but never over another driver", () => {
+  const app = scratchTree({ program: "" });
+  for (const path of [app, join(app, "program")]) copyShim([path]);
+  assert.is(sha256(readFileSync(join(app, "libcuda.so.1"))), sha256(readFileSync(nativeLibrary("shim"))));
+  assert.is(readlinkSync(join(app, "libcuda.so")), "libcuda.so.1");
+  assert.throws(() => copyShim([scratchTree({ "libcuda.so.1": "NVIDIA" })]), /not this project's shim/);
+});
+
+test.run();
