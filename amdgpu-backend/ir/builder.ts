@@ -195,7 +195,9 @@ export class Builder extends FunctionText {
         return constant(a.type, FOLDS[operation](a.constant, b.constant, (a.type.element ?? a.type).bits));
       }
       if (b.constant === 0n) return operation === "and" || operation === "mul" ? b : a;
-      return this.binary(operation, a, b);
+      const result = this.binary(operation, a, b);
+      if (operation !== "add" || b.constant === undefined) return result;
+      return { ...result, sum: { base: a.sum?.base ?? a, offset: (a.sum?.offset ?? 0n) + b.constant } };
     };
   }
 

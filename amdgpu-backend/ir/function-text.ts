@@ -9,12 +9,15 @@ export interface Cell {
 /** The body of one LLVM function: its lines, blocks and structured control flow. */
 export class FunctionText {
   private readonly entry: string[] = [];
-  private lines: string[] = [];
+  private readonly body: string[] = [];
+  /** Where code goes now. */
+  private lines = this.body;
+  private readonly invariants = new Map<string, Value>();
   private count = 0;
   private isOpen = true;
 
   toString(): string {
-    return `${this.entry.join("\n")}\n${this.lines.filter(Boolean).join("\n")}`;
+    return `${this.entry.join("\n")}\n${this.body.filter(Boolean).join("\n")}`;
   }
 
   statement(text: string): void {
@@ -29,15 +32,35 @@ export class FunctionText {
 
   /** Marks this place, so that `insertAt` can emit code here later. */
   bookmark(): number {
-    return this.lines.push("") - 1;
+    return this.body.push("") - 1;
   }
 
-  insertAt(bookmark: number, emit: () => void): void {
-    const { lines } = this;
-    this.lines = [];
-    emit();
-    lines[bookmark] = this.lines.join("\n");
-    this.lines = lines;
+  insertAt<T>(bookmark: number, emit: () => T): T {
+    const earlier = this.body[bookmark];
+    const lines = earlier ? [earlier] : [];
+    const result = this.emitInto(lines, emit);
+    this.body[bookmark] = lines.join("\n");
+    return result;
+  }
+
+  /** Values whose code, without branches, is emitted here only if one of them turns out to be used. */
+  deferred(type: Type, length: number, emit: () => readonly Value[]): Value[] {
+    const bookmark = this.bookmark();
+    let values: readonly Value[] | undefined;
+    const textOf = (index: number): string => (values ??= this.insertAt(bookmark, emit))[index]?.text ?? "";
+    return Array.from({ length }, (_, index) => ({
+      type,
+      get text() {
+        return textOf(index);
+      },
+    }));
+  }
+
+  /** A value that needs no operand and no branch, computed once at the function's start. */
+  invariant(name: string, emit: () => Value): Value {
+    const value = this.invariants.get(name) ?? this.emitInto(this.entry, emit);
+    this.invariants.set(name, value);
+    return value;
   }
 
   alloca(type: Type, align?: number, initial?: Value): Value {
@@ -133,5 +156,13 @@ export class FunctionText {
     this.place(again);
     this.branch(body(), done, again);
     this.place(done);
+  }
+
+  private emitInto<T>(target: string[], emit: () => T): T {
+    const { lines } = this;
+    this.lines = target;
+    const result = emit();
+    this.lines = lines;
+    return result;
   }
 }

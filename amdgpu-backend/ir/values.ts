@@ -14,6 +14,8 @@ export interface Value {
   readonly constant?: bigint;
   /** What this is a bitcast of, so that a round trip emits nothing. */
   readonly origin?: Value;
+  /** Where this is another value plus a constant. */
+  readonly sum?: { readonly base: Value; readonly offset: bigint };
 }
 
 /** An integer written in place takes the type of the operand beside it. */

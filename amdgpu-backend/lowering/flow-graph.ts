@@ -6,6 +6,8 @@ export class Block {
   next: Block | undefined;
   readonly successors: Block[] = [];
   readonly predecessors: Block[] = [];
+  /** Code that the rules of earlier blocks want before its first statement. */
+  readonly openings: (() => void)[] = [];
   /** Its place in reverse postorder. */
   order = -1;
   dominator: Block | undefined;

@@ -16,6 +16,7 @@ export function lowerBody(frame: Frame, body: Body, prologue: (frame: Frame) => 
     frame.block = block;
     if (block.order === 0) prologue(frame);
     else ir.place(labelOf(block));
+    for (const emit of block.openings) emit();
     for (const statement of block.statements) lowerGuarded(frame, flow, statement);
     if (block.next) ir.jump(labelOf(block.next));
     else lowerReturn(frame, false);

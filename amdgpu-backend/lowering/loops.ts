@@ -1,0 +1,38 @@
+import type { Block } from "./flow-graph.js";
+
+/** A natural loop. */
+export interface Loop {
+  /** The blocks that jump back to its header. */
+  readonly latches: readonly Block[];
+  readonly blocks: ReadonlySet<Block>;
+}
+
+const loopsByHeader = new WeakMap<Block, Loop>();
+
+export function innermostLoop(block: Block): Loop | undefined {
+  for (let header: Block | undefined = block; header; header = header.dominator) {
+    const loop = loopAt(header);
+    if (loop?.blocks.has(block)) return loop;
+  }
+  return undefined;
+}
+
+function loopAt(header: Block): Loop | undefined {
+  const latches = header.predecessors.filter((predecessor) => header.dominates(predecessor));
+  if (latches.length === 0) return undefined;
+  let loop = loopsByHeader.get(header);
+  if (!loop) {
+    const blocks = new Set([header, ...latches]);
+    for (const block of blocks) if (block !== header) for (const each of block.predecessors) blocks.add(each);
+    loopsByHeader.set(header, (loop = { latches, blocks }));
+  }
+  return loop;
+}
+
+/** The block that follows a loop, if the loop is left only at the end of a round and nothing else leads there. */
+export function soleExit({ latches, blocks }: Loop): Block | undefined {
+  const exits = [...blocks].flatMap(({ successors }) => successors.filter((successor) => !blocks.has(successor)));
+  const [exit] = exits;
+  const isSole = exits.length === 1 && latches.length === 1 && exit?.predecessors.length === 1;
+  return isSole && exit.predecessors[0] === latches[0] ? exit : undefined;
+}
