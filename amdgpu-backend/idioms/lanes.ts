@@ -5,6 +5,9 @@ import { constant, FALSE, i1, i32, poison, TRUE, type Argument, type Value } fro
 export const WARP_SIZE = 32;
 /** DPP and permlane work on rows of this many lanes. */
 const ROW_SIZE = 16;
+/** Controls below 0x100 hold the source of each lane of a quad. */
+const DPP_ROW_SHARE = 0x150;
+const DPP_ROW_XMASK = 0x160;
 const LANES = Array.from({ length: WARP_SIZE }, (_, lane) => lane);
 
 export function laneId(ir: Builder): Value {
@@ -66,14 +69,46 @@ export function permuteLanes(ir: Builder, value: Value, sourceOf: (lane: number)
 
 /** The `value` of the lane whose number differs in these bits. */
 export function readLaneXor(ir: Builder, value: Value, bits: number): Value {
+  if (bits < ROW_SIZE) return dpp(ir, value, DPP_ROW_XMASK | bits);
   return permuteLanes(ir, value, (lane) => lane ^ bits) ?? readLane(ir, value, ir.xor(laneId(ir), bits));
 }
 
 /** The `value` of one of the four lanes in each lane's quad. */
 export function readQuadLane(ir: Builder, value: Value, index: Value): Value {
-  const fixed =
-    index.constant === undefined ? undefined : permuteLanes(ir, value, (lane) => (lane & ~3) | Number(index.constant));
-  return fixed ?? readLane(ir, value, ir.or(ir.and(laneId(ir), ~3), index));
+  if (index.constant !== undefined) return dpp(ir, value, 0b01010101 * Number(index.constant));
+  return readLane(ir, value, ir.or(laneFields(ir, [2, 3, 2]), index));
+}
+
+/**
+ * Transposes 2 by 2 between a pair of registers and each pair of lanes that differ in `bit`, below 16: the lower lane gets both
+ * firsts, and the upper both seconds.
+ */
+export function exchange(ir: Builder, first: Value, second: Value, bit: number): [Value, Value] {
+  if (bit < 4) {
+    const isUpper = laneSatisfies(ir, (lane) => (lane & bit) !== 0);
+    return [
+      ir.select(isUpper, readLaneXor(ir, second, bit), first),
+      ir.select(isUpper, second, readLaneXor(ir, first, bit)),
+    ];
+  }
+  // DPP can leave out whole quads, which then keep the first operand.
+  const upperQuads = bit === 4 ? 0b1010 : 0b1100;
+  return [
+    dpp(ir, second, DPP_ROW_XMASK | bit, first, upperQuads),
+    dpp(ir, first, DPP_ROW_XMASK | bit, second, upperQuads ^ 0xf),
+  ];
+}
+
+/** A number made of the lane's bits: each field of `length` bits moves from one place to another. */
+export function laneFields(
+  ir: Builder,
+  ...fields: readonly (readonly [from: number, length: number, to: number])[]
+): Value {
+  return ir.invariant(`lane ${fields.join(" ")}`, () => {
+    const lane = laneId(ir);
+    const parts = fields.map(([from, length, to]) => ir.shl(ir.and(ir.lshr(lane, from), 2 ** length - 1), to));
+    return parts.reduce((sum, part) => ir.or(part, sum), constant(i32, 0));
+  });
 }
 
 function byWords(ir: Builder, value: Value, move: (word: Value) => Value): Value {
@@ -93,22 +128,21 @@ function rowPattern(sourceOf: (lane: number) => number | undefined): RowPattern 
   return pattern;
 }
 
-const DPP_ROW_SHARE = 0x150;
-const DPP_ROW_XMASK = 0x160;
-
 /** DPP's shifts are left out: a lane that keeps its own value at a row's end would also keep it for an inactive source. */
 function withinRows(ir: Builder, word: Value, pattern: RowPattern): Value {
   const fits = (sourceOf: (place: number) => number): boolean =>
     pattern.every((source, place) => source === undefined || source === sourceOf(place));
-  const dpp = (control: number): Value =>
-    ir.intrinsic(i32, "amdgcn.update.dpp", poison(i32), word, control, 0xf, 0xf, TRUE);
   if (fits((place) => place)) return word;
   const quad = pattern.slice(0, 4).reduce<number>((bits, source = 0, place) => bits | ((source & 3) << (2 * place)), 0);
-  if (fits((place) => (place & ~3) | ((quad >> (2 * (place & 3))) & 3))) return dpp(quad);
+  if (fits((place) => (place & ~3) | ((quad >> (2 * (place & 3))) & 3))) return dpp(ir, word, quad);
   const first = pattern[0] ?? 0;
-  if (fits((place) => place ^ first)) return dpp(DPP_ROW_XMASK | first);
-  if (fits(() => first)) return dpp(DPP_ROW_SHARE | first);
+  if (fits((place) => place ^ first)) return dpp(ir, word, DPP_ROW_XMASK | first);
+  if (fits(() => first)) return dpp(ir, word, DPP_ROW_SHARE | first);
   return permlane(ir, "permlane16", word, pattern);
+}
+
+function dpp(ir: Builder, value: Value, control: number, kept = poison(value.type), quads = 0xf): Value {
+  return ir.intrinsic(value.type, "amdgcn.update.dpp", kept, value, control, 0xf, quads, TRUE);
 }
 
 function permlane(ir: Builder, name: string, word: Value, pattern: RowPattern): Value {

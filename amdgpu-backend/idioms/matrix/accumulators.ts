@@ -1,0 +1,204 @@
+// Keeps sums in tiles for as long as it can. C never enters a tile: a result is C plus a tile that started from zero,
+// so a product that continues another adds to its tile, and only results that something else reads are spread.
+import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
+import { typeNamed } from "../../../ptx-frontend/types.js";
+import type { Builder } from "../../ir/builder.js";
+import type { Cell } from "../../ir/function-text.js";
+import { constant, f32, i32, type Type, type Value } from "../../ir/values.js";
+import type { Block } from "../../lowering/flow-graph.js";
+import type { Frame } from "../../lowering/frame.js";
+import { innermostLoop, soleExit } from "../../lowering/loops.js";
+import type { Site } from "../../lowering/site.js";
+import { fma, one } from "../floats.js";
+import { findCarried, type Carried } from "./carried.js";
+import { at, packSums, productOf, range, unpackSums, type Product } from "./fragments.js";
+import { paceProduct } from "./pacing.js";
+import { findPairs, type Partner } from "./pairing.js";
+import { areSame, identityOf } from "./reuse.js";
+import { fitsTiles, multiplyTiles, spreadTiles, tileCount, tileType, type Tiles } from "./tiles.js";
+
+/** Half of the vector registers. */
+const MOST_CARRIED_TILES = 16;
+
+/** An accumulator in NVIDIA's layout. */
+interface Sums {
+  readonly registers: readonly Value[];
+  readonly type: string | undefined;
+}
+
+/** The tiles of one instruction, or of a pair. */
+interface Work extends Tiles {
+  /** All of its instructions' sums, spread if any is read. */
+  readonly spread: readonly Value[];
+  /** What each instruction's part is added to, where it continues an earlier product. */
+  readonly bases: readonly (Sums | undefined)[];
+}
+
+interface Result extends Sums {
+  readonly work: Work;
+  readonly part: number;
+  readonly base: Sums;
+}
+
+/** By their first register. */
+const results = new WeakMap<Value, Result>();
+const accumulators = new WeakMap<Frame, Accumulators>();
+
+export function multiplyOnTiles(site: Site): readonly Value[] {
+  const known = accumulators.get(site.frame) ?? new Accumulators(site.frame);
+  accumulators.set(site.frame, known);
+  return known.multiply(site);
+}
+
+/** The products of one function. */
+class Accumulators {
+  private readonly planned = new Set<Block>();
+  private readonly partners = new Map<Instruction, Partner>();
+  /** The work that the first of a pair did for the second. */
+  private readonly finished = new Map<Instruction, Work | undefined>();
+  private readonly carried = new Map<Instruction, Carried & { readonly exit: Block }>();
+  private readonly cells = new Map<string, Cell[]>();
+
+  constructor(private readonly frame: Frame) {}
+
+  multiply(site: Site): readonly Value[] {
+    const { ir, instruction, modifiers } = site;
+    this.plan(this.frame.block);
+    const part = Number(this.finished.has(instruction));
+    const work = part === 1 ? this.finished.get(instruction) : this.start(site);
+    const c = site.values(2);
+    // A loop's tiles are added when it ends.
+    if (!work) return c;
+    const base = work.bases[part] ?? { registers: c, type: modifiers.ctype };
+    const length = work.spread.length / work.bases.length;
+    const sums = work.spread.slice(part * length, (part + 1) * length);
+    const { dtype: type, satfinite } = modifiers;
+    const registers = ir.deferred(registerType(type), type === "f16" ? length / 2 : length, () =>
+      packSums(ir, addSums(ir, base, sums, Boolean(satfinite)), type),
+    );
+    if (!satfinite) results.set(at(registers, 0), { work, part, base, registers, type });
+    return registers;
+  }
+
+  private start(site: Site): Work | undefined {
+    const { ir, frame, instruction, modifiers } = site;
+    const partner = this.partners.get(instruction);
+    const read = (operands: readonly Operand[]): Value[] => operands.map((each) => frame.value(each, typeNamed("b32")));
+    paceProduct(site);
+    const own = productOf(modifiers, site.values(0), site.values(1));
+    const product = partner ? { ...own, right: { ...own.right, bands: [...own.right.bands, read(partner.b)] } } : own;
+    let work: Work | undefined;
+    if (this.carried.has(instruction)) this.carry(product, this.groupOf(instruction));
+    else {
+      const addends = partner ? [site.values(2), read(partner.c ?? [])] : [site.values(2)];
+      const earlier = modifiers.satfinite ? undefined : continued(product, addends, modifiers.ctype);
+      const tiles = multiplyTiles(frame, product, earlier?.[0]?.work.registers);
+      const length = 2 * tiles.rowBands * tiles.columnBands;
+      const spread = ir.deferred(tileType(product).element ?? f32, length, () => spreadTiles(ir, tiles));
+      work = { ...tiles, spread, bases: addends.map((_, part) => earlier?.[part]?.base) };
+    }
+    if (partner) this.finished.set(partner.instruction, work);
+    return work;
+  }
+
+  /** The cells hold zero outside the loop. */
+  private carry(product: Product, instructions: readonly Instruction[]): void {
+    const { ir } = this.frame;
+    const zero = constant(tileType(product), 0);
+    const key = this.cellKey(instructions);
+    const isNew = !this.cells.has(key);
+    const cells = this.cells.get(key) ?? range(tileCount(product)).map(() => ir.cell(zero.type, zero));
+    this.cells.set(key, cells);
+    const get = (): Value[] => cells.map((cell) => cell.get());
+    const tiles = multiplyTiles(this.frame, product, get());
+    cells.forEach((cell, index) => cell.set(at(tiles.registers, index)));
+    const parts = instructions.flatMap((instruction) => this.carried.get(instruction) ?? []);
+    if (!isNew) return;
+    at(parts, 0).exit.openings.push(() => {
+      const sums = spreadTiles(ir, { ...tiles, registers: get() });
+      const length = sums.length / parts.length;
+      parts.forEach((part, index) => this.settle(part, sums.slice(index * length, (index + 1) * length)));
+      for (const cell of cells) cell.set(zero);
+    });
+  }
+
+  private settle({ products, results }: Carried, sums: readonly Value[]): void {
+    const { frame } = this;
+    const { dtype: type } = at(products, 0).mnemonic.modifiers;
+    const registers = results.map((holders) => frame.read(at(holders, 0), registerType(type)));
+    packSums(frame.ir, addSums(frame.ir, { registers, type }, sums, false), type).forEach((value, index) => {
+      for (const holder of at(results, index)) frame.write(holder, value);
+    });
+  }
+
+  /** Products share tiles if they have the same shape and add to the same accumulators. */
+  private cellKey(instructions: readonly Instruction[]): string {
+    const shape = at(instructions, 0).mnemonic.modifiers.shape?.replace(/k.*/, "");
+    return [shape, ...instructions.map((instruction) => this.carried.get(instruction)?.products[0]?.at)].join();
+  }
+
+  /** Plans a block together with the others of its loop. */
+  private plan(block: Block): void {
+    if (this.planned.has(block)) return;
+    const loop = innermostLoop(block);
+    const blocks = loop ? [...loop.blocks].filter((each) => innermostLoop(each) === loop) : [block];
+    for (const each of blocks) this.planned.add(each);
+    const exit = loop && soleExit(loop);
+    const fits = ({ mnemonic }: Instruction): boolean => fitsTiles(this.frame.target, mnemonic);
+    const mayCarry = (instruction: Instruction): boolean => {
+      const { satfinite, dtype, ctype } = instruction.mnemonic.modifiers;
+      return fits(instruction) && !satfinite && dtype === ctype;
+    };
+    const carried = exit ? findCarried(loop, mayCarry).map((each) => ({ ...each, exit })) : [];
+    for (const each of carried) for (const product of each.products) this.carried.set(product, each);
+    const kindOf = (instruction: Instruction): boolean | undefined =>
+      fits(instruction) ? this.carried.has(instruction) : undefined;
+    for (const { statements } of blocks)
+      for (const [first, partner] of findPairs(statements, kindOf)) this.partners.set(first, partner);
+
+    const products = carried.flatMap((each) => each.products);
+    const seconds = new Set(products.map((product) => this.partners.get(product)?.instruction));
+    const keys = products
+      .filter((product) => !seconds.has(product))
+      .map((product) => this.cellKey(this.groupOf(product)));
+    if (new Set(keys).size > MOST_CARRIED_TILES) for (const product of products) this.carried.delete(product);
+  }
+
+  private groupOf(first: Instruction): Instruction[] {
+    const partner = this.partners.get(first);
+    return partner ? [first, partner.instruction] : [first];
+  }
+}
+
+/** The results that a product's addends are, if they make up tiles just like its own. */
+function continued(
+  product: Product,
+  addends: readonly (readonly Value[])[],
+  type: string | undefined,
+): Result[] | undefined {
+  const earlier = addends.map(([first]) => first && results.get(identityOf(first)));
+  const work = earlier[0]?.work;
+  if (work?.rowBands !== product.left.bands.length || work.columnBands !== product.right.bands.length) return undefined;
+  if (work.bases.length !== addends.length) return undefined;
+  const matches = (result: Result | undefined, part: number): result is Result =>
+    result?.work === work &&
+    result.part === part &&
+    result.type === type &&
+    areSame(result.registers, at(addends, part));
+  return earlier.every(matches) ? earlier : undefined;
+}
+
+function registerType(type: string | undefined): Type {
+  return type === "f32" ? f32 : i32;
+}
+
+function addSums(ir: Builder, { registers, type }: Sums, sums: readonly Value[], saturates: boolean): readonly Value[] {
+  if (registers.every((register) => register.constant === 0n)) return sums;
+  return unpackSums(ir, registers, type).map((addend, index) => {
+    const sum = at(sums, index);
+    // With a factor that LLVM cannot drop, one v_fma_mix widens, adds and narrows.
+    if (type === "f16") return fma(ir, addend, ir.intrinsic(f32, "arithmetic.fence", one(f32)), sum);
+    if (type === "f32") return ir.binary("fadd", sum, addend);
+    return saturates ? ir.intrinsic(i32, "sadd.sat", sum, addend) : ir.add(sum, addend);
+  });
+}
