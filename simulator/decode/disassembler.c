@@ -10,7 +10,7 @@ enum { LLVM_MAJOR = 22 };
 static const char *const SONAMES[] = {"libLLVM.so.22.1", "libLLVM-22.so", "libLLVM.so.22"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *(*create_context)(const char *triple, const char *cpu, void *, int, void *, void *);
+static void *(*create_context)(const char *triple, const char *cpu, const char *features, void *, int, void *, void *);
 static size_t (*print_instruction)(void *context, const uint8_t *, uint64_t size, uint64_t pc, char *, size_t);
 static void *contexts[UINT8_MAX + 1]; /* By ELF machine. */
 
@@ -42,7 +42,7 @@ static void load_llvm(void) {
   ((void (*)(void))function(library, "LLVMInitializeAMDGPUTargetInfo"))();
   ((void (*)(void))function(library, "LLVMInitializeAMDGPUTargetMC"))();
   ((void (*)(void))function(library, "LLVMInitializeAMDGPUDisassembler"))();
-  create_context = function(library, "LLVMCreateDisasmCPU");
+  create_context = function(library, "LLVMCreateDisasmCPUFeatures");
   print_instruction = function(library, "LLVMDisasmInstruction");
 }
 
@@ -50,7 +50,7 @@ size_t disassemble(const Target *target, const uint8_t *bytes, size_t size, char
   pthread_mutex_lock(&lock);
   if (!create_context) load_llvm();
   void **context = &contexts[target->elf_machine];
-  if (!*context) *context = create_context("amdgcn-amd-amdhsa", target->name, NULL, 0, NULL, NULL);
+  if (!*context) *context = create_context("amdgcn-amd-amdhsa", target->name, target->generation->llvm_features, NULL, 0, NULL, NULL);
   if (!*context) fatal("LLVM cannot disassemble %s", target->name);
   size_t used = print_instruction(*context, bytes, size, 0, text, MAX_TEXT);
   pthread_mutex_unlock(&lock);

@@ -1,6 +1,7 @@
 #include "machine/target.h"
 
 static const Generation GFX10 = {
+    .llvm_features = "",
     .vmcnt_low = {0, 4},
     .vmcnt_high = {14, 2},
     .lgkmcnt = {8, 6},
@@ -8,6 +9,7 @@ static const Generation GFX10 = {
 };
 
 static const Generation GFX11 = {
+    .llvm_features = "+real-true16",
     .vmcnt_low = {10, 6},
     .lgkmcnt = {4, 6},
     .packed_thread_ids = true,
@@ -18,6 +20,7 @@ static const Generation GFX11 = {
 };
 
 static const Generation GFX12 = {
+    .llvm_features = "+real-true16",
     .packed_thread_ids = true,
     .architected_scratch = true,
     .ids_in_trap_temporaries = true,

@@ -9,6 +9,7 @@ typedef struct {
 } Field;
 
 typedef struct {
+  const char *llvm_features;
   Field vmcnt_low, vmcnt_high, lgkmcnt;
   bool packed_thread_ids;   /* x, y and z arrive together in v0. */
   bool architected_scratch; /* Hardware finds a wave's scratch; else the kernel sets it up from its launch registers. */
