@@ -68,23 +68,29 @@ class InitializerParser {
       throw lexer.source.error(lexer.at, "unsupported-directive", `an initialised .${variable.type.name}`, remedy);
     }
     if (variable.shape.length === 0) this.element(0);
-    else this.list(0, 0, variable.size);
+    else this.list(0, 0);
     if (!lexer.is(";") && !lexer.is(",")) throw lexer.unexpected("';'");
     return { bytes: this.bytes.subarray(0, this.length), addresses: this.addresses };
   }
 
-  /** list = "{" [ ( list | element ) { "," ( list | element ) } ] "}" */
-  private list(dimension: number, start: number, size: number): void {
+  /**
+   * list = "{" [ ( list | element ) { "," ( list | element ) } ] "}"
+   *
+   * As in NVIDIA's assembler, and unlike C, a short row is not padded: the next one follows it at once.
+   */
+  private list(dimension: number, start: number): number {
     const { lexer } = this;
     const { shape, name } = this.variable;
-    const length = shape[dimension] ?? 1;
-    const stride = size / length;
-    const isInnermost = dimension === shape.length - 1;
+    let offset = start;
     eachItem(lexer, (index) => {
-      if (index >= length) throw lexer.error(`too many initial values for ${quote(name)}`);
-      if (isInnermost) this.element(start + index * stride);
-      else lexer.nested(() => this.list(dimension + 1, start + index * stride, stride));
+      if (index >= (shape[dimension] ?? 1)) throw lexer.error(`too many initial values for ${quote(name)}`);
+      if (dimension < shape.length - 1) offset = lexer.nested(() => this.list(dimension + 1, offset));
+      else {
+        this.element(offset);
+        offset += this.elementSize;
+      }
     });
+    return offset;
   }
 
   /** element = constant | address | mask "(" ( constant | address ) ")" */

@@ -15,6 +15,11 @@ function lowMask(ir: Builder, type: Type, length: Value): Value {
   return ir.not(shift(ir, "shl", constant(type, -1), length));
 }
 
+/** The manual takes the low byte of a field's position and length. NVIDIA's GPUs do so only in 32-bit words. */
+function fieldBound(ir: Builder, word: Value, bound: Value): Value {
+  return word.type === i32 ? ir.and(bound, 0xff) : bound;
+}
+
 function count(ir: Builder, name: "ctpop" | "ctlz", value: Value): Value {
   return ir.resize(ir.intrinsic(value.type, name, value, ...(name === "ctlz" ? [FALSE] : [])), i32);
 }
@@ -108,11 +113,11 @@ export default lowering(bits, {
   },
   fns: findNthSet,
   bfe: ({ ir, signed, a, b, c }) =>
-    extend(ir, shift(ir, signed ? "ashr" : "lshr", a, ir.and(b, 0xff)), ir.and(c, 0xff), signed),
+    extend(ir, shift(ir, signed ? "ashr" : "lshr", a, fieldBound(ir, a, b)), fieldBound(ir, a, c), signed),
   bfi: (site) => {
     const { ir, a, b } = site;
-    const position = ir.and(site.c, 0xff);
-    const field = shift(ir, "shl", lowMask(ir, a.type, ir.and(site.value(3), 0xff)), position);
+    const position = fieldBound(ir, a, site.c);
+    const field = shift(ir, "shl", lowMask(ir, a.type, fieldBound(ir, a, site.value(3))), position);
     return ir.or(ir.and(shift(ir, "shl", a, position), field), ir.and(b, ir.not(field)));
   },
   szext: ({ ir, modifiers, signed, a, b }) => extend(ir, a, modifiers.mode === "wrap" ? ir.and(b, 31) : b, signed),

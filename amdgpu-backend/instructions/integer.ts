@@ -21,30 +21,30 @@ function abs(ir: Builder, value: Value): Value {
   return ir.intrinsic(value.type, "abs", value, FALSE);
 }
 
-/** PTX leaves a division by zero unspecified, and wraps on overflow. In LLVM both are undefined, so neither may occur. */
+/** NVIDIA gives all ones for a division by zero, and wraps on overflow. In LLVM both are undefined. */
 function divide({ ir, opcode, signed, a, b }: Site): Value {
   const { bits } = a.type;
   if (b.constant !== undefined && b.constant !== 0n && BigInt.asIntN(bits, b.constant) !== -1n) {
     return ir.binary(`${signed ? "s" : "u"}${opcode}`, a, b);
   }
-  if (!signed) return ir.binary(`u${opcode}`, a, ir.max(b, 1));
-  const magnitude = ir.binary(`u${opcode}`, abs(ir, a), ir.max(abs(ir, b), 1));
-  const sign = ir.ashr(opcode === "div" ? ir.xor(a, b) : a, bits - 1);
-  return ir.sub(ir.xor(magnitude, sign), sign);
+  const magnitudeOf = (value: Value): Value => (signed ? abs(ir, value) : value);
+  const magnitude = ir.binary(`u${opcode}`, magnitudeOf(a), ir.max(magnitudeOf(b), 1));
+  const sign = signed ? ir.ashr(opcode === "div" ? ir.xor(a, b) : a, bits - 1) : 0;
+  return ir.select(ir.icmp("eq", b, 0), -1, ir.sub(ir.xor(magnitude, sign), sign));
 }
 
-/** The flag is a carry after an addition and a borrow after a subtraction. */
+/** As in NVIDIA's hardware, and unlike its manual, a subtraction sets the flag when it does not borrow. */
 function withCarry({ ir, frame, opcode, modifiers }: Site, a: Value, b: Value): Value {
   const subtracts = opcode.startsWith("sub");
-  const step = (x: Value, y: Value): [result: Value, carry: Value] => {
+  const asCarry = (flag: Value): Value => (subtracts ? ir.not(flag) : flag);
+  const step = (x: Value, y: Value): [result: Value, overflow: Value] => {
     const result = subtracts ? ir.sub(x, y) : ir.add(x, y);
     return [result, subtracts ? ir.icmp("ult", x, y) : ir.icmp("ult", result, x)];
   };
   const [partial, first] = step(a, b);
-  const [result, second] = opcode.endsWith("c")
-    ? step(partial, ir.resize(frame.carry.get(), a.type))
-    : [partial, FALSE];
-  if (modifiers.cc) frame.carry.set(ir.or(first, second));
+  const incoming = opcode.endsWith("c") ? ir.resize(asCarry(frame.carry.get()), a.type) : undefined;
+  const [result, second] = incoming ? step(partial, incoming) : [partial, FALSE];
+  if (modifiers.cc) frame.carry.set(asCarry(ir.or(first, second)));
   return result;
 }
 

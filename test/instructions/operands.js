@@ -79,6 +79,5 @@ export function operand(random, type) {
 export const SOURCES = {
   amount: (random, type) => (random.below(8) ? BigInt(random.below(70)) : operand(random, type)),
   lane: (random) => random.bits(5),
-  nonzero: (random, type) => operand(random, type) || 1n,
   random: (random, type) => random.bits(bitsOf(type)),
 };

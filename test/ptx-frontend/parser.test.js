@@ -125,7 +125,7 @@ test("reads nested, open and masked initializers", () => {
     `${HEADER}.const .s16 a[][2] = {{-2}, {3, 4}}; .global .u8 b[3] = {0xFF00(0x1234), 0xFF00(generic(a)+2), 255};`,
   );
   const [a, b] = variables.map(parseInitializer);
-  assert.equal([variables[0].size, [...a.bytes], [...b.bytes]], [8, [254, 255, 0, 0, 3, 0, 4], [0x12, 0, 255]]);
+  assert.equal([variables[0].size, [...a.bytes], [...b.bytes]], [8, [254, 255, 3, 0, 4], [0x12, 0, 255]]);
   const [{ symbol, ...place }] = b.addresses;
   assert.equal([symbol.name, place], ["a", { offset: 1, addend: 2, from: 1, bytes: 1 }]);
 });

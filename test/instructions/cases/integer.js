@@ -25,7 +25,7 @@ export default [
       "<mad|mad24>.hi.sat.s32 =b32, $b32, $b32, $b32",
     ),
   ),
-  forms("div and rem", expand(`<div|rem>.${ALL} =<2>, $<2>, $<2>:nonzero`)),
+  forms("div and rem", expand(`<div|rem>.${ALL} =<2>, $<2>, $<2>`)),
   forms("div and rem by constants", expand("<div|rem>.<s16|u16|s32|u32|s64> =<2>, $<2>, <-1|7|-8>")),
   forms(
     "min, max, abs, neg and sad",
