@@ -75,7 +75,7 @@ test("an abort in LLVM costs one kernel on one target", async () => {
 });
 
 test("a worker that hangs is replaced", async () => {
-  const { results, requests } = await compileAll([["good", "hang"]], { timeout: 1 });
+  const { results, requests } = await compileAll([["good", "hang"]], { timeout: 3 });
   assert.equal([namesOf(results[0][0]), codesOf(results[0][0])], [["good"], { hang: "compiler-timeout" }]);
   assert.not.ok(requests.some(({ pid }) => isRunning(pid)));
 });

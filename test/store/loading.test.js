@@ -43,7 +43,11 @@ test("an older compiler's object loads; a truncated or altered one does not, unt
   assert.equal((await launchIt()).results, ["7"]);
 
   const truncate = (path) => truncateSync(path, statSync(path).size >> 1);
-  const alter = (path) => writeFileSync(path, readFileSync(path).fill(0xff, 2048, 2049));
+  const alter = (path) =>
+    writeFileSync(
+      path,
+      readFileSync(path).map((byte, at) => byte ^ (at === 2048)),
+    );
   for (const damage of [truncate, alter]) {
     damage(filesIn(app, ".hsaco")[0]);
     const { results, stderr } = await launchIt();
