@@ -1,6 +1,6 @@
-// npm run corpus -- DIR [--table FILE] [--only NAME]...
-// Checks `--list --json` on real CUDA packages against known counts, and the memory that it takes. A package that is
-// not yet in DIR/NAME is downloaded there.
+// npm run corpus -- DIR [--compile] [--table FILE] [--only NAME]...
+// Checks `--list --json` on real CUDA packages against known counts, and the memory that it takes. With --compile it
+// compiles them instead, and prints the table of docs/corpus.md. A package that is not yet in DIR/NAME is downloaded.
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -10,8 +10,9 @@ import { buildTypeScript } from "../scripts/setup/build.js";
 import { downloadOnce, readJson, ROOT, say, SetupError, setUp, succeeds } from "../scripts/setup/commands.js";
 import { installNodeModules } from "../scripts/setup/node-modules.js";
 import { conclude } from "../scripts/test-runner.js";
+import { compilePackage, TABLE_HEAD } from "./compile-package.js";
 
-const USAGE = "usage: npm run corpus -- DIR [--table FILE] [--only NAME]...";
+const USAGE = "usage: npm run corpus -- DIR [--compile] [--table FILE] [--only NAME]...";
 const MEMORY_LIMIT_MB = 500;
 /** The table's column for each total of the report. */
 const COLUMNS = { fatbins: "fatbins", fatbinsWithoutPtx: "fatbins_without_ptx", kernels: "kernels" };
@@ -19,7 +20,7 @@ const COLUMNS = { fatbins: "fatbins", fatbinsWithoutPtx: "fatbins_without_ptx", 
 const fromUser = (path) => resolve(process.env.INIT_CWD ?? ".", path);
 
 function readArguments() {
-  const options = { table: { type: "string" }, only: { type: "string", multiple: true } };
+  const options = { compile: { type: "boolean" }, table: { type: "string" }, only: { type: "string", multiple: true } };
   try {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     if (positionals.length === 1) return { ...values, directory: fromUser(positionals[0]) };
@@ -70,19 +71,24 @@ function check(row, directory) {
 }
 
 await setUp(async () => {
-  const { directory, table, only } = readArguments();
+  const { directory, compile, table, only } = readArguments();
   const rows = readTable(table ? fromUser(table) : join(ROOT, "bench/corpus.tsv"));
   const unknown = only?.find((name) => !rows.some((row) => row.name === name));
   if (unknown) throw new SetupError(`the table has no package named ${unknown}`);
   installNodeModules();
   buildTypeScript();
-  const { createCondaPrefix } = await import("../scripts/setup/tools.js");
+  const { createCondaPrefix, installTools, TO_COMPILE } = await import("../scripts/setup/tools.js");
+  if (compile) {
+    installTools(TO_COMPILE);
+    console.log(TABLE_HEAD);
+  }
 
   const counts = { passed: 0, failed: 0 };
   for (const row of rows.filter(({ name }) => only?.includes(name) ?? true)) {
     const place = downloadOnce(join(directory, row.name), (target) => download(row, target, createCondaPrefix));
-    const { faults, figures } = check(row, place);
-    console.log([`${faults.length > 0 ? "FAIL" : "ok  "} ${row.name.padEnd(18)}${figures}`, ...faults].join("\n     "));
+    const { faults, figures } = compile ? await compilePackage(row, place) : check(row, place);
+    const line = compile ? figures : `${faults.length > 0 ? "FAIL" : "ok  "} ${row.name.padEnd(18)}${figures}`;
+    console.log([line, ...faults].join("\n     "));
     counts[faults.length > 0 ? "failed" : "passed"]++;
   }
   conclude(counts);

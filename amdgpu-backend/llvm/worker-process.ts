@@ -13,6 +13,8 @@ interface Death {
 }
 
 const FROM_OUTSIDE = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"];
+/** LLVM makes and frees millions of small objects. Keeping more of them at hand saves a tenth of its time. */
+const MALLOC_TUNING = "glibc.malloc.tcache_count=4000:glibc.malloc.top_pad=16777216";
 const STDERR_LIMIT = 16 * 1024;
 const LONGEST_TIMER_SECONDS = 2 ** 31 / 1000 - 1;
 const START_SECONDS = 600;
@@ -88,8 +90,12 @@ export class WorkerProcess {
     const child = fork(this.program, [this.toolchain.libLlvm, this.toolchain.lld, String(process.pid)], {
       // A kernel's tree and IR then die young, which saves a quarter of the time outside LLVM.
       execArgv: ["--min-semi-space-size=32", "--max-semi-space-size=64"],
-      // Reading certificates would triple Node's start-up time, and a worker uses no network.
-      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
+      env: {
+        ...process.env,
+        // Reading certificates would triple Node's start-up time, and a worker uses no network.
+        NODE_EXTRA_CA_CERTS: undefined,
+        GLIBC_TUNABLES: [MALLOC_TUNING, process.env.GLIBC_TUNABLES].filter(Boolean).join(":"),
+      },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });
