@@ -17,7 +17,8 @@ static void *contexts[UINT8_MAX + 1]; /* By ELF machine. */
 static void *open_llvm(void) {
   const char *path = getenv("ZLUDA_LLVM");
   if (path && *path) {
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user chooses the library.
+void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!library) fatal("cannot load the LLVM library that ZLUDA_LLVM names: %s", dlerror());
     return library;
   }
@@ -50,7 +51,9 @@ size_t disassemble(const Target *target, const uint8_t *bytes, size_t size, char
   pthread_mutex_lock(&lock);
   if (!create_context) load_llvm();
   void **context = &contexts[target->elf_machine];
-  if (!*context) *context = create_context("amdgcn-amd-amdhsa", target->name, target->generation->llvm_features, NULL, 0, NULL, NULL);
+  if (!*context)
+    *context =
+        create_context("amdgcn-amd-amdhsa", target->name, target->generation->llvm_features, NULL, 0, NULL, NULL);
   if (!*context) fatal("LLVM cannot disassemble %s", target->name);
   size_t used = print_instruction(*context, bytes, size, 0, text, MAX_TEXT);
   pthread_mutex_unlock(&lock);

@@ -48,13 +48,16 @@ static _Atomic uint64_t revivals;
 
 uint64_t executed_instructions(void) { return total_executed; }
 
+static bool take_one(atomic_int *supply) {
+  for (int left = *supply; left > 0;)
+    if (atomic_compare_exchange_weak(supply, &left, left - 1)) return true;
+  return false;
+}
+
 static bool admit(Worker *worker) {
   Grid *grid = worker->grid;
   worker->last_admission = worker->executed;
-  int slots = grid->free_slots;
-  do {
-    if (slots == 0) return false;
-  } while (!atomic_compare_exchange_weak(&grid->free_slots, &slots, slots - 1));
+  if (!take_one(&grid->free_slots)) return false;
   uint64_t index = grid->next_block++;
   if (index >= grid->block_count) return false;
 
@@ -134,7 +137,7 @@ static void call_for_help(Worker *worker) {
   if (worker->helper_count == COUNT(worker->helpers) ||
       worker->executed < WORTH_A_THREAD * (worker->helper_count + 1UL))
     return;
-  if (grid->next_block >= grid->block_count || grid->free_cores <= 0 || grid->free_cores-- <= 0) return;
+  if (grid->next_block >= grid->block_count || !take_one(&grid->free_cores)) return;
   worker->helper_count += start_thread(&worker->helpers[worker->helper_count], work, grid);
 }
 

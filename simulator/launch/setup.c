@@ -41,9 +41,9 @@ unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_
 
 /* Those for services that are not simulated, such as hostcall and the heap, stay junk. */
 static uint64_t hidden_value(const Launch *launch, const char *kind) {
-  const char *axis;
-  if ((axis = after(kind, "hidden_block_count_")) && *axis >= 'x' && *axis <= 'z') return launch->grid[*axis - 'x'];
-  if ((axis = after(kind, "hidden_group_size_")) && *axis >= 'x' && *axis <= 'z') return launch->block[*axis - 'x'];
+  unsigned axis = (unsigned)(kind[strlen(kind) - 1] - 'x');
+  if (after(kind, "hidden_block_count_") && axis < 3) return launch->grid[axis];
+  if (after(kind, "hidden_group_size_") && axis < 3) return launch->block[axis];
   if (after(kind, "hidden_remainder_") || after(kind, "hidden_global_offset_")) return 0;
   if (equal(kind, "hidden_grid_dims")) return 3;
   if (equal(kind, "hidden_dynamic_lds_size")) return launch->dynamic_lds;

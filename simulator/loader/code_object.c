@@ -160,7 +160,7 @@ static const char *find_descriptors(CodeObject *object) {
 static void require_target(const CodeObject *object, uint32_t flags) {
   const Target *built = target_of_elf_machine(flags & 0xff), *device = object->target;
   bool wrong_feature = (flags & XNACK_FIELD) == XNACK_ON;
-  if (built == device && !wrong_feature) return;
+  if ((flags & 0xff) == device->elf_machine && !wrong_feature) return;
   fatal("kernel %s: the code object is for %s%s, and the device is %s%s",
         object->kernel_count ? object->kernels->name : "(none)", built ? built->name : "an unknown target",
         wrong_feature ? ":xnack+" : "", device->name, device->features);

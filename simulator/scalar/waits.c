@@ -80,7 +80,7 @@ bool decode_wait(Decoder *decoder) {
 
   const Generation *generation = decoder->generation;
   unsigned vmcnt = field_of(immediate, generation->vmcnt_low) | field_of(immediate, generation->vmcnt_high)
-                                                                    << generation->vmcnt_low.bits;
+                                                                    << 4;
   unsigned lgkmcnt = field_of(immediate, generation->lgkmcnt);
   /* RDNA 4 has no such fields, and there s_waitcnt waits for everything. */
   decoder->out->scalar.immediate =

@@ -14,16 +14,22 @@ static unsigned source_count(const VectorOp *op) {
 static unsigned written_sources(const VectorOp *op) { return source_count(op) - !!(op->flags & ACCUMULATES); }
 
 /* Packed and scalar float instructions are the plain vector ones under another prefix. */
+static const char *stem_of(const char *name, Shape *shape) {
+  static const struct {
+    const char *text;
+    Shape shape;
+  } PREFIXES[] = {{"v_pk_", PACKED}, {"v_s_", UNIFORM}, {"s_", UNIFORM}, {"v_", ON_LANES}};
+  for (size_t i = 0; i < COUNT(PREFIXES); i++) {
+    *shape = PREFIXES[i].shape;
+    if (after(name, PREFIXES[i].text)) return after(name, PREFIXES[i].text);
+  }
+  return NULL;
+}
+
 static bool identify(const char *name, VectorStep *step, Shape *shape) {
   static const VectorOp *(*const FINDERS[])(const char *) = {find_integer_op, find_float_op, find_conversion_op,
                                                              find_division_op, find_dot_op};
-  const char *stem;
-  if ((stem = after(name, "v_pk_")))
-    *shape = PACKED;
-  else if ((stem = after(name, "v_s_")) || (stem = after(name, "s_")))
-    *shape = UNIFORM;
-  else if ((stem = after(name, "v_")))
-    *shape = ON_LANES;
+  const char *stem = stem_of(name, shape);
   if (!stem || (*shape == UNIFORM && !strstr(name, "_f32") && !strstr(name, "_f16"))) return false;
 
   *step = (VectorStep){.mask_in = VCC, .mask_out = DISCARD};

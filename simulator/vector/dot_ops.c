@@ -85,8 +85,9 @@ static const VectorOp OPS[] = {
     INTEGERS("v_dot8_u32_u4", dot8_unsigned, U32, DOT),
     INTEGERS("v_dot2_i32_i16", dot2_signed, I32, DOT),
     INTEGERS("v_dot2_u32_u16", dot2_unsigned, U32, DOT),
-    FLOATS("v_dot2_f32_f16", dot_halves, WIDE, HALF_PAIR, DOT),
-    FLOATS("v_dot2acc_f32_f16", dot_halves, WIDE, HALF_PAIR, ACCUMULATES),
+    /* By LLVM's account, these two flush a denormal f32 in any mode. */
+    FLOATS("v_dot2_f32_f16", dot_halves, WIDE, HALF_PAIR, DOT | FLUSHES),
+    FLOATS("v_dot2acc_f32_f16", dot_halves, WIDE, HALF_PAIR, ACCUMULATES | FLUSHES),
     FLOATS("v_dot2_f16_f16", dot_halves, F16, HALF_PAIR, KEEPS_DENORMALS),
     FLOATS("v_dot2_f32_bf16", dot_bfloats, WIDE, BFLOAT_PAIR, DOT),
     FLOATS("v_dot2acc_f32_bf16", dot_bfloats, WIDE, BFLOAT_PAIR, ACCUMULATES),

@@ -1,0 +1,81 @@
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { assemble, attempt, compile, GENERATIONS, launch } from "./support.js";
+
+const test = suite("simulator: waves and blocks");
+const range = (count, item = (i) => i) => Array.from({ length: count }, (_, i) => item(i));
+const floatBits = (value) => new Uint32Array(Float32Array.of(value).buffer)[0];
+
+for (const target of GENERATIONS) {
+  const object = () => compile("cooperation", target, "-std=c23");
+  const run = (kernel, count, options) => [...launch(object(), kernel, { target, ...options }).subarray(0, count)];
+
+  test(`${target}: every thread of a 3D grid runs once, and knows where it is`, () => {
+    const expected = range(24 * 42, (i) => 100 * i + ((i % 42) % 32));
+    assert.equal(run("coordinates", 24 * 42 + 1, { grid: [2, 3, 4], block: [7, 3, 2] }), [...expected, 0]);
+  });
+
+  test(`${target}: waves that have ended leave the barrier`, () => {
+    const output = run("block_sums", 1024, { grid: 4, block: 256, input: Uint32Array.from(range(1024)) });
+    assert.equal(
+      range(4, (block) => output[256 * block]),
+      range(4, (block) => 65536 * block + 32640),
+    );
+  });
+
+  test(`${target}: a block may wait for later ones`, () => {
+    assert.equal(
+      run("chain", 200, { grid: 200 }),
+      range(200, (i) => 200 - i),
+    );
+  });
+
+  test(`${target}: barriers over the whole grid`, () => {
+    const expected = range(32, (block) => range(10, (step) => (block + step) % 32).reduce((a, b) => a + b));
+    assert.equal(run("grid_barriers", 33, { grid: 32, block: 128 }), [320, ...expected]);
+  });
+
+  test(`${target}: a spin lock excludes other waves`, () => {
+    assert.equal(run("lock", 2, { grid: 8, block: 128 }), [0, 32]);
+  });
+
+  test(`${target}: atomics in global memory and in LDS`, () => {
+    const expected = (n) => [
+      ...[(n * (n - 1)) / 2, -3 * n, 0x80000000 + n - 1, 6 - n, range(n, (i) => i * i).reduce((a, b) => a ^ b)],
+      ...[n % 100, 100 - (n % 100), -1, 0x80000000, (n - 1) / 2, -1, -1, floatBits(n / 2), floatBits(n - 1)],
+    ];
+    assert.equal(run("global_atomics", 14, { grid: 41, block: 99 }), [...Uint32Array.from(expected(41 * 99))]);
+    assert.equal(run("shared_atomics", 14, { block: 251 }), [...Uint32Array.from(expected(251))]);
+  });
+
+  test(`${target}: each lane of a flat access finds its own aperture`, () => {
+    assert.equal(
+      run("apertures", 32, { memory: "host" }),
+      range(32, (lane) => 1080 + 1000 * (lane % 3)),
+    );
+  });
+
+  test(`${target}: the real-time clock advances`, () => {
+    const [before, , after] = run("clocks", 3, { block: 1 });
+    assert.ok((after - before) >>> 0 >= 100000);
+  });
+}
+
+test("a 16-byte store is never seen in part", () => {
+  const output = launch(compile("cooperation", "gfx1100", "-std=c23"), "torn_reads", { grid: 4, block: 8 });
+  assert.ok(output[0] >= 19999);
+  assert.is(output[4], 0);
+});
+
+test("waiting for a block that the device has no room for is a deadlock", () => {
+  const result = attempt(compile("cooperation", "gfx1100", "-std=c23"), "chain", { grid: 9, lds: 65536 });
+  assert.is(result.signal, "SIGABRT");
+  assert.match(result.stderr, /kernel chain at 0x\w+ .*deadlock: .* do not fit/);
+});
+
+test("executed instructions are counted for every wave, hints included", () => {
+  const object = assemble("gfx1100", { four: "s_nop 0; v_mov_b32 v0, 0; s_mov_b32 s0, 0" });
+  assert.match(attempt(object, "four", { grid: 5, block: 33 }).stderr, /four: 40 instructions/);
+});
+
+test.run();

@@ -1,0 +1,106 @@
+// WMMA, with each generation's register layout written out as its manual gives it.
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { assemble, launch } from "./support.js";
+
+const test = suite("simulator: WMMA");
+const f32 = (value) => new Uint32Array(Float32Array.of(value).buffer)[0];
+const f16 = (value) =>
+  value === 0 ? 0 : ((f32(value) >>> 31) << 15) | (((f32(Math.abs(value)) >> 13) - (112 << 10)) & 0x7fff);
+const ENCODINGS = {
+  f32: [32, f32],
+  f16: [16, f16],
+  bf16: [16, (x) => f32(x) >>> 16],
+  i32: [32, Number],
+  iu8: [8, Number],
+  iu4: [4, Number],
+};
+
+const A = (row, k) => ((3 * row + 5 * k) % 7) - 3;
+const B = (k, column) => (k * k + column) % 5;
+const C = (row, column) => row - 2 * column;
+const bit = (value, n) => (value >> n) & 1;
+
+/** Each gives [lanes, register, position in the register]. `line` is a row of A or a column of B. */
+const LAYOUTS = {
+  gfx1100: {
+    factor: (line, k, bits) => [[line, line + 16], Math.floor((k * bits) / 32), k % (32 / bits)],
+    sum: (row, column) => [[16 * (row % 2) + column], row >> 1, 0],
+    registers: (bits, isSum) => (isSum ? 8 : bits / 2),
+  },
+  gfx1201: {
+    factor: (line, k, bits) =>
+      ({
+        16: [[16 * bit(k, 2) + line], 2 * bit(k, 3) + bit(k, 1), k & 1],
+        8: [[16 * bit(k, 3) + line], bit(k, 2), k & 3],
+        4: [[16 * bit(k, 3) + line], 0, k & 7],
+      })[bits],
+    sum: (row, column, bits) => [
+      [16 * bit(row, 3) + column],
+      ...(bits === 32 ? [row & 7, 0] : [(row >> 1) & 3, row & 1]),
+    ],
+    registers: (bits) => bits / 4,
+  },
+};
+
+/** Eight registers for each lane. */
+function pack(place, type, element) {
+  const [bits, encode] = ENCODINGS[type];
+  const registers = new Uint32Array(32 * 8);
+  for (let i = 0; i < 256; i++) {
+    const [lanes, register, position] = place(i >> 4, i & 15, bits);
+    for (const lane of lanes)
+      registers[8 * lane + register] |= (encode(element(i >> 4, i & 15)) & (2 ** bits - 1)) << (bits * position);
+  }
+  return registers;
+}
+
+function multiply(target, sum, factor, spoil = () => {}) {
+  const layout = LAYOUTS[target];
+  const range = (first, type, isSum) => `v[${first}:${first + layout.registers(ENCODINGS[type][0], isSum) - 1}]`;
+  const halves = (first, offset, write) =>
+    [0, 1].map((half) => write(`v[${first + 4 * half}:${first + 4 * half + 3}]`, offset + 16 * half));
+  const load = (registers, offset) => `global_load_b128 ${registers}, v0, s[2:3] offset:${offset}`;
+  const operands = [range(24, sum, true), range(8, factor), range(16, factor), range(24, sum, true)];
+  const body = [
+    "s_load_b64 s[2:3], s[0:1], 0; v_lshlrev_b32 v0, 5, v0; s_waitcnt 0",
+    ...[0, 1, 2].flatMap((i) => halves(8 + 8 * i, 1024 * i, load)),
+    `s_waitcnt 0; v_wmma_${sum}_16x16x16_${factor} ${operands} ${sum === "i32" ? "neg_lo:[1,0,0]" : ""}`,
+    ...halves(24, 0, (registers, offset) => `global_store_b128 v0, ${registers}, s[2:3] offset:${offset}`),
+  ].join(";");
+  const input = Uint32Array.from([
+    ...pack(layout.factor, factor, A),
+    ...pack(layout.factor, factor, (column, k) => B(k, column)),
+    ...pack(layout.sum, sum, C),
+  ]);
+  spoil(input);
+  return [...launch(assemble(target, { wmma: body }), "wmma", { target, input }).subarray(0, 256)];
+}
+
+const product = (row, column) =>
+  Array.from({ length: 16 }, (_, k) => A(row, k) * B(k, column)).reduce((a, b) => a + b, C(row, column));
+
+for (const target of Object.keys(LAYOUTS)) {
+  for (const [sum, factor] of [
+    ["f32", "f16"],
+    ["f32", "bf16"],
+    ["f16", "f16"],
+    ["bf16", "bf16"],
+    ["i32", "iu8"],
+    ["i32", "iu4"],
+  ]) {
+    test(`${target}: ${factor} into ${sum}`, () => {
+      assert.equal(multiply(target, sum, factor), [...pack(LAYOUTS[target].sum, sum, product)]);
+    });
+  }
+}
+
+test("gfx1100: a row of A that is not repeated in the upper lanes gives junk", () => {
+  const expected = pack(LAYOUTS.gfx1100.sum, "i32", (row, column) => (row === 3 ? 0xdbdbdbdb : product(row, column)));
+  assert.equal(
+    multiply("gfx1100", "i32", "iu8", (input) => input[8 * 19]++),
+    [...expected],
+  );
+});
+
+test.run();
