@@ -52,12 +52,14 @@ function prepend(first: string, list = "", keep = (entry: string): boolean => en
   return [first, ...(list ? list.split(delimiter).filter(keep) : [])].join(delimiter);
 }
 
-function simulatorEnvironment(target: string): Record<string, string> {
-  if (!findTarget(target)) {
-    throw new LaunchError(`cannot simulate "${target}": choose one of ${TARGETS.map(({ name }) => name).join(", ")}`);
+/** Several targets, joined by commas, make several devices. */
+function simulatorEnvironment(targets: string): Record<string, string> {
+  const unknown = targets.split(",").find((target) => !findTarget(target));
+  if (unknown !== undefined) {
+    throw new LaunchError(`cannot simulate "${unknown}": choose one of ${TARGETS.map(({ name }) => name).join(", ")}`);
   }
   const llvm = process.env.ZLUDA_LLVM || findToolchain().libLlvm;
-  return { ZLUDA_HIP_LIB: nativeLibrary("simulator"), ZLUDA_SIMULATE: target, ZLUDA_LLVM: llvm };
+  return { ZLUDA_HIP_LIB: nativeLibrary("simulator"), ZLUDA_SIMULATE: targets, ZLUDA_LLVM: llvm };
 }
 
 /** Where the loader would find it, passing over our own folders, which have zluda_ld. */

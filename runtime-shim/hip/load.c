@@ -54,8 +54,10 @@ static void *open_library(void) {
   }
   char why[PATH_SIZE] = "";
   void *library = setting("HIP_PATH") ? open_under(setting("HIP_PATH"), why) : NULL;
-  if (!library) library = open_under(NULL, why);
-  if (!library) library = open_under(hip_usual_directory, why);
+  /* Falling back from a broken HIP that was asked for would hide the fault. */
+  bool may_look_further = !why[0];
+  if (!library && may_look_further) library = open_under(NULL, why);
+  if (!library && may_look_further) library = open_under(hip_usual_directory, why);
   if (!library) {
     log_line("cannot load AMD's HIP runtime (%s); install ROCm's hip-runtime-amd or set HIP_PATH, or with no AMD GPU "
              "run: zluda --simulate gfx1100 -- PROGRAM",

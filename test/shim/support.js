@@ -1,0 +1,63 @@
+// Builds small C programs against the shim, and runs them in the simulator with no launcher in between.
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import * as assert from "uvu/assert";
+import { precompile } from "../../dist/cli/index.js";
+import { scratchTree } from "../support/scratch.js";
+import { findToolchain } from "../support/tools.js";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const NATIVE = resolve(process.env.ZLUDA_NATIVE_DIR || join(ROOT, "build"));
+export const SHIM = join(NATIVE, "shim/libcuda.so.1");
+
+export const programFile = (name) => join(ROOT, "test/shim/programs", name);
+export const KERNELS = readFileSync(programFile("kernels.ptx"), "utf8");
+
+const words = (text = "") => text.split(/\s+/).filter(Boolean);
+
+/** The sanitized run puts its flags in CFLAGS. */
+export function cc(...args) {
+  const [compiler, ...flags] = [...words(process.env.CC || "cc"), ...words(process.env.CFLAGS)];
+  execFileSync(compiler, [...flags, "-D_GNU_SOURCE", `-I${join(ROOT, "runtime-shim")}`, ...args, "-pthread"]);
+}
+
+/** Compiles a file of programs/ into `directory`, and returns the result's path. */
+export function build(source, { directory = scratchTree(), flags = [SHIM] } = {}) {
+  const output = join(directory, basename(source, ".c"));
+  cc(programFile(source), "-o", output, ...flags);
+  return output;
+}
+
+export const SIMULATED = {
+  LD_LIBRARY_PATH: join(NATIVE, "shim"),
+  ZLUDA_HIP_LIB: join(NATIVE, "simulator/libamdhip64.so.6"),
+  ZLUDA_SIMULATE: "gfx1100",
+  ZLUDA_LLVM: findToolchain().libLlvm,
+  ZLUDA_JIT: "0",
+  ZLUDA_STORE: "",
+  XDG_CACHE_HOME: scratchTree(),
+};
+
+/** `messages` are the lines of standard error. */
+export function run([command, ...args], env = {}, options = {}) {
+  const all = { ...process.env, ...SIMULATED, ...env };
+  const result = spawnSync(command, args, { env: all, encoding: "utf8", timeout: 120_000, ...options });
+  if (result.error) throw result.error;
+  return { ...result, messages: result.stderr.split("\n").filter(Boolean) };
+}
+
+/** The output of a program that must succeed. */
+export function output(...args) {
+  const { status, signal, stdout, stderr } = run(...args);
+  assert.is(status, 0, `ended with ${signal ?? status}: ${stdout}${stderr}`);
+  return stdout;
+}
+
+/** A new directory that holds `files` and their store. */
+export async function precompiled(files, options = {}) {
+  const directory = scratchTree(files);
+  await precompile([directory], { targets: ["gfx1100"], jobs: 1, ...options });
+  return directory;
+}
