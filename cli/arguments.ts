@@ -9,7 +9,7 @@ const STORE = ["out", "cache"];
 const CHECK = [...STORE, "followLinks", "target", "device", "shard", "acceptFailures", "profile", "link"];
 /** So that --list can be added to an ordinary command line, whose findings these do not change. */
 const LOOK = [...STORE, "followLinks", "target", "device", "jobs"];
-const COMPILE = [...CHECK, "jobs", "timeBudget", "timeout", "emitLlvm"];
+const COMPILE = [...CHECK, "jobs", "timeBudget", "timeout", "emitLlvm", "strict"];
 
 /** Each mode, and the options that mean something in it. */
 const MODES = {
@@ -75,6 +75,7 @@ function defineCommand(): Command {
     .option("-j, --jobs <N>", "worker processes (default: as cores and memory allow)", integer)
     .option("--profile <FILE>", "compile only the kernels that zluda --record noted; may be repeated", repeated)
     .option("--link", "link all the PTX that is found into one program, for one that calls cuLinkComplete")
+    .option("--strict", "fail a whole module if any function in it is invalid, as NVIDIA's driver does")
     .option("--json", "print the report as JSON")
     .option("-q, --quiet", "print only errors")
     .version(packageVersion())

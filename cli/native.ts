@@ -13,6 +13,7 @@ export interface LaunchOptions {
   readonly simulate?: string;
   readonly zludaTrace?: boolean;
   readonly nvidiaTrace?: boolean;
+  readonly record?: string;
 }
 
 const PACKAGE_ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
@@ -42,6 +43,9 @@ export function launchEnvironment(options: LaunchOptions): Record<string, string
     LD_LIBRARY_PATH: prepend(folder, process.env.LD_LIBRARY_PATH),
     LD_AUDIT: prepend(join(folder, "zluda_ld"), process.env.LD_AUDIT, (entry) => !entry.endsWith("/zluda_ld")),
     GLIBC_TUNABLES: prepend(`${STATIC_TLS_TUNABLE}=${STATIC_TLS_BYTES}`, process.env.GLIBC_TUNABLES),
+    ZLUDA_PRECOMPILER: process.env.ZLUDA_PRECOMPILER || fileURLToPath(new URL("zluda_precompile.js", import.meta.url)),
+    ZLUDA_NODE: process.env.ZLUDA_NODE || process.execPath,
+    ...(options.record !== undefined && { ZLUDA_RECORD: resolve(options.record) }),
     ...(options.zludaTrace && { ZLUDA_CUDA_LIB: nativeLibrary("shim") }),
     ...(options.nvidiaTrace && { ZLUDA_CUDA_LIB: process.env.ZLUDA_CUDA_LIB || findNvidiaDriver() }),
     ...(options.simulate !== undefined && simulatorEnvironment(options.simulate)),

@@ -27,6 +27,8 @@ export interface StoreOptions extends ScanOptions {
   readonly cache?: boolean;
   /** Link all the PTX that is found into one program, as `cuLinkComplete` would. */
   readonly link?: boolean;
+  /** Fail a module that is new to the store as a whole if any function in it is invalid, as NVIDIA's driver does. */
+  readonly strict?: boolean;
 }
 
 export interface CheckOptions extends StoreOptions {

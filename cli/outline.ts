@@ -3,17 +3,19 @@ import { describeModule } from "../amdgpu-backend/describe.js";
 import type { ModuleDescription } from "../amdgpu-backend/interface.js";
 import { type ModuleLocator, REPORT_IT } from "../amdgpu-backend/llvm/protocol.js";
 import { parseTexts, readTexts } from "../amdgpu-backend/llvm/read-module.js";
+import { validateModule } from "../amdgpu-backend/validate.js";
 import { type Diagnostic, PtxError } from "../ptx-frontend/diagnostic.js";
 import type { LinkedPart, UnreadableModule } from "../store/manifest.js";
 import type { Part } from "./units.js";
 
 /** Throws `InputError`. */
-export function describe(locator: ModuleLocator): [ModuleDescription | UnreadableModule, LinkedPart[]] {
+export function describe(locator: ModuleLocator, strict = false): [ModuleDescription | UnreadableModule, LinkedPart[]] {
   const texts = readTexts(locator);
   const partsWith = (kernels: readonly (readonly string[])[]): LinkedPart[] =>
     texts.length === 1 ? [] : locator.parts.map(({ key }, at) => ({ key, kernels: kernels[at] ?? [] }));
   try {
     const module = parseTexts(texts);
+    if (strict) validateModule(module);
     return [describeModule(module), partsWith("partKernels" in module ? module.partKernels : [])];
   } catch (error) {
     const kernels = texts.map(guessKernels);

@@ -95,7 +95,7 @@ export async function placeModules(
     const lacking = placements.filter(({ condition }) => condition !== "current");
     const stored = placements.find(({ condition }) => condition === "current")?.manifest;
     if (stored && (lacking.length === 0 || !write)) return { found, manifest: stored, placements };
-    const { files, manifest } = encodeModule(compilerVersion(), ...describe(locatorOf(found)));
+    const { files, manifest } = encodeModule(compilerVersion(), ...describe(locatorOf(found), options.strict));
     if (!write) return { found, manifest, placements };
     for (const { store } of lacking) store.writeModule(found.key, files);
     return { found, manifest, placements: placements.map((placement) => ({ ...placement, condition: "current" })) };

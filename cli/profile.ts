@@ -1,4 +1,5 @@
 // Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
+import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { decodeRecord } from "../store/records.js";
 import { UsageError } from "./errors.js";
 import type { PlacedModule } from "./placement.js";
@@ -16,6 +17,22 @@ export function readProfiles(paths: readonly string[]): Profile {
     profile.set(module, (profile.get(module) ?? new Set<string>()).add(name));
   }
   return profile;
+}
+
+/** Makes `path` a profile that the shim can add lines to. Any other file is refused, so that a slip harms nothing. */
+export function startProfile(path: string): void {
+  try {
+    const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : Buffer.alloc(0);
+    if (bytes.length === 0) {
+      appendFileSync(path, `profile version=${VERSION}\n`);
+      return;
+    }
+    readKernels(path);
+    if (bytes.includes(0)) throw new Error("it is in UTF-16; save it as UTF-8");
+    appendFileSync(path, bytes.toString().endsWith("\n") ? "" : "\n");
+  } catch (error) {
+    throw new UsageError(`cannot record to ${path}: ${(error as Error).message}`);
+  }
 }
 
 /** How many of the profile's kernels lie in none of the modules. */

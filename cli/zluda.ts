@@ -5,8 +5,10 @@ import { constants } from "node:os";
 import { getSystemErrorMap } from "node:util";
 import { Command, Option } from "commander";
 import { ToolchainError } from "../amdgpu-backend/toolchain.js";
+import { UsageError } from "./errors.js";
 import { exec } from "./exec.js";
 import { launchEnvironment, LaunchError, type LaunchOptions } from "./native.js";
+import { startProfile } from "./profile.js";
 
 /** The last two are a shell's. */
 const EXIT = { usage: 2, cannotRun: 126, notFound: 127 };
@@ -18,14 +20,17 @@ function fail(message: string, status: number): never {
 
 function launch(args: string[], options: LaunchOptions): void {
   try {
-    const errno = exec(args, launchEnvironment(options));
+    const environment = launchEnvironment(options);
+    if (options.record !== undefined) startProfile(options.record);
+    const errno = exec(args, environment);
     const reason = getSystemErrorMap().get(-errno)?.[1] ?? `error ${errno}`;
     fail(
       `cannot run ${JSON.stringify(args[0])}: ${reason}`,
       errno === constants.errno.ENOENT ? EXIT.notFound : EXIT.cannotRun,
     );
   } catch (error) {
-    if (error instanceof LaunchError || error instanceof ToolchainError) fail(error.message, EXIT.usage);
+    if (error instanceof LaunchError || error instanceof ToolchainError || error instanceof UsageError)
+      fail(error.message, EXIT.usage);
     throw error;
   }
 }
@@ -35,11 +40,13 @@ new Command("zluda")
   .description("Run a CUDA program on an AMD GPU, with the code that zluda_precompile stored for it.")
   .argument("<PROGRAM...>", "the program and its arguments")
   .option("--simulate <target>", "run on the CPU, in a simulator of this GPU (such as gfx1100)")
+  .option("--record <file>", "add the kernels that it uses to a profile, for zluda_precompile --profile")
   .option("--zluda-trace", "log every driver call to a folder under ZLUDA_LOG_DIR")
   .addOption(
     new Option("--nvidia-trace", "the same, but on NVIDIA's driver (or ZLUDA_CUDA_LIB)").conflicts([
       "zludaTrace",
       "simulate",
+      "record",
     ]),
   )
   .passThroughOptions()

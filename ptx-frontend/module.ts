@@ -82,7 +82,7 @@ class ModuleParser {
     if (!/^\d{1,3}\.\d{1,3}$/.test(text)) throw lexer.unexpected("a version such as 8.0");
     if (parseInt(text) > NEWEST_MAJOR_VERSION) {
       const message = `PTX ${text} is newer than ${NEWEST_MAJOR_VERSION}.x`;
-      throw lexer.source.error(at, "unsupported-directive", message, "update zluda_precompile");
+      throw lexer.source.error(at, "unsupported-version", message, "update zluda_precompile");
     }
     return lexer.next();
   }

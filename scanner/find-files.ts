@@ -80,7 +80,7 @@ class Finder {
   }
 
   private visit(path: string, stats: BigIntStats, root?: string): void {
-    const real = realpathSync.native(path);
+    const real = realPathOf(path);
     if (this.seen.has(real)) return;
     this.seen.add(real);
     if (stats.isDirectory()) this.walk(path, root ?? path);
@@ -148,4 +148,14 @@ function isLoop(directory: string): boolean {
     if (realpathSync.native(above) === real) return true;
   }
   return false;
+}
+
+/** A file that is open but has no name, such as the shim hands over, can be reached only through /proc. */
+function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (existsSync(path)) return resolve(path);
+    throw error;
+  }
 }

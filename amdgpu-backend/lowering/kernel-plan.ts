@@ -6,6 +6,9 @@ import { Layout } from "./layout.js";
 import { findLowering, LOWERINGS } from "./rule-table.js";
 import type { Lowering } from "./rules.js";
 
+/** What cooperative groups expect, for tiles wider than a warp. They initialise it themselves. */
+const RESERVED_SHARED_BYTES = 288;
+
 /** What holds for a kernel and all its callees, on any target. */
 export class KernelPlan {
   readonly graph: CallGraph;
@@ -14,6 +17,8 @@ export class KernelPlan {
   /** Shared memory is laid out here and not by LLVM, so that its addresses are constants. */
   readonly shared: Layout;
   readonly declaredSharedBytes: number;
+  /** The region of the %reserved_smem_offset registers. Only a kernel that reads one has any. */
+  readonly reservedShared = { offset: 0, size: 0 };
   readonly sharedStates = new Map<Lowering, { readonly offset: number; readonly size: number }>();
 
   constructor(readonly kernel: PtxFunction) {
@@ -24,6 +29,9 @@ export class KernelPlan {
     const variables = sharedVariables(this.graph);
     this.shared = new Layout(variables.filter(({ linkage }) => linkage !== "extern"));
     this.declaredSharedBytes = this.shared.size;
+    if (readsReservedShared(this.graph)) {
+      this.reservedShared = { offset: this.shared.reserve(RESERVED_SHARED_BYTES, 16), size: RESERVED_SHARED_BYTES };
+    }
     for (const family of LOWERINGS) {
       const size = family.sharedState?.(this.graph) ?? 0;
       if (size > 0) this.sharedStates.set(family, { offset: this.shared.reserve(size, 16), size });
@@ -50,6 +58,14 @@ function prefersFlushing(graph: CallGraph): boolean {
   graph.forEachInstruction(({ mnemonic }) => mnemonics.add(mnemonic));
   const wishes = Array.from(mnemonics, (mnemonic) => findLowering(mnemonic.form)?.subnormals?.(mnemonic));
   return wishes.includes("flushed") && !wishes.includes("kept");
+}
+
+function readsReservedShared(graph: CallGraph): boolean {
+  let reads = false;
+  graph.forEachInstruction(({ sources }) => {
+    reads ||= sources.some((source) => source.kind === "special" && source.name.startsWith("%reserved_smem_"));
+  });
+  return reads;
 }
 
 /** In the order of the text, as NVIDIA's assembler has them. */

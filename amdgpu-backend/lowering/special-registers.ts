@@ -76,6 +76,10 @@ const READERS: Partial<Record<string, (frame: Frame, axis: number) => Value>> = 
   "%dynamic_smem_size": dynamicShared,
   "%total_smem_size": totalShared,
   "%aggr_smem_size": totalShared,
+  "%reserved_smem_offset_begin": ({ plan }) => constant(i32, plan.reservedShared.offset),
+  "%reserved_smem_offset_1": ({ plan }) => constant(i32, plan.reservedShared.offset),
+  "%reserved_smem_offset_end": ({ plan }) => constant(i32, plan.reservedShared.offset + plan.reservedShared.size),
+  "%reserved_smem_offset_cap": ({ plan }) => constant(i32, plan.reservedShared.size),
   // Cooperative groups find the grid barrier through these two.
   "%envreg1": (frame) => frame.ir.lshr(gridWorkspace(frame), 32),
   "%envreg2": (frame) => frame.ir.resize(gridWorkspace(frame), i32),

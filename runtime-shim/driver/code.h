@@ -19,20 +19,25 @@ typedef struct {
   Settings settings;
   /* The function that it last resolved to on this device. */
   _Atomic CUfunction recent;
+  bool has_missed;
 } KernelOnDevice;
 
 typedef struct {
   CUkernel handle;
   struct Library *library;
   const Signature *signature;
-  bool has_reported;
+  bool has_reported, is_recorded;
   KernelOnDevice on[];
 } Kernel;
 
 typedef struct Library {
   CUlibrary handle;
   ImageKind kind;
-  bool is_linked, is_open, has_reported;
+  bool is_open, has_missed, has_reported;
+  /* Its PTX, unless compiling at run time is forbidden. */
+  Buffer bundle;
+  /* What went wrong in the last run of the precompiler, if anything did. */
+  char *compiler_complaint;
   StoredModule stored;
   /* For each device; read when first needed. */
   TargetIndex *indexes;
@@ -100,6 +105,15 @@ CUresult library_module(Library *library, Context *context, Module **module, Pro
 
 /* Logs the problem if `status` is a failure that it explains, unless `*has_reported`. Returns `status`. */
 CUresult library_report(const Library *library, CUresult status, const Problem *problem, bool *has_reported);
+
+bool miss_can_compile(const Library *library);
+
+/* Answers the problem by compiling the kernel, or with none the manifest. If the stores are then worth another look, it
+   clears the problem and is true. */
+bool miss_compile(Library *library, const char *target, const char *kernel, Problem *problem);
+
+/* The problem's text, and for a miss why compiling did not help. */
+void miss_explain(const Library *library, const Problem *problem, char text[LINE_SIZE]);
 
 void module_destroy(Module *module);
 

@@ -1,6 +1,7 @@
 /* From a kernel's name to a HIP function. A code object is loaded when one of its kernels is first asked for. */
 #include "driver/code.h"
 #include "driver/stream.h"
+#include "store/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,9 +73,11 @@ static const Placement *next_compiled(const Placement *placement) {
   return placement;
 }
 
-static CUresult first_compiled(const Kernel *kernel, const Device *device, const TargetIndex **index,
+static CUresult first_compiled(Kernel *kernel, const Device *device, const TargetIndex **index,
                                const Placement **placement, Problem *problem) {
   const StoredModule *stored = &kernel->library->stored;
+  if (!kernel->is_recorded) profile_record(stored->key, kernel->signature->name);
+  kernel->is_recorded = true;
   TRY(library_index(kernel->library, device, index, problem));
   const Placement *first = (*index)->placements[kernel->signature - stored->manifest.kernels];
   *placement = next_compiled(first);
@@ -83,12 +86,28 @@ static CUresult first_compiled(const Kernel *kernel, const Device *device, const
   return index_explain_absence(*index, kernel->signature->name, problem);
 }
 
+/* Tried once for each device. True if the stores may now have what they lacked. */
+static bool compile_kernel(Kernel *kernel, const Device *device, Problem *problem) {
+  Library *library = kernel->library;
+  TargetIndex *index = &library->indexes[device->ordinal];
+  if (!index->placements || kernel->on[device->ordinal].has_missed) return false;
+  kernel->on[device->ordinal].has_missed = true;
+  if (!miss_compile(library, device->target, kernel->signature->name, problem)) return false;
+  stored_search(&library->stored, problem);
+  index_update(index, problem);
+  problem_clear(problem);
+  return true;
+}
+
 CUresult kernel_placement(Kernel *kernel, const Device *device, const Placement **placement) {
   const TargetIndex *index = NULL;
   Problem problem;
   problem_clear(&problem);
-  return library_report(kernel->library, first_compiled(kernel, device, &index, placement, &problem), &problem,
-                        &kernel->has_reported);
+  CUresult status = first_compiled(kernel, device, &index, placement, &problem);
+  if (status != CUDA_SUCCESS && compile_kernel(kernel, device, &problem)) {
+    status = first_compiled(kernel, device, &index, placement, &problem);
+  }
+  return library_report(kernel->library, status, &problem, &kernel->has_reported);
 }
 
 static CUresult load_placement(Function *function, const TargetIndex *index, const Placement *placement,
@@ -127,7 +146,11 @@ CUresult function_load(Function *function) {
   Kernel *kernel = function->kernel;
   Problem problem;
   problem_clear(&problem);
-  return library_report(kernel->library, load_any_placement(function, &problem), &problem, &kernel->has_reported);
+  CUresult status = load_any_placement(function, &problem);
+  if (status != CUDA_SUCCESS && compile_kernel(kernel, function->context->device, &problem)) {
+    status = load_any_placement(function, &problem);
+  }
+  return library_report(kernel->library, status, &problem, &kernel->has_reported);
 }
 
 CUresult module_function(Module *module, const Signature *signature, Function **function) {

@@ -2,6 +2,8 @@
    for something in it. */
 #include "driver/allocations.h"
 #include "driver/code.h"
+#include "store/bundle.h"
+#include "store/precompiler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +18,12 @@ CUresult library_new(const void *data, size_t size, const char *origin, Library 
   *library = calloc(1, sizeof **library);
   if (!*library) return CUDA_ERROR_OUT_OF_MEMORY;
   (*library)->kind = image.kind;
-  (*library)->is_linked = image.linked_parts && image.linked_parts[0];
   (*library)->stored.origin = origin ? strdup(origin) : NULL;
   memcpy((*library)->stored.key, image.key, sizeof image.key);
-  return CUDA_SUCCESS;
+  if (!precompiler_is_allowed() || bundle_add(&(*library)->bundle, &image)) return CUDA_SUCCESS;
+  library_destroy(*library);
+  *library = NULL;
+  return CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 CUresult library_new_from_file(const char *path, Library **library) {
@@ -43,6 +47,8 @@ void library_destroy(Library *library) {
   for (int i = 0; library->indexes && i < device_count; i++) index_free(&library->indexes[i]);
   free(library->kernels);
   free(library->indexes);
+  free(library->bundle.bytes);
+  free(library->compiler_complaint);
   stored_close(&library->stored);
   free(library);
 }
@@ -52,14 +58,16 @@ static CUresult explain_no_ptx(const Library *library, Problem *problem) {
   if (library->kind == IMAGE_INVALID) {
     return problem_set(problem, CUDA_ERROR_INVALID_IMAGE, "the image of %s is neither PTX nor a whole fatbin", name);
   }
-  if (library->is_linked) {
-    return problem_set(problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
-                       "%s has relocatable device code, which is not supported; rebuild it without -rdc", name);
-  }
   return problem_set(problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
                      "%s has NVIDIA machine code (%s) that an AMD GPU cannot run; use a build with PTX, as from: nvcc "
                      "-gencode arch=compute_86,code=compute_86",
                      name, library->kind == IMAGE_CUBIN ? "a cubin" : "a fatbin without PTX");
+}
+
+static CUresult open_or_compile(Library *library, const char *target, Problem *problem) {
+  if (stored_open(&library->stored, target, problem) == CUDA_SUCCESS || library->has_missed) return problem->code;
+  library->has_missed = true;
+  return miss_compile(library, target, NULL, problem) ? stored_open(&library->stored, target, problem) : problem->code;
 }
 
 CUresult library_open(Library *library, Problem *problem) {
@@ -68,7 +76,7 @@ CUresult library_open(Library *library, Problem *problem) {
   const Context *current = handle_object(current_context_handle(), HANDLE_CONTEXT);
   if (!library->indexes) library->indexes = calloc((size_t)device_count, sizeof(TargetIndex));
   if (!library->indexes) return CUDA_ERROR_OUT_OF_MEMORY;
-  TRY(stored_open(&library->stored, (current ? current->device : devices)->target, problem));
+  TRY(open_or_compile(library, (current ? current->device : devices)->target, problem));
   library->kernels = calloc(library->stored.manifest.kernel_count + 1, sizeof(Kernel *));
   library->is_open = library->kernels != NULL;
   if (library->is_open) return CUDA_SUCCESS;
@@ -82,7 +90,10 @@ CUresult library_index(Library *library, const Device *device, const TargetIndex
   *index = own;
   if (own->placements) return CUDA_SUCCESS;
   CUresult status = index_read(own, &library->stored, device->target, problem);
-  if (status != CUDA_SUCCESS) index_free(own);
+  if (status == CUDA_SUCCESS) return status;
+  /* An empty index will do, and is filled kernel by kernel. */
+  if (own->placements && miss_can_compile(library)) return problem->code = CUDA_SUCCESS;
+  index_free(own);
   return status;
 }
 
@@ -103,6 +114,8 @@ CUresult library_kernel(Library *library, const Signature *signature, Kernel **k
 CUresult library_report(const Library *library, CUresult status, const Problem *problem, bool *has_reported) {
   if (status == CUDA_SUCCESS || status != problem->code || (has_reported && *has_reported)) return status;
   if (has_reported) *has_reported = true;
-  log_about_module(library->stored.key, problem->text);
+  char text[LINE_SIZE];
+  miss_explain(library, problem, text);
+  log_about_module(library->stored.key, text);
   return status;
 }

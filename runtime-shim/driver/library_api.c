@@ -3,7 +3,7 @@
 
 static CUresult check_options(CUlibraryOption *options, unsigned count) {
   REQUIRE(options || count == 0);
-  /* The image is not needed after the call, and no function has a unified pointer, so neither option has work to do. */
+  /* What is needed of the image is copied, and no function has a unified pointer, so neither option has work to do. */
   for (unsigned i = 0; i < count; i++) REQUIRE(options[i] >= 0 && options[i] < CU_LIBRARY_NUM_OPTIONS);
   return CUDA_SUCCESS;
 }
@@ -13,7 +13,11 @@ static CUresult load(CUlibrary *handle, const void *image, const char *path, Jit
   TRY(jit_options_check(jit));
   Library *library = NULL;
   TRY(path ? library_new_from_file(path, &library) : library_new(image, IMAGE_SIZE_UNKNOWN, NULL, &library));
-  jit_options_answer(jit, "");
+  /* NVIDIA's driver explains faulty PTX here, and fails only when the library is used. */
+  Problem problem;
+  problem_clear(&problem);
+  bool is_faulty = jit.count > 0 && library->kind == IMAGE_PTX && LOCKED(&code_lock, library_open(library, &problem));
+  jit_options_answer(jit, is_faulty ? problem.text : "");
   *handle = library->handle = handle_create(HANDLE_LIBRARY, library, NULL);
   if (*handle) return CUDA_SUCCESS;
   library_destroy(library);

@@ -1,13 +1,13 @@
-/* cuLink*. Programs mostly use it to compile a single module. Its "cubin" is then the input again, which loads by its
-   own key. */
+/* cuLink*. Its "cubin" is a bundle of the inputs' PTX, which loads by the key of their link. */
 #include "driver/code.h"
+#include "store/bundle.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
   JitOptions options;
-  Buffer input;
+  Buffer bundle;
 } Link;
 
 static CUresult find_link(CUlinkState handle, Link **link) {
@@ -18,7 +18,7 @@ static CUresult find_link(CUlinkState handle, Link **link) {
 
 static void link_free(Link *link) {
   free(link->options.names);
-  free(link->input.bytes);
+  free(link->bundle.bytes);
   free(link);
 }
 
@@ -51,9 +51,13 @@ CUresult cuLinkAddData_v2(CUlinkState handle, CUjitInputType type, void *data, s
   TRY(find_link(handle, &link));
   REQUIRE(data && size > 0 && type >= 0 && type < CU_JIT_NUM_INPUT_TYPES);
   TRY(jit_options_check((JitOptions){count, names, values}));
-  if (type > CU_JIT_INPUT_FATBINARY) {
-    return refuse(link, CUDA_ERROR_NOT_SUPPORTED,
-                  "linking an object, a library or NVVM is not supported; give PTX or a fatbin");
+  if (type == CU_JIT_INPUT_NVVM)
+    return refuse(link, CUDA_ERROR_NOT_SUPPORTED, "linking NVVM is not supported; give PTX");
+  if (type == CU_JIT_INPUT_OBJECT || type == CU_JIT_INPUT_LIBRARY) {
+    size_t before = link->bundle.size;
+    if (!bundle_add_embedded(&link->bundle, data, size)) return CUDA_ERROR_OUT_OF_MEMORY;
+    if (link->bundle.size > before) return CUDA_SUCCESS;
+    return refuse(link, CUDA_ERROR_NO_BINARY_FOR_GPU, "an object or library in a link has no PTX");
   }
   Image image = image_identify(data, size);
   if (image.kind == IMAGE_INVALID) {
@@ -63,13 +67,7 @@ CUresult cuLinkAddData_v2(CUlinkState handle, CUjitInputType type, void *data, s
   if (!image.key[0]) {
     return refuse(link, CUDA_ERROR_NO_BINARY_FOR_GPU, "an input of a link has only NVIDIA machine code; give its PTX");
   }
-  if (link->input.bytes) {
-    return refuse(link, CUDA_ERROR_NOT_SUPPORTED, "linking several inputs is not supported; give them as one module");
-  }
-  link->input = (Buffer){calloc(image.size + 1, 1), image.size + 1};
-  if (!link->input.bytes) return CUDA_ERROR_OUT_OF_MEMORY;
-  memcpy(link->input.bytes, image.bytes, image.size);
-  return CUDA_SUCCESS;
+  return bundle_add(&link->bundle, &image) ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 CUresult cuLinkAddFile_v2(CUlinkState handle, CUjitInputType type, const char *path, unsigned count,
@@ -84,13 +82,25 @@ CUresult cuLinkAddFile_v2(CUlinkState handle, CUjitInputType type, const char *p
   return status;
 }
 
+/* Reading the manifest brings out the errors of the link. */
+static CUresult check_link(const Link *link) {
+  Library *library = NULL;
+  Problem problem;
+  problem_clear(&problem);
+  TRY(library_new(link->bundle.bytes, link->bundle.size, NULL, &library));
+  CUresult status = library_report(library, library_open(library, &problem), &problem, NULL);
+  jit_options_answer(link->options, status == CUDA_SUCCESS ? "" : problem.text);
+  library_destroy(library);
+  return status;
+}
+
 CUresult cuLinkComplete(CUlinkState handle, void **image, size_t *size) {
   Link *link = NULL;
   TRY(find_link(handle, &link));
-  REQUIRE(image && link->input.bytes);
-  jit_options_answer(link->options, "");
-  *image = link->input.bytes;
-  if (size) *size = link->input.size;
+  REQUIRE(image && link->bundle.bytes);
+  TRY(LOCKED(&code_lock, check_link(link)));
+  *image = link->bundle.bytes;
+  if (size) *size = link->bundle.size;
   return CUDA_SUCCESS;
 }
 

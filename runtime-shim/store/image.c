@@ -1,37 +1,14 @@
 #include "store/image.h"
+#include "store/fatbin.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#define WRAPPER_MAGIC "\xb1\x43\x62\x46"
-#define FATBIN_MAGIC "\x50\xed\x55\xba"
 #define ELF_MAGIC "\177ELF"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Keys do not follow ZLUDA_OVERRIDE_COMPUTE_CAPABILITY. */
 #define KEY_ARCHITECTURE 86
-#define ENTRY_PTX 1
-#define WRAPPER_OF_LINK 2
-enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_SCRAMBLED = 0x10000, FLAGS_SPECIFIC = 0x300000 };
-
-typedef struct {
-  uint32_t magic, version;
-  const char *fatbin;
-  const void *const *parts;
-} Wrapper;
-
-typedef struct {
-  uint32_t magic;
-  uint16_t version, header_size;
-  uint64_t entries_size;
-} FatbinHeader;
-
-typedef struct {
-  uint16_t kind, version;
-  uint32_t header_size;
-  uint64_t payload_size;
-  uint32_t compressed_size, options, ptx_version, architecture, name, name_size;
-  uint64_t flags, scrambling, unpacked_size;
-} EntryHeader;
 
 /* No prefix holds a NUL, so this never reads past the end of a short string. */
 static bool starts_with(const char *bytes, size_t size, const char *prefix) {
@@ -77,7 +54,6 @@ static ImageKind use_entry(Image *image, const EntryHeader *entry, const char *p
   return IMAGE_FATBIN;
 }
 
-/* Headers are copied out, because a fatbin need not be aligned. */
 static ImageKind read_fatbin(Image *image, size_t limit) {
   FatbinHeader header;
   if (limit < sizeof header) return IMAGE_INVALID;
@@ -112,6 +88,83 @@ static ImageKind read_text(Image *image, size_t limit) {
   return IMAGE_INVALID;
 }
 
+static Image read_part(const char *bytes, size_t limit) {
+  Image part = {.bytes = bytes};
+  if (starts_with(bytes, limit, FATBIN_MAGIC)) part.kind = read_fatbin(&part, limit);
+  return part;
+}
+
+static bool visit_part(const Image *part, PartVisitor visit, void *data) {
+  return part->kind != IMAGE_INVALID && (!part->ptx || visit(part, data));
+}
+
+bool image_each_part(const Image *image, PartVisitor visit, void *data) {
+  if (image->kind == IMAGE_DEVICE_LINK) {
+    for (const void *const *fatbin = image->linked_parts; *fatbin; fatbin++) {
+      Image part = read_part(*fatbin, IMAGE_SIZE_UNKNOWN);
+      if (!visit_part(&part, visit, data)) return false;
+    }
+  } else if (image->kind == IMAGE_BUNDLE) {
+    for (size_t at = sizeof(BundleHeader); at < image->size;) {
+      Image part = read_part(image->bytes + at, image->size - at);
+      if (!visit_part(&part, visit, data)) return false;
+      at += part.size;
+    }
+  } else if (image->kind != IMAGE_INVALID) {
+    return visit_part(image, visit, data);
+  }
+  return true;
+}
+
+typedef struct {
+  char (*keys)[DIGEST_SIZE];
+  size_t count;
+} KeyList;
+
+static bool list_key(const Image *part, void *data) {
+  KeyList *list = data;
+  void *keys = realloc(list->keys, (list->count + 1) * DIGEST_SIZE);
+  if (!keys) return false;
+  list->keys = keys;
+  memcpy(list->keys[list->count++], part->key, DIGEST_SIZE);
+  return true;
+}
+
+static int compare_keys(const void *a, const void *b) { return strcmp(a, b); }
+
+static void hash_link(KeyList list, char key[DIGEST_SIZE]) {
+  qsort(list.keys, list.count, DIGEST_SIZE, compare_keys);
+  Sha256 hash;
+  sha256_start(&hash);
+  sha256_add(&hash, "link\n", strlen("link\n"));
+  for (size_t i = 0; i < list.count; i++) {
+    sha256_add(&hash, list.keys[i], DIGEST_SIZE - 1);
+    sha256_add(&hash, "\n", 1);
+  }
+  sha256_finish(&hash, key);
+}
+
+/* Leaves the key empty if no part has PTX. */
+static Image with_link_key(Image image) {
+  KeyList list = {0};
+  if (!image_each_part(&image, list_key, &list))
+    image.kind = IMAGE_INVALID;
+  else if (list.count == 1)
+    memcpy(image.key, list.keys[0], DIGEST_SIZE);
+  else if (list.count > 1)
+    hash_link(list, image.key);
+  free(list.keys);
+  return image;
+}
+
+static Image read_bundle(const char *bytes, size_t limit) {
+  BundleHeader header;
+  if (limit < sizeof header) return (Image){.bytes = bytes};
+  memcpy(&header, bytes, sizeof header);
+  if (header.fatbins_size > limit - sizeof header) return (Image){.bytes = bytes};
+  return with_link_key((Image){.kind = IMAGE_BUNDLE, .bytes = bytes, .size = sizeof header + header.fatbins_size});
+}
+
 Image image_identify(const void *data, size_t size) {
   Image image = {.bytes = data};
   /* A wrapper holds addresses, so one that was read from a file means nothing. */
@@ -120,8 +173,13 @@ Image image_identify(const void *data, size_t size) {
     memcpy(&wrapper, data, sizeof wrapper);
     if (!wrapper.fatbin) return image;
     image.bytes = wrapper.fatbin;
-    image.linked_parts = wrapper.version == WRAPPER_OF_LINK ? wrapper.parts : NULL;
+    if (wrapper.version == WRAPPER_OF_LINK && wrapper.parts) {
+      Image link =
+          with_link_key((Image){.kind = IMAGE_DEVICE_LINK, .bytes = image.bytes, .linked_parts = wrapper.parts});
+      if (link.kind == IMAGE_INVALID || link.key[0]) return link;
+    }
   }
+  if (starts_with(image.bytes, size, BUNDLE_MAGIC)) return read_bundle(image.bytes, size);
   if (starts_with(image.bytes, size, FATBIN_MAGIC))
     image.kind = read_fatbin(&image, size);
   else if (starts_with(image.bytes, size, ELF_MAGIC))

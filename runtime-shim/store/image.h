@@ -3,16 +3,24 @@
 
 #include "store/sha256.h"
 
-typedef enum { IMAGE_INVALID, IMAGE_PTX, IMAGE_FATBIN, IMAGE_FATBIN_WITHOUT_PTX, IMAGE_CUBIN } ImageKind;
+typedef enum {
+  IMAGE_INVALID,
+  IMAGE_PTX,
+  IMAGE_FATBIN,
+  IMAGE_FATBIN_WITHOUT_PTX,
+  IMAGE_CUBIN,
+  IMAGE_DEVICE_LINK,
+  IMAGE_BUNDLE
+} ImageKind;
 typedef enum { COMPRESSION_NONE, COMPRESSION_LZ4, COMPRESSION_ZSTD } Compression;
 
 /* Points into the program's own bytes. */
 typedef struct {
   ImageKind kind;
-  /* The image without its wrapper. A cubin's size is not worked out, and is zero. */
+  /* The image without its wrapper. The size of a cubin or a device link is not worked out, and is zero. */
   const char *bytes;
   size_t size;
-  /* The chosen PTX as it is stored, and its key; the key is empty if there is none. */
+  /* The chosen PTX as it is stored, and the key, which is empty without any. A link has its PTX in its parts. */
   const char *ptx;
   size_t ptx_size, unpacked_size;
   Compression compression;
@@ -25,3 +33,7 @@ typedef struct {
 #define IMAGE_SIZE_UNKNOWN SIZE_MAX
 
 Image image_identify(const void *data, size_t size);
+
+/* Visits each part of a link that has PTX, or else the image itself if it has. Stops, and is false, once a visit is. */
+typedef bool (*PartVisitor)(const Image *part, void *data);
+bool image_each_part(const Image *image, PartVisitor visit, void *data);

@@ -9,6 +9,7 @@
 typedef struct {
   TargetIndex *index;
   const char *directory;
+  const Part *earlier;
   Problem *problem;
 } Listing;
 
@@ -52,13 +53,23 @@ static RecordsState read_part(TargetIndex *index, Part *part) {
   Records records;
   RecordsState state = records_open(&records, part->index);
   if (state != RECORDS_OK) return state;
+  bool has_failure = false;
   while (!records.malformed && records_next(&records)) {
+    has_failure |= record_is(&records, "failure");
     if (record_is(&records, "object"))
       read_object(&records, part);
     else if (record_is(&records, "kernel") || record_is(&records, "failure"))
       place(index, &records, part);
   }
+  part->is_settled = !records.malformed && !has_failure;
   return records.malformed ? RECORDS_DAMAGED : RECORDS_OK;
+}
+
+static bool is_settled(const Part *parts, const char *object_path) {
+  for (; parts; parts = parts->next) {
+    if (parts->is_settled && strcmp(parts->object_path, object_path) == 0) return true;
+  }
+  return false;
 }
 
 static void visit_file(const char *name, void *data) {
@@ -68,6 +79,7 @@ static void visit_file(const char *name, void *data) {
   char path[PATH_SIZE], object_path[PATH_SIZE];
   if (!suffix || strcmp(suffix, INDEX_SUFFIX) != 0 || !format_path(path, "%s/%s", listing->directory, name)) return;
   format_path(object_path, "%s/%.*s.hsaco", listing->directory, (int)(suffix - name), name);
+  if (is_settled(listing->earlier, object_path)) return;
 
   Part *part = calloc(1, sizeof *part);
   if (!part) return;
@@ -99,21 +111,29 @@ static CUresult explain_no_parts(const StoredModule *module, const char *target,
                         "%s is precompiled for %s, but this GPU is %s", stored_name(module), others, target);
 }
 
+void index_update(TargetIndex *index, Problem *problem) {
+  const StoredModule *module = index->module;
+  const Part *earlier = index->parts;
+  for (size_t i = 0; i < module->directory_count; i++) {
+    char directory[PATH_SIZE];
+    if (!format_path(directory, "%s/%s", module->directories[i], index->target)) continue;
+    FileState state = directory_state(directory);
+    if (state == FILE_OK) directory_list(directory, visit_file, &(Listing){index, directory, earlier, problem});
+    if (state == FILE_UNTRUSTED) stored_untrusted(directory, problem);
+  }
+  if (!index->parts && module->manifest.kernel_count > 0) explain_no_parts(module, index->target, problem);
+  free(index->unusable_text);
+  index->unusable_code = problem->code;
+  index->unusable_text = problem->code == CUDA_SUCCESS ? NULL : strdup(problem->text);
+}
+
 CUresult index_read(TargetIndex *index, const StoredModule *module, const char *target, Problem *problem) {
   *index = (TargetIndex){.module = module, .target = target};
   index->placements = calloc(module->manifest.kernel_count + 1, sizeof(Placement *));
   if (!index->placements) return CUDA_ERROR_OUT_OF_MEMORY;
-  for (size_t i = 0; i < module->directory_count; i++) {
-    char directory[PATH_SIZE];
-    if (!format_path(directory, "%s/%s", module->directories[i], target)) continue;
-    FileState state = directory_state(directory);
-    if (state == FILE_OK) directory_list(directory, visit_file, &(Listing){index, directory, problem});
-    if (state == FILE_UNTRUSTED) stored_untrusted(directory, problem);
-  }
-  if (!index->parts && module->manifest.kernel_count > 0) return explain_no_parts(module, target, problem);
-  index->unusable_code = problem->code;
-  if (problem->code != CUDA_SUCCESS) index->unusable_text = strdup(problem->text);
-  return problem->code = CUDA_SUCCESS;
+  index_update(index, problem);
+  if (index->parts || module->manifest.kernel_count == 0) problem->code = CUDA_SUCCESS;
+  return problem->code;
 }
 
 void index_free(TargetIndex *index) {

@@ -12,6 +12,8 @@ typedef struct Part {
   char *object_path;
   const char *object_sha256;
   size_t object_size, environment_offset, environment_size;
+  /* Its index was read and names no failure, so no compiler will change it. */
+  bool is_settled;
 } Part;
 
 /* A kernel in one part. Several parts may hold the same kernel. */
@@ -36,6 +38,9 @@ typedef struct {
 
 /* Fails if the module has kernels and nothing is stored for the target. Either way the index must be freed. */
 CUresult index_read(TargetIndex *index, const StoredModule *module, const char *target, Problem *problem);
+
+/* Adds the parts that have been stored since. What is known already stays where it is. */
+void index_update(TargetIndex *index, Problem *problem);
 void index_free(TargetIndex *index);
 
 /* Says why a kernel has no placement. */

@@ -61,15 +61,22 @@ CUresult stored_untrusted(const char *path, Problem *problem) {
                      path, word, word);
 }
 
+/* As NVIDIA's driver has them: its linker has no code of its own. */
+static CUresult failure_code(const Failure *failure, const char *kernel) {
+  if (strcmp(failure->code, "unsupported-version") == 0) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+  bool is_about_symbol = strcmp(failure->code, "duplicate-name") == 0 || strcmp(failure->code, "undefined-symbol") == 0;
+  return !kernel && failure->part && is_about_symbol ? CUDA_ERROR_UNKNOWN : CUDA_ERROR_INVALID_PTX;
+}
+
 CUresult stored_failure(const StoredModule *module, const char *kernel, const Failure *failure, Problem *problem) {
   char position[64] = "", word[PATH_SIZE];
   if (failure->line) {
     snprintf(position, sizeof position, " at PTX line %.20s:%.20s", failure->line,
              failure->column ? failure->column : "1");
   }
-  return problem_set(problem, CUDA_ERROR_INVALID_PTX,
-                     "%s%.2000s%s%s did not compile: error[%s]%s: %s; %s, then run: zluda_precompile %s",
+  return problem_set(problem, failure_code(failure, kernel), "%s%.2000s%s%s did not compile: error[%s]%s: %s; %s%s%s",
                      kernel ? "kernel " : "", kernel ? kernel : "", kernel ? " of " : "", stored_name(module),
                      failure->code, position, failure->message, failure->remedy ? failure->remedy : "change the PTX",
-                     module->origin ? shell_quote(word, module->origin) : "FILE_WITH_THE_PTX");
+                     module->origin ? ", then run: zluda_precompile " : "",
+                     module->origin ? shell_quote(word, module->origin) : "");
 }

@@ -112,6 +112,7 @@ int64_t record_signed(Records *records, const char *name) {
 }
 
 Failure record_failure(Records *records) {
-  return (Failure){record_text(records, "code"), record_text(records, "message"), record_optional(records, "remedy"),
-                   record_optional(records, "line"), record_optional(records, "column")};
+  return (Failure){record_text(records, "code"),       record_text(records, "message"),
+                   record_optional(records, "remedy"), record_optional(records, "line"),
+                   record_optional(records, "column"), record_optional(records, "part")};
 }

@@ -32,7 +32,7 @@ uint64_t record_list_number(Records *records, const char **cursor, uint64_t most
 
 /* Why a module or kernel did not compile. `code` is null if it did. */
 typedef struct {
-  const char *code, *message, *remedy, *line, *column;
+  const char *code, *message, *remedy, *line, *column, *part;
 } Failure;
 
 Failure record_failure(Records *records);

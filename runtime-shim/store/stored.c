@@ -39,13 +39,19 @@ static void search_listed(StoredModule *module, const char *list, Problem *probl
   }
 }
 
-static void search_stores(StoredModule *module, Problem *problem) {
+void stored_search(StoredModule *module, Problem *problem) {
   char path[PATH_SIZE], store[PATH_SIZE];
   if (module->origin) search_above(module, module->origin, problem);
   if (path_of_executable(path) && (!module->origin || strcmp(path, module->origin) != 0))
     search_above(module, path, problem);
   search_listed(module, setting("ZLUDA_STORE"), problem);
   if (path_of_user_cache(path) && format_path(store, "%s/store", path)) search_store(module, store, problem);
+}
+
+bool stored_is_only_cached(const StoredModule *module) {
+  char cache[PATH_SIZE], directory[PATH_SIZE];
+  return module->directory_count == 1 && path_of_user_cache(cache) &&
+         format_path(directory, "%s/store/%s", cache, module->key) && strcmp(module->directories[0], directory) == 0;
 }
 
 bool stored_read(const StoredModule *module, const char *path, const char *sha256, const char *target, Buffer *contents,
@@ -84,7 +90,7 @@ static void forget_directories(StoredModule *module) {
 
 CUresult stored_open(StoredModule *module, const char *target, Problem *problem) {
   forget_directories(module);
-  search_stores(module, problem);
+  stored_search(module, problem);
   for (size_t i = 0; i < module->directory_count; i++) {
     if (read_manifest(module, module->directories[i], target, problem)) return problem->code = CUDA_SUCCESS;
   }

@@ -38,6 +38,10 @@ typedef struct {
 CUresult stored_open(StoredModule *module, const char *target, Problem *problem);
 void stored_close(StoredModule *module);
 
+/* Adds the stores that have come to hold the module since it was opened. */
+void stored_search(StoredModule *module, Problem *problem);
+bool stored_is_only_cached(const StoredModule *module);
+
 /* The initial bytes of a segment that has some. */
 CUresult stored_read_data(const StoredModule *module, SegmentId id, const char *target, Buffer *data, Problem *problem);
 

@@ -51,8 +51,12 @@ typedef struct {
 
 /* A file or directory is untrusted if an ordinary user other than the current one could have written it. */
 FileState directory_state(const char *path);
+bool file_is_trusted(const char *path);
 FileState file_read(const char *path, Buffer *contents);
 FileState file_read_trusted(const char *path, Buffer *contents);
+
+/* In one piece, even where other processes do the same. Makes the file if need be. */
+bool file_append(const char *path, Buffer contents);
 
 void directory_list(const char *path, void (*visit)(const char *name, void *data), void *data);
 

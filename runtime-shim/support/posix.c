@@ -105,6 +105,11 @@ FileState directory_state(const char *path) {
   return is_trusted(&status) ? FILE_OK : FILE_UNTRUSTED;
 }
 
+bool file_is_trusted(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && is_trusted(&status);
+}
+
 static bool read_whole(int file, size_t size, Buffer *contents) {
   char *bytes = malloc(size + 1);
   if (!bytes) return false;
@@ -142,6 +147,13 @@ static FileState read_file(const char *path, bool must_trust, Buffer *contents) 
 
 FileState file_read(const char *path, Buffer *contents) { return read_file(path, false, contents); }
 FileState file_read_trusted(const char *path, Buffer *contents) { return read_file(path, true, contents); }
+
+bool file_append(const char *path, Buffer contents) {
+  int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) return false;
+  bool is_whole = write(file, contents.bytes, contents.size) == (ssize_t)contents.size;
+  return close(file) == 0 && is_whole;
+}
 
 void directory_list(const char *path, void (*visit)(const char *name, void *data), void *data) {
   struct dirent **entries = NULL;

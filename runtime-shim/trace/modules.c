@@ -49,23 +49,34 @@ static void save_ptx(int number, const Image *image) {
     append(number, "ptx", text, strlen(text));
   } else {
     append(number, "fatbin", image->bytes, image->size);
-    trace_line("module_%04d: not unpacked; get its PTX with: zluda_precompile module_%04d.fatbin --extract .", number, number);
+    trace_line("module_%04d: not unpacked; get its PTX with: zluda_precompile module_%04d.fatbin --extract .", number,
+               number);
   }
   free(text);
 }
 
-void module_save(const void *data, size_t size) {
-  Image image = data ? image_identify(data, size) : (Image){0};
-  Saved *module = image.kind == IMAGE_INVALID ? NULL : malloc(sizeof *module);
-  if (!module) return;
-  memcpy(module->key, image.key, sizeof image.key);
+/* The parts of a link all have its key. */
+static bool save_part(const Image *part, void *key) {
+  Saved *module = malloc(sizeof *module);
+  if (!module) return false;
+  memcpy(module->key, key, DIGEST_SIZE);
   lock_acquire(&lock);
   module->number = saved ? saved->number + 1 : 1;
   module->next = saved;
   saved = module;
   lock_release(&lock);
-  trace_line("module_%04d: %s%s", module->number, image.ptx ? "PTX with key " : "no PTX", image.key);
-  if (image.ptx) save_ptx(module->number, &image);
+  trace_line("module_%04d: %s%s", module->number, part->ptx ? "PTX with key " : "no PTX", module->key);
+  if (part->ptx) save_ptx(module->number, part);
+  return true;
+}
+
+void module_save(const void *data, size_t size) {
+  Image image = data ? image_identify(data, size) : (Image){0};
+  if (image.kind == IMAGE_INVALID) return;
+  if (image.key[0])
+    image_each_part(&image, save_part, image.key);
+  else
+    save_part(&image, image.key);
 }
 
 void module_save_file(const char *path) {

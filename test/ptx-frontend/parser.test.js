@@ -50,7 +50,7 @@ for (const [body, code, column, message] of FAULTY_BODIES) {
 
 const FAULTY_MODULES = [
   ["", "syntax-error", "expected '.version'"],
-  [".version 10.0 .target sm_86", "unsupported-directive", "PTX 10.0"],
+  [".version 10.0 .target sm_86", "unsupported-version", "PTX 10.0"],
   [".version 1.4 .target sm_13", "unsupported-directive", "sm_13"],
   [".version 3.2 .target sm_30, map_f64_to_f32", "unsupported-directive", "map_f64_to_f32"],
   [".version 3.2 .target sm_30 .address_size 32", "unsupported-directive", ".address_size 32"],

@@ -1,0 +1,27 @@
+/* Running another program from inside one that knows nothing of it. */
+#pragma once
+
+#include "support/platform.h"
+
+/* A file that other processes can open by its path, and that no end of this process can leave behind. */
+typedef struct {
+  int descriptor;
+  char path[64];
+} TransientFile;
+
+/* Whatever the outcome, the file must be closed. */
+bool transient_file_create(TransientFile *file, const char *bytes, size_t size);
+void transient_file_close(TransientFile *file);
+
+/* Whether the process has rights that its user lacks, so that the environment must not choose what it runs. */
+bool process_is_privileged(void);
+
+/* `name` is a path, or a command to look for on the PATH. */
+bool path_of_program(char path[PATH_SIZE], const char *name);
+
+#define PROCESS_NOT_RUN (-1)
+
+/* Runs `arguments[0]`, a path, and gives its exit status as a shell would. Both of its outputs go to `output_path`. It
+   inherits the environment, less the variables in the null-terminated list `unset`, and nothing else. This process gets
+   no SIGCHLD, has no child that `wait` could see, and takes its signals as usual. If it ends, so does the program. */
+int process_run(const char *const *arguments, const char *const *unset, const char *output_path);
