@@ -2,7 +2,19 @@
 // whether to step to a neighbour. An fma gives that sign even when the error underflows, as the sign of its zero.
 import type { Builder } from "../ir/builder.js";
 import type { Value } from "../ir/values.js";
-import { CLASS, encoding, exponentBias, fabs, fma, fractionBits, isClass, one, powerOfTwo, signBit } from "./floats.js";
+import {
+  CLASS,
+  encoding,
+  exponentBias,
+  fabs,
+  fma,
+  fractionBits,
+  isClass,
+  isNegative,
+  one,
+  powerOfTwo,
+  signBit,
+} from "./floats.js";
 import { fromNearest, step, type PtxRounding } from "./rounding.js";
 import { flush, zeroIf } from "./subnormals.js";
 
@@ -66,11 +78,6 @@ function compareProduct(ir: Builder, a: Value, b: Value, c: Value): [greater: Va
   return [isNegative(ir, fma(ir, ir.fneg(x), y, z)), isNegative(ir, fma(ir, x, y, ir.fneg(z)))];
 }
 
-/** From -0 to -infinity. It tests the bits, because LLVM wrongly assumes that x * x + y is never -0. */
-function isNegative(ir: Builder, value: Value): Value {
-  return ir.icmp("sle", encoding(ir, value), -1n << BigInt(fractionBits(value.type)));
-}
-
 function directed(ir: Builder, x: Value, y: Value, rounding: PtxRounding, summation: Summation): Value {
   // Mirroring also gives terms that cancel the -0 that they have when rounded down.
   if (rounding === "rm") return ir.fneg(directed(ir, ir.fneg(x), ir.fneg(y), "rp", summation));
@@ -99,7 +106,7 @@ function exceedsFused(ir: Builder, a: Value, b: Value, c: Value, result: Value):
     ir.binary("fsub", ir.binary("fadd", gap, result), c),
   );
   const rest = fma(ir, a, b, gap);
-  return ir.select(ir.fcmp("one", slip, 0), ir.fcmp("olt", rest, slip), isNegative(ir, rest));
+  return ir.or(ir.fcmp("olt", rest, slip), ir.and(ir.fcmp("ueq", slip, 0), isNegative(ir, rest)));
 }
 
 /** A power of two that keeps `exceedsFused` from underflow and overflow. */

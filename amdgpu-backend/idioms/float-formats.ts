@@ -1,7 +1,7 @@
 // Conversions among f16, bf16, f32 and f64, and from integers. A bf16 is an i16.
 import type { Builder } from "../ir/builder.js";
 import { f16, f32, FALSE, i16, i32, shapedLike, vector, type Type, type Value } from "../ir/values.js";
-import { CLASS, eachElement, encoding, fabs, fractionBits, isClass, isNan } from "./floats.js";
+import { eachElement, encoding, fabs, fractionBits, isNan, isNegative } from "./floats.js";
 import { fromNearest, fromTruncated, roundsAway, type PtxRounding, type Rounding } from "./rounding.js";
 import { neverSubnormal } from "./subnormals.js";
 
@@ -89,5 +89,5 @@ export function integerToFloat(ir: Builder, value: Value, signed: boolean, type:
 
 /** `.relu`: +0 for a float with its sign set, unless it is NaN. It works in any mode. */
 export function relu(ir: Builder, value: Value): Value {
-  return ir.select(isClass(ir, value, CLASS.negative), 0, value);
+  return ir.select(isNegative(ir, value), 0, value);
 }

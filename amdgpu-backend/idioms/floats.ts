@@ -9,8 +9,6 @@ export const CLASS = {
   normal: 0x108,
   subnormal: 0x090,
   zero: 0x060,
-  /** With -0, and without NaN. */
-  negative: 0x03c,
 } as const;
 
 export function widthOf(type: Type): number {
@@ -58,6 +56,11 @@ export function isClass(ir: Builder, value: Value, classes: number): Value {
 
 export function isNan(ir: Builder, value: Value): Value {
   return ir.fcmp("uno", value, 0);
+}
+
+/** From -0 to -infinity. It compares the bits, because LLVM wrongly assumes that x * x + y is never -0. */
+export function isNegative(ir: Builder, value: Value): Value {
+  return ir.icmp("sle", encoding(ir, value), -1n << BigInt(fractionBits(value.type)));
 }
 
 export function fabs(ir: Builder, value: Value): Value {

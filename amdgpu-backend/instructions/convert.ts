@@ -7,7 +7,7 @@ import { roundingOf } from "../idioms/rounding.js";
 import { narrowToScale, narrowToSmall, widenScale, widenSmall } from "../idioms/small-floats.js";
 import { flush, flushByDouble, flushOperand, flushResult, neverSubnormal } from "../idioms/subnormals.js";
 import type { Builder } from "../ir/builder.js";
-import { constant, f16, f32, f64, i16, i32, i8, int, type Value } from "../ir/values.js";
+import { constant, f32, f64, i16, i32, i8, int, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 import { irType } from "../lowering/value-types.js";
@@ -51,16 +51,15 @@ function isDirected(rounding: string | undefined): boolean {
 }
 
 function floatToInteger(site: Site): Value {
-  const { ir, type } = site;
+  const { ir, modifiers, type, a } = site;
   const to = destination(site);
-  const rounded = whole(site);
-  const value = rounded.type === f16 ? formats.widen(ir, rounded) : rounded;
-  const signed = to.kind === "signed";
   // Unlike fptosi, lrint is never poison, and unlike fptosi.sat it is the bare instruction, which saturates.
-  const integer =
-    to.bits < 32 || to.name === "s32"
-      ? ir.resize(clamp(ir, ir.intrinsic(i32, "lrint", value), true, to), int(to.bits))
-      : ir.intrinsic(int(to.bits), signed ? "fptosi.sat" : "fptoui.sat", value);
+  const usesLrint = to.bits < 32 || to.name === "s32";
+  const rounded = modifiers.whole === (usesLrint ? "rni" : "rzi") ? a : whole(site);
+  const value = type.bits === 16 ? formats.widen(ir, rounded) : rounded;
+  const integer = usesLrint
+    ? ir.resize(clamp(ir, ir.intrinsic(i32, "lrint", value), true, to), int(to.bits))
+    : ir.intrinsic(int(to.bits), to.kind === "signed" ? "fptosi.sat" : "fptoui.sat", value);
   if (type.bits < 64 && to.bits < 64) return integer;
   return ir.select(isNan(ir, value), 1n << BigInt(to.bits - 1), integer);
 }

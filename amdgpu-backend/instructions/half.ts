@@ -1,10 +1,20 @@
 // f16 is native. bf16 goes through f32, in which rounding twice does a sum or a product no harm.
 import half from "../../ptx-frontend/instructions/half.js";
 import { contractedOperands, offerFactors } from "../idioms/contraction.js";
+import { fusedSum } from "../idioms/directed-rounding.js";
 import { floatExtreme } from "../idioms/float-extremes.js";
-import { HALF_NAN, isBf16, narrowToBf16, relu, upperHalf, widenBf16 } from "../idioms/float-formats.js";
+import {
+  HALF_NAN,
+  isBf16,
+  narrowToBf16,
+  narrowToF16,
+  relu,
+  upperHalf,
+  widen,
+  widenBf16,
+} from "../idioms/float-formats.js";
 import { eachElement, encoding, fabs, fma, isNan, one, saturate, signBit, twice } from "../idioms/floats.js";
-import { fromNearest } from "../idioms/rounding.js";
+import { fromNearest, roundingOf } from "../idioms/rounding.js";
 import { flushByDouble, flushOperand, flushResult } from "../idioms/subnormals.js";
 import type { Builder } from "../ir/builder.js";
 import { f16, f32, type Value } from "../ir/values.js";
@@ -61,8 +71,9 @@ function multiplyAdd(site: Site, operands: readonly Value[]): Value {
  * NVIDIA's assembler accepts roundings of fma.bf16 that the manual does not list. A pair is rounded to nearest all the
  * same, and for a single value an H100 gives this, with or without `.relu`.
  */
-function misreadAsF16(ir: Builder, a: Value, b: Value, c: Value): Value {
-  const result = fma(ir, ir.bitcast(a, f16), ir.bitcast(b, f16), ir.bitcast(c, f16));
+function misreadAsF16({ ir, modifiers, a, b, c }: Site): Value {
+  const read = (value: Value): Value => widen(ir, ir.bitcast(value, f16));
+  const result = narrowToF16(ir, fusedSum(ir, read(a), read(b), read(c), roundingOf(modifiers.round)));
   return ir.select(isNan(ir, result), HALF_NAN, result);
 }
 
@@ -86,7 +97,7 @@ export default lowering(
     },
     multiplyAdd: (site) => {
       const { ir, modifiers, a, b, c } = site;
-      if (modifiers.type === "bf16" && modifiers.round !== "rn") return misreadAsF16(ir, a, b, c);
+      if (modifiers.type === "bf16" && modifiers.round !== "rn") return misreadAsF16(site);
       const result = multiplyAdd(site, [a, b, c]);
       if (!modifiers.oob) return result;
       const isOutside = (factor: Value): Value =>

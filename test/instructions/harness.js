@@ -55,10 +55,11 @@ export function runCases(family, cases, target, recording = here(`recorded/${fam
   const program = ["--simulate", target, "--", tool("python3"), here("run.py"), jobs, results];
   process.stderr.write(runCommand("zluda", program, { ZLUDA_STORE: store, ZLUDA_JIT: "0" }).stderr);
 
-  const [ours, recorded] = [readResults(results), readResults(recording)];
+  const ours = readResults(results);
+  const recorded = cases.every(({ expected }) => expected) ? new Map() : readResults(recording);
   return (testCase) => {
     const { key } = toJob(testCase);
-    const [got, want] = [ours.get(key), recorded.get(key)];
+    const [got, want] = [ours.get(key), testCase.expected ? { output: testCase.expected } : recorded.get(key)];
     if (!want) return ["this case has not been recorded: see test/instructions/README.md"];
     if (got.error || want.error) return [got.error ?? `on the NVIDIA GPU, ${want.error}`];
     return differences(testCase, Buffer.from(got.output, "base64"), Buffer.from(want.output, "base64"));

@@ -84,6 +84,22 @@ export function forms(name, lines, { sources, ulp, abs, ...options } = {}) {
   return kernel(name, { blocks: Math.ceil(THREADS / 64), ...options, body: body.join("\n"), inputs, outputs });
 }
 
+/** Like `forms`, for what an H100 cannot run. Each line comes with a function from its operands to its one result. */
+export function modelled(name, linesAndModels, options) {
+  const made = forms(
+    name,
+    linesAndModels.map(([line]) => line),
+    options,
+  );
+  const { input, threads, slots } = made;
+  const expected = new BigUint64Array(threads * slots.length).map((_, index) => {
+    const [thread, slot] = [Math.floor(index / slots.length), index % slots.length];
+    const row = input.subarray((thread * input.length) / threads);
+    return linesAndModels[slot][1](...row.subarray(...slots[slot].operands));
+  });
+  return { ...made, expected: Buffer.from(expected.buffer) };
+}
+
 /** Every choice among the alternatives in `<a|b>`. `<1>` repeats the first choice, `<2>` the second. */
 export function expand(...templates) {
   const walk = (text, chosen) => {

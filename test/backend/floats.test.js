@@ -1,0 +1,73 @@
+// What results cannot show: that everyday floating-point forms cost what native code does, and the kernel's mode.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { compileModule } from "../support/compiled.js";
+
+/** Each body, from a, b and c to d, with the floating-point instructions that it must come to. */
+const KERNELS = {
+  fused: ["mul.f32 d, a, b; add.f32 d, d, c;", /^v_fmac?_f32$/],
+  apart: ["mul.rn.f32 d, a, b; add.rn.f32 d, d, c;", /^v_mul_f32 v_add_f32$/],
+  flushing: [
+    "fma.rn.ftz.f32 d, a, b, c; mul.rn.ftz.f32 d, d, a; add.ftz.f32 d, d, b;",
+    /^v_fmac?_f32 v_mul_f32 v_add_f32$/,
+  ],
+  saturating: ["add.sat.f32 d, a, b;", /^v_add_f32$/],
+  packed: ["mul.f16x2 d, a, b; add.f16x2 d, d, c;", /^v_pk_fma_f16$/],
+  narrowing: [
+    "mul.rn.f32 d, a, b; cvt.rn.f16.f32 h, d; mov.b32 d, {h, h};",
+    /^v_mul_f32 v_cvt_f16_f32( v_pack_b32_f16)?$/,
+  ],
+  rounding: ["cvt.rni.s32.f32 d, a;", /^v_rndne_f32 v_cvt_i32_f32$/],
+  approximate: [
+    "ex2.approx.ftz.f32 d, a; div.approx.ftz.f32 d, b, d; add.ftz.f32 d, d, c;",
+    /^v_exp_f32 v_rcp_f32 v_mul_f32 v_add_f32$/,
+  ],
+};
+/** These have no `.ftz`, yet must leave a kernel in flush mode, where the sum is one instruction. */
+const INDIFFERENT = {
+  tanh: "tanh.approx.f32 d, a;",
+  truncate: "cvt.rzi.f32.f32 d, a;",
+  brain: "cvt.rn.bf16.f32 h, a; cvt.f32.bf16 d, h;",
+  negate: "neg.f32 d, a;",
+};
+
+const kernel = (name, body) => `.entry ${name}(.param .u64 data) {
+  .reg .b64 p; .reg .b32 a, b, c, d; .reg .b16 h;
+  ld.param.u64 p, [data]; mov.u32 d, %tid.x; mad.wide.u32 p, d, 16, p; ld.global.v4.b32 {a, b, c, d}, [p];
+  ${body} st.global.b32 [p], d; }`;
+
+const TARGETS = ["gfx1010", "gfx1030", "gfx1100", "gfx1201"];
+const { code } = await compileModule(
+  [
+    ...Object.entries(KERNELS).map(([name, [body]]) => kernel(name, body)),
+    ...Object.entries(INDIFFERENT).map(([name, body]) => kernel(name, `${body} add.ftz.f32 d, d, b;`)),
+    kernel("keeping", "add.rn.f32 d, a, c; add.ftz.f32 d, d, b;"),
+  ].join("\n"),
+  TARGETS,
+);
+
+for (const target of TARGETS) {
+  test(`everyday forms are native instructions on ${target}`, () => {
+    for (const [name, [, expected]] of Object.entries(KERNELS)) {
+      // RDNA 1 has an instruction that rounds twice, in flush mode only.
+      const listed = code(target, name)
+        .match(/\bv_\w+_f(?:16|32)/g)
+        .join(" ")
+        .replace(/v_ma[cd]_f32/, "v_mul_f32 v_add_f32");
+      assert.match(listed, expected);
+    }
+  });
+
+  test(`only an instruction that needs subnormals ends flush mode on ${target}`, () => {
+    for (const name of Object.keys(INDIFFERENT)) assert.not.match(code(target, name), /v_cmp_class/);
+    assert.match(code(target, "keeping"), /v_cmp_class/);
+  });
+}
+
+test("stochastic rounding that the manual leaves open is refused by name", async () => {
+  const { report, status } = await compileModule(kernel("random", "cvt.rs.f16x2.f32 d, a, b, c;"));
+  assert.is(status, 1);
+  assert.match(JSON.stringify(report), "cvt.rs.f16x2.f32");
+});
+
+test.run();
