@@ -1,23 +1,21 @@
 // npm run corpus -- DIR [--compile] [--table FILE] [--only NAME]...
 // Checks `--list --json` on real CUDA packages against known counts, and the memory that it takes. With --compile it
 // compiles them instead, and prints the table of docs/corpus.md. A package that is not yet in DIR/NAME is downloaded.
-import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { buildTypeScript } from "../scripts/setup/build.js";
-import { downloadOnce, readJson, ROOT, say, SetupError, setUp, succeeds } from "../scripts/setup/commands.js";
+import { readJson, ROOT, say, SetupError, setUp } from "../scripts/setup/commands.js";
 import { installNodeModules } from "../scripts/setup/node-modules.js";
 import { conclude } from "../scripts/test-runner.js";
 import { compilePackage, TABLE_HEAD } from "./compile-package.js";
+import { fromUser, getPackage, readTable } from "./packages.js";
 
 const USAGE = "usage: npm run corpus -- DIR [--compile] [--table FILE] [--only NAME]...";
 const MEMORY_LIMIT_MB = 500;
 /** The table's column for each total of the report. */
 const COLUMNS = { fatbins: "fatbins", fatbinsWithoutPtx: "fatbins_without_ptx", kernels: "kernels" };
-
-const fromUser = (path) => resolve(process.env.INIT_CWD ?? ".", path);
 
 function readArguments() {
   const options = { compile: { type: "boolean" }, table: { type: "string" }, only: { type: "string", multiple: true } };
@@ -28,25 +26,6 @@ function readArguments() {
     say(error.message);
   }
   throw new SetupError(USAGE);
-}
-
-function readTable(file) {
-  if (!existsSync(file)) throw new SetupError(`${file} does not exist`);
-  const lines = readFileSync(file, "utf8").trim().split(/\r?\n/);
-  const [header, ...rows] = lines.map((line) => line.split("\t"));
-  return rows.map((row) => Object.fromEntries(header.map((name, column) => [name, row[column]])));
-}
-
-function download({ registry, spec }, directory, createCondaPrefix) {
-  // These builds ask for an NVIDIA driver of their own major version, which reading them does not need.
-  const pretendDriver = { CONDA_OVERRIDE_CUDA: /cuda13/.test(spec) ? "13.2" : "12.9" };
-  if (registry !== "npm") return createCondaPrefix(directory, [spec], pretendDriver);
-  say(`downloading ${spec} with npm`);
-  mkdirSync(directory, { recursive: true });
-  if (!succeeds(["npm", "pack", "--silent", spec], { cwd: directory })) throw new SetupError(`cannot download ${spec}`);
-  const [tarball] = readdirSync(directory);
-  execFileSync("tar", ["-xzf", tarball], { cwd: directory });
-  rmSync(join(directory, tarball));
 }
 
 function check(row, directory) {
@@ -72,12 +51,12 @@ function check(row, directory) {
 
 await setUp(async () => {
   const { directory, compile, table, only } = readArguments();
-  const rows = readTable(table ? fromUser(table) : join(ROOT, "bench/corpus.tsv"));
+  const rows = readTable(table && fromUser(table));
   const unknown = only?.find((name) => !rows.some((row) => row.name === name));
   if (unknown) throw new SetupError(`the table has no package named ${unknown}`);
   installNodeModules();
   buildTypeScript();
-  const { createCondaPrefix, installTools, TO_COMPILE } = await import("../scripts/setup/tools.js");
+  const { installTools, TO_COMPILE } = await import("../scripts/setup/tools.js");
   if (compile) {
     installTools(TO_COMPILE);
     console.log(TABLE_HEAD);
@@ -85,7 +64,7 @@ await setUp(async () => {
 
   const counts = { passed: 0, failed: 0 };
   for (const row of rows.filter(({ name }) => only?.includes(name) ?? true)) {
-    const place = downloadOnce(join(directory, row.name), (target) => download(row, target, createCondaPrefix));
+    const place = await getPackage(row, directory);
     const { faults, figures } = compile ? await compilePackage(row, place) : check(row, place);
     const line = compile ? figures : `${faults.length > 0 ? "FAIL" : "ok  "} ${row.name.padEnd(18)}${figures}`;
     console.log([line, ...faults].join("\n     "));
