@@ -14,7 +14,7 @@ import { type Attempt, BackendError, type CompiledBatch, type Reply, REPORT_IT, 
 
 /** `lower` gives one batch for each of the request's targets. */
 export function serve(lower: (request: Request) => readonly LoweredBatch[]): void {
-  const [libLlvm = "", lld = "", parent = ""] = process.argv.slice(2);
+  const [libLlvm = "", lld = "", tag = "", parent = ""] = process.argv.slice(2);
   // Foreign calls run on koffi's own stack, and LLVM recurses deeply in long kernels.
   koffi.config({ sync_stack_size: 16 * 1024 * 1024 });
   dieWithParent(Number(parent));
@@ -32,7 +32,7 @@ export function serve(lower: (request: Request) => readonly LoweredBatch[]): voi
     if (lowered.kernels.length === 0) return { kernels: [], failures: lowered.failures };
     const ir = generator.withDataLayout(lowered.ir, target);
     keepIr(request, target, ir);
-    const object = link(lld, generator.compile(ir, target));
+    const object = link(lld, generator.compile(ir, target), tag);
     const { resources, environment } = readCodeObject(object);
     const kernels = lowered.kernels.map((kernel) => {
       const used = resources.get(kernel.name);

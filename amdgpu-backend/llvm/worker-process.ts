@@ -1,8 +1,10 @@
 // The pool's handle on one worker. It starts the process when needed, and again after each death.
 import { type ChildProcess, fork } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import type { Diagnostic } from "../../ptx-frontend/diagnostic.js";
 import { InputError } from "../../scanner/index.js";
 import type { Toolchain } from "../toolchain.js";
+import { removeScratch } from "./link.js";
 import { type Attempt, BackendError, type Reply, REPORT_IT, type Request } from "./protocol.js";
 
 interface Death {
@@ -87,7 +89,8 @@ export class WorkerProcess {
   }
 
   private start(): void {
-    const child = fork(this.program, [this.toolchain.libLlvm, this.toolchain.lld, String(process.pid)], {
+    const tag = randomBytes(6).toString("hex");
+    const child = fork(this.program, [this.toolchain.libLlvm, this.toolchain.lld, tag, String(process.pid)], {
       // A kernel's tree and IR then die young, which saves a quarter of the time outside LLVM.
       execArgv: ["--min-semi-space-size=32", "--max-semi-space-size=64"],
       env: {
@@ -112,6 +115,7 @@ export class WorkerProcess {
     this.closed = new Promise((resolve) => {
       child.on("close", (status, signal) => {
         this.child = undefined;
+        removeScratch(tag);
         const cause = signal ?? `status ${status ?? 0}`;
         this.settle?.({ kind: "death", cause, stderr: this.stderr, timedOut: this.timedOut });
         resolve();

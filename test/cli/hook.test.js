@@ -56,7 +56,9 @@ test("it stops when its time is up, even if the compiler does not, and resumes",
   // Links as long as its worker lives.
   const stuck = join(scratchTree({ lld: "#!/bin/sh\nwhile kill -0 $PPID; do sleep 0.05; done\n" }), "lld");
   chmodSync(stuck, 0o755);
-  const first = await runJson([app, "--hook", "--time-budget", "0.8"], { env: { ...env, ZLUDA_LLD: stuck } });
+  const TMPDIR = scratchTree();
+  const first = await runJson([app, "--hook", "--time-budget", "1.5"], { env: { ...env, ZLUDA_LLD: stuck, TMPDIR } });
+  assert.equal(filesIn(TMPDIR), []);
   assert.equal([first.status, first.report.finished, first.report.totals.failed], [0, false, 0]);
   assert.match(first.stderr, "The time budget ran out");
   const second = await runJson([app, "--hook", "--time-budget", "600"], { env });

@@ -65,7 +65,7 @@ for (const [name, signal, group] of [
 ]) {
   test(`${name} while compiling leaves no worker and no false failure`, async () => {
     const out = scratchTree();
-    const running = run([largerApp, "--out", out, "-j", "1"], { detached: true });
+    const running = run([largerApp, "--out", out, "-j", "1"], { detached: true, env: { TMPDIR: scratchTree() } });
     await until(() => filesIn(out, ".index").length > 0);
     const [worker] = workersOf(running.child.pid);
     process.kill(group ? -running.child.pid : running.child.pid, signal);
