@@ -1,15 +1,21 @@
 // From a lookup's floats to texels and weights, in the fixed point that NVIDIA's hardware was measured to use.
-import { CLASS, extreme, fabs, fma, isClass, literal } from "../idioms/floats.js";
+import { CLASS, extreme, fabs, fma, isClass, literal, one } from "../idioms/floats.js";
 import type { Builder } from "../ir/builder.js";
-import { constant, f32, f64, i32, i64, type Value } from "../ir/values.js";
-import { ADDRESS_MODE, type Descriptor } from "./descriptor.js";
+import { constant, f32, i32, i64, type Value } from "../ir/values.js";
+import { ADDRESS_MODE, type Descriptor, type Level } from "./descriptor.js";
 
 export const WEIGHT_BITS = 8;
 export const FULL_WEIGHT = 1 << WEIGHT_BITS;
 /** A position keeps one bit more than a weight, for rounding. */
 const POSITION_BITS = WEIGHT_BITS + 1;
 const OFFSET_BITS = 4;
-const AXES = { x: ["modeX", "bitsX", 0], y: ["modeY", "bitsY", 1], z: ["modeZ", "bitsZ", 2] } as const;
+/** A normalised coordinate has this many bits of fraction, or more in a large image. */
+const LEAST_NORMALIZED_BITS = 21;
+const AXES = {
+  width: ["modeX", "bitsXY", 0],
+  height: ["modeY", "bitsXY", 1],
+  depth: ["modeZ", "bitsZ", 2],
+} as const;
 
 /** Two neighbouring texels on one axis, and the second one's weight. An index of -1 is the border. */
 export interface Span {
@@ -21,7 +27,6 @@ export interface Span {
 export interface Axis {
   readonly name: keyof typeof AXES;
   readonly coordinate: Value;
-  readonly size: Value;
   /** Of all axes, from `packOffsets`. */
   readonly offsets: Value;
   readonly blends: Value;
@@ -40,10 +45,11 @@ export function toFixed(ir: Builder, value: Value, bits: Value): Value {
   return ir.cast("fptosi", ir.intrinsic(f32, "floor", bounded), i32);
 }
 
-export function locate(image: Descriptor, { name, coordinate, size, offsets, blends }: Axis): Span {
+export function locate(image: Descriptor, level: Level, { name, coordinate, offsets, blends }: Axis): Span {
   const { ir } = image;
   const [modeField, bitsField, axis] = AXES[name];
-  const [mode, bits] = [image.get(modeField), image.get(bitsField)];
+  const [size, mode, baseBits] = [level[name], image.get(modeField), image.get(bitsField)];
+  const bits = ir.max(ir.sub(baseBits, level.index), ir.min(baseBits, LEAST_NORMALIZED_BITS), true);
   const isMode = (wanted: keyof typeof ADDRESS_MODE): Value => ir.icmp("eq", mode, ADDRESS_MODE[wanted]);
   const repeats = ir.or(isMode("wrap"), isMode("mirror"));
 
@@ -70,7 +76,9 @@ export function locate(image: Descriptor, { name, coordinate, size, offsets, ble
     return [at, next].map((index) => ir.select(ir.icmp("ult", index, size), index, ir.add(period, ir.not(index))));
   };
   const [low = first, high = first] = ir.among(ir.resize(repeats, i32), [bounded, repeated]);
-  return { low, high, weight: ir.select(blends, ir.and(centred, FULL_WEIGHT - 1), 0) };
+  // Clamping moves the coordinate itself, which changes how the other axes' weights are rounded.
+  const isBetween = ir.and(blends, ir.not(ir.and(isMode("clamp"), ir.icmp("eq", low, high))));
+  return { low, high, weight: ir.select(isBetween, ir.and(centred, FULL_WEIGHT - 1), 0) };
 }
 
 /** The face that a direction points at, and the normalised coordinates on it. */
@@ -82,12 +90,11 @@ export function projectOnCube(ir: Builder, x: Value, y: Value, z: Value): [face:
   const major = ir.select(isZ, z, ir.select(isY, y, x));
   const isNegative = ir.fcmp("olt", major, 0);
   const flipped = (value: Value): Value => ir.select(isNegative, ir.fneg(value), value);
+  const reciprocal = ir.binary("fdiv", one(f32), fabs(ir, major));
   const onFace = (minor: Value): Value => {
-    const ratio = ir.binary("fdiv", ir.cast("fpext", minor, f64), ir.cast("fpext", fabs(ir, major), f64));
-    const known = ir.select(ir.fcmp("ord", ratio, 0), ratio, 0);
-    // Rounded down to 23 bits, so that it is exact as an f32.
-    const fixed = ir.intrinsic(f64, "floor", fma(ir, known, literal(f64, 2 ** 22), literal(f64, 2 ** 22)));
-    return ir.binary("fmul", ir.cast("fptrunc", fixed, f32), literal(f32, 2 ** -23));
+    // Rounded down to 23 bits, so that moving it from [-1, 1] to [0, 1] is exact.
+    const fixed = ir.add(toFixed(ir, ir.binary("fmul", minor, reciprocal), constant(i32, 22)), 2 ** 22);
+    return ir.binary("fmul", ir.cast("sitofp", fixed, f32), literal(f32, 2 ** -23));
   };
   return [
     ir.add(ir.select(isZ, 4, ir.select(isY, 2, 0)), ir.resize(isNegative, i32)),

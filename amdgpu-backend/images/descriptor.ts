@@ -11,12 +11,8 @@ import { setting } from "../services/fields.js";
 const WORDS = [
   ...(["texelShift", "direct1", "direct2", "direct4", "dimensions", "width", "height", "depth"] as const),
   ...(["encoding", "channelShift", "channels", "isNormalized", "blendsTexels", "blendsLevels"] as const),
-  ...(["border", "border1", "border2", "border3", "modeX", "modeY", "modeZ", "bitsX", "bitsY", "bitsZ"] as const),
-  ...(["pitch", "levels", "lodBias", "minLod", "maxLod"] as const),
-];
-const QUERIES = [
-  ...["width", "height", "depth", "array_size", "num_mipmap_levels", "channel_data_type", "channel_order"],
-  ...["normalized_coords", "filter_mode", "addr_mode_0", "addr_mode_1", "addr_mode_2"],
+  ...(["border", "border1", "border2", "border3", "modeX", "modeY", "modeZ", "bitsXY", "bitsZ"] as const),
+  ...(["pitch", "levels", "lodBias", "minLod", "maxLod", "reportedHeight", "reportedDepth"] as const),
 ];
 const FIRST_WORD = 2;
 
@@ -27,10 +23,11 @@ export const CUBE = 4;
 const ROW_ALIGNMENT = 16;
 
 /** With no dimensions it matches no instruction, so every lookup gives zeros, as NVIDIA's does. */
-const unbound = constantWords("unbound", new Array<number>(FIRST_WORD + WORDS.length + QUERIES.length).fill(0));
+const unbound = constantWords("unbound", new Array<number>(FIRST_WORD + WORDS.length).fill(0));
 
 /** One mipmap level. Its layers count as depth. */
 export interface Level {
+  readonly index: Value;
   readonly start: Value;
   readonly pitch: Value;
   readonly width: Value;
@@ -60,21 +57,16 @@ export class Descriptor {
   }
 
   get(name: (typeof WORDS)[number]): Value {
-    return this.word(WORDS.indexOf(name));
+    return setting(this.ir, this.pointer, [4 * (FIRST_WORD + WORDS.indexOf(name)), i32]);
   }
 
   is(name: (typeof WORDS)[number], value: Argument = 1): Value {
     return this.ir.icmp("eq", this.get(name), value);
   }
 
-  /** The other queries are of features that CUDA cannot turn on. */
-  answer(query: string): Value {
-    return QUERIES.includes(query) ? this.word(WORDS.length + QUERIES.indexOf(query)) : constant(i32, 0);
-  }
-
   get base(): Level {
     const [pitch, width, height, depth] = [this.get("pitch"), this.get("width"), this.get("height"), this.get("depth")];
-    return { start: this.start, pitch, width, height, depth };
+    return { index: constant(i32, 0), start: this.start, pitch, width, height, depth };
   }
 
   /** Each level follows the one before. */
@@ -86,6 +78,7 @@ export class Descriptor {
       const padded = ir.and(ir.add(ir.shl(width, this.get("texelShift")), ROW_ALIGNMENT - 1), -ROW_ALIGNMENT);
       const depth = ir.select(this.is("dimensions", 3), halve(base.depth, at), base.depth);
       return {
+        index: at,
         start,
         pitch: ir.select(ir.icmp("eq", at, 0), base.pitch, padded),
         width,
@@ -116,9 +109,5 @@ export class Descriptor {
   texel(row: Value, x: Value): Value {
     const { ir } = this;
     return ir.offset(row, ir.resize(ir.shl(x, this.get("texelShift")), i64));
-  }
-
-  private word(index: number): Value {
-    return setting(this.ir, this.pointer, [4 * (FIRST_WORD + index), i32]);
   }
 }

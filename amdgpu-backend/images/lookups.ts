@@ -10,6 +10,8 @@ import { TEXEL } from "./texels.js";
 
 const ZERO = constant(i32, 0);
 const CUBE_FACES = 6;
+/** Without `.level` the bias does not count, but the least level does. */
+const FINEST = literal(f32, -Infinity);
 
 export function lookUp(site: Site): Value {
   const { ir, frame, modifiers } = site;
@@ -19,7 +21,7 @@ export function lookUp(site: Site): Value {
   const offsets = offsetsOf(site, lod ? 2 : 1);
   if (modifiers.ctype === "s32") return fetchTexel(site, image, offsets, lod ?? ZERO);
   const sampler = modifiers.geometry === "3d" ? sampleVolume : sampleLayer;
-  return sampler.call(ir, frame.environment, [...placeOf(site, image, offsets), lod ?? constant(f32, 0)]);
+  return sampler.call(ir, frame.environment, [...placeOf(site, image, offsets), lod ?? FINEST]);
 }
 
 export function gatherQuad(site: Site): Value {

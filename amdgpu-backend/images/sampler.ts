@@ -1,5 +1,6 @@
 // The texture unit, as routines. Each takes a descriptor and the dimensions that the instruction expects of it, and
 // gives zeros if those differ.
+import { fabs } from "../idioms/floats.js";
 import type { Builder } from "../ir/builder.js";
 import { constant, f32, i32, POINTERS, TRUE, type Value } from "../ir/values.js";
 import type { Environment } from "../lowering/environment.js";
@@ -81,7 +82,8 @@ function sampler(name: string, isVolume: boolean): Routine {
 /** A level and the next one's weight, in fixed point. */
 function detailOf(image: Descriptor, lod: Value): Value {
   const { ir } = image;
-  const biased = ir.add(toFixed(ir, lod, constant(i32, WEIGHT_BITS)), image.get("lodBias"));
+  const magnitude = toFixed(ir, fabs(ir, lod), constant(i32, WEIGHT_BITS));
+  const biased = ir.add(ir.select(ir.fcmp("olt", lod, 0), ir.sub(0, magnitude), magnitude), image.get("lodBias"));
   const detail = ir.min(ir.max(biased, image.get("minLod"), true), image.get("maxLod"), true);
   return ir.select(image.is("blendsLevels"), detail, ir.and(ir.add(detail, FULL_WEIGHT / 2), -FULL_WEIGHT));
 }
@@ -106,8 +108,8 @@ function sample(image: Descriptor, environment: Environment, lookup: Lookup, det
     nearest.set(texels[0] ?? image.border);
     ir.when(isFiltered, () => {
       const ofLevel = ir.select(isFarLevel, levelWeight, ir.sub(FULL_WEIGHT, levelWeight));
-      const ofFarSlice = scaleWeight(ir, ofLevel, z.weight);
-      const taps = weigh(ir, texels, ir.select(isFarSlice, ofFarSlice, ir.sub(ofLevel, ofFarSlice)), x, y);
+      const ofNearSlice = scaleWeight(ir, ofLevel, ir.sub(FULL_WEIGHT, z.weight));
+      const taps = weigh(ir, texels, ir.select(isFarSlice, ir.sub(ofLevel, ofNearSlice), ofNearSlice), x, y);
       channels.forEach((channel, index) => ir.when(channel.exists, () => blends[index]?.add(taps)));
     });
     const hasSliceLeft = ir.and(ir.not(isFarSlice), ir.icmp("ne", z.weight, 0));
@@ -128,14 +130,14 @@ function sample(image: Descriptor, environment: Environment, lookup: Lookup, det
 
 function locateInSlice(image: Descriptor, level: Level, { u, v, offsets }: Lookup, blends: Value): [Span, Span] {
   return [
-    locate(image, { name: "x", coordinate: u, size: level.width, offsets, blends }),
-    locate(image, { name: "y", coordinate: v, size: level.height, offsets, blends }),
+    locate(image, level, { name: "width", coordinate: u, offsets, blends }),
+    locate(image, level, { name: "height", coordinate: v, offsets, blends }),
   ];
 }
 
 function locateSlice(image: Descriptor, level: Level, { third, offsets }: Lookup): Span {
   const coordinate = image.ir.bitcast(third, f32);
-  return locate(image, { name: "z", coordinate, size: level.depth, offsets, blends: image.is("blendsTexels") });
+  return locate(image, level, { name: "depth", coordinate, offsets, blends: image.is("blendsTexels") });
 }
 
 /** The addresses of four texels, the first row first. */

@@ -19,7 +19,8 @@ export function withElement(site: Site, image: Descriptor, shift: Value, access:
     ir.when(isMisaligned, () => frame.environment.fail(ir, CUDA_ERROR_MISALIGNED_ADDRESS));
   }
   const level = image.base;
-  let isInside = image.is("dimensions", axes.length);
+  // The slices of a volume also serve as layers.
+  let isInside = axes.length === 2 ? ir.icmp("uge", image.get("dimensions"), 2) : image.is("dimensions", axes.length);
   const bound = (index: Value | undefined, size: Value): Value => {
     if (!index) return ZERO;
     const bounded = modifiers.clamp === "clamp" ? ir.max(ir.min(index, ir.sub(size, 1), true), 0, true) : index;

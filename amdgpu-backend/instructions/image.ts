@@ -2,7 +2,7 @@ import image from "../../ptx-frontend/instructions/image.js";
 import { atomicRmw } from "../idioms/atomics.js";
 import { HALF_NAN, narrowToF16 } from "../idioms/float-formats.js";
 import { isNan } from "../idioms/floats.js";
-import { CUBE, ENCODING } from "../images/descriptor.js";
+import { CUBE, ENCODING, type Descriptor } from "../images/descriptor.js";
 import { gatherQuad, lookUp } from "../images/lookups.js";
 import { imageOf } from "../images/operands.js";
 import { withElement, writeTexel } from "../images/surfaces.js";
@@ -19,6 +19,13 @@ function resultsOf({ ir, type }: Site, texel: Value): Value[] {
   return [...ir.unpack(ir.pack(halves), int(type.bits)), TRUE];
 }
 
+/** NVIDIA's driver answers no other query for CUDA either. */
+function extentOf(site: Site, descriptor: Descriptor): Value {
+  const { query } = site.modifiers;
+  if (query === "width") return descriptor.get("width");
+  return descriptor.get(query === "height" ? "reportedHeight" : query === "depth" ? "reportedDepth" : site.refuse());
+}
+
 function rawTransfer({ modifiers, type }: Site): { type: Type; shift: Value; access: Access } {
   const bits = type.bits * Number(modifiers.vector?.slice(1) ?? 1);
   return {
@@ -31,11 +38,11 @@ function rawTransfer({ modifiers, type }: Site): { type: Type; shift: Value; acc
 export default lowering(image, {
   tex: (site) => resultsOf(site, lookUp(site)),
   tld4: (site) => resultsOf(site, gatherQuad(site)),
-  query: (site) => imageOf(site).answer(site.modifiers.query ?? ""),
+  query: (site) => extentOf(site, imageOf(site)),
   queryLevel: (site) => {
     const { ir, b, modifiers } = site;
     const texture = imageOf(site);
-    const size = texture.answer(modifiers.query ?? "");
+    const size = extentOf(site, texture);
     // What lies beyond a layer's own dimensions is the number of layers.
     const axis = ["width", "height", "depth"].indexOf(modifiers.query ?? "");
     const shrinks = ir.icmp("ult", axis, ir.select(texture.is("dimensions", CUBE), 2, texture.get("dimensions")));

@@ -8,9 +8,9 @@ import { sendRecord, type Recorder } from "./output.js";
 
 const MAX_ARGUMENTS = 32;
 const INTEGERS = "cdiouxX";
-const ALWAYS_WIDE = "aAeEfFgGps";
+const ALWAYS_WIDE = "aAeEfFgGnps";
 const WIDENERS = "ljzt";
-const FLAGS_AND_NUMBERS = " #*+-.0123456789";
+const FLAGS_AND_NUMBERS = " #'*+-.0123456789";
 
 export const vprintf = routine("vprintf", i32, [i64, i64], (ir, [format, args], environment) => {
   const result = ir.cell(i32, constant(i32, -1));
