@@ -16,7 +16,7 @@ const PRODUCTS = {
     file: "shim/libcuda.so.1",
     alias: "libcuda.so",
     include: "runtime-shim",
-    sources: ["runtime-shim/{api,driver,hip,store,support}/*.c"],
+    sources: ["runtime-shim/{api,driver,hip,images,services,store,support}/*.c"],
     flags: ["-fvisibility=hidden"],
   },
   trace: {

@@ -18,7 +18,8 @@ const FOREIGN_TYPES = `
   typedef int CUoutput_mode;`;
 
 /** The enumerations whose members the shim needs. */
-const ENUMERATIONS = `CUresult CUctx_flags CUdevice_attribute CUdevice_P2PAttribute CUdriverProcAddress_flags
+const ENUMERATIONS = `CUresult CUaddress_mode CUarray_format CUfilter_mode CUresourcetype
+  CUctx_flags CUdevice_attribute CUdevice_P2PAttribute CUdriverProcAddress_flags
   CUdriverProcAddressQueryResult CUevent_flags CUfunction_attribute CUgraphInstantiate_flags CUgraphInstantiateResult
   CUgraphNodeType CUjit_option CUjitInputType CUlaunchAttributeID CUlibraryOption CUlimit CUmemAllocationType
   CUmemAttach_flags CUmemLocationType CUmemorytype CUmoduleLoadingMode CUpointer_attribute CUstream_flags`.split(/\s+/);

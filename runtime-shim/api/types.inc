@@ -136,6 +136,7 @@ typedef void (*CUoccupancyB2DSize)(void);
 typedef int CUoutput_mode;
 typedef int CUpointer_attribute;
 typedef int CUprocessState;
+typedef int CUresourcetype;
 typedef int CUresult;
 typedef int CUsharedconfig;
 typedef struct CUstream_st *CUstream;

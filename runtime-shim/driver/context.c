@@ -2,6 +2,8 @@
 #include "driver/allocations.h"
 #include "driver/code.h"
 #include "driver/stream.h"
+#include "images/images.h"
+#include "services/services.h"
 
 #include <stdlib.h>
 
@@ -31,6 +33,8 @@ void context_deactivate(Context *context) {
   if (device_use(context->device) != CUDA_SUCCESS) return;
   hip.hipDeviceSynchronize();
   modules_destroy_all(context);
+  images_destroy_all(context);
+  services_destroy(context);
   events_destroy_all(context);
   streams_destroy_all(context);
   allocations_free_all(context);
@@ -44,6 +48,7 @@ void context_deactivate(Context *context) {
 CUresult context_after_wait(Context *context, CUresult waited) {
   const StatusBlock *status = context->status;
   CUresult fault = status ? (CUresult)status->trap : CUDA_SUCCESS;
+  services_print(context);
   if (!fault && (waited == CUDA_ERROR_ILLEGAL_ADDRESS || waited == CUDA_ERROR_LAUNCH_FAILED)) fault = waited;
   if (!fault) return waited;
   CUresult none = CUDA_SUCCESS;

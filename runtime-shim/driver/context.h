@@ -42,6 +42,8 @@ typedef struct Context {
   /* These two are made when first needed, under the code lock. */
   StatusBlock *_Atomic status;
   hipStream_t uploads;
+  struct Services *_Atomic services;
+  struct DescriptorBlock *descriptors;
   struct CodeObject *retired_objects;
   struct LocalValue *local_values;
   /* A bit for each device whose memory this context may use. */

@@ -1,12 +1,12 @@
 /* Cache preferences and scheduling flags are hints with no counterpart in HIP: they are only remembered. */
-#include "driver/context.h"
+#include "services/services.h"
 
 #define CONTEXT_API_VERSION 3020
 #define MAX_STACK_LIMIT (512 * 1024)
 
 static const size_t default_limits[LIMIT_COUNT] = {
     [CU_LIMIT_STACK_SIZE] = 1024,
-    [CU_LIMIT_PRINTF_FIFO_SIZE] = 1 << 20,
+    [CU_LIMIT_PRINTF_FIFO_SIZE] = 8 << 20,
     [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
     [CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH] = 2,
     [CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048,
@@ -87,6 +87,8 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   Context *context = NULL;
   TRY(enter_context(&context));
   TRY(check_limit(limit));
+  if (limit == CU_LIMIT_PRINTF_FIFO_SIZE || limit == CU_LIMIT_MALLOC_HEAP_SIZE)
+    return services_resize(context, limit, value);
   REQUIRE(limit != CU_LIMIT_STACK_SIZE || value <= MAX_STACK_LIMIT);
   context->limits[limit] = limit == CU_LIMIT_STACK_SIZE ? round_up(value, 16) : value;
   return CUDA_SUCCESS;

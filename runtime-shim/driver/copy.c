@@ -1,4 +1,5 @@
 #include "driver/transfer.h"
+#include "images/array.h"
 
 CUresult place_find(CUdeviceptr address, size_t size, bool may_be_pageable, Place *place) {
   Allocation allocation;
@@ -103,11 +104,26 @@ typedef struct {
   CUmemorytype type;
   const void *host;
   CUdeviceptr device;
+  CUarray array;
   size_t x, y, z, pitch, height;
 } Box;
 
+/* An array is pitched memory. */
+static CUresult resolve_array(Box *box, const CUDA_MEMCPY3D *copy) {
+  const Array *array = handle_object(box->array, HANDLE_ARRAY);
+  REQUIRE(array);
+  size_t row = array->shape.Width * texel_bytes(array->shape.Format, array->shape.NumChannels);
+  size_t height = larger(array->shape.Height, 1), depth = larger(array->shape.Depth, 1);
+  REQUIRE(box->x <= row && copy->WidthInBytes <= row - box->x);
+  REQUIRE(box->y <= height && copy->Height <= height - box->y && box->z <= depth && copy->Depth <= depth - box->z);
+  box->device = array->memory;
+  box->pitch = array_pitch(&array->shape);
+  box->height = height;
+  return CUDA_SUCCESS;
+}
+
 static CUresult locate_box(Box box, const CUDA_MEMCPY3D *copy, hipPitchedPtr *own, Place *place) {
-  if (box.type == CU_MEMORYTYPE_ARRAY) return UNSUPPORTED("a copy to or from a CUDA array");
+  if (box.type == CU_MEMORYTYPE_ARRAY) TRY(resolve_array(&box, copy));
   REQUIRE(constant_name("CUmemorytype", box.type));
   size_t width = copy->WidthInBytes;
   if (copy->Height == 1 && copy->Depth == 1 && box.y == 0 && box.z == 0) box.pitch = larger(box.pitch, box.x + width);
@@ -125,8 +141,10 @@ static CUresult locate_box(Box box, const CUDA_MEMCPY3D *copy, hipPitchedPtr *ow
 
 static CUresult locate_boxes(const CUDA_MEMCPY3D *c, hipMemcpy3DParms *own, Place *target, Place *source) {
   *own = (hipMemcpy3DParms){.extent = {c->WidthInBytes, c->Height, c->Depth}};
-  Box to = {c->dstMemoryType, c->dstHost, c->dstDevice, c->dstXInBytes, c->dstY, c->dstZ, c->dstPitch, c->dstHeight};
-  Box from = {c->srcMemoryType, c->srcHost, c->srcDevice, c->srcXInBytes, c->srcY, c->srcZ, c->srcPitch, c->srcHeight};
+  Box to = {c->dstMemoryType, c->dstHost, c->dstDevice, c->dstArray, c->dstXInBytes,
+            c->dstY,          c->dstZ,    c->dstPitch,  c->dstHeight};
+  Box from = {c->srcMemoryType, c->srcHost, c->srcDevice, c->srcArray, c->srcXInBytes,
+              c->srcY,          c->srcZ,    c->srcPitch,  c->srcHeight};
   TRY(locate_box(to, c, &own->dstPtr, target));
   TRY(locate_box(from, c, &own->srcPtr, source));
   own->kind = direction(target, source);

@@ -1,6 +1,7 @@
 /* From a kernel's name to a HIP function. A code object is loaded when one of its kernels is first asked for. */
 #include "driver/code.h"
 #include "driver/stream.h"
+#include "services/services.h"
 #include "store/profile.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 /* docs/store-format.md, "The environment". */
 typedef struct {
   uint64_t device_segment, managed_segment, status_block;
+  uint64_t services[SERVICE_COUNT];
 } Environment;
 
 static CUresult create_status_block(Context *context) {
@@ -26,8 +28,12 @@ static CUresult hand_to_hip(const Module *module, CodeObject *object, Problem *p
     return stored_unusable(&module->library->stored, part->object_path, RECORDS_TOO_NEW, "", problem);
   }
   if (part->environment_size > 0) TRY(create_status_block(module->context));
-  Environment environment = {module->segments[SEGMENT_DEVICE], module->segments[SEGMENT_MANAGED],
-                             (uintptr_t)module->context->status};
+  Environment environment = {0};
+  memcpy(&environment, object->bytes.bytes + part->environment_offset, part->environment_size);
+  environment.device_segment = module->segments[SEGMENT_DEVICE];
+  environment.managed_segment = module->segments[SEGMENT_MANAGED];
+  environment.status_block = (uintptr_t)module->context->status;
+  TRY(services_provide(module->context, environment.services));
   memcpy(object->bytes.bytes + part->environment_offset, &environment, part->environment_size);
   CUresult status = HIP(hipModuleLoadData, &object->hip, object->bytes.bytes);
   if (status == CUDA_SUCCESS) return status;

@@ -1,6 +1,7 @@
 #include "driver/launch.h"
 #include "driver/allocations.h"
 #include "driver/stream.h"
+#include "services/services.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -163,6 +164,7 @@ static CUresult launch_on(CUstream stream_handle, CUfunction handle, const Launc
   Arguments arguments;
   TRY(enter_stream(stream_handle, &stream));
   TRY(function_resolve(handle, stream->context, &function));
+  services_print(stream->context);
   if (is_cooperative) return launch_cooperatively(function, launch, stream, &arguments);
   TRY(launch_prepare(function, launch, 0, &arguments));
   return dispatch(function, launch, stream, &arguments);

@@ -1,6 +1,7 @@
 #include "driver/allocations.h"
 #include "driver/code.h"
 #include "driver/stream.h"
+#include "images/images.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,7 @@ void module_destroy(Module *module) {
     free(module->functions[i]);
   }
   release_device_resources(module);
+  references_destroy_all(module);
   Module **link = &module->library->modules;
   while (*link != module) link = &(*link)->next;
   *link = module->next;
@@ -88,7 +90,8 @@ static CUresult load(CUmodule *handle, const void *image, const char *path, JitO
   library_report(library, status, &problem, NULL);
   if (status == CUDA_SUCCESS)
     *handle = module->handle;
-  else library_destroy(library);
+  else
+    library_destroy(library);
   return status;
 }
 
