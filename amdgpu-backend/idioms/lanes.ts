@@ -53,7 +53,6 @@ export function readLane(ir: Builder, value: Value, lane: Value, offset = 0): Va
  * two rows would need different patterns.
  */
 export function permuteLanes(ir: Builder, value: Value, sourceOf: (lane: number) => number): Value | undefined {
-  if (value.constant !== undefined) return value;
   if (LANES.every((lane) => sourceOf(lane) === sourceOf(0))) return broadcastLane(ir, value, sourceOf(0));
   const crosses = (lane: number): boolean => (lane ^ sourceOf(lane)) >= ROW_SIZE;
   const near = rowPattern((lane) => (crosses(lane) ? undefined : sourceOf(lane)));

@@ -1,5 +1,4 @@
 import matrix from "../../ptx-frontend/instructions/matrix.js";
-import { extreme, isNan, literal } from "../idioms/floats.js";
 import { laneFields, laneSatisfies, readLane } from "../idioms/lanes.js";
 import { multiplyOnTiles } from "../idioms/matrix/accumulators.js";
 import { loadRows, storeRows } from "../idioms/matrix/addressed-rows.js";
@@ -9,37 +8,22 @@ import { paceProduct } from "../idioms/matrix/pacing.js";
 import { multiplyInQuadPairs } from "../idioms/matrix/quad-pairs.js";
 import { loadMatrix, storeMatrix } from "../idioms/matrix/strided-rows.js";
 import { fitsTiles } from "../idioms/matrix/tiles.js";
-import { constant, f32, i32, type Value } from "../ir/values.js";
+import { constant, i32, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
-
-const LARGEST = { f16: 65504, f32: 2 ** 128 - 2 ** 104 };
 
 function multiplyWithoutTiles(site: Site): readonly Value[] {
   const { ir, modifiers } = site;
   paceProduct(site);
   const product = productOf(modifiers, site.values(0), site.values(1));
   const addends = unpackSums(ir, site.values(2), modifiers.ctype);
+  // PTX had `.satfinite` on floats up to 6.4. There it has no effect on an H100.
   if (!modifiers.satfinite || modifiers.dtype !== "s32")
     return packSums(ir, multiplyInLanes(site, product, addends), modifiers.dtype);
   const zeros = addends.map(() => constant(i32, 0));
   return multiplyInLanes(site, product, zeros).map((sum, index) =>
     ir.intrinsic(i32, "sadd.sat", sum, at(addends, index)),
   );
-}
-
-/** `.satfinite` on floats, which PTX had up to 6.4: the largest number for an infinity, and zero for NaN. */
-function keepFinite({ ir }: Site, registers: readonly Value[], type: "f16" | "f32"): readonly Value[] {
-  const clamped = unpackSums(ir, registers, type).map((sum) => {
-    const within = extreme(
-      ir,
-      "max",
-      extreme(ir, "min", sum, literal(f32, LARGEST[type])),
-      literal(f32, -LARGEST[type]),
-    );
-    return ir.select(isNan(ir, sum), 0, within);
-  });
-  return packSums(ir, clamped, type);
 }
 
 /** Each half comes from the quad of one of this lane's two columns. */
@@ -54,13 +38,8 @@ export default lowering(matrix, {
   ldmatrix: loadRows,
   stmatrix: storeRows,
   movmatrix: transpose,
-  mma: (site) => {
-    const { satfinite, dtype } = site.modifiers;
-    const registers = fitsTiles(site.frame.target, site.instruction.mnemonic)
-      ? multiplyOnTiles(site)
-      : multiplyWithoutTiles(site);
-    return satfinite && (dtype === "f16" || dtype === "f32") ? keepFinite(site, registers, dtype) : registers;
-  },
+  mma: (site) =>
+    (fitsTiles(site.frame.target, site.instruction.mnemonic) ? multiplyOnTiles : multiplyWithoutTiles)(site),
   mmaInQuadPairs: multiplyInQuadPairs,
   wmmaLoad: loadMatrix,
   wmmaStore: storeMatrix,

@@ -44,7 +44,7 @@ class StridedRows {
   private readonly pitch: Value;
 
   constructor(private readonly site: Site) {
-    const { ir, modifiers, instruction } = site;
+    const { modifiers, instruction } = site;
     const { matrix, layout } = modifiers;
     const { m, n, k } = parseShape(modifiers.shape);
     const [rows, columns] = matrix === "a" ? [m, k] : matrix === "b" ? [k, n] : [m, n];

@@ -221,6 +221,30 @@ function flows(mnemonic) {
   return [straight, looped];
 }
 
+/** A GEMM's loop over matrices in global memory, with a stride that is not known. */
+function gemm(mnemonic) {
+  const { m, n, a, d } = describe(mnemonic);
+  const [aLayout, bLayout] = mnemonic.match(/row|col/g);
+  return program(`a loop of ${mnemonic}`, (p) => {
+    p.inputs.push(...new Array(32).fill(filled(a, 64)));
+    const [sums, left, right] = [p.input(registers(m * n, d), d), p.fresh(8), p.fresh(8)];
+    // A row is one thread's 64 slots, of which the factors use the first half.
+    p.inputs.push(...new Array(32 - sums.length).fill(filled(a, 64)));
+    p.lines.push(`ld.param.u64 %d1, [inputs]; mov.u32 %r1, %ntid.x; mul.lo.u32 %r1, %r1, 8; mov.u32 %r2, 0; LOOP:`);
+    p.emit(`wmma.load.a.sync.aligned.${aLayout}.m${m}n${n}k16.${a}`, left, "[%d1]", "%r1");
+    p.emit(`wmma.load.b.sync.aligned.${bLayout}.m${m}n${n}k16.global.${a}`, right, "[%d1+96]", "%r1");
+    p.emit(mnemonic, sums, left, right, sums);
+    p.lines.push("add.u64 %d1, %d1, 32; add.u32 %r2, %r2, 100; setp.lt.u32 %p0, %r2, %r1; @%p0 bra LOOP;");
+    p.output(sums, d, mnemonic);
+  });
+}
+
+/** Now and then an infinity or a NaN, which must reach only its own row or column. */
+function withSpecials(type) {
+  const specials = { f16: [0x7c00, 0xfc00_0000, 0x7e00], bf16: [0x7f80, 0xff80_0000, 0x7fc0], e4m3: [0x7f00] };
+  return (random) => (random.below(24) ? filled(type)(random) : BigInt(random.pick(specials[type])));
+}
+
 const MMA = "mma.sync.aligned";
 const SPARSE = "mma.sp::ordered_metadata.sync.aligned";
 const WMMA = "wmma.mma.sync.aligned";
@@ -302,4 +326,40 @@ export default [
     }
   }),
   ...expand(`${MMA}.m16n8k<16.row.col.f32.f16.f16.f32|32.row.col.s32.s8.s8.s32>`).flatMap(flows),
+  ...flows(`${MMA}.m16n8k16.row.col.f16.f16.f16.f16`),
+  ...expand(`${WMMA}.<row.row.m16n16k16.f32.f32|col.col.m32n8k16.f16.f16|row.col.m8n32k16.f32.f32>`).map(gemm),
+  program("infinities and NaNs", (p) => {
+    for (const mnemonic of expand(
+      `${MMA}.m16n8k<8.row.col.f32.f16.f16|16.row.col.f32.bf16.bf16|32.row.col.f32.e4m3.e4m3>.f32`,
+    )) {
+      const { k, a } = describe(mnemonic);
+      const [result, factor] = [p.fresh(4), (rows) => p.input(registers(rows * k, a), a, withSpecials(a))];
+      p.emit(mnemonic, result, factor(16), factor(8), p.input(4, "f32"));
+      p.output(result, "f32", mnemonic);
+    }
+  }),
+  program("subnormal halves in a kernel that flushes", (p) => {
+    const [result, flushed] = [p.fresh(4), p.fresh(1)];
+    const tiny = p.input(4, "f16", (random) => random.bits(32) & 0x80ff80ffn);
+    p.emit(`${MMA}.m16n8k16.row.col.f32.f16.f16.f32`, result, tiny, p.input(2, "f16"), new Array(4).fill("0f00000000"));
+    p.emit("mul.ftz.f32", ...flushed, result[0], "0f08000000");
+    p.output([...result, ...flushed], "f32", "mma");
+  }),
+  program(
+    "wmma.satfinite of floats",
+    (p) => {
+      for (const type of ["f16", "f32"]) {
+        const [result, factor] = [p.fresh(registers(256, type)), () => p.input(8, "f16", withSpecials("f16"))];
+        p.emit(
+          `${WMMA}.row.col.m16n16k16.${type}.${type}.satfinite`,
+          result,
+          factor(),
+          factor(),
+          p.input(result.length, type),
+        );
+        p.output(result, type, type);
+      }
+    },
+    { target: "sm_70", version: "6.3" },
+  ),
 ];

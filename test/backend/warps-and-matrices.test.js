@@ -1,0 +1,118 @@
+// Which instructions warps, matrices and video operations become. test/instructions checks their answers.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { compileModule } from "../support/compiled.js";
+
+const F16 = "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32";
+const [A, SUMS, MORE] = ["{r0, r1, r2, r3}", "{r8, r9, r10, r11}", "{r12, r13, r14, r15}"];
+const product = (mnemonic = F16) => `${mnemonic} ${SUMS}, ${A}, {r4, r5}, ${SUMS};`;
+const LOADED_PAIR = `ldmatrix.sync.aligned.m8n8.x4.shared.b16 ${A}, [t];
+  ldmatrix.sync.aligned.m8n8.x4.shared.b16 {r4, r5, r6, r7}, [t+512];
+  ${product()} ${F16} ${MORE}, ${A}, {r6, r7}, ${MORE};`;
+
+const KERNELS = {
+  neighbour: "shfl.sync.bfly.b32 r8, r0, 1, 31, -1;",
+  eighth: "shfl.sync.bfly.b32 r8, r0, 8, 31, -1;",
+  across: "shfl.sync.bfly.b32 r8, r0, 16, 31, -1;",
+  down: "shfl.sync.down.b32 r8, r0, 2, 31, -1;",
+  first: "shfl.sync.idx.b32 r8, r0, 0, 31, -1;",
+  any: "shfl.sync.idx.b32 r8, r0, r1, 31, -1;",
+  sad: "vabsdiff4.u32.u32.u32.add r8, r0, r1, r2;",
+  saturated: "vadd2.s32.s32.s32.sat r8, r0, r1, r2;",
+  bytes: "vmax4.u32.u32.u32 r8, r0, r1, r2;",
+  f16: product(),
+  bf16: product("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"),
+  s8: product("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"),
+  chain: `${product()} ${F16} ${SUMS}, {r2, r3, r0, r1}, {r5, r4}, ${SUMS};`,
+  branch: `${product()} setp.eq.u32 p, n, 0; @p bra END; ${F16} ${MORE}, ${A}, {r6, r7}, ${MORE}; END:`,
+  loop: `AGAIN: ${LOADED_PAIR} add.u32 t, t, 1024; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra AGAIN;`,
+};
+const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 count) {
+  .reg .b64 a; .reg .b32 t, n, r<16>; .reg .pred p;
+  ld.param.u64 a, [data]; ld.param.u32 n, [count]; mov.u32 t, %tid.x; mad.wide.u32 a, t, 256, a; shl.b32 t, t, 4;
+  ${[A, "{r4, r5, r6, r7}", SUMS, MORE].map((vector, index) => `ld.global.v4.b32 ${vector}, [a+${16 * index}];`).join("")}
+  ${body} st.global.v4.b32 [a+64], ${SUMS}; st.global.v4.b32 [a+80], ${MORE}; }`;
+
+const TARGETS = ["gfx1010", "gfx1030", "gfx1100", "gfx1201"];
+const CROSSES_LANES = /ds_bpermute|_dpp|v_permlane/g;
+const MOVES_SUMS = /row_xmask:[48]/g;
+const { code, status } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"), TARGETS);
+const count = (text, pattern) => text.match(pattern)?.length ?? 0;
+
+test("every kernel compiles", () => assert.is(status, 0));
+
+for (const target of TARGETS) {
+  test(`${target}: only a shuffle by a register goes through the crossbar`, () => {
+    const expected = {
+      neighbour: /_dpp/,
+      eighth: /_dpp/,
+      across: /v_permlanex16/,
+      down: /v_permlane/,
+      first: /v_readlane/,
+    };
+    for (const [name, pattern] of Object.entries(expected)) {
+      assert.match(code(target, name), pattern);
+      assert.not.match(code(target, name), /ds_bpermute/);
+    }
+    assert.match(code(target, "any"), /ds_bpermute/);
+  });
+
+  test(`${target}: SIMD video instructions are packed ones`, () => {
+    assert.match(code(target, "sad"), /v_sad_u8/);
+    assert.match(code(target, "saturated"), /v_pk_add_i16 .* clamp/);
+    assert.is(count(code(target, "bytes"), /v_pk_max/g), 2);
+  });
+}
+
+test("gfx1030: products are dot instructions", () => {
+  assert.is(count(code("gfx1030", "f16"), /v_dot2c?_f32_f16/g), 32);
+  assert.is(count(code("gfx1030", "s8"), /v_dot4c?_i32_i8/g), 32);
+});
+
+for (const target of ["gfx1100", "gfx1201"]) {
+  test(`${target}: products are WMMA`, () => {
+    assert.is(count(code(target, "f16"), /v_wmma_f32_16x16x16_f16/g), 1);
+    assert.is(count(code(target, "bf16"), /v_wmma_f32_16x16x16_bf16/g), 1);
+    assert.is(count(code(target, "s8"), /v_wmma_i32_16x16x16_iu8/g), 2);
+  });
+
+  test(`${target}: a chain of products moves only its last sums`, () => {
+    assert.is(count(code(target, "chain"), /v_wmma/g), 2);
+    assert.is(count(code(target, "chain"), MOVES_SUMS), 4);
+  });
+
+  test(`${target}: a factor is rearranged once for products in different blocks`, () => {
+    assert.is(count(code(target, "branch"), /v_wmma/g), 2);
+    const forEachFactor = count(code(target, "f16"), /ds_bpermute/g) / 2;
+    assert.is(count(code(target, "branch"), /ds_bpermute/g), 3 * forEachFactor);
+  });
+
+  test(`${target}: a loop loads its factors in place, pairs its products and moves no sum`, () => {
+    const [body] = code(target, "loop").split(/s_cbranch/);
+    assert.is(count(body, /v_wmma/g), 1);
+    assert.is(count(body, /ds_load/g), 4);
+    assert.is(count(body, CROSSES_LANES), 4, "only addresses cross lanes");
+  });
+}
+
+test("what is refused is named", async () => {
+  const refused = {
+    kind: product("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32"),
+    shape: "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {r8, r9}, [t];",
+    sparsity: `mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 ${SUMS}, ${A}, ${A}, ${SUMS}, r4, 2;`,
+    selector: "vadd4.u32.u32.u32 r8, r0.h10, r1, r2;",
+    merge: "vadd.u32.u32.u32 r8.b1, r0, r1;",
+  };
+  const { report } = await compileModule(Object.entries(refused).map(kernel).join("\n"));
+  assert.is(report.totals.failed, 5);
+  const causes = [
+    /e3m2.e2m3.f32 is not supported/,
+    /m16n16.* is not supported/,
+    /sparsity selector 2/,
+    /no selector .h10/,
+    /fourth operand/,
+  ];
+  for (const cause of causes) assert.match(JSON.stringify(report), cause);
+});
+
+test.run();
