@@ -19,7 +19,7 @@ typedef struct {
   Settings settings;
   /* The function that it last resolved to on this device. */
   _Atomic CUfunction recent;
-  bool has_missed;
+  bool has_looked_again, has_missed;
 } KernelOnDevice;
 
 typedef struct {

@@ -92,13 +92,16 @@ static CUresult first_compiled(Kernel *kernel, const Device *device, const Targe
   return index_explain_absence(*index, kernel->signature->name, problem);
 }
 
-/* Tried once for each device. True if the stores may now have what they lacked. */
-static bool compile_kernel(Kernel *kernel, const Device *device, Problem *problem) {
+/* Looks again, as a store may have been renewed since it was read, and the next time compiles. Each is tried once for
+   each device. True if the stores may now have what they lacked. */
+static bool try_remedy(Kernel *kernel, const Device *device, Problem *problem) {
   Library *library = kernel->library;
   TargetIndex *index = &library->indexes[device->ordinal];
-  if (!index->placements || kernel->on[device->ordinal].has_missed) return false;
-  kernel->on[device->ordinal].has_missed = true;
-  if (!miss_compile(library, device->target, kernel->signature->name, problem)) return false;
+  KernelOnDevice *tried = &kernel->on[device->ordinal];
+  if (!index->placements || tried->has_missed) return false;
+  tried->has_missed = tried->has_looked_again;
+  tried->has_looked_again = true;
+  if (tried->has_missed && !miss_compile(library, device->target, kernel->signature->name, problem)) return false;
   stored_search(&library->stored, problem);
   index_update(index, problem);
   problem_clear(problem);
@@ -110,7 +113,7 @@ CUresult kernel_placement(Kernel *kernel, const Device *device, const Placement 
   Problem problem;
   problem_clear(&problem);
   CUresult status = first_compiled(kernel, device, &index, placement, &problem);
-  if (status != CUDA_SUCCESS && compile_kernel(kernel, device, &problem)) {
+  while (status != CUDA_SUCCESS && try_remedy(kernel, device, &problem)) {
     status = first_compiled(kernel, device, &index, placement, &problem);
   }
   return library_report(kernel->library, status, &problem, &kernel->has_reported);
@@ -153,7 +156,7 @@ CUresult function_load(Function *function) {
   Problem problem;
   problem_clear(&problem);
   CUresult status = load_any_placement(function, &problem);
-  if (status != CUDA_SUCCESS && compile_kernel(kernel, function->context->device, &problem)) {
+  while (status != CUDA_SUCCESS && try_remedy(kernel, function->context->device, &problem)) {
     status = load_any_placement(function, &problem);
   }
   return library_report(kernel->library, status, &problem, &kernel->has_reported);

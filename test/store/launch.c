@@ -1,6 +1,8 @@
-/* launch MODULE KERNEL...: runs each kernel on a zeroed word, and prints the word, or the error. */
+/* launch MODULE KERNEL...: runs each kernel on a zeroed word, and prints the word, or the error.
+   In place of a kernel, !COMMAND runs a shell command. */
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define DYNAMIC_SHARED_BYTES 64
 
@@ -33,6 +35,10 @@ int main(int count, char **words) {
   if (!load_error) load_error = cuCtxSetCurrent(context);
   if (!load_error) load_error = cuModuleLoad(&module, words[1]);
   for (int i = 2; i < count; i++) {
+    if (words[i][0] == '!') {
+      if (system(words[i] + 1) != 0) return 1;
+      continue;
+    }
     unsigned result = 0;
     int error = load_error ? load_error : launch(module, words[i], &result);
     printf(error ? "error %u\n" : "%u\n", error ? (unsigned)error : result);

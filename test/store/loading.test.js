@@ -6,7 +6,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, copyShim, precompile } from "../../dist/cli/index.js";
 import { nativeLibrary } from "../../dist/cli/native.js";
-import { filesIn, makeStale, OBEYING_PERMISSIONS, ptxFiles, run, sha256, snapshot } from "../support/precompiler.js";
+import { CLI, filesIn, makeStale, OBEYING_PERMISSIONS, ptxFiles, run, sha256, snapshot } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 import { findToolchain } from "../support/tools.js";
 import { launch } from "./launch.js";
@@ -84,6 +84,17 @@ test("a program that reads while several writers renew the store gets the right 
   assert.ok(answers > 0);
   for (const { status } of await writers) assert.is(status, 0);
   assert.equal(snapshot(app), clean);
+});
+
+test("a program whose store is renewed after it has loaded a module finds the new objects", async () => {
+  const app = scratchTree(ptxFiles(1));
+  await precompile([app], { targets });
+  makeStale(join(app, ".zluda"));
+  const renew = `!'${process.execPath}' '${CLI}' '${app}' --target gfx1100 --quiet`;
+  const { libLlvm, lld } = findToolchain();
+  const { results } = await launch(join(app, "0.ptx"), [renew, "kernel0"], { ZLUDA_LLVM: libLlvm, ZLUDA_LLD: lld });
+  assert.equal(results, ["7"]);
+  assert.is(filesIn(app).filter((path) => /\/old\w+\.hsaco$/.test(path)).length, 0);
 });
 
 test("the shim is copied over an earlier copy, but never over another driver", () => {
