@@ -2,14 +2,16 @@
 // gives zeros if those differ.
 import { fabs } from "../idioms/floats.js";
 import type { Builder } from "../ir/builder.js";
+import type { Cell } from "../ir/function-text.js";
 import { constant, f32, i32, POINTERS, TRUE, type Value } from "../ir/values.js";
 import type { Environment } from "../lowering/environment.js";
 import { routine, type Routine } from "../lowering/routines.js";
 import { FULL_WEIGHT, locate, toFixed, WEIGHT_BITS, type Span } from "./coordinates.js";
 import { Descriptor, type Level } from "./descriptor.js";
 import { Blend, quadWeights, scaleWeight, type Tap } from "./filter.js";
-import { Channel, CHANNELS, readTexel, TEXEL } from "./texels.js";
+import { Channel, mapChannels, readTexel, TEXEL } from "./texels.js";
 
+const NONE = constant(i32, 0);
 const ZEROS = (): Value => constant(TEXEL, 0);
 
 /** The descriptor, its dimensions, two coordinates, a third or a layer, and offsets. */
@@ -20,6 +22,17 @@ interface Lookup {
   readonly v: Value;
   readonly third: Value;
   readonly offsets: Value;
+}
+
+/** Four texels of one slice of one level, which the filter takes in one turn. */
+interface Footprint {
+  readonly texels: readonly Value[];
+  /** The weight of all four, and how far the lookup lies toward the second column and row. */
+  readonly total: Value;
+  readonly x: Value;
+  readonly y: Value;
+  /** Zero after the last. */
+  readonly nextTurn: Value;
 }
 
 /** Integer coordinates name one texel, whatever the sampling modes say. */
@@ -88,44 +101,60 @@ function detailOf(image: Descriptor, lod: Value): Value {
   return ir.select(image.is("blendsLevels"), detail, ir.and(ir.add(detail, FULL_WEIGHT / 2), -FULL_WEIGHT));
 }
 
-/** Each turn of its loop takes four texels from one slice of one level. */
 function sample(image: Descriptor, environment: Environment, lookup: Lookup, detail: Value, isVolume: boolean): Value {
   const { ir } = image;
-  const channels = CHANNELS.map((index) => new Channel(image, constant(i32, index)));
-  const blends = channels.map((channel) => new Blend(ir, environment, channel));
   const isFiltered = ir.or(image.is("blendsTexels"), image.is("blendsLevels"));
-  const levelWeight = ir.and(detail, FULL_WEIGHT - 1);
-  const [turn, nearest] = [ir.cell(i32, constant(i32, 0)), ir.cell(POINTERS.global)];
-
-  ir.repeatUntil(() => {
-    const [isFarSlice, isFarLevel] = [ir.icmp("ne", ir.and(turn.get(), 1), 0), ir.icmp("uge", turn.get(), 2)];
-    const level = image.level(ir.add(ir.lshr(detail, WEIGHT_BITS), ir.lshr(turn.get(), 1)));
-    const [x, y] = locateInSlice(image, level, lookup, image.is("blendsTexels"));
-    const z = isVolume
-      ? locateSlice(image, level, lookup)
-      : { low: lookup.third, high: lookup.third, weight: constant(i32, 0) };
-    const texels = quad(image, level, x, y, ir.select(isFarSlice, z.high, z.low));
-    nearest.set(texels[0] ?? image.border);
-    ir.when(isFiltered, () => {
-      const ofLevel = ir.select(isFarLevel, levelWeight, ir.sub(FULL_WEIGHT, levelWeight));
-      const ofNearSlice = scaleWeight(ir, ofLevel, ir.sub(FULL_WEIGHT, z.weight));
-      const taps = weigh(ir, texels, ir.select(isFarSlice, ir.sub(ofLevel, ofNearSlice), ofNearSlice), x, y);
-      channels.forEach((channel, index) => ir.when(channel.exists, () => blends[index]?.add(taps)));
+  const turn = ir.cell(i32);
+  // Most lookups take one turn, which then serves every channel.
+  const kept = { turn: ir.cell(i32, constant(i32, -1)), fields: [] as Cell[] };
+  const footprint = (): Footprint => {
+    ir.when(ir.icmp("ne", turn.get(), kept.turn.get()), () => {
+      const { texels, ...rest } = footprintOf(image, lookup, detail, turn.get(), isVolume);
+      kept.fields = [rest.total, rest.x, rest.y, rest.nextTurn, ...texels].map((field) => {
+ const cell = ir.cell(field.type);
+ cell.set(field);
+ return cell;
+});
+      kept.turn.set(turn.get());
     });
-    const hasSliceLeft = ir.and(ir.not(isFarSlice), ir.icmp("ne", z.weight, 0));
-    turn.set(ir.add(ir.select(hasSliceLeft, turn.get(), ir.or(turn.get(), 1)), 1));
-    return ir.icmp("uge", turn.get(), ir.select(ir.icmp("eq", levelWeight, 0), 2, 4));
+    const [total = NONE, x = NONE, y = NONE, nextTurn = NONE, ...texels] = kept.fields.map((field) => field.get());
+    return { total, x, y, nextTurn, texels };
+  };
+  return mapChannels(image, (channel) => {
+    const blend = new Blend(ir, environment, channel);
+    const nearest = ir.cell(POINTERS.global);
+    turn.set(constant(i32, 0));
+    ir.repeatUntil(() => {
+      const current = footprint();
+      nearest.set(current.texels[0] ?? image.border);
+      ir.when(isFiltered, () => blend.add(tapsOf(ir, current)));
+      turn.set(current.nextTurn);
+      return ir.icmp("eq", current.nextTurn, 0);
+    });
+    const unfiltered = (): Value => channel.read(environment, [nearest.get()])[0] ?? NONE;
+    return ir.choose(isFiltered, i32, () => blend.finish(), unfiltered);
   });
+}
 
-  const finish = (channel: Channel, blend: Blend | undefined): Value =>
-    ir.choose(
-      channel.exists,
-      i32,
-      () => blend?.finish() ?? constant(i32, 0),
-      () => constant(i32, 0),
-    );
-  const filtered = (): Value => ir.pack(channels.map((channel, index) => finish(channel, blends[index])));
-  return ir.choose(isFiltered, TEXEL, filtered, () => readTexel(image, environment, nearest.get()));
+/** Bit 0 of `turn` chooses the farther slice, and bit 1 the coarser level. */
+function footprintOf(image: Descriptor, lookup: Lookup, detail: Value, turn: Value, isVolume: boolean): Footprint {
+  const { ir } = image;
+  const [isFar, isCoarse] = [ir.icmp("ne", ir.and(turn, 1), 0), ir.icmp("uge", turn, 2)];
+  const level = image.level(ir.add(ir.lshr(detail, WEIGHT_BITS), ir.lshr(turn, 1)));
+  const [x, y] = locateInSlice(image, level, lookup, image.is("blendsTexels"));
+  const z = isVolume ? locateSlice(image, level, lookup) : { low: lookup.third, high: lookup.third, weight: NONE };
+
+  const coarse = ir.and(detail, FULL_WEIGHT - 1);
+  const ofLevel = ir.select(isCoarse, coarse, ir.sub(FULL_WEIGHT, coarse));
+  const near = scaleWeight(ir, ofLevel, ir.sub(FULL_WEIGHT, z.weight));
+  const nextLevel = ir.select(ir.or(isCoarse, ir.icmp("eq", coarse, 0)), 0, 2);
+  return {
+    texels: quad(image, level, x, y, ir.select(isFar, z.high, z.low)),
+    total: ir.select(isFar, ir.sub(ofLevel, near), near),
+    x: x.weight,
+    y: y.weight,
+    nextTurn: ir.select(ir.or(isFar, ir.icmp("eq", z.weight, 0)), nextLevel, ir.or(turn, 1)),
+  };
 }
 
 function locateInSlice(image: Descriptor, level: Level, { u, v, offsets }: Lookup, blends: Value): [Span, Span] {
@@ -152,9 +181,9 @@ function quad(image: Descriptor, level: Level, x: Span, y: Span, slice: Value): 
   });
 }
 
-function weigh(ir: Builder, texels: readonly Value[], total: Value, x: Span, y: Span): Tap[] {
-  const [reachesX, reachesY] = [ir.icmp("ne", x.weight, 0), ir.icmp("ne", y.weight, 0)];
+function tapsOf(ir: Builder, { texels, total, x, y }: Footprint): Tap[] {
+  const [reachesX, reachesY] = [ir.icmp("ne", x, 0), ir.icmp("ne", y, 0)];
   const touched = [TRUE, reachesX, reachesY, ir.and(reachesX, reachesY)];
-  const weights = quadWeights(ir, total, x.weight, y.weight);
+  const weights = quadWeights(ir, total, x, y);
   return texels.map((texel, at) => ({ texel, weight: weights[at] ?? total, isTouched: touched[at] ?? TRUE }));
 }

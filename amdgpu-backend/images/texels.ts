@@ -8,7 +8,7 @@ import { constantWords } from "../lowering/routines.js";
 import { ENCODING, type Descriptor } from "./descriptor.js";
 
 export const TEXEL = vector(i32, 4);
-export const CHANNELS = [0, 1, 2, 3];
+const CHANNELS = [0, 1, 2, 3];
 /** By the descriptor's `channelShift`. */
 const CHANNEL_TYPES = [i8, i16, i32];
 
