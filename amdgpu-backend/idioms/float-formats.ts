@@ -57,9 +57,8 @@ export function truncatePair(ir: Builder, low: Value, high: Value): Value {
 
 /** From f32, in any mode. */
 export function narrowToF16(ir: Builder, value: Value, rounding: Rounding = "rn"): Value {
-  // LLVM would fuse a plain fptrunc with a multiplication before it, and lose that one's rounding.
-  if (rounding === "rn")
-    return ir.value(f16, `call half @llvm.fptrunc.round(float ${value.text}, metadata !"round.tonearest")`);
+  // Without the fence LLVM would fuse this with a multiplication before it, and lose that one's rounding.
+  if (rounding === "rn") return ir.cast("fptrunc", ir.intrinsic(f32, "arithmetic.fence", value), f16);
   const truncated = ir.extract(truncatePair(ir, value, value), 0);
   const differs = ir.icmp("ne", ir.bits(widen(ir, truncated)), ir.bits(value));
   return fromTruncated(ir, truncated, ir.and(differs, ir.not(isNan(ir, value))), rounding);
