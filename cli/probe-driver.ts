@@ -31,7 +31,9 @@ async function probe(scratch: string): Promise<string[]> {
   const shim = koffi.load(nativeLibrary("shim"));
   /** Integers and handles go as words, which on a 64-bit machine suits every parameter used here. */
   const call = (name: string, ...args: Argument[]): void => {
-    const types = args.map((arg) => (typeof arg === "string" ? "str" : typeof arg === "object" ? "void *" : "uint64_t"));
+    const types = args.map((arg) =>
+      typeof arg === "string" ? "str" : typeof arg === "object" ? "void *" : "uint64_t",
+    );
     const status = shim.func(name, "int", types)(...args) as number;
     if (status !== 0) throw name === "cuInit" ? new Explained() : new Error(`${name} failed with error ${status}`);
   };
@@ -59,7 +61,10 @@ async function probe(scratch: string): Promise<string[]> {
   if (!squares.every((square, index) => square === index * index)) {
     throw new Error(`a kernel gave a wrong answer on ${target}; please report it, with your ROCm version`);
   }
-  return [shim.func("str zluda_hip_library()")() as string, `A kernel ran on device 0 (${target}) and gave the right answer.`];
+  return [
+    shim.func("str zluda_hip_library()")() as string,
+    `A kernel ran on device 0 (${target}) and gave the right answer.`,
+  ];
 }
 
 try {

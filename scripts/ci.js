@@ -21,6 +21,7 @@ const STEPS = {
   drift: checkGeneratedFiles,
   tests: () => runTests(findTests()),
   "slow-tests": () => runTests(findTests([], ".ci.js")),
+  sanitizers: runSanitizedTests,
   integration: runIntegrationTests,
   conformance: checkSharedCases,
 };
@@ -33,6 +34,13 @@ async function prepare() {
   process.env.CLANG_TIDY ??= await llvmProgram("clang-tidy");
   buildNative();
   return { passed: 1 };
+}
+
+/** The tests that drive the C code from C programs, which can link a sanitizer's runtime as Node and Python cannot. */
+function runSanitizedTests() {
+  const out = join(ROOT, "build/sanitized");
+  buildNative("--sanitize", "--out", out);
+  return runTests(findTests(["test/shim/", "test/simulator/"]), { env: { ZLUDA_NATIVE_DIR: out } });
 }
 
 async function runIntegrationTests() {

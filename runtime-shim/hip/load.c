@@ -84,10 +84,11 @@ bool hip_load(void) {
     return false;
   }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
+// NOLINTBEGIN(bugprone-macro-parentheses): a declarator
 #define BIND(since, name, parameters)                                                                                  \
   hip.name = (hipError_t(*) parameters)shared_library_function(library, #name);                                        \
   if (!hip.name || hip.major < (since)) hip.name = absent_##name;
+  // NOLINTEND(bugprone-macro-parentheses)
   HIP_FUNCTIONS(BIND)
   return true;
 }

@@ -20,12 +20,15 @@ static uint64_t next_value(char kind, va_list *arguments) {
   }
 }
 
-static bool is_named(const Call *call, const char *start) { return strncmp(call->signature->name, start, strlen(start)) == 0; }
+static bool is_named(const Call *call, const char *start) {
+  return strncmp(call->signature->name, start, strlen(start)) == 0;
+}
 static void *pointer(const Call *call, int index) { return (void *)(uintptr_t)call->values[index]; }
 
 /* Before the call, so that the image is there even if the call crashes. */
 static void save_image(const Call *call) {
-  if (is_named(call, "cuModuleLoadData") || is_named(call, "cuModuleLoadFatBinary") || is_named(call, "cuLibraryLoadData")) {
+  if (is_named(call, "cuModuleLoadData") || is_named(call, "cuModuleLoadFatBinary") ||
+      is_named(call, "cuLibraryLoadData")) {
     module_save(pointer(call, 1), IMAGE_SIZE_UNKNOWN);
   } else if (is_named(call, "cuModuleLoad") || is_named(call, "cuLibraryLoadFromFile")) {
     module_save_file(pointer(call, 1));

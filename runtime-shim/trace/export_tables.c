@@ -69,10 +69,13 @@ static void log_entry(const Entry *entry, const Word *words, Word result) {
     snprintf(shown + strlen(shown), sizeof shown - strlen(shown), "%s0x%" PRIxPTR, i ? ", " : "", words[i]);
   }
   const char *status = entry->known.returns_status ? constant_name("CUresult", (int)result) : NULL;
-  if (status) snprintf(outcome, sizeof outcome, " -> %s", status);
-  else if (!entry->known.name) snprintf(outcome, sizeof outcome, " -> 0x%" PRIxPTR, result);
+  if (status)
+    snprintf(outcome, sizeof outcome, " -> %s", status);
+  else if (!entry->known.name)
+    snprintf(outcome, sizeof outcome, " -> 0x%" PRIxPTR, result);
   const char *name = entry->known.name;
-  trace_line("{%s}[%zu]%s%s(%s%s)%s", id, entry->index, name ? " " : "", name ? name : "", shown, name ? "" : ", ...", outcome);
+  trace_line("{%s}[%zu]%s%s(%s%s)%s", id, entry->index, name ? " " : "", name ? name : "", shown, name ? "" : ", ...",
+             outcome);
 }
 
 __attribute__((noinline)) static Word call_entry(WORDS, const Entry *entry) {
@@ -80,7 +83,8 @@ __attribute__((noinline)) static Word call_entry(WORDS, const Entry *entry) {
   if (entry->known.image) module_save((const void *)words[entry->known.image - 1], IMAGE_SIZE_UNKNOWN);
   Word result = entry->target(a, b, c, d, e, f, g, h, i, j);
   /* The answer covers the tables' addresses, and the runtime has seen ours. */
-  if (is_id(&entry->table->id, HANDSHAKE_TABLE_ID) && entry->index == 1 && (CUresult)result == CUDA_SUCCESS && handshake_answer) {
+  if (is_id(&entry->table->id, HANDSHAKE_TABLE_ID) && entry->index == 1 && (CUresult)result == CUDA_SUCCESS &&
+      handshake_answer) {
     trace_is_muted = true;
     result = (Word)handshake_answer((uint32_t)a, b, (uint8_t *)c);
     trace_is_muted = false;
@@ -125,7 +129,9 @@ const void *export_table_wrap(const CUuuid *id, const void *original) {
   lock_acquire(&lock);
   Table *table = tables;
   while (table && !is_id(id, table->id.bytes)) table = table->next;
-  if (!table && (table = malloc(sizeof *table + count * sizeof(void *)))) {
+  bool is_new = !table;
+  if (is_new) table = malloc(sizeof *table + count * sizeof(void *));
+  if (is_new && table) {
     *table = (Table){tables, *id};
     for (size_t i = 0; i < count; i++) table->entries[i] = wrap_entry(table, i, ((const void *const *)original)[i]);
     tables = table;

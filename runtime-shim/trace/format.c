@@ -42,8 +42,10 @@ static Parameter next_parameter(const char **cursor) {
 
 static void add_enumerator(Line *line, const char *type, int value) {
   const char *name = constant_name(type, value);
-  if (name) add(line, "%s", name);
-  else add(line, "%d", value);
+  if (name)
+    add(line, "%s", name);
+  else
+    add(line, "%d", value);
 }
 
 static void add_value(Line *line, char kind, const char *type, uint64_t value) {

@@ -14,8 +14,10 @@ static FILE *log_file;
 
 static bool find_log_directory(char directory[PATH_SIZE]) {
   char path[PATH_SIZE];
-  if (setting("ZLUDA_LOG_DIR")) format_path(path, "%s", setting("ZLUDA_LOG_DIR"));
-  else if (!path_of_user_cache(directory) || !format_path(path, "%s/traces", directory)) return false;
+  if (setting("ZLUDA_LOG_DIR"))
+    format_path(path, "%s", setting("ZLUDA_LOG_DIR"));
+  else if (!path_of_user_cache(directory) || !format_path(path, "%s/traces", directory))
+    return false;
   directory_create(path);
   return path_resolve(directory, path);
 }
@@ -36,8 +38,10 @@ static bool create_folder(void) {
 static void open_log(void) {
   char path[PATH_SIZE];
   if (create_folder() && format_path(path, "%s/log.txt", folder)) log_file = fopen(path, "ae");
-  if (log_file) log_line("tracing to %s", folder);
-  else log_line("cannot write a trace; set ZLUDA_LOG_DIR to a directory that you may write");
+  if (log_file)
+    log_line("tracing to %s", folder);
+  else
+    log_line("cannot write a trace; set ZLUDA_LOG_DIR to a directory that you may write");
 }
 
 static void hear_message(const char *key, const char *line) {

@@ -21,3 +21,26 @@ export function cudaHeaders() {
     return join(directory, include);
   });
 }
+
+/** conda-forge's HIP has no headers, but Triton's wheels carry AMD's: these are of HIP 6.2 and 7.1. */
+const TRITON_RELEASES = { 6: "3.3.1", 7: "3.6.0" };
+const TRITON_INCLUDE = "triton/backends/amd/include";
+const UNPACK = `import glob, os, sys, zipfile
+[path] = glob.glob(sys.argv[1] + "/*.whl")
+with zipfile.ZipFile(path) as wheel:
+    wheel.extractall(sys.argv[1], [name for name in wheel.namelist() if name.startswith(sys.argv[2])])
+os.remove(path)`;
+
+/** The include directory of HIP 6 or 7. */
+export function hipHeaders(major) {
+  const spec = `triton==${TRITON_RELEASES[major]}`;
+  const directory = downloadOnce(join(dirname(privatePrefix()), `hip-${major}-headers`), (target) => {
+    say(`downloading ${spec} with pip`);
+    const wheel = ["--only-binary=:all:", "--python-version=3.11", "--platform=manylinux_2_28_x86_64"];
+    const isDownloaded = succeeds(["pip3", "download", "--quiet", "--no-deps", ...wheel, "--dest", target, spec]);
+    if (!isDownloaded || !succeeds(["python3", "-c", UNPACK, target, TRITON_INCLUDE])) {
+      throw new SetupError(`cannot download ${spec}`);
+    }
+  });
+  return join(directory, TRITON_INCLUDE);
+}

@@ -1,5 +1,6 @@
 // The programs that are not npm packages: how to tell that each is there, and how to install it.
 // This imports from dist/, so load it only after the TypeScript is built.
+import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import {
   aptCommand,
@@ -62,6 +63,7 @@ export const TO_INTEGRATE = [
     program("g++", [], ["g++"]),
     program("unshare", [], ["util-linux"]),
     program("sbatch", [], ["slurm-wlm", "munge"]),
+    { name: "Debian's HIP", isPresent: () => existsSync("/usr/include/hip"), conda: [], apt: ["libamdhip64-dev"] },
   ],
 ];
 
@@ -90,8 +92,8 @@ export function installTools(tools) {
 }
 
 /** Unpacks conda-forge packages, without their dependencies, for the sake of their files. */
-export function createCondaPrefix(prefix, specs, env = {}) {
-  const options = ["-y", "--no-deps", "-p", prefix, "--override-channels", "-c", "conda-forge"];
+export function createCondaPrefix(prefix, specs, env = {}, flags = ["--no-deps"]) {
+  const options = ["-y", ...flags, "-p", prefix, "--override-channels", "-c", "conda-forge"];
   const command = [findConda() ?? "micromamba", "create", ...options, ...specs];
   if (!announceAndRun(command, env)) throw new SetupError(`cannot download ${specs.join(", ")} with ${command[0]}`);
 }

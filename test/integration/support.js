@@ -8,13 +8,19 @@ import { createCondaPrefix } from "../../scripts/setup/tools.js";
 import { CLI } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 
-const NVCC_PACKAGES = [
-  ...["crt-dev_linux-64", "crt-tools", "nvcc-dev_linux-64", "nvcc-impl", "nvcc-tools"],
-  ...["nvvm-dev_linux-64", "nvvm-impl", "nvvm-tools"],
-]
-  .map((name) => `cuda-${name}=12.9.86`)
-  .concat(["", "-dev", "-static"].map((part) => `cuda-cudart${part}_linux-64=12.9.79`))
-  .concat("cuda-cccl_linux-64=12.9.27");
+const TOOLKITS = {
+  12.9: { compiler: "12.9.86", runtime: "12.9.79", cccl: "12.9.27" },
+  13.2: { compiler: "13.2.51", runtime: "13.2.51", cccl: "13.2.27" },
+};
+
+const nvccPackages = ({ compiler, runtime, cccl }) =>
+  [
+    ...["crt-dev_linux-64", "crt-tools", "nvcc-dev_linux-64", "nvcc-impl", "nvcc-tools"],
+    ...["nvvm-dev_linux-64", "nvvm-impl", "nvvm-tools"],
+  ]
+    .map((name) => `cuda-${name}=${compiler}`)
+    .concat(["", "-dev", "-static"].map((part) => `cuda-cudart${part}_linux-64=${runtime}`))
+    .concat(`cuda-cccl_linux-64=${cccl}`);
 
 export const recipe = (path) => join(ROOT, "recipes", path);
 
@@ -37,11 +43,17 @@ export function shell([command, ...args], { env = {}, status = 0, ...options } =
   return output;
 }
 
-export const nvcc = () => findProgram("nvcc") ?? fromConda("nvcc-12.9", NVCC_PACKAGES, "nvcc");
+/** Of exactly this release, 12.9 or 13.2. */
+export const nvccOf = (release) => fromConda(`nvcc-${release}`, nvccPackages(TOOLKITS[release]), "nvcc");
+export const nvcc = () => findProgram("nvcc") ?? nvccOf(12.9);
 export const actionlint = () =>
   findProgram("actionlint") ?? fromConda("actionlint", ["actionlint=1.7.12"], "actionlint");
 
+export function condaPrefix(name, specs) {
+  const download = (prefix) => createCondaPrefix(prefix, specs, { CONDA_OVERRIDE_CUDA: "13.2" });
+  return downloadOnce(join(dirname(privatePrefix()), name), download);
+}
+
 function fromConda(name, specs, program) {
-  const download = (prefix) => createCondaPrefix(prefix, specs, { CONDA_OVERRIDE_CUDA: "12.9" });
-  return join(downloadOnce(join(dirname(privatePrefix()), name), download), "bin", program);
+  return join(condaPrefix(name, specs), "bin", program);
 }

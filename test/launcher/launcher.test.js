@@ -10,7 +10,9 @@ import { ZLUDA, zluda } from "./support.js";
 
 test("passes on arguments, streams and the exit status", () => {
   const script = 'printf "[%s]" "$@"; cat; echo problem >&2; exit 42';
-  const { stdout, stderr, status } = zluda(["--", "sh", "-c", script, "sh", "a b", "", "--help", "--", "é*"], { input: "in" });
+  const { stdout, stderr, status } = zluda(["--", "sh", "-c", script, "sh", "a b", "", "--help", "--", "é*"], {
+    input: "in",
+  });
   assert.equal([stdout, stderr, status], ["[a b][][--help][--][é*]in", "problem\n", 42]);
   assert.is(zluda(["echo", "--simulate", "x"]).stdout, "--simulate x\n");
 });
@@ -39,14 +41,19 @@ test("leaves no signal ignored or blocked", () => {
 test("adds to the loader's variables, and changes no other", () => {
   const env = { LD_LIBRARY_PATH: "/mine", ZLUDA_LOG_DIR: "/logs" };
   const lines = zluda(["--", "env", "-0"], { env }).stdout.split("\0").filter(Boolean);
-  const changed = lines.filter((line) => line !== `${line.split("=")[0]}=${{ ...process.env, ...env }[line.split("=")[0]]}`);
+  const changed = lines.filter(
+    (line) => line !== `${line.split("=")[0]}=${{ ...process.env, ...env }[line.split("=")[0]]}`,
+  );
   assert.equal(changed.map((line) => line.split("=")[0]).sort(), ["GLIBC_TUNABLES", "LD_AUDIT", "LD_LIBRARY_PATH"]);
   assert.ok(changed.includes(`LD_LIBRARY_PATH=${join(NATIVE, "shim")}:/mine`));
 });
 
 test("a program that cannot be run gets a shell's status", () => {
   const missing = zluda(["--", "no-such-program"]);
-  assert.equal([missing.status, missing.stderr], [127, 'zluda: cannot run "no-such-program": no such file or directory\n']);
+  assert.equal(
+    [missing.status, missing.stderr],
+    [127, 'zluda: cannot run "no-such-program": no such file or directory\n'],
+  );
   assert.is(zluda(["--", join(scratchTree({ plain: "" }), "plain")]).status, 126);
 });
 

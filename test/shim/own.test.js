@@ -16,7 +16,10 @@ const section = (name, env) => run([program, name, join(directory, "kernels.ptx"
 function results(name, env) {
   const { stdout, stderr, status } = section(name, env);
   assert.is(status, 0, stdout + stderr);
-  return stdout.trim().split("\n").map((line) => line.replace(/.* (->|=) (CUDA_(ERROR_)?)?/, ""));
+  return stdout
+    .trim()
+    .split("\n")
+    .map((line) => line.replace(/.* (->|=) (CUDA_(ERROR_)?)?/, ""));
 }
 
 test("exports every name in the table, and nothing of its own making but zluda_*", () => {
@@ -51,7 +54,9 @@ test("names what it does not support, once", () => {
   assert.equal(results("unsupported"), Array(6).fill("NOT_SUPPORTED"));
   assert.equal(
     section("unsupported").messages,
-    ["cuGLInit", "cuStreamBatchMemOp_v2_ptsz", "CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION"].map((name) => `zluda: ${name} is not supported`),
+    ["cuGLInit", "cuStreamBatchMemOp_v2_ptsz", "CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION"].map(
+      (name) => `zluda: ${name} is not supported`,
+    ),
   );
 });
 

@@ -62,9 +62,13 @@ test("a byte-order mark and CRLF do not change the key", () => {
 });
 
 test("chooses the same entry of a fatbin as the precompiler", () => {
-  const load = (name, how) => output([loader, how, join(original, name), "first"], { ZLUDA_STORE: join(original, ".zluda") });
+  const load = (name, how) =>
+    output([loader, how, join(original, name), "first"], { ZLUDA_STORE: join(original, ".zluda") });
   const answers = [load("lz4", "wrapper"), load("zstd", "data"), load("older", "file"), load("newer", "wrapper")];
-  assert.equal(answers, [14, 21, 28, 35].map((value) => `first: ${value}\n`));
+  assert.equal(
+    answers,
+    [14, 21, 28, 35].map((value) => `first: ${value}\n`),
+  );
 });
 
 test("a miss names the command that mends it", () => {
@@ -78,22 +82,36 @@ test("a miss names the command that mends it", () => {
 test("so does a store for another GPU", () => {
   const { module } = application();
   const env = { ZLUDA_SIMULATE: "gfx1030" };
-  follow(refusal(["file", module], "module: CUDA_ERROR_NO_BINARY_FOR_GPU", /for gfx1100, but this GPU is gfx1030/, env));
+  follow(
+    refusal(["file", module], "module: CUDA_ERROR_NO_BINARY_FOR_GPU", /for gfx1100, but this GPU is gfx1030/, env),
+  );
   assert.is(output([loader, "file", module, "first"], env), GOOD);
 });
 
 test("a kernel that did not compile gives its error, and spares its neighbours", () => {
   const module = join(original, "module.ptx");
-  refusal(["file", module, "broken"], "broken: CUDA_ERROR_INVALID_PTX", /kernel broken .* line \d+:\d+: .*frobnicate.*zluda_precompile/);
+  refusal(
+    ["file", module, "broken"],
+    "broken: CUDA_ERROR_INVALID_PTX",
+    /kernel broken .* line \d+:\d+: .*frobnicate.*zluda_precompile/,
+  );
   assert.match(output([loader, "file", module, "broken", "second"]), "second: 7");
-  refusal(["file", join(original, "unreadable.ptx")], "module: CUDA_ERROR_INVALID_PTX", /unreadable\.ptx did not compile/);
+  refusal(
+    ["file", join(original, "unreadable.ptx")],
+    "module: CUDA_ERROR_INVALID_PTX",
+    /unreadable\.ptx did not compile/,
+  );
 });
 
 test("machine code alone is refused with advice", () => {
   const files = { cubin: "\x7fELF\x02\x01\x01", fatbin: fatbin({ content: "\x7fELF", kind: "cubin" }) };
   const directory = scratchTree({ ...files, cut: FATBINS.lz4.subarray(0, 100) });
   for (const name of Object.keys(files)) {
-    refusal(["file", join(directory, name)], "module: CUDA_ERROR_NO_BINARY_FOR_GPU", /NVIDIA machine code.*build with PTX/);
+    refusal(
+      ["file", join(directory, name)],
+      "module: CUDA_ERROR_NO_BINARY_FOR_GPU",
+      /NVIDIA machine code.*build with PTX/,
+    );
   }
   refusal(["file", join(directory, "cut")], "module: CUDA_ERROR_INVALID_IMAGE", /whole fatbin/);
 });
@@ -102,7 +120,12 @@ const DAMAGE = {
   altered: (bytes) => bytes.fill(bytes[0] ^ 1, 0, 1),
   truncated: (bytes) => bytes.subarray(0, bytes.length >> 1),
 };
-for (const [suffix, failing] of Object.entries({ ".hsaco": "first", ".index": "first", ".data": "module", manifest: "module" })) {
+for (const [suffix, failing] of Object.entries({
+  ".hsaco": "first",
+  ".index": "first",
+  ".data": "module",
+  manifest: "module",
+})) {
   test(`notices a damaged ${suffix}, which the command that it names mends`, () => {
     const { module, file } = application();
     const bytes = readFileSync(file(suffix));
@@ -119,7 +142,11 @@ test("reads a code object only when a kernel of it is asked for, and takes a who
   const { module, file } = application();
   rmSync(file(".hsaco"));
   assert.equal(run([loader, "file", module]).output, [null, "", ""]);
-  assert.equal(run([loader, "file", module, "first"], { ZLUDA_STORE: join(original, ".zluda") }).output, [null, GOOD, ""]);
+  assert.equal(run([loader, "file", module, "first"], { ZLUDA_STORE: join(original, ".zluda") }).output, [
+    null,
+    GOOD,
+    "",
+  ]);
 });
 
 test("skips unknown records and fields, but refuses a newer format or a larger environment", () => {
@@ -143,7 +170,11 @@ test("refuses a manifest whose variable lies outside its segment", () => {
 test("one store's kernels join another's", () => {
   const { module, file } = application();
   editRecords(file(".index"), (text) => text.replace(/^kernel name=second .*\n/m, ""));
-  refusal(["file", module, "second"], "second: CUDA_ERROR_NO_BINARY_FOR_GPU", /kernel second of .* is not precompiled for gfx1100/);
+  refusal(
+    ["file", module, "second"],
+    "second: CUDA_ERROR_NO_BINARY_FOR_GPU",
+    /kernel second of .* is not precompiled for gfx1100/,
+  );
   assert.is(output([loader, "file", module, "second"], { ZLUDA_STORE: join(original, ".zluda") }), "second: 7\n");
 });
 

@@ -15,12 +15,18 @@ export const SHIM = join(NATIVE, "shim/libcuda.so.1");
 export const programFile = (name) => join(ROOT, "test/shim/programs", name);
 export const KERNELS = readFileSync(programFile("kernels.ptx"), "utf8");
 
-const words = (text = "") => text.split(/\s+/).filter(Boolean);
+const SANITIZERS = readFileSync(SHIM).includes("__asan_init") ? ["-fsanitize=address,undefined"] : [];
 
-/** The sanitized run puts its flags in CFLAGS. */
 export function cc(...args) {
-  const [compiler, ...flags] = [...words(process.env.CC || "cc"), ...words(process.env.CFLAGS)];
-  execFileSync(compiler, [...flags, "-D_GNU_SOURCE", `-I${join(ROOT, "runtime-shim")}`, ...args, "-pthread"]);
+  const [compiler, ...flags] = (process.env.CC || "cc").split(" ");
+  execFileSync(compiler, [
+    ...flags,
+    ...SANITIZERS,
+    "-D_GNU_SOURCE",
+    `-I${join(ROOT, "runtime-shim")}`,
+    ...args,
+    "-pthread",
+  ]);
 }
 
 /** Compiles a file of programs/ into `directory`, and returns the result's path. */
@@ -38,6 +44,8 @@ export const SIMULATED = {
   ZLUDA_JIT: "0",
   ZLUDA_STORE: "",
   XDG_CACHE_HOME: scratchTree(),
+  // GCC 12's leak checker misreads the thread-local storage of a library that was opened at run time, and crashes.
+  ASAN_OPTIONS: "intercept_tls_get_addr=0",
 };
 
 /** `messages` are the lines of standard error. */

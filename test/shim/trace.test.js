@@ -43,7 +43,10 @@ test("follows calls through cuGetProcAddress and the export tables", () => {
   const { stdout, read } = trace([build("tables.c")]);
   assert.is(stdout, "stored 42\ndestructor sees 42\n");
   assert.match(read("log.txt"), /^cuStreamQuery_ptsz\(hStream: 0x0\) -> CUDA_SUCCESS$/m);
-  assert.match(read("log.txt"), /^\{C693336E-1121-DF11-A8C3-68F355D89593\}\[0\] put_local\(0x0, 0x1, 0x2a, 0x\w+\) -> CUDA_SUCCESS$/m);
+  assert.match(
+    read("log.txt"),
+    /^\{C693336E-1121-DF11-A8C3-68F355D89593\}\[0\] put_local\(0x0, 0x1, 0x2a, 0x\w+\) -> CUDA_SUCCESS$/m,
+  );
   assert.match(read("log.txt"), /^cuDeviceGetAttribute\(pi: 32, attrib: CU_DEVICE_ATTRIBUTE_WARP_SIZE, dev: 0\)/m);
 });
 
