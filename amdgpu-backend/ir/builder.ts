@@ -160,8 +160,8 @@ export class Builder extends FunctionText {
     return this.value(type, `extractvalue ${typed(aggregate)}, ${index}`);
   }
 
-  call(type: Type, callee: string, args: readonly Value[]): Value {
-    const text = `call ${type.text} ${callee}(${args.map(typed).join(", ")})`;
+  call(type: Type, callee: string, args: readonly Value[], attributes = ""): Value {
+    const text = `call ${type.text} ${callee}(${args.map(typed).join(", ")})${attributes && ` ${attributes}`}`;
     if (type !== VOID) return this.value(type, text);
     this.statement(text);
     return poison(VOID);

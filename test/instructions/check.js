@@ -1,11 +1,13 @@
 // The command that README.md describes.
 import { parseArgs } from "node:util";
 import { FAMILIES, loadCases, runCases, writeJobs } from "./harness.js";
+import { ELEMENTWISE } from "./variants.js";
 
 const text = { type: "string" };
 const options = {
   target: { ...text, default: "gfx1100" },
   only: { ...text, default: "" },
+  operands: text,
   jobs: text,
   recording: text,
 };
@@ -13,11 +15,11 @@ const { values, positionals } = parseArgs({ options, allowPositionals: true });
 
 const counts = { passed: 0, failed: 0 };
 const selected = [];
-for (const family of positionals.length > 0 ? positionals : FAMILIES) {
+for (const family of positionals.length > 0 ? positionals : values.operands ? ELEMENTWISE : FAMILIES) {
   const cases = (await loadCases(family)).filter(({ name }) => new RegExp(values.only).test(name));
   selected.push(...cases);
   if (values.jobs || cases.length === 0) continue;
-  const faultsOf = runCases(family, cases, values.target, values.recording);
+  const faultsOf = runCases(family, cases, values);
   for (const testCase of cases) {
     const faults = faultsOf(testCase);
     for (const fault of faults) console.log(`FAIL ${family}: ${testCase.name}: ${fault}`);

@@ -44,7 +44,7 @@ test("redux.f32 orders zeros, and lets NaN lose or win", () => {
   const { key } = JSON.parse(gunzipSync(readFileSync(jobs)));
   const output = Buffer.from(BigUint64Array.from(answers).buffer).toString("base64");
   writeFileSync(expected, gzipSync(JSON.stringify({ key, output })));
-  assert.equal(runCases("warp", [testCase], "gfx1100", expected)(testCase), []);
+  assert.equal(runCases("warp", [testCase], { recording: expected })(testCase), []);
 });
 
 test.run();

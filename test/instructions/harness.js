@@ -8,6 +8,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { scratchTree } from "../support/scratch.js";
 import { tool } from "../support/tools.js";
 import { differences } from "./compare.js";
+import { VARIANTS } from "./variants.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -44,7 +45,9 @@ function runCommand(command, args, env = {}) {
 }
 
 /** Returns a function that gives a case's faults: none if it matched. */
-export function runCases(family, cases, target, recording = here(`recorded/${family}.jsonl.gz`)) {
+export function runCases(family, originals, options = {}) {
+  const { target = "gfx1100", operands = "varying", recording = here(`recorded/${family}.jsonl.gz`) } = options;
+  const cases = originals.map(VARIANTS[operands]);
   const folder = scratchTree(
     Object.fromEntries(cases.map(({ name, ptx }) => [`${name.replace(/\W+/g, "_")}.ptx`, ptx])),
   );
@@ -57,11 +60,13 @@ export function runCases(family, cases, target, recording = here(`recorded/${fam
 
   const ours = readResults(results);
   const recorded = cases.every(({ expected }) => expected) ? new Map() : readResults(recording);
-  return (testCase) => {
-    const { key } = toJob(testCase);
-    const [got, want] = [ours.get(key), testCase.expected ? { output: testCase.expected } : recorded.get(key)];
+  return (original) => {
+    const testCase = cases[originals.indexOf(original)];
+    const got = ours.get(toJob(testCase).key);
+    const want = original.expected ? { output: original.expected } : recorded.get(toJob(original).key);
     if (!want) return ["this case has not been recorded: see test/instructions/README.md"];
     if (got.error || want.error) return [got.error ?? `on the NVIDIA GPU, ${want.error}`];
-    return differences(testCase, Buffer.from(got.output, "base64"), Buffer.from(want.output, "base64"));
+    const rows = Buffer.from(want.output, "base64").subarray(8 * testCase.slots.length * (testCase.firstRow ?? 0));
+    return differences(testCase, Buffer.from(got.output, "base64"), rows);
   };
 }
