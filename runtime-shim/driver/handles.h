@@ -38,18 +38,23 @@ extern HandleSlot handle_slots[MAX_HANDLES];
 void *handle_create(HandleKind kind, void *object, const void *owner);
 void handle_destroy(const void *handle);
 
+/* Only for a handle that lies in the table. */
+static inline HandleSlot *handle_slot(const void *handle) {
+  return &handle_slots[((uintptr_t)handle - (uintptr_t)handle_slots) / sizeof(HandleSlot)];
+}
+
 /* Null unless `handle` is live and of this kind. */
 static inline void *handle_object(const void *handle, HandleKind kind) {
   uintptr_t offset = (uintptr_t)handle - (uintptr_t)handle_slots;
   if (offset >= sizeof handle_slots || offset % sizeof(HandleSlot) != 0) return NULL;
-  const HandleSlot *slot = &handle_slots[offset / sizeof(HandleSlot)];
+  const HandleSlot *slot = handle_slot(handle);
   return slot->kind == kind ? slot->object : NULL;
 }
 
 /* Touches no other owner's object, which another thread may be destroying. */
 static inline void *handle_owned_object(const void *handle, HandleKind kind, const void *owner) {
   void *object = handle_object(handle, kind);
-  return object && handle_slots[(const HandleSlot *)handle - handle_slots].owner == owner ? object : NULL;
+  return object && handle_slot(handle)->owner == owner ? object : NULL;
 }
 
 /* Steps through the objects of a kind; those of any owner if `owner` is null. `*cursor` starts at zero. */

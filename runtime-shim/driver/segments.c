@@ -19,8 +19,8 @@ static CUdeviceptr aligned(CUdeviceptr base, const Segment *segment) {
 
 static void write_pointer(char *contents, const Pointer *pointer, CUdeviceptr to) {
   uint64_t address = to + (uint64_t)pointer->addend;
-  for (size_t i = 0; i < pointer->bytes; i++)
-    contents[pointer->offset + i] = (char)(address >> 8 * (pointer->from + i));
+  /* Host and GPU are both little-endian. */
+  memcpy(contents + pointer->offset, (const char *)&address + pointer->from, pointer->bytes);
 }
 
 /* The segment's bytes up to the last that is not known to be zero. Pointers into an unallocated segment stay zero. */

@@ -38,13 +38,19 @@ test("leaves no signal ignored or blocked", () => {
   assert.is(zluda(["--", ...masks]).stdout, execFileSync(masks[0], masks.slice(1), { encoding: "utf8" }));
 });
 
-test("adds to the loader's variables, and changes no other", () => {
+test("adds to the loader's variables, names the precompiler, and changes nothing else", () => {
   const env = { LD_LIBRARY_PATH: "/mine", ZLUDA_LOG_DIR: "/logs" };
   const lines = zluda(["--", "env", "-0"], { env }).stdout.split("\0").filter(Boolean);
   const changed = lines.filter(
     (line) => line !== `${line.split("=")[0]}=${{ ...process.env, ...env }[line.split("=")[0]]}`,
   );
-  assert.equal(changed.map((line) => line.split("=")[0]).sort(), ["GLIBC_TUNABLES", "LD_AUDIT", "LD_LIBRARY_PATH"]);
+  assert.equal(changed.map((line) => line.split("=")[0]).sort(), [
+    "GLIBC_TUNABLES",
+    "LD_AUDIT",
+    "LD_LIBRARY_PATH",
+    "ZLUDA_NODE",
+    "ZLUDA_PRECOMPILER",
+  ]);
   assert.ok(changed.includes(`LD_LIBRARY_PATH=${join(NATIVE, "shim")}:/mine`));
 });
 
