@@ -18,7 +18,7 @@ static void *open_llvm(void) {
   const char *path = getenv("ZLUDA_LLVM");
   if (path && *path) {
     // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user chooses the library.
-void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!library) fatal("cannot load the LLVM library that ZLUDA_LLVM names: %s", dlerror());
     return library;
   }

@@ -119,8 +119,8 @@ static hipError_t free_after_work(Allocation *allocation) {
   allocation->references++;
   await_device(allocation->device);
   allocation_decommit(allocation);
- allocation_release(allocation); // NOLINT(clang-analyzer-unix.Malloc): the reference above keeps it.
- return hipSuccess;
+  allocation_release(allocation); // NOLINT(clang-analyzer-unix.Malloc): the reference above keeps it.
+  return hipSuccess;
 }
 
 hipError_t hipFree(void *address) {

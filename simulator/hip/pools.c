@@ -117,7 +117,10 @@ static hipError_t allocate_in_order(void **address, size_t size, hipMemPool_t po
   REQUIRE(address, hipErrorInvalidValue);
   *address = NULL;
   if (!size) return hipSuccess;
-  Allocation *allocation = size > pool->max_size - used_of(pool) ? NULL : allocation_create(POOLED, pool->device, size);
+  REQUIRE(size <= pool->max_size - used_of(pool), hipErrorOutOfMemory);
+  /* HIP would reuse memory whose free is still queued. */
+  if (!stream->capture && size > DEVICE_MEMORY - pool->device->memory_used) await_device(pool->device);
+  Allocation *allocation = allocation_create(POOLED, pool->device, size);
   REQUIRE(allocation, hipErrorOutOfMemory);
   allocation->pool = pool;
   allocation->in_graph = stream->capture;

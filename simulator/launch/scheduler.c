@@ -160,7 +160,8 @@ static void *work(void *grid) {
 
   for (size_t i = 0; i < worker.created; i++) block_destroy(worker.blocks[i]);
   free((void *)worker.blocks);
-  for (unsigned i = 0; i < worker.helper_count; i++) pthread_join(worker.helpers[i], NULL);
+  for (unsigned i = 0; i < COUNT(worker.helpers); i++)
+    if (i < worker.helper_count) pthread_join(worker.helpers[i], NULL);
   return NULL;
 }
 

@@ -79,8 +79,7 @@ bool decode_wait(Decoder *decoder) {
   unsigned immediate = take_immediate(decoder);
 
   const Generation *generation = decoder->generation;
-  unsigned vmcnt = field_of(immediate, generation->vmcnt_low) | field_of(immediate, generation->vmcnt_high)
-                                                                    << 4;
+  unsigned vmcnt = field_of(immediate, generation->vmcnt_low) | field_of(immediate, generation->vmcnt_high) << 4;
   unsigned lgkmcnt = field_of(immediate, generation->lgkmcnt);
   /* RDNA 4 has no such fields, and there s_waitcnt waits for everything. */
   decoder->out->scalar.immediate =

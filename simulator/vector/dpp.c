@@ -23,11 +23,11 @@ static Pattern take_pattern(Decoder *decoder, int *amount) {
                                       [SHARE] = "row_share",
                                       [EXCLUSIVE_OR] = "row_xmask"};
   *amount = (int)take_list(decoder, "quad_perm", 2, UINT32_MAX);
- if (*amount >= 0) return QUADS;
+  if (*amount >= 0) return QUADS;
   for (Pattern pattern = LEFT; pattern <= EXCLUSIVE_OR; pattern++) {
-*amount = (int)take_number(decoder, NAMES[pattern], -1);
- if (*amount >= 0) return pattern;
-}
+    *amount = (int)take_number(decoder, NAMES[pattern], -1);
+    if (*amount >= 0) return pattern;
+  }
   *amount = take_modifier(decoder, "row_mirror") ? ROW - 1 : take_modifier(decoder, "row_half_mirror") ? 7 : 0;
   if (!*amount) refuse(decoder, "unknown DPP pattern");
   return EXCLUSIVE_OR;

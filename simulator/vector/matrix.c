@@ -82,10 +82,14 @@ VECTORISED static unsigned read_factor(const Wave *wave, const MatrixInstruction
 }
 
 INLINE void encode_line(const double *restrict sums, Element element, bool clamp, uint32_t *restrict bits) {
-  if (element == E_F32) EACH_COLUMN bits[i] = bits_of_float((float)sums[i]);
-  else if (element == E_F16) EACH_COLUMN bits[i] = encode_float(sums[i], HALF);
-  else if (element == E_BF16) EACH_COLUMN bits[i] = encode_float(sums[i], BFLOAT);
-  else EACH_COLUMN bits[i] = (uint32_t)(int64_t)(clamp ? fmin(fmax(sums[i], INT32_MIN), INT32_MAX) : sums[i]);
+  if (element == E_F32)
+    EACH_COLUMN bits[i] = bits_of_float((float)sums[i]);
+  else if (element == E_F16)
+    EACH_COLUMN bits[i] = encode_float(sums[i], HALF);
+  else if (element == E_BF16)
+    EACH_COLUMN bits[i] = encode_float(sums[i], BFLOAT);
+  else
+    EACH_COLUMN bits[i] = (uint32_t)(int64_t)(clamp ? fmin(fmax(sums[i], INT32_MIN), INT32_MAX) : sums[i]);
 }
 
 VECTORISED static void multiply(Wave *wave, const Instruction *instruction) {

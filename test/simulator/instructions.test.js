@@ -102,6 +102,7 @@ const EVERYWHERE = [
   ["v_mbcnt_lo_u32_b32 v8, v1, 5; v_mbcnt_hi_u32_b32 v9, v1, 5", [0xaaaaaaaa], [(lane) => 5 + (lane >> 1), 5]],
   ["v_dot4_u32_u8 v8, v1, v1, v2 clamp; v_dot8_u32_u4 v9, v1, v1, 1", [0xff010203, -9], [-1, 465]],
   ["v_dot2_f32_f16 v8, v1, v2, 0.5 neg_hi:[1,0,0]", [0x42004000, 0x45004400], [f32(-6.5)]],
+  ["v_dot2_f32_f16 v8, v1, v1, v2", [0, 1], [0]],
 
   // Scalars, with SCC.
   [scalar("s_add_i32 s8, 0x7fffffff, 1"), [], [1 << 31, 1]],

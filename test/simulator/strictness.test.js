@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
+import { TARGETS } from "../../dist/amdgpu-backend/targets.js";
 import { scratchFile } from "../support/scratch.js";
 import { assemble, attempt, launch } from "./support.js";
 
@@ -161,6 +162,11 @@ test("a code object for another target is fatal", () => {
   const object = assemble("gfx1101", { empty: "" });
   assertFatal(attempt(object, "empty"), /kernel empty: the code object is for gfx1101, and the device is gfx1100/);
   assert.is(attempt(object, "empty", { target: "gfx1101" }).status, 0);
+});
+
+test("every chip runs code built for it", () => {
+  for (const { name: target } of TARGETS)
+    assert.is(attempt(assemble(target, { empty: "" }), "empty", { target }).status, 0);
 });
 
 test("a block or LDS larger than the kernel allows is fatal", () => {

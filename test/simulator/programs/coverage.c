@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_TRIES = 200, END_PROGRAM_GFX10 = 0xbf81, END_PROGRAM = 0xbfb0 };
+enum { MAX_TRIES = 400, END_PROGRAM_GFX10 = 0xbf81, END_PROGRAM = 0xbfb0 };
 
 typedef struct {
   char name[MAX_TEXT];

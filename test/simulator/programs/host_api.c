@@ -211,6 +211,11 @@ static void pools(void) {
   OK(hipMemPoolDestroy(pool));
   OK(hipStreamSynchronize(stream));
   CHECK(*pinned == 81 && used == MIB);
+
+  for (int i = 0; i < 3; i++) {
+    OK(hipMallocAsync(&memory, 10240 * MIB, stream));
+    OK(hipFreeAsync(memory, stream));
+  }
 }
 
 static char *map_twice(void) {
