@@ -45,6 +45,10 @@ export function toFixed(ir: Builder, value: Value, bits: Value): Value {
   return ir.cast("fptosi", ir.intrinsic(f32, "floor", bounded), i32);
 }
 
+export function clampIndex(ir: Builder, index: Value, size: Value): Value {
+  return ir.max(ir.min(index, ir.sub(size, 1), true), 0, true);
+}
+
 export function locate(image: Descriptor, level: Level, { name, coordinate, offsets, blends }: Axis): Span {
   const { ir } = image;
   const [modeField, bitsField, axis] = AXES[name];
@@ -66,7 +70,7 @@ export function locate(image: Descriptor, level: Level, { name, coordinate, offs
 
   const bounded = (): Value[] =>
     [first, ir.add(first, 1)].map((index) => {
-      const clamped = ir.max(ir.min(index, ir.sub(size, 1), true), 0, true);
+      const clamped = clampIndex(ir, index, size);
       return ir.select(ir.and(isMode("border"), ir.icmp("ne", clamped, index)), -1, clamped);
     });
   const repeated = (): Value[] => {

@@ -58,28 +58,20 @@ export class Blend {
     const raws = channel.load(taps.map(({ texel }) => texel));
     const terms = taps.map((tap, index) => ({ ...tap, value: raws[index] ?? tap.weight }));
     const addIntegers = (): void => {
-      const products = terms.map(({ value, weight }) => ir.mul(value, weight));
-      this.sum.set(
-        ir.add(
-          this.sum.get(),
-          ir.resize(
-            products.reduce((a, b) => ir.add(a, b)),
-            i64,
-            true,
-          ),
-        ),
-      );
+      const extend = (value: Value): Value =>
+        ir.select(channel.is("unsigned"), ir.resize(value, i64), ir.resize(value, i64, true));
+      const products = terms.map(({ value, weight }) => ir.mul(extend(value), ir.resize(weight, i64)));
+      this.sum.set(sumOf(ir, [this.sum.get(), ...products]));
     };
     ir.when(this.isFloat, () => this.addFloats(terms), addIntegers);
   }
 
-  /** The bits of an f32. */
   finish(): Value {
     return this.ir.choose(
       this.isFloat,
       i32,
       () => this.roundFloat(),
-      () => this.roundFraction(),
+      () => this.roundInteger(),
     );
   }
 
@@ -126,10 +118,7 @@ export class Blend {
 
     const exponent = ir.max(ir.and(top, -EXPONENT_STEP), this.exponent.get());
     const lower = (value: Value, bits: Value): Value => ir.ashr(value, ir.resize(ir.min(bits, 63), i64));
-    const raised = ir.shl(
-      products.reduce((a, b) => ir.add(a, b)),
-      EXPONENT_STEP,
-    );
+    const raised = ir.shl(sumOf(ir, products), EXPONENT_STEP);
     const addend = lower(raised, ir.sub(ir.add(exponent, EXPONENT_STEP), top));
     this.sum.set(ir.add(lower(this.sum.get(), ir.sub(exponent, this.exponent.get())), addend));
     this.exponent.set(exponent);
@@ -159,14 +148,20 @@ export class Blend {
     return ir.select(isClass(ir, special, CLASS.nan), nan, ir.select(isSpecial, ir.bits(special), finite));
   }
 
-  /** Every result is a fraction of 16 bits. Signed bytes are widened by a series that is cut short. */
-  private roundFraction(): Value {
+  /** A normalised result is a fraction of 16 bits. Signed bytes are widened by a series that is cut short. */
+  private roundInteger(): Value {
     const { ir, channel } = this;
     const sum = ir.resize(this.sum.get(), i32);
     const round = (value: Value): Value => ir.ashr(ir.add(value, FULL_WEIGHT / 2), WEIGHT_BITS);
     const unsigned = round(ir.select(channel.hasBits(8), ir.mul(sum, 0x101), sum));
     const widened = ir.add(sum, ir.ashr(ir.add(ir.add(ir.ashr(sum, 4), ir.ashr(sum, 12)), 4), 3));
     const signed = ir.select(channel.hasBits(8), widened, round(sum));
-    return ir.select(channel.is("snorm"), fromFraction(ir, signed, 15), fromFraction(ir, unsigned, 16));
+    const fraction = ir.select(channel.is("snorm"), fromFraction(ir, signed, 15), fromFraction(ir, unsigned, 16));
+    const integer = ir.select(channel.hasBits(32), ir.resize(ir.ashr(this.sum.get(), WEIGHT_BITS), i32), round(sum));
+    return ir.select(ir.or(channel.is("unsigned"), channel.is("signed")), integer, fraction);
   }
+}
+
+function sumOf(ir: Builder, terms: readonly Value[]): Value {
+  return terms.reduce((a, b) => ir.add(a, b));
 }

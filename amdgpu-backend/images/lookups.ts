@@ -5,7 +5,7 @@ import type { Site } from "../lowering/site.js";
 import { packOffsets, projectOnCube } from "./coordinates.js";
 import { CUBE, type Descriptor } from "./descriptor.js";
 import { coordinatesOf, imageOf } from "./operands.js";
-import { fetch, gather, sampleLayer, sampleVolume } from "./sampler.js";
+import { fetch, fetchLevel, gather, sampleLayer, sampleVolume } from "./sampler.js";
 import { TEXEL } from "./texels.js";
 
 const ZERO = constant(i32, 0);
@@ -19,7 +19,7 @@ export function lookUp(site: Site): Value {
   const image = imageOf(site);
   const lod = modifiers.mipmap === "level" ? site.b : undefined;
   const offsets = offsetsOf(site, lod ? 2 : 1);
-  if (modifiers.ctype === "s32") return fetchTexel(site, image, offsets, lod ?? ZERO);
+  if (modifiers.ctype === "s32") return fetchTexel(site, image, offsets, lod);
   const sampler = modifiers.geometry === "3d" ? sampleVolume : sampleLayer;
   return sampler.call(ir, frame.environment, [...placeOf(site, image, offsets), lod ?? FINEST]);
 }
@@ -57,14 +57,15 @@ function placeOf(site: Site, image: Descriptor, offsets: readonly Value[]): Valu
   return place(CUBE, ...onFace, ir.add(face, ir.mul(cube, CUBE_FACES)));
 }
 
-function fetchTexel(site: Site, image: Descriptor, offsets: readonly Value[], level: Value): Value {
+function fetchTexel(site: Site, image: Descriptor, offsets: readonly Value[], level: Value | undefined): Value {
   const { ir, frame, modifiers } = site;
   const { layer, axes } = coordinatesOf(site);
   const moved = axes.map((axis, at) => ir.add(axis, ir.ashr(ir.shl(offsets[at] ?? ZERO, 28), 28)));
   const [x = ZERO, y = ZERO, z = layer ?? ZERO] = moved;
-  const general = (): Value =>
-    fetch.call(ir, frame.environment, [image.pointer, constant(i32, axes.length), x, y, z, level]);
-  if (modifiers.geometry !== "1d" || level !== ZERO) return general();
+  const place = [image.pointer, constant(i32, axes.length), x, y, z];
+  if (level) return fetchLevel.call(ir, frame.environment, [...place, level]);
+  const general = (): Value => fetch.call(ir, frame.environment, place);
+  if (modifiers.geometry !== "1d") return general();
 
   // tex1Dfetch of 32-bit channels is a plain load.
   const channels = channelsRead(site);

@@ -6,7 +6,7 @@ import type { Cell } from "../ir/function-text.js";
 import { constant, f32, i32, POINTERS, TRUE, type Value } from "../ir/values.js";
 import type { Environment } from "../lowering/environment.js";
 import { routine, type Routine } from "../lowering/routines.js";
-import { FULL_WEIGHT, locate, toFixed, WEIGHT_BITS, type Span } from "./coordinates.js";
+import { clampIndex, FULL_WEIGHT, locate, toFixed, WEIGHT_BITS, type Span } from "./coordinates.js";
 import { Descriptor, type Level } from "./descriptor.js";
 import { Blend, quadWeights, scaleWeight, type Tap } from "./filter.js";
 import { Channel, mapChannels, readTexel, TEXEL } from "./texels.js";
@@ -35,30 +35,35 @@ interface Footprint {
   readonly nextTurn: Value;
 }
 
-/** Integer coordinates name one texel, whatever the sampling modes say. */
-export const fetch = routine("fetch", TEXEL, [POINTERS.const, i32, i32, i32, i32, i32], (ir, args, environment) => {
-  const [pointer, dimensions, x, y, z, index] = args;
+/** Integer coordinates name one texel, whatever the sampling modes say. Outside the image there are zeros. */
+export const fetch = routine("fetch", TEXEL, [POINTERS.const, i32, i32, i32, i32], (ir, args, environment) => {
+  const [pointer, dimensions, x, y, z] = args;
   const image = new Descriptor(ir, pointer);
-  const read = (): Value => {
-    const level = image.level(index);
-    const isInside = ir.and(
-      ir.and(ir.icmp("ult", x, level.width), ir.icmp("ult", y, level.height)),
-      ir.icmp("ult", z, level.depth),
-    );
-    return ir.choose(
-      isInside,
-      TEXEL,
-      () => readTexel(image, environment, image.texel(image.row(level, y, z), x)),
-      ZEROS,
-    );
-  };
-  return ir.choose(
-    ir.and(image.is("dimensions", dimensions), ir.icmp("ult", index, image.get("levels"))),
-    TEXEL,
-    read,
-    ZEROS,
-  );
+  const level = image.base;
+  const tests = [ir.icmp("ult", x, level.width), ir.icmp("ult", y, level.height), ir.icmp("ult", z, level.depth)];
+  const isInside = tests.reduce((all, test) => ir.and(all, test), image.is("dimensions", dimensions));
+  return ir.choose(isInside, TEXEL, () => readTexel(image, environment, image.texel(image.row(level, y, z), x)), ZEROS);
 });
+
+/** With a level as the last argument, the coordinates are clamped instead. */
+export const fetchLevel = routine(
+  "fetch_level",
+  TEXEL,
+  [POINTERS.const, i32, i32, i32, i32, i32],
+  (ir, args, environment) => {
+    const [pointer, dimensions, x, y, z, index] = args;
+    const image = new Descriptor(ir, pointer);
+    const read = (): Value => {
+      const level = image.level(index);
+      const layer = ir.min(z, ir.sub(level.depth, 1));
+      const slice = ir.select(ir.icmp("eq", dimensions, 3), clampIndex(ir, z, level.depth), layer);
+      const row = image.row(level, clampIndex(ir, y, level.height), slice);
+      return readTexel(image, environment, image.texel(row, clampIndex(ir, x, level.width)));
+    };
+    const exists = ir.and(image.is("dimensions", dimensions), ir.icmp("ult", index, image.get("levels")));
+    return ir.choose(exists, TEXEL, read, ZEROS);
+  },
+);
 
 /** Its last argument is the channel. */
 export const gather = routine("gather", TEXEL, [...LOOKUP, i32], (ir, args, environment) => {
@@ -111,10 +116,10 @@ function sample(image: Descriptor, environment: Environment, lookup: Lookup, det
     ir.when(ir.icmp("ne", turn.get(), kept.turn.get()), () => {
       const { texels, ...rest } = footprintOf(image, lookup, detail, turn.get(), isVolume);
       kept.fields = [rest.total, rest.x, rest.y, rest.nextTurn, ...texels].map((field) => {
- const cell = ir.cell(field.type);
- cell.set(field);
- return cell;
-});
+        const cell = ir.cell(field.type);
+        cell.set(field);
+        return cell;
+      });
       kept.turn.set(turn.get());
     });
     const [total = NONE, x = NONE, y = NONE, nextTurn = NONE, ...texels] = kept.fields.map((field) => field.get());

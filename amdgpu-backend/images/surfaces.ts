@@ -1,6 +1,7 @@
 import { constant, i32, i64, POINTERS, VOID, type Value } from "../ir/values.js";
 import { routine } from "../lowering/routines.js";
 import type { Site } from "../lowering/site.js";
+import { clampIndex } from "./coordinates.js";
 import { Descriptor } from "./descriptor.js";
 import { coordinatesOf } from "./operands.js";
 import { mapChannels, TEXEL } from "./texels.js";
@@ -23,7 +24,7 @@ export function withElement(site: Site, image: Descriptor, shift: Value, access:
   let isInside = axes.length === 2 ? ir.icmp("uge", image.get("dimensions"), 2) : image.is("dimensions", axes.length);
   const bound = (index: Value | undefined, size: Value): Value => {
     if (!index) return ZERO;
-    const bounded = modifiers.clamp === "clamp" ? ir.max(ir.min(index, ir.sub(size, 1), true), 0, true) : index;
+    const bounded = modifiers.clamp === "clamp" ? clampIndex(ir, index, size) : index;
     isInside = ir.and(isInside, ir.icmp("ult", bounded, size));
     return bounded;
   };
@@ -43,5 +44,8 @@ export const writeTexel = routine(
   VOID,
   [POINTERS.const, POINTERS.global, TEXEL],
   (ir, [pointer, texel, values]) =>
-    mapChannels(new Descriptor(ir, pointer), (channel, index) => void channel.write(texel, ir.extract(values, index))),
+    mapChannels(new Descriptor(ir, pointer), (channel, index) => {
+      channel.write(texel, ir.extract(values, index));
+      return undefined;
+    }),
 );

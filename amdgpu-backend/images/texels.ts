@@ -83,6 +83,7 @@ export class Channel {
     return ir.among(shift, arms).map((raw) => ir.ashr(ir.shl(raw, spare), spare));
   }
 
+  /** As a lookup returns them, if it does not filter. */
   read(environment: Environment, texels: readonly Value[]): Value[] {
     const { ir } = this;
     const raws = this.load(texels);

@@ -104,7 +104,8 @@ export function lowerCall(frame: Frame, call: Call): void {
     if (external) {
       const fitted = external.params.map((type, index) => ir.resize(args[index] ?? poison(type), type));
       const result = external.call(ir, frame.environment, fitted);
-      return results.forEach(({ formal, cell }) => cell.set(ir.resize(result, passedType(formal), true)));
+      for (const { formal, cell } of results) cell.set(ir.resize(result, passedType(formal), true));
+      return;
     }
     const returned = ir.call(returnType(fn, frame.plan.graph), functionName(fn), args);
     results.forEach(({ formal, cell }, index) => cell.set(ir.field(returned, index, passedType(formal))));

@@ -116,32 +116,6 @@ struct CUDA_ARRAY3D_DESCRIPTOR {
   unsigned NumChannels, Flags;
 };
 
-struct CUDA_RESOURCE_DESC {
-  CUresourcetype resType;
-  union {
-    struct {
-      CUarray hArray;
-    } array;
-    struct {
-      CUmipmappedArray hMipmappedArray;
-    } mipmap;
-    struct {
-      CUdeviceptr devPtr;
-      CUarray_format format;
-      unsigned numChannels;
-      size_t sizeInBytes;
-    } linear;
-    struct {
-      CUdeviceptr devPtr;
-      CUarray_format format;
-      unsigned numChannels;
-      size_t width, height, pitchInBytes;
-    } pitch2D;
-    int reserved[32];
-  } res;
-  unsigned flags;
-};
-
 struct CUDA_RESOURCE_VIEW_DESC {
   int format;
   size_t width, height, depth;

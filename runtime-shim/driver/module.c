@@ -53,7 +53,7 @@ void module_destroy(Module *module) {
     free(module->functions[i]);
   }
   release_device_resources(module);
-  references_destroy_all(module);
+  if (module->context->descriptors) references_destroy_all(module);
   Module **link = &module->library->modules;
   while (*link != module) link = &(*link)->next;
   *link = module->next;

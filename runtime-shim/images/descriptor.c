@@ -155,9 +155,8 @@ CUresult describe_texture(const Device *device, const CUDA_RESOURCE_DESC *resour
   Format format = format_as_sampled((Format){descriptor->encoding, descriptor->channel_shift, 0}, sampling->flags);
   descriptor->encoding = format.encoding;
   texel_encode(format, descriptor->channels, sampling->borderColor, descriptor->border);
-  bool can_blend = format.encoding > ENCODING_SIGNED;
-  descriptor->blends_texels = can_blend && sampling->filterMode == CU_TR_FILTER_MODE_LINEAR;
-  descriptor->blends_levels = can_blend && is_mipmapped && sampling->mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR;
+  descriptor->blends_texels = sampling->filterMode == CU_TR_FILTER_MODE_LINEAR;
+  descriptor->blends_levels = is_mipmapped && sampling->mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR;
   if (!descriptor->width || !descriptor->height) descriptor->dimensions = 0;
   return CUDA_SUCCESS;
 }

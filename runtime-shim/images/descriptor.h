@@ -1,6 +1,7 @@
 /* What kernels know of a texture or surface: docs/store-format.md, "Image descriptors". */
 #pragma once
 
+#include "api/resource.h"
 #include "driver/context.h"
 
 typedef struct {

@@ -30,26 +30,44 @@ static CUresult write_binding(CUtexref handle, Binding binding) {
   return CUDA_SUCCESS;
 }
 
-#define SETTING(Name, Given, Answer, field, is_valid)                                                                  \
-  CUresult cuTexRefSet##Name(CUtexref handle, Given value) {                                                           \
-    Binding binding;                                                                                                   \
-    TRY(read_binding(handle, handle, &binding));                                                                       \
-    REQUIRE(is_valid);                                                                                                 \
-    binding.sampling.field = value;                                                                                    \
-    return write_binding(handle, binding);                                                                             \
-  }                                                                                                                    \
-  CUresult cuTexRefGet##Name(__typeof__(Answer) *value, CUtexref handle) {                                             \
-    Binding binding;                                                                                                   \
-    TRY(read_binding(handle, value, &binding));                                                                        \
-    *value = (Answer)binding.sampling.field;                                                                           \
-    return CUDA_SUCCESS;                                                                                               \
-  }
+#define FIELD(name) offsetof(CUDA_TEXTURE_DESC, name), sizeof((CUDA_TEXTURE_DESC){0}.name)
 
-SETTING(FilterMode, CUfilter_mode, CUfilter_mode, filterMode, true)
-SETTING(MipmapFilterMode, CUfilter_mode, CUfilter_mode, mipmapFilterMode, true)
-SETTING(MipmapLevelBias, float, float, mipmapLevelBias, true)
-SETTING(MaxAnisotropy, unsigned, int, maxAnisotropy, true)
-SETTING(Flags, unsigned, unsigned, flags, !(value & ~(unsigned)TEXTURE_FLAGS))
+static CUresult set(CUtexref handle, size_t offset, size_t size, const void *value) {
+  Binding binding;
+  TRY(read_binding(handle, value, &binding));
+  memcpy((char *)&binding.sampling + offset, value, size);
+  REQUIRE(!(binding.sampling.flags & ~(unsigned)TEXTURE_FLAGS));
+  return write_binding(handle, binding);
+}
+
+static CUresult get(CUtexref handle, size_t offset, size_t size, void *value) {
+  Binding binding;
+  TRY(read_binding(handle, value, &binding));
+  memcpy(value, (char *)&binding.sampling + offset, size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuTexRefSetFilterMode(CUtexref handle, CUfilter_mode mode) { return set(handle, FIELD(filterMode), &mode); }
+CUresult cuTexRefGetFilterMode(CUfilter_mode *mode, CUtexref handle) { return get(handle, FIELD(filterMode), mode); }
+
+CUresult cuTexRefSetMipmapFilterMode(CUtexref handle, CUfilter_mode mode) {
+  return set(handle, FIELD(mipmapFilterMode), &mode);
+}
+CUresult cuTexRefGetMipmapFilterMode(CUfilter_mode *mode, CUtexref handle) {
+  return get(handle, FIELD(mipmapFilterMode), mode);
+}
+
+CUresult cuTexRefSetMipmapLevelBias(CUtexref handle, float bias) { return set(handle, FIELD(mipmapLevelBias), &bias); }
+CUresult cuTexRefGetMipmapLevelBias(float *bias, CUtexref handle) { return get(handle, FIELD(mipmapLevelBias), bias); }
+
+CUresult cuTexRefSetMaxAnisotropy(CUtexref handle, unsigned most) { return set(handle, FIELD(maxAnisotropy), &most); }
+CUresult cuTexRefGetMaxAnisotropy(int *most, CUtexref handle) { return get(handle, FIELD(maxAnisotropy), most); }
+
+CUresult cuTexRefSetFlags(CUtexref handle, unsigned flags) { return set(handle, FIELD(flags), &flags); }
+CUresult cuTexRefGetFlags(unsigned *flags, CUtexref handle) { return get(handle, FIELD(flags), flags); }
+
+CUresult cuTexRefSetBorderColor(CUtexref handle, float *colour) { return set(handle, FIELD(borderColor), colour); }
+CUresult cuTexRefGetBorderColor(float *colour, CUtexref handle) { return get(handle, FIELD(borderColor), colour); }
 
 CUresult cuTexRefSetAddressMode(CUtexref handle, int axis, CUaddress_mode mode) {
   Binding binding;
@@ -64,20 +82,6 @@ CUresult cuTexRefGetAddressMode(CUaddress_mode *mode, CUtexref handle, int axis)
   TRY(read_binding(handle, mode, &binding));
   REQUIRE(axis >= 0 && axis < AXES);
   *mode = binding.sampling.addressMode[axis];
-  return CUDA_SUCCESS;
-}
-
-CUresult cuTexRefSetBorderColor(CUtexref handle, float *colour) {
-  Binding binding;
-  TRY(read_binding(handle, colour, &binding));
-  memcpy(binding.sampling.borderColor, colour, sizeof binding.sampling.borderColor);
-  return write_binding(handle, binding);
-}
-
-CUresult cuTexRefGetBorderColor(float *colour, CUtexref handle) {
-  Binding binding;
-  TRY(read_binding(handle, colour, &binding));
-  memcpy(colour, binding.sampling.borderColor, sizeof binding.sampling.borderColor);
   return CUDA_SUCCESS;
 }
 
