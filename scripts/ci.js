@@ -40,7 +40,7 @@ async function prepare() {
 function runSanitizedTests() {
   const out = join(ROOT, "build/sanitized");
   buildNative("--sanitize", "--out", out);
-  return runTests(findTests(["test/shim/", "test/simulator/"]), { env: { ZLUDA_NATIVE_DIR: out } });
+  return runTests(findTests(["test/services/", "test/shim/", "test/simulator/"]), { env: { ZLUDA_NATIVE_DIR: out } });
 }
 
 async function runIntegrationTests() {

@@ -6,8 +6,8 @@ import { writeGenerated } from "./generated-file.js";
 const shim = new URL("../runtime-shim/", import.meta.url);
 const read = (name) => fs.readFileSync(new URL(name, shim), "utf8");
 
-const sources = fs.readdirSync(new URL("driver/", shim)).filter((name) => name.endsWith(".c"));
-const definitions = sources.flatMap((name) => [...read(`driver/${name}`).matchAll(/^CUresult (cu\w+)\(/gm)]);
+const sources = fs.readdirSync(shim, { recursive: true }).filter((name) => /^(driver|images)\/.*\.c$/.test(name));
+const definitions = sources.flatMap((name) => [...read(name).matchAll(/^CUresult (cu\w+)\(/gm)]);
 const implemented = new Set(definitions.map(([, symbol]) => symbol));
 
 const families = new Map();

@@ -44,6 +44,11 @@ for (const [release, name, ...flags] of [
   });
 }
 
+test("services.cu, by nvcc 12.9", async () => {
+  const { stdout, stderr } = simulate(await precompiled(12.9, "services", ["-arch=sm_86"]));
+  assert.fixture(stderr + stdout, recorded("services"));
+});
+
 let program;
 const shared = async () => (program ??= await precompiled(13.2, "runtime"));
 
