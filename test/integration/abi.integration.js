@@ -14,13 +14,23 @@ import { llvmTool } from "../support/tools.js";
 
 const source = (name) => readFileSync(join(ROOT, "runtime-shim", name), "utf8");
 
+const fieldsOf = (body) => [...body.matchAll(/([\w.]+)(?:\[\d+\])?[,;]/g)].map(([, field]) => field);
+
+/** Turns each nested struct or union into fields named `outer.inner`. */
+function flatten(text) {
+  const flatter = text.replace(/^ +(?:struct|union) \{([^{}]*)\} (\w+);/gm, (_, body, name) =>
+    [name, ...fieldsOf(body).map((field) => `${name}.${field}`)].map((field) => ` ${field};`).join(""),
+  );
+  return flatter === text ? text : flatten(flatter);
+}
+
 /** C expressions for each constant that a header declares, and each struct's size and its fields' places. */
 function factsOf(header) {
-  const text = header.replace(/\/\*[^]*?\*\//g, "");
+  const text = flatten(header.replace(/\/\*[^]*?\*\//g, ""));
   const constants = [...text.matchAll(/(\w+) = |#define (\w+) \(\(/g)].map(([, member, macro]) => member ?? macro);
   const layouts = [...text.matchAll(/struct (\w*) ?\{([^}]*)\} ?(\w*);/g)].flatMap(([, tag, body, alias]) => {
     const type = tag || alias;
-    const fields = [...body.matchAll(/(\w+)(?:\[\d+\])?[,;]/g)].map(([, field]) => field);
+    const fields = fieldsOf(body);
     return [`sizeof(${type})`, ...fields.flatMap((f) => [`offsetof(${type}, ${f})`, `sizeof(((${type} *)0)->${f})`])];
   });
   return [...constants, ...layouts];
