@@ -14,7 +14,7 @@ import type { CheckOptions, PrecompileOptions } from "./options.js";
 import { countKernels, faultsWithoutKernels, kernelOutcomes } from "./outcome.js";
 import { type PlacedModule, placeModules } from "./placement.js";
 import { type Batch, batchesOf, jobsFor } from "./plan.js";
-import { countUnmatched, readProfiles } from "./profile.js";
+import { countUnmatched, readProfiles, withCopies } from "./profile.js";
 import type { Report } from "./report.js";
 import { scanReport } from "./scan.js";
 
@@ -74,7 +74,8 @@ async function surveyStores(paths: readonly string[], write: boolean, options: C
     const message = `none of these files holds ${counted(unmatched, "kernel")} of the profile, which may be of another library or build`;
     options.onProgress?.({ type: "note", message });
   }
-  return { targets, acceptances, inventory, modules, batches: batchesOf(modules, options.shard, profile) };
+  const batches = batchesOf(modules, options.shard, profile && withCopies(profile, modules));
+  return { targets, acceptances, inventory, modules, batches };
 }
 
 /** Removes what crashed runs and older compilers left, so that any history ends in the same store. */

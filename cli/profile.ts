@@ -35,6 +35,25 @@ export function startProfile(path: string): void {
   }
 }
 
+/**
+ * A template kernel is in the module of every source file that uses it, and NVIDIA's runtime takes any one of the copies,
+ * not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
+ */
+export function withCopies(profile: Profile, modules: readonly PlacedModule[]): Profile {
+  const filesOf = ({ found }: PlacedModule): string[] => found.occurrences.map(({ parts }) => parts[0].image.file);
+  const byFile = new Map<string, string[]>();
+  for (const module of modules.filter(({ found }) => profile.has(found.key))) {
+    const mangled = [...(profile.get(module.found.key) ?? [])].filter((name) => name.startsWith("_Z"));
+    for (const file of filesOf(module)) byFile.set(file, [...(byFile.get(file) ?? []), ...mangled]);
+  }
+  return new Map(
+    modules.map((module) => {
+      const copies = filesOf(module).flatMap((file) => byFile.get(file) ?? []);
+      return [module.found.key, new Set([...(profile.get(module.found.key) ?? []), ...copies])];
+    }),
+  );
+}
+
 /** How many of the profile's kernels lie in none of the modules. */
 export function countUnmatched(profile: Profile, modules: readonly PlacedModule[]): number {
   const matched = modules.flatMap(({ found, manifest }) =>

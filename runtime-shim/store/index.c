@@ -100,10 +100,15 @@ static void note_target(const char *name, void *data) {
   snprintf(list + length, TARGET_LIST_SIZE - length, "%s%s", length ? ", " : "", name);
 }
 
+static bool list_targets(const StoredModule *module, char list[TARGET_LIST_SIZE]) {
+  list[0] = 0;
+  for (size_t i = 0; i < module->directory_count; i++) directory_list(module->directories[i], note_target, list);
+  return list[0] != 0;
+}
+
 static CUresult explain_no_parts(const StoredModule *module, const char *target, Problem *problem) {
-  char others[TARGET_LIST_SIZE] = "";
-  for (size_t i = 0; i < module->directory_count; i++) directory_list(module->directories[i], note_target, others);
-  if (!others[0] || strstr(others, target)) {
+  char others[TARGET_LIST_SIZE];
+  if (!list_targets(module, others) || strstr(others, target)) {
     return stored_problem(module, target, problem, CUDA_ERROR_NO_BINARY_FOR_GPU, "%s is not precompiled for %s",
                           stored_name(module), target);
   }
@@ -132,7 +137,10 @@ CUresult index_read(TargetIndex *index, const StoredModule *module, const char *
   index->placements = calloc(module->manifest.kernel_count + 1, sizeof(Placement *));
   if (!index->placements) return CUDA_ERROR_OUT_OF_MEMORY;
   index_update(index, problem);
-  if (index->parts || module->manifest.kernel_count == 0) problem->code = CUDA_SUCCESS;
+  /* With no code for any target, it is a module that a profile passed over. Its variables may be in use all the same.
+   */
+  char others[TARGET_LIST_SIZE];
+  if (index->parts || module->manifest.kernel_count == 0 || !list_targets(module, others)) problem->code = CUDA_SUCCESS;
   return problem->code;
 }
 

@@ -36,7 +36,7 @@ typedef struct {
   char *unusable_text;
 } TargetIndex;
 
-/* Fails if the module has kernels and nothing is stored for the target. Either way the index must be freed. */
+/* Fails if the module has code for other targets only. Either way the index must be freed. */
 CUresult index_read(TargetIndex *index, const StoredModule *module, const char *target, Problem *problem);
 
 /* Adds the parts that have been stored since. What is known already stays where it is. */

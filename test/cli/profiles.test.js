@@ -3,6 +3,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, precompile } from "../../dist/cli/index.js";
 import { readProfiles } from "../../dist/cli/profile.js";
+import { concat } from "../support/bytes.js";
+import { fatbin } from "../support/fatbins.js";
 import { ptxModule, runJson, sha256 } from "../support/precompiler.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
 
@@ -23,6 +25,15 @@ test("only the profiles' kernels are compiled and checked, and a full run adds t
   assert.not.ok((await check([app], { ...options, profiles: [scratchFile(profile("b"))] })).ok);
   const { compiled, cached, failed } = (await precompile([app], options)).totals;
   assert.equal([compiled, cached, failed], [2, 2, 1]);
+});
+
+test("a C++ kernel is compiled in every module of the file that it was recorded from", async () => {
+  const [recorded, sibling, stranger] = [1, 2, 3].map((length) => ptxModule(["_Z1tIiEvv", "plain"], { length }));
+  const app = scratchTree({ app: concat(fatbin(recorded), fatbin(sibling)), other: fatbin(stranger) });
+  const profiles = [scratchFile(profile("_Z1tIiEvv", "plain").replaceAll(KEY, sha256(recorded)))];
+  const { kernels } = await check([app], { targets: ["gfx1100"], profiles });
+  const expected = [`${sha256(recorded)} _Z1tIiEvv`, `${sha256(recorded)} plain`, `${sha256(sibling)} _Z1tIiEvv`];
+  assert.equal(kernels.map(({ module, name }) => `${module} ${name}`).sort(), expected.sort());
 });
 
 test("profiles may be joined, commented, extended, and saved by any editor", () => {

@@ -1,46 +1,22 @@
 // Programs as nvcc builds them, with NVIDIA's own runtime, print in the simulator what they printed on an NVIDIA GPU.
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { precompile } from "../../dist/cli/index.js";
 import { zluda } from "../launcher/support.js";
 import { ROOT } from "../shim/support.js";
 import { scratchTree } from "../support/scratch.js";
-import { nvccOf, shell } from "./support.js";
-
-const here = (path) => join(ROOT, "test/integration", path);
-const recorded = (name) => readFileSync(here(`recorded/${name}.txt`), "utf8");
-
-function compile(release, name, flags = []) {
-  const program = join(scratchTree(), name);
-  const libraries = join(dirname(nvccOf(release)), "../targets/x86_64-linux/lib");
-  shell([nvccOf(release), ...flags, here(`programs/${name}.cu`), "-Xlinker", `-rpath=${libraries}`, "-o", program]);
-  return program;
-}
-
-async function precompiled(...args) {
-  const program = compile(...args);
-  assert.ok((await precompile([program], { targets: ["gfx1100"] })).ok);
-  return program;
-}
-
-const simulate = (program, flags = [], env = {}) =>
-  zluda(["--simulate", "gfx1100", ...flags, "--", program], {
-    env: { ZLUDA_JIT: "0", XDG_CACHE_HOME: scratchTree(), ...env },
-  });
+import { assertPrintsRecorded, compile, precompiled, recorded, simulate } from "./cuda-programs.js";
+import { shell } from "./support.js";
 
 for (const [release, name, ...flags] of [
   [12.9, "runtime"],
   [13.2, "runtime"],
   [12.9, "runtime", "-arch=sm_86", "-cudart=shared", "--default-stream=per-thread"],
   [13.2, "runtime", "-arch=sm_90", "-cudart=shared"],
-  [13.2, "algorithms", "-arch=sm_86"],
 ]) {
   test(`${name}.cu, by nvcc ${release} ${flags.join(" ")}`, async () => {
-    const { stdout, stderr, status } = simulate(await precompiled(release, name, flags));
-    assert.equal([stderr, status], ["", 0]);
-    assert.fixture(stdout, recorded(name));
+    assertPrintsRecorded(await precompiled(release, name, flags), name);
   });
 }
 
