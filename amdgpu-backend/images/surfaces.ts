@@ -1,4 +1,5 @@
 import { constant, i32, i64, POINTERS, VOID, type Value } from "../ir/values.js";
+import { CUDA_ERROR_ILLEGAL_ADDRESS } from "../lowering/environment.js";
 import { routine } from "../lowering/routines.js";
 import type { Site } from "../lowering/site.js";
 import { clampIndex } from "./coordinates.js";
@@ -6,7 +7,6 @@ import { Descriptor } from "./descriptor.js";
 import { coordinatesOf } from "./operands.js";
 import { mapChannels, TEXEL } from "./texels.js";
 
-const CUDA_ERROR_ILLEGAL_ADDRESS = 700;
 const CUDA_ERROR_MISALIGNED_ADDRESS = 716;
 const ZERO = constant(i32, 0);
 

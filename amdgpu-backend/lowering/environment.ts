@@ -58,5 +58,6 @@ export function hiddenArgument(ir: Builder, offset: number, type: Type, range?: 
   return ir.load(type, pointer, { metadata: INVARIANT + bounds });
 }
 
+export const CUDA_ERROR_ILLEGAL_ADDRESS = 700;
 export const CUDA_ERROR_INVALID_PC = 718;
 export const CUDA_ERROR_LAUNCH_FAILED = 719;

@@ -1,4 +1,4 @@
-// The functions that PTX declares and NVIDIA's driver supplies: PTX Interoperability, "System Calls".
+// The functions that PTX declares and NVIDIA's driver supplies.
 import { parameterBits } from "../../ptx-frontend/ast.js";
 import { isDefined, type PtxFunction } from "../../ptx-frontend/index.js";
 import { VOID } from "../ir/values.js";

@@ -5,7 +5,7 @@ import { compareAndSwap } from "../idioms/atomics.js";
 import type { Builder } from "../ir/builder.js";
 import { constant, FALSE, i1, i32, i64, POINTERS, vector, VOID, type Argument, type Value } from "../ir/values.js";
 import { toPointer } from "../lowering/addresses.js";
-import { CUDA_ERROR_LAUNCH_FAILED, type Environment } from "../lowering/environment.js";
+import { CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_LAUNCH_FAILED, type Environment } from "../lowering/environment.js";
 import { routine } from "../lowering/routines.js";
 import { coherent, setting, update } from "./fields.js";
 
@@ -72,13 +72,14 @@ class Heap {
 
   release(address: Value): void {
     const { ir } = this;
-    const require = (condition: Value): void =>
-      ir.when(ir.not(condition), () => this.environment.fail(ir, CUDA_ERROR_LAUNCH_FAILED));
+    const require = (condition: Value, status: number): void =>
+      ir.when(ir.not(condition), () => this.environment.fail(ir, status));
     const offset = ir.sub(ir.sub(address, GRANULE), this.memory);
-    require(ir.icmp("ult", ir.lshr(offset, 4), ir.resize(this.granules, i64)));
+    require(ir.icmp("ult", ir.lshr(offset, 4), ir.resize(this.granules, i64)), CUDA_ERROR_ILLEGAL_ADDRESS);
     const header = ir.load(HEADER, this.headerOf(address));
     const [first, count] = [ir.extract(header, 0), ir.extract(header, 1)];
-    require(ir.icmp("eq", ir.and(ir.xor(first, ir.extract(header, 2)), ir.xor(count, ir.extract(header, 3))), -1));
+    const check = ir.and(ir.xor(first, ir.extract(header, 2)), ir.xor(count, ir.extract(header, 3)));
+    require(ir.icmp("eq", check, -1), CUDA_ERROR_LAUNCH_FAILED);
     ir.store(constant(HEADER, 0), this.headerOf(address));
 
     const end = ir.add(first, count);

@@ -207,6 +207,11 @@ def largest_block(module):
     say(*struct.unpack("Q", download(slot, 8)))
 
 
+def foreign_free(module):
+    launch(function(module, "release"), 1, 1, 0, 0, upload(struct.pack("Q", make("MemAlloc_v2", 4))))
+    say(status("CtxSynchronize"))
+
+
 def double_free(module):
     slot = make("MemAlloc_v2", 8)
     for kernel in "allocate", "release", "release":

@@ -19,8 +19,13 @@ const { report, code, notes } = await compileModule(
   `.extern .func __assertfail(.param .b64 a, .param .b64 b, .param .b32 c, .param .b64 d, .param .b64 e);
   .extern .func (.param .b32 r) vprintf(.param .b64 a, .param .b64 b);
   .extern .func free(.param .b64 a, .param .b64 b);
+  .extern .func __assert_fail(.param .b64 a, .param .b64 b, .param .b32 c, .param .b64 d);
   .global .samplerref sampler;\n` +
     kernel("talks", "call (d0), vprintf, (h, h); call __assertfail, (h, h, x, h, 1)") +
+    kernel(
+      "points",
+      "mov.u64 h, __assert_fail; like: .callprototype _ (.param .b64 _, .param .b64 _, .param .b32 _, .param .b64 _); call h, (h, h, x, h), like",
+    ) +
     kernel("fetches", `tex.1d.v4.f32.s32 ${D}, [h, {x}]`) +
     REFUSED.map(([body], index) => kernel(`refused${index}`, body)).join(""),
 );
@@ -33,6 +38,10 @@ test("printf and assert need no scratch memory, hostcall or trap", () => {
   assert.not.match(notes("gfx1100"), /hostcall|uses_dynamic_stack: true/);
   assert.match(code("gfx1100", "zluda.assertfail"), "s_endpgm");
   assert.not.match(code("gfx1100", "zluda.assertfail"), "s_trap");
+});
+
+test("a service can be called through a pointer", () => {
+  assert.match(code("gfx1100", "points"), "s_swappc_b64");
 });
 
 test("a record's length is stored only after its contents have arrived", () => {

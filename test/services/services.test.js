@@ -67,6 +67,10 @@ test("a block whose size overflows with its header is refused", () => {
   assert.is(play("calls", "largest_block"), "0\n");
 });
 
+test("freeing memory from outside the heap is an illegal address, as on NVIDIA's driver", () => {
+  assert.is(play("calls", "foreign_free"), "700\n");
+});
+
 test("what the sampler cannot do is refused by name", () => {
   const names = [
     "CU_AD_FORMAT_BC1_UNORM",
