@@ -6,8 +6,11 @@ import { flushOperand, flushResult } from "./subnormals.js";
 /** `min` or `max` of native floats, with all of the instruction's modifiers. */
 export function floatExtreme(site: Site, operands: readonly Value[]): Value {
   const { ir, opcode, modifiers } = site;
+  // Before RDNA 4, LLVM 22 merges a chain into v_min3 and forgets that a signalling NaN must first be made quiet.
+  const quiet = (value: Value): Value =>
+    site.frame.target.rdna < 4 ? ir.intrinsic(value.type, "canonicalize", value) : value;
   const chosen = operands
-    .map((operand) => flushOperand(site, modifiers.abs ? fabs(ir, operand) : operand))
+    .map((operand) => quiet(flushOperand(site, modifiers.abs ? fabs(ir, operand) : operand)))
     .reduce((a, b) => {
       const number = extreme(ir, opcode === "min" ? "min" : "max", a, b);
       return modifiers.NaN ? ir.select(ir.fcmp("uno", a, b), signBit(a.type) - 1n, number) : number;

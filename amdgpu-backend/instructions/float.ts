@@ -27,12 +27,13 @@ function compute(site: Site, values: readonly Value[], operation: (...scalars: V
 
 /**
  * Whether a `.ftz` product must be checked for having been rounded up to 2^-126. That takes several instructions, so
- * in flush mode a product that is rounded to nearest is checked only on its way to memory.
+ * in flush mode a product that is rounded to nearest is checked only on its way to memory, or if its factors are constants.
  */
-function checksUnderflow({ frame, instruction, modifiers }: Site): boolean {
+function checksUnderflow({ frame, instruction, modifiers }: Site, ...factors: Value[]): boolean {
   const rounding = roundingOf(modifiers.round);
   if (!modifiers.ftz || rounding === "rz") return false;
   if (rounding !== "rn" || !frame.plan.flushesSubnormals) return true;
+  if (factors.every(({ constant }) => constant !== undefined)) return true;
   const uses = floatResults(frame).get(instruction)?.uses ?? [];
   return uses.some(({ user }) => user.kind === "instruction" && user.mnemonic.opcode === "st");
 }
@@ -44,7 +45,7 @@ function multiply(site: Site): Value {
   offerFactors(site, values);
   return compute(site, values, (a, b) => {
     const result = product(ir, a, b, rounding);
-    if (!checksUnderflow(site)) return flushResult(site, result);
+    if (!checksUnderflow(site, a, b)) return flushResult(site, result);
     return flushByDouble(ir, result, product(ir, twice(ir, a), b, rounding));
   });
 }
@@ -54,7 +55,7 @@ function multiplyAdd(site: Site, values: readonly Value[]): Value {
   const rounding = roundingOf(modifiers.round);
   return compute(site, values, (a, b, c) => {
     const result = fusedSum(ir, a, b, c, rounding);
-    if (!checksUnderflow(site)) return flushResult(site, result);
+    if (!checksUnderflow(site, a, b)) return flushResult(site, result);
     return flushByDouble(ir, result, fusedSum(ir, twice(ir, a), b, twice(ir, c), rounding));
   });
 }

@@ -1,5 +1,6 @@
 import move from "../../ptx-frontend/instructions/move.js";
-import { FALSE, i1, i32, i64, int, POINTERS, typed, VOID, type Value } from "../ir/values.js";
+import { allocate, arenaOf } from "../idioms/arena.js";
+import { FALSE, i1, i32, i64, int, POINTERS, type Value } from "../ir/values.js";
 import { toInteger, toPointer } from "../lowering/addresses.js";
 import { parameterLayout } from "../lowering/layout.js";
 import { lowering } from "../lowering/rules.js";
@@ -42,12 +43,10 @@ export default lowering(move, {
   fromGeneric: (site) => (windowOf(site) ? site.ir.and(site.a, 0xffffffff) : site.a),
   isspacep: isInSpace,
   alloca: (site) => {
-    const { ir, a } = site;
     const align = site.has(1) ? site.constant(1) : 8;
     if (align < 1 || (align & (align - 1)) !== 0) site.refuse("an alignment that is no power of two");
-    const pointer = ir.value(POINTERS.local, `alloca i8, ${typed(ir.resize(a, i32))}, align ${align}, addrspace(5)`);
-    return toInteger(ir, pointer, a.type);
+    return allocate(site.frame, site.a, align);
   },
-  stacksave: ({ ir, type }) => toInteger(ir, ir.intrinsic(POINTERS.local, "stacksave"), int(type.bits)),
-  stackrestore: ({ ir, a }) => void ir.intrinsic(VOID, "stackrestore", toPointer(ir, a, POINTERS.local)),
+  stacksave: ({ frame }) => arenaOf(frame).used.get(),
+  stackrestore: ({ ir, frame, a }) => arenaOf(frame).used.set(ir.resize(a, i32)),
 });

@@ -15,4 +15,6 @@ export const TARGET_FEATURES = "+wavefrontsize32";
 export const LLVM_OPTIONS: readonly string[] = [
   // Strength reduction and reassociation: the compiler that wrote the PTX has done them.
   "-amdgpu-scalar-ir-passes=0",
+  // LLVM 22 drops the masks of 24-bit factors, and then joins the product to a sum in a 32-bit multiply-add.
+  "-amdgpu-codegenprepare-mul24=0",
 ];

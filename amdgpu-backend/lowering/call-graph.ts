@@ -34,6 +34,10 @@ export class CallGraph {
     return this.exiting.has(fn);
   }
 
+  reachesRecursion(fn: PtxFunction): boolean {
+    return !this.inlinedSizes.has(fn);
+  }
+
   shouldInline(fn: PtxFunction): boolean {
     return (this.inlinedSizes.get(fn) ?? Infinity) <= INLINE_LIMIT;
   }

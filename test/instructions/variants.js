@@ -2,7 +2,17 @@
 // instructions for the first and folds the second. These rewrite a case so, and it must still match its recording.
 
 /** The families whose cases are all `forms` in which threads do not meet. */
-export const ELEMENTWISE = ["approx", "bits", "compare", "convert", "float", "half", "integer", "video"];
+export const ELEMENTWISE = [
+  "approx",
+  "bits",
+  "combinations",
+  "compare",
+  "convert",
+  "float",
+  "half",
+  "integer",
+  "video",
+];
 
 const CONSTANT_ROW = Number(process.env.CASE_ROW ?? 0);
 const ROW_OF_THREAD = /mad\.lo\.u32 %i, %i, \d+, %t;/;

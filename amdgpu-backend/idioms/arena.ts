@@ -1,0 +1,42 @@
+// PTX's alloca takes from a fixed arena in the function's frame. LLVM 22's own dynamic stack gives addresses 32 times too
+// large on RDNA 1 and 2, and reserves 32 times too much on later chips.
+import type { Cell } from "../ir/function-text.js";
+import { array, constant, i32, i64, i8, type Value } from "../ir/values.js";
+import { toInteger } from "../lowering/addresses.js";
+import { CUDA_ERROR_LAUNCH_FAILED } from "../lowering/environment.js";
+import type { Frame } from "../lowering/frame.js";
+
+/** CUDA's whole stack is 1 KiB unless a program asks for more. */
+const ARENA_BYTES = 4096;
+const RECURSIVE_ARENA_BYTES = 256;
+
+interface Arena {
+  readonly start: Value;
+  readonly size: number;
+  readonly used: Cell;
+}
+
+const arenas = new WeakMap<Frame, Arena>();
+
+export function arenaOf(frame: Frame): Arena {
+  let arena = arenas.get(frame);
+  if (!arena) {
+    const { ir, plan, fn } = frame;
+    const size = !fn.isKernel && plan.graph.reachesRecursion(fn) ? RECURSIVE_ARENA_BYTES : ARENA_BYTES;
+    arena = { start: ir.alloca(array(i8, size), 16), size, used: ir.cell(i32, constant(i32, 0)) };
+    arenas.set(frame, arena);
+  }
+  return arena;
+}
+
+/** Returns a local address. If the arena is full, the launch fails. */
+export function allocate(frame: Frame, bytes: Value, align: number): Value {
+  const { ir, environment } = frame;
+  const { start, size, used } = arenaOf(frame);
+  const base = toInteger(ir, start, i64);
+  const address = ir.and(ir.add(ir.add(base, ir.resize(used.get(), i64)), align - 1), -align);
+  const end = ir.add(ir.sub(address, base), ir.min(ir.resize(bytes, i64), size + 1));
+  ir.when(ir.icmp("ugt", end, size), () => environment.fail(ir, CUDA_ERROR_LAUNCH_FAILED));
+  used.set(ir.resize(end, i32));
+  return ir.resize(address, bytes.type);
+}
