@@ -46,6 +46,7 @@ export function shell([command, ...args], { env = {}, status = 0, ...options } =
 /** Of exactly this release, 12.9 or 13.2. */
 export const nvccOf = (release) => fromConda(`nvcc-${release}`, nvccPackages(TOOLKITS[release]), "nvcc");
 export const nvcc = () => findProgram("nvcc") ?? nvccOf(12.9);
+export const cuobjdump = () => fromConda("cuobjdump", ["cuda-cuobjdump=12.9.82"], "cuobjdump");
 export const actionlint = () =>
   findProgram("actionlint") ?? fromConda("actionlint", ["actionlint=1.7.12"], "actionlint");
 

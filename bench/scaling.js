@@ -1,0 +1,43 @@
+// How the cost grows with the input, and falls with a second worker.
+import { scratchFile } from "../test/support/scratch.js";
+import { modulesOf, precompile } from "./runs.js";
+
+const LARGE_MODULE_BYTES = 10e6;
+
+/** Kernels of loads, arithmetic and branches, each step in new registers as a compiler would write it. */
+function generated(kernels, steps) {
+  const step = (_, at) => `ld.global.u32 %v${at}, [%data+${4 * at}]; mad.lo.u32 %sum, %sum, %v${at}, ${at};
+    setp.lt.u32 %p${at}, %sum, %v${at}; @%p${at} bra SKIP${at}; st.global.u32 [%data+${4 * at}], %sum; SKIP${at}:`;
+  const kernel = (_, index) => `.entry k${index}(.param .u64 data) {
+    .reg .u64 %data; .reg .u32 %sum, %v<${steps}>; .reg .pred %p<${steps}>;
+    ld.param.u64 %data, [data]; mov.u32 %sum, %tid.x; mad.wide.u32 %data, %sum, ${index + 1}, %data;
+    ${Array.from({ length: steps }, step).join("\n")} }`;
+  return scratchFile(
+    `.version 8.0\n.target sm_86\n.address_size 64\n${Array.from({ length: kernels }, kernel).join("\n")}`,
+  );
+}
+
+export default async function scaling(findPackage) {
+  const alone = (file) => precompile([file, "--jobs", "1"]);
+  const outside = ({ cpu, inLlvm }) => cpu - inLlvm;
+  const base = await alone(generated(10, 200));
+  const figures = [];
+  for (const [change, file] of [
+    ["ten times the kernels", generated(100, 200)],
+    ["kernels ten times as long", generated(10, 2000)],
+  ]) {
+    const run = await alone(file);
+    figures.push(
+      { name: `Time outside LLVM, with ${change}`, value: outside(run) / outside(base), atMost: 11 },
+      { name: `A worker's memory, with ${change}`, value: run.childMegabytes / base.childMegabytes, atMost: 11 },
+    );
+  }
+
+  const large = modulesOf(await findPackage("llama.cpp")).filter(({ size }) => size >= LARGE_MODULE_BYTES);
+  const file = scratchFile(large.sort((a, b) => a.size - b.size)[0].read());
+  const [one, two] = [await alone(file), await precompile([file, "--jobs", "2"])];
+  return [
+    ...figures,
+    { name: "Times as fast with two workers, on one large module", value: one.wall / two.wall, atLeast: 1.8 },
+  ];
+}
