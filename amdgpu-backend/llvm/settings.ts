@@ -17,4 +17,6 @@ export const LLVM_OPTIONS: readonly string[] = [
   "-amdgpu-scalar-ir-passes=0",
   // LLVM 22 drops the masks of 24-bit factors, and then joins the product to a sum in a 32-bit multiply-add.
   "-amdgpu-codegenprepare-mul24=0",
+  // Lowering lays out shared memory, and the dynamic bytes start right after it. LLVM must add nothing of its own.
+  "-disable-promote-alloca-to-lds",
 ];

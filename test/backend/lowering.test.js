@@ -109,4 +109,15 @@ test("a kernel of a hundred thousand blocks needs no deep stack", () => {
   assert.equal(lower(`.entry k() { .reg .pred p; .reg .b32 r; ${steps} }`).failures, []);
 });
 
+test("local arrays never move to shared memory, where they would lie on the dynamic bytes", async () => {
+  const uses = Array.from(
+    { length: 8 },
+    (_, n) => `{ .local .align 4 .b32 t[8]; mov.u64 q, t; cvta.local.u64 q, q; st.b32 [q + 4], i;
+      ld.global.b32 j, [p + ${4 * n}]; st.b32 [q + 12], j; ld.b32 i, [q + 4]; }`,
+  );
+  const { report } = await compileModule(`.entry k(.param .u64 out) {
+    .reg .b32 i, j; .reg .b64 p, q; ld.param.u64 p, [out]; ld.global.b32 i, [p]; ${uses.join("")} st.global.b32 [p], i; }`);
+  assert.is(report.kernels[0].lds, 0);
+});
+
 test.run();
