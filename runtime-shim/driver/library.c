@@ -18,6 +18,7 @@ CUresult library_new(const void *data, size_t size, const char *origin, Library 
   *library = calloc(1, sizeof **library);
   if (!*library) return CUDA_ERROR_OUT_OF_MEMORY;
   (*library)->kind = image.kind;
+  (*library)->stored.is_bundle = image.kind == IMAGE_BUNDLE;
   (*library)->stored.origin = origin ? strdup(origin) : NULL;
   memcpy((*library)->stored.key, image.key, sizeof image.key);
   if (!precompiler_is_allowed() || bundle_add(&(*library)->bundle, &image)) return CUDA_SUCCESS;

@@ -36,9 +36,10 @@ CUresult stored_problem(const StoredModule *module, const char *target, Problem 
   vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
   bool has_out = needs_out_option(module, store);
+  const char *placeholder = module->is_bundle ? "--link FILES_WITH_THE_PTX" : "FILE_WITH_THE_PTX";
   bool is_unplaced = !module->origin && !has_out;
   return problem_set(problem, code, "%s; run: zluda_precompile %s --target %s%s%s%s", cause,
-                     module->origin ? shell_quote(source_word, module->origin) : "FILE_WITH_THE_PTX", target,
+                     module->origin ? shell_quote(source_word, module->origin) : placeholder, target,
                      has_out ? " --out " : "", has_out ? shell_quote(store_word, store) : "",
                      is_unplaced ? " --out DIR, and name DIR in ZLUDA_STORE" : "");
 }

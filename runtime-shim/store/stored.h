@@ -27,6 +27,8 @@ typedef struct {
   char key[DIGEST_SIZE];
   /* The file that holds the image, or null if the program made or read it at run time. */
   char *origin;
+  /* The result of cuLinkComplete. */
+  bool is_bundle;
   /* Each STORE/KEY, in the order of the search. */
   char *directories[MAX_STORES];
   size_t directory_count;

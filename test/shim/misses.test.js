@@ -120,6 +120,7 @@ test("cuLink joins PTX and an archive, in any order, under the key that --link g
     ["step.o", elf({ sections: [[".nv_fatbin", fatbin(`${header}.visible .global .u32 step = 9;`)]] })],
   ]);
   const cwd = await precompiled({ "a.ptx": caller, "lib.a": library }, { link: true });
+  assert.match(run([PROGRAM, "a.ptx:lib.a"], {}, { cwd }).stderr, "run: zluda_precompile --link");
   for (const input of ["a.ptx:lib.a", "lib.a:a.ptx", "linked"])
     assert.is(output([PROGRAM, input, "a"], { ZLUDA_STORE: ".zluda" }, { cwd }), "a 9\n");
 });
