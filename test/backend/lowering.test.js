@@ -17,11 +17,11 @@ function lower(text) {
   )[0];
 }
 
-test("every family but that of clusters and tensors has rules", () => {
+test("every family has rules, but those that are refused by name", () => {
   const lacksRules = ([, family]) => !Object.values(family).flat().every(findLowering);
   assert.equal(
     [...FAMILIES].filter(lacksRules).map(([name]) => name),
-    ["clusters-and-tensors"],
+    ["clusters-and-tensors", "newer-matrices"],
   );
 });
 
