@@ -1,6 +1,6 @@
 import { testFamilies } from "./suites.js";
 import { ELEMENTWISE } from "./variants.js";
 
-await testFamilies(ELEMENTWISE, { target: "gfx1100", operands: "constant" });
+testFamilies(ELEMENTWISE, { target: "gfx1100", operands: "constant" });
 // RDNA 4 has scalar floating-point instructions too.
-for (const target of ["gfx1100", "gfx1201"]) await testFamilies(ELEMENTWISE, { target, operands: "uniform" });
+for (const target of ["gfx1100", "gfx1201"]) testFamilies(ELEMENTWISE, { target, operands: "uniform" });

@@ -1,4 +1,4 @@
 import { FAMILIES } from "./harness.js";
 import { testFamilies } from "./suites.js";
 
-for (const target of ["gfx1030", "gfx1201"]) await testFamilies(FAMILIES, { target });
+for (const target of ["gfx1030", "gfx1201"]) testFamilies(FAMILIES, { target });

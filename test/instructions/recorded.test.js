@@ -1,4 +1,4 @@
 import { FAMILIES } from "./harness.js";
 import { testFamilies } from "./suites.js";
 
-await testFamilies(FAMILIES, { target: "gfx1100" });
+testFamilies(FAMILIES, { target: "gfx1100" });

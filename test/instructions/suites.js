@@ -1,11 +1,14 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { loadCases, runCases } from "./harness.js";
+import { FAMILIES, loadCases, runCases } from "./harness.js";
+
+// Loaded at once, since uvu starts on the tests that it has as soon as anything is awaited.
+const CASES = new Map(await Promise.all(FAMILIES.map(async (family) => [family, await loadCases(family)])));
 
 /** A test for each case of these families. `options` are those of `runCases`. */
-export async function testFamilies(families, options) {
+export function testFamilies(families, options) {
   for (const family of families) {
-    const cases = await loadCases(family);
+    const cases = CASES.get(family);
     const test = suite(`${family}: ${Object.values(options).join(", ")}`);
     let faultsOf;
     for (const testCase of cases) {

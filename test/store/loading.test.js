@@ -6,7 +6,16 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, copyShim, precompile } from "../../dist/cli/index.js";
 import { nativeLibrary } from "../../dist/cli/native.js";
-import { CLI, filesIn, makeStale, OBEYING_PERMISSIONS, ptxFiles, run, sha256, snapshot } from "../support/precompiler.js";
+import {
+  CLI,
+  filesIn,
+  makeStale,
+  OBEYING_PERMISSIONS,
+  ptxFiles,
+  run,
+  sha256,
+  snapshot,
+} from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 import { findToolchain } from "../support/tools.js";
 import { launch } from "./launch.js";
