@@ -13,7 +13,8 @@ export class Source {
     const start = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
     let end = bytes.length;
     while (end > start && bytes[end - 1] === 0) end--;
-    this.text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1", start, end);
+    const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1", start, end);
+    this.text = text.includes("\n") ? text : text.replaceAll("\r", "\n");
   }
 
   position(at: number): { line: number; column: number } {

@@ -31,7 +31,7 @@ export function encodingOf(bytes: Buffer): Encoding {
 export function startsAsPtx(head: (size: number) => Buffer): boolean {
   for (let size = HEADER_BYTES; size <= MAX_PREAMBLE_BYTES; size *= 16) {
     const bytes = head(size);
-    const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+    const text = withLineFeeds(new TextDecoder(encodingOf(bytes)).decode(bytes));
     const first = skipBlank(text, 0);
     if (matchesAt(FIRST_DIRECTIVE, text, first)) return true;
     if (first + LOOK_AHEAD < text.length || bytes.length < size) break;
@@ -39,9 +39,14 @@ export function startsAsPtx(head: (size: number) => Buffer): boolean {
   return false;
 }
 
+/** Whether a file that does not start as PTX was surely meant to. Other formats have this extension too. */
+export function isSpoiltPtx(path: string, region: Region): boolean {
+  return /\.ptx$/i.test(path) && /\.target\s+sm_\d/.test(region.peek(0, HEADER_BYTES).toString("latin1"));
+}
+
 /** The architecture that a module names, as `sm_86`. */
 export function targetOf(text: Buffer): string {
-  const head = withoutComments(text.toString("latin1", 0, MAX_PREAMBLE_BYTES + HEADER_BYTES));
+  const head = withoutComments(withLineFeeds(text.toString("latin1", 0, MAX_PREAMBLE_BYTES + HEADER_BYTES)));
   return /\.target\s[\w\s,]*?\b(sm_\d+[af]?)\b/.exec(head)?.[1] ?? "unknown";
 }
 
@@ -109,6 +114,11 @@ function moduleLength(text: string, anotherFollows: boolean): number {
 
 function isBinary(byte: number): boolean {
   return byte < 0x09 || (byte > 0x0d && byte < 0x20);
+}
+
+/** For text whose lines end in CR alone. */
+function withLineFeeds(text: string): string {
+  return text.includes("\n") ? text : text.replaceAll("\r", "\n");
 }
 
 function withoutComments(text: string): string {

@@ -9,7 +9,7 @@ import type { FileKind, Image, Problem, ScannedFile } from "./interface.js";
 import { MAX_ARCHIVE_DEPTH } from "./limits.js";
 import { isCoff, isPe, readCoff, readPe } from "./pe.js";
 import { BadInput, orFault, type Place, toProblem } from "./problem.js";
-import { startsAsPtx } from "./ptx-text.js";
+import { isSpoiltPtx, startsAsPtx } from "./ptx-text.js";
 import { openFile, type Region } from "./region.js";
 import { type Finding, searchData, searchFatbins } from "./search.js";
 
@@ -22,6 +22,10 @@ export function scanFile(path: string): ScannedFile {
     const file = openFile(path);
     try {
       kind = kindOf(file.region);
+      if (kind === "other" && isSpoiltPtx(path, file.region)) {
+        const message = "something other than comments comes before the PTX's .version";
+        throw new BadInput("damaged-file", message, "remove it, or write the file again");
+      }
       scan.search(file.region, kind, { file: path }, 0);
     } finally {
       file.close();

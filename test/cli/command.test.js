@@ -128,4 +128,19 @@ test("--list compiles nothing, and --extract writes every PTX entry under a name
   assert.not.ok(existsSync(join(app, ".zluda")));
 });
 
+test("PTX whose lines end in CR alone compiles, and one with rubbish before its header is reported", async () => {
+  const text = `// a comment\n${ptxModule(["k"])}`;
+  const folder = scratchTree({
+    "old.ptx": text.replaceAll("\n", "\r"),
+    "pasted.ptx": `\x1b[0m${text}`,
+    "points.ptx": "4 4",
+  });
+  const { report, status } = await runJson([folder]);
+  assert.equal([status, report.totals.compiled], [1, 1]);
+  assert.equal(
+    report.problems.map(({ file, code }) => [file.slice(folder.length + 1), code]),
+    [["pasted.ptx", "damaged-file"]],
+  );
+});
+
 test.run();
