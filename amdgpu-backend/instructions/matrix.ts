@@ -3,8 +3,8 @@ import { laneFields, laneSatisfies, readLane } from "../idioms/lanes.js";
 import { multiplyOnTiles } from "../idioms/matrix/accumulators.js";
 import { loadRows, storeRows } from "../idioms/matrix/addressed-rows.js";
 import { at, packSums, productOf, unpackSums } from "../idioms/matrix/fragments.js";
-import { multiplyInLanes } from "../idioms/matrix/in-lanes.js";
-import { paceProduct } from "../idioms/matrix/pacing.js";
+import { multiplyByCall, multiplyInLanes } from "../idioms/matrix/in-lanes.js";
+import { paceProduct, runOfProducts } from "../idioms/matrix/pacing.js";
 import { multiplyInQuadPairs } from "../idioms/matrix/quad-pairs.js";
 import { loadMatrix, storeMatrix } from "../idioms/matrix/strided-rows.js";
 import { fitsTiles } from "../idioms/matrix/tiles.js";
@@ -14,6 +14,8 @@ import type { Site } from "../lowering/site.js";
 
 function multiplyWithoutTiles(site: Site): readonly Value[] {
   const { ir, modifiers } = site;
+  const isOfHalves = site.opcode === "mma" && !modifiers.sparse && /^b?f16$/.test(modifiers.atype ?? "");
+  if (isOfHalves && runOfProducts(site).isLong) return multiplyByCall(site);
   paceProduct(site);
   const product = productOf(modifiers, site.values(0), site.values(1));
   const addends = unpackSums(ir, site.values(2), modifiers.ctype);

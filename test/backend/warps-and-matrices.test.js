@@ -24,6 +24,7 @@ const KERNELS = {
   bf16: product("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"),
   s8: product("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"),
   chain: `${product()} ${F16} ${SUMS}, {r2, r3, r0, r1}, {r5, r4}, ${SUMS};`,
+  long: product().repeat(20),
   branch: `${product()} setp.eq.u32 p, n, 0; @p bra END; ${F16} ${MORE}, ${A}, {r6, r7}, ${MORE}; END:`,
   loop: `AGAIN: ${LOADED_PAIR} add.u32 t, t, 1024; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra AGAIN;`,
 };
@@ -67,6 +68,11 @@ for (const target of TARGETS) {
 test("gfx1030: products are dot instructions", () => {
   assert.is(count(code("gfx1030", "f16"), /v_dot2c?_f32_f16/g), 32);
   assert.is(count(code("gfx1030", "s8"), /v_dot4c?_i32_i8/g), 32);
+});
+
+test("gfx1030: a long run of products calls one copy of them", () => {
+  assert.is(count(code("gfx1030", "long"), /s_swappc/g), 20);
+  assert.is(count(code("gfx1030", "long"), /v_dot2/g), 0);
 });
 
 for (const target of ["gfx1100", "gfx1201"]) {

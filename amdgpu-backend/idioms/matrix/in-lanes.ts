@@ -1,45 +1,117 @@
 // Products without matrix hardware: each lane fetches its own rows and columns, a word at a time in the order of k.
+import type { Modifiers } from "../../../ptx-frontend/forms.js";
 import type { Builder } from "../../ir/builder.js";
-import { constant, f32, i32, type Value } from "../../ir/values.js";
+import { constant, f32, i32, vector, type Value } from "../../ir/values.js";
 import type { Frame } from "../../lowering/frame.js";
+import { routine, type Routine } from "../../lowering/routines.js";
 import type { Site } from "../../lowering/site.js";
+import type { Target } from "../../targets.js";
 import { fusedSum } from "../directed-rounding.js";
 import { dot2, dot4 } from "../dot.js";
 import { fma } from "../floats.js";
 import { laneFields, readLane, readQuadLane } from "../lanes.js";
 import { roundingOf } from "../rounding.js";
-import { at, multipliedAs, range, widenWord, type Product } from "./fragments.js";
+import { at, multipliedAs, packSums, productOf, range, unpackSums, widenWord, type Product } from "./fragments.js";
 import { originOf } from "./memory.js";
 import { reuse } from "./reuse.js";
 
 /** The tensor cores ignore the rest of a tf32's bits. */
 const TF32_BITS = 0xffffe000;
 
+/** Where a product is emitted: in its own function, or in a routine. */
+interface Context {
+  readonly ir: Builder;
+  readonly target: Target;
+  readonly modifiers: Modifiers;
+}
+
+/** Gives a lane the words that it needs of one register of a factor. */
+type Fetch = (register: Value, type: string) => readonly Value[];
+
 export function multiplyInLanes(site: Site, product: Product, initial: readonly Value[]): readonly Value[] {
   const { ir, frame, modifiers } = site;
+  const context = { ir, target: frame.target, modifiers };
+  const { type } = product.left;
+  const isCheap = /^(?:b?f16|tf32)$/.test(type) || (/^[su]8$/.test(type) && frame.target.hasDotProducts);
+  if (!isCheap || modifiers.sparse) return multiplyInLoops(site, context, product, initial);
+  const rows: Fetch = (register, held) => reuse(frame, `row ${held}`, [register], () => readRow(ir, register, held));
+  return multiplyUnrolled(context, product, initial, rows, (register, held) => wholeColumns(frame, register, held));
+}
+
+const routines = new Map<string, Routine>();
+
+/**
+ * One `mma` of 16-bit floats, as a call. A long run of them in line would fill the instruction cache many times over, and
+ * take LLVM ten times as long.
+ */
+export function multiplyByCall(site: Site): Value[] {
+  const { frame, instruction, modifiers } = site;
+  const { target } = frame;
+  const [a, b, c] = [site.values(0), site.values(1), site.values(2)];
+  const words = [...a, ...b, ...c].map((value) => site.ir.bits(value));
+  const name = `${instruction.mnemonic.text}.${target.name}`;
+  const result = vector(i32, instruction.mnemonic.destinations[0]?.length ?? 0);
+  const emit = (ir: Builder, args: readonly Value[]): Value => {
+    const product = productOf(modifiers, args.slice(0, a.length), args.slice(a.length, -c.length));
+    const addends = args.slice(-c.length).map((word) => ir.bitcast(word, at(c, 0).type));
+    const initial = unpackSums(ir, addends, modifiers.ctype);
+    const rows: Fetch = (register, type) => readRow(ir, register, type);
+    const columns: Fetch = (register, type) => readWholeColumns(ir, register, type);
+    const sums = multiplyUnrolled({ ir, target, modifiers }, product, initial, rows, columns);
+    return ir.pack(packSums(ir, sums, modifiers.dtype).map((sum) => ir.bits(sum)));
+  };
+  const callee =
+    routines.get(name) ??
+    routine(
+      name,
+      result,
+      words.map(({ type }) => type),
+      emit,
+    );
+  routines.set(name, callee);
+  return site.ir.unpack(callee.call(site.ir, frame.environment, words), i32);
+}
+
+/** `rows` has a word for each band of A, and `columns` one for each sum. */
+function addWords(
+  context: Context,
+  product: Product,
+  sums: readonly Value[],
+  rows: Value[],
+  columns: Value[],
+): Value[] {
+  return sums.map((sum, index) => dot(context, product, at(rows, (index >> 1) % rows.length), at(columns, index), sum));
+}
+
+function multiplyUnrolled(
+  context: Context,
+  product: Product,
+  initial: readonly Value[],
+  rowOf: Fetch,
+  columnsOf: Fetch,
+): readonly Value[] {
   const { left, right } = product;
-  /** `rows` has a word for each band of A, and `columns` one for each sum. */
-  const add = (sums: readonly Value[], rows: readonly Value[], columns: readonly Value[]): Value[] =>
-    sums.map((sum, index) => dot(site, product, at(rows, (index >> 1) % rows.length), at(columns, index), sum));
+  return range(at(left.bands, 0).length).reduce((sums, step) => {
+    const rows = left.bands.map((band) => rowOf(at(band, step), left.type));
+    const columns = right.bands.map((band) => columnsOf(at(band, step), right.type));
+    return range(4).reduce((sofar, word) => {
+      const pairs = columns.flatMap((words) => left.bands.flatMap(() => [at(words, word), at(words, 4 + word)]));
+      return addWords(
+        context,
+        product,
+        sofar,
+        rows.map((words) => at(words, word)),
+        pairs,
+      );
+    }, sums);
+  }, initial);
+}
+
+function multiplyInLoops(site: Site, context: Context, product: Product, initial: readonly Value[]): readonly Value[] {
+  const { ir, modifiers } = site;
+  const { left, right } = product;
   const forEachRowBand = (pair: readonly Value[]): Value[] => left.bands.flatMap(() => pair);
   const steps = range(at(left.bands, 0).length);
-
-  const isCheap = /^(?:b?f16|tf32)$/.test(left.type) || (/^[su]8$/.test(left.type) && frame.target.hasDotProducts);
-  if (isCheap && !modifiers.sparse) {
-    return steps.reduce((sums, step) => {
-      const rows = left.bands.map((band) => wholeRow(frame, at(band, step), left.type));
-      const columns = right.bands.map((band) => wholeColumns(frame, at(band, step), right.type));
-      return range(4).reduce((sofar, word) => {
-        const pairs = columns.flatMap((words) => forEachRowBand([at(words, word), at(words, 4 + word)]));
-        return add(
-          sofar,
-          rows.map((words) => at(words, word)),
-          pairs,
-        );
-      }, sums);
-    }, initial);
-  }
-
   const selectors = modifiers.sparse ? sparseSelectors(site, product) : undefined;
   const columnsOf = (band: readonly Value[], step: number, word: Value): Value[] => {
     if (!selectors) return forEachRowBand(readColumns(ir, at(band, step), word));
@@ -55,7 +127,9 @@ export function multiplyInLanes(site: Site, product: Product, initial: readonly 
     (sums, step) =>
       loopOverWords(ir, sums, (sofar, word) => {
         const rows = left.bands.map((band) => readQuadLane(ir, significant(ir, at(band, step), left.type), word));
-        return add(
+        return addWords(
+          context,
+          product,
           sofar,
           rows,
           right.bands.flatMap((band) => columnsOf(band, step, word)),
@@ -70,15 +144,18 @@ function significant(ir: Builder, word: Value, type: string): Value {
 }
 
 /** The four words of this lane's row in a register of A. */
-function wholeRow(frame: Frame, register: Value, type: string): readonly Value[] {
-  const { ir } = frame;
-  return reuse(frame, `row ${type}`, [register], () => {
-    const own = significant(ir, register, type);
-    return range(4).map((word) => readQuadLane(ir, own, constant(i32, word)));
-  });
+function readRow(ir: Builder, register: Value, type: string): Value[] {
+  const own = significant(ir, register, type);
+  return range(4).map((word) => readQuadLane(ir, own, constant(i32, word)));
 }
 
 /** The four words of each of this lane's two columns in a register of B. */
+function readWholeColumns(ir: Builder, register: Value, type: string): Value[] {
+  const own = significant(ir, register, type);
+  return range(8).map((lane) => readLane(ir, own, laneFields(ir, [0, 2, 3]), lane));
+}
+
+/** The same, from an earlier product or straight from memory where that is possible. */
 function wholeColumns(frame: Frame, register: Value, type: string): readonly Value[] {
   const { ir } = frame;
   return reuse(frame, `columns ${type}`, [register], () => {
@@ -93,8 +170,7 @@ function wholeColumns(frame: Frame, register: Value, type: string): readonly Val
           .map((word) => significant(ir, word, type));
       });
     }
-    const own = significant(ir, register, type);
-    return range(8).map((lane) => readLane(ir, own, laneFields(ir, [0, 2, 3]), lane));
+    return readWholeColumns(ir, register, type);
   });
 }
 
@@ -155,12 +231,12 @@ function sparseSelectors(site: Site, { left }: Product): Value[][] {
 }
 
 /** `sum` plus the products of the elements of two registers. */
-function dot({ ir, frame, modifiers }: Site, { left, right }: Product, a: Value, b: Value, sum: Value): Value {
+function dot({ ir, target, modifiers }: Context, { left, right }: Product, a: Value, b: Value, sum: Value): Value {
   const asFloats = (x: Value, y: Value, total: Value): Value => fma(ir, ir.bitcast(x, f32), ir.bitcast(y, f32), total);
   const add = (x: Value, y: Value, total: Value): Value => {
     switch (multipliedAs(left.type)) {
       case "f16":
-        return dot2(ir, frame.target, x, y, total);
+        return dot2(ir, target, x, y, total);
       case "bf16":
         return asFloats(ir.and(x, 0xffff0000), ir.and(y, 0xffff0000), asFloats(ir.shl(x, 16), ir.shl(y, 16), total));
       case "tf32":
@@ -170,7 +246,7 @@ function dot({ ir, frame, modifiers }: Site, { left, right }: Product, a: Value,
       case "b1":
         return ir.add(ir.intrinsic(i32, "ctpop", ir[modifiers.logic as "and" | "xor"](x, y)), total);
       default:
-        return dot4(ir, frame.target, [x, left.type.startsWith("s")], [y, right.type.startsWith("s")], total);
+        return dot4(ir, target, [x, left.type.startsWith("s")], [y, right.type.startsWith("s")], total);
     }
   };
   const others = widenWord(ir, b, right.type);

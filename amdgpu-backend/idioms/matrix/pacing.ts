@@ -6,17 +6,28 @@ import type { Site } from "../../lowering/site.js";
 const FEW_PRODUCTS = 16;
 const PRODUCTS_IN_A_REGION = 2;
 
-const blocks = new WeakMap<Block, { readonly isLong: boolean; begun: number }>();
+interface Run {
+  readonly isLong: boolean;
+  begun: number;
+}
+
+const runs = new WeakMap<Block, Run>();
+
+/** The products of the block that the instruction is in. */
+export function runOfProducts({ frame: { block } }: Site): Run {
+  let run = runs.get(block);
+  if (!run) {
+    const products = block.statements.filter((each) => each.kind === "instruction" && each.mnemonic.modifiers.ctype);
+    runs.set(block, (run = { isLong: products.length > FEW_PRODUCTS, begun: 0 }));
+  }
+  return run;
+}
 
 /**
  * Call before each product. LLVM's scheduler gathers the loads of a whole block at its start, spills them, and takes time
  * that grows faster than the block. So a long run of products is cut into regions, which keep the order of the PTX.
  */
-export function paceProduct({ ir, frame: { block } }: Site): void {
-  let pace = blocks.get(block);
-  if (!pace) {
-    const products = block.statements.filter((each) => each.kind === "instruction" && each.mnemonic.modifiers.ctype);
-    blocks.set(block, (pace = { isLong: products.length > FEW_PRODUCTS, begun: 0 }));
-  }
-  if (pace.isLong && ++pace.begun % PRODUCTS_IN_A_REGION === 0) ir.intrinsic(VOID, "amdgcn.sched.barrier", 0);
+export function paceProduct(site: Site): void {
+  const run = runOfProducts(site);
+  if (run.isLong && ++run.begun % PRODUCTS_IN_A_REGION === 0) site.ir.intrinsic(VOID, "amdgcn.sched.barrier", 0);
 }
