@@ -196,6 +196,13 @@ function flows(mnemonic) {
     for (const guard of ["@%p0", "@!%p0"]) p.emit(`${guard} ${mnemonic}`, late[1], load(p, 4, rows), single, late[1]);
     for (const result of [first[1], swapped[1], ...late]) p.output(result, d, mnemonic);
   });
+  const long = program(`a long run of ${mnemonic}`, (p) => {
+    const [a, b] = [p.input(4, type), p.input(4, type)];
+    for (let index = 0; index < 18; index++) {
+      const words = [...b, ...a].slice(index % 6, (index % 6) + 2);
+      p.output(product(p, a, words, p.input(length, d)), d, mnemonic);
+    }
+  });
   const looped = program(`loops of ${mnemonic}`, (p) => {
     const rows = p.rows(p.shared(12, type), 48);
     const [held, ...sums] = [p.input(4, type), ...[0, 1, 2, 3].map(() => p.input(length, d))];
@@ -218,7 +225,7 @@ function flows(mnemonic) {
       setp.lt.u32 %p1, %t, 3; @%p1 ret;`);
     for (const result of [...sums, seen]) p.output(result, d === "s32" ? d : "b32", mnemonic);
   });
-  return [straight, looped];
+  return [straight, long, looped];
 }
 
 /** A GEMM's loop over matrices in global memory, with a stride that is not known. */
