@@ -1,4 +1,5 @@
 // `.ci/run [STEP...]`: every check, or the named ones. A failed step does not stop the others.
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { runConformance } from "./conformance.js";
@@ -19,7 +20,7 @@ const STEPS = {
   "clang-format": checkCFormat,
   "clang-tidy": () => check(node("scripts/build-native.js", "--tidy")),
   drift: checkGeneratedFiles,
-  tests: () => runTests(findTests()),
+  tests: runNpmTest,
   "slow-tests": () => runTests(findTests([], ".ci.js")),
   sanitizers: runSanitizedTests,
   integration: runIntegrationTests,
@@ -34,6 +35,19 @@ async function prepare() {
   process.env.CLANG_TIDY ??= await llvmProgram("clang-tidy");
   buildNative();
   return { passed: 1 };
+}
+
+/** Its closing line is held back, so that the run has only one. */
+function runNpmTest() {
+  const { stdout, status } = spawnSync("npm", ["test"], {
+    cwd: ROOT,
+    stdio: ["ignore", "pipe", 2],
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+  const [line = "", passed = 0, failed = 0] = /^(\d+) passed, (\d+) failed\n$/m.exec(stdout) ?? [];
+  process.stdout.write(stdout.replace(line, ""));
+  return { passed: Number(passed), failed: Math.max(Number(failed), status === 0 ? 0 : 1) };
 }
 
 /** The tests that drive the C code from C programs, which can link a sanitizer's runtime as Node and Python cannot. */

@@ -149,6 +149,19 @@ test("reads a code object only when a kernel of it is asked for, and takes a who
   ]);
 });
 
+test("kernels in different code objects, and the host, see one copy of a variable", async () => {
+  // So long that it gets a code object of its own.
+  const padding = "mov.u32 r, 0;\n".repeat(9000);
+  const directory = await precompiled({
+    "counter.ptx": `.version 8.0\n.target sm_86\n.address_size 64\n.global .u32 counter = 40;
+      .entry bump() { .reg .u32 r; ${padding} red.global.add.u32 [counter], 2; }
+      .entry peek(.param .u64 out) {
+        .reg .u32 r; .reg .u64 a; ld.param.u64 a, [out]; ld.global.u32 r, [counter]; st.u32 [a], r; }`,
+  });
+  assert.is(filesIn(directory, ".hsaco").length, 2);
+  assert.is(output([build("counter.c"), join(directory, "counter.ptx")]), "42 42\n102 102\n");
+});
+
 test("skips unknown records and fields, but refuses a newer format or a larger environment", () => {
   const { module, file } = application();
   for (const suffix of ["manifest", ".index"]) {
