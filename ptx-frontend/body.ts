@@ -127,7 +127,10 @@ class BodyParser {
   private declaration(): void {
     const { lexer, fn } = this;
     const linkage = parseLinkage(lexer);
-    if (startsFunction(lexer)) return this.declare(parseFunctionHeading(lexer, fn.module, linkage));
+    if (startsFunction(lexer)) {
+      this.declare(parseFunctionHeading(lexer, fn.module, linkage));
+      return;
+    }
     if (!startsDeclaration(lexer)) throw lexer.unexpected("an instruction, a label or a declaration");
     const specifiers = parseSpecifiers(lexer);
     lexer.list(() => {

@@ -4,13 +4,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { scratchFile } from "../support/scratch.js";
-import { llvmTool } from "../support/tools.js";
+import { findToolchain, llvmTool } from "../support/tools.js";
 
 export const HERE = path.dirname(fileURLToPath(import.meta.url));
 export const ROOT = path.join(HERE, "../..");
 export const NATIVE = path.resolve(process.env.ZLUDA_NATIVE_DIR || path.join(ROOT, "build"));
 export const LIBRARY = path.join(NATIVE, "simulator/libamdhip64.so.6");
 export const GENERATIONS = ["gfx1030", "gfx1100", "gfx1201"];
+
+// For every program that the tests start: the system's loader does not know an LLVM from conda.
+process.env.ZLUDA_LLVM = findToolchain().libLlvm;
 
 export const execute = (command, args, input) =>
   execFileSync(command, args, { input, maxBuffer: 1 << 28, stdio: "pipe" });
