@@ -1,9 +1,8 @@
 // Products without matrix hardware: each lane fetches its own rows and columns, a word at a time in the order of k.
 import type { Modifiers } from "../../../ptx-frontend/forms.js";
 import type { Builder } from "../../ir/builder.js";
-import { constant, f32, i32, vector, type Value } from "../../ir/values.js";
+import { constant, f32, i32, type Value } from "../../ir/values.js";
 import type { Frame } from "../../lowering/frame.js";
-import { routine, type Routine } from "../../lowering/routines.js";
 import type { Site } from "../../lowering/site.js";
 import type { Target } from "../../targets.js";
 import { fusedSum } from "../directed-rounding.js";
@@ -11,7 +10,7 @@ import { dot2, dot4 } from "../dot.js";
 import { fma } from "../floats.js";
 import { laneFields, readLane, readQuadLane } from "../lanes.js";
 import { roundingOf } from "../rounding.js";
-import { at, multipliedAs, packSums, productOf, range, unpackSums, widenWord, type Product } from "./fragments.js";
+import { at, multipliedAs, range, widenWord, type Product } from "./fragments.js";
 import { originOf } from "./memory.js";
 import { reuse } from "./reuse.js";
 
@@ -26,7 +25,7 @@ interface Context {
 }
 
 /** Gives a lane the words that it needs of one register of a factor. */
-type Fetch = (register: Value, type: string) => readonly Value[];
+export type Fetch = (register: Value, type: string) => readonly Value[];
 
 export function multiplyInLanes(site: Site, product: Product, initial: readonly Value[]): readonly Value[] {
   const { ir, frame, modifiers } = site;
@@ -36,40 +35,6 @@ export function multiplyInLanes(site: Site, product: Product, initial: readonly 
   if (!isCheap || modifiers.sparse) return multiplyInLoops(site, context, product, initial);
   const rows: Fetch = (register, held) => reuse(frame, `row ${held}`, [register], () => readRow(ir, register, held));
   return multiplyUnrolled(context, product, initial, rows, (register, held) => wholeColumns(frame, register, held));
-}
-
-const routines = new Map<string, Routine>();
-
-/**
- * One `mma` of 16-bit floats, as a call. A long run of them in line would fill the instruction cache many times over, and
- * take LLVM ten times as long.
- */
-export function multiplyByCall(site: Site): Value[] {
-  const { frame, instruction, modifiers } = site;
-  const { target } = frame;
-  const [a, b, c] = [site.values(0), site.values(1), site.values(2)];
-  const words = [...a, ...b, ...c].map((value) => site.ir.bits(value));
-  const name = `${instruction.mnemonic.text}.${target.name}`;
-  const result = vector(i32, instruction.mnemonic.destinations[0]?.length ?? 0);
-  const emit = (ir: Builder, args: readonly Value[]): Value => {
-    const product = productOf(modifiers, args.slice(0, a.length), args.slice(a.length, -c.length));
-    const addends = args.slice(-c.length).map((word) => ir.bitcast(word, at(c, 0).type));
-    const initial = unpackSums(ir, addends, modifiers.ctype);
-    const rows: Fetch = (register, type) => readRow(ir, register, type);
-    const columns: Fetch = (register, type) => readWholeColumns(ir, register, type);
-    const sums = multiplyUnrolled({ ir, target, modifiers }, product, initial, rows, columns);
-    return ir.pack(packSums(ir, sums, modifiers.dtype).map((sum) => ir.bits(sum)));
-  };
-  const callee =
-    routines.get(name) ??
-    routine(
-      name,
-      result,
-      words.map(({ type }) => type),
-      emit,
-    );
-  routines.set(name, callee);
-  return site.ir.unpack(callee.call(site.ir, frame.environment, words), i32);
 }
 
 /** `rows` has a word for each band of A, and `columns` one for each sum. */
@@ -83,7 +48,7 @@ function addWords(
   return sums.map((sum, index) => dot(context, product, at(rows, (index >> 1) % rows.length), at(columns, index), sum));
 }
 
-function multiplyUnrolled(
+export function multiplyUnrolled(
   context: Context,
   product: Product,
   initial: readonly Value[],
@@ -144,13 +109,13 @@ function significant(ir: Builder, word: Value, type: string): Value {
 }
 
 /** The four words of this lane's row in a register of A. */
-function readRow(ir: Builder, register: Value, type: string): Value[] {
+export function readRow(ir: Builder, register: Value, type: string): Value[] {
   const own = significant(ir, register, type);
   return range(4).map((word) => readQuadLane(ir, own, constant(i32, word)));
 }
 
 /** The four words of each of this lane's two columns in a register of B. */
-function readWholeColumns(ir: Builder, register: Value, type: string): Value[] {
+export function readWholeColumns(ir: Builder, register: Value, type: string): Value[] {
   const own = significant(ir, register, type);
   return range(8).map((lane) => readLane(ir, own, laneFields(ir, [0, 2, 3]), lane));
 }
