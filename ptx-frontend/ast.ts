@@ -170,6 +170,11 @@ export type Statement = Label | Instruction | Branch | Call | Leave;
 
 export const SINK: Operand = { kind: "sink" };
 
+/** A scalar is its own one element. */
+export function elementsOf(operand: Operand | undefined): readonly Operand[] {
+  return operand?.kind === "vector" ? operand.elements : operand ? [operand] : [];
+}
+
 export function parameterBits(parameter: Parameter): number {
   if (parameter.kind === "vector") return parameter.elements.reduce((sum, element) => sum + element.type.bits, 0);
   return parameter.kind === "register" ? parameter.type.bits : parameter.size * 8;

@@ -1,6 +1,6 @@
 // Our calling convention: each parameter goes by value, whether PTX keeps it in a register or in the param space. A
 // function in which a thread may exit returns a flag as well, since a lane cannot end before the rest of its wave.
-import { parameterBits } from "../../ptx-frontend/ast.js";
+import { elementsOf, parameterBits } from "../../ptx-frontend/ast.js";
 import type { Call, Operand, Parameter, PtxFunction } from "../../ptx-frontend/index.js";
 import { array, FALSE, i1, i32, int, poison, struct, TRUE, typed, VOID, type Type, type Value } from "../ir/values.js";
 import { findExternal } from "../services/externals.js";
@@ -52,7 +52,7 @@ function send(frame: Frame, formal: Parameter, actual: Operand): Value {
   const pointer = parameterPointer(frame, actual);
   if (pointer) return ir.load(passedType(formal), pointer, { align: 4 });
   const formals = formal.kind === "vector" ? formal.elements : [formal];
-  const actuals = actual.kind === "vector" ? actual.elements : [actual];
+  const actuals = elementsOf(actual);
   const parts = formals.map(({ type }, index) => frame.value(actuals[index] ?? actual, type));
   return reinterpret(frame, ir.concatenate(parts), passedType(formal));
 }
@@ -65,7 +65,7 @@ function receive(frame: Frame, formal: Parameter, destination: Operand, value: V
     return;
   }
   const bits = parameterBits(formal);
-  const registers = destination.kind === "vector" ? destination.elements : [destination];
+  const registers = elementsOf(destination);
   const parts = ir.unpack(reinterpret(frame, value, int(bits)), int(bits / registers.length));
   parts.forEach((part, index) => frame.write(registers[index] ?? destination, part));
 }

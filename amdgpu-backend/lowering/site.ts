@@ -1,5 +1,5 @@
 import type { Modifiers } from "../../ptx-frontend/forms.js";
-import { SINK } from "../../ptx-frontend/ast.js";
+import { elementsOf, SINK } from "../../ptx-frontend/ast.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import { typeNamed, type PtxType } from "../../ptx-frontend/types.js";
 import type { Builder } from "../ir/builder.js";
@@ -115,8 +115,4 @@ export class Site {
     if (!type) throw new Error(`source ${index} has no type`);
     return type;
   }
-}
-
-function elementsOf(operand: Operand): readonly Operand[] {
-  return operand.kind === "vector" ? operand.elements : [operand];
 }

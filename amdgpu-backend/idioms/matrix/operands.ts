@@ -1,9 +1,6 @@
 // The registers of the instructions that products are planned around.
+import { elementsOf } from "../../../ptx-frontend/ast.js";
 import type { Instruction, Operand, Register, Statement } from "../../../ptx-frontend/index.js";
-
-export function elementsOf(operand: Operand | undefined): readonly Operand[] {
-  return operand?.kind === "vector" ? operand.elements : operand ? [operand] : [];
-}
 
 /** The destination and source of a `mov` that always copies one whole operand to a register. */
 export function asCopy(statement: Statement): readonly [to: Register, from: Operand] | undefined {

@@ -1,6 +1,7 @@
 // An mma fills half of a tile's columns. Kernels use each A with several B, so two of them can often share one WMMA.
+import { elementsOf } from "../../../ptx-frontend/ast.js";
 import type { Instruction, Operand, Statement } from "../../../ptx-frontend/index.js";
-import { asCopy, elementsOf, registersIn } from "./operands.js";
+import { asCopy, registersIn } from "./operands.js";
 
 /** How many statements ahead a partner may be. Its sums hold registers all that way. */
 const REACH = 64;
