@@ -21,9 +21,8 @@ export async function getPackage(row, directory) {
 }
 
 function download({ registry, spec }, directory, createCondaPrefix) {
-  // These builds ask for an NVIDIA driver of their own major version, which reading them does not need.
-  const pretendDriver = { CONDA_OVERRIDE_CUDA: /cuda13/.test(spec) ? "13.2" : "12.9" };
-  if (registry !== "npm") return createCondaPrefix(directory, [spec], pretendDriver);
+  // These builds ask for an NVIDIA driver at least as new as they are, which reading them does not need.
+  if (registry !== "npm") return createCondaPrefix(directory, [spec], { CONDA_OVERRIDE_CUDA: "13.2" });
   say(`downloading ${spec} with npm`);
   mkdirSync(directory, { recursive: true });
   if (!succeeds(["npm", "pack", "--silent", spec], { cwd: directory })) throw new SetupError(`cannot download ${spec}`);
