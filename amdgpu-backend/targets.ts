@@ -1,23 +1,68 @@
+/** Some bits of a hardware register, as s_getreg_b32 names them. */
+export type HardwareField = readonly [register: number, offset: number, width: number];
+
 export interface Target {
   /** As LLVM and HIP spell it. */
   readonly name: string;
-  readonly rdna: 1 | 2 | 3 | 4;
+  /** Zero for GFX9, which is Vega and CDNA. */
+  readonly rdna: 0 | 1 | 2 | 3 | 4;
+  /** Only `idioms/lanes.ts` need mind it. */
+  readonly waveSize: 32 | 64;
   /** The most LDS that one block can have. */
   readonly sharedBytes: number;
   /** Has the v_dot2, v_dot4 and v_dot8 instructions. */
   readonly hasDotProducts: boolean;
+  /** Of the steady counter. */
+  readonly nanosecondsPerTick: number;
+  /** Together they tell one multiprocessor from another. */
+  readonly processorFields: readonly HardwareField[];
 }
 
-const CHIPS = [
+const [HW_ID, XCC_ID, HW_ID1] = [4, 20, 23];
+
+const GFX9 = { rdna: 0, waveSize: 64, sharedBytes: 65536, hasDotProducts: true } as const;
+
+/** Their fields are the compute unit, shader array and shader engine. gfx942 has one array, but up to eight dies. */
+const GFX9_CHIPS: readonly Target[] = [
+  { ...GFX9, name: "gfx906", nanosecondsPerTick: 40, processorFields: [[HW_ID, 8, 7]] },
+  { ...GFX9, name: "gfx90a", nanosecondsPerTick: 40, processorFields: [[HW_ID, 8, 8]] },
+  {
+    ...GFX9,
+    name: "gfx942",
+    nanosecondsPerTick: 10,
+    processorFields: [
+      [HW_ID, 8, 4],
+      [HW_ID, 13, 2],
+      [XCC_ID, 0, 3],
+    ],
+  },
+];
+
+/** Its fields are the workgroup processor, shader array and shader engine. */
+const RDNA = {
+  waveSize: 32,
+  sharedBytes: 65536,
+  nanosecondsPerTick: 10,
+  processorFields: [
+    [HW_ID1, 10, 4],
+    [HW_ID1, 16, 1],
+    [HW_ID1, 18, 3],
+  ],
+} as const;
+
+const RDNA_CHIPS = [
   [1, "gfx1010 gfx1011 gfx1012 gfx1013"],
   [2, "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036"],
   [3, "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"],
   [4, "gfx1200 gfx1201"],
 ] as const;
 
-export const TARGETS: readonly Target[] = CHIPS.flatMap(([rdna, names]) =>
-  names.split(" ").map((name) => ({ name, rdna, sharedBytes: 65536, hasDotProducts: !/^gfx101[03]$/.test(name) })),
-);
+export const TARGETS: readonly Target[] = [
+  ...GFX9_CHIPS,
+  ...RDNA_CHIPS.flatMap(([rdna, names]) =>
+    names.split(" ").map((name) => ({ ...RDNA, name, rdna, hasDotProducts: !/^gfx101[03]$/.test(name) })),
+  ),
+];
 
 export function findTarget(name: string): Target | undefined {
   return TARGETS.find((target) => target.name === name);

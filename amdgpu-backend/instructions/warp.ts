@@ -6,11 +6,11 @@ import {
   broadcastLane,
   laneId,
   laneSatisfies,
-  permuteLanes,
+  lowestLane,
   readLane,
-  readLaneXor,
   WARP_SIZE,
 } from "../idioms/lanes.js";
+import { permuteLanes, readLaneXor } from "../idioms/permutations.js";
 import type { Builder } from "../ir/builder.js";
 import { constant, FALSE, i32, TRUE, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
@@ -60,11 +60,6 @@ function vote(site: Site): Value {
 /** Lanes that have exited, or that a short last warp never had, are no members. */
 function membersOf(ir: Builder, mask: Value): Value {
   return ir.and(activeLanes(ir), mask);
-}
-
-/** WARP_SIZE if there is none. */
-function lowestLane(ir: Builder, lanes: Value): Value {
-  return ir.intrinsic(i32, "cttz", lanes, FALSE);
 }
 
 function readLeader(ir: Builder, value: Value, mask: Value): Value {

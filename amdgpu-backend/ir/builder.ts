@@ -1,3 +1,4 @@
+import type { Target } from "../targets.js";
 import { FunctionText } from "./function-text.js";
 import {
   constant,
@@ -55,6 +56,10 @@ export class Builder extends FunctionText {
   shl = this.folding("shl");
   lshr = this.folding("lshr");
   ashr = this.folding("ashr");
+
+  constructor(readonly target: Target) {
+    super();
+  }
 
   not(value: Value): Value {
     return this.xor(value, -1);

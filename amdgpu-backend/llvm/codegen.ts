@@ -3,7 +3,7 @@ import { PtxError } from "../../ptx-frontend/diagnostic.js";
 import type { Target } from "../targets.js";
 import * as c from "./library.js";
 import { REPORT_IT } from "./protocol.js";
-import { CODEGEN_LEVEL, LLVM_OPTIONS, PASS_PIPELINE, TARGET_FEATURES } from "./settings.js";
+import { CODEGEN_LEVEL, LLVM_OPTIONS, PASS_PIPELINE } from "./settings.js";
 
 const TRIPLE = "amdgcn-amd-amdhsa";
 
@@ -71,7 +71,7 @@ export class CodeGenerator {
     return object;
   }
 
-  private machine({ name }: Target): Machine {
+  private machine({ name, waveSize }: Target): Machine {
     const known = this.machines.get(name);
     if (known) return known;
     const amdgpu = this.create((result, message) => this.llvm.getTargetFromTriple(TRIPLE, result, message));
@@ -79,7 +79,8 @@ export class CodeGenerator {
       amdgpu,
       TRIPLE,
       name,
-      TARGET_FEATURES,
+      // With xnack and sramecc left open, an object loads whichever way they are set.
+      `+wavefrontsize${waveSize}`,
       CODEGEN_LEVEL,
       c.RELOCATION_PIC,
       c.CODE_MODEL_DEFAULT,

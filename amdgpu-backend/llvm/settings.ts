@@ -8,9 +8,6 @@ export const PASS_PIPELINE =
 /** As in `llc -O2`. */
 export const CODEGEN_LEVEL = 2;
 
-/** A PTX warp is one wave. */
-export const TARGET_FEATURES = "+wavefrontsize32";
-
 /** Options as `llc` spells them. They apply to the whole worker process. */
 export const LLVM_OPTIONS: readonly string[] = [
   // Strength reduction and reassociation: the compiler that wrote the PTX has done them.

@@ -23,8 +23,8 @@ export interface Setting {
 
 /** The state of one function while it is lowered: where we are, and what its operands hold. */
 export class Frame implements Setting {
-  readonly ir = new Builder();
-  readonly registers = new Registers(this.ir);
+  readonly ir: Builder;
+  readonly registers: Registers;
   readonly addresses = new Addresses(this);
   readonly plan: KernelPlan;
   readonly target: Target;
@@ -40,6 +40,8 @@ export class Frame implements Setting {
     setting: Setting,
   ) {
     ({ plan: this.plan, target: this.target, environment: this.environment } = setting);
+    this.ir = new Builder(this.target);
+    this.registers = new Registers(this.ir);
     this.at = fn.at;
   }
 

@@ -1,5 +1,6 @@
 import { Builder } from "../ir/builder.js";
 import { POINTERS, typed, VOID, type Type, type Value } from "../ir/values.js";
+import type { Target } from "../targets.js";
 import { Environment } from "./environment.js";
 
 type Arguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };
@@ -19,7 +20,7 @@ export interface Routine {
   call(ir: Builder, environment: Environment, args: readonly Value[]): Value;
 }
 
-/** `emit` returns the result, if there is one. It runs once, when the routine is first called. */
+/** `emit` returns the result, if there is one. It runs once for each target, when the routine is first called. */
 export function routine<const Params extends readonly Type[]>(
   name: string,
   result: Type,
@@ -27,21 +28,22 @@ export function routine<const Params extends readonly Type[]>(
   emit: Emit<Params>,
 ): Routine {
   const symbol = `@zluda.${name}`;
-  let needs: Environment | undefined;
-  const define = (): Environment => {
-    const [ir, environment] = [new Builder(), new Environment()];
+  const needs = new Map<string, Environment>();
+  const define = (target: Target): Environment => {
+    const [ir, environment] = [new Builder(target), new Environment()];
     const args = params.map((type, index) => ({ type, text: `%a${index}` }));
     const returned = emit(ir, args as Arguments<Params>, environment);
     ir.terminate(result === VOID ? "ret void" : `ret ${typed(returned as Value)}`);
     const header = `define internal ${result.text} ${symbol}(${args.map(typed).join(", ")})`;
     environment.definitions.add(`${header} ${ATTRIBUTES} {\n${ir.toString()}\n}\n`);
+    needs.set(target.name, environment);
     return environment;
   };
   return {
     result,
     params,
     call(ir, environment, args) {
-      environment.include((needs ??= define()));
+      environment.include(needs.get(ir.target.name) ?? define(ir.target));
       return ir.call(result, symbol, args);
     },
   };

@@ -7,14 +7,15 @@ import type { Frame } from "./frame.js";
 import { declaredExtent, maxThreads } from "./launch-bounds.js";
 
 const AXES = ["x", "y", "z"];
-/** The steady counter runs at 100 MHz. The cycle counter has only 20 bits on some chips, so %clock is derived too. */
-const NANOSECONDS_PER_TICK = 10;
-const CYCLES_PER_TICK = 20;
+/** The cycle counter has only 20 bits on some chips, so %clock too is derived from the steady counter. */
+const CYCLES_PER_NANOSECOND = 2;
 const WARPS_PER_MULTIPROCESSOR = 48;
 
 const zero = (): Value => constant(i32, 0);
 const one = (): Value => constant(i32, 1);
-const ticks = (ir: Builder, scale: number): Value => ir.mul(ir.intrinsic(i64, "readsteadycounter"), scale);
+const nanoseconds = (ir: Builder): Value =>
+  ir.mul(ir.intrinsic(i64, "readsteadycounter"), ir.target.nanosecondsPerTick);
+const cycles = (ir: Builder): Value => ir.mul(nanoseconds(ir), CYCLES_PER_NANOSECOND);
 const lanesFrom = (ir: Builder, bits: number): Value => ir.shl(bits, laneId(ir));
 
 function threadId({ ir, plan }: Frame, axis: number): Value {
@@ -44,11 +45,15 @@ const dynamicShared = ({ ir, environment }: Frame): Value => environment.launchI
 const gridWorkspace = ({ ir, environment }: Frame): Value => environment.launchInfo(ir, "gridWorkspace");
 const totalShared = (frame: Frame): Value => frame.ir.add(dynamicShared(frame), frame.plan.declaredSharedBytes);
 
-/** The workgroup processor, shader array and shader engine fields of HW_ID1. */
-function processorId({ ir }: Frame): Value {
-  const field = (offset: number, width: number): Value =>
-    ir.intrinsic(i32, "amdgcn.s.getreg", 23 | (offset << 6) | ((width - 1) << 11));
-  return ir.or(ir.or(field(10, 4), ir.shl(field(16, 1), 4)), ir.shl(field(18, 3), 5));
+function processorId({ ir, target }: Frame): Value {
+  return target.processorFields.reduceRight((id, [register, offset, width]) => {
+    const field = ir.intrinsic(i32, "amdgcn.s.getreg", register | (offset << 6) | ((width - 1) << 11));
+    return ir.or(field, ir.shl(id, width));
+  }, zero());
+}
+
+function processorIdCount({ target }: Frame): Value {
+  return constant(i32, 2 ** target.processorFields.reduce((bits, [, , width]) => bits + width, 0));
 }
 
 const READERS: Partial<Record<string, (frame: Frame, axis: number) => Value>> = {
@@ -61,18 +66,18 @@ const READERS: Partial<Record<string, (frame: Frame, axis: number) => Value>> = 
   "%warpid": (frame) => frame.ir.lshr(threadIndex(frame), 5),
   "%nwarpid": () => constant(i32, WARPS_PER_MULTIPROCESSOR),
   "%smid": processorId,
-  "%nsmid": () => constant(i32, 256),
+  "%nsmid": processorIdCount,
   "%lanemask_eq": ({ ir }) => lanesFrom(ir, 1),
   "%lanemask_ge": ({ ir }) => lanesFrom(ir, -1),
   "%lanemask_gt": ({ ir }) => lanesFrom(ir, -2),
   "%lanemask_lt": ({ ir }) => ir.not(lanesFrom(ir, -1)),
   "%lanemask_le": ({ ir }) => ir.not(lanesFrom(ir, -2)),
-  "%clock": ({ ir }) => ir.resize(ticks(ir, CYCLES_PER_TICK), i32),
-  "%clock_hi": ({ ir }) => ir.lshr(ticks(ir, CYCLES_PER_TICK), 32),
-  "%clock64": ({ ir }) => ticks(ir, CYCLES_PER_TICK),
-  "%globaltimer": ({ ir }) => ticks(ir, NANOSECONDS_PER_TICK),
-  "%globaltimer_lo": ({ ir }) => ir.resize(ticks(ir, NANOSECONDS_PER_TICK), i32),
-  "%globaltimer_hi": ({ ir }) => ir.lshr(ticks(ir, NANOSECONDS_PER_TICK), 32),
+  "%clock": ({ ir }) => ir.resize(cycles(ir), i32),
+  "%clock_hi": ({ ir }) => ir.lshr(cycles(ir), 32),
+  "%clock64": ({ ir }) => cycles(ir),
+  "%globaltimer": ({ ir }) => nanoseconds(ir),
+  "%globaltimer_lo": ({ ir }) => ir.resize(nanoseconds(ir), i32),
+  "%globaltimer_hi": ({ ir }) => ir.lshr(nanoseconds(ir), 32),
   "%dynamic_smem_size": dynamicShared,
   "%total_smem_size": totalShared,
   "%aggr_smem_size": totalShared,

@@ -9,11 +9,11 @@ function choose(env, options = {}) {
 }
 
 test("every supported GPU is a target, and --device picks one in the driver's order", () => {
-  const machine = machineWith(110001, 90010, ...Array(8).fill(110001), 120001);
-  assert.equal(choose(machine), ["gfx1101", "gfx1201"]);
-  assert.equal(installedGpus().slice(0, 2), ["gfx1101", "gfx90a"]);
+  const machine = machineWith(110001, 90012, 90010, 90402, ...Array(6).fill(110001), 120001);
+  assert.equal(choose(machine), ["gfx1101", "gfx90a", "gfx942", "gfx1201"]);
+  assert.equal(installedGpus().slice(0, 2), ["gfx1101", "gfx90c"]);
   assert.equal(choose(machine, { device: 10 }), ["gfx1201"]);
-  assert.throws(() => choose(machine, { device: 1 }), /gfx90a is not supported/);
+  assert.throws(() => choose(machine, { device: 1 }), /gfx90c is not supported/);
   assert.throws(() => choose(machine, { device: 11 }), /no device 11.*10 \(gfx1201\)/);
   assert.throws(() => choose(machineWith(), { device: 0 }), /No AMD GPU was found/);
 });
@@ -28,6 +28,7 @@ test("HSA_OVERRIDE_GFX_VERSION changes what a GPU is taken for", () => {
 test("named targets win, spelt as HIP's tools print them", () => {
   const machine = machineWith(100301);
   assert.equal(choose(machine, { targets: ["GFX1010:xnack-", "gfx1010", "gfx1200"] }), ["gfx1010", "gfx1200"]);
+  assert.equal(choose(machine, { targets: ["gfx90a:sramecc+:xnack-"] }), ["gfx90a"]);
   assert.throws(() => choose(machine, { targets: ["gfx1100"], device: 0 }), /not both/);
 });
 

@@ -3,7 +3,8 @@ import type { Builder } from "../../ir/builder.js";
 import { i32, type Value } from "../../ir/values.js";
 import type { Site } from "../../lowering/site.js";
 import { dot2 } from "../dot.js";
-import { exchange, laneFields, laneSatisfies, readLane, readLaneXor } from "../lanes.js";
+import { laneFields, laneSatisfies, readLane } from "../lanes.js";
+import { exchange, readLaneXor } from "../permutations.js";
 import { at, packSums, range, unpackSums } from "./fragments.js";
 
 /** Works with a row of A, a column of B and a row of the sums in each lane. */
