@@ -1,13 +1,12 @@
 // Builds the C libraries with nothing but a C compiler, recompiling only what changed.
-import { spawn, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { Argument, Command } from "commander";
 import glob from "fast-glob";
+import { all, compile, make, run, words } from "./native/make.js";
+import { ROOT } from "./setup/commands.js";
 
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const HANDSHAKE = "runtime-shim/api/handshake.c";
 
 /** Sources include headers relative to `include`. Only what a source marks as visible is exported. */
@@ -55,51 +54,8 @@ const COMPILE = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-f
 const LINK = ["-shared", "-pthread", "-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-Wl,--as-needed", "-ldl", "-lm"];
 const SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"];
 
-const words = (text) => text.split(/\s+/).filter(Boolean);
 const compiler = words(process.env.CC || "cc");
 const exists = (command) => !spawnSync(command, ["--version"], { stdio: "ignore" }).error;
-const modified = (file) => fs.statSync(path.resolve(ROOT, file), { throwIfNoEntry: false })?.mtimeMs;
-
-let idleCores = os.availableParallelism();
-const waiting = [];
-
-async function run([command, ...args]) {
-  if (idleCores-- <= 0) await new Promise((resolve) => waiting.push(resolve));
-  const status = await new Promise((resolve) => {
-    spawn(command, args, { cwd: ROOT, stdio: ["ignore", 2, 2] })
-      .on("error", (error) => resolve(error.message))
-      .on("exit", (code, signal) => resolve(code ?? signal));
-  });
-  idleCores++;
-  waiting.shift()?.();
-  if (status !== 0) throw new Error(`${command} failed (${status})`);
-}
-
-/** Waits for every job, so that a failure leaves no compiler running. */
-async function all(jobs) {
-  const failure = (await Promise.allSettled(jobs)).find(({ status }) => status === "rejected");
-  if (failure) throw failure.reason;
-}
-
-/** Runs `command` unless `output` was made by the same command and is newer than its inputs. */
-async function make(output, command, inputs) {
-  const stamp = `${output}.command`;
-  const made = modified(output);
-  const sameCommand = fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === command.join(" ");
-  if (made && sameCommand && inputs.every((input) => modified(input) <= made)) return;
-  fs.mkdirSync(path.dirname(output), { recursive: true });
-  // A running program may have the old file mapped, so replace it instead of writing into it.
-  const temporary = `${output}.${process.pid}.tmp`;
-  await run([...command, "-o", temporary]);
-  fs.renameSync(temporary, output);
-  fs.writeFileSync(stamp, command.join(" "));
-}
-
-function recordedInputs(depfile) {
-  if (!fs.existsSync(depfile)) return [depfile];
-  const rule = fs.readFileSync(depfile, "utf8").replaceAll("\\\n", " ");
-  return words(rule.slice(rule.indexOf(":") + 1));
-}
 
 function sourcesOf(product, options) {
   return glob.sync(product.sources, { cwd: ROOT, ignore: options.handshake ? [] : [HANDSHAKE] }).sort();
@@ -109,8 +65,6 @@ function flagsOf(product) {
   return [...COMPILE, `-I${product.include}`, ...product.flags];
 }
 
-const compiled = {};
-
 async function build(product, options) {
   const sources = sourcesOf(product, options);
   if (sources.length === 0) return;
@@ -119,13 +73,8 @@ async function build(product, options) {
     ...words(process.env.CFLAGS ?? ""),
   ];
   const objectOf = (source) => path.join(options.out, "objects", source.replace(/\.c$/, ".o"));
-  const compile = (source) => {
-    const depfile = `${objectOf(source)}.d`;
-    const command = [...compiler, ...flagsOf(product), ...variant, "-MMD", "-MT", "object", "-MF", depfile];
-    return make(objectOf(source), [...command, "-c", source], recordedInputs(depfile));
-  };
-  // Products share sources, and two compilers must not write one object.
-  await all(sources.map((source) => (compiled[source] ??= compile(source))));
+  const command = [...compiler, ...flagsOf(product), ...variant];
+  await all(sources.map((source) => compile(command, source, objectOf(source))));
 
   const objects = sources.map(objectOf);
   const library = path.join(options.out, product.file);
