@@ -2,25 +2,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import koffi from "koffi";
+import { PTX, THREADS } from "./check-kernel.js";
 import { precompile } from "./index.js";
 import { nativeLibrary } from "./native.js";
-
-const THREADS = 64;
-const PTX = `.version 7.0
-.target sm_80
-.address_size 64
-.visible .entry squares(.param .u64 out)
-{
-  .reg .u32 %index, %square;
-  .reg .u64 %address;
-  ld.param.u64 %address, [out];
-  mov.u32 %index, %tid.x;
-  mul.lo.u32 %square, %index, %index;
-  mad.wide.u32 %address, %index, 4, %address;
-  st.global.u32 [%address], %square;
-  ret;
-}
-`;
 
 /** The shim has said why already. */
 class Explained extends Error {}

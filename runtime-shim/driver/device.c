@@ -10,8 +10,7 @@ int device_count;
 CUresult devices_discover(void) {
   int count = 0;
   if (hip.hipInit(0) != hipSuccess || hip.hipGetDeviceCount(&count) != hipSuccess || count <= 0) {
-    log_line("%s finds no AMD GPU; check that the amdgpu driver is loaded and that you may open /dev/kfd (the group "
-             "`render`), or with no AMD GPU run: zluda --simulate gfx1100 -- PROGRAM",
+    log_line("%s finds no AMD GPU; " NO_GPU_ADVICE ", or with no AMD GPU run: zluda --simulate gfx1100 -- PROGRAM",
              hip.path);
     return CUDA_ERROR_NO_DEVICE;
   }
@@ -64,6 +63,20 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice ordinal) {
 }
 
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice ordinal) { return cuDeviceGetUuid_v2(uuid, ordinal); }
+
+/* What Direct3D knows the adapter by. HIP gives it on Windows, from version 6, and zeroes elsewhere. */
+CUresult cuDeviceGetLuid(char *luid, unsigned *node_mask, CUdevice ordinal) {
+  static const char none[8];
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  REQUIRE(luid && node_mask);
+  _Alignas(8) char properties[HIP6_PROPERTIES_SIZE] = {0};
+  if (hip.major >= 6) TRY(HIP(hipGetDevicePropertiesR0600, (void *)properties, ordinal));
+  if (memcmp(properties + HIP6_LUID_OFFSET, none, sizeof none) == 0) return CUDA_ERROR_NOT_SUPPORTED;
+  memcpy(luid, properties + HIP6_LUID_OFFSET, sizeof none);
+  memcpy(node_mask, properties + HIP6_NODE_MASK_OFFSET, sizeof *node_mask);
+  return CUDA_SUCCESS;
+}
 
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice ordinal) {
   Device *device = NULL;

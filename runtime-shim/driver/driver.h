@@ -20,7 +20,7 @@ extern _Thread_local Thread this_thread;
 
 /* CUDA_SUCCESS between a cuInit that worked and the exit of the process. */
 extern _Atomic CUresult driver_state;
-static inline CUresult enter_driver(void) { return driver_state; }
+static inline CUresult enter_driver(void) { return process_is_ending() ? CUDA_ERROR_DEINITIALIZED : driver_state; }
 
 /* For contexts, streams and allocations. Never zero. */
 unsigned long long unique_id(void);

@@ -59,6 +59,25 @@ static CUresult check_context(CUcontext context, uint32_t *is_special, void **de
 TABLE(context_checks_table, 4, [2] = check_context, [3] = succeed);
 TABLE(handshake_table, 3, [1] = handshake_answer);
 
+#ifdef _WIN32
+/* On Windows, CUDA 13's runtime may leave its work to a DLL that comes with NVIDIA's driver, and asks us to load it. */
+static CUresult load_hybrid_runtime(const char *name, AnyFunction *get_address, void **token) {
+  REQUIRE(name && get_address && token && !strpbrk(name, "/\\:"));
+  char directory[PATH_SIZE], path[PATH_SIZE];
+  bool has_path = path_of_binary_holding(directory, runtime_table) && path_to_parent(directory) &&
+                  format_path(path, "%s/%s", directory, name);
+  *token = has_path ? shared_library_open(path) : NULL;
+  if (!*token) *token = shared_library_open(name);
+  *get_address = *token ? shared_library_function(*token, "__cudaGetProcAddress") : NULL;
+  if (*get_address) return CUDA_SUCCESS;
+  log_line("this program's CUDA runtime needs %.200s, a part of NVIDIA's driver; put it beside the program or " DRIVER_LIBRARY ", or use a build for CUDA 12", name);
+  return CUDA_ERROR_FILE_NOT_FOUND;
+}
+
+/* Entry 2 hands the token back. The DLL stays loaded. */
+TABLE(hybrid_runtime_table, 3, [1] = load_hybrid_runtime, [2] = succeed);
+#endif
+
 /* The runtime keeps its state for a context in the context, and learns of the context's end by the destructor. */
 typedef void (*Destructor)(CUcontext context, void *key, void *value);
 
@@ -135,6 +154,9 @@ static const struct {
     {CONTEXT_STORAGE_TABLE_ID, context_storage_table},
     {CONTEXT_CHECKS_TABLE_ID, context_checks_table},
     {HANDSHAKE_TABLE_ID, handshake_table},
+#ifdef _WIN32
+    {HYBRID_RUNTIME_TABLE_ID, hybrid_runtime_table},
+#endif
 };
 
 CUresult cuGetExportTable(const void **table, const CUuuid *id) {

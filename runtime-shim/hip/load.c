@@ -24,27 +24,6 @@ static hipError_t report_absent(const char *name, atomic_flag *reported) {
   }
 HIP_FUNCTIONS(ABSENT)
 
-/* Keeps the most telling error: a library that is there but does not load says more than one that is not there. */
-static void *try_open(const char *name, char why[PATH_SIZE]) {
-  void *library = shared_library_open(name);
-  if (library) return library;
-  const char *error = shared_library_error();
-  bool is_absent = strncmp(error, name, strlen(name)) == 0 && strstr(error, "cannot open");
-  if (!why[0] && !is_absent) format_path(why, "%s", error);
-  return NULL;
-}
-
-/* With no directory, the system's loader searches. */
-static void *open_under(const char *directory, char why[PATH_SIZE]) {
-  for (size_t i = 0; i < COUNT_OF(hip_library_names); i++) {
-    char path[PATH_SIZE];
-    format_path(path, "%s%s%s", directory ? directory : "", directory ? "/lib/" : "", hip_library_names[i]);
-    void *library = try_open(path, why);
-    if (library) return library;
-  }
-  return NULL;
-}
-
 static void *open_library(void) {
   const char *chosen = setting("ZLUDA_HIP_LIB");
   if (chosen) {
@@ -52,16 +31,13 @@ static void *open_library(void) {
     if (!library) log_line("cannot load ZLUDA_HIP_LIB: %s; correct it or unset it", shared_library_error());
     return library;
   }
-  char why[PATH_SIZE] = "";
-  void *library = setting("HIP_PATH") ? open_under(setting("HIP_PATH"), why) : NULL;
-  /* Falling back from a broken HIP that was asked for would hide the fault. */
-  bool may_look_further = !why[0];
-  if (!library && may_look_further) library = open_under(NULL, why);
-  if (!library && may_look_further) library = open_under(hip_usual_directory, why);
+  char why[PATH_SIZE];
+  static const char *const names[] = {HIP_LIBRARIES};
+  void *library = rocm_library_open(names, COUNT_OF(names), why);
   if (!library) {
-    log_line("cannot load AMD's HIP runtime (%s); install ROCm's hip-runtime-amd or set HIP_PATH, or with no AMD GPU "
+    log_line("cannot load AMD's HIP runtime (%s); install " HIP_PACKAGE " or set HIP_PATH, or with no AMD GPU "
              "run: zluda --simulate gfx1100 -- PROGRAM",
-             why[0] ? why : "no libamdhip64 was found");
+             why[0] ? why : "no " HIP_LIBRARY_STEM " was found");
   }
   return library;
 }

@@ -48,6 +48,8 @@ typedef struct hipDeviceProp_t hipDeviceProp_t;
 #define HIP5_ARCH_NAME_OFFSET 396
 #define HIP6_PROPERTIES_SIZE 1472
 #define HIP6_ARCH_NAME_OFFSET 1160
+#define HIP6_LUID_OFFSET 272
+#define HIP6_NODE_MASK_OFFSET 280
 
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)

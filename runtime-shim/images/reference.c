@@ -16,12 +16,12 @@ static const Binding initial_binding = {
 };
 
 static CUresult create(Context *context, HandleKind kind, const void *owner, Reference **reference) {
-  Reference *made = aligned_alloc(_Alignof(Reference), sizeof *made);
+  Reference *made = aligned_allocate(_Alignof(Reference), sizeof *made);
   if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
   *made = (Reference){.context = context, .binding = initial_binding};
   made->handle = handle_create(kind, made, owner);
   if (!made->handle) {
-    free(made);
+    aligned_release(made);
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
   *reference = made;
@@ -31,7 +31,7 @@ static CUresult create(Context *context, HandleKind kind, const void *owner, Ref
 static void destroy(Reference *reference) {
   if (reference->slot) slot_retire(reference->slot);
   handle_destroy(reference->handle);
-  free(reference);
+  aligned_release(reference);
 }
 
 void references_destroy_all(const void *owner) {

@@ -39,9 +39,17 @@ static bool add_part(const Image *part, void *data) {
 
 bool bundle_add(Buffer *bundle, const Image *image) { return image_each_part(image, add_part, bundle); }
 
+static const char *find_magic(const char *at, const char *end) {
+  size_t length = strlen(FATBIN_MAGIC);
+  for (; (at = memchr(at, FATBIN_MAGIC[0], (size_t)(end - at))) && (size_t)(end - at) >= length; at++) {
+    if (memcmp(at, FATBIN_MAGIC, length) == 0) return at;
+  }
+  return NULL;
+}
+
 bool bundle_add_embedded(Buffer *bundle, const char *bytes, size_t size) {
   const char *end = bytes + size;
-  for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), FATBIN_MAGIC, strlen(FATBIN_MAGIC)));) {
+  for (const char *at = bytes; (at = find_magic(at, end));) {
     Image image = image_identify(at, (size_t)(end - at));
     if (!bundle_add(bundle, &image)) return false;
     at += image.kind == IMAGE_INVALID ? 1 : image.size;

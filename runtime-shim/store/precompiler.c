@@ -53,9 +53,10 @@ static void run_with(const char *const *arguments, const char *const *unset, cha
   TransientFile output;
   int status = transient_file_create(&output, "", 0) ? process_run(arguments, unset, output.path) : PROCESS_NOT_RUN;
   Buffer said = {0};
-  if (status > 0) file_read(output.path, &said);
+  bool has_failed = status != 0 && status != PROCESS_NOT_RUN;
+  if (has_failed) file_read(output.path, &said);
   transient_file_close(&output);
-  if (status > 0)
+  if (has_failed)
     snprintf(why, LINE_SIZE, "%.1000s ended with status %d: %.2000s", arguments[0], status,
              said.bytes ? said.bytes : "");
   else
@@ -77,7 +78,7 @@ static void run_on_files(const Compilation *compilation, const char *input, cons
 }
 
 void precompiler_run(const Compilation *compilation, char why[LINE_SIZE]) {
-  snprintf(why, LINE_SIZE, "the module could not be handed to " COMMAND ", which needs /proc");
+  snprintf(why, LINE_SIZE, "the module could not be handed to " COMMAND ", which needs " TRANSIENT_FILE_NEEDS);
   Buffer fatbins = bundle_fatbins(compilation->bundle);
   Buffer text = profile_text(compilation->key, compilation->kernel, true);
   TransientFile input, profile;

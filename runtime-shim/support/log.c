@@ -12,7 +12,7 @@ void log_about_module(const char *key, const char *text) {
   char line[LINE_SIZE];
   snprintf(line, sizeof line, "zluda: %s", text);
   make_printable(line);
-  fprintf(stderr, "%s\n", line);
+  print_error_line(line);
   LogListener listener = current_listener;
   if (listener) listener(key, line);
 }

@@ -1,27 +1,35 @@
-/* Everything that differs between operating systems. Paths are UTF-8 with forward slashes. */
+/* Everything that differs between operating systems. Text is UTF-8, and paths that are given out have forward slashes. */
 #pragma once
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
-#define EXPORT __attribute__((visibility("default")))
+/* Each defines EXPORT, PATH_LIST_SEPARATOR, the names of libraries, the advice that messages give, and:
+     Lock, LOCK_INITIALIZER, lock_acquire, lock_release
+     Once, ONCE_INITIALIZER, run_once
+     aligned_allocate, aligned_release
+     process_is_ending: whether libraries may have shut down that our own exit handlers have yet to hear of */
+#ifdef _WIN32
+#include "support/windows/basics.h"
+#else
+#include "support/posix.h"
+#endif
+
 #define PATH_SIZE 4096
-#define PATH_LIST_SEPARATOR ':'
-
-typedef pthread_mutex_t Lock;
-#define LOCK_INITIALIZER PTHREAD_MUTEX_INITIALIZER
-static inline void lock_acquire(Lock *lock) { pthread_mutex_lock(lock); }
-static inline void lock_release(Lock *lock) { pthread_mutex_unlock(lock); }
-
-typedef pthread_once_t Once;
-#define ONCE_INITIALIZER PTHREAD_ONCE_INIT
-static inline void run_once(Once *once, void (*function)(void)) { pthread_once(once, function); }
 
 uint32_t process_id(void);
 uint32_t thread_id(void);
 void in_forked_child(void (*function)(void));
+
+/* An environment variable, or null if it is unset or empty. */
+const char *setting(const char *name);
+
+/* The text as one word of a shell command. Returns `word`. */
+const char *shell_quote(char word[PATH_SIZE], const char *text);
+
+void print_error_line(const char *line);
 
 typedef void (*AnyFunction)(void);
 
@@ -30,10 +38,11 @@ void *shared_library_open(const char *name);
 const char *shared_library_error(void);
 AnyFunction shared_library_function(void *library, const char *name);
 
-/* The names that HIP's library has, newest first, and the directory where it is usually installed. */
-extern const char *const hip_library_names[3];
-extern const char hip_usual_directory[];
-extern const char lz4_library_name[], zstd_library_name[];
+/* Opens the first of `names` that ROCm's installation has. If one is there but does not load, `why` gets the cause. */
+void *rocm_library_open(const char *const *names, size_t count, char why[PATH_SIZE]);
+
+/* Removes the last component of an absolute path, unless only the root is left. That keeps no closing slash. */
+bool path_to_parent(char *path);
 
 /* Each fills `path` with an absolute path, or returns false. */
 bool path_of_executable(char path[PATH_SIZE]);
@@ -57,6 +66,9 @@ FileState file_read_trusted(const char *path, Buffer *contents);
 
 /* In one piece, even where other processes do the same. Makes the file if need be. */
 bool file_append(const char *path, Buffer contents);
+
+/* No child process inherits it. */
+FILE *file_open_to_append(const char *path);
 
 void directory_list(const char *path, void (*visit)(const char *name, void *data), void *data);
 

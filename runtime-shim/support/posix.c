@@ -1,6 +1,7 @@
 #include "support/platform.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,17 +14,44 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *const hip_library_names[3] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
-const char hip_usual_directory[] = "/opt/rocm";
-const char lz4_library_name[] = "liblz4.so.1", zstd_library_name[] = "libzstd.so.1";
-
 uint32_t process_id(void) { return (uint32_t)getpid(); }
 uint32_t thread_id(void) { return (uint32_t)(uintptr_t)pthread_self(); }
 void in_forked_child(void (*function)(void)) { pthread_atfork(NULL, NULL, function); }
 
+const char *setting(const char *name) {
+  const char *value = getenv(name);
+  return value && value[0] ? value : NULL;
+}
+
+const char *shell_quote(char word[PATH_SIZE], const char *text) {
+  bool plain = true;
+  for (const char *c = text; *c; c++) plain = plain && (isalnum((unsigned char)*c) || strchr("_@%+=:,./-", *c));
+  char *out = word;
+  if (!plain) *out++ = '\'';
+  for (const char *c = text; *c && out < word + PATH_SIZE - sizeof "'\\'''"; c++) {
+    if (*c == '\'') {
+      *out++ = '\'';
+      *out++ = '\\';
+      *out++ = '\'';
+    }
+    *out++ = *c;
+  }
+  if (!plain) *out++ = '\'';
+  *out = 0;
+  return word;
+}
+
+void print_error_line(const char *line) { fprintf(stderr, "%s\n", line); }
+
 void *shared_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
 const char *shared_library_error(void) { return dlerror(); }
 AnyFunction shared_library_function(void *library, const char *name) { return (AnyFunction)dlsym(library, name); }
+
+bool path_to_parent(char *path) {
+  char *slash = strrchr(path, '/');
+  if (slash) *slash = 0;
+  return slash != NULL;
+}
 
 bool path_resolve(char path[PATH_SIZE], const char *given) { return realpath(given, path) != NULL; }
 bool path_of_executable(char path[PATH_SIZE]) { return path_resolve(path, "/proc/self/exe"); }
@@ -154,6 +182,8 @@ bool file_append(const char *path, Buffer contents) {
   bool is_whole = write(file, contents.bytes, contents.size) == (ssize_t)contents.size;
   return close(file) == 0 && is_whole;
 }
+
+FILE *file_open_to_append(const char *path) { return fopen(path, "ae"); }
 
 void directory_list(const char *path, void (*visit)(const char *name, void *data), void *data) {
   struct dirent **entries = NULL;

@@ -5,8 +5,8 @@
 
 /* A file that other processes can open by its path, and that no end of this process can leave behind. */
 typedef struct {
-  int descriptor;
-  char path[64];
+  intptr_t descriptor;
+  char path[PATH_SIZE];
 } TransientFile;
 
 /* Whatever the outcome, the file must be closed. */

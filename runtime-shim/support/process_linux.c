@@ -41,9 +41,9 @@ bool transient_file_create(TransientFile *file, const char *bytes, size_t size) 
   /* Our number as /proc has it, which in a PID namespace may not be getpid's. */
   char self[16] = "";
   if (file->descriptor < 0 || readlink("/proc/self", self, sizeof self - 1) < 0) return false;
-  snprintf(file->path, sizeof file->path, "/proc/%s/fd/%d", self, file->descriptor);
+  snprintf(file->path, sizeof file->path, "/proc/%s/fd/%d", self, (int)file->descriptor);
   for (size_t done = 0; done < size;) {
-    ssize_t count = write(file->descriptor, bytes + done, size - done);
+    ssize_t count = write((int)file->descriptor, bytes + done, size - done);
     if (count < 0 && errno != EINTR) return false;
     if (count > 0) done += (size_t)count;
   }
@@ -51,7 +51,7 @@ bool transient_file_create(TransientFile *file, const char *bytes, size_t size) 
 }
 
 void transient_file_close(TransientFile *file) {
-  if (file->descriptor >= 0) close(file->descriptor);
+  if (file->descriptor >= 0) close((int)file->descriptor);
 }
 
 bool process_is_privileged(void) { return getauxval(AT_SECURE) != 0; }

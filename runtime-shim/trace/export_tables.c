@@ -40,6 +40,8 @@ static const Known known_entries[] = {
     {CONTEXT_STORAGE_TABLE_ID, 2, "get_local", 3, true, 0},
     {CONTEXT_CHECKS_TABLE_ID, 2, "check_context", 3, true, 0},
     {HANDSHAKE_TABLE_ID, 1, "handshake", 3, true, 0},
+    {HYBRID_RUNTIME_TABLE_ID, 1, "load_hybrid_runtime", 3, true, 0},
+    {HYBRID_RUNTIME_TABLE_ID, 2, "release_hybrid_runtime", 1, true, 0},
 };
 
 typedef struct Table {

@@ -31,11 +31,11 @@ static AnyFunction decompressor(const char *library_name, const char *function) 
 static bool unpack(const Image *image, char *text) {
   if (image->compression == COMPRESSION_LZ4) {
     typedef int (*Lz4)(const char *, char *, int, int);
-    Lz4 lz4 = (Lz4)decompressor(lz4_library_name, "LZ4_decompress_safe");
+    Lz4 lz4 = (Lz4)decompressor(LZ4_LIBRARY, "LZ4_decompress_safe");
     return lz4 && lz4(image->ptx, text, (int)image->ptx_size, (int)image->unpacked_size) == (int)image->unpacked_size;
   }
   typedef size_t (*Zstd)(void *, size_t, const void *, size_t);
-  Zstd zstd = (Zstd)decompressor(zstd_library_name, "ZSTD_decompress");
+  Zstd zstd = (Zstd)decompressor(ZSTD_LIBRARY, "ZSTD_decompress");
   return zstd && zstd(text, image->unpacked_size, image->ptx, image->ptx_size) == image->unpacked_size;
 }
 

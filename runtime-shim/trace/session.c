@@ -37,7 +37,7 @@ static bool create_folder(void) {
 
 static void open_log(void) {
   char path[PATH_SIZE];
-  if (create_folder() && format_path(path, "%s/log.txt", folder)) log_file = fopen(path, "ae");
+  if (create_folder() && format_path(path, "%s/log.txt", folder)) log_file = file_open_to_append(path);
   if (log_file)
     log_line("tracing to %s", folder);
   else
@@ -55,7 +55,7 @@ static void open_driver(void) {
   if (driver && shared_library_function(driver, "cuInit") == (AnyFunction)cuInit) driver = NULL;
   if (!driver) {
     const char *error = shared_library_error();
-    log_line("no driver to trace (%s); set ZLUDA_CUDA_LIB to the full path of the shim or of NVIDIA's libcuda.so.1",
+    log_line("no driver to trace (%s); set ZLUDA_CUDA_LIB to the full path of the shim or of NVIDIA's " DRIVER_LIBRARY,
              error ? error : "ZLUDA_CUDA_LIB is unset or names the tracer");
     return;
   }
@@ -90,7 +90,7 @@ void trace_line(const char *format, ...) {
 void trace_append(const char *name, const void *bytes, size_t size) {
   char path[PATH_SIZE];
   if (!log_file || !format_path(path, "%s/%s", folder, name)) return;
-  FILE *file = fopen(path, "abe");
+  FILE *file = file_open_to_append(path);
   bool is_written = file && fwrite(bytes, 1, size, file) == size;
   if ((file && fclose(file) != 0) || !is_written) log_line("cannot write %s", path);
 }

@@ -1,42 +1,25 @@
 /* LLVM's disassembler, loaded on first use through its C API. */
 #include "decode/disassembler.h"
+#include "support/host.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 /* Instructions are recognised by their text, which changes between versions. */
 enum { LLVM_MAJOR = 22 };
-static const char *const SONAMES[] = {"libLLVM.so.22.1", "libLLVM-22.so", "libLLVM.so.22"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *(*create_context)(const char *triple, const char *cpu, const char *features, void *, int, void *, void *);
 static size_t (*print_instruction)(void *context, const uint8_t *, uint64_t size, uint64_t pc, char *, size_t);
 static void *contexts[UINT8_MAX + 1]; /* By ELF machine. */
 
-static void *open_llvm(void) {
-  const char *path = getenv("ZLUDA_LLVM");
-  if (path && *path) {
-    // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user chooses the library.
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    if (!library) fatal("cannot load the LLVM library that ZLUDA_LLVM names: %s", dlerror());
-    return library;
-  }
-  for (size_t i = 0; i < COUNT(SONAMES); i++) {
-    void *library = dlopen(SONAMES[i], RTLD_LAZY | RTLD_LOCAL);
-    if (library) return library;
-  }
-  fatal("cannot find %s: install LLVM %d, or set ZLUDA_LLVM to the library's path", SONAMES[0], LLVM_MAJOR);
-}
-
 static void *function(void *library, const char *name) {
-  void *address = dlsym(library, name);
+  void *address = library_symbol(library, name);
   if (!address) fatal("the LLVM library has no %s: LLVM %d with the AMDGPU target is needed", name, LLVM_MAJOR);
   return address;
 }
 
 static void load_llvm(void) {
-  void *library = open_llvm();
+  void *library = open_llvm(LLVM_MAJOR);
   unsigned major, minor, patch;
   ((void (*)(unsigned *, unsigned *, unsigned *))function(library, "LLVMGetVersion"))(&major, &minor, &patch);
   if (major != LLVM_MAJOR) fatal("the LLVM library is version %u, and version %d is needed", major, LLVM_MAJOR);

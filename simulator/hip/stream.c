@@ -1,4 +1,5 @@
 #include "hip/stream.h"
+#include "support/host.h"
 
 #include "hip/capture.h"
 #include "hip/graph.h"
@@ -99,9 +100,7 @@ static void perform(hipStream_t stream, Work *work) {
 static void await_release(hipStream_t stream) {
   while (!stream->first) pthread_cond_wait(&stream->wake, &runtime_lock);
   while (stream->completed >= stream->released) {
-    uint64_t deadline = stream->first->deadline;
-    struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
-    if (pthread_cond_timedwait(&stream->wake, &runtime_lock, &until) != 0) stream->released = stream->submitted;
+    if (!wait_until(&stream->wake, &runtime_lock, stream->first->deadline)) stream->released = stream->submitted;
   }
 }
 
@@ -191,11 +190,7 @@ hipStream_t stream_create(Device *device, unsigned flags, int priority) {
   while (stream && (stream->in_use || stream->first)) stream = stream->next;
   if (!stream) {
     stream = allocate(sizeof *stream);
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&stream->wake, &attributes);
-    pthread_condattr_destroy(&attributes);
+    create_timed_condition(&stream->wake);
     stream->next = all_streams;
     all_streams = stream;
   }

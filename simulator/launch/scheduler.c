@@ -2,6 +2,7 @@
  * and admits more, up to what the device could hold, when those seem to wait for blocks that have not started. */
 #include "launch/setup.h"
 #include "launch/spinning.h"
+#include "support/host.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -163,11 +164,6 @@ static void *work(void *grid) {
   for (unsigned i = 0; i < COUNT(worker.helpers); i++)
     if (i < worker.helper_count) pthread_join(worker.helpers[i], NULL);
   return NULL;
-}
-
-static int usable_cores(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 void run_kernel(const Launch *launch, bool (*host_is_stuck)(void)) {

@@ -1,6 +1,6 @@
 #include "loader/code_object.h"
+#include "loader/elf.h"
 
-#include <elf.h>
 #include <stdlib.h>
 
 enum { OS_ABI_AMDHSA = 64, ABI_OF_VERSION_4 = 2, ABI_OF_VERSION_6 = 4, METADATA_NOTE = 32 };

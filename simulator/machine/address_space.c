@@ -1,9 +1,8 @@
 #include "machine/address_space.h"
+#include "support/host.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Filling more would make a large allocation cost memory that the program never uses. */
 enum { MAX_JUNK = 1 << 20 };
@@ -70,34 +69,21 @@ bool region_next(uint64_t address, Region *found) {
 
 bool region_find(uint64_t address, Region *found) { return region_next(address, found) && found->address <= address; }
 
-static uint64_t page_size(void) { return (uint64_t)sysconf(_SC_PAGESIZE); }
 static uint64_t with_gap(uint64_t size) { return round_up(size, page_size()) + page_size(); }
-
-static uint8_t *map(uint64_t size, int protection) {
-  void *start = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return start == MAP_FAILED ? NULL : start;
-}
 
 uint64_t reserve_addresses(uint64_t size, uint64_t alignment) {
   if (size > INT64_MAX / 2 || alignment > INT64_MAX / 2) return 0;
-  alignment = larger(alignment, page_size());
-  uint64_t slack = alignment - page_size();
-  uint8_t *start = map(with_gap(size) + slack, PROT_NONE);
-  if (!start) return 0;
-  uint64_t skipped = round_up((uintptr_t)start, alignment) - (uintptr_t)start;
-  if (skipped) munmap(start, skipped);
-  if (skipped < slack) munmap(start + skipped + with_gap(size), slack - skipped);
-  return (uintptr_t)start + skipped;
+  return (uintptr_t)reserve_pages(with_gap(size), larger(alignment, page_size()));
 }
 
-void release_addresses(uint64_t address, uint64_t size) { munmap((void *)address, with_gap(size)); }
+void release_addresses(uint64_t address, uint64_t size) { unmap_pages((void *)address, with_gap(size)); }
 
 uint8_t *allocate_pages(uint64_t size) {
-  uint8_t *bytes = size > INT64_MAX ? NULL : map(with_gap(size), PROT_READ | PROT_WRITE);
+  uint8_t *bytes = size > INT64_MAX ? NULL : map_pages(with_gap(size));
   return bytes ? memset(bytes, JUNK_BYTE, smaller(size, MAX_JUNK)) : NULL;
 }
 
-void free_pages(uint8_t *bytes, uint64_t size) { munmap(bytes, with_gap(size)); }
+void free_pages(uint8_t *bytes, uint64_t size) { unmap_pages(bytes, with_gap(size)); }
 
 void region_cache_refresh(RegionCache *cache) {
   uint64_t now = epoch;

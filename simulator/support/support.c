@@ -1,7 +1,5 @@
-#include "support/support.h"
+#include "support/host.h"
 
-#include <fenv.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,10 +11,12 @@ static void report(const char *format, va_list arguments) {
   char line[8192];
   (void)vsnprintf(line, sizeof line, format, arguments);
   (void)fprintf(stderr, "zluda simulator: %s\n", line);
+  (void)fflush(stderr);
 }
 
 void fatal(const char *format, ...) {
-  flockfile(stderr); /* Never unlocked: when several waves fault together, the first has the last word. */
+  static pthread_mutex_t dying = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&dying); /* Never unlocked: when several waves fault together, the first has the last word. */
   va_list arguments;
   va_start(arguments, format);
   report(format, arguments);
@@ -40,7 +40,7 @@ void *allocate(size_t size) { return required(calloc(1, larger(size, 1))); }
 
 void *allocate_junk(size_t size) {
   size = round_up(size + 1, CACHE_LINE);
-  return memset(required(aligned_alloc(CACHE_LINE, size)), JUNK_BYTE, size);
+  return memset(required(allocate_aligned(CACHE_LINE, size)), JUNK_BYTE, size);
 }
 
 void *duplicate(const void *bytes, size_t size) {
@@ -57,21 +57,6 @@ uint64_t nanoseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-bool start_thread(pthread_t *thread, void *(*body)(void *), void *argument) {
-  sigset_t blocked, signals;
-  sigfillset(&blocked);
-  sigdelset(&blocked, SIGSEGV);
-  sigdelset(&blocked, SIGBUS);
-  fenv_t floats;
-  fegetenv(&floats);
-  fesetenv(FE_DFL_ENV);
-  pthread_sigmask(SIG_SETMASK, &blocked, &signals);
-  bool started = pthread_create(thread, NULL, body, argument) == 0;
-  pthread_sigmask(SIG_SETMASK, &signals, NULL);
-  fesetenv(&floats);
-  return started;
 }
 
 const void *find_row(const void *table, size_t count, size_t row_size, const char *name) {

@@ -40,8 +40,6 @@ void *duplicate(const void *bytes, size_t size);
 void *grow(void *array, size_t count, size_t item_size);
 
 uint64_t nanoseconds(void);
-/* The thread takes none of the host program's signals, and does not inherit its float modes. */
-bool start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
 
 INLINE bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 INLINE uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }

@@ -97,6 +97,14 @@ for (const [major, include] of [
     );
   });
 
+  if (major >= 6) {
+    test(`the shim finds a device's LUID where HIP ${major} puts it`, () => {
+      const offsets = ["luid", "luidDeviceNodeMask"].map((field) => `offsetof(hipDeviceProp_t, ${field})`);
+      const ours = evaluate('#include "hip/types.h"', ["HIP6_LUID_OFFSET", "HIP6_NODE_MASK_OFFSET"]);
+      assert.equal(ours.match(/= \d+/g), evaluate(real, offsets, flags()).match(/= \d+/g));
+    });
+  }
+
   test(`the shim's function signatures are HIP ${major}'s`, () => {
     const used = FUNCTIONS.filter(
       ({ since, name }) => since <= major && (major > 5 || !ADDED_AFTER_5_2.includes(name)),

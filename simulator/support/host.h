@@ -1,0 +1,25 @@
+/* What differs between the operating systems that the simulator runs on. Both have POSIX threads. */
+#pragma once
+
+#include "support/support.h"
+
+/* Each gives null on failure. Reserved pages fault on any access. */
+uint64_t page_size(void);
+uint8_t *reserve_pages(uint64_t size, uint64_t alignment);
+uint8_t *map_pages(uint64_t size);
+void unmap_pages(void *start, uint64_t size);
+
+/* For `free`. The alignment is for speed, so it may be no more than malloc's. */
+void *allocate_aligned(size_t alignment, size_t size);
+
+int usable_cores(void);
+/* The thread takes none of the host program's signals, and does not inherit its float modes. */
+bool start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
+
+void create_timed_condition(pthread_cond_t *condition);
+/* False if the deadline, by `nanoseconds`, came first. */
+bool wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline);
+
+/* The library that ZLUDA_LLVM names, or else one in the usual places. Failure is fatal. */
+void *open_llvm(int major);
+void *library_symbol(void *library, const char *name);
