@@ -29,7 +29,8 @@ export function dot4(ir: Builder, target: Target, [a, aSigned]: Packed, [b, bSig
 export function dot2(ir: Builder, target: Target, a: Value, b: Value, sum: Value): Value {
   const halves = vector(f16, 2);
   const [x, y] = [ir.bitcast(a, halves), ir.bitcast(b, halves)];
-  if (target.hasDotProducts) return ir.intrinsic(f32, "amdgcn.fdot2", x, y, sum, FALSE);
+  // CDNA's v_dot2 flushes subnormal halves, which is all of them below 2^-14.
+  if (target.hasDotProducts && target.rdna) return ir.intrinsic(f32, "amdgcn.fdot2", x, y, sum, FALSE);
   const half = (pair: Value, index: number): Value => ir.cast("fpext", ir.extract(pair, index), f32);
   return [0, 1].reduce((total, index) => fma(ir, half(x, index), half(y, index), total), sum);
 }

@@ -78,6 +78,9 @@ static bool parse_named(const char *word, Operand *operand) {
       {"exec_lo", {SGPR, .index = EXEC, .count = 1}},
       {"exec_hi", {SGPR, .index = EXEC + 1, .count = 1}},
       {"exec", {SGPR, .index = EXEC, .count = 2}},
+      {"flat_scratch_lo", {SGPR, .index = FLAT_SCRATCH, .count = 1}},
+      {"flat_scratch_hi", {SGPR, .index = FLAT_SCRATCH + 1, .count = 1}},
+      {"flat_scratch", {SGPR, .index = FLAT_SCRATCH, .count = 2}},
       {"m0", {SGPR, .index = M0, .count = 1}},
       {"src_scc", {SGPR, .index = SCC, .count = 1}},
       {"null", {.kind = CONSTANT}},
@@ -100,7 +103,7 @@ static bool parse_register(const char *word, const char *file, OperandKind kind,
   unsigned long first = strtoul(number + (*number == '['), &rest, 10), last = first;
   if (*rest == ':') last = strtoul(rest + 1, &rest, 10);
   rest += *rest == ']';
-  *operand = (Operand){kind, .index = (uint8_t)(base + first), .count = (uint8_t)(last - first + 1)};
+  *operand = (Operand){kind, .index = (uint16_t)(base + first), .count = (uint8_t)(last - first + 1)};
   if (equal(rest, ".l") || equal(rest, ".h")) {
     operand->bits = 16;
     operand->shift = rest[1] == 'h' ? 16 : 0;
@@ -139,6 +142,13 @@ static bool parse_constant(const Decoder *decoder, const char *word, Type type, 
   return end != word && !*end;
 }
 
+static void note_vector_registers(Decoder *decoder, const Operand *operand) {
+  if (decoder->generation->accumulation_registers && operand->count > 1 && operand->index % 2)
+    refuse(decoder, "a tuple starts at an odd register");
+  uint16_t *needed = operand->index < FIRST_AGPR ? &decoder->out->vgprs : &decoder->out->agprs;
+  *needed = (uint16_t)larger(*needed, operand->index % FIRST_AGPR + operand->count);
+}
+
 Operand take_operand(Decoder *decoder, Type type) {
   if (decoder->next_operand >= decoder->operand_count) refuse(decoder, "an operand is missing");
   char *word = decoder->words[decoder->next_operand];
@@ -152,14 +162,14 @@ Operand take_operand(Decoder *decoder, Type type) {
 
   Operand operand;
   if (!parse_register(word, "v", VGPR, 0, &operand) && !parse_register(word, "s", SGPR, 0, &operand) &&
-      !parse_register(word, "ttmp", SGPR, TTMP, &operand) && !parse_named(word, &operand) &&
-      !parse_constant(decoder, word, type, &operand))
+      !parse_register(word, "a", VGPR, FIRST_AGPR, &operand) && !parse_register(word, "ttmp", SGPR, TTMP, &operand) &&
+      !parse_named(word, &operand) && !parse_constant(decoder, word, type, &operand))
     refuse(decoder, "unknown operand %s", word);
   operand.type = type;
   operand.flags |= flags;
   if (!operand.bits) operand.bits = bits_of(type) == 16 ? 16 : 32;
   if (operand.kind == CONSTANT && bits_of(type) < 64) operand.constant &= UINT32_MAX;
-  if (operand.kind == VGPR) decoder->out->vgprs = (uint16_t)larger(decoder->out->vgprs, operand.index + operand.count);
+  if (operand.kind == VGPR) note_vector_registers(decoder, &operand);
   return operand;
 }
 
@@ -237,7 +247,8 @@ void mark_used(Decoder *decoder, const Operand *operand) {
 }
 
 Operand implicit_sgpr(Decoder *decoder, unsigned index) {
-  Operand operand = {SGPR, U32, .index = (uint8_t)index, .count = 1, .bits = 32};
+  bool is_wide_mask = (index == VCC || index == EXEC) && decoder->generation->gfx9;
+  Operand operand = {SGPR, U32, .index = (uint16_t)index, .count = is_wide_mask ? 2 : 1, .bits = 32};
   mark_used(decoder, &operand);
   return operand;
 }

@@ -44,8 +44,9 @@ enum {
 
 typedef struct {
   uint8_t kind, type, flags;
-  uint8_t index, count; /* Of registers. */
-  uint8_t shift, bits;  /* The part of the register that is meant. */
+  uint8_t shift, bits; /* The part of the register that is meant. */
+  uint8_t count;       /* Of registers. */
+  uint16_t index;
   uint64_t constant;
 } Operand;
 
@@ -59,6 +60,9 @@ INLINE void set_scalar(Wave *wave, const Operand *operand, uint64_t value) {
   if (operand->count == 2) wave->sgpr[operand->index + 1] = (uint32_t)(value >> 32);
 }
 
+typedef struct Instruction Instruction;
+typedef void Execute(Wave *wave, const Instruction *in);
+
 typedef struct {
   const struct ScalarOp *op;
   Operand result, a, b;
@@ -71,19 +75,20 @@ typedef struct {
   uint8_t mask_in, mask_out; /* SGPRs */
   uint8_t variant;
   int8_t scale; /* The output modifier, as a power of two. */
-  bool clamp;
+  bool clamp, mask_to_exec;
   Operand result, sources[3];
 } VectorStep;
 
 /* Which lane each lane reads. */
 typedef struct {
-  uint8_t source[LANES];
-  LaneMask writable;
+  uint8_t source[MAX_WAVE_SIZE];
+  WaveMask writable;
   bool fetch_inactive, zero_if_invalid;
 } Shuffle;
 enum { NO_LANE = 0xff };
 
 typedef struct {
+  Execute *inner; /* What vector/halves.c wraps. */
   VectorStep first;
   union {
     VectorStep second;
@@ -107,13 +112,10 @@ typedef struct {
   bool clamp, high_half;
 } MatrixInstruction;
 
-typedef struct Instruction Instruction;
-typedef void Execute(Wave *wave, const Instruction *in);
-
 struct Instruction {
   Execute *execute; /* Null for a hint, which does nothing. */
   uint64_t address;
-  uint16_t vgprs; /* One more than the highest that it names. */
+  uint16_t vgprs, agprs; /* One more than the highest that it names. */
   uint8_t use_count;
   Span uses[9]; /* Registers on which no load may be outstanding. */
   union {

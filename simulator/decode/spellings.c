@@ -8,7 +8,7 @@
 static const struct {
   const char *from, *to;
 } RULES[] = {
-    /* RDNA 1 and 2: memory. */
+    /* Before RDNA 3: memory. */
     {"_dwordx16$", "_b512"},
     {"_dwordx8$", "_b256"},
     {"_dwordx4$", "_b128"},
@@ -47,7 +47,23 @@ static const struct {
     {"_b8_d16_hi$", "_d16_hi_b8"},
     {"_b16_d16_hi$", "_d16_hi_b16"},
 
-    /* RDNA 1 and 2: arithmetic. */
+    /* GFX9. */
+    {"v_add_u32$", "v_add_nc_u32"},
+    {"v_add_i32$", "v_add_nc_i32"},
+    {"v_sub_u32$", "v_sub_nc_u32"},
+    {"v_sub_i32$", "v_sub_nc_i32"},
+    {"v_subrev_u32$", "v_subrev_nc_u32"},
+    {"v_addc_co_", "v_add_co_ci_"},
+    {"v_subb_co_", "v_sub_co_ci_"},
+    {"v_subbrev_co_", "v_subrev_co_ci_"},
+    {"v_accvgpr_read_", "v_mov_"},
+    {"v_accvgpr_write_", "v_mov_"},
+    {"v_accvgpr_mov_", "v_mov_"},
+    {"_legacy_f16$", "_f16"},
+    {"_legacy_u16$", "_u16"},
+    {"_legacy_i16$", "_i16"},
+
+    /* Before RDNA 3: arithmetic. */
     {"_andn1_", "_and_not0_"},
     {"_andn2_", "_and_not1_"},
     {"_orn1_", "_or_not0_"},

@@ -56,20 +56,21 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
   REQUIRE(properties, hipErrorInvalidValue);
   REQUIRE(device_at(device), hipErrorInvalidDevice);
   const Target *target = device_at(device)->target;
-  int version = (int)strtol(target->name + strlen("gfx"), NULL, 10);
+  /* The name ends with a digit each for the minor version and the stepping, which may be a letter. */
+  int version = (int)strtol(target->name + strlen("gfx"), NULL, 16);
   *properties = (hipDeviceProp_tR0600){
       .totalGlobalMem = DEVICE_MEMORY,
       .sharedMemPerBlock = MAX_BLOCK_LDS,
       .regsPerBlock = 65536,
-      .warpSize = LANES,
+      .warpSize = (int)wave_size(target->generation),
       .memPitch = INT32_MAX,
       .maxThreadsPerBlock = MAX_BLOCK_THREADS,
       .maxThreadsDim = {MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, MAX_BLOCK_THREADS},
       .maxGridSize = {INT32_MAX, MAX_GRID_YZ, MAX_GRID_YZ},
       .clockRate = SHADER_KHZ,
       .totalConstMem = INT32_MAX,
-      .major = version / 100,
-      .minor = version / 10 % 10,
+      .major = (version >> 12) * 10 + (version >> 8 & 15),
+      .minor = version >> 4 & 15,
       .multiProcessorCount = MULTIPROCESSORS,
       .canMapHostMemory = 1,
       .concurrentKernels = 1,
@@ -149,7 +150,7 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
     ANSWER(HostRegisterSupported, all.hostRegisterSupported);
     ANSWER(ClockInstructionRate, all.clockInstructionRate);
     ANSWER(MaxSharedMemoryPerMultiprocessor, all.maxSharedMemoryPerMultiProcessor);
-    ANSWER(WallClockRate, REALTIME_KHZ);
+    ANSWER(WallClockRate, realtime_khz(device_at(device)->target->generation));
   default: explain("device attribute %d is not simulated", attribute); return hipErrorInvalidValue;
   }
 }

@@ -9,8 +9,7 @@ enum { WAVE32 = 10, DYNAMIC_STACK = 11 };
 /* Bits of resources2. */
 enum { HAS_SCRATCH = 0, USER_SGPR_COUNT = 1, BLOCK_ID_X = 7, BLOCK_INFO = 10, THREAD_ID_AXES = 11 };
 
-enum { VGPR_GRANULE = 8, MAX_WAVES_PER_SIMD = 16, JUNK_SCRATCH = 1024 };
-#define JUNK_ADDRESS (JUNK_BYTE * UINT64_C(0x0101010101010101))
+enum { SGPRS_PER_GFX9_SIMD = 800, SGPR_GRANULE = 16, JUNK_SCRATCH = 1024 };
 
 typedef struct {
   uint16_t header, dimensions, block[3], reserved0;
@@ -20,8 +19,24 @@ typedef struct {
 
 static uint32_t bits(uint32_t word, unsigned first, unsigned count) { return word >> first & low_bits(count); }
 static unsigned threads_of(const Launch *launch) { return launch->block[0] * launch->block[1] * launch->block[2]; }
+static const Generation *generation_of(const Kernel *kernel) { return kernel->object->target->generation; }
+
+/* VGPRs and AGPRs together. */
+static unsigned vector_registers_of(const Kernel *kernel) {
+  const Generation *generation = generation_of(kernel);
+  unsigned granule = generation->gfx9 && !generation->accumulation_registers ? 4 : 8;
+  return (bits(kernel->descriptor.resources1, 0, 6) + 1) * granule;
+}
+
 static unsigned vgprs_of(const Kernel *kernel) {
-  return (unsigned)smaller((bits(kernel->descriptor.resources1, 0, 6) + 1) * VGPR_GRANULE, MAX_VGPRS);
+  unsigned first_agpr = (bits(kernel->descriptor.resources3, 0, 6) + 1) * 4;
+  return (unsigned)smaller(vector_registers_of(kernel),
+                           generation_of(kernel)->accumulation_registers ? first_agpr : MAX_VGPRS);
+}
+
+static unsigned agprs_of(const Kernel *kernel) {
+  if (!generation_of(kernel)->accumulation_registers) return 0;
+  return (unsigned)smaller(vector_registers_of(kernel) - vgprs_of(kernel), VGPR_FILE - FIRST_AGPR);
 }
 
 /* A dynamic stack gets the larger of the two sizes, not their sum. */
@@ -33,9 +48,12 @@ static uint32_t scratch_of(const Launch *launch) {
 }
 
 unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
-  unsigned file = kernel->object->target->vgprs_per_simd;
-  uint64_t waves_per_simd = smaller(file / round_up(larger(kernel->vgprs, 1), file / 64), MAX_WAVES_PER_SIMD);
-  uint64_t by_registers = SIMDS_PER_MULTIPROCESSOR * waves_per_simd * LANES / round_up(threads, LANES);
+  unsigned file = kernel->object->target->vgprs_per_simd, lanes = wave_size(generation_of(kernel));
+  uint64_t waves_per_simd = smaller(file / round_up(larger(kernel->vgprs, 1), file / 64),
+                                    THREADS_PER_MULTIPROCESSOR / SIMDS_PER_MULTIPROCESSOR / lanes);
+  if (generation_of(kernel)->gfx9)
+    waves_per_simd = smaller(waves_per_simd, SGPRS_PER_GFX9_SIMD / round_up(larger(kernel->sgprs, 1), SGPR_GRANULE));
+  uint64_t by_registers = SIMDS_PER_MULTIPROCESSOR * waves_per_simd * lanes / round_up(threads, lanes);
   return (unsigned)smaller(by_registers, MAX_BLOCK_LDS / larger(kernel->lds_size + dynamic_lds, 1));
 }
 
@@ -49,7 +67,7 @@ static uint64_t hidden_value(const Launch *launch, const char *kind) {
   if (equal(kind, "hidden_dynamic_lds_size")) return launch->dynamic_lds;
   if (equal(kind, "hidden_shared_base")) return SHARED_APERTURE;
   if (equal(kind, "hidden_private_base")) return PRIVATE_APERTURE;
-  return JUNK_ADDRESS;
+  return JUNK_PAIR;
 }
 
 Region build_dispatch(const Launch *launch) {
@@ -81,7 +99,9 @@ Region build_dispatch(const Launch *launch) {
 
 static void check_declared_limits(const Launch *launch) {
   const Kernel *kernel = launch->kernel;
-  if (!bits(kernel->descriptor.properties, WAVE32, 1)) fatal("kernel %s: wave64 is not simulated", kernel->name);
+  unsigned lanes = bits(kernel->descriptor.properties, WAVE32, 1) ? 32 : 64;
+  if (lanes != wave_size(generation_of(kernel)))
+    fatal("kernel %s: wave%u is not simulated on %s", kernel->name, lanes, kernel->object->target->name);
   if (kernel->descriptor.kernarg_preload) fatal("kernel %s: preloaded arguments are not simulated", kernel->name);
   if (threads_of(launch) > kernel->max_threads)
     fatal("kernel %s: a block of %u threads is beyond the kernel's limit of %u", kernel->name, threads_of(launch),
@@ -95,27 +115,35 @@ static void check_declared_limits(const Launch *launch) {
           launch->dynamic_lds, MAX_BLOCK_LDS);
 }
 
+static void allocate_scratch(Wave *wave, uint32_t size) {
+  wave->scratch_size = size;
+  if (!size) return;
+  /* An odd number of cache lines, so that the lanes' stacks do not compete for one set. */
+  wave->scratch_stride = (uint32_t)round_up(size, 64) | 64;
+  wave->scratch = malloc((size_t)wave->scratch_stride * lanes_in(wave));
+  if (!wave->scratch) fatal("kernel %s: no memory for %u bytes of scratch a lane", wave->kernel, size);
+  for (size_t lane = 0; lane < lanes_in(wave); lane++)
+    memset(wave->scratch + lane * wave->scratch_stride, JUNK_BYTE, smaller(wave->scratch_stride, JUNK_SCRATCH));
+}
+
 Block *block_create(const Launch *launch) {
   check_declared_limits(launch);
   const Kernel *kernel = launch->kernel;
   Block *block = allocate(sizeof *block);
   block->lds_size = kernel->lds_size + launch->dynamic_lds;
   block->lds = allocate_junk(block->lds_size);
-  block->wave_count = (threads_of(launch) + LANES - 1) / LANES;
+  unsigned lanes = wave_size(generation_of(kernel));
+  size_t registers = agprs_of(kernel) ? FIRST_AGPR + agprs_of(kernel) : vgprs_of(kernel);
+  block->wave_count = (threads_of(launch) + lanes - 1) / lanes;
   block->waves = allocate(block->wave_count * sizeof(Wave));
   for (Wave *wave = block->waves; wave < block->waves + block->wave_count; wave++) {
     wave->block = block;
     wave->kernel = kernel->name;
-    wave->generation = kernel->object->target->generation;
-    wave->vgpr = allocate_junk(vgprs_of(kernel) * sizeof(Register));
-    wave->scratch_size = scratch_of(launch);
-    if (!wave->scratch_size) continue;
-    /* An odd number of cache lines, so that the lanes' stacks do not compete for one set. */
-    wave->scratch_stride = (uint32_t)round_up(wave->scratch_size, 64) | 64;
-    wave->scratch = malloc((size_t)wave->scratch_stride * LANES);
-    if (!wave->scratch) fatal("kernel %s: no memory for %u bytes of scratch a lane", kernel->name, wave->scratch_size);
-    EACH_LANE(lane)
-    memset(wave->scratch + lane * wave->scratch_stride, JUNK_BYTE, smaller(wave->scratch_stride, JUNK_SCRATCH));
+    wave->generation = generation_of(kernel);
+    wave->half_count = lanes / LANES;
+    wave->vgpr = allocate_junk(wave->half_count * registers * sizeof(Register));
+    for (unsigned half = 0; half < wave->half_count; half++) wave->halves[half] = wave->vgpr + half * registers;
+    allocate_scratch(wave, scratch_of(launch));
   }
   return block;
 }
@@ -140,10 +168,10 @@ static void set_user_sgprs(Wave *wave, const Descriptor *descriptor, uint64_t di
   uint32_t *next = wave->sgpr, wanted = descriptor->properties;
   if (bits(wanted, SCRATCH_BUFFER, 1)) {
     next = put_pair(next, (uint64_t)SCRATCH_DESCRIPTOR_WORD1 << 32);
-    next = put_pair(next, (uint64_t)SCRATCH_DESCRIPTOR_WORD3 << 32 | UINT32_MAX);
+    next = put_pair(next, (uint64_t)scratch_descriptor_word3(wave->generation) << 32 | UINT32_MAX);
   }
   if (bits(wanted, DISPATCH, 1)) next = put_pair(next, dispatch);
-  if (bits(wanted, QUEUE, 1)) next = put_pair(next, JUNK_ADDRESS);
+  if (bits(wanted, QUEUE, 1)) next = put_pair(next, JUNK_PAIR);
   if (bits(wanted, KERNARG, 1)) next = put_pair(next, dispatch + sizeof(DispatchPacket));
   if (bits(wanted, DISPATCH_ID, 1)) next = put_pair(next, 0);
   if (bits(wanted, FLAT_SCRATCH_INIT, 1)) next = put_pair(next, SCRATCH_BACKING);
@@ -164,22 +192,22 @@ static void set_system_sgprs(Wave *wave, uint32_t wanted, const uint32_t block_i
   if (bits(wanted, BLOCK_INFO, 1)) *next++ = (uint32_t)(index == 0) << 31 | index << 20 | wave->block->wave_count;
 
   /* Never zero, so that a kernel which forgets to add it is caught. */
-  uint32_t scratch_offset = (index + 1) * (uint32_t)round_up(wave->scratch_size * LANES + 1, 1024);
+  uint32_t scratch_offset = (index + 1) * (uint32_t)round_up(wave->scratch_size * lanes_in(wave) + 1, 1024);
   wave->scratch_address = SCRATCH_BACKING + scratch_offset;
-  wave->flat_scratch = wave->generation->architected_scratch ? wave->scratch_address : 0;
+  put_pair(&wave->sgpr[FLAT_SCRATCH], wave->generation->architected_scratch ? wave->scratch_address : 0);
   if (!wave->generation->architected_scratch && bits(wanted, HAS_SCRATCH, 1)) *next = scratch_offset;
 }
 
 static void set_thread_ids(Wave *wave, const Launch *launch, unsigned first_thread) {
   unsigned axes = bits(launch->kernel->descriptor.resources2, THREAD_ID_AXES, 2) + 1;
-  unsigned count = (unsigned)smaller(threads_of(launch) - first_thread, LANES);
+  unsigned count = (unsigned)smaller(threads_of(launch) - first_thread, lanes_in(wave));
   const uint32_t *size = launch->block;
   uint32_t x = first_thread % size[0], y = first_thread / size[0] % size[1], z = first_thread / size[0] / size[1];
   for (unsigned lane = 0; lane < count; lane++) {
     bool packed = wave->generation->packed_thread_ids;
-    wave->vgpr[0][lane] = x | (packed && axes > 1 ? y << 10 : 0) | (packed && axes > 2 ? z << 20 : 0);
-    if (!packed && axes > 1) wave->vgpr[1][lane] = y;
-    if (!packed && axes > 2) wave->vgpr[2][lane] = z;
+    *lane_in_wave(wave, 0, lane) = x | (packed && axes > 1 ? y << 10 : 0) | (packed && axes > 2 ? z << 20 : 0);
+    if (!packed && axes > 1) *lane_in_wave(wave, 1, lane) = y;
+    if (!packed && axes > 2) *lane_in_wave(wave, 2, lane) = z;
     if (++x < size[0]) continue;
     x = 0;
     if (++y == size[1]) y = 0, z++;
@@ -190,6 +218,24 @@ static void set_thread_ids(Wave *wave, const Launch *launch, unsigned first_thre
 static uint32_t initial_mode(const Wave *wave, uint32_t resources1) {
   uint32_t legacy = bits(resources1, 21, 1) << 8 | bits(resources1, 23, 1) << 9;
   return bits(resources1, 12, 8) | bits(resources1, 26, 1) << 23 | (wave->generation->legacy_float_modes ? legacy : 0);
+}
+
+/* The wave's slot, its SIMD and its multiprocessor. */
+static uint32_t hardware_id(const Wave *wave, unsigned index, uint32_t multiprocessor) {
+  uint32_t slot = index / SIMDS_PER_MULTIPROCESSOR, simd = index % SIMDS_PER_MULTIPROCESSOR;
+  return wave->generation->gfx9 ? slot | simd << 4 | multiprocessor << 8 : slot | simd << 8 | multiprocessor << 10;
+}
+
+static void clear_registers(Wave *wave, const Kernel *kernel) {
+  wave->vgpr_count = vgprs_of(kernel);
+  wave->agpr_count = agprs_of(kernel);
+  EACH_HALF(wave) {
+    memset(wave->vgpr, JUNK_BYTE, wave->vgpr_count * sizeof(Register));
+    if (wave->agpr_count) memset(wave->vgpr + FIRST_AGPR, JUNK_BYTE, wave->agpr_count * sizeof(Register));
+  }
+  memset(wave->sgpr, JUNK_BYTE, sizeof wave->sgpr);
+  put_pair(&wave->sgpr[SCC], 1);
+  put_pair(&wave->sgpr[NO_LANES], 0);
 }
 
 void block_start(Block *block, const Launch *launch, uint64_t index, RegionCache *regions) {
@@ -211,17 +257,12 @@ void block_start(Block *block, const Launch *launch, uint64_t index, RegionCache
     wave->barrier_signalled = wave->barrier_complete = false;
     wave->progress = (Progress){0};
     wave->counters = (Counters){0};
-    /* The wave's slot, its SIMD and its WGP. */
-    wave->hardware_id =
-        i / SIMDS_PER_MULTIPROCESSOR | i % SIMDS_PER_MULTIPROCESSOR << 8 | (uint32_t)(index % MULTIPROCESSORS) << 10;
+    wave->hardware_id = hardware_id(wave, i, (uint32_t)(index % MULTIPROCESSORS));
     wave_set_mode(wave, initial_mode(wave, kernel->descriptor.resources1));
 
-    wave->vgpr_count = vgprs_of(kernel);
-    memset(wave->vgpr, JUNK_BYTE, wave->vgpr_count * sizeof(Register));
-    memset(wave->sgpr, JUNK_BYTE, sizeof wave->sgpr);
-    put_pair(&wave->sgpr[SCC], 1);
+    clear_registers(wave, kernel);
     set_user_sgprs(wave, &kernel->descriptor, regions->regions[0].address);
     set_system_sgprs(wave, kernel->descriptor.resources2, id, i);
-    set_thread_ids(wave, launch, i * LANES);
+    set_thread_ids(wave, launch, i * lanes_in(wave));
   }
 }

@@ -8,10 +8,17 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
   return hash ^ hash >> 29;
 }
 
+static void mix_registers(uint64_t columns[LANES / 2], Register *file, unsigned first, unsigned count) {
+  for (unsigned r = first; r < first + count; r++)
+    for (unsigned i = 0; i < LANES / 2; i++) columns[i] = mix(columns[i], ((const uint64_t *)file[r])[i]);
+}
+
 static uint64_t fingerprint(const Wave *wave) {
   uint64_t columns[LANES / 2] = {wave->pc};
-  for (unsigned r = 0; r < wave->vgpr_count; r++)
-    for (unsigned i = 0; i < LANES / 2; i++) columns[i] = mix(columns[i], ((const uint64_t *)wave->vgpr[r])[i]);
+  for (unsigned half = 0; half < wave->half_count; half++) {
+    mix_registers(columns, wave->halves[half], 0, wave->vgpr_count);
+    mix_registers(columns, wave->halves[half], FIRST_AGPR, wave->agpr_count);
+  }
   uint64_t hash = 0;
   for (unsigned i = 0; i < LANES / 2; i++) hash = mix(hash, columns[i]);
   for (unsigned i = 0; i < DISCARD; i += 2) hash = mix(hash, sgpr_pair(wave, i));

@@ -5,7 +5,7 @@
 
 enum { OS_ABI_AMDHSA = 64, ABI_OF_VERSION_4 = 2, ABI_OF_VERSION_6 = 4, METADATA_NOTE = 32 };
 enum { ABS32_LOW = 1, ABS32_HIGH = 2, ABS64 = 3, RELATIVE64 = 13 };
-enum { XNACK_FIELD = 0x300, XNACK_ON = 0x300, MAX_IMAGE = 1 << 30 };
+enum { XNACK_FIELD = 0x300, XNACK_ON = 0x300, ECC_FIELD = 0xc00, ECC_OFF = 0x800, MAX_IMAGE = 1 << 30 };
 
 /* HIP is given no size either: it takes the image to end with its section headers. */
 typedef struct {
@@ -159,11 +159,13 @@ static const char *find_descriptors(CodeObject *object) {
 
 static void require_target(const CodeObject *object, uint32_t flags) {
   const Target *built = target_of_elf_machine(flags & 0xff), *device = object->target;
-  bool wrong_feature = (flags & XNACK_FIELD) == XNACK_ON;
-  if ((flags & 0xff) == device->elf_machine && !wrong_feature) return;
+  const char *wrong_feature = (flags & XNACK_FIELD) == XNACK_ON ? ":xnack+"
+                              : (flags & ECC_FIELD) == ECC_OFF  ? ":sramecc-"
+                                                                : "";
+  if ((flags & 0xff) == device->elf_machine && !*wrong_feature) return;
   fatal("kernel %s: the code object is for %s%s, and the device is %s%s",
         object->kernel_count ? object->kernels->name : "(none)", built ? built->name : "an unknown target",
-        wrong_feature ? ":xnack+" : "", device->name, device->features);
+        wrong_feature, device->name, device->features);
 }
 
 CodeObject *code_object_load(const void *bytes, const Target *target, uint32_t audience) {

@@ -24,7 +24,7 @@ typedef struct {
   char *name, *symbol;
   Argument *arguments;
   size_t argument_count;
-  uint32_t kernarg_size, lds_size, scratch_size, vgprs, max_threads, required_block[3];
+  uint32_t kernarg_size, lds_size, scratch_size, vgprs, sgprs, max_threads, required_block[3];
   Descriptor descriptor;
   uint64_t descriptor_address, entry;
 } Kernel;

@@ -125,7 +125,7 @@ static void read_kernel(Reader *reader, CodeObject *object) {
              !read_number(reader, ".group_segment_fixed_size", &kernel->lds_size) &&
              !read_number(reader, ".private_segment_fixed_size", &kernel->scratch_size) &&
              !read_number(reader, ".max_flat_workgroup_size", &kernel->max_threads) &&
-             !read_number(reader, ".vgpr_count", &kernel->vgprs))
+             !read_number(reader, ".sgpr_count", &kernel->sgprs) && !read_number(reader, ".vgpr_count", &kernel->vgprs))
       skip_entry(reader);
   }
   reader->damaged |= !kernel->name || !kernel->symbol;

@@ -3,7 +3,9 @@
 
 #include "support/support.h"
 
-enum { SGPR_FILE = 148, MAX_VGPRS = 256, MAX_OUTSTANDING = 63 };
+enum { SGPR_FILE = 152, MAX_VGPRS = 256, MAX_OUTSTANDING = 63 };
+/* AGPRs are numbered as further VGPRs. */
+enum { FIRST_AGPR = MAX_VGPRS, VGPR_FILE = 2 * MAX_VGPRS };
 
 /* Consecutive units: one for each SGPR, then one for each half of a VGPR. */
 typedef struct {
@@ -20,7 +22,7 @@ typedef struct {
   unsigned awaited_results;
   bool scalar_outstanding;
   Queue vector, shared;
-  uint8_t awaited[SGPR_FILE + 2 * MAX_VGPRS + sizeof(uint64_t)];
+  uint8_t awaited[SGPR_FILE + 2 * VGPR_FILE + sizeof(uint64_t)];
 } Counters;
 
 void counters_issue(Counters *counters, Queue *queue, Span result);

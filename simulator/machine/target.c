@@ -1,5 +1,14 @@
 #include "machine/target.h"
 
+#define GFX9                                                                                                           \
+  .llvm_features = "", .gfx9 = true, .vmcnt_low = {0, 4}, .vmcnt_high = {14, 2}, .lgkmcnt = {8, 4},                    \
+  .legacy_float_modes = true
+#define CDNA GFX9, .packed_thread_ids = true, .accumulation_registers = true, .dots_flush_halves = true
+
+static const Generation VEGA = {GFX9, .slow_realtime_counter = true};
+static const Generation CDNA2 = {CDNA, .slow_realtime_counter = true, .atomic_add_flushes = true};
+static const Generation CDNA3 = {CDNA, .architected_scratch = true, .remote_float_atomics = true, .has_dies = true};
+
 static const Generation GFX10 = {
     .llvm_features = "",
     .vmcnt_low = {0, 4},
@@ -28,18 +37,21 @@ static const Generation GFX12 = {
     .wide_cycle_counter = true,
 };
 
+#define WITH_ECC ":sramecc+:xnack-"
+
 static const Target TARGETS[] = {
-    {"gfx1010", ":xnack-", 0x33, 1024, &GFX10}, {"gfx1011", ":xnack-", 0x34, 1024, &GFX10},
-    {"gfx1012", ":xnack-", 0x35, 1024, &GFX10}, {"gfx1013", ":xnack-", 0x42, 1024, &GFX10},
-    {"gfx1030", "", 0x36, 1024, &GFX10},        {"gfx1031", "", 0x37, 1024, &GFX10},
-    {"gfx1032", "", 0x38, 1024, &GFX10},        {"gfx1033", "", 0x39, 1024, &GFX10},
-    {"gfx1034", "", 0x3e, 1024, &GFX10},        {"gfx1035", "", 0x3d, 1024, &GFX10},
-    {"gfx1036", "", 0x45, 1024, &GFX10},        {"gfx1100", "", 0x41, 1536, &GFX11},
-    {"gfx1101", "", 0x46, 1536, &GFX11},        {"gfx1102", "", 0x47, 1024, &GFX11},
-    {"gfx1103", "", 0x44, 1024, &GFX11},        {"gfx1150", "", 0x43, 1024, &GFX11},
-    {"gfx1151", "", 0x4a, 1536, &GFX11},        {"gfx1152", "", 0x55, 1024, &GFX11},
-    {"gfx1153", "", 0x58, 1024, &GFX11},        {"gfx1200", "", 0x48, 1536, &GFX12},
-    {"gfx1201", "", 0x4e, 1536, &GFX12},
+    {"gfx906", WITH_ECC, 0x2f, 256, &VEGA},     {"gfx90a", WITH_ECC, 0x3f, 512, &CDNA2},
+    {"gfx942", WITH_ECC, 0x4c, 512, &CDNA3},    {"gfx1010", ":xnack-", 0x33, 1024, &GFX10},
+    {"gfx1011", ":xnack-", 0x34, 1024, &GFX10}, {"gfx1012", ":xnack-", 0x35, 1024, &GFX10},
+    {"gfx1013", ":xnack-", 0x42, 1024, &GFX10}, {"gfx1030", "", 0x36, 1024, &GFX10},
+    {"gfx1031", "", 0x37, 1024, &GFX10},        {"gfx1032", "", 0x38, 1024, &GFX10},
+    {"gfx1033", "", 0x39, 1024, &GFX10},        {"gfx1034", "", 0x3e, 1024, &GFX10},
+    {"gfx1035", "", 0x3d, 1024, &GFX10},        {"gfx1036", "", 0x45, 1024, &GFX10},
+    {"gfx1100", "", 0x41, 1536, &GFX11},        {"gfx1101", "", 0x46, 1536, &GFX11},
+    {"gfx1102", "", 0x47, 1024, &GFX11},        {"gfx1103", "", 0x44, 1024, &GFX11},
+    {"gfx1150", "", 0x43, 1024, &GFX11},        {"gfx1151", "", 0x4a, 1536, &GFX11},
+    {"gfx1152", "", 0x55, 1024, &GFX11},        {"gfx1153", "", 0x58, 1024, &GFX11},
+    {"gfx1200", "", 0x48, 1536, &GFX12},        {"gfx1201", "", 0x4e, 1536, &GFX12},
 };
 
 const Target *target_named(const char *name) { return FIND(TARGETS, name); }

@@ -10,15 +10,20 @@ typedef struct {
 
 typedef struct {
   const char *llvm_features;
+  bool gfx9; /* Vega or CDNA, whose waves have 64 lanes. The rest is RDNA, with waves of 32. */
   Field vmcnt_low, vmcnt_high, lgkmcnt;
   bool packed_thread_ids;   /* x, y and z arrive together in v0. */
   bool architected_scratch; /* Hardware finds a wave's scratch; else the kernel sets it up from its launch registers. */
   bool ids_in_trap_temporaries; /* Block and wave ids arrive in ttmp7 to ttmp9. */
   bool legacy_float_modes;      /* The mode register has IEEE and DX10_CLAMP. */
-  bool replicated_matrices;     /* Both halves of a wave hold all of WMMA's A and B. */
+  bool replicated_matrices;     /* Lanes 0 to 15 and 16 to 31 each hold all of WMMA's A and B. */
   bool atomic_add_flushes;      /* Outside LDS, a float atomic add flushes denormal inputs. */
   bool remote_float_atomics;    /* Float atomics reach host memory, short of system scope. */
   bool wide_cycle_counter;
+  bool slow_realtime_counter;
+  bool accumulation_registers; /* AGPRs follow the VGPRs in one file, and a tuple starts at an even register. */
+  bool dots_flush_halves;
+  bool has_dies; /* Which XCC_ID tells apart. */
 } Generation;
 
 typedef struct {
@@ -37,8 +42,12 @@ enum {
   MAX_BLOCK_THREADS = 1024,
   MAX_BLOCK_LDS = 65536,
   SHADER_KHZ = 2000000,
-  REALTIME_KHZ = 100000,
 };
 
 const Target *target_named(const char *name);
 const Target *target_of_elf_machine(unsigned machine);
+
+INLINE unsigned wave_size(const Generation *generation) { return generation->gfx9 ? 64 : 32; }
+INLINE unsigned realtime_khz(const Generation *generation) {
+  return generation->slow_realtime_counter ? 25000 : 100000;
+}

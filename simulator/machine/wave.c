@@ -66,7 +66,14 @@ static _Noreturn void fault_on_early_use(const Wave *wave, Span span) {
   unsigned unit = span.first;
   while (!wave->counters.awaited[unit]) unit++;
   if (unit < SGPR_FILE) fault(wave, "s%u is used before the wait for its load", unit);
-  fault(wave, "v%u is used before the wait for its load", (unit - SGPR_FILE) / 2);
+  unsigned index = (unit - SGPR_FILE) / 2;
+  fault(wave, "%c%u is used before the wait for its load", index < FIRST_AGPR ? 'v' : 'a', index % FIRST_AGPR);
+}
+
+static _Noreturn void fault_on_missing_register(const Wave *wave, const Instruction *in) {
+  if (in->vgprs > wave->vgpr_count)
+    fault(wave, "v%u is beyond the kernel's %u VGPRs", in->vgprs - 1U, wave->vgpr_count);
+  fault(wave, "a%u is beyond the kernel's %u AGPRs", in->agprs - 1U, wave->agpr_count);
 }
 
 static const Run *next_run(Wave *wave) {
@@ -85,8 +92,7 @@ uint64_t wave_run(Wave *wave) {
     wave->pc = run->end;
     for (const Instruction *in = run->instructions, *end = in + run->count; in < end; in++) {
       wave->current = in;
-      if (in->vgprs > wave->vgpr_count)
-        fault(wave, "v%u is beyond the kernel's %u VGPRs", in->vgprs - 1U, wave->vgpr_count);
+      if (in->vgprs > wave->vgpr_count || in->agprs > wave->agpr_count) fault_on_missing_register(wave, in);
       if (wave->counters.awaited_results)
         for (unsigned i = 0; i < in->use_count; i++)
           if (counters_await(&wave->counters, in->uses[i])) fault_on_early_use(wave, in->uses[i]);

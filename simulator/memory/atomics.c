@@ -53,6 +53,7 @@ COMBINE(max_i32, (int32_t)data > (int32_t)old ? data : old)
 COMBINE(min_i64, (int64_t)data < (int64_t)old ? data : old)
 COMBINE(max_i64, (int64_t)data > (int64_t)old ? data : old)
 COMBINE(add_f32, add_singles(old, data, mode))
+COMBINE(add_f64, bits_of_double(double_of_bits(old) + double_of_bits(data)))
 COMBINE(add_f16x2, add_halves((uint32_t)old, (uint32_t)data) | add_halves(old >> 16, data >> 16) << 16)
 COMBINE(add_bf16x2, add_bfloats((uint32_t)old, (uint32_t)data) | add_bfloats(old >> 16, data >> 16) << 16)
 COMBINE(min_f32, replaces(compared32(old, mode), compared32(data, mode), false) ? data : old)
@@ -60,7 +61,7 @@ COMBINE(max_f32, replaces(compared32(old, mode), compared32(data, mode), true) ?
 COMBINE(min_f64, replaces(compared64(old, mode), compared64(data, mode), false) ? data : old)
 COMBINE(max_f64, replaces(compared64(old, mode), compared64(data, mode), true) ? data : old)
 
-/* Under the names of RDNA 3 and of RDNA 2. */
+/* Under RDNA 3's names and the earlier ones. */
 #define SIZED(stem, letter, old_name, combine32, combine64, flags)                                                     \
   {stem letter "32", ATOMIC, 4, flags, combine32}, {stem letter "64", ATOMIC, 8, flags, combine64},                    \
       {old_name, ATOMIC, 4, flags, combine32}, {                                                                       \
@@ -96,6 +97,7 @@ static const Transfer ATOMICS[] = {
     {"sub_clamp_u32", ATOMIC, 4, 0, subtract_clamped},
     {"cond_sub_u32", ATOMIC, 4, 0, subtract_if_enough},
     {"add_f32", ATOMIC, 4, NEEDS_DEVICE_MEMORY, add_f32},
+    {"add_f64", ATOMIC, 8, NEEDS_DEVICE_MEMORY, add_f64},
     {"pk_add_f16", ATOMIC, 4, NEEDS_DEVICE_MEMORY, add_f16x2},
     {"pk_add_bf16", ATOMIC, 4, NEEDS_DEVICE_MEMORY, add_bf16x2},
 };

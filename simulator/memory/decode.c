@@ -57,18 +57,21 @@ static Operand take_source(Decoder *decoder, const Transfer *transfer) {
 /* Not marked as used: loads of one kind return in order, so one may overwrite another's result. */
 static void take_result(Decoder *decoder, MemoryInstruction *in) {
   in->result = take_data(decoder, in->transfer);
+  /* With ECC on its registers, GFX9 cannot write half of one. */
+  if (decoder->generation->gfx9) in->result.flags |= CLEAR_REST;
   in->loaded = span_of(&in->result);
 }
 
 /* There are no caches for these to steer. Returns whether an atomic is asked for the old value. */
 static bool take_cache_policy(Decoder *decoder, MemoryInstruction *in) {
   const char *scope = take_modifier(decoder, "scope"), *hint = take_modifier(decoder, "th");
-  bool globally_coherent = take_modifier(decoder, "glc");
-  take_modifier(decoder, "slc");
-  take_modifier(decoder, "dlc");
-  in->system_scope = scope && equal(scope, "SCOPE_SYS");
+  bool globally_coherent = take_modifier(decoder, "glc") || take_modifier(decoder, "sc0");
+  bool far = take_modifier(decoder, "sc1");
+  static const char *const IGNORED[] = {"slc", "dlc", "scc", "nt"};
+  for (size_t i = 0; i < COUNT(IGNORED); i++) take_modifier(decoder, IGNORED[i]);
+  in->system_scope = far || (scope && equal(scope, "SCOPE_SYS")); /* Of an atomic. */
   bool returns = in->transfer->action == ATOMIC && (globally_coherent || (hint && strstr(hint, "RETURN")));
-  in->coherent = returns || (in->transfer->action == LOAD && (globally_coherent || scope));
+  in->coherent = returns || (in->transfer->action == LOAD && (globally_coherent || far || scope));
   return returns;
 }
 

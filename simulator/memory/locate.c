@@ -61,8 +61,8 @@ INLINE void locate_offsets(const Wave *wave, const Transfer *transfer, Space spa
     fault(wave, "the %u-byte %s at offset %u is beyond the kernel's %u bytes of %s", transfer->bytes,
           VERBS[transfer->action], offsets[__builtin_ctz(outside & lanes)], extent, space == LDS ? "LDS" : "scratch");
 
-  uintptr_t base = (uintptr_t)(space == LDS ? wave->block->lds : wave->scratch);
   uint32_t stride = space == LDS ? 0 : wave->scratch_stride;
+  uintptr_t base = (uintptr_t)(space == LDS ? wave->block->lds : wave->scratch) + (uintptr_t)first_lane(wave) * stride;
   if (lanes == active_lanes(wave))
     EACH_LANE(lane) located->at[lane] = base + (lane * stride + offsets[lane]);
   else
@@ -71,7 +71,8 @@ INLINE void locate_offsets(const Wave *wave, const Transfer *transfer, Space spa
 }
 
 static void require_flat_scratch(const Wave *wave) {
-  if (wave->flat_scratch != wave->scratch_address) fault(wave, "FLAT_SCRATCH has not been set to the wave's scratch");
+  if (sgpr_pair(wave, FLAT_SCRATCH) != wave->scratch_address)
+    fault(wave, "FLAT_SCRATCH has not been set to the wave's scratch");
 }
 
 /* The aperture is chosen lane by lane, before the instruction's offset is added. */
@@ -97,13 +98,14 @@ INLINE LaneMask locate_apertures(Wave *wave, const MemoryInstruction *in, const 
  * that its base and the scalar offset amount to. */
 static uint32_t buffer_scratch_offset(const Wave *wave, const MemoryInstruction *in) {
   const uint32_t *descriptor = &wave->sgpr[in->base.index];
-  if (descriptor[1] >> 16 != SCRATCH_DESCRIPTOR_WORD1 >> 16 || descriptor[3] != SCRATCH_DESCRIPTOR_WORD3)
+  if (descriptor[1] >> 16 != SCRATCH_DESCRIPTOR_WORD1 >> 16 ||
+      descriptor[3] != scratch_descriptor_word3(wave->generation))
     fault(wave, "buffers other than the kernel's scratch are not simulated");
   uint64_t base = sgpr_pair(wave, in->base.index) & low_bits(48);
   uint64_t distance = base + (uint32_t)scalar_value(wave, &in->extra_offset) - wave->scratch_address;
-  if (distance > UINT32_MAX || distance % (4 * LANES))
+  if (distance > UINT32_MAX || distance % (4UL * lanes_in(wave)))
     fault(wave, "the buffer is not at a dword of the wave's scratch");
-  return (uint32_t)distance / LANES;
+  return (uint32_t)distance / lanes_in(wave);
 }
 
 VECTORISED static void locate_lanes(Wave *wave, const MemoryInstruction *in, int32_t offset,
@@ -114,6 +116,7 @@ VECTORISED static void locate_lanes(Wave *wave, const MemoryInstruction *in, int
       (in->space == BUFFER ? buffer_scratch_offset(wave, in) : scalar_value(wave, &in->base)) + (uint64_t)offset;
   uint32_t lane_step = in->adds_lane ? 4 : 0;
   if (in->space == LDS && in->adds_lane) base &= 0xffff;
+  base += (uint64_t)first_lane(wave) * lane_step;
   Register offsets;
   EACH_LANE(lane) offsets[lane] = low[lane] + (uint32_t)base + lane * lane_step;
   located->in_lds = located->on_host = 0;

@@ -2,35 +2,45 @@
 #include "memory/access.h"
 #include "support/bits.h"
 
-static void deliver(Wave *wave, const MemoryInstruction *in, const Register moved) {
-  merge_lanes(wave->vgpr[in->result.index], moved, active_lanes(wave));
+#define EACH_LANE_IN(wave) for (unsigned lane = 0, lanes = lanes_in(wave); lane < lanes; lane++)
+
+static void deliver(Wave *wave, const MemoryInstruction *in, const WaveRegister moved) {
+  merge_wave(wave, in->result.index, moved, active_in_wave(wave));
   counters_issue(&wave->counters, &wave->counters.shared, in->loaded);
 }
 
-static unsigned addressed_lane(const Wave *wave, const MemoryInstruction *in, unsigned lane) {
-  return (wave->vgpr[in->address.index][lane] + (uint32_t)in->offsets[0]) / 4 % LANES;
+static void read_addressed_lanes(const Wave *wave, const MemoryInstruction *in, WaveRegister addressed) {
+  read_wave(wave, in->address.index, addressed);
+  EACH_LANE_IN(wave) addressed[lane] = (addressed[lane] + (uint32_t)in->offsets[0]) / 4 & (lanes - 1);
 }
 
-static uint32_t supplied(const Wave *wave, const MemoryInstruction *in, unsigned lane, LaneMask readable) {
-  return wave->vgpr[in->data[0].index][lane] & -(readable >> lane & 1);
-}
-
-static void gather(Wave *wave, const MemoryInstruction *in, LaneMask readable) {
-  Register moved;
-  EACH_LANE(lane) moved[lane] = supplied(wave, in, addressed_lane(wave, in, lane), readable);
+static void gather(Wave *wave, const MemoryInstruction *in, const WaveRegister sources, WaveMask readable) {
+  WaveRegister data, moved;
+  read_wave(wave, in->data[0].index, data);
+  EACH_LANE_IN(wave) moved[lane] = data[sources[lane]] & -(uint32_t)(readable >> sources[lane] & 1);
   deliver(wave, in, moved);
 }
 
-void execute_gather(Wave *wave, const Instruction *in) { gather(wave, &in->memory, active_lanes(wave)); }
-void execute_gather_inactive(Wave *wave, const Instruction *in) { gather(wave, &in->memory, ALL_LANES); }
+static void gather_addressed(Wave *wave, const MemoryInstruction *in, WaveMask readable) {
+  WaveRegister sources;
+  read_addressed_lanes(wave, in, sources);
+  gather(wave, in, sources, readable);
+}
+
+void execute_gather(Wave *wave, const Instruction *in) { gather_addressed(wave, &in->memory, active_in_wave(wave)); }
+void execute_gather_inactive(Wave *wave, const Instruction *in) { gather_addressed(wave, &in->memory, UINT64_MAX); }
 
 void execute_scatter(Wave *wave, const Instruction *instruction) {
   const MemoryInstruction *in = &instruction->memory;
-  Register moved = {0};
-  EACH_LANE_OF(active_lanes(wave), lane) moved[addressed_lane(wave, in, lane)] = supplied(wave, in, lane, ALL_LANES);
+  WaveRegister destinations, moved = {0};
+  read_addressed_lanes(wave, in, destinations);
+  EACH_LANE_IN(wave) {
+    if (active_in_wave(wave) >> lane & 1) moved[destinations[lane]] = *lane_in_wave(wave, in->data[0].index, lane);
+  }
   deliver(wave, in, moved);
 }
 
+/* Within a group of 32. */
 static unsigned swizzled_lane(unsigned pattern, unsigned lane) {
   enum { FFT = 0xe000, ROTATION = 0xc000, QUADS = 0x8000, ROTATE_RIGHT = 0x400 };
   unsigned mask = pattern & 31, middle = pattern >> 5 & 31;
@@ -43,7 +53,7 @@ static unsigned swizzled_lane(unsigned pattern, unsigned lane) {
 
 void execute_swizzle(Wave *wave, const Instruction *instruction) {
   const MemoryInstruction *in = &instruction->memory;
-  Register moved;
-  EACH_LANE(lane) moved[lane] = supplied(wave, in, swizzled_lane((unsigned)in->offsets[0], lane), active_lanes(wave));
-  deliver(wave, in, moved);
+  WaveRegister sources;
+  EACH_LANE_IN(wave) sources[lane] = (lane & LANES) | swizzled_lane((unsigned)in->offsets[0], lane % LANES);
+  gather(wave, in, sources, active_in_wave(wave));
 }

@@ -9,18 +9,20 @@ typedef uint32_t Quad __attribute__((vector_size(16), aligned(1)));
 
 #define AT(Item) (*(volatile Item *)located->at[lane]) // NOLINT(bugprone-macro-parentheses)
 
-static void load_small(const Transfer *transfer, const Located *located, LaneMask lanes, uint32_t *to) {
+static void load_small(const MemoryInstruction *in, const Located *located, LaneMask lanes, uint32_t *to) {
+  const Transfer *transfer = in->transfer;
   unsigned flags = transfer->flags, shift = flags & HIGH_HALF ? 16 : 0;
   uint32_t sign = flags & SIGNED ? 1U << (8 * transfer->bytes - 1) : 0;
   uint32_t field = flags & (LOW_HALF | HIGH_HALF) ? 0xffffU << shift : UINT32_MAX;
+  uint32_t kept = in->result.flags & CLEAR_REST ? 0 : ~field;
   EACH_LANE_OF(lanes, lane) {
     uint32_t value = transfer->bytes == 1 ? AT(uint8_t) : AT(Short);
-    to[lane] = (to[lane] & ~field) | (((value ^ sign) - sign) << shift & field);
+    to[lane] = (to[lane] & kept) | (((value ^ sign) - sign) << shift & field);
   }
 }
 
-static void load(const Transfer *transfer, const Located *located, LaneMask lanes, Register *to) {
-  switch (transfer->bytes) {
+static void load(const MemoryInstruction *in, const Located *located, LaneMask lanes, Register *to) {
+  switch (in->transfer->bytes) {
   case 4: EACH_LANE_OF(lanes, lane) to[0][lane] = AT(Word); break;
   case 8:
     EACH_LANE_OF(lanes, lane) {
@@ -36,7 +38,7 @@ static void load(const Transfer *transfer, const Located *located, LaneMask lane
       to[0][lane] = value[0], to[1][lane] = value[1], to[2][lane] = value[2], to[3][lane] = value[3];
     }
     break;
-  default: load_small(transfer, located, lanes, to[0]); break;
+  default: load_small(in, located, lanes, to[0]); break;
   }
 }
 
@@ -108,7 +110,7 @@ static void update(Wave *wave, const MemoryInstruction *in, const Located *locat
 static void move(Wave *wave, const MemoryInstruction *in, const Located *located, unsigned part) {
   const Transfer *transfer = in->transfer;
   if (transfer->action == LOAD)
-    load(transfer, located, active_lanes(wave), &wave->vgpr[in->result.index + part * transfer->bytes / 4]);
+    load(in, located, active_lanes(wave), &wave->vgpr[in->result.index + part * transfer->bytes / 4]);
   else if (transfer->action == STORE)
     wave->progress.changed_memory |=
         store(transfer, located, active_lanes(wave), &wave->vgpr[in->data[part].index]) != 0;
@@ -116,51 +118,57 @@ static void move(Wave *wave, const MemoryInstruction *in, const Located *located
     update(wave, in, located);
 }
 
-/* A flat access counts as both kinds. Its result waits on the counter of each space that a lane reached. */
-static void count(Wave *wave, const MemoryInstruction *in, LaneMask in_lds) {
+enum { REACHED_LDS = 1, REACHED_OTHER = 2 };
+
+/* A flat access counts as both kinds. Its result waits on the counter of each space that a lane reached. GFX9 counts
+ * stores along with loads. */
+static void count(Wave *wave, const MemoryInstruction *in, unsigned reached) {
   Counters *counters = &wave->counters;
   Span none = {0, 0};
   if (in->space == LDS || in->space == FLAT)
-    counters_issue(counters, &counters->shared, in->space == LDS || in_lds ? in->loaded : none);
-  if (in->space != LDS && in->loaded.count)
-    counters_issue(counters, &counters->vector, in->space != FLAT || active_lanes(wave) & ~in_lds ? in->loaded : none);
+    counters_issue(counters, &counters->shared, in->space == LDS || reached & REACHED_LDS ? in->loaded : none);
+  if (in->space != LDS && (in->loaded.count || wave->generation->gfx9))
+    counters_issue(counters, &counters->vector, in->space != FLAT || reached & REACHED_OTHER ? in->loaded : none);
   if (in->coherent) wave_note_poll(wave);
 }
 
 void execute_transfer(Wave *wave, const Instruction *instruction) {
   const MemoryInstruction *in = &instruction->memory;
-  Located located;
-  locate(wave, in, in->offsets[0], &located);
-  move(wave, in, &located, 0);
-  count(wave, in, located.in_lds);
+  unsigned reached = 0;
+  EACH_HALF(wave) {
+    Located located;
+    locate(wave, in, in->offsets[0], &located);
+    move(wave, in, &located, 0);
+    reached |= (located.in_lds ? REACHED_LDS : 0) | (active_lanes(wave) & ~located.in_lds ? REACHED_OTHER : 0);
+  }
+  count(wave, in, reached);
 }
 
 void execute_two_addresses(Wave *wave, const Instruction *instruction) {
   const MemoryInstruction *in = &instruction->memory;
-  Located first, second;
-  locate(wave, in, in->offsets[0], &first);
-  locate(wave, in, in->offsets[1], &second);
-  move(wave, in, &first, 0);
-  move(wave, in, &second, 1);
-  count(wave, in, first.in_lds);
+  EACH_HALF(wave) {
+    Located first, second;
+    locate(wave, in, in->offsets[0], &first);
+    locate(wave, in, in->offsets[1], &second);
+    move(wave, in, &first, 0);
+    move(wave, in, &second, 1);
+  }
+  count(wave, in, REACHED_LDS);
 }
 
 static void step_counter(Wave *wave, const MemoryInstruction *in, int direction) {
-  if (!active_lanes(wave)) return;
-  Located located;
-  locate(wave, in, in->offsets[0], &located);
-  Word *counter = (Word *)located.at[__builtin_ctz(active_lanes(wave))];
-  EACH_LANE_OF(active_lanes(wave), lane) wave->vgpr[in->result.index][lane] = *counter;
-  *counter += (uint32_t)(direction * __builtin_popcount(active_lanes(wave)));
-  wave->progress.changed_memory = true;
+  Word *counter = NULL;
+  EACH_HALF(wave) {
+    if (!active_lanes(wave)) continue;
+    Located located;
+    locate(wave, in, in->offsets[0], &located);
+    counter = (Word *)located.at[__builtin_ctz(active_lanes(wave))];
+    EACH_LANE_OF(active_lanes(wave), lane) wave->vgpr[in->result.index][lane] = *counter;
+  }
+  if (counter) *counter += (uint32_t)(direction * __builtin_popcountll(active_in_wave(wave)));
+  wave->progress.changed_memory |= counter != NULL;
+  count(wave, in, REACHED_LDS);
 }
 
-void execute_append(Wave *wave, const Instruction *in) {
-  step_counter(wave, &in->memory, 1);
-  count(wave, &in->memory, 0);
-}
-
-void execute_consume(Wave *wave, const Instruction *in) {
-  step_counter(wave, &in->memory, -1);
-  count(wave, &in->memory, 0);
-}
+void execute_append(Wave *wave, const Instruction *in) { step_counter(wave, &in->memory, 1); }
+void execute_consume(Wave *wave, const Instruction *in) { step_counter(wave, &in->memory, -1); }

@@ -255,7 +255,7 @@ static void execute_write_exec(Wave *wave, const Instruction *in) {
 static Operand indexed(const Wave *wave, Operand operand) {
   uint64_t index = (uint64_t)operand.index + wave->sgpr[M0];
   if (operand.kind != SGPR || index + operand.count > NUMBERED_SGPRS) fault(wave, "m0 indexes beyond the SGPRs");
-  operand.index = (uint8_t)index;
+  operand.index = (uint16_t)index;
   return operand;
 }
 

@@ -9,11 +9,11 @@ static void branch(Wave *wave, const Instruction *in) {
 }
 
 static void branch_if_zero(Wave *wave, const Instruction *in) {
-  if (!wave->sgpr[in->scalar.a.index]) branch(wave, in);
+  if (!scalar_value(wave, &in->scalar.a)) branch(wave, in);
 }
 
 static void branch_if_nonzero(Wave *wave, const Instruction *in) {
-  if (wave->sgpr[in->scalar.a.index]) branch(wave, in);
+  if (scalar_value(wave, &in->scalar.a)) branch(wave, in);
 }
 
 static void get_pc(Wave *wave, const Instruction *in) { set_scalar(wave, &in->scalar.result, wave->pc); }

@@ -53,6 +53,13 @@ static const struct Wait {
     {"s_wait_idle", wait_for_stores_too, ZERO, ZERO, ZERO},
     {"buffer_gl0_inv", wait_for_loads, NONE, NONE, NONE},
     {"buffer_gl1_inv", wait_for_stores_too, NONE, NONE, NONE},
+    {"buffer_wbinvl1", wait_for_stores_too, NONE, NONE, NONE},
+    {"buffer_wbinvl1_vol", wait_for_stores_too, NONE, NONE, NONE},
+    {"buffer_inv", wait_for_stores_too, NONE, NONE, NONE},
+    {"buffer_invl2", wait_for_stores_too, NONE, NONE, NONE},
+    {"buffer_wbl2", wait_for_stores_too, NONE, NONE, NONE},
+    {"s_dcache_inv_vol", wait_for_loads, NONE, NONE, NONE},
+    {"s_dcache_wb_vol", wait_for_stores_too, NONE, NONE, NONE},
     {"s_gl1_inv", wait_for_loads, NONE, NONE, NONE},
     {"s_dcache_inv", wait_for_loads, NONE, NONE, NONE},
     {"s_dcache_wb", wait_for_stores_too, NONE, NONE, NONE},
@@ -85,6 +92,7 @@ bool decode_wait(Decoder *decoder) {
   decoder->out->scalar.immediate =
       limits(limit_of(wait->vector, immediate, vmcnt), limit_of(wait->shared, immediate, lgkmcnt),
              limit_of(wait->scalar, immediate, lgkmcnt));
-  decoder->out->execute = wait->execute;
+  bool counts_stores = generation->gfx9 && wait->vector == LEGACY && vmcnt == 0;
+  decoder->out->execute = counts_stores ? wait_for_stores_too : wait->execute;
   return true;
 }

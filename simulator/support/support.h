@@ -26,6 +26,7 @@
 
 /* Fills whatever hardware leaves undefined: large as an integer, unmapped as an address, not NaN as a float. */
 enum { JUNK_BYTE = 0xdb };
+#define JUNK_PAIR (JUNK_BYTE * UINT64_C(0x0101010101010101))
 
 /* Prints one line and aborts the process, as HIP does on a device exception. */
 _Noreturn void fatal(const char *format, ...) PRINTF(1);

@@ -2,28 +2,32 @@
 #include "decode/families.h"
 #include "support/bits.h"
 #include "vector/execute.h"
+#include "vector/halves.h"
 
 static uint32_t *vgpr(const Wave *wave, const Operand *operand) { return wave->vgpr[operand->index]; }
 
 static uint32_t lane_value(const Wave *wave, const Operand *operand, unsigned lane) {
-  return operand->kind == VGPR ? vgpr(wave, operand)[lane] : (uint32_t)scalar_value(wave, operand);
+  return operand->kind == VGPR ? *lane_in_wave(wave, operand->index, lane) : (uint32_t)scalar_value(wave, operand);
+}
+
+static unsigned chosen_lane(const Wave *wave, const VectorStep *step) {
+  return (unsigned)scalar_value(wave, &step->sources[1]) % lanes_in(wave);
 }
 
 static void read_lane(Wave *wave, const Instruction *in) {
   const VectorStep *step = &in->vector.first;
-  set_scalar(wave, &step->result, lane_value(wave, step->sources, scalar_value(wave, &step->sources[1]) % LANES));
+  set_scalar(wave, &step->result, lane_value(wave, step->sources, chosen_lane(wave, step)));
 }
 
 static void read_first_lane(Wave *wave, const Instruction *in) {
   const VectorStep *step = &in->vector.first;
   set_scalar(wave, &step->result,
-             lane_value(wave, step->sources, active_lanes(wave) ? trailing_zeros(active_lanes(wave)) : 0));
+             lane_value(wave, step->sources, active_in_wave(wave) ? trailing_zeros(active_in_wave(wave)) : 0));
 }
 
 static void write_lane(Wave *wave, const Instruction *in) {
   const VectorStep *step = &in->vector.first;
-  vgpr(wave, &step->result)[scalar_value(wave, &step->sources[1]) % LANES] =
-      (uint32_t)scalar_value(wave, step->sources);
+  *lane_in_wave(wave, step->result.index, chosen_lane(wave, step)) = (uint32_t)scalar_value(wave, step->sources);
 }
 
 enum { OTHER_ROW = 16, PER_LANE = 1 };
@@ -37,15 +41,14 @@ static void permute_rows(Wave *wave, const Instruction *in) {
                             : lane_value(wave, &step->sources[1 + lane / 8 % 2], 0) >> 4 * (lane % 8);
     shuffle.source[lane] = (uint8_t)(((lane ^ step->variant) & OTHER_ROW) | (selector & 15));
   }
-  Register moved;
-  LaneMask lanes = shuffle_lanes(&shuffle, active_lanes(wave), vgpr(wave, step->sources), moved);
-  merge_lanes(vgpr(wave, &step->result), moved, lanes);
+  WaveRegister moved;
+  merge_wave(wave, step->result.index, moved, shuffle_lanes(wave, &shuffle, step->sources[0].index, moved));
 }
 
 static void swap(Wave *wave, const Instruction *in) {
   const Operand *x = &in->vector.first.result, *y = in->vector.first.sources;
   uint32_t field = in->vector.first.variant ? 0xffff : UINT32_MAX;
-  EACH_LANE_OF(active_lanes(wave), lane) {
+  EACH_HALF(wave) EACH_LANE_OF(active_lanes(wave), lane) {
     uint32_t difference = (vgpr(wave, x)[lane] >> x->shift ^ vgpr(wave, y)[lane] >> y->shift) & field;
     vgpr(wave, x)[lane] ^= difference << x->shift;
     vgpr(wave, y)[lane] ^= difference << y->shift;
@@ -107,5 +110,6 @@ bool decode_cross_lane(Decoder *decoder) {
     in->shuffle = (Shuffle){.writable = ALL_LANES, .fetch_inactive = controls & 1, .zero_if_invalid = controls & 2};
   }
   decoder->out->execute = move->execute;
+  run_on_whole_wave(decoder);
   return true;
 }

@@ -2,6 +2,7 @@
 #include "decode/families.h"
 #include "vector/dpp.h"
 #include "vector/execute.h"
+#include "vector/halves.h"
 #include "vector/operation.h"
 
 #include <stdio.h>
@@ -47,7 +48,9 @@ static bool identify(const char *name, VectorStep *step, Shape *shape) {
 static void take_operands(Decoder *decoder, VectorStep *step, unsigned halves) {
   const VectorOp *op = step->op;
   if (op->types[0]) step->result = take_operand(decoder, op->types[0]);
-  if (op->flags & MASK_OUT && step->mask_out == DISCARD) step->mask_out = take_scalar_result(decoder).index;
+  step->mask_to_exec = step->mask_out == EXEC && decoder->generation->gfx9; /* There v_cmpx writes SGPRs too. */
+  if (op->flags & MASK_OUT && (step->mask_out == DISCARD || step->mask_to_exec))
+    step->mask_out = (uint8_t)take_scalar_result(decoder).index;
   for (unsigned i = 0; i < written_sources(op); i++) {
     Type type = op->flags & MIXED && halves >> i & 1 ? F16 : op->types[i + 1];
     Operand *source = &step->sources[i];
@@ -60,7 +63,7 @@ static void take_operands(Decoder *decoder, VectorStep *step, unsigned halves) {
   Operand mask =
       decoder->next_operand < decoder->operand_count ? take_unmodified(decoder, U32) : implicit_sgpr(decoder, VCC);
   if (mask.kind != SGPR && mask.constant) refuse(decoder, "a constant lane mask is not simulated");
-  step->mask_in = mask.kind == SGPR ? mask.index : SCC + 1; /* Which is always zero. */
+  step->mask_in = mask.kind == SGPR ? (uint8_t)mask.index : NO_LANES;
 }
 
 static void take_output_modifiers(Decoder *decoder, VectorStep *step) {
@@ -147,20 +150,51 @@ static void replicate_constants(VectorStep *step) {
   }
 }
 
+/* The elements of packed f32 are whole registers. A constant has only the first. */
+static void select_element(Operand *operand, bool second) {
+  if (bits_of(operand->type) == 16) {
+    if (second) select_high_half(operand);
+  } else if (operand->kind == CONSTANT) {
+    if (second && operand->constant) operand->constant = (uint32_t)JUNK_PAIR;
+  } else {
+    operand->index += second;
+    operand->count = 1;
+  }
+}
+
 static void split_packed(Decoder *decoder, VectorInstruction *in) {
   in->second = in->first;
-  select_high_half(&in->second.result);
   const char *const selections[] = {"op_sel", "op_sel_hi"}, *const negations[] = {"neg_lo", "neg_hi"};
   for (unsigned half = 0; half < 2; half++) {
     VectorStep *step = half ? &in->second : &in->first;
+    select_element(&step->result, half);
     uint32_t high = take_list(decoder, selections[half], 1, half ? 7 : 0),
              negate = take_list(decoder, negations[half], 1, 0);
     if (negate && !is_float(step->result.type)) refuse(decoder, "an integer operand has a sign modifier");
     for (unsigned i = 0; i < written_sources(step->op); i++) {
-      if (high >> i & 1) select_high_half(&step->sources[i]);
+      select_element(&step->sources[i], high >> i & 1);
       if (negate >> i & 1) step->sources[i].flags |= NEGATE;
     }
   }
+}
+
+/* v_pk_mov_b32 takes one element from each of its two sources. */
+static void split_packed_move(Decoder *decoder, VectorInstruction *in) {
+  in->second = in->first;
+  in->second.sources[0] = take_unmodified(decoder, U32);
+  uint32_t high = take_list(decoder, "op_sel", 1, 0);
+  for (unsigned half = 0; half < 2; half++) {
+    VectorStep *step = half ? &in->second : &in->first;
+    select_element(&step->result, half);
+    select_element(step->sources, high >> half & 1);
+  }
+}
+
+/* On GFX9 a 16-bit result clears the rest of its register, but for those instructions that came with op_sel. */
+static bool clears_high_half(const Decoder *decoder) {
+  enum { VOP3 = 0x34, FIRST_WITH_OP_SEL = 0x1f1 };
+  bool has_op_sel = decoder->first_word >> 26 == VOP3 && (decoder->first_word >> 16 & 0x3ff) >= FIRST_WITH_OP_SEL;
+  return decoder->generation->gfx9 && decoder->encoding != SDWA && !has_op_sel;
 }
 
 static void finish_operand(Decoder *decoder, Operand *operand) {
@@ -193,15 +227,21 @@ bool decode_vector_alu(Decoder *decoder) {
   VectorInstruction *in = &decoder->out->vector;
   VectorStep *step = &in->first;
   *step = identified;
+  if (decoder->generation->gfx9 && (strstr(decoder->name, "fp8") || strstr(decoder->name, "bf8")))
+    refuse(decoder, "CDNA's 8-bit floats are not simulated");
+  if (step->op->types[1] == HALF_PAIR) step->variant = decoder->generation->dots_flush_halves;
   take_operands(decoder, step, step->op->flags & MIXED ? take_list(decoder, "op_sel_hi", 1, 0) : 0);
   take_output_modifiers(decoder, step);
   if (step->op->types[0] && step->result.kind != (shape == UNIFORM ? SGPR : VGPR))
     refuse(decoder, "the result has no register");
   if (equal(decoder->name, "s_cvt_hi_f32_f16")) select_high_half(&step->sources[0]);
 
+  if (shape != PACKED && bits_of(step->result.type) == 16 && clears_high_half(decoder))
+    step->result.flags |= CLEAR_REST;
+
   Execute *execute = shape == UNIFORM ? execute_uniform : execute_single;
   if (shape == PACKED) {
-    split_packed(decoder, in);
+    (equal(decoder->name, "v_pk_mov_b32") ? split_packed_move : split_packed)(decoder, in);
     execute = execute_pair;
   } else if (decoder->second_half) {
     decode_second_half(decoder, &in->second);
@@ -216,11 +256,13 @@ bool decode_vector_alu(Decoder *decoder) {
 
   if (decoder->encoding == DPP) {
     if (execute != execute_single) refuse(decoder, "DPP is not simulated on packed arithmetic");
+    if (bits_of(step->sources[0].type) == 64 || step->mask_to_exec) refuse(decoder, "DPP is not simulated here");
     in->shuffle = take_dpp(decoder);
     execute = execute_shuffled;
   }
   finish_step(decoder, step);
   if (execute == execute_pair) finish_step(decoder, &in->second);
   decoder->out->execute = execute;
+  (execute == execute_shuffled ? run_on_whole_wave : run_on_each_half)(decoder);
   return true;
 }

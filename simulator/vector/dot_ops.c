@@ -63,7 +63,7 @@ static double fp8(uint32_t byte) { return widen_fp8(byte); }
 static double bf8(uint32_t byte) { return widen_bf8(byte); }
 
 #define FLOAT_DOT(kind, name, products) kind##_WITH(name, double, uint32_t, uint32_t, double, d = (products) + c)
-FLOAT_DOT(COMMON, dot_halves, half_products(a, b))
+FLOAT_DOT(COMMON, dot_halves, context.variant ? half_products(flush_halves(a), flush_halves(b)) : half_products(a, b))
 FLOAT_DOT(RARE, dot_bfloats, bfloat_products(a, b))
 FLOAT_DOT(RARE, dot_fp8_fp8, byte_products(a, b, fp8, fp8))
 FLOAT_DOT(RARE, dot_fp8_bf8, byte_products(a, b, fp8, bf8))
@@ -82,8 +82,10 @@ static const VectorOp OPS[] = {
     INTEGERS("v_dot4_u32_u8", dot4_unsigned, U32, DOT),
     INTEGERS("v_dot8_i32_iu4", dot8_either, I32, DOT | SIGNED_BY_NEGATION),
     INTEGERS("v_dot8_i32_i4", dot8_signed, I32, DOT),
+    INTEGERS("v_dot8c_i32_i4", dot8_signed, I32, ACCUMULATES),
     INTEGERS("v_dot8_u32_u4", dot8_unsigned, U32, DOT),
     INTEGERS("v_dot2_i32_i16", dot2_signed, I32, DOT),
+    INTEGERS("v_dot2acc_i32_i16", dot2_signed, I32, ACCUMULATES),
     INTEGERS("v_dot2_u32_u16", dot2_unsigned, U32, DOT),
     /* By LLVM's account, these two flush a denormal f32 in any mode. */
     FLOATS("v_dot2_f32_f16", dot_halves, WIDE, HALF_PAIR, DOT | FLUSHES),

@@ -139,8 +139,7 @@ VECTORISED static void finish_float(const Wave *wave, const VectorStep *step, un
   if (!flush) return;
   if (type == F32 || type == WIDE) EACH_LANE(lane) row->u32[lane] = flush_single(row->u32[lane]);
   if (type == F64) EACH_LANE(lane) row->f64[lane] = flush_double(row->f64[lane]);
-  if (type == F16 || type == HALF_PAIR)
-    EACH_LANE(lane) row->u32[lane] = flush_half(row->u32[lane] & 0xffff) | flush_half(row->u32[lane] >> 16) << 16;
+  if (type == F16 || type == HALF_PAIR) EACH_LANE(lane) row->u32[lane] = flush_halves(row->u32[lane]);
 }
 
 INLINE unsigned rounding_of(const Wave *wave, const VectorOp *op) {
@@ -163,11 +162,12 @@ INLINE LaneMask evaluate(const Wave *wave, const VectorStep *step, const uint32_
   unsigned rounding = rounding_of(wave, op);
   Context context = {
       .format = format_of(op->types[1]),
-      .mask = op->flags & MASK_IN ? wave->sgpr[step->mask_in] : 0,
+      .mask = op->flags & MASK_IN ? wave->sgpr[step->mask_in + wave->half] : 0,
       .variant = step->variant,
       .to_nearest = rounding == TO_NEAREST,
       .ieee = wave->floats.ieee,
       .saturate = wave->floats.saturate_half,
+      .upper_half = wave->half,
   };
   if (step->clamp && op->exact) {
     LaneMask mask = op->exact(result, a, b, c, &context);
@@ -214,7 +214,7 @@ INLINE void commit(Wave *wave, const VectorStep *step, const Row *restrict row, 
     write_lanes(wave->vgpr[result->index], row->u32, lanes);
   else if (result->kind == VGPR)
     write_resized(&wave->vgpr[result->index], result, row, lanes);
-  wave->sgpr[step->mask_out] = mask & lanes;
+  wave->sgpr[step->mask_out + wave->half] = mask & lanes;
 }
 
 VECTORISED static void single(Wave *wave, const VectorStep *step) {
@@ -236,24 +236,28 @@ VECTORISED static void pair(Wave *wave, const VectorInstruction *in) {
 
 void execute_pair(Wave *wave, const Instruction *in) { pair(wave, &in->vector); }
 
-LaneMask shuffle_lanes(const Shuffle *shuffle, LaneMask active, const Register from, Register to) {
-  LaneMask readable = shuffle->fetch_inactive ? ALL_LANES : active, valid = 0;
-  EACH_LANE(lane) {
+WaveMask shuffle_lanes(const Wave *wave, const Shuffle *shuffle, unsigned vgpr, WaveRegister to) {
+  WaveRegister from;
+  read_wave(wave, vgpr, from);
+  WaveMask active = active_in_wave(wave), readable = shuffle->fetch_inactive ? UINT64_MAX : active, valid = 0;
+  for (unsigned lane = 0, lanes = lanes_in(wave); lane < lanes; lane++) {
     unsigned source = shuffle->source[lane];
     bool found = source != NO_LANE && readable >> source & 1;
     to[lane] = found ? from[source] : 0;
-    valid |= (LaneMask)found << lane;
+    valid |= (WaveMask)found << lane;
   }
-  return active & shuffle->writable & (shuffle->zero_if_invalid ? ALL_LANES : valid);
+  return active & shuffle->writable & (shuffle->zero_if_invalid ? UINT64_MAX : valid);
 }
 
 void execute_shuffled(Wave *wave, const Instruction *in) {
   const VectorStep *step = &in->vector.first;
-  Row shuffled, row;
-  LaneMask lanes =
-      shuffle_lanes(&in->vector.shuffle, active_lanes(wave), wave->vgpr[step->sources[0].index], shuffled.u32);
-  LaneMask mask = evaluate(wave, step, shuffled.u32, &row);
-  commit(wave, step, &row, mask, lanes);
+  WaveRegister shuffled;
+  WaveMask lanes = shuffle_lanes(wave, &in->vector.shuffle, step->sources[0].index, shuffled);
+  EACH_HALF(wave) {
+    Row row;
+    LaneMask mask = evaluate(wave, step, shuffled + first_lane(wave), &row);
+    commit(wave, step, &row, mask, (LaneMask)(lanes >> first_lane(wave)));
+  }
 }
 
 void execute_uniform(Wave *wave, const Instruction *in) {

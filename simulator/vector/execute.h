@@ -7,4 +7,4 @@ Execute execute_single, execute_pair, execute_shuffled;
 Execute execute_uniform;
 
 /* Permutes a register as DPP and permlane do. Returns the lanes that may write their result. */
-LaneMask shuffle_lanes(const Shuffle *shuffle, LaneMask active, const Register from, Register to);
+WaveMask shuffle_lanes(const Wave *wave, const Shuffle *shuffle, unsigned vgpr, WaveRegister to);

@@ -157,6 +157,7 @@ static const VectorOp OPS[] = {
     FUSED("v_fmaak", 0),
     FUSED("v_fmamk", 0),
     OP3("v_fma_f64", multiply_add, F64, 0),
+    OP3("v_fmac_f64", multiply_add, F64, ACCUMULATES),
     OP3("v_fma_mix_f32", multiply_add_narrow, WIDE, MIXED),
     {"v_fma_mixlo_f16", multiply_add_narrow, {F16, WIDE, WIDE, WIDE}, MIXED, NULL},
     {"v_fma_mixhi_f16", multiply_add_narrow, {F16, WIDE, WIDE, WIDE}, MIXED | HIGH_RESULT, NULL},

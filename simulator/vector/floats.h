@@ -41,6 +41,7 @@ INLINE bool is_signalling(double x) { return (x != x) & !(bits_of_double(x) & DO
 INLINE double quieted(double x) { return double_of_bits(bits_of_double(x) | DOUBLE_QUIET_BIT); }
 INLINE uint32_t flush_single(uint32_t bits) { return bits & 0x7f800000 ? bits : bits & 0x80000000; }
 INLINE uint32_t flush_half(uint32_t bits) { return bits & 0x7c00 ? bits : bits & 0x8000; }
+INLINE uint32_t flush_halves(uint32_t pair) { return flush_half(pair & 0xffff) | flush_half(pair >> 16) << 16; }
 INLINE double flush_double(double x) { return fabs(x) < smallest_normal(DOUBLE) ? copysign(0, x) : x; }
 
 /* These two keep a signalling NaN, which a C conversion would quiet. */

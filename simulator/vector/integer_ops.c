@@ -58,6 +58,7 @@ static uint32_t average_bytes(uint32_t a, uint32_t b, uint32_t rounding) {
 }
 
 BITWISE(move, a)
+COMMON(move64, uint64_t, uint64_t, a)
 BITWISE(choose, carry ? b : a)
 BITWISE(invert, ~a)
 BITWISE(both, (a & b))
@@ -79,6 +80,8 @@ COMMON_WITH(left64, uint64_t, uint32_t, uint64_t, uint32_t, d = b << ((uint64_t)
 COMMON_WITH(right64, uint64_t, uint32_t, uint64_t, uint32_t, d = b >> ((uint64_t)a & 63))
 COMMON_WITH(right_signed64, int64_t, uint32_t, int64_t, uint32_t, d = b >> (a & 63))
 BITWISE(shift_add, (a << (b & 31)) + c)
+/* The manual supports no larger shift. */
+COMMON_WITH(shift_add64, uint64_t, uint64_t, uint32_t, uint64_t, d = b <= 4 ? (a << (b & 7)) + c : JUNK_PAIR)
 BITWISE(shift_or, a << (b & 31) | c)
 BITWISE(add_shift, (a + b) << (c & 31))
 BITWISE(align_bits, b >> (c & 31) | a << 1 << (~c & 31))
@@ -93,8 +96,8 @@ BITWISE(leading, leading_zeros(a, 32))
 BITWISE(trailing, trailing_zeros(a))
 RARE(signs, uint32_t, int32_t, leading_sign_bits(a, 32))
 BITWISE(count_ones, b + (uint32_t)__builtin_popcount(a))
-BITWISE(count_lower_lanes, b + (uint32_t)__builtin_popcount((a & (LANE_BIT[lane] - 1))))
-RARE(count_upper_lanes, uint32_t, uint32_t, b)
+BITWISE(count_lower_lanes, b + (uint32_t)__builtin_popcount(context.upper_half ? a : a & (LANE_BIT[lane] - 1)))
+BITWISE(count_upper_lanes, b + (uint32_t)__builtin_popcount(context.upper_half ? a & (LANE_BIT[lane] - 1) : 0))
 
 SATURABLE(COMMON, add_unsigned, uint32_t, wide(a) + b)
 SATURABLE(COMMON, subtract_unsigned, uint32_t, wide(a) - b)
@@ -151,6 +154,7 @@ RARE(average, uint32_t, uint32_t, average_bytes(a, b, c))
 static const VectorOp OPS[] = {
     {"v_mov_b32", move, {U32, U32}, SIGN_MODIFIERS, NULL},
     {"v_mov_b16", move, {U16, U16}, SIGN_MODIFIERS, NULL},
+    OP1("v_mov_b64", move64, U64),
     {"v_cndmask_b32", choose, {U32, U32, U32}, MASK_IN | SIGN_MODIFIERS, NULL},
     {"v_cndmask_b16", choose, {U16, U16, U16}, MASK_IN | SIGN_MODIFIERS, NULL},
     {"v_cvt_u32_u16", move, {U32, U16}, 0, NULL},
@@ -163,6 +167,7 @@ static const VectorOp OPS[] = {
     CLAMPING2("v_sub_nc_u16", subtract_unsigned, U16, 0),
     CLAMPING2("v_sub_u16", subtract_unsigned, U16, 0),
     CLAMPING2("v_subrev_nc_u32", subtract_reversed, U32, 0),
+    CLAMPING2("v_subrev_u16", subtract_reversed, U16, 0),
     {"v_add_nc_i32", add_unsigned, {I32, I32, I32}, 0, add_signed_exact},
     {"v_add_nc_i16", add_unsigned, {I16, I16, I16}, 0, add_signed_exact},
     {"v_add_i16", add_unsigned, {I16, I16, I16}, 0, add_signed_exact},
@@ -218,6 +223,7 @@ static const VectorOp OPS[] = {
     {"v_lshrrev_b64", right64, {U64, U32, U64}, 0, NULL},
     {"v_ashrrev_i64", right_signed64, {I64, U32, I64}, 0, NULL},
     OP3("v_lshl_add_u32", shift_add, U32),
+    {"v_lshl_add_u64", shift_add64, {U64, U64, U32, U64}, 0, NULL},
     OP3("v_lshl_or_b32", shift_or, U32),
     OP3("v_add_lshl_u32", add_shift, U32),
     OP3("v_alignbit_b32", align_bits, U32),

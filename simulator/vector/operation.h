@@ -16,8 +16,8 @@ typedef union {
 typedef struct {
   Format format; /* Of the first source. */
   LaneMask mask;
-  unsigned variant; /* A comparison's predicate, or which sources of a dot product are signed. */
-  bool to_nearest, ieee, saturate;
+  unsigned variant; /* A comparison's predicate, or which sources of a dot product are signed or flushed. */
+  bool to_nearest, ieee, saturate, upper_half;
 } Context;
 
 /* Returns a bit for each lane: its carry, or the outcome of a comparison. */

@@ -1,17 +1,17 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { assemble, attempt, compile, GENERATIONS, launch } from "./support.js";
+import { assemble, attempt, compile, GENERATIONS, launch, waveSize } from "./support.js";
 
 const test = suite("simulator: waves and blocks");
 const range = (count, item = (i) => i) => Array.from({ length: count }, (_, i) => item(i));
 const floatBits = (value) => new Uint32Array(Float32Array.of(value).buffer)[0];
 
-for (const target of GENERATIONS) {
+for (const target of ["gfx906", ...GENERATIONS]) {
   const object = () => compile("cooperation", target, "-std=c23");
   const run = (kernel, count, options) => [...launch(object(), kernel, { target, ...options }).subarray(0, count)];
 
   test(`${target}: every thread of a 3D grid runs once, and knows where it is`, () => {
-    const expected = range(24 * 42, (i) => 100 * i + ((i % 42) % 32));
+    const expected = range(24 * 42, (i) => 100 * i + ((i % 42) % waveSize(target)));
     assert.equal(run("coordinates", 24 * 42 + 1, { grid: [2, 3, 4], block: [7, 3, 2] }), [...expected, 0]);
   });
 
@@ -36,7 +36,7 @@ for (const target of GENERATIONS) {
   });
 
   test(`${target}: a spin lock excludes other waves`, () => {
-    assert.equal(run("lock", 2, { grid: 8, block: 128 }), [0, 32]);
+    assert.equal(run("lock", 2, { grid: 8, block: 128 }), [0, 1024 / waveSize(target)]);
   });
 
   test(`${target}: atomics in global memory and in LDS`, () => {
@@ -50,8 +50,15 @@ for (const target of GENERATIONS) {
 
   test(`${target}: each lane of a flat access finds its own aperture`, () => {
     assert.equal(
-      run("apertures", 32, { memory: "host" }),
-      range(32, (lane) => 1080 + 1000 * (lane % 3)),
+      run("apertures", 64, { memory: "host", block: 64 }),
+      range(64, (lane) => 1080 + 1000 * (lane % 3)),
+    );
+  });
+
+  test(`${target}: registers are chosen by an index`, () => {
+    assert.equal(
+      run("indexed_registers", 256, { grid: 4, block: 64 }),
+      range(256, (i) => (i >= 192 ? i % 64 : 100 * (i % 64) + 2 * (i >> 6))),
     );
   });
 

@@ -1,7 +1,7 @@
 // Values worked out from AMD's manuals, for what a C compiler cannot be asked to select.
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { assemble, launch } from "./support.js";
+import { assemble, launch, waveSize } from "./support.js";
 
 const test = suite("simulator: instructions");
 const JUNK = 0xdbdbdbdb;
@@ -223,7 +223,96 @@ const SCALAR_FLOATS = [
   [scalarPair("s_cvt_hi_f32_f16 s8, 0x42004000; s_cvt_f16_f32 s9, s8"), [], [f32(3), 0x4200]],
 ];
 
+const wideMask = (text) => `${text}; s_mov_b64 exec, -1; v_mov_b32 v8, s8; v_mov_b32 v9, s9`;
+const UPPER_LANES = "s_mov_b32 exec_lo, 0;";
+
+const GFX9 = [
+  // Masks have 64 bits.
+  [wideMask(`${EVEN_LANES} v_cmp_lt_u32 s[8:9], v0, 36`), [], [0x55555555, 15]],
+  [wideMask("s_mov_b32 s8, 40; v_cmp_eq_u32 s[8:9], s8, v0"), [], [0, 256]],
+  [wideMask("v_cmpx_lt_u32 s[8:9], 61, v0; v_mov_b32 v10, 1"), [], [0, 0xc0000000, (lane) => (lane > 61 ? 1 : JUNK)]],
+  [
+    "v_add_co_u32 v8, vcc, 0xffffffd8, v0; v_addc_co_u32 v9, vcc, 5, v1, vcc; v_subbrev_co_u32 v10, vcc, 1, v1, vcc",
+    [7],
+    [(lane) => lane - 40, (lane) => (lane < 40 ? 12 : 13), 6],
+  ],
+  ["v_cmp_eq_u32 vcc, 63, v0; s_cbranch_vccz 1; v_mov_b32 v8, 1", [], [1]],
+  [`${UPPER_LANES} s_cbranch_execz 1; v_mov_b32 v8, 1`, [], [(lane) => (lane < 32 ? JUNK : 1)]],
+  [
+    "v_mbcnt_lo_u32_b32 v8, v1, 0; v_mbcnt_hi_u32_b32 v9, v1, 5",
+    [0xaaaaaaaa],
+    [(lane) => Math.min(lane, 32) >> 1, (lane) => 5 + (Math.max(lane - 32, 0) >> 1)],
+  ],
+
+  // Lanes.
+  [
+    wideMask(`${UPPER_LANES} v_readfirstlane_b32 s8, v0; v_readlane_b32 s9, v0, 45; v_writelane_b32 v10, s8, 34`),
+    [],
+    [32, 45, (lane) => (lane === 34 ? 32 : JUNK)],
+  ],
+  [
+    "v_lshlrev_b32 v1, 2, v0; ds_bpermute_b32 v8, v1, v0 offset:12; ds_permute_b32 v9, v1, v0 offset:12",
+    [],
+    [(lane) => (lane + 3) % 64, (lane) => (lane + 61) % 64],
+  ],
+  [`${UPPER_LANES} ds_bpermute_b32 v8, v1, v0`, [12], [(lane) => (lane < 32 ? JUNK : 0)]],
+  [
+    "ds_swizzle_b32 v8, v0 offset:0x401f; ds_swizzle_b32 v9, v0 offset:0x00a0",
+    [],
+    [(lane) => lane ^ 16, (lane) => (lane & 32) + 5],
+  ],
+  [
+    "v_mov_b32 v8, v0 wave_shr:1; v_mov_b32 v9, v0 wave_rol:1; v_mov_b32 v10, v0 row_ror:8 row_mask:8",
+    [],
+    [(lane) => (lane ? lane - 1 : JUNK), (lane) => (lane + 1) % 64, (lane) => (lane < 48 ? JUNK : lane ^ 8)],
+  ],
+  [
+    "v_mov_b32 v8, v0 row_bcast:15 row_mask:0xa; v_mov_b32 v9, v0 row_bcast:31 row_mask:0xc",
+    [],
+    [(lane) => (lane & 16 ? (lane & 32) + 15 : JUNK), (lane) => (lane < 32 ? JUNK : 31)],
+  ],
+  ["ds_write_b32 v1, v1; ds_append v8 offset:8; ds_consume v9 offset:8", [8], [8, 72]],
+
+  // Which instructions keep the other half of a register.
+  [
+    "v_add_f16 v8, v1, v1; v_fma_legacy_f16 v9, v1, v1, v1; v_fma_f16 v10, v1, v1, v1; v_add_i16 v11, v1, v1 op_sel:[1,0,1]",
+    [0x42004000],
+    [0x4400, 0x4600, 0xdbdb4600, 0x8200dbdb],
+  ],
+  ["ds_write_b16 v1, v2; ds_read_u16_d16_hi v8, v1", [6, 0x9281], [0x92810000]],
+
+  [
+    "v_add_u32 v8, v1, 9 clamp; v_sub_i32 v9, v2, 1 clamp; v_subrev_u16 v10, 1, v1",
+    [-2, 1 << 31],
+    [-1, 1 << 31, 0xfffd],
+  ],
+  ["s_set_gpr_idx_on 2, gpr_idx(SRC0,DST); v_mov_b32 v7, v1; s_set_gpr_idx_off; v_mov_b32 v8, v1", [5, 6, 7], [5, 7]],
+];
+
+const CDNA = [
+  ["v_accvgpr_write_b32 a1, v0; v_accvgpr_mov_b32 a7, a1; v_accvgpr_read_b32 v8, a7", [], [(lane) => lane]],
+  [
+    "v_pk_fma_f32 v[8:9], v[2:3], 2.0, v[2:3] op_sel:[1,0,0] op_sel_hi:[1,0,1] neg_hi:[0,0,1]",
+    [0, f32(3), f32(5)],
+    [f32(13), f32(5)],
+  ],
+  ["v_pk_mov_b32 v[8:9], v[2:3], v[4:5] op_sel:[1,0]; v_pk_mov_b32 v[10:11], 0, 0", [1, 2, 3, 4, 5], [3, 4, 0, 0]],
+  ["v_dot2_f32_f16 v8, v1, v2, 0", [0x3c000200, 0x40007000], [f32(2)]],
+  ["v_mov_b32 v8, v0 row_newbcast:3", [], [(lane) => (lane & 48) + 3]],
+];
+
 const CASES = {
+  gfx906: [...GFX9, ["v_dot2_f32_f16 v8, v1, v2, 0", [0x3c000200, 0x40007000], [f32(2.25)]]],
+  gfx942: [
+    ...GFX9,
+    ...CDNA,
+    [
+      "v_lshl_add_u64 v[8:9], v[2:3], 4, -1; v_lshl_add_u64 v[10:11], v[2:3], 5, 0",
+      [0, 1 << 28, 1],
+      [-1, 16, JUNK, JUNK],
+    ],
+    ["v_mov_b64 v[8:9], 0x80000000; v_mov_b64 v[10:11], 1.0", [], [0x80000000, 0, ...f64(1)]],
+  ],
   gfx1030: [
     ...EVERYWHERE,
     ...BEFORE_RDNA4,
@@ -261,17 +350,18 @@ function kernelOf([text, inputs], target) {
   const wait = target === "gfx1201" ? "s_wait_idle" : "s_waitcnt 0";
   const body = `s_load_dwordx2 s[2:3], s[0:1], 0; ${inputs.map((value, i) => `v_mov_b32 v${i + 1}, ${value}`).join(";")}
     s_mov_b32 m0, 0; ${text}
-    s_mov_b32 exec_lo, -1; v_lshlrev_b32 v0, 4, v0; ${wait}; global_store_dwordx4 v0, v[8:11], s[2:3]`;
-  return { body, lds: 1024, directives: ".amdhsa_float_denorm_mode_32 3" };
+    ${waveSize(target) === 64 ? "s_mov_b64 exec" : "s_mov_b32 exec_lo"}, -1; v_lshlrev_b32 v0, 4, v0; ${wait}; global_store_dwordx4 v0, v[8:11], s[2:3]`;
+  return { body, lds: 1024, agprs: target === "gfx942" ? 8 : 0, directives: ".amdhsa_float_denorm_mode_32 3" };
 }
 
 for (const [target, cases] of Object.entries(CASES)) {
+  const block = waveSize(target);
   let outputs;
   cases.forEach(([text, , results], n) => {
     test(`${target}: ${text}`, () => {
       const kernels = Object.fromEntries(cases.map((each, i) => [`case${i}`, kernelOf(each, target)]));
-      outputs ??= launch(assemble(target, kernels), Object.keys(kernels), { target, input: new Uint32Array(128) });
-      for (let lane = 0; lane < 32; lane++) {
+      outputs ??= launch(assemble(target, kernels), Object.keys(kernels), { target, block });
+      for (let lane = 0; lane < block; lane++) {
         const expected = results.map((result) => (typeof result === "function" ? result(lane) : result));
         const hex = (values) => [...values].map((value) => (value >>> 0).toString(16)).join(" ");
         assert.is(hex(outputs[n].subarray(4 * lane, 4 * lane + results.length)), hex(expected), `lane ${lane}`);

@@ -15,6 +15,8 @@ function assertFatal(result, message) {
 }
 
 const START = {
+  gfx90a: "s_load_dwordx2 s[2:3], s[0:1], 0; v_mov_b32 v1, 0; s_waitcnt lgkmcnt(0);",
+  gfx942: "s_load_dwordx2 s[2:3], s[0:1], 0; v_mov_b32 v1, 0; s_waitcnt lgkmcnt(0);",
   gfx1030: "s_load_dwordx2 s[2:3], s[0:1]; v_mov_b32 v1, 0; s_waitcnt lgkmcnt(0);",
   gfx1100: "s_load_b64 s[2:3], s[0:1]; v_mov_b32 v1, 0; s_waitcnt lgkmcnt(0);",
   gfx1201: "s_load_b64 s[2:3], s[0:1], 0; v_mov_b32 v1, 0; s_wait_kmcnt 0;",
@@ -110,6 +112,49 @@ const MISTAKES = {
     ],
     ["a jump into data", /which is not code/, "{s_setpc_b64 s[2:3]|}"],
   ],
+  gfx90a: [
+    ["a float atomic on host memory", /silently drop/, "global_atomic_add{_f32|} v1, v1, s[2:3]", { memory: "host" }],
+    [
+      "scratch that was not set up",
+      /FLAT_SCRATCH has not been set/,
+      "{scratch_store_dword v1, v1, off|}",
+      { scratch: 16 },
+    ],
+  ],
+  gfx942: [
+    [
+      "a wait that forgets that stores count too",
+      /v2 is used before/,
+      "global_load_dword v2, v1, s[2:3]; global_store_dword v1, v1, s[2:3]; s_waitcnt vmcnt({2|1}); v_not_b32 v2, v2",
+    ],
+    [
+      "an early use of a load into an AGPR",
+      /a3 is used before/,
+      "global_load_dword a3, v1, s[2:3]; v_accvgpr_read_b32 v2, {a3|a2}",
+      { agprs: 8 },
+    ],
+    [
+      "a stray lane in the upper half",
+      /is outside/,
+      "v_lshlrev_b32 v1, 5, v0; global_load_dword v2, v1, s[2:3] offset:{1984|1980}",
+      { launch: { block: 64 } },
+    ],
+    [
+      "a float atomic on host memory at system scope",
+      /silently drop/,
+      "global_atomic_add_f64 v1, v[2:3], s[2:3] {sc1|}",
+      { memory: "host" },
+    ],
+    ["going beyond the AGPRs", /a8 is beyond the kernel's 8 AGPRs/, "v_accvgpr_write_b32 {a8|a7}, 0", { agprs: 8 }],
+    ["a VGPR where the AGPRs lie", /v8 is beyond the kernel's 8 VGPRs/, "v_mov_b32 {v8|v7}, 0", { vgprs: 8, agprs: 8 }],
+    [
+      "indexing beyond the VGPRs",
+      /m0 indexes beyond/,
+      "s_set_gpr_idx_on {7|6}, gpr_idx(SRC0); v_mov_b32 v2, v1",
+      { vgprs: 8 },
+    ],
+    ["RDNA's hardware register", /register 23 is not/, "s_getreg_b32 s4, hwreg({23|4})"],
+  ],
   gfx1030: [
     [
       "an early use of a load",
@@ -164,8 +209,15 @@ test("a code object for another target is fatal", () => {
   assert.is(attempt(object, "empty", { target: "gfx1101" }).status, 0);
 });
 
+test("a code object must allow the device's xnack and sramecc", () => {
+  const run = (features) => attempt(assemble(`gfx90a${features}`, { empty: "" }), "empty", { target: "gfx90a" });
+  assertFatal(run(":xnack+"), /for gfx90a:xnack\+, and the device is gfx90a:sramecc\+:xnack-/);
+  assertFatal(run(":sramecc-"), /for gfx90a:sramecc-/);
+  assert.is(run(":sramecc+:xnack-").status, 0);
+});
+
 test("every chip runs code built for it", () => {
-  for (const { name: target } of TARGETS.filter(({ rdna }) => rdna))
+  for (const { name: target } of TARGETS)
     assert.is(attempt(assemble(target, { empty: "" }), "empty", { target }).status, 0);
 });
 

@@ -10,7 +10,8 @@ export const HERE = path.dirname(fileURLToPath(import.meta.url));
 export const ROOT = path.join(HERE, "../..");
 export const NATIVE = path.resolve(process.env.ZLUDA_NATIVE_DIR || path.join(ROOT, "build"));
 export const LIBRARY = path.join(NATIVE, "simulator/libamdhip64.so.6");
-export const GENERATIONS = ["gfx1030", "gfx1100", "gfx1201"];
+export const GENERATIONS = ["gfx942", "gfx1030", "gfx1100", "gfx1201"];
+export const waveSize = (target) => (target.startsWith("gfx9") ? 64 : 32);
 
 // For every program that the tests start: the system's loader does not know an LLVM from conda.
 process.env.ZLUDA_LLVM = findToolchain().libLlvm;
@@ -69,11 +70,11 @@ export function compileForHost(name) {
 export function assemble(target, kernels) {
   const all = Object.entries(kernels).map(([name, kernel]) => ({
     name,
-    ...{ vgprs: 64, lds: 0, scratch: 0, threads: 1024, directives: "" },
+    ...{ vgprs: 64, agprs: 0, lds: 0, scratch: 0, threads: 1024, directives: "" },
     ...(typeof kernel === "string" ? { body: kernel } : kernel),
   }));
   const code = all.map(
-    ({ name, body, vgprs, lds, scratch, directives }) => `
+    ({ name, body, vgprs, agprs, lds, scratch, directives }) => `
       .text
       .p2align 8
       .protected ${name}
@@ -85,8 +86,9 @@ export function assemble(target, kernels) {
       .p2align 6
       .amdhsa_kernel ${name}
         .amdhsa_user_sgpr_kernarg_segment_ptr 1
-        .amdhsa_wavefront_size32 1
-        .amdhsa_next_free_vgpr ${vgprs}
+        ${waveSize(target) === 32 ? ".amdhsa_wavefront_size32 1" : ""}
+        ${/^gfx9(0a|42)/.test(target) ? `.amdhsa_accum_offset ${vgprs}` : ""}
+        .amdhsa_next_free_vgpr ${vgprs + agprs}
         .amdhsa_next_free_sgpr 64
         .amdhsa_group_segment_fixed_size ${lds}
         .amdhsa_private_segment_fixed_size ${scratch}
@@ -95,7 +97,7 @@ export function assemble(target, kernels) {
   );
   const metadata = {
     "amdhsa.version": [1, 2],
-    "amdhsa.kernels": all.map(({ name, vgprs, lds, scratch, threads }) => ({
+    "amdhsa.kernels": all.map(({ name, vgprs, agprs, lds, scratch, threads }) => ({
       ".name": name,
       ".symbol": `${name}.kd`,
       ".args": [{ ".offset": 0, ".size": 8, ".value_kind": "by_value" }],
@@ -103,14 +105,14 @@ export function assemble(target, kernels) {
       ".kernarg_segment_align": 8,
       ".group_segment_fixed_size": lds,
       ".private_segment_fixed_size": scratch,
-      ".wavefront_size": 32,
+      ".wavefront_size": waveSize(target),
       ".sgpr_count": 64,
-      ".vgpr_count": vgprs,
+      ".vgpr_count": vgprs + agprs,
       ".max_flat_workgroup_size": threads,
     })),
   };
   const text = `${code.join("\n")}\n.amdgpu_metadata\n---\n${JSON.stringify(metadata, null, 1)}\n...\n.end_amdgpu_metadata\n`;
-  const halves = target >= "gfx1100" ? ["-Xclangas", "-target-feature", "-Xclangas", "+real-true16"] : [];
+  const halves = /^gfx1[12]/.test(target) ? ["-Xclangas", "-target-feature", "-Xclangas", "+real-true16"] : [];
   return buildFor(target, [...halves, "-Qunused-arguments", "-x", "assembler", "-"], text);
 }
 

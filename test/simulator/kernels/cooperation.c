@@ -12,7 +12,7 @@ KERNEL(coordinates, uint32_t) {
   uint32_t block =
       BLOCK + blocks[0] * (__builtin_amdgcn_workgroup_id_y() + blocks[1] * __builtin_amdgcn_workgroup_id_z());
   uint32_t thread = THREAD + x * (__builtin_amdgcn_workitem_id_y() + y * __builtin_amdgcn_workitem_id_z());
-  data[block * threads + thread] += 100 * (block * threads + thread) + __builtin_amdgcn_mbcnt_lo(~0U, 0);
+  data[block * threads + thread] += 100 * (block * threads + thread) + LANE;
 }
 
 /* Half of the waves end at each step, and the barrier must go on without them. */
@@ -51,7 +51,7 @@ KERNEL(grid_barriers, uint32_t) {
 
 /* The lock is held for longer than a wave's turn. */
 KERNEL(lock, uint32_t) {
-  if (THREAD % 32) return;
+  if (LANE) return;
   while (ATOMIC(or, data[0], 1)) {
   }
   uint32_t count = data[1];
@@ -94,7 +94,7 @@ __attribute__((noinline)) static void bump(uint32_t *anywhere) { *anywhere += 10
 
 /* One flat instruction reaches all three spaces. */
 KERNEL(apertures, uint32_t) {
-  SHARED_ARRAY(uint32_t, shared, 32);
+  SHARED_ARRAY(uint32_t, shared, 64);
   uint32_t own = 20;
   shared[THREAD] = 10;
   bump(THREAD % 3 == 0 ? (uint32_t *)&data[THREAD] : THREAD % 3 == 1 ? (uint32_t *)&shared[THREAD] : &own);
@@ -110,6 +110,15 @@ KERNEL(torn_reads, uint32_t) {
     if (seen.x != seen.w) data[4] = 1;
     *place = i + BLOCK;
   }
+}
+
+/* The array is in registers, which a uniform index chooses. */
+KERNEL(indexed_registers, uint32_t) {
+  typedef uint32_t Array __attribute__((ext_vector_type(32)));
+  Array array;
+  for (uint32_t i = 0; i < 32; i++) array[i] = 100 * THREAD + i;
+  array[BLOCK + 3] = THREAD;
+  data[INDEX] = array[2 * BLOCK];
 }
 
 KERNEL(clocks, uint64_t) {

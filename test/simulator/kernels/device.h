@@ -8,6 +8,8 @@
 #define SHARED_ARRAY(Item, name, size) static SHARED Item name[size] __attribute__((loader_uninitialized))
 
 #define THREAD __builtin_amdgcn_workitem_id_x()
+#define WAVE_SIZE __builtin_amdgcn_wavefrontsize()
+#define LANE __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0))
 #define BLOCK __builtin_amdgcn_workgroup_id_x()
 #define BLOCK_SIZE __builtin_amdgcn_workgroup_size_x()
 #define BLOCKS (__builtin_amdgcn_grid_size_x() / BLOCK_SIZE)

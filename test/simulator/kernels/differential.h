@@ -52,7 +52,7 @@ OVERLOAD bits(u64 x) { return x; }
 
 /* With -DUNIFORM a wave takes its rows one at a time, so that the compiler chooses scalar instructions. */
 #ifdef UNIFORM
-#define EACH_ROW for (u32 first = __builtin_amdgcn_readfirstlane(INDEX), i = first; i < first + 32; i++)
+#define EACH_ROW for (u32 first = __builtin_amdgcn_readfirstlane(INDEX), i = first; i < first + WAVE_SIZE; i++)
 #define READ(i) ((__attribute__((address_space(4))) Row *)(uintptr_t)data)[i]
 #else
 #define EACH_ROW for (u32 first = INDEX, i = first; i == first; i++)

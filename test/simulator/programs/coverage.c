@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_TRIES = 400, END_PROGRAM_GFX10 = 0xbf81, END_PROGRAM = 0xbfb0 };
+enum { MAX_TRIES = 400, OLD_END_PROGRAM = 0xbf81, END_PROGRAM = 0xbfb0 };
 
 typedef struct {
   char name[MAX_TEXT];
@@ -27,7 +27,9 @@ _Noreturn void __wrap_fatal(const char *format, ...) {
 }
 
 static bool decodes(uint32_t *words, size_t size) {
-  words[size / 4] = (uint32_t)(target->generation->packed_thread_ids ? END_PROGRAM : END_PROGRAM_GFX10) << 16;
+  words[size / 4] =
+      (uint32_t)(target->generation->architected_scratch && !target->generation->gfx9 ? END_PROGRAM : OLD_END_PROGRAM)
+      << 16;
   Program *program = program_create(target, &(Region){.size = size + 4, .bytes = (uint8_t *)words}, 0);
   if (setjmp(refused)) return false;
   return program_decode(program, 0, "sweep");
