@@ -5,6 +5,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findTarget, TARGETS } from "../amdgpu-backend/targets.js";
 import { findToolchain } from "../amdgpu-backend/toolchain.js";
+import { librariesWithout } from "./libraries.js";
 
 /** A program cannot be run as asked; the message says what to do. */
 export class LaunchError extends Error {}
@@ -14,6 +15,7 @@ export interface LaunchOptions {
   readonly zludaTrace?: boolean;
   readonly nvidiaTrace?: boolean;
   readonly record?: string;
+  readonly without?: readonly string[];
 }
 
 const PACKAGE_ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
@@ -42,6 +44,7 @@ export function launchEnvironment(options: LaunchOptions): Record<string, string
   return {
     LD_LIBRARY_PATH: prepend(folder, process.env.LD_LIBRARY_PATH),
     LD_AUDIT: prepend(join(folder, "zluda_ld"), process.env.LD_AUDIT, (entry) => !entry.endsWith("/zluda_ld")),
+    ZLUDA_LIBRARIES: options.nvidiaTrace ? "" : replacementPaths(options.without ?? []).join(delimiter),
     GLIBC_TUNABLES: prepend(`${STATIC_TLS_TUNABLE}=${STATIC_TLS_BYTES}`, process.env.GLIBC_TUNABLES),
     ZLUDA_PRECOMPILER: process.env.ZLUDA_PRECOMPILER || fileURLToPath(new URL("zluda_precompile.js", import.meta.url)),
     ZLUDA_NODE: process.env.ZLUDA_NODE || process.execPath,
@@ -51,6 +54,10 @@ export function launchEnvironment(options: LaunchOptions): Record<string, string
     ...(options.simulate !== undefined && simulatorEnvironment(options.simulate)),
   };
 }
+
+/** Our versions of CUDA's libraries lie beside the shim. */
+export const replacementPaths = (without: readonly string[]): string[] =>
+  librariesWithout(without).map(({ linux }) => join(dirname(nativeLibrary("shim")), linux));
 
 function prepend(first: string, list = "", keep = (entry: string): boolean => entry !== first): string {
   return [first, ...(list ? list.split(delimiter).filter(keep) : [])].join(delimiter);

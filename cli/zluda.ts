@@ -7,6 +7,7 @@ import { Command, Option } from "commander";
 import { ToolchainError } from "../amdgpu-backend/toolchain.js";
 import { UsageError } from "./errors.js";
 import { exec } from "./exec.js";
+import { LIBRARY_NAMES, parseLibraryNames } from "./libraries.js";
 import { launchEnvironment, LaunchError, type LaunchOptions } from "./native.js";
 import { startProfile } from "./profile.js";
 
@@ -41,7 +42,12 @@ new Command("zluda")
   .argument("<PROGRAM...>", "the program and its arguments")
   .option("--simulate <target>", "run on the CPU, in a simulator of this GPU (such as gfx1100)")
   .option("--record <file>", "add the kernels that it uses to a profile, for zluda_precompile --profile")
-  .option("--zluda-trace", "log every driver call to a folder under ZLUDA_LOG_DIR")
+  .option(
+    "--without <libraries>",
+    `let the program use its own copy of these: ${LIBRARY_NAMES.join(", ")}`,
+    parseLibraryNames,
+  )
+  .option("--zluda-trace", "log every call of the driver and the libraries to a folder under ZLUDA_LOG_DIR")
   .addOption(
     new Option("--nvidia-trace", "the same, but on NVIDIA's driver (or ZLUDA_CUDA_LIB)").conflicts([
       "zludaTrace",

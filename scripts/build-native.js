@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { Argument, Command } from "commander";
 import glob from "fast-glob";
+import { libraryProducts } from "./libraries/table.js";
 import { all, compile, make, run, words } from "./native/make.js";
 import { ROOT } from "./setup/commands.js";
 
@@ -37,7 +38,7 @@ const PRODUCTS = {
   simulator: {
     file: "simulator/libamdhip64.so.6",
     include: "simulator",
-    sources: ["simulator/**/*.c"],
+    sources: ["simulator/!(libraries)/*.c"],
     // Lane loops must vectorise, registers are read as several types, and a * b + c must round twice.
     flags: [
       "-fvisibility=hidden",
@@ -49,6 +50,7 @@ const PRODUCTS = {
     ],
   },
 };
+Object.assign(PRODUCTS, libraryProducts(PRODUCTS.simulator.flags));
 
 const COMPILE = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-fPIC", "-pthread"];
 const LINK = ["-shared", "-pthread", "-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-Wl,--as-needed", "-ldl", "-lm"];
@@ -63,6 +65,13 @@ function sourcesOf(product, options) {
 
 function flagsOf(product) {
   return [...COMPILE, `-I${product.include}`, ...product.flags];
+}
+
+/** The flags that give every export this symbol version. */
+function versioned(version, directory) {
+  const script = path.join(directory, `${version}.map`);
+  fs.writeFileSync(script, `${version} { global: *; };\n`);
+  return [`-Wl,--version-script=${script}`];
 }
 
 async function build(product, options) {
@@ -80,6 +89,7 @@ async function build(product, options) {
   const library = path.join(options.out, product.file);
   const name = path.basename(library);
   const link = [...compiler, ...variant, ...objects, ...LINK, `-Wl,-soname,${name}`];
+  if (product.symbolVersion) link.push(...versioned(product.symbolVersion, path.join(options.out, "objects")));
   await make(library, link, objects);
   if (product.copy) await make(path.join(options.out, product.copy), link, objects);
   const alias = product.alias && path.join(path.dirname(library), product.alias);

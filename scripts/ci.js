@@ -76,6 +76,9 @@ async function checkCFormat() {
 /** Every scripts/generate-*.js takes `--check`, and then fails instead of changing a file. */
 async function checkGeneratedFiles() {
   const { cudaHeaders } = await import("./setup/headers.js");
+  const { installTools, TO_INTEGRATE } = await import("./setup/tools.js");
+  // The libraries' headers come from conda-forge.
+  installTools(TO_INTEGRATE[0]);
   const inputs = { "generate-driver-api.js": cudaHeaders };
   const generators = readdirSync(join(ROOT, "scripts")).filter((file) => /^generate-.*\.js$/.test(file));
   return sum(generators.map((file) => check(node(join("scripts", file), "--check", ...(inputs[file]?.() ?? [])))));

@@ -13,6 +13,7 @@ static uint64_t next_value(char kind, va_list *arguments) {
   case 'i':
   case 'u': return va_arg(*arguments, unsigned);
   case 'f': memcpy(&bits, &(float){(float)va_arg(*arguments, double)}, sizeof(float)); return bits;
+  case 'd': memcpy(&bits, &(double){va_arg(*arguments, double)}, sizeof bits); return bits;
   case 'l': memcpy(&bits, (CUmemLocation[]){va_arg(*arguments, CUmemLocation)}, sizeof bits); return bits;
   case 'k': return (uint8_t)va_arg(*arguments, CUipcMemHandle).reserved[0];
   case 'g': return va_arg(*arguments, CUeglFrame).width;
@@ -39,11 +40,16 @@ static void save_image(const Call *call) {
   }
 }
 
+void call_read_arguments(Call *call, va_list *arguments) {
+  const char *kinds = call->signature->kinds;
+  for (int i = 0; kinds[i]; i++) call->values[i] = next_value(kinds[i], arguments);
+}
+
 AnyFunction call_begin(Call *call, ...) {
   Signature *signature = call->signature;
   va_list arguments;
   va_start(arguments, call);
-  for (int i = 0; signature->kinds[i]; i++) call->values[i] = next_value(signature->kinds[i], &arguments);
+  call_read_arguments(call, &arguments);
   va_end(arguments);
   if (!signature->target) signature->target = driver_function(signature->name);
   save_image(call);
@@ -69,7 +75,7 @@ CUresult call_end(const Call *call, CUresult status) {
   }
   if (trace_is_muted) return status;
   char line[LINE_SIZE];
-  call_format(call, status, line);
+  call_format(call, (Outcome){'i', "CUresult", (unsigned)status}, constant_name, line);
   trace_line("%s", line);
   return status;
 }

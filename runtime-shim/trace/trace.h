@@ -3,9 +3,12 @@
 #pragma once
 
 #include "api/cuda.h"
+#include "libraries/common/host.h"
 #include "support/log.h"
 
-#define MAX_PARAMETERS 20
+#include <stdarg.h>
+
+#define MAX_PARAMETERS 24
 
 /* A row of the API's table. */
 typedef struct {
@@ -21,7 +24,16 @@ typedef struct {
 /* Takes the call's arguments. Returns the driver's function, or null. */
 AnyFunction call_begin(Call *call, ...);
 CUresult call_end(const Call *call, CUresult status);
-void call_format(const Call *call, CUresult status, char line[LINE_SIZE]);
+void call_read_arguments(Call *call, va_list *arguments);
+
+/* What a call returned. A `kind` of 'i' is a status, of which zero is success. */
+typedef struct {
+  char kind;
+  const char *type;
+  uint64_t value;
+} Outcome;
+
+void call_format(const Call *call, Outcome outcome, ConstantNamer name_of, char line[LINE_SIZE]);
 
 /* Set while the tracer itself calls the driver. */
 extern _Thread_local bool trace_is_muted;

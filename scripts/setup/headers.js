@@ -10,17 +10,18 @@ const CUDA_WHEELS = {
   "nvidia-cuda-runtime==13.2.51": "nvidia/cu13/include",
 };
 
-/** The include directories, oldest first. */
-export function cudaHeaders() {
-  return Object.entries(CUDA_WHEELS).map(([spec, include]) => {
-    const directory = downloadOnce(join(dirname(privatePrefix()), spec.replace("==", "-")), (target) => {
-      say(`downloading ${spec} with pip`);
-      const command = ["pip3", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target", target, spec];
-      if (!succeeds(command)) throw new SetupError(`cannot download ${spec}`);
-    });
-    return join(directory, include);
+/** The directory into which the wheel is unpacked. */
+export function installWheel(spec) {
+  return downloadOnce(join(dirname(privatePrefix()), spec.replace("==", "-")), (target) => {
+    say(`downloading ${spec} with pip`);
+    const command = ["pip3", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target", target, spec];
+    if (!succeeds(command)) throw new SetupError(`cannot download ${spec}`);
   });
 }
+
+/** The include directories, oldest first. */
+export const cudaHeaders = () =>
+  Object.entries(CUDA_WHEELS).map(([spec, include]) => join(installWheel(spec), include));
 
 /** conda-forge's HIP has no headers, but Triton's wheels carry AMD's: these are of HIP 6.2 and 7.1. */
 const TRITON_RELEASES = { 6: "3.3.1", 7: "3.6.0" };

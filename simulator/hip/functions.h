@@ -1,4 +1,4 @@
-/* The library's exports. All but the last are HIP's, and a test compares them with the real headers. */
+/* The library's exports. All but the last two are HIP's, and a test compares them with the real headers. */
 #pragma once
 
 #include "hip/types.h"
@@ -187,5 +187,8 @@ hipError_t hipGraphExecHostNodeSetParams(hipGraphExec_t executable, hipGraphNode
 
 /* The wave instructions that finished launches have executed in this process. */
 uint64_t zludaSimulatorInstructionCount(void);
+
+/* For the simulator's versions of ROCm's libraries. */
+const struct LibraryServices *zludaSimulatorServices(void);
 
 #pragma GCC visibility pop

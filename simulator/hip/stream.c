@@ -72,7 +72,7 @@ static void perform_unlocked(Work *work) {
   } else if (work->callback) {
     work->callback(work->callback_stream, hipSuccess, work->host.userData);
   } else {
-    work->host.fn(work->host.userData);
+    work->host.fn(work->buffer ? work->buffer : work->host.userData);
   }
 }
 

@@ -25,7 +25,7 @@ typedef struct Allocation Allocation;
 
 typedef struct {
   hipGraphNodeType type;
-  void *buffer; /* Owned: a launch's arguments, or a copy's staged source. */
+  void *buffer; /* Owned: a launch's arguments, a copy's staged source, or a library's task. */
   size_t buffer_size;
   union {
     struct {

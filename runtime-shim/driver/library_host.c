@@ -1,0 +1,16 @@
+/* What CUDA's libraries need of the driver beyond its API. */
+#include "driver/stream.h"
+#include "libraries/common/host.h"
+
+int zluda_hip_major(void) { return hip.major; }
+
+CUresult zluda_enter_stream(CUcontext handle, CUstream stream_handle, hipStream_t *hip_stream) {
+  Context *context = NULL;
+  TRY(context_find(handle, &context));
+  Stream *stream = &context->legacy;
+  if (stream_handle == CU_STREAM_PER_THREAD) TRY(per_thread_stream(context, &stream));
+  if ((uintptr_t)stream_handle > (uintptr_t)CU_STREAM_PER_THREAD) TRY(stream_find(stream_handle, &stream));
+  if (stream->context->device != context->device) return CUDA_ERROR_INVALID_HANDLE;
+  *hip_stream = stream->hip;
+  return context_use(context);
+}

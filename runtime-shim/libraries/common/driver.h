@@ -1,0 +1,59 @@
+/* The shim's driver, which a library finds at run time so that it shares the program's contexts and streams. */
+#pragma once
+
+#include "libraries/common/host.h"
+
+#define DRIVER_FUNCTIONS(X)                                                                                            \
+  X(cuInit)                                                                                                            \
+  X(cuCtxGetCurrent)                                                                                                   \
+  X(cuCtxSetCurrent)                                                                                                   \
+  X(cuCtxPushCurrent_v2)                                                                                               \
+  X(cuCtxPopCurrent_v2)                                                                                                \
+  X(cuDeviceGetAttribute)                                                                                              \
+  X(cuDeviceGetByPCIBusId)                                                                                             \
+  X(cuDeviceGetCount)                                                                                                  \
+  X(cuDeviceGetName)                                                                                                   \
+  X(cuDeviceGetUuid_v2)                                                                                                \
+  X(cuDevicePrimaryCtxRelease_v2)                                                                                      \
+  X(cuDevicePrimaryCtxRetain)                                                                                          \
+  X(cuMemcpy2DAsync_v2)                                                                                                \
+  X(cuMemcpy2DUnaligned_v2)                                                                                            \
+  X(cuMemGetInfo_v2)                                                                                                   \
+  X(zluda_enter_stream)                                                                                                \
+  X(zluda_hip_library)                                                                                                 \
+  X(zluda_hip_major)
+
+typedef struct {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
+#define FIELD(name) __typeof__(name) *name;
+  DRIVER_FUNCTIONS(FIELD)
+#undef FIELD
+} Driver;
+
+extern Driver driver;
+
+/* Null unless the program is being traced. */
+const Tracer *find_tracer(void);
+
+/* Fills `driver` and calls cuInit, or logs why not. */
+bool driver_start(void);
+
+/* The thread's context. Where it has none it is given the first device's primary one, as by NVIDIA's runtime. */
+bool driver_context(CUcontext *context);
+
+/* Where a library's handle does its work. */
+typedef struct {
+  CUcontext context;
+  CUstream stream;
+} Queue;
+
+/* Readies HIP for work there. False once the context or the stream has gone, as at the end of the process. */
+static inline bool queue_enter(Queue queue, hipStream_t *hip_stream) {
+  return driver.zluda_enter_stream(queue.context, queue.stream, hip_stream) == CUDA_SUCCESS;
+}
+
+/* Whether ROCm may still be called to free what it made for this queue. */
+static inline bool queue_is_alive(Queue queue) {
+  hipStream_t unwanted = NULL;
+  return queue_enter((Queue){queue.context, NULL}, &unwanted);
+}

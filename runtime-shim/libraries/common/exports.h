@@ -1,0 +1,39 @@
+/* Turns the rows of a generated file in exports/ into entry points. */
+#pragma once
+
+#include <math.h>
+
+#define LOG_CALL(...) tracer->log_call(&traced, (uint64_t)(uintptr_t)returned __VA_OPT__(, ) __VA_ARGS__)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of parameters and arguments
+#define IMPLEMENTED(type, name, parameters, arguments, kinds, result_kind)                                             \
+  EXPORT type name parameters {                                                                                        \
+    static const TracedFunction traced = {#name, #parameters, kinds, STATUS_TYPE, result_kind, release_constant_name}; \
+    const Tracer *tracer = find_tracer();                                                                              \
+    type returned = do_##name arguments;                                                                               \
+    if (tracer) LOG_CALL arguments;                                                                                    \
+    return returned;                                                                                                   \
+  }
+
+__attribute__((noinline)) static int refuse(const char *name, atomic_flag *reported) {
+  const Tracer *tracer = find_tracer();
+  report_unsupported(reported, "%s", name);
+  TracedFunction traced = {name, "", "", STATUS_TYPE, 'i', release_constant_name};
+  if (tracer) tracer->log_call(&traced, NOT_SUPPORTED);
+  return NOT_SUPPORTED;
+}
+
+/* On a 64-bit machine the caller clears up the arguments, so these need not know them. */
+#define REFUSING(type, name, result)                                                                                   \
+  EXPORT type name(void) {                                                                                             \
+    static atomic_flag reported = ATOMIC_FLAG_INIT;                                                                    \
+    int status = refuse(#name, &reported);                                                                             \
+    (void)status;                                                                                                      \
+    return result;                                                                                                     \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define MISSING(name) REFUSING(int, name, status)
+/* These have no status to return. */
+#define MISSING_REAL(type, name) REFUSING(type, name, NAN)
+#define MISSING_VALUE(name) REFUSING(uintptr_t, name, 0)

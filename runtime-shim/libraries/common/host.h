@@ -1,0 +1,34 @@
+/* What the shim's driver and the tracer export for the libraries. A library that was copied beside an application may
+   meet a later driver, so these only ever grow. */
+#pragma once
+
+#include "api/cuda.h"
+#include "hip/types.h"
+#include "support/log.h"
+
+/* After cuInit. */
+EXPORT int zluda_hip_major(void);
+EXPORT const char *zluda_hip_library(void);
+
+/* Makes the context's device HIP's current one, and finds HIP's stream. A default stream is that context's. */
+EXPORT CUresult zluda_enter_stream(CUcontext context, CUstream stream, hipStream_t *hip_stream);
+
+/* The member of an enumeration that has this value, or null. */
+typedef const char *(*ConstantNamer)(const char *enumeration, int value);
+
+/* trace/format.c has the meanings of the kinds. */
+typedef struct {
+  const char *name, *parameters, *kinds, *result_type;
+  char result_kind;
+  ConstantNamer name_of;
+} TracedFunction;
+
+typedef struct {
+  /* Of the driver that is traced, so that what a library does inside is not logged as the program's. */
+  AnyFunction (*driver_function)(const char *name);
+  /* Followed by the call's arguments. */
+  void (*log_call)(const TracedFunction *function, uint64_t result, ...);
+  LogListener log_message;
+} Tracer;
+
+EXPORT const Tracer *zluda_tracer(void);

@@ -1,0 +1,47 @@
+/* cuBLAS over rocBLAS. */
+#pragma once
+
+#include "libraries/common/rocm.h"
+#include "libraries/cublas/rocblas.h"
+#ifndef WITHOUT_GENERATED_API
+#include "libraries/cublas/api.inc"
+#endif
+
+#define STATUS_TYPE "cublasStatus_t"
+#define NOT_SUPPORTED CUBLAS_STATUS_NOT_SUPPORTED
+#define INVALID_VALUE CUBLAS_STATUS_INVALID_VALUE
+#define NOT_INITIALIZED CUBLAS_STATUS_NOT_INITIALIZED
+
+typedef struct {
+  ROCBLAS_FUNCTIONS(ROCM_FIELD)
+} Rocblas;
+
+extern Rocblas rocm;
+
+struct cublasContext {
+  Lock lock;
+  Queue queue;
+  rocblas_handle rocblas;
+  int pointer_mode, atomics_mode, math_mode;
+};
+
+cublasStatus_t from_rocblas(int status);
+
+/* With the handle's lock held: points rocBLAS at its stream, which for the per-thread one depends on the caller. */
+cublasStatus_t use_stream(cublasHandle_t handle);
+
+/* Calls a function of rocBLAS with the handle and these arguments, and returns its status. */
+#define RETURN_ROCBLAS(function, ...)                                                                                  \
+  HOLD(&handle->lock);                                                                                                 \
+  TRY(use_stream(handle));                                                                                             \
+  return from_rocblas((function)(handle->rocblas, __VA_ARGS__))
+
+/* rocBLAS's 64-bit interface is too new to rely on, so the _64 functions go as far as the others. */
+cublasStatus_t check_widths(const int64_t *values, size_t count);
+#define REQUIRE_INTS(...) TRY(check_widths((const int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__}))))
+
+/* Expands DEFINE(suffix, Int, ...) for a function and for its _64 form. */
+#define BOTH_WIDTHS(DEFINE, ...) DEFINE(, int, __VA_ARGS__) DEFINE(_64, int64_t, __VA_ARGS__)
+
+/* UNMAPPED if there is no such operation. */
+int rocblas_operation(cublasOperation_t operation);
