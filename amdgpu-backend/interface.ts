@@ -70,5 +70,8 @@ export interface LoweredBatch {
   readonly failures: readonly KernelFailure[];
 }
 
+/** Ends the name of a kernel's second build, for more shared memory than the GPU has. No PTX name has a dot. */
+export const SPILLED_SUFFIX = ".spilled";
+
 /** The read-only symbol that the shim patches. An object whose code needs no environment lacks it. */
 export const ENVIRONMENT_SYMBOL = "zluda.environment";

@@ -1,5 +1,5 @@
 import { PtxError, type Diagnostic, type Module } from "../ptx-frontend/index.js";
-import type { KernelFailure, LoweredBatch, LoweredKernel } from "./interface.js";
+import { SPILLED_SUFFIX, type KernelFailure, type LoweredBatch, type LoweredKernel } from "./interface.js";
 import { GROUP_PLACEHOLDER } from "./lowering/calls.js";
 import { defineTable, Environment } from "./lowering/environment.js";
 import { lowerKernel, type KernelDefinitions } from "./lowering/functions.js";
@@ -16,12 +16,13 @@ const PREAMBLE = `target triple = "amdgcn-amd-amdhsa"
 export function lowerBatch(module: Module, kernelNames: readonly string[], targets: readonly Target[]): LoweredBatch[] {
   const batches = targets.map((target) => new Batch(target));
   for (const name of kernelNames) {
-    const kernel = module.symbols.get(name);
+    const isSpilled = name.endsWith(SPILLED_SUFFIX);
+    const kernel = module.symbols.get(isSpilled ? name.slice(0, -SPILLED_SUFFIX.length) : name);
     if (kernel?.kind !== "function" || !kernel.isKernel) throw new Error(`the module has no kernel ${name}`);
     let plan: KernelPlan | undefined;
     for (const batch of batches) {
       try {
-        batch.add(lowerKernel((plan ??= new KernelPlan(kernel)), batch.target));
+        batch.add(lowerKernel((plan ??= new KernelPlan(kernel, isSpilled)), batch.target));
       } catch (error) {
         batch.failures.push({ kernel: name, diagnostic: diagnose(error) });
       }

@@ -3,7 +3,7 @@ import { cutIntoBatches, type WeighedKernel, weightClass, weightOf } from "../am
 import type { Target } from "../amdgpu-backend/targets.js";
 import { isSuspect } from "../store/coverage.js";
 import type { PlacedModule, Shelf } from "./placement.js";
-import type { Profile } from "./profile.js";
+import { type Profile, profiledKernels } from "./profile.js";
 import type { Shard } from "./report.js";
 
 export interface Batch {
@@ -22,8 +22,8 @@ export interface Job extends Batch {
 
 /** The batches that this run answers for, module by module. */
 export function batchesOf(modules: readonly PlacedModule[], shard?: Shard, profile?: Profile): Batch[] {
-  const wanted = ({ found, manifest }: PlacedModule): readonly WeighedKernel[] =>
-    manifest.kernels.filter(({ name }) => !profile || profile.get(found.key)?.has(name));
+  const wanted = (module: PlacedModule): readonly WeighedKernel[] =>
+    profile ? profiledKernels(profile, module) : module.manifest.kernels;
   const batches = modules
     .toSorted((a, b) => (a.found.key < b.found.key ? -1 : 1))
     .flatMap((module) =>

@@ -1,5 +1,7 @@
 // Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
 import { appendFileSync, readFileSync, statSync } from "node:fs";
+import { SPILLED_SUFFIX } from "../amdgpu-backend/interface.js";
+import type { WeighedKernel } from "../amdgpu-backend/llvm/batches.js";
 import { decodeRecord } from "../store/records.js";
 import { UsageError } from "./errors.js";
 import type { PlacedModule } from "./placement.js";
@@ -54,11 +56,17 @@ export function withCopies(profile: Profile, modules: readonly PlacedModule[]): 
   );
 }
 
+/** Those of a module that the profile names. Only a profile can ask for a kernel's spilled build. */
+export function profiledKernels(profile: Profile, { found, manifest }: PlacedModule): WeighedKernel[] {
+  const names = profile.get(found.key);
+  if (!names?.size) return [];
+  const builds = manifest.kernels.flatMap((kernel) => [kernel, { ...kernel, name: kernel.name + SPILLED_SUFFIX }]);
+  return builds.filter(({ name }) => names.has(name));
+}
+
 /** How many of the profile's kernels lie in none of the modules. */
 export function countUnmatched(profile: Profile, modules: readonly PlacedModule[]): number {
-  const matched = modules.flatMap(({ found, manifest }) =>
-    manifest.kernels.filter(({ name }) => profile.get(found.key)?.has(name)),
-  );
+  const matched = modules.flatMap((module) => profiledKernels(profile, module));
   return [...profile.values()].reduce((sum, names) => sum + names.size, 0) - matched.length;
 }
 

@@ -18,21 +18,23 @@ const BFLOAT: Type = { text: "bfloat", kind: "float", bits: 16 };
 const INTEGER_OPERATIONS: Partial<Record<string, string>> = { exch: "xchg", inc: "uinc_wrap", dec: "udec_wrap" };
 
 /** PTX has no atomics on local memory, so a generic one needs no test for it. */
-function trailer({ pointer }: Atomic, type: Type): string {
+function trailer(pointer: Value, type: Type): string {
   return `, align ${type.bits / 8}${pointer.type === POINTERS.generic ? ", !noalias.addrspace !{i32 5, i32 6}" : ""}`;
 }
 
 export function atomicRmw(ir: Builder, atomic: Atomic, operation: string, value: Value): Value {
-  const order = ordered(atomic.scope, atomic.ordering) + trailer(atomic, value.type);
-  return ir.value(value.type, `atomicrmw ${operation} ${typed(atomic.pointer)}, ${typed(value)} ${order}`);
+  const pointer = ir.locate(atomic.pointer);
+  const order = ordered(atomic.scope, atomic.ordering) + trailer(pointer, value.type);
+  return ir.value(value.type, `atomicrmw ${operation} ${typed(pointer)}, ${typed(value)} ${order}`);
 }
 
 /** Returns what was there. */
 export function compareAndSwap(ir: Builder, atomic: Atomic, expected: Value, desired: Value): Value {
-  const { pointer, scope, ordering } = atomic;
+  const { scope, ordering } = atomic;
+  const pointer = ir.locate(atomic.pointer);
   const { type } = expected;
   const onFailure = ordering === "acquire" || ordering === "acq_rel" ? "acquire" : "monotonic";
-  const order = `${ordered(scope, ordering)} ${onFailure}${trailer(atomic, type)}`;
+  const order = `${ordered(scope, ordering)} ${onFailure}${trailer(pointer, type)}`;
   const text = `cmpxchg ${typed(pointer)}, ${typed(expected)}, ${typed(desired)} ${order}`;
   return ir.field(ir.value(struct([type, i1]), text), 0, type);
 }

@@ -57,8 +57,20 @@ export class Builder extends FunctionText {
   lshr = this.folding("lshr");
   ashr = this.folding("ashr");
 
+  /** Sets apart the names of the functions that another kind of builder makes. */
+  readonly suffix: string = "";
+
   constructor(readonly target: Target) {
     super();
+  }
+
+  forRoutine(): Builder {
+    return new Builder(this.target);
+  }
+
+  /** Where an access to `pointer` goes. `load` and `store` ask this themselves. */
+  locate(pointer: Value): Value {
+    return pointer;
   }
 
   not(value: Value): Value {
@@ -186,11 +198,13 @@ export class Builder extends FunctionText {
   }
 
   load(type: Type, pointer: Value, access: Access = {}): Value {
-    return this.value(type, `load ${qualifiers(access)}${type.text}, ${typed(pointer)}${trailer(type, access)}`);
+    const from = typed(this.locate(pointer));
+    return this.value(type, `load ${qualifiers(access)}${type.text}, ${from}${trailer(type, access)}`);
   }
 
   store(value: Value, pointer: Value, access: Access = {}): void {
-    this.statement(`store ${qualifiers(access)}${typed(value)}, ${typed(pointer)}${trailer(value.type, access)}`);
+    const to = typed(this.locate(pointer));
+    this.statement(`store ${qualifiers(access)}${typed(value)}, ${to}${trailer(value.type, access)}`);
   }
 
   private folding(operation: keyof typeof FOLDS): (left: Argument, right: Argument) => Value {

@@ -3,7 +3,7 @@ import { ENVIRONMENT_SYMBOL } from "../interface.js";
 import type { Builder } from "../ir/builder.js";
 import { constant, i32, i64, POINTERS, type Type, type Value } from "../ir/values.js";
 
-const SLOTS = ["device", "managed", "status", "printf", "assert", "heap"] as const;
+const SLOTS = ["device", "managed", "status", "printf", "assert", "heap", "spills"] as const;
 export type Slot = (typeof SLOTS)[number];
 const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
 const INVARIANT = "!invariant.load !{}";

@@ -12,6 +12,7 @@ import { functionToken } from "./function-pointers.js";
 import type { KernelPlan } from "./kernel-plan.js";
 import { Registers } from "./registers.js";
 import { readSpecialRegister } from "./special-registers.js";
+import { SpillingBuilder } from "./spilled-shared.js";
 import { irType } from "./value-types.js";
 
 /** What one kernel's functions share while they are lowered for one target. */
@@ -40,7 +41,7 @@ export class Frame implements Setting {
     setting: Setting,
   ) {
     ({ plan: this.plan, target: this.target, environment: this.environment } = setting);
-    this.ir = new Builder(this.target);
+    this.ir = this.plan.isSpilled ? new SpillingBuilder(this.target) : new Builder(this.target);
     this.registers = new Registers(this.ir);
     this.at = fn.at;
   }

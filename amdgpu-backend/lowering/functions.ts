@@ -1,7 +1,7 @@
 // LLVM definitions of a kernel and of its callees.
 import type { Body, PtxFunction } from "../../ptx-frontend/index.js";
 import { blockBarrier } from "../idioms/ordering.js";
-import type { LoweredKernel } from "../interface.js";
+import { SPILLED_SUFFIX, type LoweredKernel } from "../interface.js";
 import { constant, i128, POINTERS, typed } from "../ir/values.js";
 import type { Target } from "../targets.js";
 import { sharedPointer } from "./addresses.js";
@@ -11,6 +11,7 @@ import { Frame, type Setting } from "./frame.js";
 import type { KernelPlan } from "./kernel-plan.js";
 import { maxThreads } from "./launch-bounds.js";
 import { alignUp, parameterLayout } from "./layout.js";
+import { spareSharedBytes, SpillingBuilder } from "./spilled-shared.js";
 import { lowerBody } from "./statements.js";
 
 export interface KernelDefinitions {
@@ -29,7 +30,13 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
     const message = `needs more static shared memory than the ${target.sharedBytes} bytes that the GPU has`;
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
+  if (plan.isSpilled && shared.size - plan.declaredSharedBytes > spareSharedBytes(target)) {
+    const message = "aligns its dynamic shared memory too widely to have more of it than the GPU has";
+    throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
+  }
   const environment = new Environment();
+  // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
+  environment.usesLaunchInfo = plan.isSpilled;
   const setting = { plan, target, environment };
   // The callees come first: they may ask for the launch information, which is an argument of the kernel.
   const [text = "", ...callees] = [...graph.bodies]
@@ -37,7 +44,7 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
     .map(([fn, body]) => (fn === kernel ? defineKernel(body, setting) : defineCallee(fn, body, setting)))
     .reverse();
   const description = {
-    name: kernel.name,
+    name: storedName(plan),
     shared: plan.declaredSharedBytes,
     maxThreads: maxThreads(kernel),
     ...(environment.usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) }),
@@ -45,17 +52,23 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
   return { kernel: text, callees: callees.join(""), environment, description };
 }
 
+function storedName({ kernel, isSpilled }: KernelPlan): string {
+  return isSpilled ? kernel.name + SPILLED_SUFFIX : kernel.name;
+}
+
 function defineKernel(body: Body, setting: Setting): string {
-  const { plan, environment } = setting;
+  const { plan, target, environment } = setting;
   const frame = new Frame(plan.kernel, setting);
   const args = Array.from(parameterLayout(plan.kernel).offsets.keys(), (param, index) => {
     frame.addresses.bind(param, { type: POINTERS.const, text: `%a${index}` });
     return byReference(param.size, param.align, `%a${index}`);
   });
+  if (frame.ir instanceof SpillingBuilder) frame.ir.claimSlot(frame);
   lowerBody(frame, body, clearSharedStates);
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
-  const header = `define protected amdgpu_kernel void ${functionName(plan.kernel)}(${args.join(", ")})`;
-  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${plan.shared.size}" {\n${frame.ir.toString()}\n}\n`;
+  const header = `define protected amdgpu_kernel void @"${storedName(plan)}"(${args.join(", ")})`;
+  const lds = plan.isSpilled ? target.sharedBytes : plan.shared.size;
+  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" {\n${frame.ir.toString()}\n}\n`;
 }
 
 function byReference(size: number, align: number, name: string): string {

@@ -21,7 +21,11 @@ export class KernelPlan {
   readonly reservedShared = { offset: 0, size: 0 };
   readonly sharedStates = new Map<Lowering, { readonly offset: number; readonly size: number }>();
 
-  constructor(readonly kernel: PtxFunction) {
+  /** `isSpilled` asks for the build of `spilled-shared.ts`. */
+  constructor(
+    readonly kernel: PtxFunction,
+    readonly isSpilled = false,
+  ) {
     refuseClusters(kernel);
     this.graph = new CallGraph(kernel);
     this.flushesSubnormals = prefersFlushing(this.graph);

@@ -1,6 +1,5 @@
-import { Builder } from "../ir/builder.js";
+import type { Builder } from "../ir/builder.js";
 import { POINTERS, typed, VOID, type Type, type Value } from "../ir/values.js";
-import type { Target } from "../targets.js";
 import { Environment } from "./environment.js";
 
 type Arguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };
@@ -27,23 +26,23 @@ export function routine<const Params extends readonly Type[]>(
   params: Params,
   emit: Emit<Params>,
 ): Routine {
-  const symbol = `@zluda.${name}`;
   const needs = new Map<string, Environment>();
-  const define = (target: Target): Environment => {
-    const [ir, environment] = [new Builder(target), new Environment()];
+  const define = (ir: Builder, symbol: string): Environment => {
+    const environment = new Environment();
     const args = params.map((type, index) => ({ type, text: `%a${index}` }));
     const returned = emit(ir, args as Arguments<Params>, environment);
     ir.terminate(result === VOID ? "ret void" : `ret ${typed(returned as Value)}`);
     const header = `define internal ${result.text} ${symbol}(${args.map(typed).join(", ")})`;
     environment.definitions.add(`${header} ${ATTRIBUTES} {\n${ir.toString()}\n}\n`);
-    needs.set(target.name, environment);
+    needs.set(ir.target.name + symbol, environment);
     return environment;
   };
   return {
     result,
     params,
     call(ir, environment, args) {
-      environment.include(needs.get(ir.target.name) ?? define(ir.target));
+      const symbol = `@zluda.${name}${ir.suffix}`;
+      environment.include(needs.get(ir.target.name + symbol) ?? define(ir.forRoutine(), symbol));
       return ir.call(result, symbol, args);
     },
   };

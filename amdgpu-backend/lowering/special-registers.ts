@@ -41,6 +41,14 @@ export function threadIndex(frame: Frame): Value {
 
 const blockId = ({ ir }: Frame, axis: number): Value => ir.intrinsic(i32, `amdgcn.workgroup.id.${AXES[axis] ?? ""}`);
 const gridSize = ({ ir }: Frame, axis: number): Value => hiddenArgument(ir, 4 * axis, i32);
+
+/** It wraps round in a grid of 2^32 blocks or more. */
+export function blockIndex(frame: Frame): Value {
+  const { ir } = frame;
+  const row = ir.add(ir.mul(blockId(frame, 2), gridSize(frame, 1)), blockId(frame, 1));
+  return ir.add(ir.mul(row, gridSize(frame, 0)), blockId(frame, 0));
+}
+
 const dynamicShared = ({ ir, environment }: Frame): Value => environment.launchInfo(ir, "dynamicSharedBytes");
 const gridWorkspace = ({ ir, environment }: Frame): Value => environment.launchInfo(ir, "gridWorkspace");
 const totalShared = (frame: Frame): Value => frame.ir.add(dynamicShared(frame), frame.plan.declaredSharedBytes);

@@ -22,10 +22,13 @@ typedef struct {
   bool has_looked_again, has_missed;
 } KernelOnDevice;
 
-typedef struct {
+typedef struct Kernel {
   CUkernel handle;
   struct Library *library;
   const Signature *signature;
+  /* Its second build, made when a launch first needs it. That one has no handle, and a name of its own. */
+  struct Kernel *spilled;
+  char *spilled_name;
   bool has_reported, is_recorded;
   KernelOnDevice on[];
 } Kernel;
@@ -56,7 +59,7 @@ typedef struct CodeObject {
   hipModule_t hip;
 } CodeObject;
 
-typedef struct {
+typedef struct Function {
   CUfunction handle;
   struct Module *module;
   Kernel *kernel;
@@ -65,6 +68,8 @@ typedef struct {
   /* Both are null until the code is loaded; `hip` is set last. */
   const Placement *placement;
   _Atomic hipFunction_t hip;
+  /* Of the kernel's second build, once that is loaded. */
+  struct Function *_Atomic spilled;
 } Function;
 
 typedef struct Module {

@@ -74,6 +74,10 @@ void code_objects_unload(CodeObject *objects) {
   }
 }
 
+static const char *stored_kernel_name(const Kernel *kernel) {
+  return kernel->spilled_name ? kernel->spilled_name : kernel->signature->name;
+}
+
 static const Placement *next_compiled(const Placement *placement) {
   while (placement && placement->failure.code) placement = placement->next;
   return placement;
@@ -82,14 +86,15 @@ static const Placement *next_compiled(const Placement *placement) {
 static CUresult first_compiled(Kernel *kernel, const Device *device, const TargetIndex **index,
                                const Placement **placement, Problem *problem) {
   const StoredModule *stored = &kernel->library->stored;
-  if (!kernel->is_recorded) profile_record(stored->key, kernel->signature->name);
+  const char *name = stored_kernel_name(kernel);
+  if (!kernel->is_recorded) profile_record(stored->key, name);
   kernel->is_recorded = true;
   TRY(library_index(kernel->library, device, index, problem));
-  const Placement *first = (*index)->placements[kernel->signature - stored->manifest.kernels];
+  const Placement *first = *index_placements(*index, kernel->signature, kernel->spilled_name != NULL);
   *placement = next_compiled(first);
   if (*placement) return CUDA_SUCCESS;
-  if (first) return stored_failure(stored, kernel->signature->name, &first->failure, problem);
-  return index_explain_absence(*index, kernel->signature->name, problem);
+  if (first) return stored_failure(stored, name, &first->failure, problem);
+  return index_explain_absence(*index, name, problem);
 }
 
 /* Looks again, as a store may have been renewed since it was read, and the next time compiles. Each is tried once for
@@ -101,7 +106,7 @@ static bool try_remedy(Kernel *kernel, const Device *device, Problem *problem) {
   if (!index->placements || tried->has_missed) return false;
   tried->has_missed = tried->has_looked_again;
   tried->has_looked_again = true;
-  if (tried->has_missed && !miss_compile(library, device->target, kernel->signature->name, problem)) return false;
+  if (tried->has_missed && !miss_compile(library, device->target, stored_kernel_name(kernel), problem)) return false;
   stored_search(&library->stored, problem);
   index_update(index, problem);
   problem_clear(problem);
@@ -131,7 +136,7 @@ static CUresult load_placement(Function *function, const TargetIndex *index, con
   hipModule_t object = NULL;
   hipFunction_t loaded = NULL;
   TRY(load_object(function->module, index, placement->part, &object, problem));
-  if (hip.hipModuleGetFunction(&loaded, object, signature->name) != hipSuccess) {
+  if (hip.hipModuleGetFunction(&loaded, object, stored_kernel_name(function->kernel)) != hipSuccess) {
     return stored_unusable(index->module, placement->part->object_path, RECORDS_DAMAGED, index->target, problem);
   }
   function->placement = placement;

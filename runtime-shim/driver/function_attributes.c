@@ -1,5 +1,5 @@
 /* What a program can ask and set about a CUfunction or a CUkernel. */
-#include "driver/code.h"
+#include "driver/spilled.h"
 
 /* Programs do NVIDIA's occupancy arithmetic with the count, and it has no room for more. */
 #define MAX_REGISTERS 255
@@ -59,8 +59,7 @@ static CUresult get_attribute(Subject subject, CUfunction_attribute attribute, i
 
 static CUresult set_attribute(Subject subject, CUfunction_attribute attribute, int value) {
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
-    int most = ATTRIBUTE(subject.device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - (int)subject.placement->shared;
-    REQUIRE(value >= 0 && value <= most);
+    REQUIRE(value >= 0 && value <= MOST_SHARED_BYTES - (int)subject.placement->shared);
     subject.settings->max_dynamic_shared = value;
     return CUDA_SUCCESS;
   }

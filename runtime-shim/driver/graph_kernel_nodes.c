@@ -2,6 +2,7 @@
 #include "driver/launch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static CUresult kernel_node_to_hip(const CUDA_KERNEL_NODE_PARAMS *params, hipKernelNodeParams *own,
                                    Arguments *arguments) {
@@ -21,10 +22,10 @@ static CUresult kernel_node_to_hip(const CUDA_KERNEL_NODE_PARAMS *params, hipKer
                    params->kernelParams,
                    params->extra};
   TRY(launch_prepare(function, &launch, 0, arguments));
-  *own = (hipKernelNodeParams){.func = function->hip,
+  *own = (hipKernelNodeParams){.func = arguments->function->hip,
                                .gridDim = launch.grid,
                                .blockDim = launch.block,
-                               .sharedMemBytes = launch.shared,
+                               .sharedMemBytes = arguments->dynamic_lds,
                                .extra = arguments->extra};
   return CUDA_SUCCESS;
 }
@@ -96,12 +97,16 @@ static View *view_of(hipGraphNode_t node, uint32_t count) {
   return views = view;
 }
 
+static bool runs(const hipKernelNodeParams *own, const Function *function) {
+  return function && (void *)function->hip == own->func;
+}
+
 static CUresult kernel_node_from_hip(hipGraphNode_t node, const hipKernelNodeParams *own,
                                      CUDA_KERNEL_NODE_PARAMS *params) {
   const Function *function = NULL;
   size_t cursor = 0;
   do function = handle_next_object(&cursor, HANDLE_FUNCTION, NULL);
-  while (function && (void *)function->hip != own->func);
+  while (function && !runs(own, function) && !runs(own, function->spilled));
   /* A kernel of one of ROCm's libraries has no CUfunction. */
   if (!function || !own->extra) return CUDA_ERROR_INVALID_HANDLE;
   const Signature *signature = function->kernel->signature;
@@ -109,9 +114,12 @@ static CUresult kernel_node_from_hip(hipGraphNode_t node, const hipKernelNodePar
   if (!view) return CUDA_ERROR_OUT_OF_MEMORY;
   char *bytes = own->extra[1];
   for (uint32_t i = 0; i < signature->parameter_count; i++) view->pointers[i] = bytes + signature->parameters[i].offset;
+  LaunchInfo info = {.dynamic_shared = own->sharedMemBytes};
+  const Function *spilled = function->spilled;
+  if (runs(own, spilled)) memcpy(&info, bytes + spilled->placement->launch_info, sizeof info);
   *params = (CUDA_KERNEL_NODE_PARAMS){
       function->handle,         own->gridDim.x,           own->gridDim.y,      own->gridDim.z, own->blockDim.x,
-      own->blockDim.y,          own->blockDim.z,          own->sharedMemBytes, view->pointers, NULL,
+      own->blockDim.y,          own->blockDim.z,          info.dynamic_shared, view->pointers, NULL,
       function->kernel->handle, function->context->handle};
   return CUDA_SUCCESS;
 }

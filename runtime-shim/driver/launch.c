@@ -1,5 +1,6 @@
 #include "driver/launch.h"
 #include "driver/allocations.h"
+#include "driver/spilled.h"
 #include "driver/stream.h"
 #include "services/services.h"
 
@@ -24,16 +25,6 @@ static CUresult check_shape(const Function *function, dim3 grid, dim3 block) {
   log_line("kernel %.2000s is launched with %u blocks of %u threads along x; an AMD GPU takes fewer than 2^32 threads",
            signature->name, grid.x, block.x);
   return CUDA_ERROR_INVALID_VALUE;
-}
-
-static CUresult check_shared(const Function *function, unsigned shared) {
-  if (shared == 0) return CUDA_SUCCESS;
-  REQUIRE(shared <= function_max_dynamic_shared(function));
-  unsigned limit = (unsigned)ATTRIBUTE(function->context->device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-  if (function->placement->lds + shared <= limit) return CUDA_SUCCESS;
-  log_line("kernel %.2000s needs %u bytes of shared memory besides the %u asked for, and a block has %u",
-           function->kernel->signature->name, function->placement->lds, shared, limit);
-  return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
 }
 
 static CUresult raise_stack_limit(Device *device, size_t size) {
@@ -88,14 +79,17 @@ static CUresult pack_params(const Signature *signature, void **params, char *byt
   return CUDA_SUCCESS;
 }
 
-CUresult launch_prepare(const Function *function, const Launch *launch, CUdeviceptr grid_workspace,
-                        Arguments *arguments) {
+CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr grid_workspace, Arguments *arguments) {
   const Signature *signature = function->kernel->signature;
-  uint32_t info_offset = function->placement->launch_info;
   TRY(check_shape(function, launch->grid, launch->block));
-  TRY(check_shared(function, launch->shared));
+  REQUIRE(launch->shared == 0 || launch->shared <= function_max_dynamic_shared(function));
   REQUIRE(!launch->params || !launch->extra);
+  bool is_spilled = must_spill(function, launch->shared);
+  if (is_spilled) TRY(spilled_function(function, &function));
+  arguments->function = function;
+  arguments->dynamic_lds = is_spilled ? 0 : launch->shared;
 
+  uint32_t info_offset = function->placement->launch_info;
   arguments->size = info_offset == NO_LAUNCH_INFO ? signature->parameter_bytes : info_offset + sizeof(LaunchInfo);
   memset(arguments->bytes, 0, arguments->size);
   if (launch->extra)
@@ -111,15 +105,15 @@ CUresult launch_prepare(const Function *function, const Launch *launch, CUdevice
   return function->placement->has_dynamic_stack ? provide_stack(function) : CUDA_SUCCESS;
 }
 
-static CUresult dispatch(const Function *function, const Launch *launch, const Stream *stream, Arguments *arguments) {
+static CUresult dispatch(const Launch *launch, const Stream *stream, Arguments *arguments) {
   dim3 grid = launch->grid, block = launch->block;
-  return HIP(hipModuleLaunchKernel, function->hip, grid.x, grid.y, grid.z, block.x, block.y, block.z, launch->shared,
-             stream->hip, NULL, arguments->extra);
+  return HIP(hipModuleLaunchKernel, arguments->function->hip, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+             arguments->dynamic_lds, stream->hip, NULL, arguments->extra);
 }
 
 /* HIP's cooperative launch takes no buffer, only a pointer for each parameter and one for the launch information. */
-static CUresult dispatch_cooperatively(const Function *function, const Launch *launch, const Stream *stream,
-                                       Arguments *arguments) {
+static CUresult dispatch_cooperatively(const Launch *launch, const Stream *stream, Arguments *arguments) {
+  const Function *function = arguments->function;
   const Signature *signature = function->kernel->signature;
   void **pointers = calloc(signature->parameter_count + 1, sizeof(void *));
   if (!pointers) return CUDA_ERROR_OUT_OF_MEMORY;
@@ -129,7 +123,7 @@ static CUresult dispatch_cooperatively(const Function *function, const Launch *l
   if (info_offset != NO_LAUNCH_INFO) pointers[signature->parameter_count] = arguments->bytes + info_offset;
   dim3 grid = launch->grid, block = launch->block;
   CUresult status = HIP(hipModuleLaunchCooperativeKernel, function->hip, grid.x, grid.y, grid.z, block.x, block.y,
-                        block.z, launch->shared, stream->hip, pointers);
+                        block.z, arguments->dynamic_lds, stream->hip, pointers);
   free(pointers);
   return status;
 }
@@ -142,8 +136,7 @@ static CUresult provide_workspace(Stream *stream) {
   return CUDA_SUCCESS;
 }
 
-static CUresult launch_cooperatively(const Function *function, const Launch *launch, Stream *stream,
-                                     Arguments *arguments) {
+static CUresult launch_cooperatively(Function *function, const Launch *launch, Stream *stream, Arguments *arguments) {
   const Device *device = stream->context->device;
   if (!ATTRIBUTE(device, COOPERATIVE_LAUNCH)) return UNSUPPORTED("cooperative launch on this GPU");
   if (!stream->workspace) TRY(LOCKED(&code_lock, provide_workspace(stream)));
@@ -155,7 +148,7 @@ static CUresult launch_cooperatively(const Function *function, const Launch *lau
     return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
   }
   /* HIP 6 would run a cooperative launch at once instead of capturing it. The grid fits, so a plain one will do. */
-  return (stream_is_capturing(stream) ? dispatch : dispatch_cooperatively)(function, launch, stream, arguments);
+  return (stream_is_capturing(stream) ? dispatch : dispatch_cooperatively)(launch, stream, arguments);
 }
 
 static CUresult launch_on(CUstream stream_handle, CUfunction handle, const Launch *launch, bool is_cooperative) {
@@ -167,7 +160,7 @@ static CUresult launch_on(CUstream stream_handle, CUfunction handle, const Launc
   services_print(stream->context);
   if (is_cooperative) return launch_cooperatively(function, launch, stream, &arguments);
   TRY(launch_prepare(function, launch, 0, &arguments));
-  return dispatch(function, launch, stream, &arguments);
+  return dispatch(launch, stream, &arguments);
 }
 
 CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,

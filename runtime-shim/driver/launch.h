@@ -18,10 +18,12 @@ typedef struct {
 
 /* Meant for the stack, and not to be initialised or copied: `extra` points into it. */
 typedef struct {
+  /* For HIP: the build that suits the launch, and the shared bytes to add to it. */
+  const Function *function;
+  unsigned dynamic_lds;
   void *extra[5];
   size_t size;
   _Alignas(16) char bytes[MAX_PARAMETER_BYTES + 4 + sizeof(LaunchInfo)];
 } Arguments;
 
-CUresult launch_prepare(const Function *function, const Launch *launch, CUdeviceptr grid_workspace,
-                        Arguments *arguments);
+CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr grid_workspace, Arguments *arguments);

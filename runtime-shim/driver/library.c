@@ -2,6 +2,7 @@
    for something in it. */
 #include "driver/allocations.h"
 #include "driver/code.h"
+#include "driver/spilled.h"
 #include "store/bundle.h"
 #include "store/precompiler.h"
 
@@ -42,7 +43,9 @@ void library_destroy(Library *library) {
   while (library->modules) module_destroy(library->modules);
   if (library->managed_segment) allocation_free_internal(library->managed_segment);
   for (size_t i = 0; library->kernels && i < library->stored.manifest.kernel_count; i++) {
-    if (library->kernels[i]) handle_destroy(library->kernels[i]->handle);
+    if (!library->kernels[i]) continue;
+    handle_destroy(library->kernels[i]->handle);
+    spilled_kernel_free(library->kernels[i]->spilled);
     free(library->kernels[i]);
   }
   for (int i = 0; library->indexes && i < device_count; i++) index_free(&library->indexes[i]);

@@ -49,7 +49,9 @@ static void release_device_resources(Module *module) {
 void module_destroy(Module *module) {
   handle_destroy(module->handle);
   for (size_t i = 0; module->functions && i < module->library->stored.manifest.kernel_count; i++) {
-    if (module->functions[i]) handle_destroy(module->functions[i]->handle);
+    if (!module->functions[i]) continue;
+    handle_destroy(module->functions[i]->handle);
+    free(module->functions[i]->spilled);
     free(module->functions[i]);
   }
   release_device_resources(module);

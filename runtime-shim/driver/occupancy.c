@@ -1,14 +1,12 @@
 /* HIP knows each chip's registers and LDS, but not CUDA's limits on a kernel. */
-#include "driver/code.h"
+#include "driver/spilled.h"
 
 CUresult function_occupancy(const Function *function, int threads, size_t dynamic_shared, int *blocks) {
-  const Device *device = function->context->device;
   *blocks = 0;
   if ((uint32_t)threads > kernel_max_threads(function->kernel->signature, function->placement)) return CUDA_SUCCESS;
   if (dynamic_shared > function_max_dynamic_shared(function)) return CUDA_SUCCESS;
-  if (dynamic_shared + function->placement->lds > (size_t)ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))
-    return CUDA_SUCCESS;
-  TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function->hip, threads, dynamic_shared));
+  if (!must_spill(function, dynamic_shared))
+    TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function->hip, threads, dynamic_shared));
   /* The block can be launched, so one fits whatever HIP's estimate. */
   *blocks = (int)smaller(larger((size_t)*blocks, 1), MAX_BLOCKS_PER_MULTIPROCESSOR);
   return CUDA_SUCCESS;

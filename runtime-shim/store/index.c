@@ -35,16 +35,35 @@ static Placement read_kernel(Records *records) {
   };
 }
 
+Placement **index_placements(const TargetIndex *index, const Signature *kernel, bool is_spilled) {
+  return &index->placements[2 * (kernel - index->module->manifest.kernels) + is_spilled];
+}
+
+static bool names_spilled_build(const char *name) {
+  const char *suffix = strrchr(name, '.');
+  return suffix && strcmp(suffix, SPILLED_SUFFIX) == 0;
+}
+
+static const Signature *find_kernel(const Manifest *manifest, const char *name) {
+  if (!names_spilled_build(name)) return manifest_kernel(manifest, name);
+  char *stem = strdup(name);
+  if (!stem) return NULL;
+  stem[strlen(stem) - strlen(SPILLED_SUFFIX)] = 0;
+  const Signature *kernel = manifest_kernel(manifest, stem);
+  free(stem);
+  return kernel;
+}
+
 static void place(TargetIndex *index, Records *records, const Part *part) {
   bool failed = record_is(records, "failure");
-  const Manifest *manifest = &index->module->manifest;
-  const Signature *kernel = manifest_kernel(manifest, record_text(records, failed ? "kernel" : "name"));
+  const char *name = record_text(records, failed ? "kernel" : "name");
+  const Signature *kernel = find_kernel(&index->module->manifest, name);
   Placement read = failed ? (Placement){.failure = record_failure(records)} : read_kernel(records);
   read.part = part;
   Placement *placement = kernel && !records->malformed ? malloc(sizeof *placement) : NULL;
   if (!placement) return;
   *placement = read;
-  Placement **last = &index->placements[kernel - manifest->kernels];
+  Placement **last = index_placements(index, kernel, names_spilled_build(name));
   while (*last) last = &(*last)->next;
   *last = placement;
 }
@@ -134,7 +153,7 @@ void index_update(TargetIndex *index, Problem *problem) {
 
 CUresult index_read(TargetIndex *index, const StoredModule *module, const char *target, Problem *problem) {
   *index = (TargetIndex){.module = module, .target = target};
-  index->placements = calloc(module->manifest.kernel_count + 1, sizeof(Placement *));
+  index->placements = calloc(2 * module->manifest.kernel_count + 1, sizeof(Placement *));
   if (!index->placements) return CUDA_ERROR_OUT_OF_MEMORY;
   index_update(index, problem);
   /* With no code for any target, it is a module that a profile passed over. Its variables may be in use all the same.
@@ -145,7 +164,7 @@ CUresult index_read(TargetIndex *index, const StoredModule *module, const char *
 }
 
 void index_free(TargetIndex *index) {
-  for (size_t i = 0; index->placements && i < index->module->manifest.kernel_count; i++) {
+  for (size_t i = 0; index->placements && i < 2 * index->module->manifest.kernel_count; i++) {
     for (Placement *placement = index->placements[i], *next; placement; placement = next) {
       next = placement->next;
       free(placement);
@@ -163,6 +182,13 @@ void index_free(TargetIndex *index) {
 }
 
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem) {
+  if (names_spilled_build(kernel)) {
+    return problem_set(
+        problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
+        "a launch in %s takes more shared memory than the GPU has, and the build for that, %.2000s, is not "
+        "precompiled for %s; record a profile with zluda --record, and give it to zluda_precompile --profile",
+        stored_name(index->module), kernel, index->target);
+  }
   if (index->unusable_text) return problem_set(problem, index->unusable_code, "%s", index->unusable_text);
   return stored_problem(index->module, index->target, problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
                         "kernel %.2000s of %s is not precompiled for %s", kernel, stored_name(index->module),

@@ -5,6 +5,9 @@
 
 #define NO_LAUNCH_INFO UINT32_MAX
 
+/* Ends the name of a kernel's second build, for more shared memory than the GPU has. */
+#define SPILLED_SUFFIX ".spilled"
+
 /* One batch of kernels. */
 typedef struct Part {
   struct Part *next;
@@ -29,7 +32,7 @@ typedef struct {
   const StoredModule *module;
   const char *target;
   Part *parts;
-  /* For each kernel of the manifest. */
+  /* Two for each kernel of the manifest: its usual build, and the spilled one. */
   Placement **placements;
   /* Why a part was passed over, to explain a kernel that has no placement. */
   CUresult unusable_code;
@@ -42,6 +45,8 @@ CUresult index_read(TargetIndex *index, const StoredModule *module, const char *
 /* Adds the parts that have been stored since. What is known already stays where it is. */
 void index_update(TargetIndex *index, Problem *problem);
 void index_free(TargetIndex *index);
+
+Placement **index_placements(const TargetIndex *index, const Signature *kernel, bool is_spilled);
 
 /* Says why a kernel has no placement. */
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem);

@@ -1,7 +1,7 @@
 // The command that README.md describes.
 import { parseArgs } from "node:util";
 import { FAMILIES, loadCases, runCases, writeJobs } from "./harness.js";
-import { ELEMENTWISE } from "./variants.js";
+import { canSpill, ELEMENTWISE } from "./variants.js";
 
 const text = { type: "string" };
 const options = {
@@ -15,8 +15,10 @@ const { values, positionals } = parseArgs({ options, allowPositionals: true });
 
 const counts = { passed: 0, failed: 0 };
 const selected = [];
-for (const family of positionals.length > 0 ? positionals : values.operands ? ELEMENTWISE : FAMILIES) {
-  const cases = (await loadCases(family)).filter(({ name }) => new RegExp(values.only).test(name));
+const isSpilled = values.operands === "spilled";
+const isChosen = (testCase) => new RegExp(values.only).test(testCase.name) && (!isSpilled || canSpill(testCase));
+for (const family of positionals.length > 0 ? positionals : values.operands && !isSpilled ? ELEMENTWISE : FAMILIES) {
+  const cases = (await loadCases(family)).filter(isChosen);
   selected.push(...cases);
   if (values.jobs || cases.length === 0) continue;
   const faultsOf = runCases(family, cases, values);

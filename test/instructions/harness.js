@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { scratchTree } from "../support/scratch.js";
+import { scratchFile, scratchTree } from "../support/scratch.js";
 import { tool } from "../support/tools.js";
 import { differences } from "./compare.js";
 import { VARIANTS } from "./variants.js";
@@ -44,6 +44,12 @@ function runCommand(command, args, env = {}) {
   return spawnSync(process.execPath, [here(`../../dist/cli/${command}.js`), ...args], options);
 }
 
+function profileOfBothBuilds(cases) {
+  const keys = cases.map(({ ptx }) => createHash("sha256").update(ptx).digest("hex"));
+  const lines = keys.flatMap((key) => ["test", "test.spilled"].map((name) => `kernel module=${key} name=${name}\n`));
+  return scratchFile(`profile version=1\n${lines.join("")}`);
+}
+
 /** Returns a function that gives a case's faults: none if it matched. */
 export function runCases(family, originals, options = {}) {
   const { target = "gfx1100", operands = "varying", recording = here(`recorded/${family}.jsonl.gz`) } = options;
@@ -52,7 +58,8 @@ export function runCases(family, originals, options = {}) {
     Object.fromEntries(cases.map(({ name, ptx }) => [`${name.replace(/\W+/g, "_")}.ptx`, ptx])),
   );
   const [store, jobs, results] = ["store", "jobs.gz", "results.gz"].map((name) => join(scratchTree(), name));
-  const compiled = runCommand("zluda_precompile", [folder, "--target", target, "--out", store]);
+  const profile = operands === "spilled" ? ["--profile", profileOfBothBuilds(cases)] : [];
+  const compiled = runCommand("zluda_precompile", [folder, "--target", target, "--out", store, ...profile]);
   if (compiled.status !== 0) console.error(compiled.stderr);
   writeJobs(cases, jobs);
   const program = ["--simulate", target, "--", tool("python3"), here("run.py"), jobs, results];

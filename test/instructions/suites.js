@@ -6,9 +6,9 @@ import { FAMILIES, loadCases, runCases } from "./harness.js";
 const CASES = new Map(await Promise.all(FAMILIES.map(async (family) => [family, await loadCases(family)])));
 
 /** A test for each case of these families. `options` are those of `runCases`. */
-export function testFamilies(families, options) {
+export function testFamilies(families, options, isChosen = () => true) {
   for (const family of families) {
-    const cases = CASES.get(family);
+    const cases = CASES.get(family).filter(isChosen);
     const test = suite(`${family}: ${Object.values(options).join(", ")}`);
     let faultsOf;
     for (const testCase of cases) {

@@ -1,5 +1,5 @@
-// LLVM treats operands that are the same in all lanes, and constants, quite differently from the rest: it selects scalar
-// instructions for the first and folds the second. These rewrite a case so, and it must still match its recording.
+// These rewrite a case, and it must still match its recording. LLVM treats operands that are the same in all lanes, and
+// constants, quite differently from the rest: it selects scalar instructions for the first and folds the second.
 
 /** The families whose cases are all `forms` in which threads do not meet. */
 export const ELEMENTWISE = [
@@ -17,7 +17,28 @@ export const ELEMENTWISE = [
 const CONSTANT_ROW = Number(process.env.CASE_ROW ?? 0);
 const ROW_OF_THREAD = /mad\.lo\.u32 %i, %i, \d+, %t;/;
 
+const SHARED_VARIABLE = /\.shared (?:\.align \d+ )?\.b(\d+) (\w+)(?:\[(\d+)\])?;/g;
+const SHARED_ALIGNMENT = 128;
+/** A spilled build has 65,408 bytes of LDS, so most cases have rows on either side of its end. */
+const FIRST_SPILLED_OFFSET = 65_280;
+
+/** A case with dynamic shared memory of its own would notice the change. */
+export const canSpill = ({ ptx, shared }) => !shared && ptx.match(SHARED_VARIABLE) !== null;
+
+/** Its shared variables lie in more dynamic shared memory than the GPU has. */
+function spilled(testCase) {
+  let ptx = testCase.ptx.replaceAll(SHARED_VARIABLE, "");
+  let end = FIRST_SPILLED_OFFSET;
+  for (const [, bits, name, length = 1] of testCase.ptx.matchAll(SHARED_VARIABLE)) {
+    ptx = ptx.replaceAll(new RegExp(`(?<![%.])\\b${name}\\b`, "g"), `large+${end}`);
+    end += Math.ceil((length * bits) / 8 / SHARED_ALIGNMENT) * SHARED_ALIGNMENT;
+  }
+  ptx = ptx.replace(".address_size 64", `$&\n.extern .shared .align ${SHARED_ALIGNMENT} .b8 large[];`);
+  return { ...testCase, ptx, shared: Math.max(end, 65_537) };
+}
+
 export const VARIANTS = {
+  spilled,
   varying: (testCase) => testCase,
 
   /** A block for each thread. */

@@ -63,6 +63,12 @@ export function output(...args) {
   return stdout;
 }
 
+/** By section, what a program printed on NVIDIA's driver (see record.sh). */
+export function recordedSections(program) {
+  const text = readFileSync(join(ROOT, `test/shim/recorded/${program}.txt`), "utf8");
+  return new Map(Array.from(text.matchAll(/^# (\w+)\n((?:(?!# \w+\n).*\n)*)/gm), ([, name, lines]) => [name, lines]));
+}
+
 /** A new directory that holds `files` and their store. */
 export async function precompiled(files, options = {}) {
   const directory = scratchTree(files);
