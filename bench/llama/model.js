@@ -5,8 +5,8 @@ import { encodeGguf } from "./gguf.js";
 export const LAYERS = 2;
 export const CONTEXT = 512;
 export const VOCABULARY = 256;
-/** A row is a whole number of Q4_K's blocks of 256. Four heads share a key, as in Llama 3. */
-const [WIDTH, FEED_FORWARD, HEAD, HEADS, KEY_HEADS] = [256, 512, 64, 4, 1];
+/** A row is a whole number of Q4_K's blocks of 256. The heads are Llama 3's: 128 wide, four to a key. */
+const [WIDTH, FEED_FORWARD, HEAD, HEADS, KEY_HEADS] = [256, 512, 128, 4, 1];
 
 const SPECIAL_TOKENS = ["<unk>", "<s>", "</s>", "<0x0A>"];
 const [NORMAL, UNKNOWN, CONTROL, BYTE] = [1, 2, 3, 6];
@@ -35,10 +35,10 @@ function norm(name) {
 function layer(prefix) {
   return [
     norm(`${prefix}.attn_norm`),
-    matrix(`${prefix}.attn_q`, WIDTH, HEADS * HEAD, 1.5),
+    matrix(`${prefix}.attn_q`, WIDTH, HEADS * HEAD, 2),
     matrix(`${prefix}.attn_k`, WIDTH, KEY_HEADS * HEAD),
     matrix(`${prefix}.attn_v`, WIDTH, KEY_HEADS * HEAD),
-    matrix(`${prefix}.attn_output`, HEADS * HEAD, WIDTH, 2),
+    matrix(`${prefix}.attn_output`, HEADS * HEAD, WIDTH, 1.5),
     norm(`${prefix}.ffn_norm`),
     matrix(`${prefix}.ffn_gate`, WIDTH, FEED_FORWARD),
     matrix(`${prefix}.ffn_up`, WIDTH, FEED_FORWARD),
