@@ -1,5 +1,6 @@
 import integer from "../../ptx-frontend/instructions/integer.js";
 import { dot4 } from "../idioms/dot.js";
+import { longDivision } from "../idioms/long-division.js";
 import type { Builder } from "../ir/builder.js";
 import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
@@ -28,7 +29,11 @@ function divide({ ir, opcode, signed, a, b }: Site): Value {
     return ir.binary(`${signed ? "s" : "u"}${opcode}`, a, b);
   }
   const magnitudeOf = (value: Value): Value => (signed ? abs(ir, value) : value);
-  const magnitude = ir.binary(`u${opcode}`, magnitudeOf(a), ir.max(magnitudeOf(b), 1));
+  const [dividend, divisor] = [magnitudeOf(a), ir.max(magnitudeOf(b), 1)];
+  const magnitude =
+    bits === 64
+      ? longDivision(ir, dividend, divisor)[opcode === "div" ? "quotient" : "remainder"]
+      : ir.binary(`u${opcode}`, dividend, divisor);
   const sign = signed ? ir.ashr(opcode === "div" ? ir.xor(a, b) : a, bits - 1) : 0;
   return ir.select(ir.icmp("eq", b, 0), -1, ir.sub(ir.xor(magnitude, sign), sign));
 }

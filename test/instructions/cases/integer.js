@@ -1,7 +1,24 @@
-import { expand, forms } from "../kernels.js";
+import { expand, forms, modelled } from "../kernels.js";
+import { Random } from "../operands.js";
 
 const ALL = "<s16|u16|s32|u32|s64|u64>";
 const WORDS = "<s32|u32|s64|u64>";
+
+/** Of any length, and often one beside a power of two, where a float rounds furthest. */
+function ofLength(random, bits) {
+  const top = 1n << BigInt(bits - 1);
+  return [top, 2n * top - 1n, top | (top >> 23n), top | (random.bits(64) % top)][Math.min(random.below(6), 3)];
+}
+
+/** A multiple of the thread's divisor, or the number just before one, since an estimate that is off shows there. */
+const LONG_DIVISIONS = {
+  divisor: (_random, _type, thread) => ofLength(new Random(`divisor ${thread}`), 1 + (thread % 64)),
+  dividend(random, type, thread) {
+    const divisor = LONG_DIVISIONS.divisor(random, type, thread);
+    const near = ofLength(random, 1 + (thread % 64) + random.below(64 - (thread % 64)));
+    return BigInt.asUintN(64, near - (near % divisor) - BigInt(random.below(2)));
+  },
+};
 
 export default [
   forms(
@@ -26,6 +43,14 @@ export default [
     ),
   ),
   forms("div and rem", expand(`<div|rem>.${ALL} =<2>, $<2>, $<2>`)),
+  modelled(
+    "64-bit divisions with quotients of every length",
+    [
+      ["div.u64 =u64, $u64:dividend, $u64:divisor", (a, b) => a / b],
+      ["rem.u64 =u64, $u64:dividend, $u64:divisor", (a, b) => a % b],
+    ],
+    { sources: LONG_DIVISIONS, blocks: 64 },
+  ),
   forms("div and rem by constants", expand("<div|rem>.<s16|u16|s32|u32|s64> =<2>, $<2>, <-1|7|-8>")),
   forms(
     "min, max, abs, neg and sad",
