@@ -56,6 +56,8 @@ export function serve(lower: (request: Request) => readonly LoweredBatch[]): voi
       if (error instanceof InputError) send({ kind: "bad-input", problem: error.problem });
       else send({ kind: "broken", message: (error as Error).message });
     }
+    // Nothing young is alive now, so this costs a fiftieth of a collection in the middle of a kernel.
+    globalThis.gc?.({ type: "minor" });
   });
   send({ kind: "ready" });
 }

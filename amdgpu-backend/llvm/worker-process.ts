@@ -4,8 +4,8 @@ import { randomBytes } from "node:crypto";
 import type { Diagnostic } from "../../ptx-frontend/diagnostic.js";
 import { InputError } from "../../scanner/index.js";
 import type { Toolchain } from "../toolchain.js";
-import { removeScratch } from "./link.js";
 import { type Attempt, BackendError, type Reply, REPORT_IT, type Request } from "./protocol.js";
+import { removeScratch } from "./scratch.js";
 
 interface Death {
   readonly kind: "death";
@@ -15,8 +15,24 @@ interface Death {
 }
 
 const FROM_OUTSIDE = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"];
-/** LLVM makes and frees millions of small objects. Keeping more of them at hand saves a tenth of its time. */
-const MALLOC_TUNING = "glibc.malloc.tcache_count=4000:glibc.malloc.top_pad=16777216";
+/** LLVM makes and frees millions of objects. It is faster with more of them at hand, in huge pages that malloc keeps. */
+const MALLOC_TUNING = Object.entries({
+  tcache_count: 4000,
+  top_pad: 16 << 20,
+  mmap_threshold: 32 << 20,
+  trim_threshold: 256 << 20,
+  hugetlb: 1,
+}).map(([name, value]) => `glibc.malloc.${name}=${value}`);
+const V8_TUNING = [
+  // A kernel's tree and IR then die young, which saves a quarter of the time outside LLVM.
+  "--min-semi-space-size=32",
+  "--max-semi-space-size=64",
+  // The other cores have workers of their own.
+  "--single-threaded-gc",
+  "--expose-gc",
+  // Deep inlining takes V8 longer than the code that it makes ever saves.
+  "--max-inlined-bytecode-size-cumulative=200",
+];
 const STDERR_LIMIT = 16 * 1024;
 const LONGEST_TIMER_SECONDS = 2 ** 31 / 1000 - 1;
 const START_SECONDS = 600;
@@ -91,13 +107,12 @@ export class WorkerProcess {
   private start(): void {
     const tag = randomBytes(6).toString("hex");
     const child = fork(this.program, [this.toolchain.libLlvm, this.toolchain.lld, tag, String(process.pid)], {
-      // A kernel's tree and IR then die young, which saves a quarter of the time outside LLVM.
-      execArgv: ["--min-semi-space-size=32", "--max-semi-space-size=64"],
+      execArgv: V8_TUNING,
       env: {
         ...process.env,
         // Reading certificates would triple Node's start-up time, and a worker uses no network.
         NODE_EXTRA_CA_CERTS: undefined,
-        GLIBC_TUNABLES: [MALLOC_TUNING, process.env.GLIBC_TUNABLES].filter(Boolean).join(":"),
+        GLIBC_TUNABLES: [...MALLOC_TUNING, process.env.GLIBC_TUNABLES].filter(Boolean).join(":"),
       },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],

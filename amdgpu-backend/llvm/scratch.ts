@@ -1,0 +1,34 @@
+// Where a worker keeps the files of a link. `tag` marks that worker's.
+import { lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { BackendError } from "./protocol.js";
+
+/** For a worker that was killed, perhaps in the middle of a link. */
+export function removeScratch(tag: string): void {
+  try {
+    for (const name of readdirSync(tmpdir()).filter((each) => each.startsWith(scratchPrefix(tag)))) {
+      const path = join(tmpdir(), name);
+      if (lstatSync(path).uid === (process.geteuid?.() ?? 0)) rmSync(path, { recursive: true, force: true });
+    }
+  } catch {
+    // A leftover is no reason to stop.
+  }
+}
+
+function scratchPrefix(tag: string): string {
+  return `zluda-link-${tag}-`;
+}
+
+export function inScratchDirectory<T>(tag: string, use: (directory: string) => T): T {
+  let directory: string | undefined;
+  try {
+    directory = mkdtempSync(join(tmpdir(), scratchPrefix(tag)));
+    return use(directory);
+  } catch (error) {
+    const cause = (error as Error).message;
+    throw new BackendError(`cannot write to ${tmpdir()} (${cause}); set TMPDIR to a directory with free space`);
+  } finally {
+    if (directory) rmSync(directory, { recursive: true, force: true });
+  }
+}
