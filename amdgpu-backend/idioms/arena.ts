@@ -5,6 +5,7 @@ import { array, constant, i32, i64, i8, type Value } from "../ir/values.js";
 import { toInteger } from "../lowering/addresses.js";
 import { CUDA_ERROR_LAUNCH_FAILED } from "../lowering/environment.js";
 import type { Frame } from "../lowering/frame.js";
+import { perFunction } from "../lowering/per-function.js";
 
 /** CUDA's whole stack is 1 KiB unless a program asks for more. */
 const ARENA_BYTES = 4096;
@@ -16,18 +17,10 @@ interface Arena {
   readonly used: Cell;
 }
 
-const arenas = new WeakMap<Frame, Arena>();
-
-export function arenaOf(frame: Frame): Arena {
-  let arena = arenas.get(frame);
-  if (!arena) {
-    const { ir, plan, fn } = frame;
-    const size = !fn.isKernel && plan.graph.reachesRecursion(fn) ? RECURSIVE_ARENA_BYTES : ARENA_BYTES;
-    arena = { start: ir.alloca(array(i8, size), 16), size, used: ir.cell(i32, constant(i32, 0)) };
-    arenas.set(frame, arena);
-  }
-  return arena;
-}
+export const arenaOf = perFunction(({ ir, plan, fn }): Arena => {
+  const size = !fn.isKernel && plan.graph.reachesRecursion(fn) ? RECURSIVE_ARENA_BYTES : ARENA_BYTES;
+  return { start: ir.alloca(array(i8, size), 16), size, used: ir.cell(i32, constant(i32, 0)) };
+});
 
 /** Returns a local address. If the arena is full, the launch fails. */
 export function allocate(frame: Frame, bytes: Value, align: number): Value {

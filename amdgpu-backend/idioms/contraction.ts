@@ -2,26 +2,26 @@
 import type { Instruction } from "../../ptx-frontend/index.js";
 import type { Value } from "../ir/values.js";
 import type { Frame } from "../lowering/frame.js";
+import { perFunction } from "../lowering/per-function.js";
 import type { Site } from "../lowering/site.js";
 import { floatResults, type Result, type Use } from "./float-uses.js";
 
 type Fusions = ReadonlyMap<Use["user"], Use & { readonly product: Instruction }>;
 
-const fusions = new WeakMap<Frame, Fusions>();
-const factors = new WeakMap<Instruction, readonly Value[]>();
+const fusions = perFunction(chooseFusions);
+const factors = perFunction(() => new Map<Instruction, readonly Value[]>());
 
 /** The rule of `mul` offers its operands. LLVM deletes the product itself if the offer is taken. */
-export function offerFactors({ instruction }: Site, operands: readonly Value[]): void {
-  factors.set(instruction, operands);
+export function offerFactors({ frame, instruction }: Site, operands: readonly Value[]): void {
+  factors(frame).set(instruction, operands);
 }
 
 /** The operands of the fma that an `add` or `sub` becomes, if it does. */
 export function contractedOperands(site: Site, negate: (value: Value) => Value): Value[] | undefined {
   const { frame, instruction, opcode, modifiers } = site;
   if (modifiers.round) return undefined;
-  if (!fusions.has(frame)) fusions.set(frame, chooseFusions(frame));
-  const fusion = fusions.get(frame)?.get(instruction);
-  const [a, b] = (fusion && factors.get(fusion.product)) ?? [];
+  const fusion = fusions(frame).get(instruction);
+  const [a, b] = (fusion && factors(frame).get(fusion.product)) ?? [];
   // A product of two constants is folded first.
   if (!fusion || !a || !b || (a.constant !== undefined && b.constant !== undefined)) return undefined;
   const isSubtracted = (index: number): boolean => opcode === "sub" && index === 1;

@@ -1,9 +1,11 @@
 // Where the results of floating-point sums and products go, within their stretch of straight-line code.
 import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
+import { forEachRegister } from "../../ptx-frontend/mentions.js";
 import { findType } from "../../ptx-frontend/types.js";
 import type { Block } from "../lowering/flow-graph.js";
 import type { Frame } from "../lowering/frame.js";
+import { perFunction } from "../lowering/per-function.js";
 
 type Step = Block["statements"][number];
 
@@ -24,13 +26,7 @@ export interface Result {
 
 type Holdings = Map<Register, { readonly result: Result; readonly negated: boolean }>;
 
-const known = new WeakMap<Frame, ReadonlyMap<Instruction, Result>>();
-
-export function floatResults(frame: Frame): ReadonlyMap<Instruction, Result> {
-  let results = known.get(frame);
-  if (!results) known.set(frame, (results = new Tracer(frame).results));
-  return results;
-}
+export const floatResults = perFunction((frame): ReadonlyMap<Instruction, Result> => new Tracer(frame).results);
 
 class Tracer {
   readonly results = new Map<Instruction, Result>();
@@ -38,8 +34,7 @@ class Tracer {
   private readonly inherited = new Set<Register>();
 
   constructor({ fn, block }: Frame) {
-    for (const returned of fn.results)
-      if (returned.kind !== "variable") visit(returned, (each) => this.inherited.add(each));
+    for (const returned of fn.results) forEachRegister(returned, (each) => this.inherited.add(each));
     for (const left of stretches(block).map((steps) => this.trace(steps))) {
       for (const [register, { result }] of left) result.escapes ||= this.inherited.has(register);
     }
@@ -53,7 +48,7 @@ class Tracer {
       if (isDead(step)) continue;
       const passed = passedOn(step, held);
       sourcesOf(step).forEach((source, index) =>
-        visit(source, (register) => {
+        forEachRegister(source, (register) => {
           if (!written.has(register)) this.inherited.add(register);
           const holding = passed ? undefined : held.get(register);
           holding?.result.uses.push({ user: step, index, negated: holding.negated });
@@ -62,7 +57,7 @@ class Tracer {
       const result = this.resultOf(step);
       const holding = result ? { result, negated: false } : passed;
       for (const destination of destinationsOf(step)) {
-        visit(destination, (register) => {
+        forEachRegister(destination, (register) => {
           const replaced = held.get(register);
           if (!step.guard) written.add(register);
           else if (replaced) replaced.result.escapes = true;
@@ -103,9 +98,12 @@ function passedOn(step: Step, held: Holdings): ReturnType<Holdings["get"]> {
     : undefined;
 }
 
+function isUnread(operand: Operand): boolean {
+  return operand.kind === "register" && operand.reads === 0;
+}
+
 function isDead(step: Step): boolean {
   if (step.kind !== "instruction" || step.destinations.length === 0) return false;
-  const isUnread = (operand: Operand): boolean => operand.kind === "register" && operand.reads === 0;
   return step.destinations.every(isUnread) && step.sources.every(({ kind }) => kind !== "address");
 }
 
@@ -117,13 +115,6 @@ function destinationsOf(step: Step): readonly Operand[] {
   return step.kind === "instruction" ? step.destinations : step.kind === "call" ? step.results : [];
 }
 
-function visit(operand: Operand, action: (register: Register) => void): void {
-  if (operand.kind === "register") action(operand);
-  else if (operand.kind === "vector") for (const element of operand.elements) visit(element, action);
-  else if (operand.kind === "image") for (const element of operand.coordinates) visit(element, action);
-  else if (operand.kind === "negated" || operand.kind === "selected") visit(operand.operand, action);
-}
-
 /** The blocks of the function that `member` is in, joined where control neither forks nor meets. */
 function stretches(member: Block): Step[][] {
   let entry = member;
@@ -133,7 +124,7 @@ function stretches(member: Block): Step[][] {
   for (let block of heads) {
     const chain = [block];
     for (let next; (next = continuation(block));) chain.push((block = next));
-    found.push(chain.flatMap(({ statements }) => statements));
+    found.push(chain.length === 1 ? block.statements : chain.flatMap(({ statements }) => statements));
     for (const successor of block.successors) heads.add(successor);
   }
   return found;

@@ -4,18 +4,16 @@ import { constant, f32, type Value } from "../ir/values.js";
 import type { Site } from "../lowering/site.js";
 import { CLASS, copySign, exponentBias, fabs, fractionBits, isClass, powerOfTwo, signBit, widthOf } from "./floats.js";
 
-const flushed = new WeakSet<Value>();
-
 /** Notes that a value cannot be subnormal, which spares flushing it again. */
 export function neverSubnormal(value: Value): Value {
-  flushed.add(value);
-  return value;
+  const { type, text, constant, origin } = value;
+  return { type, text, constant, origin, isNeverSubnormal: true };
 }
 
 /** A zero of the same sign in place of a subnormal, in any mode. Takes f16, f32, f64 and vectors of them. */
 export function flush(ir: Builder, value: Value): Value {
   const { type } = value;
-  if (flushed.has(value)) return value;
+  if (value.isNeverSubnormal) return value;
   if (value.constant === undefined) return zeroIf(ir, isClass(ir, value, CLASS.subnormal), value);
   const sign = value.constant & signBit(type);
   return (value.constant - sign) >> BigInt(fractionBits(type)) ? value : constant(type, sign);
@@ -40,7 +38,7 @@ export function flushOperand(site: Site, value: Value): Value {
 /** Applies the instruction's `.ftz` to a result. */
 export function flushResult(site: Site, value: Value): Value {
   const { ir, modifiers } = site;
-  if (!modifiers.ftz || flushed.has(value)) return value;
+  if (!modifiers.ftz || value.isNeverSubnormal) return value;
   // This costs nothing after an operation, and stands in for one that LLVM removes, such as x * 1.
   return hardwareFlushes(site, value)
     ? neverSubnormal(ir.intrinsic(value.type, "canonicalize", value))

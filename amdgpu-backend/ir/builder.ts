@@ -138,7 +138,12 @@ export class Builder extends FunctionText {
     const origin = value.origin ?? value;
     if (origin.type === type) return origin;
     if (origin.constant !== undefined && origin.type.length === type.length) return constant(type, origin.constant);
-    return { type, text: this.cast("bitcast", origin, type).text, origin };
+    return this.converted(origin, type, () => ({ type, text: this.cast("bitcast", origin, type).text, origin }));
+  }
+
+  /** An integer of the pointer's width. */
+  asPointer(address: Value, type: Type): Value {
+    return this.converted(address, type, () => this.cast("inttoptr", address, type));
   }
 
   /** The value as one integer. */
@@ -178,7 +183,9 @@ export class Builder extends FunctionText {
   }
 
   call(type: Type, callee: string, args: readonly Value[], attributes = ""): Value {
-    const text = `call ${type.text} ${callee}(${args.map(typed).join(", ")})${attributes && ` ${attributes}`}`;
+    let list = "";
+    for (const argument of args) list += list ? `, ${typed(argument)}` : typed(argument);
+    const text = `call ${type.text} ${callee}(${list})${attributes && ` ${attributes}`}`;
     if (type !== VOID) return this.value(type, text);
     this.statement(text);
     return poison(VOID);
@@ -216,7 +223,11 @@ export class Builder extends FunctionText {
       if (b.constant === 0n) return operation === "and" || operation === "mul" ? b : a;
       const result = this.binary(operation, a, b);
       if (operation !== "add" || b.constant === undefined) return result;
-      return { ...result, sum: { base: a.sum?.base ?? a, offset: (a.sum?.offset ?? 0n) + b.constant } };
+      return {
+        type: a.type,
+        text: result.text,
+        sum: { base: a.sum?.base ?? a, offset: (a.sum?.offset ?? 0n) + b.constant },
+      };
     };
   }
 

@@ -6,6 +6,22 @@ export interface Cell {
   set(value: Value): void;
 }
 
+/** A class, because the getter of an object literal is born old, and would keep the whole function from dying young. */
+class Deferred implements Value {
+  constructor(
+    readonly type: Type,
+    private readonly index: number,
+    private readonly textOf: (index: number) => string,
+  ) {}
+
+  get text(): string {
+    return this.textOf(this.index);
+  }
+}
+
+/** In lines and bookmarks; about 400 machine instructions. */
+const LONGEST_REGION = 1000;
+
 /** The body of one LLVM function: its lines, blocks and structured control flow. */
 export class FunctionText {
   private readonly entry: string[] = [];
@@ -13,11 +29,15 @@ export class FunctionText {
   /** Where code goes now. */
   private lines = this.body;
   private readonly invariants = new Map<string, Value>();
-  private count = 0;
+  /** The last conversion of each value, in the run of lines that is being written. */
+  private conversions = new Map<Value, Value>();
+  /** The entry block is number 0. */
+  private count = 1;
   private isOpen = true;
+  private regionStart = 0;
 
   toString(): string {
-    return `${this.entry.join("\n")}\n${this.body.filter(Boolean).join("\n")}`;
+    return `${this.entry.join("\n")}\n${this.body.filter((line) => line !== "").join("\n")}`;
   }
 
   statement(text: string): void {
@@ -25,9 +45,29 @@ export class FunctionText {
   }
 
   value(type: Type, text: string): Value {
-    const name = `%v${this.count++}`;
+    // LLVM reads numbers much faster than names, but they must rise through the text.
+    const name = this.lines === this.body ? `%${this.count++}` : `%v${this.count++}`;
     this.lines.push(`${name} = ${text}`);
     return { type, text: name };
+  }
+
+  /** `source` as a `type`, for a conversion that the two types alone decide. One from just before serves again. */
+  protected converted(source: Value, type: Type, emit: () => Value): Value {
+    const known = this.conversions.get(source);
+    if (known?.type === type) return known;
+    const result = emit();
+    this.conversions.set(source, result);
+    return result;
+  }
+
+  /** LLVM's scheduler moves nothing across this. */
+  endRegion(): void {
+    this.regionStart = this.lines.push("call void @llvm.amdgcn.sched.barrier(i32 0)");
+  }
+
+  /** The scheduler's time grows faster than its region, and in a long one it hoists more loads than there are registers. */
+  endRegionIfLong(): void {
+    if (this.body.length - this.regionStart > LONGEST_REGION) this.endRegion();
   }
 
   /** Marks this place, so that `insertAt` can emit code here later. */
@@ -48,12 +88,7 @@ export class FunctionText {
     const bookmark = this.bookmark();
     let values: readonly Value[] | undefined;
     const textOf = (index: number): string => (values ??= this.insertAt(bookmark, emit))[index]?.text ?? "";
-    return Array.from({ length }, (_, index) => ({
-      type,
-      get text() {
-        return textOf(index);
-      },
-    }));
+    return Array.from({ length }, (_, index) => new Deferred(type, index, textOf));
   }
 
   /** A value that needs no operand and no branch, computed once at the function's start. */
@@ -86,7 +121,8 @@ export class FunctionText {
   /** Starts a block. One that is still open falls into it. */
   place(label: string): void {
     this.jump(label);
-    this.lines.push(`${label}:`);
+    this.regionStart = this.lines.push(`${label}:`);
+    if (this.conversions.size > 0) this.conversions = new Map();
     this.isOpen = true;
   }
 
@@ -159,10 +195,12 @@ export class FunctionText {
   }
 
   private emitInto<T>(target: string[], emit: () => T): T {
-    const { lines } = this;
+    const { lines, conversions } = this;
     this.lines = target;
+    this.conversions = new Map();
     const result = emit();
     this.lines = lines;
+    this.conversions = conversions;
     return result;
   }
 }

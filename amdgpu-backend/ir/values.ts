@@ -16,6 +16,7 @@ export interface Value {
   readonly origin?: Value;
   /** Where this is another value plus a constant. */
   readonly sum?: { readonly base: Value; readonly offset: bigint };
+  readonly isNeverSubnormal?: true;
 }
 
 /** An integer written in place takes the type of the operand beside it. */

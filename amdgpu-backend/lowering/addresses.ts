@@ -7,7 +7,7 @@ import type { Frame } from "./frame.js";
 import { segmentLayouts, segmentOf } from "./layout.js";
 
 export function toPointer(ir: Builder, address: Value, type: Type): Value {
-  return ir.cast("inttoptr", ir.resize(address, int(type.bits)), type);
+  return ir.asPointer(ir.resize(address, int(type.bits)), type);
 }
 
 export function toInteger(ir: Builder, pointer: Value, type: Type): Value {

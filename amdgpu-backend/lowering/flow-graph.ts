@@ -1,4 +1,5 @@
 import type { Label, Statement } from "../../ptx-frontend/index.js";
+import type { Loop } from "./loops.js";
 
 export class Block {
   readonly statements: Exclude<Statement, Label>[] = [];
@@ -14,6 +15,8 @@ export class Block {
   /** The blocks that it dominates, itself included, are numbered from `first` in a walk of the dominator tree. */
   first = 0;
   dominated = 1;
+  /** The loop that it heads, once something has asked. */
+  loop: Loop | undefined;
 
   dominates(other: Block): boolean {
     return other.first >= this.first && other.first < this.first + this.dominated;

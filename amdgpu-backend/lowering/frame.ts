@@ -27,6 +27,8 @@ export class Frame implements Setting {
   readonly ir: Builder;
   readonly registers: Registers;
   readonly addresses = new Addresses(this);
+  /** For `perFunction`. */
+  readonly kept = new Map<unknown, unknown>();
   readonly plan: KernelPlan;
   readonly target: Target;
   readonly environment: Environment;

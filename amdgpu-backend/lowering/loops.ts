@@ -7,8 +7,6 @@ export interface Loop {
   readonly blocks: ReadonlySet<Block>;
 }
 
-const loopsByHeader = new WeakMap<Block, Loop>();
-
 export function innermostLoop(block: Block): Loop | undefined {
   for (let header: Block | undefined = block; header; header = header.dominator) {
     const loop = loopAt(header);
@@ -18,15 +16,12 @@ export function innermostLoop(block: Block): Loop | undefined {
 }
 
 function loopAt(header: Block): Loop | undefined {
+  if (header.loop) return header.loop;
   const latches = header.predecessors.filter((predecessor) => header.dominates(predecessor));
   if (latches.length === 0) return undefined;
-  let loop = loopsByHeader.get(header);
-  if (!loop) {
-    const blocks = new Set([header, ...latches]);
-    for (const block of blocks) if (block !== header) for (const each of block.predecessors) blocks.add(each);
-    loopsByHeader.set(header, (loop = { latches, blocks }));
-  }
-  return loop;
+  const blocks = new Set([header, ...latches]);
+  for (const block of blocks) if (block !== header) for (const each of block.predecessors) blocks.add(each);
+  return (header.loop = { latches, blocks });
 }
 
 /** The block that follows a loop, if the loop is left only at the end of a round and nothing else leads there. */

@@ -40,7 +40,10 @@ export class Registers {
   }
 
   write(register: Register, block: Block | undefined, value: Value): void {
-    this.stateOf(register).writes.push({ value, block, bookmark: this.ir.bookmark() });
+    const { writes } = this.stateOf(register);
+    // Nothing can see the earlier write in the cell, and to store it would force its value to be computed.
+    if (block && writes.at(-1)?.block === block) writes.pop();
+    writes.push({ value, block, bookmark: this.ir.bookmark() });
   }
 
   /** Stores each write of the registers that turned out to need a cell. */

@@ -77,6 +77,7 @@ function lowerInstruction(frame: Frame, instruction: Instruction): void {
   const family = findLowering(form);
   const rule = family?.rules.get(form);
   if (!family || !rule) return frame.refuse(text);
+  frame.ir.endRegionIfLong();
   const site = new Site(frame, instruction, family);
   const results = rule(site) as Value | Value[] | undefined;
   site.writeResults(Array.isArray(results) ? results : results ? [results] : []);

@@ -8,6 +8,7 @@ import { constant, f32, i32, type Type, type Value } from "../../ir/values.js";
 import type { Block } from "../../lowering/flow-graph.js";
 import type { Frame } from "../../lowering/frame.js";
 import { innermostLoop, soleExit } from "../../lowering/loops.js";
+import { perFunction } from "../../lowering/per-function.js";
 import type { Site } from "../../lowering/site.js";
 import { fma, one } from "../floats.js";
 import { findCarried, type Carried } from "./carried.js";
@@ -40,14 +41,10 @@ interface Result extends Sums {
   readonly base: Sums;
 }
 
-/** By their first register. */
-const results = new WeakMap<Value, Result>();
-const accumulators = new WeakMap<Frame, Accumulators>();
+const accumulators = perFunction((frame) => new Accumulators(frame));
 
 export function multiplyOnTiles(site: Site): readonly Value[] {
-  const known = accumulators.get(site.frame) ?? new Accumulators(site.frame);
-  accumulators.set(site.frame, known);
-  return known.multiply(site);
+  return accumulators(site.frame).multiply(site);
 }
 
 /** The products of one function. */
@@ -58,6 +55,8 @@ class Accumulators {
   private readonly finished = new Map<Instruction, Work | undefined>();
   private readonly carried = new Map<Instruction, Carried & { readonly exit: Block }>();
   private readonly cells = new Map<string, Cell[]>();
+  /** By their first register. */
+  private readonly results = new Map<Value, Result>();
 
   constructor(private readonly frame: Frame) {}
 
@@ -76,7 +75,7 @@ class Accumulators {
     const registers = ir.deferred(registerType(type), type === "f16" ? length / 2 : length, () =>
       packSums(ir, addSums(ir, base, sums, Boolean(satfinite)), type),
     );
-    if (!satfinite) results.set(at(registers, 0), { work, part, base, registers, type });
+    if (!satfinite) this.results.set(at(registers, 0), { work, part, base, registers, type });
     return registers;
   }
 
@@ -91,7 +90,7 @@ class Accumulators {
     if (this.carried.has(instruction)) this.carry(product, this.groupOf(instruction));
     else {
       const addends = partner ? [site.values(2), read(partner.c ?? [])] : [site.values(2)];
-      const earlier = modifiers.satfinite ? undefined : continued(product, addends, modifiers.ctype);
+      const earlier = modifiers.satfinite ? undefined : continued(this.results, product, addends, modifiers.ctype);
       const tiles = multiplyTiles(frame, product, earlier?.[0]?.work.registers);
       const length = 2 * tiles.rowBands * tiles.columnBands;
       const spread = ir.deferred(tileType(product).element ?? f32, length, () => spreadTiles(ir, tiles));
@@ -172,6 +171,7 @@ class Accumulators {
 
 /** The results that a product's addends are, if they make up tiles just like its own. */
 function continued(
+  results: ReadonlyMap<Value, Result>,
   product: Product,
   addends: readonly (readonly Value[])[],
   type: string | undefined,

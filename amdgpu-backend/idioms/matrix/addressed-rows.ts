@@ -8,11 +8,11 @@ import { loadRegister, scatter, sourceHere, type Spots, type Stretch } from "./m
 import { reuse, type Position } from "./reuse.js";
 
 export function loadRows(site: Site): Value[] {
-  const { ir, modifiers } = site;
+  const { frame, modifiers } = site;
   const rows = new AddressedRows(site);
-  const source = sourceHere(site.frame, !modifiers.trans, 16, (stretch) => rows.ofStretch(stretch));
+  const source = sourceHere(frame, !modifiers.trans, 16, (stretch) => rows.ofStretch(stretch));
   return range(Number(modifiers.count?.slice(1))).map((matrix) =>
-    loadRegister(ir, i32, { source, firstRow: 8 * matrix, step: 0 }, () => rows.ofRegister(matrix)),
+    loadRegister(frame, i32, { source, firstRow: 8 * matrix, step: 0 }, () => rows.ofRegister(matrix)),
   );
 }
 
@@ -48,16 +48,18 @@ class AddressedRows {
   }
 
   ofStretch({ row, firstWord, words }: Stretch): Spots {
-    const { ir, modifiers } = this.site;
+    const { ir, frame, modifiers } = this.site;
     const { trans } = modifiers;
-    const pointers = reuse(this.position, [trans, row.text, firstWord.text, words].join(), [this.base], () => {
+    const exchangeAddresses = (): Value[] => {
       // The low half of a generic address is the offset in shared memory.
       const base = ir.resize(this.base, i32);
       const lane = trans ? ir.or(ir.and(row, 24), ir.shl(firstWord, 1)) : row;
       const bytes = trans ? ir.shl(ir.and(row, 7), 1) : ir.shl(firstWord, 2);
       const addresses = range(trans ? 2 * words : 1).map((next) => ir.add(readLane(ir, base, lane, next), bytes));
       return addresses.map((address) => toPointer(ir, address, POINTERS.shared));
-    });
+    };
+    const purpose = [trans, row.text, firstWord.text, words].join();
+    const pointers = reuse(frame, purpose, [this.base], exchangeAddresses, this.position);
     return pointers.map((pointer) => ir.offset(pointer, this.offset));
   }
 }

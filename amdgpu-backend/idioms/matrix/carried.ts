@@ -1,8 +1,9 @@
 // Finds the accumulators that a loop only passes from product to product. They can stay in tiles until it ends.
 import type { Instruction, Operand, Register } from "../../../ptx-frontend/index.js";
+import { forEachMention } from "../../../ptx-frontend/mentions.js";
 import { innermostLoop, type Loop } from "../../lowering/loops.js";
 import { at } from "./fragments.js";
-import { asCopy, registersOf, sumsOf } from "./operands.js";
+import { asCopy, sumsOf } from "./operands.js";
 
 export interface Carried {
   /** In the order in which they run. */
@@ -23,11 +24,13 @@ interface Trail {
 }
 
 export function findCarried(loop: Loop, mayCarry: (instruction: Instruction) => boolean): Carried[] {
-  const trails = followTrails(loop, mayCarry);
+  const trails = [...followTrails(loop, mayCarry)].flatMap(([end, trail]) =>
+    trail.products.length > 0 && end === trail.start && trail.places.size === 1 ? trail : [],
+  );
+  if (trails.length === 0) return [];
   const mentions = new Map<Register, number>();
-  for (const { statements } of loop.blocks) {
-    for (const register of statements.flatMap(registersOf)) mentions.set(register, (mentions.get(register) ?? 0) + 1);
-  }
+  const count = (register: Register): unknown => mentions.set(register, (mentions.get(register) ?? 0) + 1);
+  for (const { statements } of loop.blocks) for (const statement of statements) forEachMention(statement, count);
   // Nothing else in the loop touches the trail, and nothing outside looks at a value on the way.
   const isPrivate = ({ written, results }: Trail): boolean =>
     written.every((register) => {
@@ -36,9 +39,8 @@ export function findCarried(loop: Loop, mayCarry: (instruction: Instruction) => 
     });
 
   const byFirstProduct = new Map<Instruction, Trail[]>();
-  for (const [end, trail] of trails) {
-    const [first] = trail.products;
-    if (!first || end !== trail.start || trail.places.size > 1 || !isPrivate(trail)) continue;
+  for (const trail of trails.filter(isPrivate)) {
+    const first = at(trail.products, 0);
     const siblings = byFirstProduct.get(first) ?? [];
     siblings[Math.min(...trail.places)] = trail;
     byFirstProduct.set(first, siblings);

@@ -125,7 +125,7 @@ export function readWholeColumns(ir: Builder, register: Value, type: string): Va
 function wholeColumns(frame: Frame, register: Value, type: string): readonly Value[] {
   const { ir } = frame;
   return reuse(frame, `columns ${type}`, [register], () => {
-    const origin = originOf(register);
+    const origin = originOf(frame, register);
     // Eight registers for one are too many to hold from an earlier block.
     if (origin?.source.hasWholeRows && origin.source.block === frame.block) {
       const { source, firstRow, step } = origin;

@@ -3,6 +3,7 @@ import type { Builder } from "../../ir/builder.js";
 import { i32, int, vector, type Type, type Value } from "../../ir/values.js";
 import type { Block } from "../../lowering/flow-graph.js";
 import type { Frame } from "../../lowering/frame.js";
+import { perFunction } from "../../lowering/per-function.js";
 import { warpBarrier } from "../ordering.js";
 import { at, range } from "./fragments.js";
 import { identityOf } from "./reuse.js";
@@ -34,10 +35,10 @@ export interface Origin {
   readonly step: number;
 }
 
-const origins = new WeakMap<Value, Origin>();
+const origins = perFunction(() => new Map<Value, Origin>());
 
-export function originOf(register: Value): Origin | undefined {
-  return origins.get(identityOf(register));
+export function originOf(frame: Frame, register: Value): Origin | undefined {
+  return origins(frame).get(identityOf(register));
 }
 
 export function sourceHere(
@@ -57,12 +58,13 @@ export function sourceHere(
   return { block, hasWholeRows, load: (stretch) => ir.insertAt(bookmark, () => load(stretch)) };
 }
 
-export function loadRegister(ir: Builder, type: Type, origin: Origin, find: () => Spots): Value {
+export function loadRegister(frame: Frame, type: Type, origin: Origin, find: () => Spots): Value {
+  const { ir } = frame;
   const register = at(
     ir.deferred(type, 1, () => [gather(ir, type, find())]),
     0,
   );
-  origins.set(register, origin);
+  origins(frame).set(register, origin);
   return register;
 }
 

@@ -9,18 +9,6 @@ export function asCopy(statement: Statement): readonly [to: Register, from: Oper
   return to?.kind === "register" && (from?.kind === "register" || from?.kind === "integer") ? [to, from] : undefined;
 }
 
-/** Every mention of a register in an operand, or in a list of them. */
-export function registersIn(node: unknown): Register[] {
-  if (typeof node !== "object" || node === null) return [];
-  const { kind } = node as { kind?: string };
-  if (kind === "register") return [node as Register];
-  return kind === "variable" || kind === "function" ? [] : Object.values(node).flatMap(registersIn);
-}
-
-export function registersOf(statement: Statement): Register[] {
-  return registersIn({ ...statement, mnemonic: undefined, signature: undefined });
-}
-
 export function sumsOf({ destinations, sources }: Instruction): { c: readonly Operand[]; d: readonly Operand[] } {
   return { c: elementsOf(sources[2]), d: elementsOf(destinations[0]) };
 }

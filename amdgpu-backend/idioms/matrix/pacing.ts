@@ -1,5 +1,5 @@
-import { VOID } from "../../ir/values.js";
 import type { Block } from "../../lowering/flow-graph.js";
+import { perFunction } from "../../lowering/per-function.js";
 import type { Site } from "../../lowering/site.js";
 
 /** A block with no more products than this is left to LLVM. */
@@ -11,14 +11,15 @@ interface Run {
   begun: number;
 }
 
-const runs = new WeakMap<Block, Run>();
+const runs = perFunction(() => new Map<Block, Run>());
 
 /** The products of the block that the instruction is in. */
-export function runOfProducts({ frame: { block } }: Site): Run {
-  let run = runs.get(block);
+export function runOfProducts({ frame }: Site): Run {
+  const { block } = frame;
+  let run = runs(frame).get(block);
   if (!run) {
     const products = block.statements.filter((each) => each.kind === "instruction" && each.mnemonic.modifiers.ctype);
-    runs.set(block, (run = { isLong: products.length > FEW_PRODUCTS, begun: 0 }));
+    runs(frame).set(block, (run = { isLong: products.length > FEW_PRODUCTS, begun: 0 }));
   }
   return run;
 }
@@ -29,5 +30,5 @@ export function runOfProducts({ frame: { block } }: Site): Run {
  */
 export function paceProduct(site: Site): void {
   const run = runOfProducts(site);
-  if (run.isLong && ++run.begun % PRODUCTS_IN_A_REGION === 0) site.ir.intrinsic(VOID, "amdgcn.sched.barrier", 0);
+  if (run.isLong && ++run.begun % PRODUCTS_IN_A_REGION === 0) site.ir.endRegion();
 }

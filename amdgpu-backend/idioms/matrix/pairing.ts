@@ -1,7 +1,8 @@
 // An mma fills half of a tile's columns. Kernels use each A with several B, so two of them can often share one WMMA.
 import { elementsOf } from "../../../ptx-frontend/ast.js";
 import type { Instruction, Operand, Statement } from "../../../ptx-frontend/index.js";
-import { asCopy, registersIn } from "./operands.js";
+import { forEachRegister } from "../../../ptx-frontend/mentions.js";
+import { asCopy } from "./operands.js";
 
 /** How many statements ahead a partner may be. Its sums hold registers all that way. */
 const REACH = 64;
@@ -40,9 +41,9 @@ function findPartner(
   fits: (other: Instruction) => boolean,
 ): Partner | undefined {
   /** For each register written since, what held its new value before. */
-  const changed = new Map<Operand, Operand | undefined>(
-    registersIn(first.destinations).map((each) => [each, undefined]),
-  );
+  const changed = new Map<Operand, Operand | undefined>();
+  const lose = (register: Operand): unknown => changed.set(register, undefined);
+  for (const destination of first.destinations) forEachRegister(destination, lose);
   const earlier = (operand: Operand): Operand | undefined => (changed.has(operand) ? changed.get(operand) : operand);
   const allEarlier = (vector: Operand | undefined): Operand[] | undefined => {
     const found = elementsOf(vector).map((each) =>
@@ -59,7 +60,7 @@ function findPartner(
     }
     const copy = asCopy(statement);
     if (copy) changed.set(copy[0], earlier(copy[1]));
-    else for (const register of registersIn(statement.destinations)) changed.set(register, undefined);
+    else for (const destination of statement.destinations) forEachRegister(destination, lose);
   }
   return undefined;
 }

@@ -1,5 +1,7 @@
 import type { Value } from "../../ir/values.js";
 import type { Block } from "../../lowering/flow-graph.js";
+import type { Frame } from "../../lowering/frame.js";
+import { perFunction } from "../../lowering/per-function.js";
 import { at } from "./fragments.js";
 
 /** Where an instruction stands. A `Frame` is the current one's. */
@@ -17,7 +19,7 @@ interface Made {
 }
 
 /** By the first value that they were made from, and their purpose. */
-const made = new WeakMap<Value, Map<string, Made[]>>();
+const made = perFunction(() => new Map<Value, Map<string, Made[]>>());
 
 /** One object for a register's value, whatever type it is read as. */
 export function identityOf(value: Value): Value {
@@ -34,9 +36,15 @@ export function areSame(first: readonly Value[], second: readonly Value[]): bool
  * Moves values across lanes once for all the instructions that this one dominates. LLVM would not, since it cannot know
  * that the whole warp takes part in each.
  */
-export function reuse(here: Position, purpose: string, from: readonly Value[], make: () => Value[]): readonly Value[] {
+export function reuse(
+  frame: Frame,
+  purpose: string,
+  from: readonly Value[],
+  make: () => Value[],
+  here: Position = frame,
+): readonly Value[] {
   const key = identityOf(at(from, 0));
-  const byPurpose = made.get(key) ?? new Map<string, Made[]>();
+  const byPurpose = made(frame).get(key) ?? new Map<string, Made[]>();
   const earlier = byPurpose.get(purpose) ?? [];
   const precedes = (each: Made): boolean =>
     each.block === here.block ? each.at < here.at : each.block.dominates(here.block);
@@ -45,6 +53,6 @@ export function reuse(here: Position, purpose: string, from: readonly Value[], m
   const values = make();
   if (here.isGuarded) return values;
   earlier.push({ from, block: here.block, at: here.at, values });
-  made.set(key, byPurpose.set(purpose, earlier));
+  made(frame).set(key, byPurpose.set(purpose, earlier));
   return values;
 }

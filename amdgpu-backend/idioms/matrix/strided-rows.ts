@@ -21,7 +21,7 @@ export function loadMatrix(site: Site): Value[] {
     rows.find(row, 0, ir.mul(firstWord, perWord), 4 * step * perWord, words * perWord),
   );
   const registers = placesOf(modifiers, modifiers.matrix as "a" | "b", type.name).map(({ band, step }) =>
-    loadRegister(ir, register, { source, firstRow: 8 * band, step }, () => rows.ofLane(band, step, perWord)),
+    loadRegister(site.frame, register, { source, firstRow: 8 * band, step }, () => rows.ofLane(band, step, perWord)),
   );
   return range(length).map((index) => at(registers, index % registers.length));
 }

@@ -116,12 +116,13 @@ function operandsOf(frame: Frame, side: Side, { type, bands }: Factor, firstBand
 }
 
 /** The words that this lane supplies, from one register of each band. */
-function gatherStep({ ir, target }: Frame, side: Side, lower: Value, upper: Value): Value[] {
+function gatherStep(frame: Frame, side: Side, lower: Value, upper: Value): Value[] {
+  const { ir, target } = frame;
   const { row, band } = suppliedBy(target, side);
   const words = target.rdna === 3 ? 4 : 2;
   const half: Field[] = target.rdna === 3 ? [] : [[4, 1, 1]];
 
-  const [first, second] = [originOf(lower), originOf(upper)];
+  const [first, second] = [originOf(frame, lower), originOf(frame, upper)];
   if (first && first.source === second?.source && first.step === second.step) {
     const rowNumber = ir.invariant(`row ${side} ${first.firstRow} ${second.firstRow}`, () => {
       const apart = ir.mul(laneFields(ir, [band, 1, 0]), second.firstRow - first.firstRow);
