@@ -12,6 +12,8 @@ export interface Target {
   readonly sharedBytes: number;
   /** Has the v_dot2, v_dot4 and v_dot8 instructions. */
   readonly hasDotProducts: boolean;
+  /** Adds floats in memory of any kind by itself, short of system scope, and keeps their subnormals. */
+  readonly hasFloatAtomics: boolean;
   /** Of the steady counter. */
   readonly nanosecondsPerTick: number;
   /** Together they tell one multiprocessor from another. */
@@ -20,7 +22,7 @@ export interface Target {
 
 const [HW_ID, XCC_ID, HW_ID1] = [4, 20, 23];
 
-const GFX9 = { rdna: 0, waveSize: 64, sharedBytes: 65536, hasDotProducts: true } as const;
+const GFX9 = { rdna: 0, waveSize: 64, sharedBytes: 65536, hasDotProducts: true, hasFloatAtomics: false } as const;
 
 /** Their fields are the compute unit, shader array and shader engine. gfx942 has one array, but up to eight dies. */
 const GFX9_CHIPS: readonly Target[] = [
@@ -29,6 +31,7 @@ const GFX9_CHIPS: readonly Target[] = [
   {
     ...GFX9,
     name: "gfx942",
+    hasFloatAtomics: true,
     nanosecondsPerTick: 10,
     processorFields: [
       [HW_ID, 8, 4],
@@ -60,7 +63,15 @@ const RDNA_CHIPS = [
 export const TARGETS: readonly Target[] = [
   ...GFX9_CHIPS,
   ...RDNA_CHIPS.flatMap(([rdna, names]) =>
-    names.split(" ").map((name) => ({ ...RDNA, name, rdna, hasDotProducts: !/^gfx101[03]$/.test(name) })),
+    names
+      .split(" ")
+      .map((name) => ({
+        ...RDNA,
+        name,
+        rdna,
+        hasDotProducts: !/^gfx101[03]$/.test(name),
+        hasFloatAtomics: rdna === 4,
+      })),
   ),
 ];
 

@@ -66,17 +66,28 @@ export function atomicOperation(frame: Frame, atomic: Atomic, operation: string,
 }
 
 /** NVIDIA flushes subnormals in global memory, and keeps them in shared memory. */
-function addFloat({ ir, plan }: Frame, atomic: Atomic, value: Value): Value {
+function addFloat({ ir, plan, target }: Frame, atomic: Atomic, value: Value): Value {
   const add = (pointer: Value): Value => {
-    if (pointer.type === POINTERS.shared || plan.flushesSubnormals)
-      return atomicRmw(ir, { ...atomic, pointer }, "fadd", value);
-    const addend = flush(ir, value);
-    return atomicUpdate(ir, { ...atomic, pointer }, f32, (old) => flush(ir, ir.binary("fadd", flush(ir, old), addend)));
+    const plainly = (): Value => atomicRmw(ir, { ...atomic, pointer }, "fadd", value);
+    const flushing = (): Value => {
+      const addend = flush(ir, value);
+      return atomicUpdate(ir, { ...atomic, pointer }, f32, (old) =>
+        flush(ir, ir.binary("fadd", flush(ir, old), addend)),
+      );
+    };
+    if (pointer.type === POINTERS.shared) return plainly();
+    if (target.hasFloatAtomics) return ir.choose(outweighsSubnormals(ir, value), f32, plainly, flushing);
+    return plan.flushesSubnormals ? plainly() : flushing();
   };
   const { pointer } = atomic;
   if (pointer.type !== POINTERS.generic) return add(pointer);
   const addIn = (space: Type) => (): Value => add(ir.cast("addrspacecast", pointer, space));
   return ir.choose(ir.intrinsic(i1, "amdgcn.is.shared", pointer), f32, addIn(POINTERS.shared), addIn(POINTERS.global));
+}
+
+/** From 2^-100 up, a subnormal is lost in rounding beside the addend, and no sum with it is subnormal. */
+function outweighsSubnormals(ir: Builder, addend: Value): Value {
+  return ir.icmp("uge", ir.and(ir.bits(addend), 0x7fffffff), (127 - 100) << 23);
 }
 
 /** bf16 arithmetic is done in f32, so its subnormals are f32's. */

@@ -1,5 +1,5 @@
 // The simulator has no caches, so the waits, invalidations and cache bits are checked in the machine code. What each
-// must be is in LLVM's AMDGPU guide, under the memory models of GFX10 to GFX12.
+// must be is in LLVM's AMDGPU guide, under the memory models of GFX6 to GFX12.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compileModule } from "../support/compiled.js";
@@ -19,7 +19,9 @@ const KERNELS = {
   release: `${BEFORE} st.release.gpu.global.b32 [a+32], t;`,
   wide: "ld.relaxed.gpu.global.v2.u64 {x, y}, [a]; st.relaxed.gpu.global.v2.u64 [a+16], {y, x};",
   spin: "AGAIN: ld.global.cg.b32 r, [a]; setp.eq.u32 p, r, 0; @p bra AGAIN;",
-  floatAdd: "atom.global.add.f32 r, [a], t;",
+  floatAdd: `${AFTER} atom.global.add.f32 r, [a], r;`,
+  systemFloatAdd: `${AFTER} atom.sys.global.add.f32 r, [a], r;`,
+  flag: "st.global.cg.b32 [a], t;",
   trap: "setp.eq.u32 p, t, 5; @p trap;",
 };
 const kernel = ([name, body]) => `.entry ${name}(.param .u64 data) {
@@ -31,7 +33,18 @@ const OLDER = {
   block: "buffer_gl0_inv",
   device: "buffer_gl1_inv\nbuffer_gl0_inv",
 };
+/** A block is on one compute unit, whose accesses keep their order and share a cache. */
+const GFX9 = { stored: "s_waitcnt vmcnt\\(0\\)", storedForBlock: "", block: "" };
 const EXPECTED = {
+  gfx906: { ...GFX9, device: "buffer_wbinvl1_vol", deviceLoad: "glc", systemLoad: "glc" },
+  gfx90a: { ...GFX9, device: "buffer_wbinvl1_vol", deviceLoad: "glc", systemLoad: "glc" },
+  gfx942: {
+    ...GFX9,
+    stored: `buffer_wbl2 sc1\n${GFX9.stored}`,
+    device: "buffer_inv sc1",
+    deviceLoad: "sc1",
+    systemLoad: "sc0 sc1",
+  },
   gfx1030: { ...OLDER, deviceLoad: "glc dlc", systemLoad: "glc dlc" },
   gfx1100: { ...OLDER, deviceLoad: "glc", systemLoad: "glc" },
   gfx1201: {
@@ -45,13 +58,14 @@ const EXPECTED = {
 
 const { code, notes } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"), Object.keys(EXPECTED));
 
-for (const [target, { stored, block, device, deviceLoad, systemLoad }] of Object.entries(EXPECTED)) {
+for (const [target, expected] of Object.entries(EXPECTED)) {
+  const { stored, storedForBlock = stored, block, device, deviceLoad, systemLoad } = expected;
   const inOrder = (name, ...steps) => assert.match(code(target, name), new RegExp(steps.join("[^]*")));
 
   test(`${target}: barriers wait for stores, then invalidate the block's cache`, () => {
-    inOrder("barrier", "global_store", stored, "s_barrier", block, "global_load");
+    inOrder("barrier", "global_store", storedForBlock, "s_barrier", block, "global_load");
     inOrder("barrier", "ds_(store|write)", "(lgkmcnt|dscnt)", "s_barrier");
-    inOrder("counted", "global_store", stored, "ds_cmpst", "s_sleep", block, "global_load");
+    inOrder("counted", "global_store", storedForBlock, "ds_cmpst", "s_sleep", block, "global_load");
   });
 
   test(`${target}: fences, acquires and releases reach the device's cache`, () => {
@@ -63,7 +77,7 @@ for (const [target, { stored, block, device, deviceLoad, systemLoad }] of Object
   test(`${target}: coherent loads bypass the near caches, and plain ones do not`, () => {
     for (const name of ["cg", "relaxed"]) inOrder(name, `global_load.* ${deviceLoad}`);
     for (const name of ["cv", "volatile"]) inOrder(name, `global_load.* ${systemLoad}`);
-    assert.not.match(code(target, "plain"), /glc|dlc|scope:/);
+    assert.not.match(code(target, "plain"), /glc|dlc|sc[01]|scope:/);
     inOrder("spin", "global_load", "s_cbranch_execnz 655\\d\\d");
   });
 
@@ -73,7 +87,8 @@ for (const [target, { stored, block, device, deviceLoad, systemLoad }] of Object
   });
 
   test(`${target}: a float atomic also works on fine-grained memory`, () => {
-    assert.not.match(code(target, "floatAdd"), /global_atomic_add_f32/);
+    assert.is(/global_atomic_add_f32/.test(code(target, "floatAdd")), ["gfx942", "gfx1201"].includes(target));
+    assert.not.match(code(target, "systemFloatAdd"), /global_atomic_add_f32/);
     inOrder("floatAdd", "global_atomic_cmpswap");
   });
 
@@ -83,5 +98,9 @@ for (const [target, { stored, block, device, deviceLoad, systemLoad }] of Object
     assert.match(notes(target), /amdhsa.version:\s+- 1\s+- 2\n/);
   });
 }
+
+test("gfx942: a store that others spin on leaves the cache of its own die", () => {
+  assert.match(code("gfx942", "flag"), /global_store.* sc1/);
+});
 
 test.run();

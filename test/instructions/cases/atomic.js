@@ -15,7 +15,11 @@ const OPERATIONS = expand(
 );
 const bits = (type) => `b${type.endsWith("x2") ? 32 : type.replace(/\D/g, "")}`;
 /** Near the subnormals, where global and shared memory differ. */
-const sources = { tiny: (random) => random.bits(25) | (random.bits(1) << 31n) };
+const sources = {
+  tiny: (random) => random.bits(25) | (random.bits(1) << 31n),
+  small: (random) => (random.bits(5) << 23n) | random.bits(random.pick([1, 23])),
+  opposite: (random) => (1n << 31n) | random.bits(2),
+};
 
 function inPlace(name, [address, space]) {
   const line = (operation, type, source = "") =>
@@ -33,6 +37,19 @@ function inPlace(name, [address, space]) {
 
 export default [
   ...Object.entries(PLACES).map(([name, place]) => inPlace(name, place)),
+  ...Object.entries({ keeps: "add.f32", flushes: "add.ftz.f32" }).map(([mode, add]) =>
+    forms(
+      `float sums near the subnormals, in a kernel that ${mode} them`,
+      [
+        "mov.b64 =b64, 0",
+        ...expand(
+          `${add} %f0, $f32:small, 0f00000000; xor.b32 %f1, %f0, $b32:opposite; st.global.f32 [%out], <%f1|$f32:tiny>;
+           atom<|.sys>.global.add.f32 =f32, [%out], <%f0|$f32:tiny>; ld.volatile.global.f32 =f32, [%out]`,
+        ),
+      ],
+      { sources },
+    ),
+  ),
   forms("vectors", [
     "mov.b64 =b64, 0",
     "st.global.v2.b32 [%out], {$f32, $f32}; atom.global.add.v2.f32 {=f32, =f32}, [%out], {$f32, $f32}; ld.volatile.v2.b32 {=f32, =f32}, [%out]",
