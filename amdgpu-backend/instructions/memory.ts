@@ -53,7 +53,7 @@ export default lowering(memory, {
     if (fenced) fence(ir, fenced, "release");
     ir.store(ir.bitcast(value, type), pointer, access);
   },
-  // These change no value that a program may rely on, and RDNA has no counterpart to them.
+  // These change no value that a program may rely on, and AMDGPU has no counterpart to them.
   cacheHint: () => undefined,
   createpolicy: () => constant(i64, 0),
 });

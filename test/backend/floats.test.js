@@ -36,7 +36,7 @@ const kernel = (name, body) => `.entry ${name}(.param .u64 data) {
   ld.param.u64 p, [data]; mov.u32 d, %tid.x; mad.wide.u32 p, d, 16, p; ld.global.v4.b32 {a, b, c, d}, [p];
   ${body} st.global.b32 [p], d; }`;
 
-const TARGETS = ["gfx1010", "gfx1030", "gfx1100", "gfx1201"];
+const TARGETS = ["gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1201"];
 const { code } = await compileModule(
   [
     ...Object.entries(KERNELS).map(([name, [body]]) => kernel(name, body)),

@@ -92,15 +92,21 @@ test("a kernel keeps its name, its parameters' offsets and its bounds, on every 
     names,
   );
   assert.is(report.totals.compiled, names.length);
-  for (const target of ["gfx1010", "gfx1151"]) {
+  for (const [target, lanes] of Object.entries({ gfx90a: 64, gfx1010: 32, gfx1151: 32 })) {
     const text = notes(target);
     const args = [...text.matchAll(/\.offset: +(\d+)\s+\.size: +(\d+)\s+\.value_kind: +by_value/g)];
     assert.equal(
       args.map(([, offset, size]) => `${offset}:${size}`),
       ["0:1", "8:8", "16:20", "36:2"],
     );
-    for (const field of [/\.name: +'?\$odd_name/, /\.max_flat_workgroup_size: +96/, /\.wavefront_size: +32/])
+    for (const field of [
+      /\.name: +'?\$odd_name/,
+      /\.max_flat_workgroup_size: +96/,
+      RegExp(`wavefront_size: +${lanes}`),
+    ])
       assert.match(text, field);
+    // With no feature after its name, an object loads however xnack and sramecc are set.
+    assert.match(text, RegExp(`amdhsa.target: +amdgcn-amd-amdhsa--${target}\n`));
   }
 });
 

@@ -37,7 +37,7 @@ const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 c
 const TARGETS = ["gfx1010", "gfx1030", "gfx1100", "gfx1201"];
 const CROSSES_LANES = /ds_bpermute|_dpp|v_permlane/g;
 const MOVES_SUMS = /row_xmask:[48]/g;
-const { code, status } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"), TARGETS);
+const { code, status } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"), ["gfx942", ...TARGETS]);
 const count = (text, pattern) => text.match(pattern)?.length ?? 0;
 
 test("every kernel compiles", () => assert.is(status, 0));
@@ -64,6 +64,20 @@ for (const target of TARGETS) {
     assert.is(count(code(target, "bytes"), /v_pk_max/g), 2);
   });
 }
+
+test("gfx942: a shuffle by a constant needs no address, where it only flips or sets bits of the lane", () => {
+  const expected = { neighbour: /quad_perm/, eighth: /row_ror:8/, across: /ds_swizzle/, first: /ds_swizzle/ };
+  for (const [name, pattern] of Object.entries(expected)) {
+    assert.match(code("gfx942", name), pattern);
+    assert.not.match(code("gfx942", name), /ds_bpermute/);
+  }
+});
+
+test("gfx942: products of halves keep their subnormals, and those of bytes are dot instructions", () => {
+  assert.is(count(code("gfx942", "f16"), /v_fma_mix_f32/g), 64);
+  assert.is(count(code("gfx942", "s8"), /v_dot4c?_i32_i8/g), 32);
+  assert.is(count(code("gfx942", "long"), /s_swappc/g), 20);
+});
 
 test("gfx1030: products are dot instructions", () => {
   assert.is(count(code("gfx1030", "f16"), /v_dot2c?_f32_f16/g), 32);

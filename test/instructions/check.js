@@ -1,7 +1,7 @@
 // The command that README.md describes.
 import { parseArgs } from "node:util";
 import { FAMILIES, loadCases, runCases, writeJobs } from "./harness.js";
-import { canSpill, ELEMENTWISE } from "./variants.js";
+import { canSpill, ELEMENTWISE, WARP_WIDE } from "./variants.js";
 
 const text = { type: "string" };
 const options = {
@@ -13,11 +13,13 @@ const options = {
 };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 
+const REWRITABLE = { uniform: ELEMENTWISE, constant: ELEMENTWISE, shifted: WARP_WIDE };
+
 const counts = { passed: 0, failed: 0 };
 const selected = [];
 const isSpilled = values.operands === "spilled";
 const isChosen = (testCase) => new RegExp(values.only).test(testCase.name) && (!isSpilled || canSpill(testCase));
-for (const family of positionals.length > 0 ? positionals : values.operands && !isSpilled ? ELEMENTWISE : FAMILIES) {
+for (const family of positionals.length > 0 ? positionals : (REWRITABLE[values.operands] ?? FAMILIES)) {
   const cases = (await loadCases(family)).filter(isChosen);
   selected.push(...cases);
   if (values.jobs || cases.length === 0) continue;

@@ -1,4 +1,6 @@
 import { FAMILIES } from "./harness.js";
 import { testFamilies } from "./suites.js";
+import { WARP_WIDE } from "./variants.js";
 
-for (const target of ["gfx1030", "gfx1201"]) testFamilies(FAMILIES, { target });
+for (const target of ["gfx942", "gfx1030", "gfx1201"]) testFamilies(FAMILIES, { target });
+testFamilies(WARP_WIDE, { target: "gfx942", operands: "shifted" });

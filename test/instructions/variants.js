@@ -14,6 +14,9 @@ export const ELEMENTWISE = [
   "video",
 ];
 
+/** The families in which the lanes of a warp work together, in blocks of one dimension. */
+export const WARP_WIDE = ["matrix", "warp"];
+
 const CONSTANT_ROW = Number(process.env.CASE_ROW ?? 0);
 const ROW_OF_THREAD = /mad\.lo\.u32 %i, %i, \d+, %t;/;
 
@@ -48,6 +51,15 @@ export const VARIANTS = {
     block: [1, 1, 1],
     blocks: testCase.threads,
   }),
+
+  /** After a warp that exits at once, so that in a wave of 64 each warp is in the other half. */
+  shifted: (testCase) => {
+    const [threads] = testCase.block;
+    const ptx = testCase.ptx
+      .replace("mov.u32 %i, %tid.x;", "$& setp.lt.u32 %p0, %i, 32; @%p0 exit; sub.u32 %i, %i, 32;")
+      .replaceAll("%ntid.x", threads);
+    return { ...testCase, ptx, block: [threads + 32, 1, 1] };
+  },
 
   /** One thread, with the operands of one row in its text. */
   constant: (testCase) => {
