@@ -122,5 +122,8 @@ function llvmError(text: string): PtxError {
     .replace(/^<unknown>:0:0: (in function .*?\): )?/, "")
     .replace(/ in function '.*'/, "")
     .replace(/\s+/g, " ");
-  return new PtxError({ code: "llvm-error", message: `LLVM: ${cause.slice(0, 300)}`, remedy: REPORT_IT });
+  const remedy = cause.startsWith("stack frame size")
+    ? "use a build with less local memory for each thread"
+    : REPORT_IT;
+  return new PtxError({ code: "llvm-error", message: `LLVM: ${cause.slice(0, 300)}`, remedy });
 }

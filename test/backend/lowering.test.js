@@ -110,6 +110,16 @@ test("a kernel keeps its name, its parameters' offsets and its bounds, on every 
   }
 });
 
+test("a thread has half as much room for local memory in a wave of 64", async () => {
+  const { report } = await compileModule(
+    `.entry k(.param .u64 at) { .local .b8 big[140000]; .reg .b64 a, p; .reg .b32 r;
+      ld.param.u64 a, [at]; mov.u64 p, big; add.u64 p, p, a; st.local.b32 [p], 5; ld.local.b32 r, [big]; st.global.b32 [a], r; }`,
+    ["gfx942", "gfx1100"],
+  );
+  assert.equal([report.totals.compiled, report.totals.failed], [1, 1]);
+  assert.match(JSON.stringify(report.failures), /gfx942.*exceeds limit \(131056\).*less local memory/);
+});
+
 test("a kernel of a hundred thousand blocks needs no deep stack", () => {
   const steps = Array.from({ length: 5e4 }, (_, index) => `@p bra L${index}; add.u32 r, r, 1; L${index}:`).join("\n");
   assert.equal(lower(`.entry k() { .reg .pred p; .reg .b32 r; ${steps} }`).failures, []);
