@@ -56,6 +56,8 @@ export interface LoweredKernel {
   readonly maxThreads: number;
   /** Where among the arguments the launch information goes, if the kernel reads it. */
   readonly launchInfo?: number;
+  /** Why it may not run as it does on NVIDIA's GPUs. */
+  readonly warning?: Diagnostic;
 }
 
 export interface KernelFailure {

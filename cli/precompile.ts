@@ -104,7 +104,7 @@ function limitCache(modules: readonly PlacedModule[], limit: number, { onProgres
 
 function makeReport(survey: Survey, finished: boolean, { shard, profiles, onProgress }: CheckOptions): Report {
   const { inventory, modules, acceptances } = survey;
-  const { kernels, failures } = kernelOutcomes(survey.batches, acceptances);
+  const { kernels, failures, warnings } = kernelOutcomes(survey.batches, acceptances);
   const problems = [...inventory.problems, ...modules.flatMap(faultsWithoutKernels)];
   const names = new Map(modules.flatMap(kernelsByModule));
   const scanned = scanReport({ ...inventory, problems }, names);
@@ -130,6 +130,7 @@ function makeReport(survey: Survey, finished: boolean, { shard, profiles, onProg
     profiles,
     finished,
     failures,
+    warnings,
     kernels,
   };
 }

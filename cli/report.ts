@@ -71,10 +71,14 @@ export interface Problem {
   readonly column?: number;
 }
 
-export interface Failure extends Problem {
+/** Why a kernel that is ready may not run as it does on NVIDIA's GPUs. */
+export interface Warning extends Problem {
   readonly module: string;
   readonly kernel: string;
   readonly target: string;
+}
+
+export interface Failure extends Warning {
   /** Whether the list of accepted failures names it. */
   readonly accepted: boolean;
 }
@@ -124,6 +128,7 @@ export interface Report extends ScanReport {
   readonly finished: boolean;
   readonly kernels: readonly KernelReport[];
   readonly failures: readonly Failure[];
+  readonly warnings: readonly Warning[];
 }
 
 export interface Shard {

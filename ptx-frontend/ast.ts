@@ -175,6 +175,10 @@ export function elementsOf(operand: Operand | undefined): readonly Operand[] {
   return operand?.kind === "vector" ? operand.elements : operand ? [operand] : [];
 }
 
+export function asOperand(parameter: Parameter): Operand {
+  return parameter.kind === "variable" ? { kind: "symbol", symbol: parameter, offset: 0n } : parameter;
+}
+
 export function parameterBits(parameter: Parameter): number {
   if (parameter.kind === "vector") return parameter.elements.reduce((sum, element) => sum + element.type.bits, 0);
   return parameter.kind === "register" ? parameter.type.bits : parameter.size * 8;

@@ -9,10 +9,7 @@ import { parseArgs } from "node:util";
 import { readJson, ROOT, succeeds } from "./setup/commands.js";
 import { conclude, sum } from "./test-runner.js";
 
-/** All but the cases in which lanes of a warp must progress independently; docs/ptx.md gives that limit. */
-const SUPPORTED = "^(?!scheduling:)";
-
-export function runConformance(folder, targets, only = SUPPORTED) {
+export function runConformance(folder, targets, only = "") {
   const { bin } = readJson("package.json");
   const check = ["python3", "-B", join(folder, "check.py"), "--only", only];
   const scratch = mkdtempSync(join(tmpdir(), "zluda-conformance-"));

@@ -34,6 +34,8 @@ export function encodeIndex(compiler: string, { object, environment, kernels, fa
     records.push(["object", { size: object.length, sha256: sha256(object), environment: range }]);
   }
   for (const kernel of kernels) records.push(["kernel", kernelFields(kernel)]);
+  for (const { name, warning } of kernels)
+    if (warning) records.push(["warning", { kernel: name, ...diagnosticFields(warning) }]);
   for (const { kernel, diagnostic } of failures) records.push(["failure", { kernel, ...diagnosticFields(diagnostic) }]);
   return encodeRecords(compiler, records);
 }
@@ -41,10 +43,11 @@ export function encodeIndex(compiler: string, { object, environment, kernels, fa
 export function decodeIndex(bytes: Buffer): Index | undefined {
   const file = decodeRecords(bytes);
   if (!file) return undefined;
+  const warnings = new Map(file.all("warning").map((fields) => [fields.kernel, { warning: readDiagnostic(fields) }]));
   return {
     compiler: file.compiler,
     objectSha256: file.all("object")[0]?.sha256,
-    kernels: file.all("kernel").map(readKernel),
+    kernels: file.all("kernel").map((fields) => ({ ...readKernel(fields), ...warnings.get(fields.name) })),
     failures: file
       .all("failure")
       .map((fields) => ({ kernel: fields.kernel ?? "", diagnostic: readDiagnostic(fields) })),

@@ -1,19 +1,40 @@
 // NVIDIA's assembler fuses a mul into an add or sub where neither names a rounding. docs/floating-point.md has its rule.
 import type { Instruction } from "../../ptx-frontend/index.js";
-import type { Value } from "../ir/values.js";
+import type { Cell } from "../ir/function-text.js";
+import type { Type, Value } from "../ir/values.js";
 import type { Frame } from "../lowering/frame.js";
 import { perFunction } from "../lowering/per-function.js";
 import type { Site } from "../lowering/site.js";
-import { floatResults, type Result, type Use } from "./float-uses.js";
+import { irType } from "../lowering/value-types.js";
+import { beforeScheduling, floatResults, type Result, type Use } from "./float-uses.js";
 
 type Fusions = ReadonlyMap<Use["user"], Use & { readonly product: Instruction }>;
 
 const fusions = perFunction(chooseFusions);
 const factors = perFunction(() => new Map<Instruction, readonly Value[]>());
+const factorCells = perFunction(() => new Map<Instruction, readonly Cell[]>());
 
 /** The rule of `mul` offers its operands. LLVM deletes the product itself if the offer is taken. */
 export function offerFactors({ frame, instruction }: Site, operands: readonly Value[]): void {
-  factors(frame).set(instruction, operands);
+  if (!beforeScheduling(frame)) factors(frame).set(instruction, operands);
+  else operands.forEach((operand, index) => cellsOf(frame, instruction, operand.type)[index]?.set(operand));
+}
+
+/** In a scheduled kernel a lane may yield between a product and its sum, and either may be lowered first. */
+function cellsOf(frame: Frame, product: Instruction, type: Type): readonly Cell[] {
+  const cells = factorCells(frame).get(product) ?? product.sources.map(() => frame.ir.cell(type));
+  factorCells(frame).set(product, cells);
+  return cells;
+}
+
+/** None for a product of two constants, which is folded first. */
+function factorsOf({ frame, type }: Site, product: Instruction): readonly Value[] {
+  if (beforeScheduling(frame)) {
+    const isFolded = product.sources.every(({ kind }) => kind !== "register");
+    return isFolded ? [] : cellsOf(frame, product, irType(type)).map((cell) => cell.get());
+  }
+  const offered = factors(frame).get(product) ?? [];
+  return offered.every(({ constant }) => constant !== undefined) ? [] : offered;
 }
 
 /** The operands of the fma that an `add` or `sub` becomes, if it does. */
@@ -21,9 +42,8 @@ export function contractedOperands(site: Site, negate: (value: Value) => Value):
   const { frame, instruction, opcode, modifiers } = site;
   if (modifiers.round) return undefined;
   const fusion = fusions(frame).get(instruction);
-  const [a, b] = (fusion && factors(frame).get(fusion.product)) ?? [];
-  // A product of two constants is folded first.
-  if (!fusion || !a || !b || (a.constant !== undefined && b.constant !== undefined)) return undefined;
+  const [a, b] = fusion ? factorsOf(site, fusion.product) : [];
+  if (!fusion || !a || !b) return undefined;
   const isSubtracted = (index: number): boolean => opcode === "sub" && index === 1;
   const other = 1 - fusion.index;
   const addend = site.value(other);

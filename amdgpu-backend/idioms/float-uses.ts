@@ -28,14 +28,19 @@ type Holdings = Map<Register, { readonly result: Result; readonly negated: boole
 
 export const floatResults = perFunction((frame): ReadonlyMap<Instruction, Result> => new Tracer(frame).results);
 
+/** The first block as it was, of a kernel whose straight-line code scheduling may have cut. */
+export function beforeScheduling({ fn, plan, target }: Frame): Block | undefined {
+  return fn.isKernel ? plan.scheduleFor(target).original : undefined;
+}
+
 class Tracer {
   readonly results = new Map<Instruction, Result>();
   /** The registers that some stretch reads before it writes them. */
   private readonly inherited = new Set<Register>();
 
-  constructor({ fn, block }: Frame) {
-    for (const returned of fn.results) forEachRegister(returned, (each) => this.inherited.add(each));
-    for (const left of stretches(block).map((steps) => this.trace(steps))) {
+  constructor(frame: Frame) {
+    for (const returned of frame.fn.results) forEachRegister(returned, (each) => this.inherited.add(each));
+    for (const left of stretches(beforeScheduling(frame) ?? frame.block).map((steps) => this.trace(steps))) {
       for (const [register, { result }] of left) result.escapes ||= this.inherited.has(register);
     }
   }

@@ -1,8 +1,8 @@
-import type { Instruction } from "../../ptx-frontend/index.js";
 import synchronization from "../../ptx-frontend/instructions/synchronization.js";
 import { atomicRmw } from "../idioms/atomics.js";
-import { COUNTED_BARRIER_BYTES, countedBarrier } from "../idioms/counted-barrier.js";
-import { ballot, isFirstActiveLane } from "../idioms/lanes.js";
+import { barrierUse, isCounted } from "../idioms/barrier-use.js";
+import { awaitRound, COUNTED_BARRIER_BYTES, joinRound, testRound } from "../idioms/counted-barrier.js";
+import { ballot, isFirstActiveLane, waveBallot } from "../idioms/lanes.js";
 import { blockBarrier, fence, orderingOf, warpBarrier } from "../idioms/ordering.js";
 import { constant, i32, TRUE, VOID, type Value } from "../ir/values.js";
 import type { CallGraph } from "../lowering/call-graph.js";
@@ -10,34 +10,11 @@ import { CUDA_ERROR_LAUNCH_FAILED } from "../lowering/environment.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 import { threadsInBlock } from "../lowering/special-registers.js";
+import { PRIVATE_FORMS } from "../scheduling/forms.js";
 
 const BARRIER_IDS = 16;
 /** The family's shared state is the tally of bar.red, then the counted barriers. */
 const TALLY_BYTES = 16;
-
-interface BarrierUse {
-  readonly reduces: boolean;
-  readonly counts: boolean;
-  /** Those that are written as constants beside a count. */
-  readonly countedIds: ReadonlySet<bigint>;
-}
-
-const uses = new WeakMap<CallGraph, BarrierUse>();
-
-function barrierUse(graph: CallGraph): BarrierUse {
-  let use = uses.get(graph);
-  if (!use) {
-    const barriers: Instruction[] = [];
-    graph.forEachInstruction((each) => {
-      if (synchronization.barrier.includes(each.mnemonic.form)) barriers.push(each);
-    });
-    const counted = barriers.filter(({ sources }) => sources[1]?.kind !== "sink");
-    const countedIds = new Set(counted.flatMap(({ sources: [id] }) => (id?.kind === "integer" ? id.value : [])));
-    const reduces = barriers.some(({ mnemonic }) => mnemonic.modifiers.reduction);
-    uses.set(graph, (use = { reduces, counts: counted.length > 0, countedIds }));
-  }
-  return use;
-}
 
 function sharedState(graph: CallGraph): number {
   const { reduces, counts } = barrierUse(graph);
@@ -55,30 +32,39 @@ function tallyBlock({ ir, sharedState: tally }: Site, votes: Value): Value {
   return ir.sub(ir.load(i32, tally), before);
 }
 
+function countedWord({ ir, sharedState, a: id }: Site): Value {
+  return ir.offset(sharedState, ir.add(ir.mul(ir.and(id, BARRIER_IDS - 1), COUNTED_BARRIER_BYTES), TALLY_BYTES));
+}
+
+/** A count of zero, like none, means the whole block. */
+function arrive(site: Site, votes: Value): Value {
+  const { ir, frame } = site;
+  const count = site.has(1) ? site.b : constant(i32, 0);
+  const threads = count.constant ? count : ir.select(ir.icmp("eq", count, 0), threadsInBlock(frame), count);
+  return joinRound(ir, { word: countedWord(site), threads, votes });
+}
+
+function countVotes({ ir }: Site, predicate: Value): Value {
+  return ir.intrinsic(i32, "ctpop", ballot(ir, predicate));
+}
+
 /** Returns the sum of `votes`, if there are any. */
 function meet(site: Site, votes: Value | undefined): Value | undefined {
-  const { ir, frame, modifiers, a: id } = site;
-  // A barrier without a count is the hardware's, unless it may pair with one that has a count.
-  if (!site.has(1) && !barrierUse(frame.plan.graph).countedIds.has(id.constant ?? -1n)) {
-    if (votes) return tallyBlock(site, votes);
-    blockBarrier(ir);
-    return undefined;
+  const { ir, frame, instruction, modifiers } = site;
+  if (isCounted(frame.plan.graph, instruction, site.a.constant)) {
+    const round = arrive(site, votes ?? constant(i32, 0));
+    return modifiers.action === "arrive" ? undefined : awaitRound(ir, countedWord(site), round);
   }
-  const offset = ir.add(ir.mul(ir.and(id, BARRIER_IDS - 1), COUNTED_BARRIER_BYTES), TALLY_BYTES);
-  return countedBarrier(ir, {
-    word: ir.offset(site.sharedState, offset),
-    threads: site.has(1) ? site.b : threadsInBlock(frame),
-    votes: votes ?? constant(i32, 0),
-    waits: modifiers.action !== "arrive",
-  });
+  if (votes) return tallyBlock(site, votes);
+  blockBarrier(ir);
+  return undefined;
 }
 
 function barrier(site: Site): Value[] {
   const { ir } = site;
   const { reduction } = site.modifiers;
   // All agree if none is against.
-  const voters = reduction ? ballot(ir, reduction === "and" ? ir.not(site.c) : site.c) : undefined;
-  const total = meet(site, voters && ir.intrinsic(i32, "ctpop", voters));
+  const total = meet(site, reduction ? countVotes(site, reduction === "and" ? ir.not(site.c) : site.c) : undefined);
   if (!reduction || !total) return [];
   return [reduction === "popc" ? total : ir.icmp(reduction === "and" ? "eq" : "ne", total, 0)];
 }
@@ -89,10 +75,16 @@ function sleep({ ir, a }: Site): void {
 }
 
 export default lowering(
-  synchronization,
+  { ...synchronization, ...PRIVATE_FORMS },
   {
     barrier,
-    // Lanes that the mask names are either here together or have exited.
+    joinRound: (site) => arrive(site, countVotes(site, site.c)),
+    testRound: (site) => {
+      const { isOver, votes } = testRound(site.ir, countedWord(site), site.b);
+      return [isOver, votes];
+    },
+    anyInWave: ({ ir, a }) => ir.icmp("ne", waveBallot(ir, a), 0),
+    // Lanes that the mask names are here together or have exited: scheduling sees to that.
     warpBarrier: ({ ir }) => warpBarrier(ir),
     fence: ({ ir, opcode, modifiers: { scope = "gpu", sem = opcode === "membar" ? "sc" : "acq_rel" } }) =>
       fence(ir, scope, orderingOf(sem)),

@@ -1,3 +1,4 @@
+import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import {
   isDefined,
   parseBody,
@@ -17,6 +18,9 @@ const INLINE_LIMIT = 400;
 export class CallGraph {
   /** The kernel comes first. */
   readonly bodies = new Map<PtxFunction, Body>();
+  /** Of the instructions in all those bodies. */
+  readonly mnemonics = new Set<Mnemonic>();
+  private readonly ownMnemonics = new Map<PtxFunction, ReadonlySet<Mnemonic>>();
   private readonly callees = new Map<PtxFunction, PtxFunction[]>();
   private readonly callers = new Map<PtxFunction, PtxFunction[]>();
   private readonly exiting = new Set<PtxFunction>();
@@ -42,6 +46,13 @@ export class CallGraph {
     return (this.inlinedSizes.get(fn) ?? Infinity) <= INLINE_LIMIT;
   }
 
+  /** The functions that have an instruction which passes `test`, or that may call one that has. */
+  reaching(test: (mnemonic: Mnemonic) => boolean): Set<PtxFunction> {
+    const found = new Set([...this.ownMnemonics].flatMap(([fn, mnemonics]) => ([...mnemonics].some(test) ? fn : [])));
+    for (const fn of found) for (const caller of this.callers.get(fn) ?? []) found.add(caller);
+    return found;
+  }
+
   forEachInstruction(visit: (instruction: Instruction) => void): void {
     for (const { statements } of this.bodies.values()) {
       for (const statement of statements) if (statement.kind === "instruction") visit(statement);
@@ -51,12 +62,16 @@ export class CallGraph {
   private visit(fn: PtxFunction): void {
     const body = parseBody(fn);
     const callees: PtxFunction[] = [];
+    const mnemonics = new Set<Mnemonic>();
     this.bodies.set(fn, body);
+    this.ownMnemonics.set(fn, mnemonics);
     this.callees.set(fn, callees);
     for (const statement of body.statements) {
-      if (statement.kind === "exit") this.exiting.add(fn);
+      if (statement.kind === "instruction") mnemonics.add(statement.mnemonic);
+      else if (statement.kind === "exit") this.exiting.add(fn);
       else if (statement.kind === "call") callees.push(...definedCallees(statement, fn));
     }
+    for (const mnemonic of mnemonics) this.mnemonics.add(mnemonic);
     for (const callee of callees) {
       const callers = this.callers.get(callee);
       if (callers) callers.push(fn);

@@ -1,8 +1,9 @@
 // Our calling convention: each parameter goes by value, whether PTX keeps it in a register or in the param space. A
 // function in which a thread may exit returns a flag as well, since a lane cannot end before the rest of its wave.
-import { elementsOf, parameterBits } from "../../ptx-frontend/ast.js";
+import { asOperand, elementsOf, parameterBits } from "../../ptx-frontend/ast.js";
 import type { Call, Operand, Parameter, PtxFunction } from "../../ptx-frontend/index.js";
 import { array, FALSE, i1, i32, int, poison, struct, TRUE, typed, VOID, type Type, type Value } from "../ir/values.js";
+import { isParameterCopy } from "../scheduling/forms.js";
 import { findExternal } from "../services/externals.js";
 import type { CallGraph } from "./call-graph.js";
 import { CUDA_ERROR_INVALID_PC } from "./environment.js";
@@ -28,10 +29,6 @@ export function argumentsOf(fn: PtxFunction): Value[] {
 export function returnType(fn: PtxFunction, graph: CallGraph): Type {
   const fields = [...fn.results.map(passedType), ...(graph.mayExit(fn) ? [i1] : [])];
   return fn.isKernel || fields.length === 0 ? VOID : struct(fields);
-}
-
-function asOperand(parameter: Parameter): Operand {
-  return parameter.kind === "variable" ? { kind: "symbol", symbol: parameter, offset: 0n } : parameter;
 }
 
 function parameterPointer({ addresses }: Frame, operand: Operand): Value | undefined {
@@ -113,6 +110,7 @@ export function lowerCall(frame: Frame, call: Call): void {
   };
 
   if (callee.kind === "function") invoke(callee);
+  else if (isParameterCopy(call)) args.forEach((value, index) => results[index]?.cell.set(value));
   else dispatch(frame, frame.read(callee, int(64)), possibleCallees(call, frame.fn.module), invoke);
   results.forEach(({ formal, cell }, index) => {
     const destination = call.results[index];

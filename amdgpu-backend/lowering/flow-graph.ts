@@ -86,7 +86,7 @@ export class FlowGraph {
   }
 }
 
-function commonDominator(first: Block, second: Block): Block {
+export function commonDominator(first: Block, second: Block): Block {
   let [a, b] = [first, second];
   while (a !== b) {
     if (a.order > b.order) a = a.dominator ?? b;

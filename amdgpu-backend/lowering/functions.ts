@@ -34,6 +34,7 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
     const message = "aligns its dynamic shared memory too widely to have more of it than the GPU has";
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
+  const { warning } = plan.scheduleFor(target);
   const environment = new Environment();
   // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
   environment.usesLaunchInfo = plan.isSpilled;
@@ -48,6 +49,7 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
     shared: plan.declaredSharedBytes,
     maxThreads: maxThreads(kernel),
     ...(environment.usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) }),
+    ...(warning && { warning }),
   };
   return { kernel: text, callees: callees.join(""), environment, description };
 }
@@ -64,7 +66,8 @@ function defineKernel(body: Body, setting: Setting): string {
     return byReference(param.size, param.align, `%a${index}`);
   });
   if (frame.ir instanceof SpillingBuilder) frame.ir.claimSlot(frame);
-  lowerBody(frame, body, clearSharedStates);
+  const { statements = body.statements } = plan.scheduleFor(target);
+  lowerBody(frame, { ...body, statements }, clearSharedStates);
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
   const header = `define protected amdgpu_kernel void @"${storedName(plan)}"(${args.join(", ")})`;
   const lds = plan.isSpilled ? target.sharedBytes : plan.shared.size;

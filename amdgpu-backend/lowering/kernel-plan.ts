@@ -1,5 +1,7 @@
-import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
+import { warpsInWave } from "../idioms/lanes.js";
+import { scheduleKernel, type Schedule } from "../scheduling/schedule.js";
+import type { Target } from "../targets.js";
 import { CallGraph } from "./call-graph.js";
 import { declaredExtent } from "./launch-bounds.js";
 import { Layout } from "./layout.js";
@@ -20,6 +22,7 @@ export class KernelPlan {
   /** The region of the %reserved_smem_offset registers. Only a kernel that reads one has any. */
   readonly reservedShared = { offset: 0, size: 0 };
   readonly sharedStates = new Map<Lowering, { readonly offset: number; readonly size: number }>();
+  private readonly schedules: Schedule[] = [];
 
   /** `isSpilled` asks for the build of `spilled-shared.ts`. */
   constructor(
@@ -46,6 +49,11 @@ export class KernelPlan {
     const start = this.shared.reserve(0, Math.max(16, ...dynamic.map(({ align }) => align)));
     for (const variable of dynamic) this.shared.offsets.set(variable, start);
   }
+
+  scheduleFor(target: Target): Schedule {
+    const warps = warpsInWave(target);
+    return (this.schedules[warps] ??= scheduleKernel(this.graph, warps));
+  }
 }
 
 function refuseClusters(kernel: PtxFunction): void {
@@ -57,9 +65,7 @@ function refuseClusters(kernel: PtxFunction): void {
   throw module.source.error(at, "unsupported-directive", "thread-block clusters are not supported", remedy);
 }
 
-function prefersFlushing(graph: CallGraph): boolean {
-  const mnemonics = new Set<Mnemonic>();
-  graph.forEachInstruction(({ mnemonic }) => mnemonics.add(mnemonic));
+function prefersFlushing({ mnemonics }: CallGraph): boolean {
   const wishes = Array.from(mnemonics, (mnemonic) => findLowering(mnemonic.form)?.subnormals?.(mnemonic));
   return wishes.includes("flushed") && !wishes.includes("kept");
 }

@@ -1,7 +1,8 @@
-import type { Block } from "./flow-graph.js";
+import type { Block, FlowGraph } from "./flow-graph.js";
 
 /** A natural loop. */
 export interface Loop {
+  readonly header: Block;
   /** The blocks that jump back to its header. */
   readonly latches: readonly Block[];
   readonly blocks: ReadonlySet<Block>;
@@ -19,9 +20,24 @@ function loopAt(header: Block): Loop | undefined {
   if (header.loop) return header.loop;
   const latches = header.predecessors.filter((predecessor) => header.dominates(predecessor));
   if (latches.length === 0) return undefined;
+  return (header.loop = loopBetween(header, latches));
+}
+
+function loopBetween(header: Block, latches: readonly Block[]): Loop {
   const blocks = new Set([header, ...latches]);
-  for (const block of blocks) if (block !== header) for (const each of block.predecessors) blocks.add(each);
-  return (header.loop = { latches, blocks });
+  for (const block of blocks) {
+    if (block !== header) for (const each of block.predecessors) if (each.order > header.order) blocks.add(each);
+  }
+  return { header, latches, blocks };
+}
+
+/** The loops that hold one of `members`. A loop that can be entered in several places counts too, under its first block. */
+export function cyclesOf({ blocks }: FlowGraph, members: ReadonlySet<Block>): Loop[] {
+  return blocks.flatMap((header) => {
+    const latches = header.predecessors.filter(({ order }) => order >= header.order);
+    const loop = latches.length > 0 ? loopBetween(header, latches) : undefined;
+    return loop && [...loop.blocks].some((block) => members.has(block)) ? loop : [];
+  });
 }
 
 /** The block that follows a loop, if the loop is left only at the end of a round and nothing else leads there. */

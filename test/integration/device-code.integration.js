@@ -15,6 +15,7 @@ for (const [release, name, ...flags] of [
   [13.2, "algorithms", "-arch=sm_86"],
   [12.9, "cub", ptxFor(86)],
   [12.9, "debug", "-G", ptxFor(86)],
+  [12.9, "waiting", ptxFor(86)],
 ]) {
   test(`${name}.cu, by nvcc ${release} ${flags.join(" ")}`, async () => {
     assertPrintsRecorded(await precompiled(release, name, flags), name);

@@ -1,0 +1,173 @@
+// Finds the forks at which lockstep fails: where the lanes of one arm would wait for lanes that are held back in another.
+import type { Instruction } from "../../ptx-frontend/index.js";
+import type { Block, FlowGraph } from "../lowering/flow-graph.js";
+import { cyclesOf, type Loop } from "../lowering/loops.js";
+import { Control, forksOf, leadingTo, type Arm } from "./control.js";
+import { Definitions } from "./definitions.js";
+import { Divergence, LANES, ROWS, WARPS } from "./divergence.js";
+import { PRIVATE_FORMS } from "./forms.js";
+import { kindOf, maskOf, mayNeedScheduling, mayRelease, roleOf, type Role } from "./roles.js";
+import { awaitedPolls } from "./waits.js";
+
+export interface Hazard {
+  readonly fork: Block;
+  /** `spin`, or the kind of the meetings or barriers. */
+  readonly cause: string;
+  /** The blocks from which a lane may yet do what is waited for. Absent if all is settled at the fork's join. */
+  readonly pending?: ReadonlySet<Block>;
+}
+
+interface Site {
+  readonly instruction: Instruction;
+  readonly block: Block;
+}
+
+const blocksOf = (sites: readonly Site[]): Block[] => sites.map(({ block }) => block);
+const isNoBarrier = ({ statements: [first] }: Block): boolean => !first || roleOf(first) !== "barrier";
+
+export class Hazards {
+  readonly control: Control;
+  /** The blocks at which a thread polls for what it waits for. */
+  readonly waits = new Set<Block>();
+  private readonly sites: Record<Role, Site[]> = { meeting: [], barrier: [], aligned: [], poll: [], fence: [] };
+  private readonly pollingLoops: readonly Loop[];
+  private readonly releases: readonly Block[];
+  private readonly live: ReadonlySet<Block>;
+  private knownDefinitions: Definitions | undefined;
+  private knownDivergence: Divergence | undefined;
+
+  constructor(
+    flow: FlowGraph,
+    /** Whether a wave holds two warps. */
+    private readonly pairsWarps: boolean,
+  ) {
+    const { sites } = this;
+    for (const block of flow.blocks) {
+      for (const instruction of block.statements) {
+        const role = roleOf(instruction);
+        if (role && instruction.kind === "instruction") sites[role].push({ instruction, block });
+      }
+    }
+    const polling = blocksOf([...sites.poll.filter(({ instruction }) => this.mayWaitOn(instruction)), ...sites.fence]);
+    this.pollingLoops = polling.length > 0 ? cyclesOf(flow, new Set(polling)) : [];
+    this.releases =
+      this.pollingLoops.length > 0 ? flow.blocks.filter(({ statements }) => statements.some(mayRelease)) : [];
+    this.live = leadingTo([
+      ...blocksOf([...sites.meeting, ...sites.barrier]),
+      ...this.pollingLoops.map(({ header }) => header),
+      ...this.releases,
+    ]);
+    this.control = new Control(flow.blocks, this.live);
+  }
+
+  get definitions(): Definitions {
+    return (this.knownDefinitions ??= new Definitions(this.live));
+  }
+
+  find(): Hazard[] {
+    const kinds = new Map<string, Site[]>();
+    for (const site of [...this.sites.meeting, ...this.sites.barrier]) {
+      if (!mayNeedScheduling(site.instruction.mnemonic, this.pairsWarps)) continue;
+      const kind = kindOf(site.instruction);
+      if (kinds.get(kind)?.push(site) === undefined) kinds.set(kind, [site]);
+    }
+    return [...this.spins(), ...[...kinds].flatMap(([kind, sites]) => this.missedMeetings(kind, sites))];
+  }
+
+  /** Whether the lanes of a wave may take different ways there. */
+  partsWave(fork: Block): boolean {
+    return this.parts(fork, this.pairsWarps ? WARPS : ROWS);
+  }
+
+  private parts(fork: Block, level: number): boolean {
+    return (this.knownDivergence ??= new Divergence(this.control, this.definitions)).ofFork(fork) >= level;
+  }
+
+  /** A whole warp waits at a counted barrier, so it holds up nobody unless it shares its wave. */
+  private mayWaitOn({ mnemonic, destinations }: Instruction): boolean {
+    if (mnemonic.form === PRIVATE_FORMS.testRound) return this.pairsWarps;
+    return destinations.some((operand) => operand.kind !== "register" || operand.reads > 0);
+  }
+
+  /** One arm spins, and another leads to a write before the next barrier. */
+  private spins(): Hazard[] {
+    const fences = new Set(blocksOf(this.sites.fence));
+    for (const loop of this.pollingLoops) {
+      const isFenced = [...loop.blocks].some((block) => fences.has(block));
+      const mayPoll = (each: Instruction): boolean =>
+        roleOf(each) === "poll" ? this.mayWaitOn(each) : isFenced && loadsSharedMemory(each);
+      for (const block of awaitedPolls(loop, mayPoll, this.control, this.definitions)) this.waits.add(block);
+    }
+    if (this.waits.size === 0) return [];
+    const pending = leadingTo(this.releases, isNoBarrier);
+    const forks = this.forksBetween(this.control.enclosing(this.waits), ({ entry }) => pending.has(entry));
+    return forks.filter((fork) => this.partsWave(fork)).map((fork) => ({ fork, cause: "spin", pending }));
+  }
+
+  /** Two arms hold a site, or one does and the lanes of another go on to a later one. */
+  private missedMeetings(cause: string, sites: readonly Site[]): Hazard[] {
+    const { control } = this;
+    const enclosing = control.enclosing(blocksOf(sites));
+    if (enclosing.size === 0) return [];
+    const isBarrier = cause.startsWith("barrier");
+    const waitsForWarps = isBarrier && this.pairsWarps;
+    const ahead = (some: readonly Site[]): Set<Block> => leadingTo(blocksOf(some), isNoBarrier);
+
+    const inTwoArms = this.forksBetween(enclosing, (arm) => enclosing.has(arm)).filter((fork) =>
+      this.parts(fork, waitsForWarps ? WARPS : ROWS),
+    );
+    const groups = isBarrier ? (waitsForWarps ? [sites] : []) : this.byConstantMask(sites, enclosing);
+    const inOneArm = groups.flatMap((group) => {
+      const pending = ahead(group);
+      return this.forksBetween(control.enclosing(blocksOf(group)), ({ entry }) => pending.has(entry));
+    });
+    const forks = new Set([
+      ...inTwoArms,
+      ...inOneArm.filter((fork) => this.parts(fork, waitsForWarps ? WARPS : LANES)),
+    ]);
+    if (forks.size === 0) return [];
+    const counts = this.countSites(sites, enclosing);
+    const pending = leadingTo(blocksOf(sites), (block) => isBarrier || isNoBarrier(block));
+    return Array.from(forks, (fork) => ({ fork, cause, ...(Number.isNaN(counts.get(fork)) && { pending }) }));
+  }
+
+  /** A mask that is computed is taken to name only lanes that come the same way, if just one arm uses it. */
+  private byConstantMask(sites: readonly Site[], enclosing: ReadonlySet<Arm>): Site[][] {
+    if (!forksOf(enclosing).some((fork) => this.parts(fork, LANES))) return [];
+    const groups = new Map<number | undefined, Site[]>();
+    for (const site of sites) {
+      const mask = this.definitions.constantOf(maskOf(site.instruction));
+      if (groups.get(mask)?.push(site) === undefined) groups.set(mask, [site]);
+    }
+    groups.delete(undefined);
+    return [...groups.values()];
+  }
+
+  /** The forks of `arms` that have another arm which passes `test`. */
+  private forksBetween(arms: ReadonlySet<Arm>, test: (other: Arm) => boolean): Block[] {
+    return forksOf(arms).filter((fork) => {
+      const all = this.control.armsOf(fork);
+      const [own, others] = [all.filter((arm) => arms.has(arm)), all.filter(test)];
+      return others.some((other) => own.length > 1 || other !== own[0]);
+    });
+  }
+
+  /** How many sites a lane passes between each fork and its join, or NaN if that depends on its way. */
+  private countSites(sites: readonly Site[], enclosing: ReadonlySet<Arm>): Map<Block, number> {
+    const own = new Map<Block, number>();
+    for (const { block } of sites) own.set(block, (own.get(block) ?? 0) + 1);
+    // A fork that is met before it is counted lies in a loop.
+    const counts = new Map(forksOf(enclosing).map((fork) => [fork, NaN]));
+    for (const fork of [...counts.keys()].sort((a, b) => b.order - a.order)) {
+      const [first = NaN, ...others] = this.control
+        .armsOf(fork)
+        .map(({ blocks }) => blocks.reduce((sum, block) => sum + (own.get(block) ?? 0) + (counts.get(block) ?? 0), 0));
+      if (others.every((count) => count === first)) counts.set(fork, first);
+    }
+    return counts;
+  }
+}
+
+function loadsSharedMemory({ mnemonic: { opcode, modifiers } }: Instruction): boolean {
+  return opcode === "ld" && !modifiers.nc && !/^(?:local|param|const)/.test(modifiers.space ?? "");
+}

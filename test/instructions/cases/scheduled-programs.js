@@ -1,0 +1,87 @@
+// Random programs in which every thread goes through one script of meetings, each by a way of its own, and takes locks
+// in between. CASE_PROGRAMS asks for more.
+import { Random } from "../operands.js";
+import {
+  BARRIERS,
+  bit,
+  either,
+  inFunction,
+  LOCKS,
+  MEETINGS,
+  mix,
+  oneToFourTimes,
+  repeat,
+  waitingKernel,
+} from "../waiting.js";
+
+const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 8);
+/** An H200 ends these with an illegal instruction or address. */
+const FAULTING = [3, 4];
+
+class Program {
+  functions = [];
+
+  constructor(random) {
+    this.random = random;
+  }
+
+  script() {
+    const { random } = this;
+    const meetings = Object.values(MEETINGS).map((meet) => (n) => meet(-1, n));
+    return Array.from({ length: 1 + random.below(4) }, () => ({
+      meet: random.pick(random.below(4) ? meetings : Object.values(BARRIERS)),
+      times: 1 + random.below(2),
+    }));
+  }
+
+  test() {
+    const { random } = this;
+    const [below, mask] = [random.pick([7, 32, 64, 80]), random.pick([1, 16, 32])];
+    return random.pick([
+      bit(random.below(32)),
+      `setp.lt.u32 %p6, %t, ${below};`,
+      `and.b32 %r20, %t, ${mask}; setp.eq.u32 %p6, %r20, 0;`,
+    ]);
+  }
+
+  /** Code that meets nobody. */
+  errand(depth) {
+    const { random } = this;
+    const lock = () => random.pick(Object.values(LOCKS))("");
+    const nested = [
+      () => either(this.test(), this.errand(depth - 1), this.errand(depth - 1)),
+      () => oneToFourTimes(random.below(30), this.errand(depth - 1)),
+    ];
+    return random.pick([() => mix(random.below(99)), () => "", lock, ...(depth > 0 ? nested : [])])();
+  }
+
+  perform(script, depth) {
+    const { random } = this;
+    const again = (part = script) => this.perform(part, depth - 1);
+    if (depth <= 0 || script.length === 0) {
+      const acts = script.map(({ meet, times }) => repeat(times, meet(random.below(24))));
+      return acts.join("\n") + (random.below(3) ? "" : this.errand(1));
+    }
+    const [cut, test] = [random.below(script.length + 1), this.test()];
+    const [head, tail] = [script.slice(0, cut), script.slice(cut)];
+    return random.pick([
+      () => again(head) + again(tail),
+      () => either(test, again(), again()),
+      () => either(test, again(head)) + either(test, again(tail), again()),
+      () => this.call(again()),
+    ])();
+  }
+
+  call(body) {
+    const { definition, call } = inFunction(`part${this.functions.length}`, body);
+    this.functions.push(definition);
+    return call;
+  }
+}
+
+export default Array.from({ length: PROGRAMS }, (_, index) => {
+  const name = `scheduled program ${index}`;
+  const program = new Program(new Random(name));
+  const body = repeat(1 + (index % 2), program.perform(program.script(), 2 + (index % 2)));
+  return waitingKernel(name, body, { threads: 128, functions: program.functions.join("") });
+}).filter((_, index) => !FAULTING.includes(index));

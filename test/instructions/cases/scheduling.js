@@ -1,0 +1,211 @@
+// Threads of one warp, or of two neighbouring warps, that wait for each other.
+import {
+  addTo,
+  BARRIERS,
+  bit,
+  either,
+  inFunction,
+  LOCKS,
+  MEETINGS,
+  mix,
+  oneToFourTimes,
+  repeat,
+  throughBoard,
+  until,
+  waitingKernel,
+} from "../waiting.js";
+
+const { swap, ticket } = LOCKS;
+const shuffle = MEETINGS["shfl.bfly"];
+const IS_ODD_WARP = "and.b32 %r20, %t, 32; setp.ne.u32 %p6, %r20, 0;";
+const GATE = (count) =>
+  `.shared .align 8 .b64 gate; setp.eq.u32 %p0, %t, 0; @%p0 mbarrier.init.shared.b64 [gate], ${count}; bar.sync 0;`;
+
+/** Each thread waits until the word holds its `turn`, and passes its value on. */
+const inTurn = (turn) => `${until(`ld.volatile.shared.b32 %r21, [words]; setp.eq.u32 %p7, %r21, ${turn};`)} membar.cta;
+  ld.volatile.shared.b32 %r21, [words+32]; ${mix("%r21")} st.volatile.shared.b32 [words+32], %r0; membar.cta;
+  add.u32 %r21, ${turn}, 1; st.volatile.shared.b32 [words], %r21;`;
+const RAISE = "st.shared.b32 [words+32], 77; membar.cta; st.volatile.shared.b32 [words], 1;";
+const await_ = (load) =>
+  `${until(`${load} %r21, [words]; setp.ne.u32 %p7, %r21, 0;`)} membar.cta; ld.shared.b32 %r21, [words+32]; ${mix("%r21")}`;
+const AWAIT = await_("ld.volatile.shared.b32");
+const inBothOrders = (name, test, waiter, waker, setUp = "") => [
+  waitingKernel(`${name}, the waiter first`, setUp + either(test, waiter, waker)),
+  waitingKernel(`${name}, the waiter second`, setUp + either(`${test} not.pred %p6, %p6;`, waker, waiter)),
+];
+
+const locked = inFunction("locked", swap(""));
+const taken = inFunction("take", until("atom.shared.cas.b32 %r21, [words], 0, 1; setp.eq.u32 %p7, %r21, 0;"));
+const given = inFunction("give", "membar.cta; atom.shared.exch.b32 %r21, [words], 0;");
+const shuffled = inFunction("shuffled", shuffle(-1, 0));
+const turned = inFunction("turned", `${mix(3)} ${shuffle(-1, 1)}`);
+const leaving = inFunction("leaving", `${ticket("")} ${bit(3)} @%p6 exit;`);
+const barred = inFunction("barred", throughBoard("bar.sync 0;", 32));
+
+const locks = [
+  ...["swap", "versioned word"].map((name) => waitingKernel(`a lock by ${name}`, LOCKS[name](""), { threads: 96 })),
+  waitingKernel("nested locks", swap(ticket(""))),
+  waitingKernel("a lock in a loop of uneven length", oneToFourTimes(0, `${ticket("")} ${mix(1)}`)),
+  waitingKernel("a lock taken in both arms", either(bit(0), swap(""), `${mix(5)} ${swap("")}`)),
+  waitingKernel("a lock between barriers in a loop", repeat(3, `${swap("")} ${throughBoard("bar.sync 0;", 35)}`)),
+  waitingKernel("a lock inside a function", locked.call + mix(1) + locked.call, { functions: locked.definition }),
+  waitingKernel(
+    "a lock taken by one function and freed by another",
+    `${taken.call} ${addTo("words+32")} ${given.call}`,
+    {
+      functions: taken.definition + given.definition,
+    },
+  ),
+  waitingKernel("an exit after a lock in a function", leaving.call + MEETINGS["vote.ballot"](-1, 0), {
+    functions: leaving.definition,
+  }),
+  waitingKernel(
+    "a lock that three blocks share, freed just before the return",
+    `ld.param.u64 %d0, [outputs]; cvta.to.global.u64 %d0, %d0;
+     ${until("atom.acquire.gpu.global.cas.b32 %r21, [%d0+8], 0, 1; setp.eq.u32 %p7, %r21, 0;")}
+     ${addTo("%d0", "global")} st.release.gpu.global.b32 [%d0+8], 0; ret;`,
+    { blocks: 3 },
+  ),
+  waitingKernel(
+    "a lock whose loop holds the critical section",
+    `mov.pred %p0, 0; TRY: atom.shared.cas.b32 %r2, [words], 0, 1; setp.ne.u32 %p1, %r2, 0; @%p1 bra MISSED;
+     ${addTo("words+32")} membar.cta; atom.shared.exch.b32 %r2, [words], 0; mov.pred %p0, 1; MISSED: @!%p0 bra TRY;`,
+  ),
+  waitingKernel(
+    "a spin that is entered in two places",
+    `${bit(0)} @%p6 bra TRY; REST: nanosleep.u32 10; ld.volatile.shared.b32 %r2, [words]; setp.ne.u32 %p0, %r2, 0; @%p0 bra REST;
+     TRY: atom.shared.cas.b32 %r2, [words], 0, 1; setp.ne.u32 %p0, %r2, 0; @%p0 bra REST;
+     ${addTo("words+32")} membar.cta; atom.shared.exch.b32 %r2, [words], 0;`,
+  ),
+  waitingKernel(
+    "a matrix product after a lock",
+    `${swap("")} mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%r2, %r3}, {%r0}, {%r1}, {%r0, %r1}; ${mix("%r2")} ${mix("%r3")}`,
+  ),
+];
+
+const flags = [
+  waitingKernel("a flag handed up the lanes", inTurn("%t")),
+  waitingKernel("a flag handed down the lanes", `sub.u32 %r2, 63, %t; ${inTurn("%r2")}`),
+  waitingKernel("a flag handed from row to row", `mov.u32 %r2, %tid.y; ${inTurn("%r2")}`, { block: [1, 48, 1] }),
+  ...inBothOrders("a flag between arms", "setp.ne.u32 %p6, %t, 5;", AWAIT, RAISE),
+  ...inBothOrders("a flag between warps", "setp.lt.u32 %p6, %t, 32;", AWAIT, RAISE),
+  ...inBothOrders("a plain flag and a fence", "setp.ne.u32 %p6, %t, 5;", await_("membar.cta; ld.shared.b32"), RAISE),
+  ...inBothOrders(
+    "an mbarrier between arms",
+    "and.b32 %r20, %t, 1; setp.ne.u32 %p6, %r20, 0;",
+    `${until("mbarrier.try_wait.parity.shared.b64 %p7, [gate], 0;")} ld.shared.b32 %r21, [words+32]; ${mix("%r21")}`,
+    "red.shared.add.u32 [words+32], %r0; mbarrier.arrive.shared.b64 _, [gate];",
+    GATE(32),
+  ),
+];
+
+const QUARTERS = "and.b32 %r20, %t, 24; shl.b32 %r2, 255, %r20;";
+const meetings = [
+  ...Object.entries(MEETINGS).map(([name, meet]) =>
+    waitingKernel(`${name} in both arms`, either(bit(0), meet(-1, 0), `${mix(7)} ${meet(-1, 1)}`)),
+  ),
+  ...Object.entries(BARRIERS).map(([name, meet]) =>
+    waitingKernel(`${name} in both arms`, either(bit(0), meet(0), `${mix(7)} ${meet(1)}`), { threads: 128 }),
+  ),
+  waitingKernel(
+    "shuffles under opposite guards",
+    `${bit(0)} @%p6 shfl.sync.bfly.b32 %r0, %r0, 1, 31, -1; @!%p6 shfl.sync.bfly.b32 %r0, %r1, 2, 31, -1;`,
+  ),
+  waitingKernel(
+    "shuffles out of step",
+    `${either(bit(0), shuffle(-1, 0))} ${shuffle(-1, 1)} ${either(bit(0), "", shuffle(-1, 2))}`,
+  ),
+  waitingKernel(
+    "one shuffle in different rounds of a loop",
+    repeat(2, `${either(bit(0), shuffle(-1, 0))} xor.b32 %r1, %r1, 1;`),
+  ),
+  waitingKernel(
+    "loops that share out five votes",
+    `${oneToFourTimes(0, MEETINGS["vote.ballot"](-1, 0))} not.b32 %r1, %r1; ${oneToFourTimes(0, MEETINGS["vote.ballot"](-1, 1))}`,
+  ),
+  waitingKernel(
+    "three ways of an indexed branch",
+    `ways: .branchtargets A, B, C; rem.u32 %r2, %r1, 3; brx.idx %r2, ways;
+     A: ${shuffle(-1, 0)} bra JOIN; B: ${shuffle(-1, 1)} bra JOIN; C: ${shuffle(-1, 2)} JOIN:`,
+  ),
+  waitingKernel(
+    "a mask for each quarter of the warp",
+    QUARTERS + either(bit(0), MEETINGS["redux.add"]("%r2"), `${mix(1)} ${MEETINGS["redux.add"]("%r2")}`),
+  ),
+  waitingKernel(
+    "half a warp meets twice before the whole",
+    either(
+      "and.b32 %r20, %t, 16; setp.eq.u32 %p6, %r20, 0;",
+      `${either(bit(0), shuffle(0xffff, 0), shuffle(0xffff, 1))} ${shuffle(0xffff, 2)} ${shuffle(-1, 0)}`,
+      `shfl.sync.bfly.b32 %r0, %r0, 16, 31, -1;`,
+    ),
+  ),
+  waitingKernel(
+    "votes that wait for lanes to exit",
+    either(bit(0), MEETINGS["vote.ballot"](-1, 0), `${bit(1)} @%p6 exit; ${MEETINGS["vote.ballot"](-1, 1)}`),
+  ),
+  waitingKernel(
+    "a function that shuffles, called in both arms",
+    either(bit(0), shuffled.call, mix(2) + shuffled.call),
+    {
+      functions: shuffled.definition,
+    },
+  ),
+  waitingKernel(
+    "functions that shuffle, called through a pointer",
+    `mov.u64 %d0, shuffled; mov.u64 %d1, turned; ${bit(0)} selp.b64 %d0, %d0, %d1, %p6;
+     shape: .callprototype (.param .b32 _) _ (.param .b32 _, .reg .b32 _, .reg .b32 _);
+     ${shuffled.call.replace("shuffled, (given, %r1, %t)", "%d0, (given, %r1, %t), shape")}`,
+    { functions: shuffled.definition + turned.definition },
+  ),
+  waitingKernel(
+    "a shuffle in both arms, by rows of 8",
+    either(
+      "mov.u32 %r20, %tid.y; and.b32 %r20, %r20, 1; setp.ne.u32 %p6, %r20, 0;",
+      "shfl.sync.bfly.b32 %r0, %r0, 8, 31, -1;",
+      "shfl.sync.bfly.b32 %r0, %r1, 8, 31, -1;",
+    ),
+    { block: [8, 8, 1] },
+  ),
+  waitingKernel(
+    "a product that is summed after a shuffle",
+    either(
+      bit(0),
+      ...[1, 2].map(
+        (step) => `{ .reg .f32 a, b, product; cvt.rn.f32.u32 a, %r0; cvt.rn.f32.u32 b, %r1; mul.f32 product, a, b;
+          mul.rn.f32 b, a, b; shfl.sync.bfly.b32 %r2, %r0, ${step}, 31, -1; sub.f32 %r0, product, b; xor.b32 %r0, %r0, %r2; }`,
+      ),
+    ),
+  ),
+];
+
+const exchange = (partner) => throughBoard("bar.sync 0;", partner);
+const warps = [
+  waitingKernel("warps at different barriers", either(IS_ODD_WARP, exchange(32), mix(1) + exchange(33)), {
+    threads: 128,
+  }),
+  waitingKernel(
+    "warps that reach barriers out of step",
+    `${either(IS_ODD_WARP, exchange(32))} ${exchange(33)} ${either(IS_ODD_WARP, "", exchange(34))}`,
+    { threads: 128 },
+  ),
+  waitingKernel("warps that call a barrier from two places", either(IS_ODD_WARP, barred.call, mix(1) + barred.call), {
+    threads: 192,
+    functions: barred.definition,
+  }),
+  waitingKernel(
+    "a warp that feeds its neighbour",
+    either(
+      IS_ODD_WARP,
+      repeat(3, `red.shared.add.u32 [words+32], %r0; bar.arrive 1, 64; ${mix(1)} bar.sync 2, 64;`),
+      repeat(3, `bar.sync 1, 64; ld.shared.b32 %r21, [words+32]; ${mix("%r21")} bar.arrive 2, 64;`),
+    ),
+  ),
+  waitingKernel(
+    "a barrier for the even warps and one for the odd",
+    `bfe.u32 %r2, %t, 5, 1; add.u32 %r2, %r2, 1; ${repeat(3, throughBoard("bar.sync %r2, 64;", 64))}`,
+    { threads: 128 },
+  ),
+];
+
+export default [...locks, ...flags, ...meetings, ...warps];
