@@ -115,6 +115,7 @@ typedef struct {
 struct Instruction {
   Execute *execute; /* Null for a hint, which does nothing. */
   uint64_t address;
+  unsigned position;     /* In its run, counting hints. */
   uint16_t vgprs, agprs; /* One more than the highest that it names. */
   uint8_t use_count;
   Span uses[9]; /* Registers on which no load may be outstanding. */

@@ -57,7 +57,7 @@ const Run *program_decode(Program *program, uint64_t address, const char *kernel
   for (bool last = false; !last && draft->count < MAX_RUN; draft->length++) {
     Decoder decoder = {.program = program, .kernel = kernel, .out = &draft->instructions[draft->count]};
     decoder.generation = program->target->generation;
-    *decoder.out = (Instruction){.address = draft->end};
+    *decoder.out = (Instruction){.address = draft->end, .position = draft->length};
     decode_one(&decoder);
     draft->end += decoder.size;
     draft->count += decoder.out->execute != NULL;

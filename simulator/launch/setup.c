@@ -255,6 +255,7 @@ void block_start(Block *block, const Launch *launch, uint64_t index, RegionCache
     wave->regions = regions;
     wave->program = region_cache_find(regions, kernel->entry)->program;
     wave->barrier_signalled = wave->barrier_complete = false;
+    wave->first_steps = 0;
     wave->progress = (Progress){0};
     wave->counters = (Counters){0};
     wave->hardware_id = hardware_id(wave, i, (uint32_t)(index % MULTIPROCESSORS));

@@ -6,6 +6,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* Hardware lets waves leave a barrier together, and real kernels count on it: llama.cpp's softmax reads a word just
+ * after one, and overwrites it before the next. So each wave takes this many steps before any takes a whole turn. */
+enum { STEPS_AFTER_BARRIER = 32 };
+
 void fault(const Wave *wave, const char *format, ...) {
   char problem[512];
   va_list arguments;
@@ -47,6 +51,7 @@ void wave_signal_barrier(Wave *wave) {
 }
 
 void wave_await_barrier(Wave *wave) {
+  wave->first_steps = wave->block->alive > 1 ? STEPS_AFTER_BARRIER : 0;
   if (wave->barrier_complete || wave->block->wave_count == 1)
     wave->barrier_complete = false;
   else if (wave->barrier_signalled)
@@ -85,12 +90,22 @@ static const Run *next_run(Wave *wave) {
   return program_run_at(wave->program, wave->pc, wave->kernel);
 }
 
+/* How much of the run is within the short turn. */
+static unsigned take_first_steps(Wave *wave, const Run *run) {
+  unsigned count = (unsigned)smaller(run->count, wave->first_steps);
+  wave->first_steps -= count;
+  if (wave->first_steps == 0) wave->state = YIELDED;
+  if (count < run->count) wave->pc = run->instructions[count].address;
+  return count;
+}
+
 uint64_t wave_run(Wave *wave) {
   uint64_t executed = 0;
-  while (wave->state == RUNNING && wave->progress.budget > 0) {
+  while (wave->state == RUNNING && (wave->progress.budget > 0 || wave->first_steps)) {
     const Run *run = next_run(wave);
     wave->pc = run->end;
-    for (const Instruction *in = run->instructions, *end = in + run->count; in < end; in++) {
+    unsigned count = wave->first_steps ? take_first_steps(wave, run) : run->count;
+    for (const Instruction *in = run->instructions, *end = in + count; in < end; in++) {
       wave->current = in;
       if (in->vgprs > wave->vgpr_count || in->agprs > wave->agpr_count) fault_on_missing_register(wave, in);
       if (wave->counters.awaited_results)
@@ -98,8 +113,9 @@ uint64_t wave_run(Wave *wave) {
           if (counters_await(&wave->counters, in->uses[i])) fault_on_early_use(wave, in->uses[i]);
       in->execute(wave, in);
     }
-    executed += run->length;
-    wave->progress.budget -= run->length;
+    unsigned length = count < run->count ? run->instructions[count].position : run->length;
+    executed += length;
+    wave->progress.budget -= length;
   }
   if (wave->state == YIELDED) wave->state = RUNNING;
   return executed;

@@ -79,6 +79,7 @@ typedef struct {
   uint8_t *scratch; /* Each lane's bytes lie together, scratch_stride apart. */
   uint32_t scratch_size, scratch_stride;
   bool barrier_signalled, barrier_complete;
+  unsigned first_steps; /* Instructions left of its short turn after a barrier. */
   Progress progress;
   Counters counters;
 } Wave;

@@ -23,6 +23,13 @@ for (const target of ["gfx906", ...GENERATIONS]) {
     );
   });
 
+  test(`${target}: waves leave a barrier together`, () => {
+    assert.equal(
+      run("reused_words", 256, { block: 256 }),
+      range(256, (i) => (i + 64) % 256),
+    );
+  });
+
   test(`${target}: a block may wait for later ones`, () => {
     assert.equal(
       run("chain", 200, { grid: 200 }),
@@ -83,6 +90,11 @@ test("waiting for a block that the device has no room for is a deadlock", () => 
 test("executed instructions are counted for every wave, hints included", () => {
   const object = assemble("gfx1100", { four: "s_nop 0; v_mov_b32 v0, 0; s_mov_b32 s0, 0" });
   assert.match(attempt(object, "four", { grid: 5, block: 33 }).stderr, /four: 40 instructions/);
+});
+
+test("the short turn after a barrier loses no instruction from the count", () => {
+  const object = assemble("gfx1100", { long: `s_barrier; ${"s_nop 0; v_mov_b32 v0, 0; ".repeat(40)}s_nop 0` });
+  assert.match(attempt(object, "long", { block: 64 }).stderr, /long: 166 instructions/);
 });
 
 test.run();

@@ -27,6 +27,19 @@ KERNEL(block_sums, uint32_t) {
   if (THREAD == 0) data[INDEX] = partial[0];
 }
 
+/* A race that hardware forgives: with no barrier between, each wave reads its neighbour's word, and later writes its
+ * own. */
+KERNEL(reused_words, uint32_t) {
+  SHARED_ARRAY(volatile uint32_t, words, 256);
+  words[THREAD] = THREAD;
+  barrier();
+  uint32_t seen = words[(THREAD + 64) % 256];
+#pragma unroll
+  for (int i = 0; i < 40; i++) __asm__ volatile("v_mov_b32 %0, %0" : "+v"(seen)::"memory");
+  words[THREAD] = 0;
+  data[THREAD] = seen;
+}
+
 /* Each block waits for the next, so all must be resident. */
 KERNEL(chain, uint32_t) {
   if (THREAD != 0) return;
