@@ -6,7 +6,7 @@ export const LAYERS = 2;
 export const CONTEXT = 512;
 export const VOCABULARY = 256;
 /** A row is a whole number of Q4_K's blocks of 256. The heads are Llama 3's: 128 wide, four to a key. */
-const [WIDTH, FEED_FORWARD, HEAD, HEADS, KEY_HEADS] = [256, 512, 128, 4, 1];
+const [WIDTH, FEED_FORWARD, HEAD, HEADS, KEY_HEADS] = [256, 768, 128, 4, 1];
 
 const SPECIAL_TOKENS = ["<unk>", "<s>", "</s>", "<0x0A>"];
 const [NORMAL, UNKNOWN, CONTROL, BYTE] = [1, 2, 3, 6];
