@@ -9,8 +9,8 @@ const UNDERESTIMATE = 1 - 2 ** -20;
 const TRUSTED_BITS = 19;
 
 function approximate(ir: Builder, value: Value): Value {
-  const half = (word: Value): Value => ir.cast("uitofp", ir.resize(word, i32), f32);
-  return fma(ir, half(ir.lshr(value, 32)), powerOfTwo(f32, 32), half(value));
+  const [low, high] = ir.unpack(value, i32).map((word) => ir.cast("uitofp", word, f32)) as [Value, Value];
+  return fma(ir, high, powerOfTwo(f32, 32), low);
 }
 
 /** Takes about 19 bits of the quotient in each round, so most divisions need one. `divisor` must not be zero. */

@@ -75,8 +75,23 @@ const PERMUTE_MODES: Partial<Record<string, bigint>> = {
   rc16: 0x3232_1010_3232_1010n,
 };
 
+/** For a constant selector that wants signs, of one word's bytes. Packed saturating arithmetic is made of these. */
+function permuteSigns(ir: Builder, [a, b]: readonly [Value, Value], selector: bigint): Value | undefined {
+  const nibbles = [0n, 4n, 8n, 12n].map((shift) => Number((selector >> shift) & 15n));
+  const words = new Set(nibbles.map((nibble) => (nibble & 4 ? b : a)));
+  const [word] = words;
+  if (!word || words.size > 1 || nibbles.every((nibble) => nibble < 8)) return undefined;
+  // Selectors 8 to 11 give the signs of odd bytes, so the shifted word brings those of the even ones.
+  const choose = (nibble: number): number =>
+    nibble < 8 ? 4 + (nibble & 3) : 8 + 2 * (nibble & 1) + ((nibble >> 1) & 1);
+  const selectors = nibbles.reduce((bytes, nibble, place) => bytes | (choose(nibble) << (8 * place)), 0);
+  return ir.intrinsic(i32, "amdgcn.perm", word, ir.shl(word, 8), selectors);
+}
+
 function permute({ ir, modifiers, a, b, c }: Site): Value {
   const table = PERMUTE_MODES[modifiers.mode ?? ""];
+  const short = table === undefined && c.constant !== undefined && permuteSigns(ir, [a, b], c.constant);
+  if (short) return short;
   const nibbles = table === undefined ? c : ir.resize(ir.lshr(table, ir.resize(ir.shl(ir.and(c, 3), 4), i64)), i32);
   // v_perm_b32 takes a byte for each selector, and its high word first.
   const spread = (value: Value, by: number, mask: number): Value => ir.and(ir.or(value, ir.shl(value, by)), mask);

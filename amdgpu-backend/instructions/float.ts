@@ -3,7 +3,7 @@ import { contractedOperands, offerFactors } from "../idioms/contraction.js";
 import { flushedQuotient, fusedSum, product, quotient, squareRoot, sum } from "../idioms/directed-rounding.js";
 import { floatExtreme } from "../idioms/float-extremes.js";
 import { widen } from "../idioms/float-formats.js";
-import { floatResults } from "../idioms/float-uses.js";
+import { floatResults, type Use } from "../idioms/float-uses.js";
 import { copySign, eachElement, fabs, one, saturate, twice } from "../idioms/floats.js";
 import { roundingOf } from "../idioms/rounding.js";
 import { flush, flushByDouble, flushOperand, flushResult } from "../idioms/subnormals.js";
@@ -38,6 +38,23 @@ function checksUnderflow({ frame, instruction, modifiers }: Site, ...factors: Va
   return uses.some(({ user }) => user.kind === "instruction" && user.mnemonic.opcode === "st");
 }
 
+/** Whether only operations that the hardware flushes see the result, so that it need not be flushed if LLVM folds it. */
+function isFlushedOnUse({ frame, instruction }: Site, operands: readonly Value[]): boolean {
+  if (!frame.plan.flushesSubnormals || operands.some(({ constant }) => constant !== undefined)) return false;
+  const results = floatResults(frame);
+  const { uses = [], escapes = true } = results.get(instruction) ?? {};
+  const flushes = ({ user }: Use): boolean => {
+    if (user.kind !== "instruction" || !results.has(user)) return false;
+    const { ftz, type, round } = user.mnemonic.modifiers;
+    return ftz !== undefined && type === "f32" && roundingOf(round) === "rn";
+  };
+  return !escapes && uses.every(flushes);
+}
+
+function flushProduct(site: Site, result: Value, ...operands: Value[]): Value {
+  return site.modifiers.ftz && isFlushedOnUse(site, operands) ? result : flushResult(site, result);
+}
+
 function multiply(site: Site): Value {
   const { ir, modifiers } = site;
   const values = operands(site);
@@ -45,7 +62,7 @@ function multiply(site: Site): Value {
   offerFactors(site, values);
   return compute(site, values, (a, b) => {
     const result = product(ir, a, b, rounding);
-    if (!checksUnderflow(site, a, b)) return flushResult(site, result);
+    if (!checksUnderflow(site, a, b)) return flushProduct(site, result, a, b);
     return flushByDouble(ir, result, product(ir, twice(ir, a), b, rounding));
   });
 }
@@ -55,7 +72,7 @@ function multiplyAdd(site: Site, values: readonly Value[]): Value {
   const rounding = roundingOf(modifiers.round);
   return compute(site, values, (a, b, c) => {
     const result = fusedSum(ir, a, b, c, rounding);
-    if (!checksUnderflow(site, a, b)) return flushResult(site, result);
+    if (!checksUnderflow(site, a, b)) return flushProduct(site, result, a, b, c);
     return flushByDouble(ir, result, fusedSum(ir, twice(ir, a), b, twice(ir, c), rounding));
   });
 }

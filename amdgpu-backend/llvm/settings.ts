@@ -12,7 +12,6 @@ export const CODEGEN_LEVEL = 2;
 export const LLVM_OPTIONS: readonly string[] = [
   // Strength reduction and reassociation: the compiler that wrote the PTX has done them.
   "-amdgpu-scalar-ir-passes=0",
-  "-disable-lsr",
   // These take a tenth of the time, and change one instruction in a thousand.
   "-amdgpu-use-aa-in-codegen=0",
   "-combiner-store-merging=0",

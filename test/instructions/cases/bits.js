@@ -1,4 +1,4 @@
-import { expand, forms } from "../kernels.js";
+import { expand, forms, modelled } from "../kernels.js";
 
 const TABLES = Array.from({ length: 24 }, (_, index) => (index * 107 + 1) & 255).join("|");
 const sources = {
@@ -6,7 +6,20 @@ const sources = {
   byte: (random) => BigInt(random.below(random.pick([70, 256]))),
 };
 
+/** A line and its answer, for a constant selector with only one source. */
+function permutation(selector) {
+  const byte = (word, nibble) => (word >> (8n * (nibble & 3n))) & 255n;
+  const choose = (word, nibble) => (nibble < 8n ? byte(word, nibble) : 255n * (byte(word, nibble) >> 7n));
+  const permute = (a, b) =>
+    [0n, 4n, 8n, 12n].reduce((result, at) => {
+      const nibble = (BigInt(selector) >> at) & 15n;
+      return result | (choose(nibble & 4n ? b : a, nibble) << (2n * at));
+    }, 0n);
+  return [`prmt.b32 =b32, $b32:random, $b32:random, ${selector}`, permute];
+}
+
 export default [
+  modelled("prmt for the signs of one word", [0xba98, 0x89ab, 0x8880, 0xa2b3, 0xd5e7, 0x4c6f].map(permutation)),
   forms(
     "logic",
     expand(
