@@ -71,10 +71,11 @@ function describeKernel(kernel: PtxFunction): KernelSignature {
 }
 
 const BYTES_PER_STATEMENT = 32;
+const COMMENT_THAT_MAY_COUNT = /\/\*|\/\/[^\n;/]*[;/]/;
 
 /** By statements, not length: comments, line ends and long names must not change how kernels are batched. */
 function weigh(body: string): number {
-  const code = body.includes("/") ? body.replace(/\/\/[^\n]*|\/\*[^]*?\*\//g, "") : body;
+  const code = COMMENT_THAT_MAY_COUNT.test(body) ? body.replace(/\/\/[^\n]*|\/\*[^]*?\*\//g, "") : body;
   let statements = 1;
   for (let at = code.indexOf(";"); at >= 0; at = code.indexOf(";", at + 1)) statements++;
   return statements * BYTES_PER_STATEMENT;

@@ -1,6 +1,7 @@
 // Writes out every PTX entry of every image, as `cuobjdump -xptx all` does.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, rmSync, writeFile } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { readAllPtx } from "../fatbin/index.js";
 import { scanFile } from "../scanner/index.js";
 import { UsageError } from "./errors.js";
@@ -39,30 +40,36 @@ export async function extract(
     }
   }
 
-  await eachStep("scan", inputs.files, options, ({ path: file }) => {
+  // One entry is written while the next is unpacked.
+  let writing = Promise.resolve();
+  await eachStep("scan", inputs.files, options, async ({ path: file }) => {
     const scanned = scanFile(file);
     problems.push(...scanned.problems);
     const stem = Buffer.from(basename(file)).toString("utf8", 0, LONGEST_STEM);
     for (const image of scanned.images) {
-      orProblem(problems, () => {
-        for (const { target, text } of readAllPtx(image)) {
-          const path = freePath(`${stem}.${image.index}.${/^sm_\d{1,4}[af]?$/.test(target) ? target : "unknown"}`);
-          write(directory, path, text);
-          extracted.push({ path, file, fatbin: image.index });
-        }
-      });
+      const entries = readAllPtx(image);
+      for (let entry; (entry = orProblem(problems, () => entries.next()))?.done === false;) {
+        const { target, text } = entry.value;
+        const path = freePath(`${stem}.${image.index}.${/^sm_\d{1,4}[af]?$/.test(target) ? target : "unknown"}`);
+        await writing;
+        writing = write(directory, path, text);
+        extracted.push({ path, file, fatbin: image.index });
+      }
     }
+    await writing;
   });
   options.signal?.throwIfAborted();
   return { schemaVersion: SCHEMA_VERSION, ok: problems.length === 0, extracted, problems };
 }
 
 /** Replaces the name, and so never writes through a link. */
-function write(directory: string, path: string, text: Buffer): void {
+async function write(directory: string, path: string, text: Buffer): Promise<void> {
   try {
     mkdirSync(directory, { recursive: true });
     rmSync(path, { force: true });
-    writeFileSync(path, text, { flag: "wx" });
+    // Opened here, so that the writing has begun when this returns.
+    const file = openSync(path, "wx");
+    await promisify(writeFile)(file, text).finally(() => closeSync(file));
   } catch (error) {
     throw new UsageError(`cannot extract to ${directory}: ${(error as Error).message}`);
   }

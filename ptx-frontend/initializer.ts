@@ -20,6 +20,8 @@ export interface Initializer {
   readonly addresses: readonly AddressInitializer[];
 }
 
+const [ZERO, COMMA, SPACE] = [0x30, 0x2c, 0x20];
+
 export function skipInitializer(lexer: Lexer): void {
   if (lexer.is("{")) lexer.skipBlock();
   else while (!lexer.is(",") && !lexer.is(";") && !lexer.is("}") && !lexer.isKind("end")) lexer.next();
@@ -81,10 +83,15 @@ class InitializerParser {
   private list(dimension: number, start: number): number {
     const { lexer } = this;
     const { shape, name } = this.variable;
+    const length = shape[dimension] ?? 1;
+    const isRow = dimension >= shape.length - 1;
     let offset = start;
     eachItem(lexer, (index) => {
-      if (index >= (shape[dimension] ?? 1)) throw lexer.error(`too many initial values for ${quote(name)}`);
-      if (dimension < shape.length - 1) offset = lexer.nested(() => this.list(dimension + 1, offset));
+      if (isRow && this.elementSize === 1) offset = this.plainBytes(offset, start + length);
+      if ((isRow ? (offset - start) / this.elementSize : index) >= length) {
+        throw lexer.error(`too many initial values for ${quote(name)}`);
+      }
+      if (!isRow) offset = lexer.nested(() => this.list(dimension + 1, offset));
       else {
         this.element(offset);
         offset += this.elementSize;
@@ -93,21 +100,33 @@ class InitializerParser {
     return offset;
   }
 
+  /** Most of a large table is decimal bytes, each with its comma. This reads a run of them without making tokens. */
+  private plainBytes(start: number, end: number): number {
+    const { lexer } = this;
+    const { text } = lexer.source;
+    let [offset, next] = [start, lexer.at];
+    while (offset < end) {
+      let [at, value] = [next, 0];
+      for (let digit; (digit = text.charCodeAt(at) - ZERO) >= 0 && digit <= 9; at++) value = 10 * value + digit;
+      const isOctal = at - next > 1 && text.charCodeAt(next) === ZERO;
+      if (at === next || value > 255 || isOctal || text.charCodeAt(at) !== COMMA) break;
+      this.put(offset++, value);
+      next = at + (text.charCodeAt(at + 1) === SPACE ? 2 : 1);
+    }
+    if (offset > start) lexer.seek(next);
+    return offset;
+  }
+
   /** element = constant | address | mask "(" ( constant | address ) ")" */
   private element(offset: number): void {
     const { lexer, elementSize } = this;
-    const { at, text } = lexer;
+    const { at } = lexer;
     if (this.startsAddress()) {
       this.address(offset, 0, elementSize);
       return;
     }
     if (lexer.isKind("number")) {
       lexer.next();
-      // Most of a large table is plain bytes.
-      if (elementSize === 1 && lexer.is(",") && /^(?:0|[1-9]\d{0,2})$/.test(text)) {
-        this.put(offset, Number(text));
-        return;
-      }
       const isMask = lexer.is("(");
       lexer.seek(at);
       if (isMask) {
