@@ -130,4 +130,10 @@ test("reads nested, open and masked initializers", () => {
   assert.equal([symbol.name, place], ["a", { offset: 1, addend: 2, from: 1, bytes: 1 }]);
 });
 
+test("reads a table of bytes the same however its numbers are spelt", () => {
+  const table = "{1, 255,0, 010, 0x10, 257 , /* 5, */ 7,\n8, 1+1, -1, 9}";
+  const [variable] = outline(`${HEADER}.global .b8 x[11] = ${table};`).variables;
+  assert.equal([...parseInitializer(variable).bytes], [1, 255, 0, 8, 16, 1, 7, 8, 2, 255, 9]);
+});
+
 test.run();
