@@ -62,9 +62,21 @@ async function check(llama, cases, kept) {
 
 async function time(llama, withFull) {
   const { timeFirstToken } = await import("./llama/first-token.js");
-  printHead("Precompiling", "Kernels compiled", "Precompiling, s", "Start to first token, s", "In all, s");
-  for await (const { way, kernels, precompiling, running } of timeFirstToken(llama, { withFull })) {
-    printRow(way, kernels, ...[precompiling, running, precompiling + running].map((seconds) => seconds.toFixed(1)));
+  printHead(
+    "Precompiling",
+    "Kernels precompiled",
+    "Compiled on a miss",
+    "Precompiling, s",
+    "Start to first token, s",
+    "In all, s",
+  );
+  for await (const { way, precompiled, missed, precompiling, running } of timeFirstToken(llama, { withFull })) {
+    printRow(
+      way,
+      precompiled,
+      missed,
+      ...[precompiling, running, precompiling + running].map((seconds) => seconds.toFixed(1)),
+    );
   }
 }
 

@@ -4,12 +4,9 @@ import { join } from "node:path";
 import { scratchTree } from "../../test/support/scratch.js";
 import { PRECOMPILER } from "../measure.js";
 import { mustRun } from "../runs.js";
-import { CASES, GENERATED_TOKENS, PROMPTS } from "./cases.js";
+import { CASES, GENERATED_TOKENS, ON_CPU, ON_GPU, PROMPTS } from "./cases.js";
 import { withServer } from "./server.js";
 import { compare, offloadFaults, readTrace } from "./verdict.js";
-
-export const ON_GPU = ["--n-gpu-layers", "all"];
-const ON_CPU = ["--device", "none"];
 
 /** `kept` is a folder for the store and each case's profile, which spare later runs most of the compiling. */
 export async function checkCase(llama, name, kept) {
@@ -37,16 +34,21 @@ export async function checkCase(llama, name, kept) {
 
 /** A run that had to compile something only serves to complete the profile. */
 async function runPrecompiled(llama, settings, store, profile) {
-  const attempt = async (env) => {
+  const attempt = async ({ mayCompile }) => {
     const options = ["--target", llama.target, "--profile", profile, "--out", store, "--quiet"];
     if (existsSync(profile)) await mustRun([...PRECOMPILER, llama.library, ...options]);
     const cache = scratchTree();
-    const variables = { ZLUDA_STORE: store, ZLUDA_RECORD: profile, XDG_CACHE_HOME: cache, ...env };
+    const variables = {
+      ZLUDA_STORE: store,
+      ZLUDA_RECORD: profile,
+      XDG_CACHE_HOME: cache,
+      ZLUDA_JIT: mayCompile ? "" : "0",
+    };
     const run = await runTraced(llama, [...settings, ...ON_GPU], variables, generateAll);
     return { ...run, hasCompiled: readdirSync(cache).length > 0 };
   };
-  const first = await attempt({});
-  return first.hasCompiled ? attempt({ ZLUDA_JIT: "0" }) : first;
+  const first = await attempt({ mayCompile: true });
+  return first.hasCompiled ? attempt({ mayCompile: false }) : first;
 }
 
 async function generateAll(generate) {

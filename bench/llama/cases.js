@@ -5,6 +5,9 @@ import { seededPrompt } from "./model.js";
 export const PROMPTS = [seededPrompt(7), seededPrompt(280)];
 export const GENERATED_TOKENS = 8;
 
+export const ON_GPU = ["--n-gpu-layers", "all"];
+export const ON_CPU = ["--device", "none"];
+
 /** Both backends round a product's other operand to the weights' precision, but not in the same way. */
 const FORMATS = {
   f16: { weights: "F16", tolerance: 0.01, uses: ["mul_mat_f", "mul_mat_vec_f", "cublasGemmEx"] },

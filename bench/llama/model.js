@@ -5,7 +5,10 @@ import { encodeGguf } from "./gguf.js";
 export const LAYERS = 2;
 export const CONTEXT = 512;
 export const VOCABULARY = 256;
-/** A row is a whole number of Q4_K's blocks of 256. The heads are Llama 3's: 128 wide, four to a key. */
+/**
+ * A row is a whole number of Q4_K's blocks of 256. The heads are Llama 3's: 128 wide, four to a key. With a feed-forward
+ * of 512, llama.cpp would lay a fused product's output over its input, which races on any GPU.
+ */
 const [WIDTH, FEED_FORWARD, HEAD, HEADS, KEY_HEADS] = [256, 768, 128, 4, 1];
 
 const SPECIAL_TOKENS = ["<unk>", "<s>", "</s>", "<0x0A>"];
