@@ -47,9 +47,7 @@ export async function extract(
     problems.push(...scanned.problems);
     const stem = Buffer.from(basename(file)).toString("utf8", 0, LONGEST_STEM);
     for (const image of scanned.images) {
-      const entries = readAllPtx(image);
-      for (let entry; (entry = orProblem(problems, () => entries.next()))?.done === false;) {
-        const { target, text } = entry.value;
+      for (const { target, text } of untilProblem(problems, readAllPtx(image))) {
         const path = freePath(`${stem}.${image.index}.${/^sm_\d{1,4}[af]?$/.test(target) ? target : "unknown"}`);
         await writing;
         writing = write(directory, path, text);
@@ -60,6 +58,14 @@ export async function extract(
   });
   options.signal?.throwIfAborted();
   return { schemaVersion: SCHEMA_VERSION, ok: problems.length === 0, extracted, problems };
+}
+
+function* untilProblem<T>(problems: Problem[], items: Iterator<T>): Generator<T> {
+  for (;;) {
+    const next = orProblem(problems, () => items.next());
+    if (!next || next.done) return;
+    yield next.value;
+  }
 }
 
 /** Replaces the name, and so never writes through a link. */
