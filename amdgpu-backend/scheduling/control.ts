@@ -1,6 +1,7 @@
 // Which branches decide whether a block runs, and where the lanes that they part meet again.
 import type { Operand } from "../../ptx-frontend/index.js";
 import type { Block } from "../lowering/flow-graph.js";
+import { findJoins } from "./joins.js";
 
 /** The blocks that a lane is sure to run, between taking one way at a fork and the fork's join. */
 export interface Arm {
@@ -28,7 +29,9 @@ export class Control {
 
   /** Only the `live` blocks count. A lane that leaves them is as good as gone, so an early return parts no lanes. */
   constructor(blocks: readonly Block[], live: ReadonlySet<Block>) {
-    const ways = blocks.map(({ successors }) => [...new Set(successors)].filter((each) => live.has(each)));
+    const ways = blocks.map(({ successors }) =>
+      successors.filter((each, at) => live.has(each) && successors.indexOf(each) === at),
+    );
     const joins = findJoins(
       blocks.filter((block) => live.has(block)),
       ways,
@@ -69,46 +72,4 @@ export class Control {
 
 export function forksOf(arms: Iterable<Arm>): Block[] {
   return [...new Set(Array.from(arms, ({ fork }) => fork))];
-}
-
-/** Immediate post-dominators by `order`, found as FlowGraph finds dominators. An endless loop ends at its last block. */
-function findJoins(blocks: readonly Block[], ways: readonly (readonly Block[])[]): (Block | undefined)[] {
-  const ends = new Set<Block>();
-  const finished: Block[] = [];
-  const ranks: number[] = [];
-  for (const end of [...blocks.filter(({ order }) => ways[order]?.length === 0), ...blocks.toReversed()]) {
-    if (ranks[end.order] !== undefined) continue;
-    ends.add(end);
-    ranks[end.order] = -1;
-    for (let path = [{ block: end, visited: 0 }], top; (top = path.at(-1));) {
-      const predecessor = top.block.predecessors[top.visited++];
-      if (!predecessor) {
-        ranks[top.block.order] = finished.push(top.block) - 1;
-        path.pop();
-      } else if (ranks[predecessor.order] === undefined) {
-        ranks[predecessor.order] = -1;
-        path.push({ block: predecessor, visited: 0 });
-      }
-    }
-  }
-
-  // By rank. The way out ranks above all blocks.
-  const out = finished.length;
-  const joins = finished.map((block) => (ends.has(block) ? out : -1));
-  const common = (a: number, b: number): number => {
-    while (a !== b) [a, b] = a < b ? [joins[a] ?? out, b] : [a, joins[b] ?? out];
-    return a;
-  };
-  for (let changed = true; changed;) {
-    changed = false;
-    for (const block of finished.toReversed()) {
-      if (ends.has(block)) continue;
-      const rank = ranks[block.order] ?? out;
-      const known = (ways[block.order] ?? []).map(({ order }) => ranks[order] ?? out).filter((at) => joins[at] !== -1);
-      const join = known.reduce(common);
-      changed ||= join !== joins[rank];
-      joins[rank] = join;
-    }
-  }
-  return ranks.map((rank) => finished[joins[rank] ?? out]);
 }

@@ -1,15 +1,25 @@
-// Where values come from, without regard to the order of statements.
+// Where values come from.
 import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Call, Instruction, Operand, Register, Variable } from "../../ptx-frontend/index.js";
-import { commonDominator, type Block } from "../lowering/flow-graph.js";
+import type { Block } from "../lowering/flow-graph.js";
 import { isParameterCopy } from "./forms.js";
+import { groupBy } from "./grouping.js";
 
 /** A register, or a parameter of a call. */
 export type Place = Register | Variable;
 
-export interface Definition {
-  readonly step: Instruction | Call;
+/** Just before one of a block's statements. */
+export interface Position {
   readonly block: Block;
+  readonly index: number;
+}
+
+export interface Definition extends Position {
+  readonly step: Instruction | Call;
+}
+
+export function endOf(block: Block): Position {
+  return { block, index: block.statements.length };
 }
 
 /** The places that an operand names. An address names its own parts, and not the memory that it points to. */
@@ -57,51 +67,53 @@ export function copiedBy(step: Definition["step"]): Operand | undefined {
 }
 
 export class Definitions {
-  private readonly byPlace = new Map<Place, Definition[]>();
+  /** Most places have just one. */
+  private readonly byPlace = new Map<Place, Definition | Definition[]>();
+  private readonly atEntries = new Map<Place, Map<Block, readonly Definition[]>>();
 
   constructor(blocks: Iterable<Block>) {
     for (const block of blocks) {
-      for (const step of block.statements) {
-        if (step.kind !== "instruction" && step.kind !== "call") continue;
-        const definition = this.constantCopiedBy(step, block) ?? { step, block };
-        for (const output of outputsOf(step)) {
-          if (output.kind === "register") this.add(output, definition);
-          else for (const place of placesIn(output)) this.add(place, definition);
-        }
-      }
+      block.statements.forEach((step, index) => {
+        if (step.kind !== "instruction" && step.kind !== "call") return;
+        for (const output of outputsOf(step)) this.add(output, { step, block, index });
+      });
     }
   }
 
   of(place: Place): readonly Definition[] {
-    return this.byPlace.get(place) ?? [];
+    const known = this.byPlace.get(place) ?? [];
+    return Array.isArray(known) ? known : [known];
   }
 
-  /** Only a fork that this block dominates can choose between a place's definitions. */
-  scopeOf(place: Place): Block {
-    return this.of(place)
-      .map(({ block }) => block)
-      .reduce(commonDominator);
+  /** Those whose value the place may hold at `position`. nvcc gives unrelated values one register. */
+  reaching(place: Place, { block, index }: Position): readonly Definition[] {
+    const all = this.of(place);
+    // A parameter is written piece by piece.
+    if (all.length < 2 || place.kind === "variable") return all;
+    const own = lastWrites(all.filter((each) => each.block === block && each.index < index));
+    return own[0] && !own[0].step.guard ? own : [...this.atEntry(place, block), ...own];
   }
 
   /** The operand or the one instruction that gives an operand its value, seen through copies. */
-  originOf(operand: Operand): Operand | Instruction {
-    const seen = new Set([operand]);
-    let origin = operand;
-    for (origin of seen) {
-      if (origin.kind === "sum" || origin.kind === "negated" || origin.kind === "selected") break;
-      const [only, other] = placesIn(origin).flatMap((place) => this.of(place));
-      if (!only || other || only.step.guard) break;
+  originOf(operand: Operand, position?: Position): Operand | Definition {
+    const seen = new Set<Definition>();
+    for (let [value, at] = [operand, position]; ;) {
+      const [place] = /^(?:register|symbol|address)$/.test(value.kind) ? placesIn(value) : [];
+      const [only, other] = place ? (at ? this.reaching(place, at) : this.of(place)) : [];
+      if (!only || other || only.step.guard || seen.has(only)) return value;
       const copied = copiedBy(only.step);
-      if (copied) seen.add(copied);
-      else if (only.step.kind === "instruction") return only.step;
+      if (!copied) return only;
+      seen.add(only);
+      [value, at] = [copied, only];
     }
-    return origin;
   }
 
   /** The low 32 bits of an operand that is always the same integer. */
-  constantOf(operand: Operand | undefined): number | undefined {
-    const origin = operand && this.originOf(operand);
-    return origin?.kind === "integer" ? Number(BigInt.asUintN(32, origin.value)) : undefined;
+  constantOf(operand: Operand | undefined, position?: Position): number | undefined {
+    const origin = operand && this.originOf(operand, position);
+    return origin && "kind" in origin && origin.kind === "integer"
+      ? Number(BigInt.asUintN(32, origin.value))
+      : undefined;
   }
 
   /** The same for two operands that are sure to be equal within a block. Undefined if nothing is sure. */
@@ -109,18 +121,39 @@ export class Definitions {
     return this.constantOf(operand) ?? (operand.kind === "register" && operand.writes === 1 ? operand : undefined);
   }
 
-  /** nvcc starts one counter from a constant that it has just put in another variable, which may go on to diverge. */
-  private constantCopiedBy(step: Definition["step"], block: Block): Definition | undefined {
-    const source = step.kind === "instruction" && step.mnemonic.opcode === "mov" && !step.guard && step.sources[0];
-    const latest = source && source.kind === "register" ? this.of(source).at(-1) : undefined;
-    return latest?.block === block && !latest.step.guard && copiedBy(latest.step)?.kind === "integer"
-      ? latest
-      : undefined;
+  private atEntry(place: Place, start: Block): readonly Definition[] {
+    const known = this.atEntries.get(place) ?? new Map<Block, readonly Definition[]>();
+    const byBlock = groupBy(this.of(place), ({ block }) => block);
+    const found = new Set<Definition>();
+    const entered = new Set([start]);
+    for (const block of entered) {
+      const earlier = known.get(block);
+      for (const each of earlier ?? []) found.add(each);
+      for (const predecessor of earlier ? [] : block.predecessors) {
+        const own = lastWrites(byBlock.get(predecessor) ?? []);
+        for (const each of own) found.add(each);
+        if (!own[0] || own[0].step.guard) entered.add(predecessor);
+      }
+    }
+    this.atEntries.set(place, known.set(start, [...found]));
+    return [...found];
   }
 
-  private add(place: Place, definition: Definition): void {
-    const known = this.byPlace.get(place);
-    if (known) known.push(definition);
-    else this.byPlace.set(place, [definition]);
+  private add(output: Operand, definition: Definition): void {
+    if (output.kind === "register") this.addTo(output, definition);
+    else if (output.kind === "vector") for (const element of output.elements) this.add(element, definition);
+    else for (const place of placesIn(output)) this.addTo(place, definition);
   }
+
+  private addTo(place: Place, definition: Definition): void {
+    const known = place.kind === "register" && place.writes === 1 ? undefined : this.byPlace.get(place);
+    if (Array.isArray(known)) known.push(definition);
+    else this.byPlace.set(place, known ? [known, definition] : definition);
+  }
+}
+
+/** Of some in one block, the last that is not guarded and those after it. */
+function lastWrites(definitions: readonly Definition[]): readonly Definition[] {
+  const certain = definitions.findLastIndex(({ step }) => !step.guard);
+  return definitions.slice(Math.max(certain, 0));
 }

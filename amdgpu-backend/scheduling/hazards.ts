@@ -6,6 +6,7 @@ import { Control, forksOf, leadingTo, type Arm } from "./control.js";
 import { Definitions } from "./definitions.js";
 import { Divergence, LANES, ROWS, WARPS } from "./divergence.js";
 import { PRIVATE_FORMS } from "./forms.js";
+import { groupBy } from "./grouping.js";
 import { kindOf, maskOf, mayNeedScheduling, mayRelease, roleOf, type Role } from "./roles.js";
 import { awaitedPolls } from "./waits.js";
 
@@ -37,7 +38,7 @@ export class Hazards {
   private knownDivergence: Divergence | undefined;
 
   constructor(
-    flow: FlowGraph,
+    private readonly flow: FlowGraph,
     /** Whether a wave holds two warps. */
     private readonly pairsWarps: boolean,
   ) {
@@ -65,13 +66,11 @@ export class Hazards {
   }
 
   find(): Hazard[] {
-    const kinds = new Map<string, Site[]>();
-    for (const site of [...this.sites.meeting, ...this.sites.barrier]) {
-      if (!mayNeedScheduling(site.instruction.mnemonic, this.pairsWarps)) continue;
-      const kind = kindOf(site.instruction);
-      if (kinds.get(kind)?.push(site) === undefined) kinds.set(kind, [site]);
-    }
-    return [...this.spins(), ...[...kinds].flatMap(([kind, sites]) => this.missedMeetings(kind, sites))];
+    const sites = [...this.sites.meeting, ...this.sites.barrier].filter(({ instruction }) =>
+      mayNeedScheduling(instruction.mnemonic, this.pairsWarps),
+    );
+    const kinds = groupBy(sites, ({ instruction }) => kindOf(instruction));
+    return [...this.spins(), ...[...kinds].flatMap(([kind, some]) => this.missedMeetings(kind, some))];
   }
 
   /** Whether the lanes of a wave may take different ways there. */
@@ -107,38 +106,53 @@ export class Hazards {
   /** Two arms hold a site, or one does and the lanes of another go on to a later one. */
   private missedMeetings(cause: string, sites: readonly Site[]): Hazard[] {
     const { control } = this;
-    const enclosing = control.enclosing(blocksOf(sites));
-    if (enclosing.size === 0) return [];
     const isBarrier = cause.startsWith("barrier");
     const waitsForWarps = isBarrier && this.pairsWarps;
-    const ahead = (some: readonly Site[]): Set<Block> => leadingTo(blocksOf(some), isNoBarrier);
+    const enclosing = control.enclosing(blocksOf(sites));
+    const parting = new Set([...enclosing].filter(({ fork }) => this.parts(fork, waitsForWarps ? WARPS : ROWS)));
+    if (parting.size === 0) return [];
 
-    const inTwoArms = this.forksBetween(enclosing, (arm) => enclosing.has(arm)).filter((fork) =>
-      this.parts(fork, waitsForWarps ? WARPS : ROWS),
-    );
-    const groups = isBarrier ? (waitsForWarps ? [sites] : []) : this.byConstantMask(sites, enclosing);
-    const inOneArm = groups.flatMap((group) => {
-      const pending = ahead(group);
-      return this.forksBetween(control.enclosing(blocksOf(group)), ({ entry }) => pending.has(entry));
-    });
-    const forks = new Set([
-      ...inTwoArms,
-      ...inOneArm.filter((fork) => this.parts(fork, waitsForWarps ? WARPS : LANES)),
-    ]);
-    if (forks.size === 0) return [];
+    const inOneArm = (group: readonly Site[]): Block[] => {
+      const ahead = leadingTo(blocksOf(group), isNoBarrier);
+      const forks = this.forksBetween(control.enclosing(blocksOf(group)), ({ entry }) => ahead.has(entry));
+      return forks.filter((fork) => this.parts(fork, waitsForWarps ? WARPS : LANES));
+    };
+    const groups = waitsForWarps ? [sites] : isBarrier ? [] : this.byConstantMask(sites);
+    const suspects = new Set([...this.forksBetween(parting, (arm) => parting.has(arm)), ...groups.flatMap(inOneArm)]);
+    if (suspects.size === 0) return [];
+
+    const firsts = this.firstSites(sites);
+    const scatters = (fork: Block): boolean => {
+      const bound = control.armsOf(fork).map(({ entry }) => (entry.order > fork.order ? firsts.get(entry) : "several"));
+      return bound.some((site) => site === "several" || site !== bound[0]);
+    };
     const counts = this.countSites(sites, enclosing);
     const pending = leadingTo(blocksOf(sites), (block) => isBarrier || isNoBarrier(block));
-    return Array.from(forks, (fork) => ({ fork, cause, ...(Number.isNaN(counts.get(fork)) && { pending }) }));
+    return [...suspects]
+      .filter(scatters)
+      .map((fork) => ({ fork, cause, ...(Number.isNaN(counts.get(fork)) && { pending }) }));
+  }
+
+  /** For each block, the block of the next site. Lanes that are all bound for one, in one round of its loop, join there. */
+  private firstSites(sites: readonly Site[]): Map<Block, Block | "several"> {
+    const own = new Set(blocksOf(sites));
+    const headers = new Set(cyclesOf(this.flow, own).map(({ header }) => header));
+    const firsts = new Map<Block, Block | "several">(Array.from(own, (block) => [block, block]));
+    for (let changed = [...own], block; (block = changed.pop());) {
+      for (const each of block.predecessors.filter((predecessor) => !own.has(predecessor))) {
+        const [known, goesRound] = [firsts.get(each), headers.has(block) && each.order >= block.order];
+        const offered = (goesRound ? undefined : firsts.get(block)) ?? "several";
+        if (known === offered || known === "several") continue;
+        firsts.set(each, known ? "several" : offered);
+        changed.push(each);
+      }
+    }
+    return firsts;
   }
 
   /** A mask that is computed is taken to name only lanes that come the same way, if just one arm uses it. */
-  private byConstantMask(sites: readonly Site[], enclosing: ReadonlySet<Arm>): Site[][] {
-    if (!forksOf(enclosing).some((fork) => this.parts(fork, LANES))) return [];
-    const groups = new Map<number | undefined, Site[]>();
-    for (const site of sites) {
-      const mask = this.definitions.constantOf(maskOf(site.instruction));
-      if (groups.get(mask)?.push(site) === undefined) groups.set(mask, [site]);
-    }
+  private byConstantMask(sites: readonly Site[]): Site[][] {
+    const groups = groupBy(sites, ({ instruction }) => this.definitions.constantOf(maskOf(instruction)));
     groups.delete(undefined);
     return [...groups.values()];
   }

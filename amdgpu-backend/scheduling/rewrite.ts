@@ -3,6 +3,7 @@ import type { Instruction, Label, Statement } from "../../ptx-frontend/index.js"
 import type { Block, FlowGraph } from "../lowering/flow-graph.js";
 import { cyclesOf } from "../lowering/loops.js";
 import { Dispatcher } from "./dispatcher.js";
+import { groupBy } from "./grouping.js";
 import type { Hazard, Hazards } from "./hazards.js";
 import { Listing, newLabel } from "./listing.js";
 import { Rendezvous } from "./rendezvous.js";
@@ -50,12 +51,10 @@ export class Rewriting {
   }
 
   private planRegion(blocks: ReadonlySet<Block>): void {
-    const kinds = new Map<string, [Instruction, ...Instruction[]]>();
-    for (const block of blocks) {
-      for (const site of this.planStops(block)) {
-        if (kinds.get(kindOf(site))?.push(site) === undefined) kinds.set(kindOf(site), [site]);
-      }
-    }
+    const kinds = groupBy(
+      [...blocks].flatMap((block) => this.planStops(block)),
+      kindOf,
+    );
     const { definitions } = this.analysis;
     const rendezvous = new Map(Array.from(kinds, ([kind, sites]) => [kind, new Rendezvous(sites, definitions)]));
     const region = { dispatcher: new Dispatcher(this.code), rendezvous };

@@ -60,7 +60,7 @@ export function mayNeedScheduling(mnemonic: Mnemonic, pairsWarps: boolean): bool
 /** Meetings or barriers of one kind pair with each other, however they are spelt. */
 export function kindOf({ mnemonic }: Instruction): string {
   const { opcode, modifiers } = mnemonic;
-  if (roleOfMnemonic(mnemonic) === "barrier") return `barrier ${modifiers.reduction ?? ""}`;
+  if (roleOfMnemonic(mnemonic) === "barrier") return modifiers.reduction ? `barrier.${modifiers.reduction}` : "barrier";
   return [opcode, ...Object.values(modifiers).sort()].join(".");
 }
 

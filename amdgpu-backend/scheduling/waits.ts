@@ -3,7 +3,7 @@ import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import type { Block } from "../lowering/flow-graph.js";
 import type { Loop } from "../lowering/loops.js";
 import { conditionsOf, forksOf, type Control } from "./control.js";
-import { copiedBy, inputsOf, placesIn, type Definitions, type Place } from "./definitions.js";
+import { copiedBy, endOf, inputsOf, placesIn, type Definition, type Definitions, type Place } from "./definitions.js";
 import { roleOf } from "./roles.js";
 
 /** The blocks of the polls that decide when `loop` ends. `mayPoll` says which of its instructions count. */
@@ -30,20 +30,21 @@ export function awaitedPolls(
   const exits = [...blocks].filter(({ successors }) => successors.some((each) => !blocks.has(each)));
   decideBy([...exits, ...decidersOf(exits)]);
   const polls: Block[] = [];
+  let readsStack = false;
   for (const place of places) {
     const all = definitions.of(place);
     for (const { step, block } of all.filter((each) => blocks.has(each.block))) {
       if (step.kind === "instruction" && mayPoll(step)) polls.push(block);
       read([...inputsOf(step), ...(step.guard ? [step.guard] : [])]);
       if (all.length > 1) decideBy(decidersOf([block]));
-      // What is read from the stack may have been polled anywhere in the loop.
-      if (place.kind === "register" && mayReadStack(step)) polls.push(...pollsIn(blocks, mayPoll));
+      readsStack ||= mayReadStack(step);
     }
   }
-  return polls;
+  // What is read from the stack may have been polled anywhere in the loop.
+  return readsStack ? pollsIn(blocks, mayPoll) : polls;
 }
 
-function mayReadStack(step: Parameters<typeof inputsOf>[0]): boolean {
+function mayReadStack(step: Definition["step"]): boolean {
   if (step.kind !== "instruction" || step.mnemonic.opcode !== "ld") return false;
   return (step.mnemonic.modifiers.space ?? "local") === "local";
 }
@@ -74,8 +75,10 @@ function isRetryLoop({ header, blocks }: Loop, definitions: Definitions): boolea
 /** Where `block` goes when such a compare-and-swap has failed, if it ends in that test. */
 function afterFailedSwap(block: Block, loop: ReadonlySet<Block>, definitions: Definitions): Block | undefined {
   const [guard, index] = conditionsOf(block);
-  const test = guard && !index && definitions.originOf(guard.kind === "negated" ? guard.operand : guard);
-  if (!test || test.kind !== "instruction") return undefined;
+  const origin =
+    guard && !index && definitions.originOf(guard.kind === "negated" ? guard.operand : guard, endOf(block));
+  const test = origin && "step" in origin ? origin.step : undefined;
+  if (!guard || test?.kind !== "instruction") return undefined;
   const [, comparison] = /^setp\.(eq|ne)\.[bus]\d+$/.exec(test.mnemonic.text) ?? [];
   const [a, b] = test.sources;
   if (!comparison || !a || !b) return undefined;

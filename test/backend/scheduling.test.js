@@ -1,0 +1,103 @@
+// Which kernels are scheduled. test/instructions/cases/scheduling.js has what they then compute.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { lowerBatch } from "../../dist/amdgpu-backend/lower-batch.js";
+import { KernelPlan } from "../../dist/amdgpu-backend/lowering/kernel-plan.js";
+import { findTarget } from "../../dist/amdgpu-backend/targets.js";
+import { either, LOCKS, repeat, until } from "../instructions/waiting.js";
+import { HEADER, outline } from "../ptx-frontend/support.js";
+
+const REGISTERS = ".reg .pred %p<8>; .reg .b32 %t, %r<32>;";
+const moduleOf = (body, functions = "") =>
+  outline(`${HEADER} .shared .align 16 .b32 words[16]; ${functions}
+    .entry k(.param .u32 n) { ${REGISTERS} mov.u32 %t, %tid.x; ld.param.u32 %r1, [n]; ${body} }`);
+const scheduleOf = (body, target) => new KernelPlan(moduleOf(body).kernels[0]).scheduleFor(findTarget(target));
+
+const ODD_LANE = "and.b32 %r20, %t, 1; setp.eq.u32 %p6, %r20, 1;";
+const FIRST_WARP = "setp.lt.u32 %p6, %t, 32;";
+const FIRST_THREAD = "setp.eq.u32 %p6, %t, 0;";
+const BY_ARGUMENT = "setp.eq.u32 %p6, %r1, 0;";
+const shuffle = (mask = -1) => `shfl.sync.bfly.b32 %r0, %r0, 1, 31, ${mask};`;
+const SHUFFLE = "shfl.b32.bfly.sync";
+const STORE = "st.volatile.shared.b32 [words+4], %t;";
+const AWAIT = until("ld.volatile.shared.b32 %r2, [words]; setp.ne.u32 %p7, %r2, 0;");
+const retry = (expected) => `ld.shared.b32 %r2, [words];
+  ${until(`${expected} add.u32 %r4, %r3, %t; atom.shared.cas.b32 %r2, [words], %r3, %r4; setp.eq.u32 %p7, %r2, %r3;`)} ${STORE}`;
+
+for (const [name, body, onRdna, onGfx9 = onRdna] of [
+  ["a compare-and-swap that is retried", retry("mov.b32 %r3, %r2;"), []],
+  ["a compare-and-swap that waits for a bit to clear", retry("and.b32 %r3, %r2, -2;"), ["spin"]],
+  ["a lock", LOCKS.swap(""), ["spin"]],
+  ["a spin of the whole block", AWAIT + STORE, []],
+  ["a grid's barrier", `bar.sync 0; ${either(FIRST_THREAD, STORE + AWAIT)} bar.sync 0; ${STORE}`, []],
+  ["a flag that is raised before the spin", either(FIRST_THREAD, STORE) + AWAIT + STORE, []],
+  ["a flag that is raised after the join", either(ODD_LANE, AWAIT) + STORE, ["spin"]],
+  [
+    "a look-back by the first warp",
+    either(
+      FIRST_WARP,
+      until(`shl.b32 %r3, %t, 2; ld.volatile.shared.b32 %r2, [%r3]; setp.ne.u32 %p7, %r2, 0;
+        vote.sync.all.pred %p7, %p7, -1;`) + STORE,
+    ),
+    [],
+    ["spin"],
+  ],
+  ["a loop that only copies what it polls", repeat("%t", `ld.volatile.shared.b32 %r0, [words]; ${STORE}`) + STORE, []],
+  ["shuffles in both arms", either(ODD_LANE, shuffle(), shuffle()), [SHUFFLE]],
+  ["shuffles in both arms of a uniform branch", either(BY_ARGUMENT, shuffle(), shuffle()), []],
+  ["shuffles in an arm for each warp", either(FIRST_WARP, shuffle(), shuffle()), []],
+  ["shuffles after an early return", `${ODD_LANE} @%p6 ret; ${repeat(3, shuffle())} ${shuffle()}`, []],
+  ["a shuffle of the active lanes", either(ODD_LANE, `activemask.b32 %r2; ${shuffle("%r2")}`) + shuffle(), []],
+  [
+    "a register that diverges only later",
+    `mov.b32 %r2, %r1; ${either("setp.eq.u32 %p6, %r2, 0;", shuffle(), shuffle())} mov.b32 %r2, %t; ${shuffle("%r2")}`,
+    [],
+  ],
+  [
+    "a constant that a divergent branch chooses",
+    either(ODD_LANE, "mov.b32 %r2, 0;", "mov.b32 %r2, 1;") + either("setp.eq.u32 %p6, %r2, 0;", shuffle(), shuffle()),
+    [SHUFFLE],
+  ],
+  ["barriers in a uniform loop", repeat("%r1", either(FIRST_WARP, STORE) + "bar.sync 0;"), []],
+  ["a barrier in an arm for each warp", either(FIRST_WARP, "bar.sync 0;", "bar.sync 0;"), [], ["barrier"]],
+]) {
+  test(`${name}: scheduled for [${onRdna}] on RDNA, and [${onGfx9}] on GFX9`, () => {
+    const causes = ["gfx1100", "gfx942"].map((target) => scheduleOf(body, target).causes);
+    assert.equal(causes, [onRdna, onGfx9]);
+  });
+}
+
+test("only the stretch that needs it is scheduled", () => {
+  const work = repeat(9, `${shuffle()} ${STORE}`.repeat(100));
+  for (const part of [either(ODD_LANE, shuffle(), shuffle()), `${LOCKS.swap("")} bar.sync 0;`]) {
+    const { extent } = scheduleOf(work + part + work, "gfx1100");
+    assert.ok(extent > 0 && extent < 20, `${extent} statements`);
+  }
+});
+
+function lower(body, functions, target) {
+  const [{ kernels, failures }] = lowerBatch(moduleOf(body, functions), ["k"], [findTarget(target)]);
+  return [...kernels.map(({ warning }) => warning?.code), ...failures.map(({ diagnostic }) => diagnostic.code)];
+}
+
+const recursive = (body) => `.func f(.reg .b32 depth) { ${REGISTERS} mov.u32 %t, %tid.x; ${body}
+  sub.u32 %r2, depth, 1; setp.ne.u32 %p0, %r2, 0; @%p0 call f, (%r2); }`;
+
+test("waiting inside recursion gets a warning, unless lockstep serves", () => {
+  assert.equal(lower("call f, (3);", recursive(LOCKS.swap("")), "gfx1100"), ["lanes-may-wait"]);
+  assert.equal(lower("call f, (3);", recursive("atom.shared.add.u32 %r0, [words], 1;"), "gfx1100"), [undefined]);
+});
+
+test("a barrier inside recursion is refused where two warps of a wave may reach it apart", () => {
+  const functions = recursive(either(FIRST_WARP, "bar.sync 0;", "bar.sync 0;"));
+  assert.equal(lower("call f, (3);", functions, "gfx1100"), [undefined]);
+  assert.equal(lower("call f, (3);", functions, "gfx942"), ["warps-must-wait"]);
+});
+
+test("inlining stops at its limit, with a warning", () => {
+  const levels = Array.from({ length: 40 }, (_, level) => `.func f${level + 1}() { call f${level}; call f${level}; }`);
+  const functions = `.func f0() { ${REGISTERS} ${shuffle()} } ${levels.join(" ")}`;
+  assert.equal(lower("call f40;", functions, "gfx1100"), ["lanes-may-wait"]);
+});
+
+test.run();
