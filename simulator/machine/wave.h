@@ -138,8 +138,8 @@ INLINE void merge_lanes(uint32_t *restrict to, const uint32_t *restrict from, La
 }
 
 INLINE void read_wave(const Wave *wave, unsigned vgpr, WaveRegister to) {
-  for (size_t half = 0; half < wave->half_count; half++)
-    memcpy(to + half * LANES, wave->halves[half][vgpr], sizeof(Register));
+  memcpy(to, wave->halves[0][vgpr], sizeof(Register));
+  if (wave->half_count == MAX_HALVES) memcpy(to + LANES, wave->halves[1][vgpr], sizeof(Register));
 }
 
 INLINE void merge_wave(Wave *wave, unsigned vgpr, const WaveRegister from, WaveMask lanes) {
