@@ -1,6 +1,6 @@
 // One body for a kernel and those of its callees in which threads may wait, since only a kernel's own code can yield.
 // It has one way out, no guard on a meeting or barrier, and each barrier in a block of its own.
-import { asOperand } from "../../ptx-frontend/ast.js";
+import { asOperand, SINK } from "../../ptx-frontend/ast.js";
 import type { Call, Instruction, Label, Operand, Parameter, PtxFunction, Statement } from "../../ptx-frontend/index.js";
 import { isCounted } from "../idioms/barrier-use.js";
 import type { CallGraph } from "../lowering/call-graph.js";
@@ -21,18 +21,24 @@ export interface OpaqueCall {
   readonly reason: "recursion" | "size";
 }
 
+interface Copy {
+  readonly names: Renaming;
+  readonly start: Label;
+}
+
 export class FlatKernel {
   readonly opaqueCalls: OpaqueCall[] = [];
   private readonly code: Listing;
   private readonly end = newLabel();
-  private readonly path: PtxFunction[] = [];
+  /** The copies that are being written, outermost first. */
+  private readonly path = new Map<PtxFunction, Copy>();
   private readonly wanted: ReadonlySet<PtxFunction>;
   private readonly limit: number;
 
   constructor(private readonly graph: CallGraph) {
     const { kernel } = graph;
     this.code = new Listing(kernel.at);
-    this.wanted = graph.reaching((mnemonic) => ![undefined, "aligned"].includes(roleOfMnemonic(mnemonic)));
+    this.wanted = graph.reaching((mnemonic) => roleOfMnemonic(mnemonic) !== undefined);
     this.limit = [...graph.bodies.values()].reduce((sum, { statements }) => sum + statements.length, MOST_GROWTH);
     this.addBody(kernel, this.bodyOf(kernel), this.end);
     this.code.keep(this.end);
@@ -47,7 +53,6 @@ export class FlatKernel {
   }
 
   private addBody(fn: PtxFunction, statements: readonly Statement[], after: Label): void {
-    this.path.push(fn);
     for (const statement of statements) {
       if (statement.kind === "instruction") this.addInstruction(statement);
       else if (statement.kind === "call") this.addCall(statement, fn);
@@ -55,7 +60,6 @@ export class FlatKernel {
       else if (statement.kind === "exit") this.code.jump(this.end, statement.guard);
       else this.code.keep(statement);
     }
-    this.path.pop();
   }
 
   private addInstruction(instruction: Instruction): void {
@@ -94,6 +98,7 @@ export class FlatKernel {
     const { code } = this;
     const callees = possibleCallees(call, caller.module);
     const inlined = callees.filter((callee) => this.wanted.has(callee) && this.mayInline(call, caller, callee));
+    for (const callee of callees) this.suggestRecursion(call, callee);
     if (inlined.length === 0) {
       code.keep(call);
       return;
@@ -119,28 +124,46 @@ export class FlatKernel {
 
   private mayInline(call: Call, caller: PtxFunction, callee: PtxFunction): boolean {
     const fits = this.statements.length + this.bodyOf(callee).length <= this.limit;
-    const reason = this.path.includes(callee) ? "recursion" : fits ? undefined : "size";
+    const reason = this.path.has(callee) ? "recursion" : fits ? undefined : "size";
     if (reason) this.opaqueCalls.push({ call, caller, callee, reason });
     return !reason;
   }
 
-  private inline({ at, args, results }: Call, callee: PtxFunction): void {
+  /** A way back to the start of the callee's copy, which no thread takes. The analysis then sees recursion as a loop. */
+  private suggestRecursion(call: Call, callee: PtxFunction): void {
     const { code } = this;
-    const names = new Renaming();
-    const own = (formal: Parameter): Operand => names.operand(asOperand(formal));
-    const copy = (formal: Parameter, to: Operand | undefined, from: Operand | undefined): void => {
-      const signature = { params: [formal], results: [formal] };
-      if (to && from)
-        code.keep({ kind: "call", at, guard: undefined, callee: IDENTITY, signature, args: [from], results: [to] });
-    };
-    const body = this.bodyOf(callee).map((statement) => names.statement(statement));
+    const copy = this.path.get(callee);
+    if (!copy) return;
+    code.when(call.guard, () => code.when(code.compute("pred", "mov.pred", 0), () => this.start(call, callee, copy)));
+  }
+
+  private inline(call: Call, callee: PtxFunction): void {
+    const { code } = this;
+    const [copy, after] = [{ names: new Renaming(), start: newLabel() }, newLabel()];
+    const body = this.bodyOf(callee).map((statement) => copy.names.statement(statement));
     const allocates = body.some((each) => each.kind === "instruction" && each.mnemonic.opcode === "alloca");
     const stack = allocates ? code.compute("u32", "stacksave.u32") : undefined;
-    const after = newLabel();
-    callee.params.forEach((formal, index) => copy(formal, own(formal), args[index]));
+    this.start(call, callee, copy);
+    code.keep(copy.start);
+    this.path.set(callee, copy);
     this.addBody(callee, body, after);
+    this.path.delete(callee);
     code.keep(after);
-    callee.results.forEach((formal, index) => copy(formal, results[index], own(formal)));
+    callee.results.forEach((formal, index) =>
+      this.pass(call, formal, call.results[index], copy.names.operand(asOperand(formal))),
+    );
     if (stack) code.emit("stackrestore.u32", stack);
+  }
+
+  private start(call: Call, callee: PtxFunction, { names, start }: Copy): void {
+    callee.params.forEach((formal, index) =>
+      this.pass(call, formal, names.operand(asOperand(formal)), call.args[index]),
+    );
+    this.code.jump(start);
+  }
+
+  private pass({ at }: Call, formal: Parameter, to: Operand = SINK, from: Operand = SINK): void {
+    const signature = { params: [formal], results: [formal] };
+    this.code.keep({ kind: "call", at, guard: undefined, callee: IDENTITY, signature, args: [from], results: [to] });
   }
 }

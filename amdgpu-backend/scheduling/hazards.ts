@@ -7,7 +7,16 @@ import { Definitions } from "./definitions.js";
 import { Divergence, LANES, ROWS, WARPS } from "./divergence.js";
 import { PRIVATE_FORMS } from "./forms.js";
 import { groupBy } from "./grouping.js";
-import { kindOf, maskOf, mayNeedScheduling, mayRelease, roleOf, type Role } from "./roles.js";
+import {
+  isBarrierKind,
+  kindOf,
+  maskOf,
+  mayNeedScheduling,
+  mayRelease,
+  roleOf,
+  WHOLE_WARP,
+  type Role,
+} from "./roles.js";
 import { awaitedPolls } from "./waits.js";
 
 export interface Hazard {
@@ -98,15 +107,36 @@ export class Hazards {
       for (const block of awaitedPolls(loop, mayPoll, this.control, this.definitions)) this.waits.add(block);
     }
     if (this.waits.size === 0) return [];
-    const pending = leadingTo(this.releases, isNoBarrier);
-    const forks = this.forksBetween(this.control.enclosing(this.waits), ({ entry }) => pending.has(entry));
-    return forks.filter((fork) => this.partsWave(fork)).map((fork) => ({ fork, cause: "spin", pending }));
+    const arms = this.control.enclosing(this.waits);
+    const releasing = (forks: ReadonlySet<Arm>, pending: ReadonlySet<Block>): Hazard[] =>
+      this.forksBetween(forks, ({ entry }) => pending.has(entry))
+        .filter((fork) => this.partsWave(fork))
+        .map((fork) => ({ fork, cause: "spin", pending }));
+    const beforeBarriers = leadingTo(this.releases, isNoBarrier);
+    if (this.pairsWarps) return releasing(arms, beforeBarriers);
+
+    // No lane passes a meeting of the whole warp while others spin, unless they can come to one themselves.
+    const meeting = new Set(forksOf(this.control.enclosing(blocksOf(this.sites.meeting))));
+    const gates = new Set(blocksOf(this.sites.meeting).filter((block) => this.meetsWarpFirst(block)));
+    const isOpen = (block: Block): boolean => isNoBarrier(block) && !gates.has(block);
+    const armsWhere = (meets: boolean): Set<Arm> =>
+      new Set([...arms].filter(({ fork }) => meeting.has(fork) === meets));
+    return [
+      ...releasing(armsWhere(true), beforeBarriers),
+      ...releasing(armsWhere(false), leadingTo(this.releases.filter(isOpen), isOpen)),
+    ];
+  }
+
+  private meetsWarpFirst({ statements }: Block): boolean {
+    const first = statements.find((step) => roleOf(step) === "meeting" || mayRelease(step));
+    if (first?.kind !== "instruction" || roleOf(first) !== "meeting") return false;
+    return this.definitions.constantOf(maskOf(first)) === this.definitions.constantOf(WHOLE_WARP);
   }
 
   /** Two arms hold a site, or one does and the lanes of another go on to a later one. */
   private missedMeetings(cause: string, sites: readonly Site[]): Hazard[] {
     const { control } = this;
-    const isBarrier = cause.startsWith("barrier");
+    const isBarrier = isBarrierKind(cause);
     const waitsForWarps = isBarrier && this.pairsWarps;
     const enclosing = control.enclosing(blocksOf(sites));
     const parting = new Set([...enclosing].filter(({ fork }) => this.parts(fork, waitsForWarps ? WARPS : ROWS)));
@@ -117,7 +147,7 @@ export class Hazards {
       const forks = this.forksBetween(control.enclosing(blocksOf(group)), ({ entry }) => ahead.has(entry));
       return forks.filter((fork) => this.parts(fork, waitsForWarps ? WARPS : LANES));
     };
-    const groups = waitsForWarps ? [sites] : isBarrier ? [] : this.byConstantMask(sites);
+    const groups = isBarrier ? [sites] : this.byConstantMask(sites);
     const suspects = new Set([...this.forksBetween(parting, (arm) => parting.has(arm)), ...groups.flatMap(inOneArm)]);
     if (suspects.size === 0) return [];
 

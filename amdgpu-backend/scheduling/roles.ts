@@ -64,6 +64,10 @@ export function kindOf({ mnemonic }: Instruction): string {
   return [opcode, ...Object.values(modifiers).sort()].join(".");
 }
 
+export function isBarrierKind(kind: string): boolean {
+  return kind.startsWith("barrier");
+}
+
 export const WHOLE_WARP = integer(-1);
 
 /** Of a meeting. */

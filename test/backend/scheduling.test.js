@@ -42,6 +42,12 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
     [],
     ["spin"],
   ],
+  [
+    "a spin of each lane, and then a vote",
+    until("shl.b32 %r3, %t, 2; ld.volatile.shared.b32 %r2, [%r3]; setp.ne.u32 %p7, %r2, 0;") + shuffle() + STORE,
+    [],
+    ["spin"],
+  ],
   ["a loop that only copies what it polls", repeat("%t", `ld.volatile.shared.b32 %r0, [words]; ${STORE}`) + STORE, []],
   ["shuffles in both arms", either(ODD_LANE, shuffle(), shuffle()), [SHUFFLE]],
   ["shuffles in both arms of a uniform branch", either(BY_ARGUMENT, shuffle(), shuffle()), []],
@@ -86,6 +92,11 @@ const recursive = (body) => `.func f(.reg .b32 depth) { ${REGISTERS} mov.u32 %t,
 test("waiting inside recursion gets a warning, unless lockstep serves", () => {
   assert.equal(lower("call f, (3);", recursive(LOCKS.swap("")), "gfx1100"), ["lanes-may-wait"]);
   assert.equal(lower("call f, (3);", recursive("atom.shared.add.u32 %r0, [words], 1;"), "gfx1100"), [undefined]);
+});
+
+test("recursion that is itself the spin gets a warning", () => {
+  const retries = `.func f() { ${REGISTERS} atom.shared.exch.b32 %r0, [words], 1; setp.ne.u32 %p0, %r0, 0; @%p0 call f; }`;
+  assert.equal(lower("call f; st.volatile.shared.b32 [words], 0;", retries, "gfx1100"), ["lanes-may-wait"]);
 });
 
 test("a barrier inside recursion is refused where two warps of a wave may reach it apart", () => {

@@ -55,6 +55,23 @@ test("each fault gets one message, and the summary says what will not run", asyn
   assert.match(stdout, /cublas64_12\.dll: not scanned.*\n {2}nvcuda\.dll: the driver/);
 });
 
+test("a warning reaches the summary and the report, on a cached run too, and fails nothing", async () => {
+  const app = scratchTree({
+    "lock.ptx": `.version 8.0\n.target sm_86\n.address_size 64\n.global .b32 word;
+      .func take() { .reg .b32 r; .reg .pred p; atom.global.exch.b32 r, [word], 1; setp.ne.u32 p, r, 0; @p call take; }
+      .entry locks() { call take; st.volatile.global.b32 [word], 0; }`,
+  });
+  for (const state of ["compiled", "cached"]) {
+    const { status, report, stderr } = await runJson([app]);
+    assert.equal([status, report.totals[state]], [0, 1]);
+    const [{ code, kernel, target, line }, ...others] = report.warnings;
+    assert.equal([code, kernel, target, line, others], ["lanes-may-wait", "locks", "gfx1100", 5, []]);
+    assert.match(stderr, /lock\.ptx:5:\d+: warning\[lanes-may-wait\]: .*'take'.*recursive\n {2}kernel: locks/);
+    assert.match(stderr, /With a warning: 1 kernel \(locks\)/);
+    assert.ok(reportValidator()(report));
+  }
+});
+
 test("every report follows the documented schema", async () => {
   const [validate, app] = [reportValidator(), troubledApplication()];
   for (const flags of [["--list"], ["--check"], ["--hook"], ["--shard", "1/1"], ["--check"]]) {
