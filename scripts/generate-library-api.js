@@ -34,7 +34,7 @@ const HAS_HOST_OUTPUTS = /Get|Create|Plan|Estimate|bufferSize/;
 const INPUT_ARRAYS = ["n", "inembed", "onembed"];
 
 function kindOf(functionName, { name, type, base, stars, isArray }, types) {
-  const sort = C_TYPES.includes(base) ? base : types.get(base).sort;
+  const sort = types.get(base)?.sort ?? base;
   const kind = sort === "handle" ? "x" : KINDS[sort];
   if (stars === 0 && !kind) throw new Error(`${functionName}: cannot pass a ${base} by value`);
   if (stars === 0) return kind;
@@ -51,6 +51,7 @@ function implementedRow({ name, result, parameters }, types) {
   const names = `(${parameters.map((parameter) => parameter.name).join(", ")})`;
   const resultKind = result === "const char *" ? "s" : (KINDS[result] ?? "i");
   const kinds = parameters.map((parameter) => kindOf(name, parameter, types)).join("");
+  if (result === "void") return `PROCEDURE(${name}, ${declare(parameters)}, ${names})`;
   return `IMPLEMENTED(${result}, ${name}, ${declare(parameters)}, ${names}, "${kinds}", '${resultKind}')`;
 }
 

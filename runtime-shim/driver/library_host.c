@@ -4,6 +4,13 @@
 
 int zluda_hip_major(void) { return hip.major; }
 
+CUresult zluda_device_memory(CUdevice ordinal, size_t *free_size, size_t *total) {
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  TRY(device_use(device));
+  return HIP(hipMemGetInfo, free_size, total);
+}
+
 CUresult zluda_enter_stream(CUcontext handle, CUstream stream_handle, hipStream_t *hip_stream) {
   Context *context = NULL;
   TRY(context_find(handle, &context));

@@ -39,7 +39,7 @@ const SYSTEM_HEADERS = ["stddef.h", "stdint.h", "stdio.h"];
 function preprocess({ include, headers }) {
   return withHeaders(include, (flags, folder) => {
     for (const name of SYSTEM_HEADERS) writeFileSync(join(folder, name), "");
-    const asCpp = [...flags, "-E", "-P", "-nostdinc", "-D__cplusplus=201103L"];
+    const asCpp = [...flags, "-E", "-P", "-nostdinc", "-D__cplusplus=201103L", "-DNVML_NO_UNVERSIONED_FUNC_DEFS"];
     return headers.map((name) => cc(asCpp, `#include <${name}>`)).join("");
   });
 }
@@ -83,6 +83,8 @@ function readTypes(flat) {
     else if (/^(struct|union)/.test(from)) types.set(name, { sort: "struct", spelling: `struct ${name} ` });
     else types.set(name, types.get(from) ?? { sort: from, spelling: `${from} ` });
   }
+  // C++ lets a tag stand for the type.
+  for (const [, tag] of flat.matchAll(/typedef enum (\w+)/g)) types.set(tag, { sort: "int", spelling: "int " });
   return types;
 }
 

@@ -11,7 +11,13 @@ export const releasesOf = (family) => LIBRARIES.filter((library) => library.fami
 export const exportsFile = ({ family, name }) => `runtime-shim/libraries/${family}/exports/${name}.c`;
 
 /** The simulator's versions of ROCm's libraries: a folder of simulator/libraries/, and the name that ROCm 6 gives it. */
-const SIMULATED = { rocblas: "librocblas.so.4" };
+const SIMULATED = {
+  rocblas: "librocblas.so.4",
+  hipblaslt: "libhipblaslt.so.0",
+  hipfft: "libhipfft.so.0",
+  rocsparse: "librocsparse.so.1",
+  miopen: "libMIOpen.so.1",
+};
 
 const shimProduct = (library) => ({
   file: `shim/${library.linux}`,

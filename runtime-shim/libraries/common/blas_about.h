@@ -4,9 +4,11 @@
 /* Their major is CUDA's. */
 static inline size_t blas_runtime_version(void) { return release.major == 12 ? 12090 : DRIVER_VERSION; }
 
+static inline int blas_version(void) { return release.major * 10000 + release.minor * 100 + release.patch; }
+
 static inline const char *blas_status_name(cublasStatus_t status) {
   const char *name = release_constant_name(STATUS_TYPE, status);
-  return name ? name : "<unknown>";
+  return name ? name : "unrecognized status";
 }
 
 static inline const char *blas_status_text(cublasStatus_t status) {
@@ -22,5 +24,5 @@ static inline const char *blas_status_text(cublasStatus_t status) {
       {CUBLAS_STATUS_NOT_SUPPORTED, "the requested functionality is not supported"},
       {CUBLAS_STATUS_LICENSE_ERROR, "the license check failed"},
   };
-  return TEXT_OF(texts, status, "<unknown>");
+  return TEXT_OF(texts, status, "unrecognized status");
 }

@@ -4,11 +4,9 @@
 #include "libraries/common/host.h"
 
 #define DRIVER_FUNCTIONS(X)                                                                                            \
-  X(cuInit)                                                                                                            \
   X(cuCtxGetCurrent)                                                                                                   \
+  X(cuCtxGetDevice)                                                                                                    \
   X(cuCtxSetCurrent)                                                                                                   \
-  X(cuCtxPushCurrent_v2)                                                                                               \
-  X(cuCtxPopCurrent_v2)                                                                                                \
   X(cuDeviceGetAttribute)                                                                                              \
   X(cuDeviceGetByPCIBusId)                                                                                             \
   X(cuDeviceGetCount)                                                                                                  \
@@ -16,9 +14,15 @@
   X(cuDeviceGetUuid_v2)                                                                                                \
   X(cuDevicePrimaryCtxRelease_v2)                                                                                      \
   X(cuDevicePrimaryCtxRetain)                                                                                          \
+  X(cuInit)                                                                                                            \
+  X(cuMemAllocAsync)                                                                                                   \
   X(cuMemcpy2DAsync_v2)                                                                                                \
   X(cuMemcpy2DUnaligned_v2)                                                                                            \
-  X(cuMemGetInfo_v2)                                                                                                   \
+  X(cuMemcpyDtoHAsync_v2)                                                                                              \
+  X(cuMemFreeAsync)                                                                                                    \
+  X(cuStreamIsCapturing)                                                                                               \
+  X(cuStreamSynchronize)                                                                                               \
+  X(zluda_device_memory)                                                                                               \
   X(zluda_enter_stream)                                                                                                \
   X(zluda_hip_library)                                                                                                 \
   X(zluda_hip_major)

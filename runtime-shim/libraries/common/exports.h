@@ -15,6 +15,10 @@
     return returned;                                                                                                   \
   }
 
+/* One with no result, and so with nothing for a trace to tell. */
+#define PROCEDURE(name, parameters, arguments)                                                                         \
+  EXPORT void name parameters { do_##name arguments; }
+
 __attribute__((noinline)) static int refuse(const char *name, atomic_flag *reported) {
   const Tracer *tracer = find_tracer();
   report_unsupported(reported, "%s", name);

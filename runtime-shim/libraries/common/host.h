@@ -10,6 +10,9 @@
 EXPORT int zluda_hip_major(void);
 EXPORT const char *zluda_hip_library(void);
 
+/* cuMemGetInfo with no context. */
+EXPORT CUresult zluda_device_memory(CUdevice device, size_t *free_size, size_t *total);
+
 /* Makes the context's device HIP's current one, and finds HIP's stream. A default stream is that context's. */
 EXPORT CUresult zluda_enter_stream(CUcontext context, CUstream stream, hipStream_t *hip_stream);
 

@@ -48,3 +48,8 @@ const char *find_text(const StatusText *table, size_t count, int status, const c
   }
   return otherwise;
 }
+
+void *duplicate(const void *bytes, size_t size) {
+  void *copy = malloc(size);
+  return copy ? memcpy(copy, bytes, size) : NULL;
+}

@@ -76,5 +76,9 @@ static inline void release_held(Lock *const *lock) { lock_release(*lock); }
   Lock *const held __attribute__((cleanup(release_held))) = (lock);                                                    \
   lock_acquire(held)
 
+/* A copy on the heap, or null. */
+void *duplicate(const void *bytes, size_t size);
+#define COPY_OF(...) duplicate(&(__VA_ARGS__), sizeof(__VA_ARGS__))
+
 static inline bool fits_int(int64_t value) { return value == (int)value; }
 static inline int64_t at_least_one(int64_t value) { return value > 1 ? value : 1; }

@@ -74,6 +74,4 @@ bool rocm_start(const RocmLibrary *library, CUcontext *context) {
   return loaded && queue_is_alive((Queue){*context, NULL});
 }
 
-AnyFunction rocm_optional_function(const char *name) { return shared_library_function(loaded, name); }
-
-const char *zluda_rocm_library(void) { return loaded_path; }
+const char *zluda_rocm_library(void) { return loaded ? loaded_path : driver.zluda_hip_library(); }

@@ -31,8 +31,5 @@ typedef struct {
 /* Starts the driver, loads the library and gives the thread's context; or logs why not. */
 bool rocm_start(const RocmLibrary *library, CUcontext *context);
 
-/* A function that only some versions have. Null if this one does not. */
-AnyFunction rocm_optional_function(const char *name);
-
-/* For cuda_check: the file that was loaded, or the empty string. */
+/* For cuda_check, after a handle has been made: the file that was loaded, or else HIP's. */
 EXPORT const char *zluda_rocm_library(void);

@@ -6,7 +6,7 @@
 cublasStatus_t do_cublasGetVersion_v2(cublasHandle_t handle, int *version) {
   (void)handle;
   REQUIRE(version);
-  *version = release.major * 10000 + release.minor * 100 + release.patch;
+  *version = blas_version();
   return CUBLAS_STATUS_SUCCESS;
 }
 

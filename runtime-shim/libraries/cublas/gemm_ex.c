@@ -1,29 +1,7 @@
 /* Matrix products whose types are arguments. */
 #include "libraries/cublas/gemm.h"
 
-/* The precision that a compute type sums in. The fast and emulated ones allow less, and do not ask for it. Before
-   CUDA 11 the argument was a cudaDataType, and cuBLAS still takes those. */
-static const Pair precisions[] = {
-    {CUBLAS_COMPUTE_16F, CUDA_R_16F},
-    {CUBLAS_COMPUTE_16F_PEDANTIC, CUDA_R_16F},
-    {CUBLAS_COMPUTE_32F, CUDA_R_32F},
-    {CUBLAS_COMPUTE_32F_PEDANTIC, CUDA_R_32F},
-    {CUBLAS_COMPUTE_32F_FAST_16F, CUDA_R_32F},
-    {CUBLAS_COMPUTE_32F_FAST_16BF, CUDA_R_32F},
-    {CUBLAS_COMPUTE_32F_FAST_TF32, CUDA_R_32F},
-    {CUBLAS_COMPUTE_32F_EMULATED_16BFX9, CUDA_R_32F},
-    {CUBLAS_COMPUTE_64F, CUDA_R_64F},
-    {CUBLAS_COMPUTE_64F_PEDANTIC, CUDA_R_64F},
-    {CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT, CUDA_R_64F},
-    {CUBLAS_COMPUTE_32I, CUDA_R_32I},
-    {CUBLAS_COMPUTE_32I_PEDANTIC, CUDA_R_32I},
-    {CUDA_R_16F, CUDA_R_16F},
-    {CUDA_R_32F, CUDA_R_32F},
-    {CUDA_C_32F, CUDA_R_32F},
-    {CUDA_R_64F, CUDA_R_64F},
-    {CUDA_C_64F, CUDA_R_64F},
-    {CUDA_R_32I, CUDA_R_32I},
-};
+#include "libraries/common/blas_precisions.h"
 
 typedef struct {
   int input, output, compute;
@@ -50,10 +28,11 @@ static cublasStatus_t choose_types(int a, int b, int c, int compute, cublasGemmA
   REQUIRE(IS_MEMBER(cublasGemmAlgo_t, algorithm));
   for (size_t i = 0; i < COUNT_OF(combinations); i++) {
     Types cuda = combinations[i].cuda;
-    if (a != cuda.input || b != cuda.input || c != cuda.output || MAP(precisions, compute) != cuda.compute) continue;
+    if (a != cuda.input || b != cuda.input || c != cuda.output || precision_of(compute) != cuda.compute) continue;
     *types = combinations[i].rocblas;
     return CUBLAS_STATUS_SUCCESS;
   }
+  REQUIRE(IS_MEMBER(cudaDataType, a) && IS_MEMBER(cudaDataType, b) && IS_MEMBER(cudaDataType, c));
   return UNSUPPORTED("in cuBLAS, a product of the types %d and %d into %d with compute type %d", a, b, c, compute);
 }
 

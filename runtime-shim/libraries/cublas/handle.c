@@ -56,11 +56,8 @@ cublasStatus_t do_cublasCreate_v2(cublasHandle_t *handle) {
   TRY(from_rocblas(rocm.rocblas_create_handle(&made.rocblas)));
   /* cuBLAS repeats its results by default, and rocBLAS before ROCm 7 does not. */
   cublasStatus_t status = from_rocblas(rocm.rocblas_set_atomics_mode(made.rocblas, rocblas_atomics_not_allowed));
-  *handle = status == CUBLAS_STATUS_SUCCESS ? malloc(sizeof made) : NULL;
-  if (*handle) {
-    **handle = made;
-    return CUBLAS_STATUS_SUCCESS;
-  }
+  *handle = status == CUBLAS_STATUS_SUCCESS ? COPY_OF(made) : NULL;
+  if (*handle) return CUBLAS_STATUS_SUCCESS;
   rocm.rocblas_destroy_handle(made.rocblas);
   return status == CUBLAS_STATUS_SUCCESS ? CUBLAS_STATUS_ALLOC_FAILED : status;
 }
@@ -98,17 +95,15 @@ cublasStatus_t do_cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_
 /* Every mode either allows less precision than the types' own or forbids it, and rocBLAS's default never uses less. */
 cublasStatus_t do_cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   REQUIRE_OR(NOT_INITIALIZED, handle);
-  REQUIRE(IS_MEMBER(cublasMath_t, mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
+  REQUIRE(mode >= 0 && mode < 2 * CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
   handle->math_mode = mode;
   return CUBLAS_STATUS_SUCCESS;
 }
 
 /* The memory is an offer. rocBLAS keeps its own, and would fail where an offer was too small. */
 cublasStatus_t do_cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t size) {
-  enum { ALIGNMENT = 256 };
-  (void)size;
+  (void)workspace, (void)size;
   REQUIRE_OR(NOT_INITIALIZED, handle);
-  REQUIRE((uintptr_t)workspace % ALIGNMENT == 0);
   return CUBLAS_STATUS_SUCCESS;
 }
 

@@ -136,6 +136,16 @@ static inline void show(int status, Array array) {
   printf(" sum %.12g\n", isnan(sum) ? NAN : sum);
 }
 
+/* For results that are not exact. A test compares the numbers after a "~" within a tolerance. */
+static inline void show_rounded(int status, Array array, int count) {
+  double values[MAX_PARTS], sum = 0;
+  read_back(array, values);
+  printf(" -> %d ~", status);
+  for (int i = 0; i < array.parts; i++) sum += values[i] * (i * 7 % 13 - 6);
+  for (int i = 0; i < count; i++) printf(" %.*f", part_size(array.type) == 8 ? 10 : 4, values[i]);
+  printf(" %.*f\n", part_size(array.type) == 8 ? 10 : 4, sum);
+}
+
 #define RESULT(call, array) (printf("%s", #call), show((int)(call), array))
 
 static inline CUstream new_stream(void) {

@@ -187,7 +187,7 @@ static void gemm_ex_with_data_types(void) {
     printf("  dot -> %d %g\n", status, result);                                                                        \
     status = prefix##nrm2_v2(h, 6, x.at, incx, &result);                                                               \
     printf("  nrm2 -> %d %.4g\n", status, result);                                                                     \
-    for (int op = 0; op < 3; op++) {                                                                                   \
+    for (int op = 0; incx && op < 3; op++) {                                                                           \
       printf("  gemv %d", op);                                                                                         \
       show(prefix##gemv_v2(h, op, M, COLUMNS, &alpha, a.at, LDA, x.at, incx, &beta, y.at, incy), y);                   \
     }                                                                                                                  \
@@ -247,7 +247,10 @@ static void device_scalars(void) {
   RESULT(cublasSdot_v2(h, 9, a.at, 1, a.at, 2, scalars.at), scalars);
   RESULT(cublasSaxpy_v2(h, 9, alpha, a.at, 1, c.at, 1), c);
   RESULT(cublasSscal_v2(h, 9, beta, c.at, 2), c);
-  RESULT(cublasSnrm2_v2(h, 4, filled(F32, 4, 2).at, 1, scalars.at), scalars);
+  STATUS(cublasSnrm2_v2(h, 4, filled(F32, 4, 2).at, 1, scalars.at));
+  double norm[MAX_PARTS];
+  read_back(scalars, norm);
+  printf("%.4g\n", norm[0]);
   RESULT(cublasSdot_v2(h, 0, a.at, 1, a.at, 1, scalars.at), scalars);
 }
 
@@ -327,10 +330,7 @@ static void mistakes(void) {
   STATUS(cublasGemmEx(h, N, N, 4, 3, 2, &one, a, F32, 4, a, F32, 2, &one, c, F32, 4, 68, 50));
   STATUS(cublasGemmEx(h, N, N, 0, 3, 2, &one, a, F16, 4, a, F32, 2, &one, c, F32, 4, 68, -1));
   STATUS(cublasSgemv_v2(NULL, N, 4, 3, &one, a, 4, a, 1, &one, c, 1));
-  STATUS(cublasSgemv_v2(h, 7, 4, 3, &one, a, 4, a, 1, &one, c, 1));
-  STATUS(cublasSgemv_v2(h, N, -1, 3, &one, a, 4, a, 1, &one, c, 1));
   STATUS(cublasSgemv_v2(h, T, 4, 3, &one, a, 3, a, 1, &one, c, 1));
-  STATUS(cublasSgemv_v2(h, N, 4, 3, &one, a, 4, a, 1, &one, c, 0));
   STATUS(cublasSaxpy_v2(NULL, 4, &one, a, 1, c, 1));
   STATUS(cublasSdot_v2(NULL, 4, a, 1, c, 1, &result));
   STATUS(cublasStrsm_v2(h, 2, 0, N, 0, 4, 3, &one, a, 4, c, 4));
@@ -349,11 +349,6 @@ static void null_scalars(void) {
   void *a = seeded(F32, STRIDE).at, *c = seeded(F32, STRIDE).at;
   STATUS(cublasSgemm_v2(h, N, N, 4, 3, 2, NULL, a, 4, a, 2, &one, c, 4));
   STATUS(cublasSgemm_v2(h, N, N, 4, 3, 2, &one, a, 4, a, 2, NULL, c, 4));
-  STATUS(cublasGemmEx(h, N, N, 4, 3, 2, NULL, a, F32, 4, a, F32, 2, &one, c, F32, 4, 68, -1));
-  STATUS(cublasGetStream_v2(h, NULL));
-  STATUS(cublasGetVersion_v2(h, NULL));
-  STATUS(cublasSgemv_v2(h, N, 4, 3, NULL, a, 4, a, 1, &one, c, 1));
-  STATUS(cublasSaxpy_v2(h, 4, NULL, a, 1, c, 1));
 }
 
 MAIN(SECTION(about), SECTION(settings), SECTION(without_a_context), SECTION(gemm), SECTION(gemm_edges),

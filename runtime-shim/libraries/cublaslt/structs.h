@@ -1,0 +1,14 @@
+/* The structs of cuBLASLt's API that a program reads. For after api.inc. */
+#pragma once
+
+struct cublasLtMatmulAlgo_t {
+  uint64_t data[8];
+};
+
+struct cublasLtMatmulHeuristicResult_t {
+  cublasLtMatmulAlgo_t algo;
+  size_t workspaceSize;
+  int state;
+  float wavesCount;
+  int reserved[4];
+};

@@ -1,0 +1,84 @@
+/* cuDNN over MIOpen. Descriptors are ours, and MIOpen's are made for each call. */
+#pragma once
+
+#include "libraries/common/rocm.h"
+#include "libraries/cudnn/miopen.h"
+#include "libraries/cudnn/structs.h"
+#ifndef WITHOUT_GENERATED_API
+#include "libraries/cudnn/api.inc"
+#endif
+
+/* cuDNN 9 renumbered every status but success. */
+#define STATUS(name) release_constant_value("CUDNN_STATUS_" #name)
+#define STATUS_TYPE "cudnnStatus_t"
+#define NOT_SUPPORTED STATUS(NOT_SUPPORTED)
+#define INVALID_VALUE STATUS(BAD_PARAM)
+#define NOT_INITIALIZED STATUS(NOT_INITIALIZED)
+
+#define MAX_RANK 8
+/* The dimensions of a tensor are the batch, the channels, and then those of space. */
+enum { BATCH, CHANNELS, SPACE };
+
+typedef struct {
+  MIOPEN_FUNCTIONS(ROCM_FIELD)
+} Miopen;
+
+extern Miopen rocm;
+
+struct cudnnContext {
+  Lock lock;
+  Queue queue;
+  void *miopen;
+  hipStream_t miopen_stream;
+};
+
+typedef struct cudnnTensorStruct {
+  int type, rank, sizes[MAX_RANK], strides[MAX_RANK];
+} Tensor;
+
+typedef struct cudnnFilterStruct {
+  Tensor tensor;
+  int format;
+} Filter;
+
+typedef struct cudnnConvolutionStruct {
+  int rank, pads[MAX_RANK], strides[MAX_RANK], dilations[MAX_RANK];
+  int mode, compute, math, groups;
+} Convolution;
+
+cudnnStatus_t from_miopen(int status);
+#define MIOPEN(name, ...) from_miopen(rocm.miopen##name(__VA_ARGS__))
+
+/* With the handle's lock held. */
+cudnnStatus_t use_stream(cudnnHandle_t handle);
+
+/* The same tensor with no gaps, its channels either first or last. */
+Tensor packed(Tensor tensor, cudnnTensorFormat_t format);
+size_t element_size(cudnnDataType_t type);
+size_t span_in_bytes(const Tensor *tensor);
+
+/* The sizes of a convolution's result. */
+cudnnStatus_t output_sizes(const Convolution *convolution, const Tensor *x, const Filter *w, int sizes[MAX_RANK]);
+
+/* For descriptors, which begin as the arguments give. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type
+#define LIFE_OF(Type, ...)                                                                                             \
+  cudnnStatus_t do_cudnnCreate##Type##Descriptor(Type **descriptor) {                                                  \
+    REQUIRE(descriptor);                                                                                               \
+    *descriptor = COPY_OF((Type){__VA_ARGS__});                                                                        \
+    return *descriptor ? CUDNN_STATUS_SUCCESS : STATUS(ALLOC_FAILED);                                                  \
+  }                                                                                                                    \
+  cudnnStatus_t do_cudnnDestroy##Type##Descriptor(Type *descriptor) {                                                  \
+    free(descriptor);                                                                                                  \
+    return CUDNN_STATUS_SUCCESS;                                                                                       \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Outputs that a program does not want may be null. */
+static inline void give(int *to, int value) {
+  if (to) *to = value;
+}
+
+static inline void give_all(int *to, const int *values, int count, int most) {
+  for (int i = 0; to && i < count && i < most; i++) to[i] = values[i];
+}
