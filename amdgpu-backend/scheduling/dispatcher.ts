@@ -5,7 +5,9 @@ import { newLabel, newRegister, not, type Listing } from "./listing.js";
 import { maskOf, roleOf } from "./roles.js";
 
 /** A lane's state. Those from FIRST_WAIT up are the things that it may wait at. */
-const [RUNNING, LEFT, GATHERING, FIRST_WAIT] = [0, 1, 2, 3];
+const [RUNNING, LINGERING, LEFT, GATHERING, FIRST_WAIT] = [0, 1, 2, 3, 4];
+/** How many rounds lanes linger after the last one has joined them. Inside a critical section, these are wasted. */
+const PATIENCE = 4;
 
 export class Dispatcher {
   private readonly state = newRegister("u32");
@@ -16,6 +18,8 @@ export class Dispatcher {
   private readonly resumptions = new Map<Label, number>();
   private readonly exits = new Map<Label, number>();
   private readonly waits = new Map<Instruction, number>();
+  private readonly roundsLingered = newRegister("u32");
+  private lingers = false;
   private gathers = false;
 
   constructor(private readonly code: Listing) {}
@@ -30,6 +34,13 @@ export class Dispatcher {
 
   yieldTo(label: Label): void {
     this.stop(RUNNING, numberOf(this.resumptions, label));
+  }
+
+  /** A yield at which the lanes that a lock lets through one by one fall into step again. */
+  lingerAt(label: Label): void {
+    this.lingers = true;
+    this.code.copy(this.roundsLingered, 0);
+    this.stop(LINGERING, numberOf(this.resumptions, label));
   }
 
   /** Goes on once `shared` has run for this lane. */
@@ -62,8 +73,12 @@ export class Dispatcher {
         roleOf(shared) === "barrier" ? this.hasWaveCome(isWaiting) : this.haveMembersCome(isWaiting, shared, staying);
       this.release(isWaiting, isReady, shared);
     }
-    if (this.gathers) this.release(this.isIn(GATHERING), this.isEmpty(this.lanesWhere(this.isIn(RUNNING))));
-    code.jump(this.start, code.compute("pred", "wave.any", not(this.isIn(LEFT))));
+    if (this.lingers) this.releaseLingering();
+    if (this.gathers) {
+      const mayGoOn = code.compute("pred", "setp.le.u32", this.state, LINGERING);
+      this.release(this.isIn(GATHERING), this.isEmpty(this.lanesWhere(mayGoOn)));
+    }
+    code.jump(this.start, this.anyInWave(not(this.isIn(LEFT))));
     this.goOn(this.exits);
   }
 
@@ -96,10 +111,21 @@ export class Dispatcher {
     });
   }
 
+  private releaseLingering(): void {
+    const { code, roundsLingered } = this;
+    const isLingering = this.isIn(LINGERING);
+    const isPatient = code.compute("pred", "setp.lt.and.u32", roundsLingered, PATIENCE, isLingering);
+    code.emit("add.u32", roundsLingered, roundsLingered, 1);
+    this.release(
+      isLingering,
+      not(code.compute("pred", "and.pred", this.anyInWave(this.isIn(RUNNING)), this.anyInWave(isPatient))),
+    );
+  }
+
   private hasWaveCome(isWaiting: Operand): Operand {
     const { code } = this;
     const isAccountedFor = code.compute("pred", "or.pred", isWaiting, this.isIn(LEFT));
-    return not(code.compute("pred", "wave.any", not(isAccountedFor)));
+    return not(this.anyInWave(not(isAccountedFor)));
   }
 
   /** A member that waits under another mask has not come yet. */
@@ -118,6 +144,10 @@ export class Dispatcher {
 
   private isEmpty(lanes: Register): Register {
     return this.code.compute("pred", "setp.eq.u32", lanes, 0);
+  }
+
+  private anyInWave(predicate: Operand): Register {
+    return this.code.compute("pred", "wave.any", predicate);
   }
 
   private lanesWhere(predicate: Operand): Register {

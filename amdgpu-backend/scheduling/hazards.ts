@@ -39,6 +39,8 @@ export class Hazards {
   readonly control: Control;
   /** The blocks at which a thread polls for what it waits for. */
   readonly waits = new Set<Block>();
+  /** The headers of the loops in which it does. */
+  readonly spinLoops = new Set<Block>();
   private readonly sites: Record<Role, Site[]> = { meeting: [], barrier: [], aligned: [], poll: [], fence: [] };
   private readonly pollingLoops: readonly Loop[];
   private readonly releases: readonly Block[];
@@ -104,7 +106,9 @@ export class Hazards {
       const isFenced = [...loop.blocks].some((block) => fences.has(block));
       const mayPoll = (each: Instruction): boolean =>
         roleOf(each) === "poll" ? this.mayWaitOn(each) : isFenced && loadsSharedMemory(each);
-      for (const block of awaitedPolls(loop, mayPoll, this.control, this.definitions)) this.waits.add(block);
+      const polls = awaitedPolls(loop, mayPoll, this.control, this.definitions);
+      for (const block of polls) this.waits.add(block);
+      if (polls.length > 0) this.spinLoops.add(loop.header);
     }
     if (this.waits.size === 0) return [];
     const arms = this.control.enclosing(this.waits);

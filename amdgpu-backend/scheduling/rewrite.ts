@@ -16,6 +16,7 @@ type Stop = { readonly site: Instruction; readonly isShared: boolean } | "gather
 
 interface Region {
   readonly dispatcher: Dispatcher;
+  readonly spins: boolean;
   readonly rendezvous: ReadonlyMap<string, Rendezvous>;
 }
 
@@ -28,6 +29,8 @@ export class Rewriting {
   private readonly scattered: ReadonlySet<string>;
   /** The headers of loops in which a lane may stop or spin. Going round one is a yield, so no lane resumes inside a loop. */
   private readonly yielding: ReadonlySet<Block>;
+  /** The blocks of the other loops, which run to their end within a round. */
+  private readonly unbroken: ReadonlySet<Block>;
 
   constructor(
     private readonly flow: FlowGraph,
@@ -42,6 +45,8 @@ export class Rewriting {
       analysis.waits.has(block) || block.statements.some((statement) => this.stops.has(statement));
     const halting = new Set([...this.regions.keys()].filter(halts));
     this.yielding = new Set(cyclesOf(flow, halting).map(({ header }) => header));
+    const others = cyclesOf(flow, new Set(this.regions.keys())).filter(({ header }) => !this.yielding.has(header));
+    this.unbroken = new Set(others.flatMap(({ blocks }) => [...blocks]));
   }
 
   write(): Statement[] {
@@ -57,7 +62,8 @@ export class Rewriting {
     );
     const { definitions } = this.analysis;
     const rendezvous = new Map(Array.from(kinds, ([kind, sites]) => [kind, new Rendezvous(sites, definitions)]));
-    const region = { dispatcher: new Dispatcher(this.code), rendezvous };
+    const spins = [...blocks].some((block) => this.analysis.waits.has(block));
+    const region = { dispatcher: new Dispatcher(this.code), rendezvous, spins };
     for (const block of blocks) this.regions.set(block, region);
   }
 
@@ -123,16 +129,19 @@ export class Rewriting {
   }
 
   private needsDetour(from: Block, to: Block): boolean {
-    if (this.regions.get(from) !== this.regions.get(to)) return true;
-    return this.regions.has(to) && to.order <= from.order && this.yielding.has(to);
+    const region = this.regions.get(to);
+    if (region !== this.regions.get(from)) return true;
+    if (to.order <= from.order) return region !== undefined && this.yielding.has(to);
+    return region?.spins === true && this.unbroken.has(to) && !this.unbroken.has(from);
   }
 
   /** Regions never touch, so an edge enters one, leaves one or stays in one. */
   private writeDetour(from: Block, to: Block): void {
     const [source, target, label] = [this.regions.get(from), this.regions.get(to), this.labelOf(to)];
     if (!source) target?.dispatcher.enter(label);
-    else if (target) source.dispatcher.yieldTo(label);
-    else source.dispatcher.leave(label);
+    else if (!target) source.dispatcher.leave(label);
+    else if (source.spins && !this.analysis.spinLoops.has(to)) source.dispatcher.lingerAt(label);
+    else source.dispatcher.yieldTo(label);
   }
 
   private labelOf({ order }: Block): Label {

@@ -4,10 +4,10 @@ import * as assert from "uvu/assert";
 import { lowerBatch } from "../../dist/amdgpu-backend/lower-batch.js";
 import { KernelPlan } from "../../dist/amdgpu-backend/lowering/kernel-plan.js";
 import { findTarget } from "../../dist/amdgpu-backend/targets.js";
-import { either, LOCKS, repeat, until } from "../instructions/waiting.js";
+import { runCases } from "../instructions/harness.js";
+import { either, LOCKS, REGISTERS, repeat, until, waitingKernel } from "../instructions/waiting.js";
 import { HEADER, outline } from "../ptx-frontend/support.js";
 
-const REGISTERS = ".reg .pred %p<8>; .reg .b32 %t, %r<32>;";
 const moduleOf = (body, functions = "") =>
   outline(`${HEADER} .shared .align 16 .b32 words[16]; ${functions}
     .entry k(.param .u32 n) { ${REGISTERS} mov.u32 %t, %tid.x; ld.param.u32 %r1, [n]; ${body} }`);
@@ -64,6 +64,7 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
     either(ODD_LANE, "mov.b32 %r2, 0;", "mov.b32 %r2, 1;") + either("setp.eq.u32 %p6, %r2, 0;", shuffle(), shuffle()),
     [SHUFFLE],
   ],
+  ["lanes that reach barriers out of step", either(ODD_LANE, "barrier.sync 0;") + "barrier.sync 0;", ["barrier"]],
   ["barriers in a uniform loop", repeat("%r1", either(FIRST_WARP, STORE) + "bar.sync 0;"), []],
   ["a barrier in an arm for each warp", either(FIRST_WARP, "bar.sync 0;", "bar.sync 0;"), [], ["barrier"]],
 ]) {
@@ -79,6 +80,14 @@ test("only the stretch that needs it is scheduled", () => {
     const { extent } = scheduleOf(work + part + work, "gfx1100");
     assert.ok(extent > 0 && extent < 20, `${extent} statements`);
   }
+});
+
+test("lanes that a lock lets through one by one fall into step again for a loop", () => {
+  const countsLanes = repeat(9, "activemask.b32 %r2; popc.b32 %r0, %r2; st.global.b32 [%out], %r0;");
+  const made = waitingKernel("in step", `${LOCKS.swap("")} ${countsLanes} ret;`, { threads: 32 });
+  const expected = Buffer.from(new BigUint64Array(64).map((_, slot) => (slot % 2 ? 0n : 32n)).buffer);
+  const testCase = { ...made, expected };
+  assert.equal(runCases("", [testCase])(testCase), []);
 });
 
 function lower(body, functions, target) {

@@ -42,7 +42,30 @@ const turned = inFunction("turned", `${mix(3)} ${shuffle(-1, 1)}`);
 const leaving = inFunction("leaving", `${ticket("")} ${bit(3)} @%p6 exit;`);
 const barred = inFunction("barred", throughBoard("bar.sync 0;", 32));
 
+const product = "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%r2, %r3}, {%r0}, {%r1}, {%r0, %r1};";
+const multiplied = inFunction("multiplied", `${product} ${mix("%r2")} ${mix("%r3")}`);
+
 const locks = [
+  waitingKernel("shuffles between locks", `${swap("")} ${shuffle(-1, 0)} ${shuffle(-1, 1)} ${swap("")}`),
+  waitingKernel("a lock in a short last warp", `${swap("")} ${MEETINGS["vote.ballot"](-1, 0)} ${swap("")}`, {
+    threads: 40,
+  }),
+  waitingKernel(
+    "loops before, inside and after a lock",
+    repeat(2, `${repeat(5, mix(1))} ${swap(oneToFourTimes(2, mix(2)))} ${oneToFourTimes(4, mix(3))} ${swap("")}`),
+  ),
+  waitingKernel(
+    "a function's matrix product between locks",
+    swap("") + oneToFourTimes(0, swap("")) + multiplied.call + swap(""),
+    { functions: multiplied.definition },
+  ),
+  waitingKernel(
+    "probing for a free slot",
+    `shl.b32 %r2, %t, 2; mov.u32 %r3, board; add.u32 %r4, %r3, %r2; st.shared.b32 [%r4], 0; bar.sync 0; mov.b32 %r2, %r1;
+     ${until(`add.u32 %r2, %r2, 1; and.b32 %r2, %r2, 63; mad.lo.u32 %r4, %r2, 4, %r3;
+       atom.shared.cas.b32 %r5, [%r4], 0, 1; setp.eq.u32 %p7, %r5, 0;`)} red.shared.add.u32 [words+32], %r2;`,
+  ),
+  // An H200 hangs on the other two when they stand alone.
   ...["swap", "versioned word"].map((name) => waitingKernel(`a lock by ${name}`, LOCKS[name](""), { threads: 96 })),
   waitingKernel("nested locks", swap(ticket(""))),
   waitingKernel("a lock in a loop of uneven length", oneToFourTimes(0, `${ticket("")} ${mix(1)}`)),
@@ -77,10 +100,7 @@ const locks = [
      TRY: atom.shared.cas.b32 %r2, [words], 0, 1; setp.ne.u32 %p0, %r2, 0; @%p0 bra REST;
      ${addTo("words+32")} membar.cta; atom.shared.exch.b32 %r2, [words], 0;`,
   ),
-  waitingKernel(
-    "a matrix product after a lock",
-    `${swap("")} mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%r2, %r3}, {%r0}, {%r1}, {%r0, %r1}; ${mix("%r2")} ${mix("%r3")}`,
-  ),
+  waitingKernel("a matrix product after a lock", `${swap("")} ${product} ${mix("%r2")} ${mix("%r3")}`),
 ];
 
 const flags = [
@@ -101,6 +121,20 @@ const flags = [
 
 const QUARTERS = "and.b32 %r20, %t, 24; shl.b32 %r2, 255, %r20;";
 const meetings = [
+  waitingKernel(
+    "elect in both arms",
+    either(bit(0), ...[1, 2].map((n) => `elect.sync %r2|%p0, -1; @%p0 ${mix(n)} ${mix("%r2")}`)),
+  ),
+  waitingKernel(
+    "a match of 64 bits in both arms",
+    either(
+      bit(0),
+      ...["%r0", "%r1"].map(
+        (from) => `and.b32 %r2, ${from}, 6; mov.b64 %d0, {0, %r2};
+      match.any.sync.b64 %r2, %d0, -1; ${mix("%r2")} match.all.sync.b64 %r2|%p0, %d0, -1; ${mix("%r2")}`,
+      ),
+    ),
+  ),
   ...Object.entries(MEETINGS).map(([name, meet]) =>
     waitingKernel(`${name} in both arms`, either(bit(0), meet(-1, 0), `${mix(7)} ${meet(-1, 1)}`)),
   ),
