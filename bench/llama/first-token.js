@@ -19,8 +19,8 @@ export async function* timeFirstToken(llama, { withFull }) {
   const ways = { "With a profile": ["--profile", profile], ...(withFull && { Full: [] }) };
   for (const [way, options] of Object.entries(ways)) {
     const store = join(scratchTree(), "store");
-    const command = [...PRECOMPILER, llama.library, "--target", llama.target, "--out", store, "--json", ...options];
-    const { wall, stdout } = await mustRun(command);
+    const command = [...PRECOMPILER, llama.library, "--target", llama.target, "--out", store, "--json", "--quiet"];
+    const { wall, stdout } = await mustRun([...command, ...options]);
     const run = await firstToken(llama, { ZLUDA_STORE: store });
     if (run.token !== first.token) throw new Error(`${way}: the token is ${run.token}, not ${first.token}`);
     yield { way, precompiled: JSON.parse(stdout).totals.compiled, precompiling: wall, ...run };
