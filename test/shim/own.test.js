@@ -34,9 +34,11 @@ test("exports every name in the table, and nothing of its own making but zluda_*
 });
 
 test("is a device of compute capability 8.6 with the GPU's true shared size", () => {
-  const [name, ...rest] = results("describe_device");
-  assert.match(name, /^\S.* \[ZLUDA\]$/);
-  assert.equal(rest, ["8.6", "65536 bytes shared", "1"]);
+  for (const target of ["gfx1100", "gfx942"]) {
+    const [name, ...rest] = results("describe_device", { ZLUDA_SIMULATE: target });
+    assert.match(name, /^\S.* \[ZLUDA\]$/);
+    assert.equal(rest, ["8.6", "65536 bytes shared", "32 lanes", "1"]);
+  }
 });
 
 test("ZLUDA_OVERRIDE_COMPUTE_CAPABILITY changes that, if it is well formed", () => {

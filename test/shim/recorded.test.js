@@ -4,7 +4,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { build, KERNELS, output, precompiled, recordedSections } from "./support.js";
 
-const directory = await precompiled({ "kernels.ptx": KERNELS });
+const directory = await precompiled({ "kernels.ptx": KERNELS }, { targets: ["gfx1100", "gfx942"] });
 
 for (const name of ["mistakes", "everyday"]) {
   const program = build(`${name}.c`, { directory });
@@ -16,6 +16,14 @@ for (const name of ["mistakes", "everyday"]) {
     test(`${name}: ${section}`, () =>
       assert.fixture(output([program, section, join(directory, "kernels.ptx")]), recorded));
   }
+  if (name === "everyday")
+    test(`${name}: the same with waves of 64`, () => {
+      for (const [section, recorded] of sections)
+        assert.fixture(
+          output([program, section, join(directory, "kernels.ptx")], { ZLUDA_SIMULATE: "gfx942" }),
+          recorded,
+        );
+    });
 }
 
 test.run();

@@ -13,6 +13,8 @@ static void describe_device(void) {
   printf("%s\n%d.%d\n", name, major, minor);
   MUST(cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 0));
   printf("%d bytes shared\n", value);
+  MUST(cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0));
+  printf("%d lanes\n", value);
   while (cuDeviceGetAttribute(&value, answered + 1, 0) == CUDA_SUCCESS) answered++;
   VALUE(answered == CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED);
 }
