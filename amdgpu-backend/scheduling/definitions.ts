@@ -5,6 +5,10 @@ import type { Block } from "../lowering/flow-graph.js";
 import { isParameterCopy } from "./forms.js";
 import { groupBy } from "./grouping.js";
 
+/** Past these an answer may name too many definitions, which keeps the time for all answers linear. */
+const MOST_DEFINITIONS = 64;
+const LONGEST_WALK = 256;
+
 /** A register, or a parameter of a call. */
 export type Place = Register | Variable;
 
@@ -89,9 +93,10 @@ export class Definitions {
   reaching(place: Place, { block, index }: Position): readonly Definition[] {
     const all = this.of(place);
     // A parameter is written piece by piece.
-    if (all.length < 2 || place.kind === "variable") return all;
+    if (all.length < 2 || all.length > MOST_DEFINITIONS || place.kind === "variable") return all;
     const own = lastWrites(all.filter((each) => each.block === block && each.index < index));
-    return own[0] && !own[0].step.guard ? own : [...this.atEntry(place, block), ...own];
+    if (own.length === 0) return this.atEntry(place, block);
+    return own[0]?.step.guard ? [...this.atEntry(place, block), ...own] : own;
   }
 
   /** The operand or the one instruction that gives an operand its value, seen through copies. */
@@ -123,6 +128,8 @@ export class Definitions {
 
   private atEntry(place: Place, start: Block): readonly Definition[] {
     const known = this.atEntries.get(place) ?? new Map<Block, readonly Definition[]>();
+    const answered = known.get(start);
+    if (answered) return answered;
     const byBlock = groupBy(this.of(place), ({ block }) => block);
     const found = new Set<Definition>();
     const entered = new Set([start]);
@@ -135,8 +142,10 @@ export class Definitions {
         if (!own[0] || own[0].step.guard) entered.add(predecessor);
       }
     }
-    this.atEntries.set(place, known.set(start, [...found]));
-    return [...found];
+    const answer = [...found];
+    for (const block of entered.size > LONGEST_WALK ? entered : [start]) if (!known.has(block)) known.set(block, answer);
+    this.atEntries.set(place, known);
+    return answer;
   }
 
   private add(output: Operand, definition: Definition): void {

@@ -9,7 +9,7 @@ import {
   placesIn,
   type Definition,
   type Definitions,
-  type Place,
+ 
   type Position,
 } from "./definitions.js";
 import { isParameterCopy } from "./forms.js";
@@ -29,8 +29,8 @@ const ANYTHING: Dependence = { floor: LANES, inputs: [] };
 /** Their results may differ between lanes that give them the same operands. */
 const OWN_RESULTS = /^(?:atom|elect|alloca|stacksave|addc|subc|madc|ldmatrix|movmatrix|w?mma)$/;
 
-/** A result, or the choice that a fork makes. */
-type Node = Definition | Block;
+/** A result, one of several results, or the choice that a fork makes. */
+type Node = Definition | readonly Definition[] | Block;
 
 export class Divergence {
   private readonly levels = new Map<Node, number>();
@@ -69,7 +69,8 @@ export class Divergence {
     }
   }
 
-  private dependenceOf(node: Node): { floor: number; nodes: Node[] } {
+  private dependenceOf(node: Node): { floor: number; nodes: readonly Node[] } {
+    if ("length" in node) return { floor: BLOCKS, nodes: [...node, ...this.choosersOf(node)] };
     const isFork = !("step" in node);
     const { floor, inputs } = isFork ? { floor: BLOCKS, inputs: conditionsOf(node) } : this.ofResult(node);
     const operands = isFork || !node.step.guard ? inputs : [...inputs, node.step.guard];
@@ -77,17 +78,16 @@ export class Divergence {
     const isOnStack = places.some((place) => place.kind === "variable" && place.space === "local");
     return {
       floor: Math.max(floor, isOnStack ? LANES : BLOCKS, ...operands.map(levelOfSpecial)),
-      nodes: places.flatMap((place) => this.sourcesOf(place, isFork ? endOf(node) : node)),
+      nodes: places.map((place) => this.definitions.reaching(place, isFork ? endOf(node) : node)),
     };
   }
 
-  /** Its definitions, and the forks that choose which of them a thread sees, or when it polls. */
-  private sourcesOf(place: Place, position: Position): readonly Node[] {
-    const definitions = this.definitions.reaching(place, position);
-    if (definitions.length < 2 && !definitions.some(({ step }) => roleOf(step) === "poll")) return definitions;
+  /** The forks that choose which of them a thread sees, or when it polls. */
+  private choosersOf(definitions: readonly Definition[]): Block[] {
+    if (definitions.length < 2 && !definitions.some(({ step }) => roleOf(step) === "poll")) return [];
     const blocks = definitions.map(({ block }) => block);
     const scope = blocks.reduce(commonDominator);
-    return [...definitions, ...forksOf(this.control.enclosing(blocks, (fork) => scope.dominates(fork)))];
+    return forksOf(this.control.enclosing(blocks, (fork) => scope.dominates(fork)));
   }
 
   private ofResult(definition: Definition): Dependence {
