@@ -51,7 +51,7 @@ function isFlushedOnUse({ frame, instruction }: Site, operands: readonly Value[]
   return !escapes && uses.every(flushes);
 }
 
-function flushProduct(site: Site, result: Value, ...operands: Value[]): Value {
+function flushIfSeen(site: Site, result: Value, ...operands: Value[]): Value {
   return site.modifiers.ftz && isFlushedOnUse(site, operands) ? result : flushResult(site, result);
 }
 
@@ -62,7 +62,7 @@ function multiply(site: Site): Value {
   offerFactors(site, values);
   return compute(site, values, (a, b) => {
     const result = product(ir, a, b, rounding);
-    if (!checksUnderflow(site, a, b)) return flushProduct(site, result, a, b);
+    if (!checksUnderflow(site, a, b)) return flushIfSeen(site, result, a, b);
     return flushByDouble(ir, result, product(ir, twice(ir, a), b, rounding));
   });
 }
@@ -72,7 +72,7 @@ function multiplyAdd(site: Site, values: readonly Value[]): Value {
   const rounding = roundingOf(modifiers.round);
   return compute(site, values, (a, b, c) => {
     const result = fusedSum(ir, a, b, c, rounding);
-    if (!checksUnderflow(site, a, b)) return flushProduct(site, result, a, b, c);
+    if (!checksUnderflow(site, a, b)) return flushIfSeen(site, result, a, b, c);
     return flushByDouble(ir, result, fusedSum(ir, twice(ir, a), b, twice(ir, c), rounding));
   });
 }
@@ -82,7 +82,7 @@ function add(site: Site): Value {
   const contracted = contractedOperands(site, (value) => ir.fneg(value));
   if (contracted) return multiplyAdd(site, contracted);
   return compute(site, operands(site), (a, b) =>
-    flushResult(site, sum(ir, a, opcode === "sub" ? ir.fneg(b) : b, roundingOf(modifiers.round))),
+    flushIfSeen(site, sum(ir, a, opcode === "sub" ? ir.fneg(b) : b, roundingOf(modifiers.round)), a, b),
   );
 }
 

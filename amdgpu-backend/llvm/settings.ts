@@ -17,6 +17,8 @@ export const LLVM_OPTIONS: readonly string[] = [
   "-combiner-store-merging=0",
   "-disable-copyprop",
   "-disable-constant-hoisting",
+  // Otherwise CodeGenPrepare starts the function again after most changes, and its work on a long block is quadratic.
+  "-cgpp-huge-func=0",
   // LLVM 22 drops the masks of 24-bit factors, and then joins the product to a sum in a 32-bit multiply-add.
   "-amdgpu-codegenprepare-mul24=0",
   // Lowering lays out shared memory, and the dynamic bytes start right after it. LLVM must add nothing of its own.
