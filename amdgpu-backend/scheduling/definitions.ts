@@ -143,7 +143,8 @@ export class Definitions {
       }
     }
     const answer = [...found];
-    for (const block of entered.size > LONGEST_WALK ? entered : [start]) if (!known.has(block)) known.set(block, answer);
+    for (const block of entered.size > LONGEST_WALK ? entered : [start])
+      if (!known.has(block)) known.set(block, answer);
     this.atEntries.set(place, known);
     return answer;
   }

@@ -3,15 +3,7 @@ import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import { WARP_SIZE } from "../idioms/lanes.js";
 import { commonDominator, type Block } from "../lowering/flow-graph.js";
 import { conditionsOf, forksOf, type Control } from "./control.js";
-import {
-  endOf,
-  inputsOf,
-  placesIn,
-  type Definition,
-  type Definitions,
- 
-  type Position,
-} from "./definitions.js";
+import { endOf, inputsOf, placesIn, type Definition, type Definitions, type Position } from "./definitions.js";
 import { isParameterCopy } from "./forms.js";
 import { groupBy } from "./grouping.js";
 import { maskOf, roleOf } from "./roles.js";

@@ -3,7 +3,7 @@ import type { Instruction } from "../../ptx-frontend/index.js";
 import type { Block, FlowGraph } from "../lowering/flow-graph.js";
 import { cyclesOf, type Loop } from "../lowering/loops.js";
 import { Control, forksOf, leadingTo, type Arm } from "./control.js";
-import { Definitions } from "./definitions.js";
+import { Definitions, type Position } from "./definitions.js";
 import { Divergence, LANES, ROWS, WARPS } from "./divergence.js";
 import { PRIVATE_FORMS } from "./forms.js";
 import { groupBy } from "./grouping.js";
@@ -27,9 +27,15 @@ export interface Hazard {
   readonly pending?: ReadonlySet<Block>;
 }
 
-interface Site {
+interface Site extends Position {
   readonly instruction: Instruction;
-  readonly block: Block;
+}
+
+/** Sites that wait for the same threads. */
+interface Group {
+  readonly sites: readonly Site[];
+  /** Where their mask is computed. It knows of the forks before that. */
+  readonly since?: Block;
 }
 
 const blocksOf = (sites: readonly Site[]): Block[] => sites.map(({ block }) => block);
@@ -55,10 +61,10 @@ export class Hazards {
   ) {
     const { sites } = this;
     for (const block of flow.blocks) {
-      for (const instruction of block.statements) {
+      block.statements.forEach((instruction, index) => {
         const role = roleOf(instruction);
-        if (role && instruction.kind === "instruction") sites[role].push({ instruction, block });
-      }
+        if (role && instruction.kind === "instruction") sites[role].push({ instruction, block, index });
+      });
     }
     const polling = blocksOf([...sites.poll.filter(({ instruction }) => this.mayWaitOn(instruction)), ...sites.fence]);
     this.pollingLoops = polling.length > 0 ? cyclesOf(flow, new Set(polling)) : [];
@@ -146,12 +152,14 @@ export class Hazards {
     const parting = new Set([...enclosing].filter(({ fork }) => this.parts(fork, waitsForWarps ? WARPS : ROWS)));
     if (parting.size === 0) return [];
 
-    const inOneArm = (group: readonly Site[]): Block[] => {
+    const inOneArm = ({ sites: group, since }: Group): Block[] => {
+      const arms = control.enclosing(blocksOf(group), (fork) => since?.dominates(fork) ?? true);
+      if (arms.size === 0) return [];
       const ahead = leadingTo(blocksOf(group), isNoBarrier);
-      const forks = this.forksBetween(control.enclosing(blocksOf(group)), ({ entry }) => ahead.has(entry));
+      const forks = this.forksBetween(arms, ({ entry }) => ahead.has(entry));
       return forks.filter((fork) => this.parts(fork, waitsForWarps ? WARPS : LANES));
     };
-    const groups = isBarrier ? [sites] : this.byConstantMask(sites);
+    const groups = isBarrier ? [{ sites }] : this.byMask(sites);
     const suspects = new Set([...this.forksBetween(parting, (arm) => parting.has(arm)), ...groups.flatMap(inOneArm)]);
     if (suspects.size === 0) return [];
 
@@ -184,11 +192,17 @@ export class Hazards {
     return firsts;
   }
 
-  /** A mask that is computed is taken to name only lanes that come the same way, if just one arm uses it. */
-  private byConstantMask(sites: readonly Site[]): Site[][] {
-    const groups = groupBy(sites, ({ instruction }) => this.definitions.constantOf(maskOf(instruction)));
-    groups.delete(undefined);
-    return [...groups.values()];
+  /** A mask that a vote gave is taken to name only lanes that come the same way, if just one arm uses it. */
+  private byMask(sites: readonly Site[]): Group[] {
+    const { definitions } = this;
+    const groups = groupBy(sites, (site) => {
+      const mask = maskOf(site.instruction);
+      return definitions.constantOf(mask, site) ?? definitions.originOf(mask, site);
+    });
+    return [...groups].flatMap(([origin, sites]): Group[] => {
+      if (typeof origin === "number" || !("step" in origin)) return [{ sites }];
+      return roleOf(origin.step) === "meeting" ? [] : [{ sites, since: origin.block }];
+    });
   }
 
   /** The forks of `arms` that have another arm which passes `test`. */

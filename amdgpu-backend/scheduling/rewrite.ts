@@ -1,15 +1,18 @@
 // Writes a kernel anew with each region under its dispatcher.
 import type { Instruction, Label, Statement } from "../../ptx-frontend/index.js";
+import synchronization from "../../ptx-frontend/instructions/synchronization.js";
 import type { Block, FlowGraph } from "../lowering/flow-graph.js";
 import { cyclesOf } from "../lowering/loops.js";
 import { Dispatcher } from "./dispatcher.js";
+import { PRIVATE_FORMS } from "./forms.js";
 import { groupBy } from "./grouping.js";
 import type { Hazard, Hazards } from "./hazards.js";
 import { Listing, newLabel } from "./listing.js";
 import { Rendezvous } from "./rendezvous.js";
 import { kindOf, maskOf, roleOf } from "./roles.js";
 
-const WARP_BARRIER = "bar.sync.warp";
+/** These do nothing but wait, so nothing is gained by running them in place. */
+const ALWAYS_SHARED = [synchronization.warpBarrier, PRIVATE_FORMS.joinRound];
 
 /** A stop is a place where a lane may wait for others. */
 type Stop = { readonly site: Instruction; readonly isShared: boolean } | "gather";
@@ -39,7 +42,7 @@ export class Rewriting {
     regions: readonly ReadonlySet<Block>[],
   ) {
     this.labels = flow.blocks.map(newLabel);
-    this.scattered = new Set([WARP_BARRIER, "round.join", ...hazards.map(({ cause }) => cause)]);
+    this.scattered = new Set(hazards.map(({ cause }) => cause));
     for (const blocks of regions) this.planRegion(blocks);
     const halts = (block: Block): boolean =>
       analysis.waits.has(block) || block.statements.some((statement) => this.stops.has(statement));
@@ -78,7 +81,8 @@ export class Rewriting {
     for (const step of statements) {
       const role = roleOf(step);
       if (step.kind !== "instruction" || !role || role === "poll" || role === "fence") continue;
-      const isShared = role === "barrier" || this.scattered.has(kindOf(step));
+      const isShared =
+        role === "barrier" || ALWAYS_SHARED.includes(step.mnemonic.form) || this.scattered.has(kindOf(step));
       const members = isShared ? undefined : role === "aligned" ? role : definitions.identityOf(maskOf(step));
       if (members !== undefined && members === together) continue;
       together = members;

@@ -53,6 +53,16 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
   ["shuffles in both arms of a uniform branch", either(BY_ARGUMENT, shuffle(), shuffle()), []],
   ["shuffles in an arm for each warp", either(FIRST_WARP, shuffle(), shuffle()), []],
   ["shuffles after an early return", `${ODD_LANE} @%p6 ret; ${repeat(3, shuffle())} ${shuffle()}`, []],
+  [
+    "a shuffle of the lanes that voted for it",
+    `${ODD_LANE} vote.sync.ballot.b32 %r2, %p6, -1; ${repeat(2, either(ODD_LANE, shuffle("%r2")))}`,
+    [],
+  ],
+  [
+    "a shuffle of lanes that were active before they parted",
+    `activemask.b32 %r2; ${either(ODD_LANE, shuffle("%r2"))} ${shuffle("%r2")}`,
+    [SHUFFLE],
+  ],
   ["a shuffle of the active lanes", either(ODD_LANE, `activemask.b32 %r2; ${shuffle("%r2")}`) + shuffle(), []],
   [
     "a register that diverges only later",

@@ -14,9 +14,7 @@ import {
   waitingKernel,
 } from "../waiting.js";
 
-const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 8);
-/** An H200 ends these with an illegal instruction or address. */
-const FAULTING = [3, 4];
+const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 16);
 
 class Program {
   functions = [];
@@ -79,9 +77,10 @@ class Program {
   }
 }
 
+// An H200 may miscount, or fault on, a `barrier.red` that the lanes of a warp reach at different places.
 export default Array.from({ length: PROGRAMS }, (_, index) => {
   const name = `scheduled program ${index}`;
   const program = new Program(new Random(name));
   const body = repeat(1 + (index % 2), program.perform(program.script(), 2 + (index % 2)));
   return waitingKernel(name, body, { threads: 128, functions: program.functions.join("") });
-}).filter((_, index) => !FAULTING.includes(index));
+}).filter(({ ptx }) => !ptx.includes("barrier.red"));

@@ -1,0 +1,44 @@
+// node bench/scheduling.js PATH...
+// Counts the kernels under each PATH that are scheduled, by cause. It needs no LLVM. docs/scheduling.md has the figures.
+import { KernelPlan } from "../dist/amdgpu-backend/lowering/kernel-plan.js";
+import { parseTexts, readTexts } from "../dist/amdgpu-backend/llvm/read-module.js";
+import { findTarget } from "../dist/amdgpu-backend/targets.js";
+import { takeInventory } from "../dist/cli/inventory.js";
+import { locatorOf } from "../dist/cli/units.js";
+import { PtxError } from "../dist/ptx-frontend/index.js";
+
+const TARGETS = ["gfx1100", "gfx942"].map(findTarget);
+
+/** A row for each target on which the kernel is scheduled, warned of or refused. */
+function rowsOf(kernel) {
+  try {
+    const plan = new KernelPlan(kernel);
+    const size = [...plan.graph.bodies.values()].reduce((sum, { statements }) => sum + statements.length, 0);
+    return TARGETS.flatMap((target) => {
+      const { causes, extent, warning } = plan.scheduleFor(target);
+      const reasons = [...causes, ...(warning ? [warning.code] : [])];
+      return reasons.length > 0 ? { label: `${target.name}: ${reasons.join(", ")}`, extent, size } : [];
+    });
+  } catch (error) {
+    if (error instanceof PtxError) return [{ label: error.diagnostic.code, extent: 0, size: 1 }];
+    throw error;
+  }
+}
+
+for (const path of process.argv.slice(2)) {
+  const { units } = await takeInventory([path], {});
+  const rows = [];
+  let kernels = 0;
+  for (const unit of units) {
+    const module = parseTexts(readTexts(locatorOf(unit)));
+    kernels += module.kernels.length;
+    rows.push(...module.kernels.flatMap(rowsOf));
+  }
+  console.log(`${path}: ${kernels} kernels`);
+  for (const label of new Set(rows.map((row) => row.label).sort())) {
+    const alike = rows.filter((row) => row.label === label);
+    const total = (field) => alike.reduce((sum, row) => sum + row[field], 0);
+    const share = Math.round((100 * total("extent")) / total("size"));
+    console.log(`${String(alike.length).padStart(7)}  ${label} (${share}% of their statements)`);
+  }
+}
