@@ -13,7 +13,7 @@ export function warpsInWave({ waveSize }: Target): number {
 
 const isWholeWave = (ir: Builder): boolean => warpsInWave(ir.target) === 1;
 
-export function laneInWave(ir: Builder): Value {
+function laneInWave(ir: Builder): Value {
   const count = (half: string, below: string): Value =>
     ir.value(i32, `call range(i32 0, ${ir.target.waveSize}) i32 @llvm.amdgcn.mbcnt.${half}(i32 -1, i32 ${below})`);
   const low = count("lo", "0");
@@ -25,18 +25,8 @@ export function waveBallot(ir: Builder, predicate: Value): Value {
   return ir.intrinsic(int(ir.target.waveSize), "amdgcn.ballot", predicate);
 }
 
-/** The `value` of one lane of the wave, which the whole wave must agree on. LLVM knows the result to be uniform. */
-export function broadcastInWave(ir: Builder, value: Value, lane: Value): Value {
-  return ir.intrinsic(value.type, "amdgcn.readlane", value, lane);
-}
-
-/** The `value` of the wave's first active lane. LLVM knows the result to be uniform. */
-export function readFirstInWave(ir: Builder, value: Value): Value {
-  return ir.intrinsic(value.type, "amdgcn.readfirstlane", value);
-}
-
 /** Where in its wave this lane's warp starts. */
-export function warpStart(ir: Builder): Value {
+function warpStart(ir: Builder): Value {
   return isWholeWave(ir) ? constant(i32, 0) : ir.invariant("warp start", () => ir.and(laneInWave(ir), WARP_SIZE));
 }
 
@@ -73,12 +63,13 @@ export function laneSatisfies(ir: Builder, test: (lane: number) => boolean): Val
 }
 
 export function readFirstLane(ir: Builder, value: Value): Value {
-  return isWholeWave(ir) ? readFirstInWave(ir, value) : readLane(ir, value, lowestLane(ir, activeLanes(ir)));
+  if (isWholeWave(ir)) return ir.intrinsic(value.type, "amdgcn.readfirstlane", value);
+  return readLane(ir, value, lowestLane(ir, activeLanes(ir)));
 }
 
 /** The `value` of one lane, which the whole warp must agree on. */
 export function broadcastLane(ir: Builder, value: Value, lane: Value): Value {
-  return isWholeWave(ir) ? broadcastInWave(ir, value, lane) : readLane(ir, value, lane);
+  return isWholeWave(ir) ? ir.intrinsic(value.type, "amdgcn.readlane", value, lane) : readLane(ir, value, lane);
 }
 
 /** The `value` of the lane that each lane names, plus `offset`. An inactive lane gives zero, and one past the warp anything. */
