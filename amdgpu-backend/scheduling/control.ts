@@ -68,6 +68,15 @@ export class Control {
     }
     return arms;
   }
+
+  /** The forks of `arms` that have another arm which passes `test`. */
+  forksBetween(arms: ReadonlySet<Arm>, test: (other: Arm) => boolean): Block[] {
+    return forksOf(arms).filter((fork) => {
+      const all = this.armsOf(fork);
+      const [own, others] = [all.filter((arm) => arms.has(arm)), all.filter(test)];
+      return others.some((other) => own.length > 1 || other !== own[0]);
+    });
+  }
 }
 
 export function forksOf(arms: Iterable<Arm>): Block[] {

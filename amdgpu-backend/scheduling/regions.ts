@@ -1,8 +1,8 @@
 // The stretches of a kernel that run under a dispatcher. Lanes enter each together, and leave it together.
 import type { Block } from "../lowering/flow-graph.js";
-import type { Hazard, Hazards } from "./hazards.js";
+import type { Hazard, Survey } from "./survey.js";
 
-export function findRegions(hazards: readonly Hazard[], analysis: Hazards): Set<Block>[] {
+export function findRegions(hazards: readonly Hazard[], survey: Survey): Set<Block>[] {
   const members = new Set<Block>();
   const reached = new Map<ReadonlySet<Block>, Set<Block>>();
   for (const { fork, pending } of hazards) {
@@ -13,13 +13,13 @@ export function findRegions(hazards: readonly Hazard[], analysis: Hazards): Set<
   }
 
   // Lanes that part in a region, or at a hazard, stay in it until they join.
-  const isFork = (block: Block): boolean => analysis.control.armsOf(block).length > 0;
+  const isFork = (block: Block): boolean => survey.control.armsOf(block).length > 0;
   const forks = new Set([
     ...hazards.map(({ fork }) => fork),
-    ...[...members].filter((block) => isFork(block) && analysis.partsWave(block)),
+    ...[...members].filter((block) => isFork(block) && survey.partsWave(block)),
   ]);
   for (const fork of forks) {
-    for (const block of analysis.control.armsOf(fork).flatMap(({ blocks }) => blocks)) {
+    for (const block of survey.control.armsOf(fork).flatMap(({ blocks }) => blocks)) {
       members.add(block);
       forks.add(block);
     }

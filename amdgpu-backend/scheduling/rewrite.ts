@@ -1,15 +1,15 @@
 // Writes a kernel anew with each region under its dispatcher.
 import type { Instruction, Label, Statement } from "../../ptx-frontend/index.js";
 import synchronization from "../../ptx-frontend/instructions/synchronization.js";
-import type { Block, FlowGraph } from "../lowering/flow-graph.js";
+import type { Block } from "../lowering/flow-graph.js";
 import { cyclesOf } from "../lowering/loops.js";
 import { Dispatcher } from "./dispatcher.js";
 import { PRIVATE_FORMS } from "./forms.js";
 import { groupBy } from "./grouping.js";
-import type { Hazard, Hazards } from "./hazards.js";
 import { Listing, newLabel } from "./listing.js";
 import { Rendezvous } from "./rendezvous.js";
 import { kindOf, maskOf, roleOf } from "./roles.js";
+import type { Hazard, Survey } from "./survey.js";
 
 /** These do nothing but wait, so nothing is gained by running them in place. */
 const ALWAYS_SHARED = [synchronization.warpBarrier, PRIVATE_FORMS.joinRound];
@@ -36,16 +36,16 @@ export class Rewriting {
   private readonly unbroken: ReadonlySet<Block>;
 
   constructor(
-    private readonly flow: FlowGraph,
-    private readonly analysis: Hazards,
+    private readonly survey: Survey,
     hazards: readonly Hazard[],
     regions: readonly ReadonlySet<Block>[],
   ) {
+    const { flow } = survey;
     this.labels = flow.blocks.map(newLabel);
     this.scattered = new Set(hazards.map(({ cause }) => cause));
     for (const blocks of regions) this.planRegion(blocks);
     const halts = (block: Block): boolean =>
-      analysis.waits.has(block) || block.statements.some((statement) => this.stops.has(statement));
+      survey.waits.has(block) || block.statements.some((statement) => this.stops.has(statement));
     const halting = new Set([...this.regions.keys()].filter(halts));
     this.yielding = new Set(cyclesOf(flow, halting).map(({ header }) => header));
     const others = cyclesOf(flow, new Set(this.regions.keys())).filter(({ header }) => !this.yielding.has(header));
@@ -53,7 +53,7 @@ export class Rewriting {
   }
 
   write(): Statement[] {
-    for (const block of this.flow.blocks) this.writeBlock(block);
+    for (const block of this.survey.flow.blocks) this.writeBlock(block);
     for (const { dispatcher } of new Set(this.regions.values())) dispatcher.writeLoop();
     return this.code.statements;
   }
@@ -63,9 +63,9 @@ export class Rewriting {
       [...blocks].flatMap((block) => this.planStops(block)),
       kindOf,
     );
-    const { definitions } = this.analysis;
+    const { definitions } = this.survey;
     const rendezvous = new Map(Array.from(kinds, ([kind, sites]) => [kind, new Rendezvous(sites, definitions)]));
-    const spins = [...blocks].some((block) => this.analysis.waits.has(block));
+    const spins = [...blocks].some((block) => this.survey.waits.has(block));
     const region = { dispatcher: new Dispatcher(this.code), rendezvous, spins };
     for (const block of blocks) this.regions.set(block, region);
   }
@@ -75,7 +75,7 @@ export class Rewriting {
    * block's next meetings under that mask. Returns the instructions that lanes wait at.
    */
   private planStops({ statements }: Block): Instruction[] {
-    const { definitions } = this.analysis;
+    const { definitions } = this.survey;
     const sites: Instruction[] = [];
     let together: unknown;
     for (const step of statements) {
@@ -106,7 +106,10 @@ export class Rewriting {
     for (const step of block.statements) {
       if (step.kind !== "branch") this.writeStep(step, this.regions.get(block));
       else
-        code.keep({ ...step, targets: step.targets.map(({ label }) => ({ label: wayTo(this.flow.blockAt(label)) })) });
+        code.keep({
+          ...step,
+          targets: step.targets.map(({ label }) => ({ label: wayTo(this.survey.flow.blockAt(label)) })),
+        });
     }
     const last = block.statements.at(-1);
     const fallsThrough = !last || last.kind === "instruction" || last.kind === "call" || last.guard;
@@ -144,7 +147,7 @@ export class Rewriting {
     const [source, target, label] = [this.regions.get(from), this.regions.get(to), this.labelOf(to)];
     if (!source) target?.dispatcher.enter(label);
     else if (!target) source.dispatcher.leave(label);
-    else if (source.spins && !this.analysis.spinLoops.has(to)) source.dispatcher.lingerAt(label);
+    else if (source.spins && !this.survey.spinLoops.has(to)) source.dispatcher.lingerAt(label);
     else source.dispatcher.yieldTo(label);
   }
 

@@ -4,10 +4,12 @@ import { quote } from "../../ptx-frontend/source.js";
 import type { CallGraph } from "../lowering/call-graph.js";
 import { FlowGraph, type Block } from "../lowering/flow-graph.js";
 import { FlatKernel, type OpaqueCall } from "./flatten.js";
-import { Hazards } from "./hazards.js";
+import { meetingHazards } from "./meeting-hazards.js";
 import { findRegions } from "./regions.js";
 import { Rewriting } from "./rewrite.js";
 import { isBarrierKind, mayNeedScheduling, roleOfMnemonic } from "./roles.js";
+import { spinHazards } from "./spin-hazards.js";
+import { Survey } from "./survey.js";
 
 export interface Schedule {
   /** The kernel's new body, if it needs one. */
@@ -27,17 +29,17 @@ export function scheduleKernel(graph: CallGraph, warpsInWave: number): Schedule 
   if (![...graph.mnemonics].some((mnemonic) => mayNeedScheduling(mnemonic, warpsInWave > 1))) return LOCKSTEP;
   const { statements, opaqueCalls } = new FlatKernel(graph);
   const flow = new FlowGraph(statements);
-  const analysis = new Hazards(flow, warpsInWave > 1);
-  const hazards = analysis.find();
+  const survey = new Survey(flow, warpsInWave > 1);
+  const hazards = [...spinHazards(survey), ...meetingHazards(survey)];
   const causes = [...new Set(hazards.map(({ cause }) => cause))];
   if (warpsInWave > 1 && causes.some(isBarrierKind)) refuseHiddenBarriers(opaqueCalls, graph);
   // Recursion repeats code that has been looked at. Code past the limit has not been.
   const opaque = opaqueCalls.find(({ reason }) => reason === "size" || hazards.length > 0);
   const warning = opaque && complaint(opaque, "lanes-may-wait", "lanes of one wave may wait for each other").diagnostic;
   if (hazards.length === 0) return { ...LOCKSTEP, warning };
-  const regions = findRegions(hazards, analysis);
+  const regions = findRegions(hazards, survey);
   return {
-    statements: new Rewriting(flow, analysis, hazards, regions).write(),
+    statements: new Rewriting(survey, hazards, regions).write(),
     original: flow.blocks[0],
     causes,
     extent: regions.flatMap((blocks) => [...blocks]).reduce((sum, block) => sum + block.statements.length, 0),

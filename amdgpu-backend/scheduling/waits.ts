@@ -4,7 +4,6 @@ import type { Block } from "../lowering/flow-graph.js";
 import type { Loop } from "../lowering/loops.js";
 import { conditionsOf, forksOf, type Control } from "./control.js";
 import { copiedBy, endOf, inputsOf, placesIn, type Definition, type Definitions, type Place } from "./definitions.js";
-import { roleOf } from "./roles.js";
 
 /** The blocks of the polls that decide when `loop` ends. `mayPoll` says which of its instructions count. */
 export function awaitedPolls(
@@ -89,12 +88,16 @@ function afterFailedSwap(block: Block, loop: ReadonlySet<Block>, definitions: De
     if (!given || others.length > 0) return false;
     const [seen, compared] = [sourcesOf(given), sourcesOf(expected)];
     const isSeen = (maker: Instruction | undefined): boolean =>
-      maker !== undefined && compared.has(maker) && (roleOf(maker) === "poll" || maker.mnemonic.opcode === "ld");
+      maker !== undefined && compared.has(maker) && isSameAddress(maker.sources[0], swap.sources[0]);
     return seen.size > 0 && [...seen].every(isSeen);
   };
   if (!comparesOutcome(a, b) && !comparesOutcome(b, a)) return undefined;
   const [taken, passed] = block.successors;
   return (comparison === "ne") === (guard.kind !== "negated") ? taken : passed;
+}
+
+function isSameAddress(a: Operand | undefined, b: Operand | undefined): boolean {
+  return a?.kind === "address" && b?.kind === "address" && a.base === b.base && a.offset === b.offset;
 }
 
 /** The instructions of the loop whose results an operand may hold. Undefined stands for anything else set there. */

@@ -27,6 +27,14 @@ const retry = (expected) => `ld.shared.b32 %r2, [words];
 for (const [name, body, onRdna, onGfx9 = onRdna] of [
   ["a compare-and-swap that is retried", retry("mov.b32 %r3, %r2;"), []],
   ["a compare-and-swap that waits for a bit to clear", retry("and.b32 %r3, %r2, -2;"), ["spin"]],
+  ["a compare-and-swap that is retried with a fresh load", retry("ld.volatile.shared.b32 %r3, [words];"), []],
+  ["a compare-and-swap that waits for its turn", retry("ld.shared.b32 %r3, [words+8];"), ["spin"]],
+  [
+    "a barrier while another warp raises a flag",
+    either(FIRST_WARP, "bar.sync 0;", `${STORE} exit;`) + AWAIT,
+    [],
+    ["spin"],
+  ],
   ["a lock", LOCKS.swap(""), ["spin"]],
   ["a spin of the whole block", AWAIT + STORE, []],
   ["a grid's barrier", `bar.sync 0; ${either(FIRST_THREAD, STORE + AWAIT)} bar.sync 0; ${STORE}`, []],
