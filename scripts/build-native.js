@@ -4,53 +4,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { Argument, Command } from "commander";
 import glob from "fast-glob";
-import { libraryProducts } from "./libraries/table.js";
 import { all, compile, make, run, words } from "./native/make.js";
+import { HANDSHAKE, PRODUCTS } from "./native/products.js";
 import { ROOT } from "./setup/commands.js";
-
-const HANDSHAKE = "runtime-shim/api/handshake.c";
-
-/** Sources include headers relative to `include`. Only what a source marks as visible is exported. */
-const PRODUCTS = {
-  shim: {
-    file: "shim/libcuda.so.1",
-    alias: "libcuda.so",
-    include: "runtime-shim",
-    sources: ["runtime-shim/{api,driver,hip,images,services,store,support}/*.c"],
-    flags: ["-fvisibility=hidden"],
-  },
-  trace: {
-    file: "trace/libcuda.so.1",
-    alias: "libcuda.so",
-    include: "runtime-shim",
-    sources: ["runtime-shim/{api,support,trace}/*.c", "runtime-shim/store/{image,sha256}.c"],
-    flags: ["-fvisibility=hidden"],
-  },
-  audit: {
-    file: "shim/zluda_ld",
-    include: "runtime-shim",
-    copy: "trace/zluda_ld",
-    sources: ["runtime-shim/audit/*.c"],
-    // The dynamic loader runs it before any sanitizer's runtime can start.
-    unsanitized: true,
-    flags: ["-fvisibility=hidden"],
-  },
-  simulator: {
-    file: "simulator/libamdhip64.so.6",
-    include: "simulator",
-    sources: ["simulator/!(libraries)/*.c"],
-    // Lane loops must vectorise, registers are read as several types, and a * b + c must round twice.
-    flags: [
-      "-fvisibility=hidden",
-      "-ftree-vectorize",
-      "-fno-math-errno",
-      "-fno-trapping-math",
-      "-fno-strict-aliasing",
-      "-ffp-contract=off",
-    ],
-  },
-};
-Object.assign(PRODUCTS, libraryProducts(PRODUCTS.simulator.flags));
 
 const COMPILE = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-fPIC", "-pthread"];
 const LINK = ["-shared", "-pthread", "-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-Wl,--as-needed", "-ldl", "-lm"];

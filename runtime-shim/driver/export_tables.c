@@ -70,7 +70,9 @@ static CUresult load_hybrid_runtime(const char *name, AnyFunction *get_address, 
   if (!*token) *token = shared_library_open(name);
   *get_address = *token ? shared_library_function(*token, "__cudaGetProcAddress") : NULL;
   if (*get_address) return CUDA_SUCCESS;
-  log_line("this program's CUDA runtime needs %.200s, a part of NVIDIA's driver; put it beside the program or " DRIVER_LIBRARY ", or use a build for CUDA 12", name);
+  log_line("this program's CUDA runtime needs %.200s, a part of NVIDIA's driver; put it beside the program "
+           "or " DRIVER_LIBRARY ", or use a build for CUDA 12",
+           name);
   return CUDA_ERROR_FILE_NOT_FOUND;
 }
 

@@ -38,7 +38,8 @@ static void run_kernel(const char *target) {
   CALL(cuLaunchKernel, kernel, 1, 1, 1, THREADS, 1, 1, 0, NULL, (void *[]){&out}, NULL);
   CALL(cuMemcpyDtoH_v2, squares, out, sizeof squares);
   for (uint32_t i = 0; i < THREADS; i++) {
-    if (squares[i] != i * i) fail(1, "a kernel gave a wrong answer on %s; please report it, with your driver's version", target);
+    if (squares[i] != i * i)
+      fail(1, "a kernel gave a wrong answer on %s; please report it, with your driver's version", target);
   }
 }
 

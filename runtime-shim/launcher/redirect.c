@@ -67,7 +67,9 @@ BOOL WINAPI DllMain(HINSTANCE self, DWORD reason, void *reserved) {
   if (reason != DLL_PROCESS_ATTACH) return TRUE;
   injection = injection_receive();
   if (!injection) return TRUE;
-  for (DWORD i = 0; i < injection->count; i++) MultiByteToWideChar(CP_ACP, 0, injection->paths[i], -1, paths[i], MAX_PATH);
-  if (!install_hooks()) print_error_line("zluda: cannot hook the loader, so child processes and full paths will miss our DLLs");
+  for (DWORD i = 0; i < injection->count; i++)
+    MultiByteToWideChar(CP_ACP, 0, injection->paths[i], -1, paths[i], MAX_PATH);
+  if (!install_hooks())
+    print_error_line("zluda: cannot hook the loader, so child processes and full paths will miss our DLLs");
   return TRUE;
 }

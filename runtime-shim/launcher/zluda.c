@@ -14,7 +14,8 @@ const char program_name[] = "zluda";
 
 static const char *built_file(char path[PATH_SIZE], const char *relative) {
   char resolved[PATH_SIZE];
-  if (!path_resolve(resolved, own_file(path, relative))) fail(EXIT_USAGE, "%s is missing; install the package again", path);
+  if (!path_resolve(resolved, own_file(path, relative)))
+    fail(EXIT_USAGE, "%s is missing; install the package again", path);
   return path;
 }
 
@@ -30,7 +31,8 @@ static bool is_listed(const char *list, const char *word, size_t length) {
 /* Where zluda_precompile's advice installs it, or else beside lld. */
 static bool find_llvm(char path[PATH_SIZE]) {
   char directory[PATH_SIZE], wanted[PATH_SIZE];
-  return (path_of_user_cache(directory) && format_path(wanted, "%s/llvm-%d/Library/bin/LLVM-C.dll", directory, LLVM_MAJOR) &&
+  return (path_of_user_cache(directory) &&
+          format_path(wanted, "%s/llvm-%d/Library/bin/LLVM-C.dll", directory, LLVM_MAJOR) &&
           path_resolve(path, wanted)) ||
          (path_of_program(directory, "ld.lld") && path_to_parent(directory) &&
           format_path(wanted, "%s/LLVM-C.dll", directory) && path_resolve(path, wanted));
@@ -39,14 +41,17 @@ static bool find_llvm(char path[PATH_SIZE]) {
 static void use_simulator(const char *targets) {
   for (const char *target = targets;; target++) {
     size_t length = strcspn(target, ",");
-    if (!is_listed(TARGETS, target, length)) fail(EXIT_USAGE, "cannot simulate \"%.*s\": choose one of " TARGETS, (int)length, target);
+    if (!is_listed(TARGETS, target, length))
+      fail(EXIT_USAGE, "cannot simulate \"%.*s\": choose one of " TARGETS, (int)length, target);
     target += length;
     if (!*target) break;
   }
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) fail(EXIT_USAGE, "the simulator needs a CPU with AVX2 and FMA");
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+    fail(EXIT_USAGE, "the simulator needs a CPU with AVX2 and FMA");
   char path[PATH_SIZE];
   if (!setting("ZLUDA_LLVM")) {
-    if (!find_llvm(path)) fail(EXIT_USAGE, "the simulator needs LLVM %d; set ZLUDA_LLVM to the path of its LLVM-C.dll", LLVM_MAJOR);
+    if (!find_llvm(path))
+      fail(EXIT_USAGE, "the simulator needs LLVM %d; set ZLUDA_LLVM to the path of its LLVM-C.dll", LLVM_MAJOR);
     set_variable("ZLUDA_LLVM", path);
   }
   set_variable("ZLUDA_HIP_LIB", built_file(path, "simulator/amdhip64_6.dll"));
@@ -66,7 +71,8 @@ static void start_profile(const char *given) {
   if (file_read(given, &text) == FILE_UNREADABLE) fail(EXIT_USAGE, "cannot record to %s: it cannot be read", given);
   char *addition = PROFILE_HEADER "\n";
   if (text.size > 0) {
-    if (strncmp(text.bytes, "\xff\xfe", 2) == 0) fail(EXIT_USAGE, "cannot record to %s: it is in UTF-16; save it as UTF-8", given);
+    if (strncmp(text.bytes, "\xff\xfe", 2) == 0)
+      fail(EXIT_USAGE, "cannot record to %s: it is in UTF-16; save it as UTF-8", given);
     if (!is_profile(text.bytes)) fail(EXIT_USAGE, "cannot record to %s: this is not a profile of version 1", given);
     addition = text.bytes[text.size - 1] == '\n' ? "" : "\n";
   }

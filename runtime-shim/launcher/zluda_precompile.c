@@ -7,7 +7,8 @@ const char program_name[] = "zluda_precompile";
 /* An installation must not fail for want of us, whatever is wrong. */
 static int failure_status(void) {
   char word[PATH_SIZE];
-  for (const wchar_t *rest = command_line_arguments(); *rest && command_line_take(&rest, word) && strcmp(word, "--") != 0;) {
+  for (const wchar_t *rest = command_line_arguments();
+       *rest && command_line_take(&rest, word) && strcmp(word, "--") != 0;) {
     if (strcmp(word, "--hook") == 0) return 0;
   }
   return EXIT_USAGE;

@@ -57,7 +57,8 @@ CUresult stored_untrusted(const char *path, Problem *problem) {
   char word[PATH_SIZE];
   shell_quote(word, path);
   return problem_set(problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
-                     "ignoring %s, which another user could have written; if you trust it, run: " TRUST_COMMAND, path, word, word);
+                     "ignoring %s, which another user could have written; if you trust it, run: " TRUST_COMMAND, path,
+                     word, word);
 }
 
 /* As NVIDIA's driver has them: its linker has no code of its own. */

@@ -1,4 +1,5 @@
-/* Everything that differs between operating systems. Text is UTF-8, and paths that are given out have forward slashes. */
+/* Everything that differs between operating systems. Text is UTF-8, and paths that are given out have forward slashes.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -54,6 +54,24 @@ export const TO_CHECK = [
   },
 ];
 
+/** Clang takes MinGW's headers and libraries, and libgcc from its compiler. Only apt has them. */
+export const TO_BUILD_WINDOWS = [
+  ...TO_COMPILE,
+  llvmProgram("clang", "clang"),
+  program("x86_64-w64-mingw32-gcc", [], ["gcc-mingw-w64-x86-64-win32"]),
+];
+
+export const TO_FETCH_CRATES = [
+  {
+    name: "cargo 1.82",
+    isPresent: () => succeeds(["cargo", "info", "--help"], { stdio: "ignore" }),
+    conda: ["rust"],
+    apt: ["cargo-web"],
+  },
+];
+
+export const TO_RUN_WINDOWS = [program("wine", [], ["wine", "wine64"])];
+
 /** What the recipes are written for. Only conda-forge has the first list, and only apt all of the second. */
 export const TO_INTEGRATE = [
   [program("micromamba", ["micromamba"], [])],

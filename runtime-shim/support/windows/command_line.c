@@ -6,7 +6,8 @@
 bool command_line_add(wchar_t line[LONGEST_TEXT], const char *word) {
   wchar_t wide[PATH_SIZE];
   wchar_t *out = line + wcslen(line);
-  if (!widen(wide, PATH_SIZE, word) || (size_t)(out - line) + 2 * wcslen(wide) + sizeof " ''" > LONGEST_TEXT) return false;
+  if (!widen(wide, PATH_SIZE, word) || (size_t)(out - line) + 2 * wcslen(wide) + sizeof " ''" > LONGEST_TEXT)
+    return false;
   if (out > line) *out++ = ' ';
   *out++ = '"';
   for (const wchar_t *c = wide; *c; c++) {

@@ -8,7 +8,8 @@ static _Thread_local char last_error[PATH_SIZE];
 /* Programs unload the driver while its threads' state and its callbacks live on. */
 __attribute__((constructor)) static void stay_loaded(void) {
   HMODULE self = NULL;
-  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, (void *)stay_loaded, &self);
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, (void *)stay_loaded,
+                     &self);
 }
 
 void redirect_pause(bool is_paused) {
@@ -75,5 +76,7 @@ void *rocm_library_open(const char *const *names, size_t count, char why[PATH_SI
   void *library = chosen && format_path(directory, "%s\\bin", chosen) ? open_in(directory, names, count, why) : NULL;
   /* Falling back from a broken installation that was asked for would hide the fault. */
   if (library || why[0]) return library;
-  return GetSystemDirectoryW(system, PATH_SIZE) && narrow(directory, PATH_SIZE, system) ? open_in(directory, names, count, why) : NULL;
+  return GetSystemDirectoryW(system, PATH_SIZE) && narrow(directory, PATH_SIZE, system)
+             ? open_in(directory, names, count, why)
+             : NULL;
 }

@@ -12,7 +12,8 @@ static HANDLE create_transient(char path[PATH_SIZE]) {
   wchar_t native[PATH_SIZE];
   char directory[PATH_SIZE];
   if (!GetTempPathW(PATH_SIZE, native) || !path_from_native(directory, native)) return INVALID_HANDLE_VALUE;
-  for (int tries = 0; tries < NAME_TRIES && format_path(path, "%szluda-%u-%u", directory, process_id(), count++); tries++) {
+  for (int tries = 0; tries < NAME_TRIES && format_path(path, "%szluda-%u-%u", directory, process_id(), count++);
+       tries++) {
     HANDLE file = file_open(path, GENERIC_WRITE, CREATE_NEW, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
     if (file != INVALID_HANDLE_VALUE || GetLastError() != ERROR_FILE_EXISTS) return file;
   }

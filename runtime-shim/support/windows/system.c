@@ -29,7 +29,8 @@ bool process_is_ending(void) { return RtlDllShutdownInProgress(); }
 
 bool widen(wchar_t *wide, size_t capacity, const char *text) {
   return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, wide, (int)capacity) ||
-         (GetLastError() == ERROR_NO_UNICODE_TRANSLATION && MultiByteToWideChar(CP_ACP, 0, text, -1, wide, (int)capacity));
+         (GetLastError() == ERROR_NO_UNICODE_TRANSLATION &&
+          MultiByteToWideChar(CP_ACP, 0, text, -1, wide, (int)capacity));
 }
 
 bool narrow(char *text, size_t capacity, const wchar_t *wide) {

@@ -47,7 +47,8 @@ static bool holds_for_everyone(bool (*holds)(PSID)) {
 static bool holds_for_listed(ACL *list, bool (*holds)(PSID)) {
   ACCESS_ALLOWED_ACE *entry = NULL;
   for (DWORD i = 0; GetAce(list, i, (void **)&entry); i++) {
-    bool allows = entry->Header.AceType == ACCESS_ALLOWED_ACE_TYPE || entry->Header.AceType == ACCESS_ALLOWED_CALLBACK_ACE_TYPE;
+    bool allows =
+        entry->Header.AceType == ACCESS_ALLOWED_ACE_TYPE || entry->Header.AceType == ACCESS_ALLOWED_CALLBACK_ACE_TYPE;
     bool applies = !(entry->Header.AceFlags & INHERIT_ONLY_ACE);
     if (allows && applies && entry->Mask & WRITE_RIGHTS && !holds(&entry->SidStart)) return false;
   }
@@ -61,7 +62,8 @@ static bool holds_for_writers(HANDLE file, bool (*holds)(PSID)) {
   PSECURITY_DESCRIPTOR whole = NULL;
   SECURITY_INFORMATION wanted = OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION;
   DWORD error = GetSecurityInfo(file, SE_FILE_OBJECT, wanted, &owner, NULL, &list, NULL, &whole);
-  if (error != ERROR_SUCCESS) return (error == ERROR_NOT_SUPPORTED || error == ERROR_INVALID_FUNCTION) && holds_for_everyone(holds);
+  if (error != ERROR_SUCCESS)
+    return (error == ERROR_NOT_SUPPORTED || error == ERROR_INVALID_FUNCTION) && holds_for_everyone(holds);
   bool result = owner && list ? holds(owner) && holds_for_listed(list, holds) : holds_for_everyone(holds);
   LocalFree(whole);
   return result;
