@@ -32,15 +32,20 @@ export async function all(jobs) {
 /** Runs `command` unless `output` was made by the same command and is newer than its inputs. */
 export async function make(output, command, inputs) {
   const stamp = `${output}.command`;
+  const recipe = command.join(" ").replaceAll(ROOT, "");
   const made = modified(output);
-  const sameCommand = fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === command.join(" ");
+  const sameCommand = fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === recipe;
   if (made && sameCommand && inputs.every((input) => modified(input) <= made)) return;
-  fs.mkdirSync(path.dirname(output), { recursive: true });
-  // A running program may have the old file mapped, so replace it instead of writing into it.
-  const temporary = `${output}.${process.pid}.tmp`;
-  await run([...command, "-o", temporary]);
-  fs.renameSync(temporary, output);
-  fs.writeFileSync(stamp, command.join(" "));
+  // A running program may have the old file mapped, so replace it instead of writing into it. A DLL records its name.
+  const temporary = path.join(`${output}.${process.pid}.tmp`, path.basename(output));
+  fs.mkdirSync(path.dirname(temporary), { recursive: true });
+  try {
+    await run([...command, "-o", temporary]);
+    fs.renameSync(temporary, output);
+  } finally {
+    fs.rmSync(path.dirname(temporary), { recursive: true, force: true });
+  }
+  fs.writeFileSync(stamp, recipe);
 }
 
 function recordedInputs(depfile) {

@@ -50,6 +50,13 @@ const asOnLinux = (product, file) => ({
   flags: [],
 });
 
+/** Detours needs only `new` and `delete` of C++'s library, and malloc and free can stand for those. */
+const ALLOCATION = { _Znwy: "malloc", _Znay: "malloc", _ZdlPv: "free", _ZdaPv: "free" };
+const HOOKING = {
+  hooks: true,
+  libraries: Object.entries(ALLOCATION).map(([name, standIn]) => `-Wl,-Xlink=-alternatename:${name}=${standIn}`),
+};
+
 function launcherProduct(file, sources, more = {}) {
   const tables = { TARGETS: JSON.stringify(TARGETS.map(({ name }) => name).join(", ")), LLVM_MAJOR };
   return {
@@ -78,8 +85,8 @@ function products() {
     },
     asOnLinux(shim, "nvcuda.dll"),
     asOnLinux(trace, "trace/nvcuda.dll"),
-    launcherProduct("zluda_redirect.dll", ["redirect", "inject"], { hooks: true }),
-    launcherProduct("zluda.exe", ["zluda", "options", "inject", "program"], { hooks: true }),
+    launcherProduct("zluda_redirect.dll", ["redirect", "inject"], HOOKING),
+    launcherProduct("zluda.exe", ["zluda", "options", "inject", "program"], HOOKING),
     launcherProduct("cuda_check.exe", ["cuda_check", "probes", "program"]),
     launcherProduct("zluda_precompile.exe", ["zluda_precompile", "program"]),
   ];
@@ -94,7 +101,7 @@ function flagsOf(product, source) {
   return [...COMPILE, `-I${product.include}`, ...own];
 }
 
-/** As C++98 it needs nothing of C++'s library. */
+/** As C++98 it needs none of C++'s headers. */
 async function compileDetours() {
   const command = [
     ...crossCompiler(),
@@ -103,7 +110,7 @@ async function compileDetours() {
     "-std=gnu++98",
     "-nostdinc++",
     "-fno-exceptions",
-    "-fno-rtti",
+    "-fno-rtti", "-fcheck-new",
     "-ffunction-sections",
   ];
   const objectOf = (name) => path.join(OBJECTS, "detours", `${name}.o`);

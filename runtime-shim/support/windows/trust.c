@@ -14,8 +14,13 @@
 
 static const wchar_t TRUSTED_INSTALLER[] = L"S-1-5-80-956008885-3418522649-1831038044-1853292631-2271478464";
 
+typedef union {
+  SID id;
+  BYTE room[SECURITY_MAX_SID_SIZE];
+} Identity;
+
 static Lock lock = LOCK_INITIALIZER;
-static SE_SID trusted[MAX_TRUSTED];
+static Identity trusted[MAX_TRUSTED];
 static size_t trusted_count;
 static bool trusts_all;
 
@@ -73,7 +78,7 @@ static void trust_user_and_installer(void) {
   HANDLE token = NULL;
   struct {
     TOKEN_USER token;
-    SE_SID room;
+    Identity room;
   } user;
   DWORD size = 0;
   if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token)) {

@@ -4,6 +4,7 @@
 #include "support/text.h"
 
 #define WIN32_LEAN_AND_MEAN
+#include <wchar.h>
 #include <windows.h>
 
 /* The most that a command line or an environment variable holds. */
