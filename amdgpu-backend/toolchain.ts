@@ -24,11 +24,15 @@ export class ToolchainError extends Error {}
 export class ToolchainMissingError extends ToolchainError {}
 
 export const LLVM_MAJOR = 22;
+export const IS_WINDOWS = process.platform === "win32";
 export const TOOLCHAIN_PACKAGES: Packages = {
-  conda: [`libllvm${LLVM_MAJOR}`, `lld=${LLVM_MAJOR}`],
+  conda: [`libllvm${IS_WINDOWS ? "-c" : ""}${LLVM_MAJOR}`, `lld=${LLVM_MAJOR}`],
   apt: [`libllvm${LLVM_MAJOR}`, `lld-${LLVM_MAJOR}`],
 };
 
+const PROGRAM_SUFFIX = IS_WINDOWS ? ".exe" : "";
+/** On Windows, conda keeps what is not Python's under Library. */
+const PROGRAM_DIRECTORIES = IS_WINDOWS ? ["Library/bin", "bin"] : ["bin"];
 const LIBRARY_NAMES = [`libLLVM.so.${LLVM_MAJOR}.1`, `libLLVM-${LLVM_MAJOR}.so`];
 const LIBRARY_DIRECTORIES = ["lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"];
 /** Debian, Fedora, Arch and Gentoo each have their own place for a numbered LLVM. */
@@ -42,7 +46,7 @@ const SYSTEM_PREFIXES = [
 ];
 
 export function findToolchain(): Toolchain {
-  const libLlvm = override("ZLUDA_LLVM") ?? findLibrary();
+  const libLlvm = override("ZLUDA_LLVM") ?? (IS_WINDOWS ? findDll() : findLibrary());
   const lld = override("ZLUDA_LLD") ?? findLlvmProgram("ld.lld");
   if (libLlvm && lld) return { libLlvm, lld };
   const missing = [libLlvm ? [] : "LLVM", lld ? [] : "lld"].flat().map((name) => `${name} ${LLVM_MAJOR}`);
@@ -54,9 +58,8 @@ export function findToolchain(): Toolchain {
 
 /** One of LLVM's programs, such as `clang`, in our major version. */
 export function findLlvmProgram(name: string): string | undefined {
-  const directories = new Set([...prefixes().map((prefix) => join(prefix, "bin")), ...searchPath()]);
   const candidates = (file: string): string[] =>
-    [...directories].map((directory) => join(directory, file)).filter(isFile);
+    programDirectories().map((directory) => join(directory, file + PROGRAM_SUFFIX)).filter(isFile);
   return candidates(`${name}-${LLVM_MAJOR}`)[0] ?? candidates(name).find(hasOurVersion);
 }
 
@@ -65,10 +68,16 @@ export function findProgram(name: string): string | undefined {
   return [...searchPath(), join(privatePrefix(), "bin")].map((directory) => join(directory, name)).find(isFile);
 }
 
+/** All that we keep for one user lies under here. */
+export function cacheDirectory(): string {
+  const named = [process.env.XDG_CACHE_HOME, IS_WINDOWS ? process.env.LOCALAPPDATA : undefined];
+  const base = named.find((path) => path && isAbsolute(path)) ?? join(homedir(), IS_WINDOWS ? "AppData/Local" : ".cache");
+  return join(base, "zluda_precompile");
+}
+
 /** Where conda packages go: under the user's cache, so that no root is needed. */
 export function privatePrefix(): string {
-  const cache = process.env.XDG_CACHE_HOME;
-  return join(cache && isAbsolute(cache) ? cache : join(homedir(), ".cache"), "zluda_precompile", `llvm-${LLVM_MAJOR}`);
+  return join(cacheDirectory(), `llvm-${LLVM_MAJOR}`);
 }
 
 export function condaCommand(manager: string, packages: Packages): string[] {
@@ -82,15 +91,14 @@ export function aptCommand(packages: Packages): string[] {
 }
 
 export function installAdvice(packages: Packages): string {
-  return [
-    "Run one of these:",
-    `  ${shellLine(condaCommand("micromamba", packages))}`,
-    `  sudo ${shellLine(aptCommand(packages))}`,
-  ].join("\n");
+  const conda = `  ${shellLine(condaCommand("micromamba", packages))}`;
+  if (IS_WINDOWS) return `Run this, or the same with conda:\n${conda}`;
+  return ["Run one of these:", conda, `  sudo ${shellLine(aptCommand(packages))}`].join("\n");
 }
 
 /** A command as it would be typed. */
 export function shellLine(words: readonly string[]): string {
+  if (IS_WINDOWS) return words.map((word) => (/^[\w+=:.\\/-]+$/.test(word) ? word : `"${word}"`)).join(" ");
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
@@ -108,10 +116,24 @@ function findLibrary(): string | undefined {
     .find(isFile);
 }
 
+/** Its name has no version, so it must lie beside an lld that can be asked. */
+function findDll(): string | undefined {
+  return programDirectories()
+    .map((directory) => join(directory, "LLVM-C.dll"))
+    .find((path) => isFile(path) && hasOurVersion(join(dirname(path), "ld.lld.exe")));
+}
+
+/** The installer from LLVM's own site leaves out AMDGPU, so on Windows the copy that we advise goes first. */
+function programDirectories(): string[] {
+  const roots = IS_WINDOWS ? [privatePrefix(), ...prefixes()] : prefixes();
+  const own = roots.flatMap((prefix) => PROGRAM_DIRECTORIES.map((directory) => join(prefix, directory)));
+  return [...new Set([...own, ...searchPath()])];
+}
+
 /** ZLUDA_LLVM_PREFIXES stands in for the system's places, for an LLVM that was unpacked somewhere else. */
 function prefixes(): string[] {
   const listed = process.env.ZLUDA_LLVM_PREFIXES;
-  const usual = [...SYSTEM_PREFIXES, ...searchPath().map((directory) => dirname(directory))];
+  const usual = [...(IS_WINDOWS ? [] : SYSTEM_PREFIXES), ...searchPath().map((directory) => dirname(directory))];
   return [...(listed ? listed.split(delimiter).filter(isAbsolute) : usual), privatePrefix()];
 }
 
@@ -121,7 +143,7 @@ function searchPath(): string[] {
 }
 
 function hasOurVersion(program: string): boolean {
-  const run = spawnSync(program, ["--version"], { encoding: "utf8" });
+  const run = spawnSync(program, ["--version"], { encoding: "utf8", windowsHide: true });
   return run.status === 0 && /(?:version|LLD) (\d+)\./.exec(run.stdout)?.[1] === String(LLVM_MAJOR);
 }
 

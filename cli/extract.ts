@@ -28,13 +28,13 @@ export async function extract(
   const inputs = findInputs(paths, { ...options, out: directory });
   const problems: Problem[] = [...inputs.problems];
   const extracted: ExtractReport["extracted"][number][] = [];
-  const isInput = new Set(inputs.files.map(({ path }) => resolve(path)));
+  const isInput = new Set(inputs.files.map(({ path }) => resolve(path).toLowerCase()));
   const taken = new Set<string>();
 
   function freePath(stem: string): string {
     for (let copy = 1; ; copy++) {
       const path = join(directory, `${stem}${copy > 1 ? `.${copy}` : ""}.ptx`);
-      if (taken.has(path.toLowerCase()) || isInput.has(resolve(path))) continue;
+      if (taken.has(path.toLowerCase()) || isInput.has(resolve(path).toLowerCase())) continue;
       taken.add(path.toLowerCase());
       return path;
     }

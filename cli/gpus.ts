@@ -1,15 +1,30 @@
-// Chooses the targets: those named, else the installed GPUs', which Linux lists without any need of HIP.
+// Chooses the targets: those named, else the installed GPUs', which Linux lists without any need of HIP, and Windows does not.
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { findTarget, type Target, TARGETS } from "../amdgpu-backend/targets.js";
+import { IS_WINDOWS } from "../amdgpu-backend/toolchain.js";
 import { UsageError } from "./errors.js";
 import type { CheckOptions } from "./options.js";
 
 const DEFAULT_TARGET = "gfx1100";
+const HIP_TIMEOUT_MS = 60_000;
 const SUPPORTED = `The targets are ${TARGETS.map(({ name }) => name).join(", ")}.`;
 
 /** The target of each AMD GPU, in the driver's order and as HIP will see it. */
 export function installedGpus(): string[] {
+  return IS_WINDOWS ? gpusOfHip() : gpusOfKernelDriver();
+}
+
+/** In a process of its own, because a broken HIP may crash or hang. */
+function gpusOfHip(): string[] {
+  const script = fileURLToPath(new URL("list-gpus.js", import.meta.url));
+  const run = spawnSync(process.execPath, [script], { encoding: "utf8", timeout: HIP_TIMEOUT_MS, windowsHide: true });
+  return run.error ? [] : (run.stdout.match(/^gfx\w+/gm) ?? []);
+}
+
+function gpusOfKernelDriver(): string[] {
   const nodes = join(process.env.ZLUDA_SYSFS || "/sys", "class/kfd/kfd/topology/nodes");
   const numbers = orEmpty(() => readdirSync(nodes)).sort((a, b) => Number(a) - Number(b));
   return numbers.flatMap((node) => {

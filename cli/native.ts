@@ -4,7 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findTarget, TARGETS } from "../amdgpu-backend/targets.js";
-import { findToolchain } from "../amdgpu-backend/toolchain.js";
+import { findToolchain, IS_WINDOWS } from "../amdgpu-backend/toolchain.js";
 import { librariesWithout } from "./libraries.js";
 
 /** A program cannot be run as asked; the message says what to do. */
@@ -20,14 +20,26 @@ export interface LaunchOptions {
 
 const PACKAGE_ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
 const DRIVER = "libcuda.so.1";
-const LIBRARIES = { shim: `shim/${DRIVER}`, tracer: `trace/${DRIVER}`, simulator: "simulator/libamdhip64.so.6" };
+const LINUX_FILES = { shim: `shim/${DRIVER}`, tracer: `trace/${DRIVER}`, simulator: "simulator/libamdhip64.so.6" };
 
 /** An audit library makes glibc fix the size of static thread-local storage before it has seen a program's libraries. */
 const STATIC_TLS_TUNABLE = "glibc.rtld.optional_static_tls";
 const STATIC_TLS_BYTES = 16384;
 
-export function nativeLibrary(name: keyof typeof LIBRARIES): string {
-  const path = resolve(process.env.ZLUDA_NATIVE_DIR || join(PACKAGE_ROOT, "build"), LIBRARIES[name]);
+const builtFile = (file: string): string => resolve(process.env.ZLUDA_NATIVE_DIR || join(PACKAGE_ROOT, "build"), file);
+
+/** One of the DLLs and programs for Windows, which the package carries on every system. */
+export function windowsFile(name: string): string {
+  const path = builtFile(`windows/${name}`);
+  if (existsSync(path)) return path;
+  throw new LaunchError(
+    `${path} is missing. Install the package from npm, or run "npm run build:windows" in a checkout on Linux or WSL`,
+  );
+}
+
+export function nativeLibrary(name: keyof typeof LINUX_FILES): string {
+  if (IS_WINDOWS && name === "shim") return windowsFile("nvcuda.dll");
+  const path = builtFile(LINUX_FILES[name]);
   if (existsSync(path)) return path;
   throw new LaunchError(
     `the ${name} is not built (${path} is missing). Install a C compiler, as with "sudo apt-get install gcc libc6-dev", ` +

@@ -4,12 +4,13 @@ import { writeSync } from "node:fs";
 import { constants } from "node:os";
 import { getSystemErrorMap } from "node:util";
 import { Command, Option } from "commander";
-import { ToolchainError } from "../amdgpu-backend/toolchain.js";
+import { IS_WINDOWS, ToolchainError } from "../amdgpu-backend/toolchain.js";
 import { UsageError } from "./errors.js";
 import { exec } from "./exec.js";
 import { LIBRARY_NAMES, parseLibraryNames } from "./libraries.js";
 import { launchEnvironment, LaunchError, type LaunchOptions } from "./native.js";
 import { startProfile } from "./profile.js";
+import { becomeWindowsProgram } from "./windows-program.js";
 
 /** The last two are a shell's. */
 const EXIT = { usage: 2, cannotRun: 126, notFound: 127 };
@@ -35,6 +36,8 @@ function launch(args: string[], options: LaunchOptions): void {
     throw error;
   }
 }
+
+if (IS_WINDOWS) becomeWindowsProgram("zluda");
 
 new Command("zluda")
   .usage("[options] -- PROGRAM [ARG...]")

@@ -7,13 +7,19 @@ import { isSystemError, toProblem } from "./problem.js";
 import { notRegularFile } from "./region.js";
 
 const STORE_NAME = ".zluda";
+const IS_WINDOWS = process.platform === "win32";
 /** What `stat` says of a path, or of a link, that leads nowhere. */
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
 
 export function findFiles(paths: readonly string[], options: FindOptions = {}): FoundFiles {
   const finder = new Finder(options);
-  for (const path of paths) finder.addArgument(path);
+  for (const path of paths) finder.addArgument(IS_WINDOWS ? withoutStrayQuote(path) : path);
   return { files: finder.files, problems: finder.problems };
+}
+
+/** Windows reads "C:\My App\" as C:\My App", and no name there can hold that mark. */
+function withoutStrayQuote(path: string): string {
+  return path.replace(/"$/, sep);
 }
 
 class Finder {
@@ -40,7 +46,7 @@ class Finder {
 
   /** Each match is taken as if the shell had expanded the pattern. */
   private addPattern(pattern: string): void {
-    const isPattern = pattern !== "" && fastGlob.isDynamicPattern(pattern);
+    const isPattern = pattern !== "" && fastGlob.isDynamicPattern(pattern.replaceAll(sep, "/"));
     const matches = isPattern ? this.match(pattern) : [];
     for (const path of matches) this.addEntry(path);
     if (matches.length > 0) return;
@@ -60,6 +66,7 @@ class Finder {
       .sync(rest, {
         cwd: base,
         dot: true,
+        caseSensitiveMatch: !IS_WINDOWS,
         onlyFiles: false,
         objectMode: true,
         followSymbolicLinks: this.followLinks,
@@ -102,7 +109,7 @@ class Finder {
 
   private list(directory: string): Dirent[] {
     const entries = this.attempt(directory, () => readdirSync(directory, { withFileTypes: true })) ?? [];
-    return entries.filter((entry) => entry.name !== STORE_NAME);
+    return entries.filter((entry) => (IS_WINDOWS ? entry.name.toLowerCase() : entry.name) !== STORE_NAME);
   }
 
   private attempt<T>(file: string, action: () => T): T | undefined {

@@ -41,17 +41,22 @@ export function orFault<T>(read: () => T): T | BadInput {
   }
 }
 
+const REMEDIES: Readonly<Record<string, string>> = {
+  EACCES: "run as a user who may read it",
+  EPERM: "run as a user who may read it",
+  EBUSY: "close the program that has locked it, or let it finish, and run again",
+};
+
 /** Any error that is neither the input's fault nor the system's is a bug of ours, and is thrown again. */
 export function toProblem(error: unknown, place: Place): Problem {
   if (error instanceof BadInput) return { code: error.code, ...place, message: error.message, remedy: error.remedy };
   if (!isSystemError(error)) throw error;
   const reason = getSystemErrorMap().get(error.errno)?.[1] ?? error.code;
-  const denied = error.code === "EACCES" || error.code === "EPERM";
   return {
     code: "unreadable-file",
     ...place,
     message: `cannot be read: ${reason}`,
-    remedy: denied ? "run as a user who may read it" : "check the path and the disk, and run again",
+    remedy: REMEDIES[error.code] ?? "check the path and the disk, and run again",
   };
 }
 

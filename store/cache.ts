@@ -1,6 +1,6 @@
 // The user's cache: the store for applications whose own folder cannot be written.
-import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
+import { cacheDirectory } from "../amdgpu-backend/toolchain.js";
 import { MANIFEST } from "./manifest.js";
 import { Store, StoreError } from "./store.js";
 
@@ -8,8 +8,7 @@ const DEFAULT_LIMIT = "4G";
 const UNITS = "KMGT";
 
 export function userCache(): Store {
-  const base = process.env.XDG_CACHE_HOME;
-  return Store.at(join(base && isAbsolute(base) ? base : join(homedir(), ".cache"), "zluda_precompile", "store"));
+  return Store.at(join(cacheDirectory(), "store"));
 }
 
 /** In bytes. */

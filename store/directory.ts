@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { IS_WINDOWS } from "../amdgpu-backend/toolchain.js";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 
@@ -11,7 +12,11 @@ const DIRECTORY_MODE = 0o755;
 
 /** Node has no `openat`, but on Linux a path through here stays with the directory that was opened. */
 const DESCRIPTORS = "/proc/self/fd";
-const CAN_PIN = fs.existsSync(DESCRIPTORS);
+const CAN_PIN = !IS_WINDOWS && fs.existsSync(DESCRIPTORS);
+
+/** On Windows a virus scanner, an indexer or a reader may hold a file for a moment, and these errors then pass. */
+const IN_USE = IS_WINDOWS ? ["EBUSY", "EPERM", "EACCES"] : [];
+const LONGEST_WAIT_MS = 2048;
 
 const TEMPORARY_NAME = /^\.tmp-[0-9a-f]{16}$/;
 
@@ -22,6 +27,8 @@ export class Directory {
   /** Undefined if `path` is not a directory; a link to one is not. With `create`, it is made one first. */
   static open<T>(path: string, create: boolean, use: (directory: Directory) => T): T | undefined {
     if (create) makeDirectory(path);
+    // There, Node can neither refuse a link nor pin what it opens.
+    if (IS_WINDOWS) return unlessAbsent(() => fs.lstatSync(path))?.isDirectory() ? use(new Directory(path)) : undefined;
     const descriptor = unlessAbsent(() => fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
     if (descriptor === undefined) return undefined;
     try {
@@ -50,6 +57,7 @@ export class Directory {
 
   /** Undefined for anything but a regular file. */
   read(name: string): Buffer | undefined {
+    if (IS_WINDOWS && !this.stat(name)?.isFile()) return undefined;
     const descriptor = unlessAbsent(() => fs.openSync(join(this.path, name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
     if (descriptor === undefined) return undefined;
     try {
@@ -62,7 +70,7 @@ export class Directory {
 
   /** Readers see the old file or the new one. Nothing is synced: checksums catch what a power cut loses. */
   write(name: string, bytes: Uint8Array): void {
-    const temporary = join(this.path, `.tmp-${randomBytes(8).toString("hex")}`);
+    const temporary = temporaryIn(this.path);
     const descriptor = fs.openSync(temporary, "wx", FILE_MODE);
     try {
       try {
@@ -72,7 +80,7 @@ export class Directory {
         fs.closeSync(descriptor);
       }
       if (this.stat(name)?.isDirectory()) this.remove(name);
-      fs.renameSync(temporary, join(this.path, name));
+      patiently(() => fs.renameSync(temporary, join(this.path, name)));
     } catch (error) {
       fs.rmSync(temporary, { force: true });
       throw error;
@@ -100,11 +108,31 @@ export function isTemporary(name: string): boolean {
   return TEMPORARY_NAME.test(name);
 }
 
+function temporaryIn(directory: string): string {
+  return join(directory, `.tmp-${randomBytes(8).toString("hex")}`);
+}
+
+/** On Windows `access` does not look at permissions, so only trying can tell. */
+export function isWritable(directory: string): boolean {
+  try {
+    if (IS_WINDOWS) {
+      const trial = temporaryIn(directory);
+      fs.mkdirSync(trial);
+      unlessAbsent(() => fs.rmdirSync(trial));
+    } else fs.accessSync(directory, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Like `mkdir -p`, with the store's permissions. */
 export function makeDirectories(path: string): void {
   if (fs.existsSync(path)) return;
-  makeDirectories(dirname(path));
+  // A drive that does not exist is its own parent.
+  if (dirname(path) !== path) makeDirectories(dirname(path));
   ignoring(["EEXIST"], () => fs.mkdirSync(path, DIRECTORY_MODE));
+  if (IS_WINDOWS) return;
   const descriptor = fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
   try {
     openToEveryone(descriptor, DIRECTORY_MODE);
@@ -132,7 +160,18 @@ function openToEveryone(descriptor: number, mode: number): void {
 }
 
 function unlessAbsent<T>(operation: () => T): T | undefined {
-  return ignoring(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "ESTALE"], operation);
+  return ignoring(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "ESTALE"], () => patiently(operation));
+}
+
+function patiently<T>(operation: () => T): T {
+  for (let wait = 4; ; wait *= 2) {
+    try {
+      return operation();
+    } catch (error) {
+      if (wait > LONGEST_WAIT_MS || !IN_USE.includes(errorCode(error) ?? "")) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
+    }
+  }
 }
 
 function ignoring<T>(codes: readonly string[], operation: () => T): T | undefined {

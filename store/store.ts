@@ -3,8 +3,9 @@ import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type { CompiledBatch } from "../amdgpu-backend/llvm/protocol.js";
+import { IS_WINDOWS } from "../amdgpu-backend/toolchain.js";
 import { compilerVersion } from "./compiler-version.js";
-import { Directory, errorCode, isTemporary, makeDirectories } from "./directory.js";
+import { Directory, errorCode, isTemporary, isWritable, makeDirectories } from "./directory.js";
 import { decodeManifest, MANIFEST, type Manifest, type ModuleFiles } from "./manifest.js";
 import { decodeIndex, encodeIndex, type Index, INDEX_SUFFIX, OBJECT_SUFFIX, partName } from "./part.js";
 import { sha256 } from "./records.js";
@@ -34,6 +35,7 @@ const WRITE_TRIES = 20;
 
 const REMEDIES: Readonly<Record<string, string>> = {
   ENOSPC: "Free some space and run again: what is stored so far is kept.",
+  EBUSY: "Close the program that holds its files, and run again: what is stored so far is kept.",
   EDQUOT: "Free some space and run again: what is stored so far is kept.",
 };
 
@@ -55,13 +57,8 @@ export class Store {
 
   canWrite(key: string): boolean {
     let path = resolve(this.path, key);
-    while (!fs.existsSync(path)) path = dirname(path);
-    try {
-      fs.accessSync(path, fs.constants.W_OK);
-      return true;
-    } catch {
-      return false;
-    }
+    while (!fs.existsSync(path) && path !== dirname(path)) path = dirname(path);
+    return isWritable(path);
   }
 
   /** Whether another ordinary user could have written it, in which case this user's programs ignore it. */
@@ -93,7 +90,7 @@ export class Store {
       if (!bytes) return { condition: "missing" };
       const manifest = decodeManifest(bytes);
       const whole = manifest?.dataFiles.every(
-        (file) => !file.name.includes("/") && holds(module, file.name, file.sha256),
+        (file) => !/[/\\:]/.test(file.name) && holds(module, file.name, file.sha256),
       );
       return manifest && whole ? { condition: ageOf(manifest), manifest } : { condition: "damaged" };
     });
@@ -192,8 +189,7 @@ export class Store {
       const name = names[depth];
       return name === undefined ? use(directory) : directory.enter(name, create, (child) => step(child, depth + 1));
     };
-    // A trailing dot makes the system follow a link that the path ends in.
-    return Directory.open(this.chosenByUser ? `${this.path}/.` : this.path, false, (root) => step(root, 0));
+    return Directory.open(this.chosenByUser ? throughLink(this.path) : this.path, false, (root) => step(root, 0));
   }
 
   private explain(error: unknown, action: string): unknown {
@@ -203,6 +199,11 @@ export class Store {
     const remedy = REMEDIES[code] ?? "Mend that, or name another store with --out.";
     return new StoreError(`cannot ${action} the store ${this.path}: ${cause}. ${remedy}`);
   }
+}
+
+/** A trailing dot makes Linux follow a link that the path ends in. Windows drops the dot first. */
+function throughLink(path: string): string {
+  return IS_WINDOWS && fs.existsSync(path) ? fs.realpathSync(path) : `${path}/.`;
 }
 
 function readPart(directory: Directory, name: string): StoredPart {

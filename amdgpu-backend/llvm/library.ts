@@ -1,4 +1,5 @@
 // The part of LLVM's C API that we call. Pointers are opaque, and null where C's would be.
+import { dirname } from "node:path";
 import koffi from "koffi";
 
 export type Ref = bigint;
@@ -47,6 +48,8 @@ export const CODE_MODEL_DEFAULT = 0;
 export const FILE_TYPE_OBJECT = 1;
 
 export function loadLlvm(path: string): LlvmApi {
+  // Windows would seek the DLL's own imports in the current directory, which may be the tree that is being scanned.
+  if (process.platform === "win32") koffi.load("kernel32.dll").func("int SetDllDirectoryW(str16)")(dirname(path));
   const library = koffi.load(path);
   const initializers = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"].map((part): (() => void) =>
     library.func(`void LLVMInitializeAMDGPU${part}()`),

@@ -12,7 +12,9 @@
 
 const char program_name[] = "cuda_check";
 
-static const char *const names[] = {"nvcuda"};
+/* The driver, then the libraries. */
+enum { CHECK_COUNT = 1 + LIBRARY_COUNT };
+static const char *name_of(size_t index) { return index == 0 ? "nvcuda" : libraries[index - 1].name; }
 
 static DWORD run_probe(const char *name, const TransientFile *output, const TransientFile *errors) {
   static wchar_t line[LONGEST_TEXT];
@@ -97,9 +99,9 @@ static _Noreturn void show_help(void) {
   print_line(STD_OUTPUT_HANDLE, "Usage: cuda_check [options]\r\n\r\n"
                                 "Check that CUDA programs can run on this machine. With no option, check every library."
                                 "\r\n\r\nOptions:");
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
+  for (size_t i = 0; i < CHECK_COUNT; i++) {
     char line[PATH_SIZE];
-    format_path(line, "  --%-12scheck %s", names[i], names[i]);
+    format_path(line, "  --%-12scheck %s", name_of(i), name_of(i));
     print_line(STD_OUTPUT_HANDLE, line);
   }
   ExitProcess(0);
@@ -107,8 +109,8 @@ static _Noreturn void show_help(void) {
 
 static size_t index_of_option(const char *word) {
   if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) show_help();
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    if (strncmp(word, "--", 2) == 0 && strcmp(word + 2, names[i]) == 0) return i;
+  for (size_t i = 0; i < CHECK_COUNT; i++) {
+    if (strncmp(word, "--", 2) == 0 && strcmp(word + 2, name_of(i)) == 0) return i;
   }
   fail(EXIT_USAGE, "unknown option '%s'; try: cuda_check --help", word);
 }
@@ -119,20 +121,27 @@ static LONG WINAPI end_at_once(EXCEPTION_POINTERS *crash) {
   return EXCEPTION_EXECUTE_HANDLER;
 }
 
+static void probe(const char *name) {
+  SetUnhandledExceptionFilter(end_at_once);
+  if (strcmp(name, name_of(0)) == 0) probe_driver();
+  for (size_t i = 0; i < LIBRARY_COUNT; i++) {
+    if (strcmp(name, libraries[i].name) == 0) probe_library(&libraries[i]);
+  }
+}
+
 int main(void) {
   if (setting(PROBE_VARIABLE)) {
-    SetUnhandledExceptionFilter(end_at_once);
-    probe_driver();
+    probe(setting(PROBE_VARIABLE));
     return 0;
   }
-  bool is_chosen[COUNT_OF(names)] = {false}, has_choice = false, all_work = true;
+  bool is_chosen[CHECK_COUNT] = {false}, has_choice = false, all_work = true;
   char word[PATH_SIZE];
   for (const wchar_t *rest = command_line_arguments(); *rest;) {
     if (!command_line_take(&rest, word)) fail(EXIT_USAGE, "an argument is too long");
     has_choice = is_chosen[index_of_option(word)] = true;
   }
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    if (is_chosen[i] || !has_choice) all_work &= check(names[i]);
+  for (size_t i = 0; i < CHECK_COUNT; i++) {
+    if (is_chosen[i] || !has_choice) all_work &= check(name_of(i));
   }
   return all_work ? 0 : 1;
 }

@@ -2,18 +2,16 @@
 
 #include <string.h>
 
-static const char *const HELP[] = {
-    "Usage: zluda [options] -- PROGRAM [ARG...]",
-    "",
-    "Run a CUDA program on an AMD GPU, with the code that zluda_precompile stored for it.",
-    "",
-    "Options:",
-    "  --simulate <target>  run on the CPU, in a simulator of this GPU (such as gfx1100)",
-    "  --record <file>      add the kernels that it uses to a profile, for zluda_precompile --profile",
-    "  --zluda-trace        log every driver call to a folder under ZLUDA_LOG_DIR",
-    "  --nvidia-trace       the same, but on NVIDIA's driver (or ZLUDA_CUDA_LIB)",
-    "  -h, --help           display help for command",
-};
+static const char HELP[] =
+    "Usage: zluda [options] -- PROGRAM [ARG...]\r\n\r\n"
+    "Run a CUDA program on an AMD GPU, with the code that zluda_precompile stored for it.\r\n\r\n"
+    "Options:\r\n"
+    "  --simulate <target>    run on the CPU, in a simulator of this GPU (such as gfx1100)\r\n"
+    "  --record <file>        add the kernels that it uses to a profile, for zluda_precompile --profile\r\n"
+    "  --without <libraries>  let the program use its own copy of these: " FAMILIES ", all\r\n"
+    "  --zluda-trace          log every call of the driver and the libraries to a folder under ZLUDA_LOG_DIR\r\n"
+    "  --nvidia-trace         the same, but on NVIDIA's driver (or ZLUDA_CUDA_LIB)\r\n"
+    "  -h, --help             display help for command";
 
 #define TRY_HELP "; try: zluda --help"
 
@@ -33,14 +31,24 @@ static bool read_value(const char *name, const char *word, const wchar_t **rest,
   return true;
 }
 
+static void leave_out(Options *options, char *names) {
+  for (const char *name = strtok(names, ", "); name; name = strtok(NULL, ", ")) {
+    if (!libraries_leave_out(options->is_left_out, name))
+      fail(EXIT_USAGE, "\"%s\" is not one of " FAMILIES ", all, or a release like cublas12", name);
+  }
+}
+
 static void read_option(Options *options, const char *word, const wchar_t **rest) {
+  char names[PATH_SIZE];
   if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-    for (size_t i = 0; i < COUNT_OF(HELP); i++) print_line(STD_OUTPUT_HANDLE, HELP[i]);
+    print_line(STD_OUTPUT_HANDLE, HELP);
     ExitProcess(0);
   } else if (strcmp(word, "--zluda-trace") == 0) {
     options->zluda_trace = true;
   } else if (strcmp(word, "--nvidia-trace") == 0) {
     options->nvidia_trace = true;
+  } else if (read_value("--without", word, rest, names)) {
+    leave_out(options, names);
   } else if (!read_value("--simulate", word, rest, options->simulate) &&
              !read_value("--record", word, rest, options->record)) {
     fail(EXIT_USAGE, "unknown option '%s'" TRY_HELP, word);

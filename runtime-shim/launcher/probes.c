@@ -1,17 +1,19 @@
 #include "launcher/probes.h"
 #include "api/cuda.h"
 
+#include <string.h>
+
 #define THREADS 64
 
-static void *library;
+static void *opened;
 
 static void open_ours(const char *file) {
-  library = shared_library_open(file);
-  if (!library) fail(1, "cannot load %s", shared_library_error());
+  opened = shared_library_open(file);
+  if (!opened) fail(1, "cannot load %s", shared_library_error());
 }
 
 static AnyFunction function_named(const char *name) {
-  AnyFunction function = shared_library_function(library, name);
+  AnyFunction function = shared_library_function(opened, name);
   if (!function) fail(1, "the DLL that was found has no %s, so it is not ours; install the package again", name);
   return function;
 }
@@ -62,4 +64,26 @@ void probe_driver(void) {
   print_line(STD_OUTPUT_HANDLE, hip_library());
   format_path(line, "A kernel ran on device 0 (%s) and gave the right answer.", target);
   print_line(STD_OUTPUT_HANDLE, line);
+}
+
+/* Each is given where a handle goes, and then the handle. NVML's take nothing, which does no harm. */
+static const struct {
+  const char *family, *start, *stop;
+} LIFETIMES[] = {
+    {"cublas", "cublasCreate_v2", "cublasDestroy_v2"}, {"cublaslt", "cublasLtCreate", "cublasLtDestroy"},
+    {"cufft", "cufftCreate", "cufftDestroy"},          {"cusparse", "cusparseCreate", "cusparseDestroy"},
+    {"cudnn", "cudnnCreate", "cudnnDestroy"},          {"nvml", "nvmlInit_v2", "nvmlShutdown"},
+};
+
+void probe_library(const Library *library) {
+  size_t i = 0;
+  while (i < COUNT_OF(LIFETIMES) && strcmp(LIFETIMES[i].family, library->family) != 0) i++;
+  if (i == COUNT_OF(LIFETIMES)) fail(1, "there is no check for %s", library->family);
+  char path[PATH_SIZE];
+  open_ours(own_file(path, library->file));
+  uintptr_t handle = 0;
+  /* The library has said why. */
+  if (((int (*)(uintptr_t *))function_named(LIFETIMES[i].start))(&handle) != 0) ExitProcess(1);
+  print_line(STD_OUTPUT_HANDLE, ((const char *(*)(void))function_named("zluda_rocm_library"))());
+  require_success(((int (*)(uintptr_t))function_named(LIFETIMES[i].stop))(handle), LIFETIMES[i].stop);
 }

@@ -1,5 +1,5 @@
 /* zluda.exe: sets up the environment as cli/native.ts does on Linux, and starts the program with our DLLs in it.
-   The build defines TARGETS, LLVM_MAJOR and LIBRARIES from the project's tables. */
+   The build defines TARGETS and LLVM_MAJOR from the project's tables. */
 #include "launcher/inject.h"
 #include "launcher/options.h"
 #include "support/process.h"
@@ -9,6 +9,8 @@
 
 #define PROFILE_HEADER "profile version=1"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+_Static_assert(2 + LIBRARY_COUNT <= MAX_INJECTED, "the hooks, the driver and the libraries must fit");
 
 const char program_name[] = "zluda";
 
@@ -107,6 +109,9 @@ static void add_dll(Injection *injection, const char *relative) {
 static void choose_dlls(Injection *injection, const Options *options) {
   add_dll(injection, REDIRECT_LIBRARY);
   add_dll(injection, options->zluda_trace || options->nvidia_trace ? "trace/" DRIVER_LIBRARY : DRIVER_LIBRARY);
+  for (size_t i = 0; i < LIBRARY_COUNT; i++) {
+    if (!options->nvidia_trace && !options->is_left_out[i]) add_dll(injection, libraries[i].file);
+  }
 }
 
 int main(void) {

@@ -8,6 +8,7 @@ import { TARGETS } from "../../dist/amdgpu-backend/targets.js";
 import { findLlvmProgram, findToolchain, LLVM_MAJOR } from "../../dist/amdgpu-backend/toolchain.js";
 import { PTX } from "../../dist/cli/check-kernel.js";
 import { precompile } from "../../dist/cli/index.js";
+import { FAMILIES, LIBRARIES } from "../libraries/table.js";
 import { ROOT } from "../setup/commands.js";
 import { detours } from "../setup/windows.js";
 import { all, compile, make, run } from "./make.js";
@@ -43,6 +44,9 @@ const LINUX_ONLY = ["runtime-shim/support/{posix,*_linux}.c"];
 /** For clang-tidy, which sees the rest as Linux's. */
 const WINDOWS_ONLY = /\/(launcher|windows)[/.]/;
 
+/** Where ROCm for Windows does not simply call it NAME.dll. */
+const SIMULATED_NAMES = { amdhip64: "amdhip64_6.dll", hipblaslt: "libhipblaslt.dll" };
+
 const asOnLinux = (product, file) => ({
   file,
   include: product.include,
@@ -57,8 +61,15 @@ const HOOKING = {
   libraries: Object.entries(ALLOCATION).map(([name, standIn]) => `-Wl,-Xlink=-alternatename:${name}=${standIn}`),
 };
 
+/** The project's tables, for runtime-shim/launcher/. */
+const TABLES = {
+  LLVM_MAJOR,
+  TARGETS: JSON.stringify(TARGETS.map(({ name }) => name).join(", ")),
+  FAMILIES: JSON.stringify(FAMILIES.join(", ")),
+  LIBRARIES: LIBRARIES.map(({ name, family, windows }) => `{"${name}","${family}","${windows}"}`).join(),
+};
+
 function launcherProduct(file, sources, more = {}) {
-  const tables = { TARGETS: JSON.stringify(TARGETS.map(({ name }) => name).join(", ")), LLVM_MAJOR };
   return {
     file,
     include: "runtime-shim",
@@ -67,27 +78,29 @@ function launcherProduct(file, sources, more = {}) {
     launcherFlags: [
       "-isystem",
       path.join(detours(), "src"),
-      ...Object.entries(tables).map(([name, value]) => `-D${name}=${value}`),
+      ...Object.entries(TABLES).map(([name, value]) => `-D${name}=${value}`),
     ],
     ...more,
   };
 }
 
+/** With no ifunc to choose at load time, the simulator asks for AVX2 outright. MinGW's own fma is not exact. */
+function simulatorProduct(product) {
+  const [, stem] = /lib(\w+)\.so/.exec(product.file);
+  const file = `simulator/${SIMULATED_NAMES[stem] ?? `${stem}.dll`}`;
+  return { ...product, file, flags: [...product.flags, "-march=x86-64-v3"], libraries: ["-lwinpthread"] };
+}
+
 function products() {
-  const { shim, trace, simulator } = PRODUCTS;
+  const { shim, trace } = PRODUCTS;
   return [
-    // With no ifunc to choose at load time, the simulator asks for AVX2. MinGW's own fma is not exact.
-    {
-      ...simulator,
-      file: "simulator/amdhip64_6.dll",
-      flags: [...simulator.flags, "-march=x86-64-v3"],
-      libraries: ["-lwinpthread"],
-    },
+    ...Object.values(PRODUCTS).filter(({ include }) => include === "simulator").map(simulatorProduct),
+    ...LIBRARIES.map(({ name, windows }) => asOnLinux(PRODUCTS[name], windows)),
     asOnLinux(shim, "nvcuda.dll"),
     asOnLinux(trace, "trace/nvcuda.dll"),
     launcherProduct("zluda_redirect.dll", ["redirect", "inject"], HOOKING),
-    launcherProduct("zluda.exe", ["zluda", "options", "inject", "program"], HOOKING),
-    launcherProduct("cuda_check.exe", ["cuda_check", "probes", "program"]),
+    launcherProduct("zluda.exe", ["zluda", "options", "libraries", "inject", "program"], HOOKING),
+    launcherProduct("cuda_check.exe", ["cuda_check", "probes", "libraries", "program"]),
     launcherProduct("zluda_precompile.exe", ["zluda_precompile", "program"]),
   ];
 }

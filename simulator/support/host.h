@@ -22,4 +22,6 @@ bool wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadl
 
 /* The library that ZLUDA_LLVM names, or else one in the usual places. Failure is fatal. */
 void *open_llvm(int major);
+/* The simulator's HIP library, or null if the process does not have it. */
+void *loaded_hip(void);
 void *library_symbol(void *library, const char *name);

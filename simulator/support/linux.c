@@ -82,5 +82,6 @@ void *open_llvm(int major) {
   fatal("cannot find libLLVM.so.%d.1: install LLVM %d, or set ZLUDA_LLVM to the library's path", major, major);
 }
 
+void *loaded_hip(void) { return dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_NOLOAD); }
 void *library_symbol(void *library, const char *name) { return dlsym(library, name); }
 #endif

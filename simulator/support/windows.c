@@ -69,6 +69,7 @@ void *open_llvm(int major) {
   return library;
 }
 
+void *loaded_hip(void) { return GetModuleHandleW(L"amdhip64_6.dll"); }
 void *library_symbol(void *library, const char *name) { return (void *)GetProcAddress(library, name); }
 
 /* MinGW's own rounds more than once. Our operands are doubles, whose product is exact in 113 bits, and two roundings in

@@ -1,14 +1,12 @@
 #include "libraries/common/services.h"
 
-#include "support/support.h"
-
-#include <dlfcn.h>
+#include "support/host.h"
 
 static const LibraryServices *found;
 
 static void find(void) {
-  void *hip = dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_NOLOAD);
-  const LibraryServices *(*get)(void) = hip ? dlsym(hip, "zludaSimulatorServices") : NULL;
+  void *hip = loaded_hip();
+  const LibraryServices *(*get)(void) = hip ? library_symbol(hip, "zludaSimulatorServices") : NULL;
   if (!get) fatal("the simulator's libraries work only with its HIP");
   found = get();
 }
