@@ -20,6 +20,7 @@ const STEPS = {
   "clang-format": checkCFormat,
   "clang-tidy": () => check(node("scripts/build-native.js", "--tidy")),
   drift: checkGeneratedFiles,
+  windows: buildForWindows,
   tests: runNpmTest,
   "slow-tests": () => runTests(findTests([], ".ci.js")),
   sanitizers: runSanitizedTests,
@@ -35,6 +36,13 @@ async function prepare() {
   process.env.CLANG_TIDY ??= await llvmProgram("clang-tidy");
   buildNative();
   return { passed: 1 };
+}
+
+/** The tests under Wine are among those of the next two steps. */
+async function buildForWindows() {
+  const { installTools, TO_BUILD_WINDOWS, TO_RUN_WINDOWS } = await import("./setup/tools.js");
+  installTools([...TO_BUILD_WINDOWS, ...TO_RUN_WINDOWS]);
+  return sum([[], ["--tidy"]].map((flags) => check(node("scripts/build-windows.js", ...flags))));
 }
 
 /** Its closing line is held back, so that the run has only one. */

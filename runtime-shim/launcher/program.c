@@ -33,12 +33,21 @@ void set_variable(const char *name, const char *value) {
   }
 }
 
-/* A program with no console must not open a window for a child that wants one. */
+/* With no console to share, the child would get a new one: in a window, and in place of our streams. */
+static DWORD hide_new_console(STARTUPINFOW *startup) {
+  if (GetConsoleCP() != 0) return 0;
+  startup->dwFlags |= STARTF_USESTDHANDLES;
+  startup->hStdInput = GetStdHandle(STD_INPUT_HANDLE);
+  startup->hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE);
+  startup->hStdError = GetStdHandle(STD_ERROR_HANDLE);
+  return CREATE_NO_WINDOW;
+}
+
 PROCESS_INFORMATION start_in_our_place(const char *name, wchar_t *line) {
   STARTUPINFOW startup;
   PROCESS_INFORMATION child;
   GetStartupInfoW(&startup);
-  DWORD flags = CREATE_SUSPENDED | (GetConsoleCP() ? 0 : CREATE_NO_WINDOW);
+  DWORD flags = CREATE_SUSPENDED | hide_new_console(&startup);
   redirect_pause(true);
   if (CreateProcessW(NULL, line, NULL, NULL, TRUE, flags, NULL, NULL, &startup, &child)) return child;
   DWORD error = GetLastError();

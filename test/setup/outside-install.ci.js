@@ -5,6 +5,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { LIBRARIES } from "../../scripts/libraries/table.js";
 import { readJson, ROOT } from "../../scripts/setup/commands.js";
 import { fatbin, ptx } from "../support/fatbins.js";
 import { elf } from "../support/host-files.js";
@@ -67,8 +68,17 @@ function installAndUse(source, checkout, { global = false } = {}) {
 
 test("from npm pack", () => {
   const [checkout, destination] = [freshCheckout(), scratchTree()];
+  // Compiling these again would take half a minute.
+  const objects = "build/objects/windows";
+  if (existsSync(join(ROOT, objects))) cpSync(join(ROOT, objects), join(checkout, objects), { recursive: true });
   run(checkout, "npm", "pack", "--pack-destination", destination);
-  installAndUse(join(destination, readdirSync(destination)[0]), checkout);
+  const archive = join(destination, readdirSync(destination)[0]);
+  const packed = run(destination, "tar", "-tzf", archive);
+  const forWindows = ["zluda.exe", "zluda_redirect.dll", "cuda_check.exe", "zluda_precompile.exe", "check/.zluda/"];
+  for (const file of [...forWindows, "nvcuda.dll", ...LIBRARIES.map(({ windows }) => windows), "LICENSE-Detours.md"]) {
+    assert.match(packed, `package/build/windows/${file}`);
+  }
+  installAndUse(archive, checkout);
 });
 
 for (const global of [false, true]) {

@@ -1,0 +1,10 @@
+// Under Wine, what needs downloads: NVIDIA's runtime and Node for Windows.
+import { test } from "uvu";
+import { buildWindows } from "../../scripts/native/windows.js";
+import { installTools, TO_BUILD_WINDOWS, TO_RUN_WINDOWS } from "../../scripts/setup/tools.js";
+
+installTools([...TO_BUILD_WINDOWS, ...TO_RUN_WINDOWS]);
+await buildWindows({ handshake: true });
+for (const suite of ["runtime", "precompiler"]) await import(`./${suite}.js`);
+
+test.run();
