@@ -86,7 +86,7 @@ function defineCommand(): Command {
     .option("--check", "write nothing; fail if the store is missing, stale or damaged")
     .option("--accept-failures <FILE>", "kernels whose failure does not fail the run")
     .option("--shard <I/N>", "do the Ith of N equal shares, from 1", shard)
-    .option("--copy-shim", "copy libcuda.so.1 into PATH, to ship with the application")
+    .option("--copy-shim", "copy libcuda.so.1 (nvcuda.dll) into PATH, to ship with the application")
     .option("--cmake-dir", "print the directory that holds ZludaPrecompile.cmake")
     .optionsGroup("The store:")
     .option("--show-store", "show its size and contents")

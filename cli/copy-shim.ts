@@ -11,12 +11,12 @@ import {
   symlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { IS_WINDOWS } from "../amdgpu-backend/toolchain.js";
 import { UsageError } from "./errors.js";
 import { LaunchError, nativeLibrary } from "./native.js";
 
 /** The name that programs link against, and the one that some pass to dlopen. */
-const DRIVER = "libcuda.so.1";
-const ALIAS = "libcuda.so";
+const [DRIVER, ...ALIASES] = IS_WINDOWS ? ["nvcuda.dll"] : ["libcuda.so.1", "libcuda.so"];
 /** Every build of the shim holds this text, and NVIDIA's driver does not. */
 const SIGNATURE = "ZLUDA_STORE";
 
@@ -41,8 +41,8 @@ function directoryOf(path: string): string {
 }
 
 function install(shim: string, directory: string): string[] {
-  const [driver, alias] = [join(directory, DRIVER), join(directory, ALIAS)];
-  for (const path of [driver, alias]) {
+  const [driver, aliases] = [join(directory, DRIVER), ALIASES.map((name) => join(directory, name))];
+  for (const path of [driver, ...aliases]) {
     if (existsSync(path) && !readFileSync(path).includes(SIGNATURE)) {
       throw new UsageError(`${path} is not this project's shim. Move it away first.`);
     }
@@ -52,8 +52,8 @@ function install(shim: string, directory: string): string[] {
     chmodSync(temporary, 0o755);
   });
   // A link, since two copies in one process would be two drivers.
-  replace(alias, (temporary) => symlinkSync(DRIVER, temporary));
-  return [driver, alias];
+  for (const alias of aliases) replace(alias, (temporary) => symlinkSync(DRIVER, temporary));
+  return [driver, ...aliases];
 }
 
 /** A running program may have the old file mapped. */

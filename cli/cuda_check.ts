@@ -7,6 +7,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { formatLines } from "./format.js";
+import { becomeWindowsProgram } from "./windows-program.js";
+
+if (process.platform === "win32") becomeWindowsProgram("cuda_check");
 
 /**
  * Each library has a probe, which runs in a process of its own because a broken ROCm may crash. It is given an empty

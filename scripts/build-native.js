@@ -65,6 +65,7 @@ async function tidy(products, options) {
 async function main(names, options) {
   const products = (names.length ? names : Object.keys(PRODUCTS)).map((name) => PRODUCTS[name]);
   if (options.tidy) return tidy(products, options);
+  if (process.platform === "win32") return console.error("the DLLs are cross-built: see docs/windows.md");
   if (!exists(compiler[0])) {
     const problem = `no C compiler (${compiler[0]}): install gcc or clang, then run "npm run build"`;
     if (!options.ifPossible) throw new Error(problem);
