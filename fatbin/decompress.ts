@@ -1,11 +1,14 @@
 // Unpacks an entry. Sizes come from the file, so each is checked before anything is allocated for it.
 import * as zstd from "@bokuweb/zstd-wasm";
-import * as lz4 from "lz4-napi";
 import { checkUnpackedSize } from "../scanner/limits.js";
 import { BadInput, damagedFatbin } from "../scanner/problem.js";
 import type { Entry } from "./entry.js";
 
 await zstd.init();
+
+/** Both are lz4_flex. The native build is the faster, but its Windows addon does not load under Wine 8, where we test. */
+const decompressLz4: (input: Buffer) => Uint8Array =
+  process.platform === "win32" ? (await import("lz4-wasm-nodejs")).decompress : (await import("lz4-napi")).uncompressSync;
 
 const ZSTD_MAGIC = 0xfd2fb528;
 
@@ -45,13 +48,16 @@ export function unpack(entry: Entry): Buffer {
 function decodeLz4(block: Buffer, size: number): Buffer {
   const prefix = Buffer.alloc(4);
   prefix.writeUInt32LE(size);
-  return lz4.uncompressSync(Buffer.concat([prefix, block]));
+  return asBuffer(decompressLz4(Buffer.concat([prefix, block])));
 }
 
 /** The library allocates whatever the frame's own header states, so that must agree with the checked size. */
 function decodeZstd(frame: Buffer, size: number): Buffer | undefined {
   if (frame.readUInt32LE(0) !== ZSTD_MAGIC || (statedContentSize(frame) ?? size) !== size) return undefined;
-  const bytes = zstd.decompress(frame, { defaultHeapSize: size });
+  return asBuffer(zstd.decompress(frame, { defaultHeapSize: size }));
+}
+
+function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

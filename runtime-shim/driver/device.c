@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LUID_SIZE 8
+
 Device *devices;
 int device_count;
 
@@ -64,16 +66,16 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice ordinal) {
 
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice ordinal) { return cuDeviceGetUuid_v2(uuid, ordinal); }
 
-/* What Direct3D knows the adapter by. HIP gives it on Windows, from version 6, and zeroes elsewhere. */
+/* What Direct3D knows the adapter by. HIP 5 does not say, and then it is zero: NVIDIA's runtime will not start if this
+   fails. */
 CUresult cuDeviceGetLuid(char *luid, unsigned *node_mask, CUdevice ordinal) {
-  static const char none[8];
   Device *device = NULL;
   TRY(enter_device(ordinal, &device));
   REQUIRE(luid && node_mask);
+  if (!HAS_DIRECT3D) return CUDA_ERROR_NOT_SUPPORTED;
   _Alignas(8) char properties[HIP6_PROPERTIES_SIZE] = {0};
   if (hip.major >= 6) TRY(HIP(hipGetDevicePropertiesR0600, (void *)properties, ordinal));
-  if (memcmp(properties + HIP6_LUID_OFFSET, none, sizeof none) == 0) return CUDA_ERROR_NOT_SUPPORTED;
-  memcpy(luid, properties + HIP6_LUID_OFFSET, sizeof none);
+  memcpy(luid, properties + HIP6_LUID_OFFSET, LUID_SIZE);
   memcpy(node_mask, properties + HIP6_NODE_MASK_OFFSET, sizeof *node_mask);
   return CUDA_SUCCESS;
 }

@@ -7,6 +7,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define PATH_LIST_SEPARATOR ':'
+#define HAS_DIRECT3D false
 
 #define DRIVER_LIBRARY "libcuda.so.1"
 #define HIP_LIBRARY_STEM "libamdhip64"
