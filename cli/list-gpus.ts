@@ -4,6 +4,6 @@ import { nativeLibrary } from "./native.js";
 
 const shim = koffi.load(nativeLibrary("shim"));
 const targetOf = shim.func("str zluda_device_target(int)") as (device: number) => string | null;
-if (shim.func("int cuInit(unsigned)")(0) === 0) {
+if (shim.func("int cuInit(int)")(0) === 0) {
   for (let device = 0; targetOf(device) !== null; device++) console.log(targetOf(device));
 }

@@ -32,7 +32,7 @@ class Finder {
 
   constructor({ followLinks = false, exclude = [] }: FindOptions) {
     this.followLinks = followLinks;
-    this.excluded = exclude.filter(existsSync).map((path) => realpathSync.native(path));
+    this.excluded = exclude.filter(existsSync).map(realPathOf);
   }
 
   addArgument(path: string): void {
@@ -82,7 +82,7 @@ class Finder {
   private addEntry(path: string, root?: string): void {
     this.attempt(path, () => {
       const stats = statSync(path, { bigint: true });
-      if (!stats.isDirectory() || !this.excluded.includes(realpathSync.native(path))) this.visit(path, stats, root);
+      if (!stats.isDirectory() || !this.excluded.includes(realPathOf(path))) this.visit(path, stats, root);
     });
   }
 
@@ -149,15 +149,16 @@ function splitAtExistingDirectory(pattern: string): [base: string, rest: string]
 
 /** Whether the way to `directory` has already passed through it. */
 function isLoop(directory: string): boolean {
-  const real = realpathSync.native(directory);
+  const real = realPathOf(directory);
   for (let above = resolve(directory); above !== dirname(above);) {
     above = dirname(above);
-    if (realpathSync.native(above) === real) return true;
+    if (realPathOf(above) === real) return true;
   }
   return false;
 }
 
-/** A file that is open but has no name, such as the shim hands over, can be reached only through /proc. */
+/** A file that is open but has no name, such as the shim hands over, can be reached only through /proc. On Windows,
+    some file systems give no real paths. */
 function realPathOf(path: string): string {
   try {
     return realpathSync.native(path);

@@ -75,6 +75,23 @@ static const struct {
     {"cudnn", "cudnnCreate", "cudnnDestroy"},          {"nvml", "nvmlInit_v2", "nvmlShutdown"},
 };
 
+/* rocBLAS learns only at its first product whether it has kernels for this GPU. */
+static void multiply(uintptr_t handle) {
+  typedef int (*Gemm)(uintptr_t, int, int, int, int, int, const float *, CUdeviceptr, int, CUdeviceptr, int,
+                      const float *, CUdeviceptr, int);
+  Gemm gemm = (Gemm)function_named("cublasSgemm_v2");
+  void *cublas = opened;
+  float values[] = {6, 7, 0};
+  CUdeviceptr a = 0;
+  open_ours(DRIVER_LIBRARY);
+  CALL(cuMemAlloc_v2, &a, sizeof values);
+  CALL(cuMemcpyHtoD_v2, a, values, sizeof values);
+  require_success(gemm(handle, 0, 0, 1, 1, 1, &(float){1}, a, 1, a + 4, 1, &(float){0}, a + 8, 1), "cublasSgemm_v2");
+  CALL(cuMemcpyDtoH_v2, values, a, sizeof values);
+  if (values[2] != 42) fail(1, "a product gave a wrong answer; please report it, with your ROCm version");
+  opened = cublas;
+}
+
 void probe_library(const Library *library) {
   size_t i = 0;
   while (i < COUNT_OF(LIFETIMES) && strcmp(LIFETIMES[i].family, library->family) != 0) i++;
@@ -84,6 +101,7 @@ void probe_library(const Library *library) {
   uintptr_t handle = 0;
   /* The library has said why. */
   if (((int (*)(uintptr_t *))function_named(LIFETIMES[i].start))(&handle) != 0) ExitProcess(1);
+  if (strcmp(library->family, "cublas") == 0) multiply(handle);
   print_line(STD_OUTPUT_HANDLE, ((const char *(*)(void))function_named("zluda_rocm_library"))());
   require_success(((int (*)(uintptr_t))function_named(LIFETIMES[i].stop))(handle), LIFETIMES[i].stop);
 }

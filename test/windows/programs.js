@@ -36,6 +36,9 @@ export function embedded(times) {
 /** On Linux, as a build server would. */
 export const precompileOnLinux = (path, targets = ["gfx1100"]) => precompile([path], { targets, jobs: 1 });
 
+/** Of those with more than four. */
+const ARGUMENT_COUNTS = { LLVMCreateTargetMachine: 7, LLVMTargetMachineEmitToMemoryBuffer: 5, LLVMCreateDisasmCPUFeatures: 7, LLVMDisasmInstruction: 6 };
+
 function llvmFunctions() {
   const sources = glob.sync(["amdgpu-backend/llvm/*.ts", "simulator/decode/*.c"], { cwd: ROOT, absolute: true });
   const named = sources.flatMap((file) => readFileSync(file, "utf8").match(/\bLLVM[A-Z][a-z]\w+/g) ?? []);
@@ -47,7 +50,7 @@ function llvmFunctions() {
 function installLlvm() {
   const { libLlvm, lld } = findToolchain();
   const bin = folder("local/zluda_precompile/llvm-22/Library/bin");
-  const forwards = llvmFunctions().map((name) => `FORWARD(${name})`);
+  const forwards = llvmFunctions().map((name) => `FORWARD(${name}, ${ARGUMENT_COUNTS[name] ?? 4})`);
   crossBuild("stand-ins/llvm.c", join(bin, "LLVM-C.dll"), `-DLIBRARY="${libLlvm}"`, `-DFUNCTIONS=${forwards.join(" ")}`);
   crossBuild("stand-ins/lld.c", join(bin, "ld.lld.exe"), `-DPROGRAM="${lld}"`);
   environment.LD_PRELOAD = join(bin, "host.so");

@@ -27,13 +27,16 @@ test("cudart64_12.dll initialises, allocates, copies and launches, traced or not
   assert.match(readFileSync(join(logs, readdirSync(logs)[0], "log.txt"), "utf8"), /^cuLaunchKernel\(.* -> CUDA_SUCCESS$/m);
 });
 
-test("cudart64_13.dll", async () => {
-  const cwd = await programOn("nvidia-cuda-runtime==13.2.51", "nvidia/cu13/bin/x86_64/cudart64_13.dll", "-DcudaGetDeviceProperties_v2=cudaGetDeviceProperties");
-  console.log(wine([...SIMULATED, "runtime.exe"], {}, { cwd }));
-  const logs = folder();
-  wine([ZLUDA, "--zluda-trace", ...SIMULATED.slice(1), "runtime.exe"], { ZLUDA_LOG_DIR: windowsPath(logs) }, { cwd });
-  console.log(readFileSync(join(logs, readdirSync(logs)[0], "log.txt"), "utf8").split("\n").filter(l=>!l.startsWith("cuGetProc")).slice(0,20).join("\n"));
+test("cudart64_13.dll is given the DLL that it asks the driver for, and one line says so where that is missing", async () => {
+  const [spec, file] = ["nvidia-cuda-runtime==13.2.51", "nvidia/cu13/bin/x86_64/cudart64_13.dll"];
+  const cwd = await programOn(spec, file, "-DcudaGetDeviceProperties_v2=cudaGetDeviceProperties");
+  assert.match(wine([...SIMULATED, "runtime.exe"], {}, { cwd }).stderr, /^zluda: .* needs nvcudart_hybrid64.dll, .*\n$/);
+  crossBuild("programs/hybrid.c", join(cwd, "nvcudart_hybrid64.dll"));
+  assert.match(wine([...SIMULATED, "runtime.exe"], {}, { cwd }).stdout, /^asked for an address\n/);
 });
+
+/** On Windows a program's exit handlers run before any DLL shuts down, so there the driver still answers. */
+const onWindows = (recorded) => recorded.replace("CUDA_ERROR_DEINITIALIZED = 1", "CUDA_ERROR_DEINITIALIZED = 0");
 
 for (const name of ["mistakes", "everyday"]) {
   test(`${name}.c prints what it printed on NVIDIA's driver`, async () => {
@@ -44,6 +47,6 @@ for (const name of ["mistakes", "everyday"]) {
     const recorded = readFileSync(join(ROOT, `test/shim/recorded/${name}.txt`), "utf8");
     const sections = [...recorded.matchAll(/^# (\w+)$/gm)].map(([, section]) => section);
     writeFileSync(join(cwd, "all.bat"), sections.map((each) => `@echo # ${each}\r\n@program ${each} kernels.ptx\r\n`).join(""));
-    assert.fixture(output([...SIMULATED, "cmd", "/c", "all.bat"], {}, { cwd }), recorded.slice(recorded.indexOf("# ")));
+    assert.fixture(output([...SIMULATED, "cmd", "/c", "all.bat"], {}, { cwd }), onWindows(recorded));
   });
 }

@@ -28,7 +28,7 @@ const server = (...args) => spawnSync(findProgram("wineserver"), args, { env: en
 export function wine([program, ...args], env = {}, { input = "", ...options } = {}) {
   const files = [input, "", ""].map(scratchFile);
   const stdio = files.map((file, index) => openSync(file, index === 0 ? "r" : "a"));
-  const all = { cwd: DRIVE_C, env: { ...environment, ...env }, stdio, timeout: 240_000, ...options };
+  const all = { cwd: DRIVE_C, env: { ...environment, ...env }, stdio, timeout: 120_000, ...options };
   const { error, status } = spawnSync(findProgram("wine"), [program, ...args], all);
   stdio.forEach((descriptor) => closeSync(descriptor));
   if (error) throw error;

@@ -2,16 +2,22 @@
    name. All their parameters are integers or pointers. */
 #include "host.h"
 
+#include <stdarg.h>
 #include <stdint.h>
 
 typedef uintptr_t Word;
-#define WORDS Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h
 
-#define FORWARD(name)                                                                                                  \
-  __declspec(dllexport) Word name(WORDS) {                                                                             \
-    static Word(LINUX *function)(WORDS);                                                                               \
+/* The first four arguments are in registers, and reading more than were passed may go beyond the stack. */
+#define FORWARD(name, count)                                                                                           \
+  __declspec(dllexport) Word name(Word first, ...) {                                                                   \
+    static Word(LINUX *function)(Word, Word, Word, Word, Word, Word, Word);                                            \
     if (!function) function = host_function(LIBRARY, #name);                                                           \
-    return function(a, b, c, d, e, f, g, h);                                                                           \
+    Word words[7] = {first};                                                                                           \
+    va_list rest;                                                                                                      \
+    va_start(rest, first);                                                                                             \
+    for (int i = 1; i < count; i++) words[i] = va_arg(rest, Word);                                                     \
+    va_end(rest);                                                                                                      \
+    return function(words[0], words[1], words[2], words[3], words[4], words[5], words[6]);                             \
   }
 FUNCTIONS
 
