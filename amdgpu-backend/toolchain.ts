@@ -59,7 +59,9 @@ export function findToolchain(): Toolchain {
 /** One of LLVM's programs, such as `clang`, in our major version. */
 export function findLlvmProgram(name: string): string | undefined {
   const candidates = (file: string): string[] =>
-    programDirectories().map((directory) => join(directory, file + PROGRAM_SUFFIX)).filter(isFile);
+    programDirectories()
+      .map((directory) => join(directory, file + PROGRAM_SUFFIX))
+      .filter(isFile);
   return candidates(`${name}-${LLVM_MAJOR}`)[0] ?? candidates(name).find(hasOurVersion);
 }
 
@@ -71,7 +73,8 @@ export function findProgram(name: string): string | undefined {
 /** All that we keep for one user lies under here. */
 export function cacheDirectory(): string {
   const named = [process.env.XDG_CACHE_HOME, IS_WINDOWS ? process.env.LOCALAPPDATA : undefined];
-  const base = named.find((path) => path && isAbsolute(path)) ?? join(homedir(), IS_WINDOWS ? "AppData/Local" : ".cache");
+  const base =
+    named.find((path) => path && isAbsolute(path)) ?? join(homedir(), IS_WINDOWS ? "AppData/Local" : ".cache");
   return join(base, "zluda_precompile");
 }
 

@@ -58,5 +58,6 @@ process.on("exit", () => {
   if (isHook) return;
   process.exitCode = outputLost ? 2 : status;
   // Dying of the signal tells a calling shell to stop as well.
-  if (interruption.signal.aborted && process.platform !== "win32") process.kill(process.pid, interruption.signal.reason as string);
+  if (interruption.signal.aborted && process.platform !== "win32")
+    process.kill(process.pid, interruption.signal.reason as string);
 });

@@ -94,7 +94,9 @@ function simulatorProduct(product) {
 function products() {
   const { shim, trace } = PRODUCTS;
   return [
-    ...Object.values(PRODUCTS).filter(({ include }) => include === "simulator").map(simulatorProduct),
+    ...Object.values(PRODUCTS)
+      .filter(({ include }) => include === "simulator")
+      .map(simulatorProduct),
     ...LIBRARIES.map(({ name, windows }) => asOnLinux(PRODUCTS[name], windows)),
     asOnLinux(shim, "nvcuda.dll"),
     asOnLinux(trace, "trace/nvcuda.dll"),
@@ -123,7 +125,8 @@ async function compileDetours() {
     "-std=gnu++98",
     "-nostdinc++",
     "-fno-exceptions",
-    "-fno-rtti", "-fcheck-new",
+    "-fno-rtti",
+    "-fcheck-new",
     "-ffunction-sections",
   ];
   const objectOf = (name) => path.join(OBJECTS, "detours", `${name}.o`);

@@ -22,8 +22,13 @@ function installation(files) {
 /** Every name is planted in the current directory, in its bin, beside the program and on the PATH. */
 function runAmongDecoys(env) {
   const [program, cwd] = [application(), installation({})];
-  for (const directory of [program, cwd, join(cwd, "bin")]) for (const name of NAMES) cpSync(DECOY, join(directory, name));
-  return wine([ZLUDA, windowsPath(join(program, "imports.exe"))], { ZLUDA_LLVM: LLVM, WINEPATH: windowsPath(cwd), ...env }, { cwd });
+  for (const directory of [program, cwd, join(cwd, "bin")])
+    for (const name of NAMES) cpSync(DECOY, join(directory, name));
+  return wine(
+    [ZLUDA, windowsPath(join(program, "imports.exe"))],
+    { ZLUDA_LLVM: LLVM, WINEPATH: windowsPath(cwd), ...env },
+    { cwd },
+  );
 }
 
 test("with no HIP the program starts, no planted DLL is loaded, and cuInit says what to install", () => {

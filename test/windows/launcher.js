@@ -33,7 +33,10 @@ test("the program ends when the launcher is killed, but what it leaves running g
   assert.is(output([PARENT, "kills", `${launcher} -- ${TOOL} linger 60000`]), "status 0x9\n");
   assert.is(wine([TOOL, "outwait"]).status, 0);
   const cwd = folder();
-  writeFileSync(join(cwd, "run.bat"), `@${launcher} ${windowsPath(PARENT)} leaves "${TOOL} linger 1000"\r\n@${TOOL} linger 1500\r\n@${TOOL} outwait\r\n`);
+  writeFileSync(
+    join(cwd, "run.bat"),
+    `@${launcher} ${windowsPath(PARENT)} leaves "${TOOL} linger 1000"\r\n@${TOOL} linger 1500\r\n@${TOOL} outwait\r\n`,
+  );
   assert.is(output(["cmd", "/c", "run.bat"], {}, { cwd }), "lingered\nlingered\n");
 });
 
@@ -70,7 +73,8 @@ test("each mistake gets one line and a status", () => {
 test("--record adds to a profile, even one saved by Notepad", () => {
   const cwd = application();
   writeFileSync(join(cwd, "my é.profile"), "\ufeff# mine\r\nprofile version=1");
-  for (const program of ["imports.exe", "delays.exe"]) output([ZLUDA, "--record", "my é.profile", ...SIMULATED.slice(1), program], {}, { cwd });
+  for (const program of ["imports.exe", "delays.exe"])
+    output([ZLUDA, "--record", "my é.profile", ...SIMULATED.slice(1), program], {}, { cwd });
   assert.equal([...readProfiles([join(cwd, "my é.profile")]).values()], [new Set(["add"]), new Set(["add"])]);
 });
 

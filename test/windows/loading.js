@@ -29,7 +29,10 @@ const WAYS = {
   "in a child": [["parent.exe", "plain", "imports.exe"], ANSWERS.imports + CHILD_ENDED],
   "in a child that starts suspended": [["parent.exe", "suspended", "delays.exe"], ANSWERS.delays + CHILD_ENDED],
   "in a child of CreateProcessAsUser": [["parent.exe", "as-user", "imports.exe"], ANSWERS.imports + CHILD_ENDED],
-  "in a grandchild, through cmd": [["parent.exe", "plain", `cmd /c loads.exe W ${IN_SYSTEM32}`], ANSWERS.loads + CHILD_ENDED],
+  "in a grandchild, through cmd": [
+    ["parent.exe", "plain", `cmd /c loads.exe W ${IN_SYSTEM32}`],
+    ANSWERS.loads + CHILD_ENDED,
+  ],
 };
 
 /** With another nvcuda.dll in System32, and beside the program, which is also the current directory. */
@@ -58,7 +61,9 @@ test("that holds where the machine has no nvcuda.dll, and for another GPU of the
 });
 
 test("a program that is not launched is left alone", () => {
-  withOtherDrivers((cwd) => assert.is(wine(["loads.exe", "W", IN_SYSTEM32], {}, { cwd }).stdout, "decoy\ncuInit gives 777\n"));
+  withOtherDrivers((cwd) =>
+    assert.is(wine(["loads.exe", "W", IN_SYSTEM32], {}, { cwd }).stdout, "decoy\ncuInit gives 777\n"),
+  );
 });
 
 test("a copy of the DLL beside the program needs no launcher, and outlives FreeLibrary", () => {
@@ -73,7 +78,10 @@ test("the launcher works from a folder with spaces and letters outside the code 
   const home = folder("Игры и 日本語");
   cpSync(WINDOWS, home, { recursive: true });
   const [command, expected] = WAYS["in a grandchild, through cmd"];
-  assert.is(output([join(home, "zluda.exe"), ...SIMULATED.slice(1), ...command], {}, { cwd: application("プログラム é") }), expected);
+  assert.is(
+    output([join(home, "zluda.exe"), ...SIMULATED.slice(1), ...command], {}, { cwd: application("プログラム é") }),
+    expected,
+  );
 });
 
 test("our libraries replace an application's own, bar those that --without names", () => {
@@ -86,13 +94,22 @@ test("our libraries replace an application's own, bar those that --without names
   };
   assert.equal(ours(), LIBRARIES);
   assert.equal(ours("--without", "all"), []);
-  assert.equal(ours("--without=CUBLAS12"), LIBRARIES.filter(({ name }) => !/^cublas(lt)?12$/.test(name)));
-  assert.equal(ours("--without", "cublas,cublas12"), LIBRARIES.filter(({ name }) => !name.startsWith("cublas")));
+  assert.equal(
+    ours("--without=CUBLAS12"),
+    LIBRARIES.filter(({ name }) => !/^cublas(lt)?12$/.test(name)),
+  );
+  assert.equal(
+    ours("--without", "cublas,cublas12"),
+    LIBRARIES.filter(({ name }) => !name.startsWith("cublas")),
+  );
 });
 
 test("the binaries import only what Windows has", () => {
   const binaries = glob.sync("**/*.{dll,exe}", { cwd: WINDOWS, absolute: true });
-  const headers = execFileSync(llvmTool("llvm-objdump"), ["-p", ...binaries], { encoding: "utf8", maxBuffer: Infinity });
+  const headers = execFileSync(llvmTool("llvm-objdump"), ["-p", ...binaries], {
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
   const imported = new Set([...headers.matchAll(/DLL Name: (.*)/g)].map(([, name]) => name.toLowerCase()));
   assert.equal([...imported].sort(), ["advapi32.dll", "kernel32.dll", "msvcrt.dll", "ntdll.dll"]);
 });

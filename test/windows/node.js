@@ -18,7 +18,15 @@ for (const name of ["package.json", "package-lock.json", "dist", "runtime-shim/l
   cpSync(join(ROOT, name), join(PACKAGE, name), { recursive: true });
 }
 cpSync(WINDOWS, installed(""), { recursive: true });
-const flags = ["--omit=dev", "--os=win32", "--cpu=x64", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"];
+const flags = [
+  "--omit=dev",
+  "--os=win32",
+  "--cpu=x64",
+  "--ignore-scripts",
+  "--no-audit",
+  "--no-fund",
+  "--prefer-offline",
+];
 execFileSync("npm", ["ci", ...flags, "--prefix", PACKAGE], { cwd: PACKAGE, stdio: "pipe" });
 
 environment.WINEPATH = windowsPath(dirname(NODE));

@@ -12,7 +12,8 @@ import { installed, NODE, NPM_PREFIX, PACKAGE, PRECOMPILER } from "./node.js";
 import { CACHE, LLVM, SIMULATOR, TOOL } from "./programs.js";
 import { DRIVE_C, folder, output, windowsPath, wine } from "./wine.js";
 
-const dll = (compression, ...module) => pe({ sections: [[".nv_fatb", fatbin({ content: ptxModule(...module), compression })]] });
+const dll = (compression, ...module) =>
+  pe({ sections: [[".nv_fatb", fatbin({ content: ptxModule(...module), compression })]] });
 const FILES = {
   "Kernels é.DLL": dll("lz4", ["first", "second"]),
   [`${"deep folder/".repeat(24)}far.dll`]: dll("zstd", ["third", "broken"], { bad: ["broken"] }),
@@ -79,7 +80,10 @@ test("the GPUs are those that HIP finds", () => {
 test("without LLVM or Node it says what to install, and a hook still succeeds", () => {
   const cwd = tree();
   const noLlvm = wine([PRECOMPILER, ".", "-t", "gfx1100"], { XDG_CACHE_HOME: "" }, { cwd });
-  assert.match(noLlvm.stderr, /micromamba create -y -p C:\\users\\.*\\AppData\\Local\\zluda_precompile\\llvm-22 .* libllvm-c22 lld=22/);
+  assert.match(
+    noLlvm.stderr,
+    /micromamba create -y -p C:\\users\\.*\\AppData\\Local\\zluda_precompile\\llvm-22 .* libllvm-c22 lld=22/,
+  );
   const noNode = (...args) => wine([PRECOMPILER, ".", ...args], { WINEPATH: "" }, { cwd });
   assert.match(noNode().stderr, /^zluda_precompile: cannot find Node: /);
   assert.equal([noLlvm.status, noNode().status, noNode("--hook").status], [2, 2, 0]);
@@ -87,7 +91,8 @@ test("without LLVM or Node it says what to install, and a hook still succeeds", 
 
 function unprecompiled() {
   const directory = application();
-  for (const store of [join(directory, ".zluda"), join(CACHE, "store")]) rmSync(store, { recursive: true, force: true });
+  for (const store of [join(directory, ".zluda"), join(CACHE, "store")])
+    rmSync(store, { recursive: true, force: true });
   return directory;
 }
 
@@ -115,7 +120,11 @@ test("the compiler of a miss gets no console window, and its failure is told", (
   const cwd = unprecompiled();
   const ZLUDA_PRECOMPILER = windowsPath(join(DRIVE_C, "compiler.exe"));
   cpSync(join(DRIVE_C, TOOL.slice(2).replaceAll("\\", "/")), join(DRIVE_C, "compiler.exe"));
-  const { stderr } = wine([installed("zluda.exe"), "--simulate", "gfx1100", "imports.exe"], { ZLUDA_PRECOMPILER }, { cwd });
+  const { stderr } = wine(
+    [installed("zluda.exe"), "--simulate", "gfx1100", "imports.exe"],
+    { ZLUDA_PRECOMPILER },
+    { cwd },
+  );
   assert.match(stderr, /compiler.exe ended with status 3: a console with no window\)/);
   assert.not.ok(existsSync(join(CACHE, "store")));
 });

@@ -22,7 +22,11 @@ const compile = ([compiler, ...args]) => execFileSync(compiler, args, { cwd: joi
 
 /** `source` is relative to this folder. Returns `output`. */
 export function crossBuild(source, output, ...flags) {
-  const kind = output.endsWith(".dll") ? ["-shared"] : /\bwmain\b/.test(readFileSync(join(ROOT, "test/windows", source), "utf8")) ? ["-municode"] : [];
+  const kind = output.endsWith(".dll")
+    ? ["-shared"]
+    : /\bwmain\b/.test(readFileSync(join(ROOT, "test/windows", source), "utf8"))
+      ? ["-municode"]
+      : [];
   const common = ["-D_GNU_SOURCE", "-DWIN32_LEAN_AND_MEAN", `-I${join(ROOT, "runtime-shim")}`];
   compile([...crossCompiler(), ...common, ...kind, source, "-o", output, ...flags, ...linkFlags()]);
   return output;
@@ -37,12 +41,19 @@ export function embedded(times) {
 export const precompileOnLinux = (path, targets = ["gfx1100"]) => precompile([path], { targets, jobs: 1 });
 
 /** Of those with more than four. */
-const ARGUMENT_COUNTS = { LLVMCreateTargetMachine: 7, LLVMTargetMachineEmitToMemoryBuffer: 5, LLVMCreateDisasmCPUFeatures: 7, LLVMDisasmInstruction: 6 };
+const ARGUMENT_COUNTS = {
+  LLVMCreateTargetMachine: 7,
+  LLVMTargetMachineEmitToMemoryBuffer: 5,
+  LLVMCreateDisasmCPUFeatures: 7,
+  LLVMDisasmInstruction: 6,
+};
 
 function llvmFunctions() {
   const sources = glob.sync(["amdgpu-backend/llvm/*.ts", "simulator/decode/*.c"], { cwd: ROOT, absolute: true });
   const named = sources.flatMap((file) => readFileSync(file, "utf8").match(/\bLLVM[A-Z][a-z]\w+/g) ?? []);
-  const parts = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"].map((part) => `LLVMInitializeAMDGPU${part}`);
+  const parts = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"].map(
+    (part) => `LLVMInitializeAMDGPU${part}`,
+  );
   return [...new Set([...named, ...parts])].filter((name) => name !== "LLVMContextSetDiagnosticHandler");
 }
 
@@ -51,10 +62,24 @@ function installLlvm() {
   const { libLlvm, lld } = findToolchain();
   const bin = folder("local/zluda_precompile/llvm-22/Library/bin");
   const forwards = llvmFunctions().map((name) => `FORWARD(${name}, ${ARGUMENT_COUNTS[name] ?? 4})`);
-  crossBuild("stand-ins/llvm.c", join(bin, "LLVM-C.dll"), `-DLIBRARY="${libLlvm}"`, `-DFUNCTIONS=${forwards.join(" ")}`);
+  crossBuild(
+    "stand-ins/llvm.c",
+    join(bin, "LLVM-C.dll"),
+    `-DLIBRARY="${libLlvm}"`,
+    `-DFUNCTIONS=${forwards.join(" ")}`,
+  );
   crossBuild("stand-ins/lld.c", join(bin, "ld.lld.exe"), `-DPROGRAM="${lld}"`);
   environment.LD_PRELOAD = join(bin, "host.so");
-  compile([...cCompiler(), "-D_GNU_SOURCE", "-shared", "-fPIC", "stand-ins/host.c", "-o", environment.LD_PRELOAD, "-ldl"]);
+  compile([
+    ...cCompiler(),
+    "-D_GNU_SOURCE",
+    "-shared",
+    "-fPIC",
+    "stand-ins/host.c",
+    "-o",
+    environment.LD_PRELOAD,
+    "-ldl",
+  ]);
   environment.XDG_CACHE_HOME = windowsPath(join(bin, "../../../.."));
   return join(bin, "../../..");
 }

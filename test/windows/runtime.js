@@ -23,14 +23,27 @@ test("cudart64_12.dll initialises, allocates, copies and launches, traced or not
   assert.match(stdout, EXPECTED);
   assert.equal([status, stderr], [0, ""]);
   const logs = folder();
-  assert.match(output([ZLUDA, "--zluda-trace", ...SIMULATED.slice(1), "runtime.exe"], { ZLUDA_LOG_DIR: windowsPath(logs) }, { cwd }), EXPECTED);
-  assert.match(readFileSync(join(logs, readdirSync(logs)[0], "log.txt"), "utf8"), /^cuLaunchKernel\(.* -> CUDA_SUCCESS$/m);
+  assert.match(
+    output(
+      [ZLUDA, "--zluda-trace", ...SIMULATED.slice(1), "runtime.exe"],
+      { ZLUDA_LOG_DIR: windowsPath(logs) },
+      { cwd },
+    ),
+    EXPECTED,
+  );
+  assert.match(
+    readFileSync(join(logs, readdirSync(logs)[0], "log.txt"), "utf8"),
+    /^cuLaunchKernel\(.* -> CUDA_SUCCESS$/m,
+  );
 });
 
 test("cudart64_13.dll is given the DLL that it asks the driver for, and one line says so where that is missing", async () => {
   const [spec, file] = ["nvidia-cuda-runtime==13.2.51", "nvidia/cu13/bin/x86_64/cudart64_13.dll"];
   const cwd = await programOn(spec, file, "-DcudaGetDeviceProperties_v2=cudaGetDeviceProperties");
-  assert.match(wine([...SIMULATED, "runtime.exe"], {}, { cwd }).stderr, /^zluda: .* needs nvcudart_hybrid64.dll, .*\n$/);
+  assert.match(
+    wine([...SIMULATED, "runtime.exe"], {}, { cwd }).stderr,
+    /^zluda: .* needs nvcudart_hybrid64.dll, .*\n$/,
+  );
   crossBuild("programs/hybrid.c", join(cwd, "nvcudart_hybrid64.dll"));
   assert.match(wine([...SIMULATED, "runtime.exe"], {}, { cwd }).stdout, /^asked for an address\n/);
 });
@@ -46,7 +59,10 @@ for (const name of ["mistakes", "everyday"]) {
     crossBuild(`../shim/programs/${name}.c`, join(cwd, "program.exe"), DRIVER, "-lwinpthread");
     const recorded = readFileSync(join(ROOT, `test/shim/recorded/${name}.txt`), "utf8");
     const sections = [...recorded.matchAll(/^# (\w+)$/gm)].map(([, section]) => section);
-    writeFileSync(join(cwd, "all.bat"), sections.map((each) => `@echo # ${each}\r\n@program ${each} kernels.ptx\r\n`).join(""));
+    writeFileSync(
+      join(cwd, "all.bat"),
+      sections.map((each) => `@echo # ${each}\r\n@program ${each} kernels.ptx\r\n`).join(""),
+    );
     assert.fixture(output([...SIMULATED, "cmd", "/c", "all.bat"], {}, { cwd }), onWindows(recorded));
   });
 }

@@ -43,7 +43,8 @@ test("a file of the store that is locked for a moment is waited for", () => {
   const cwd = application();
   const locks = filesIn(cwd, "manifest").map(windowsPath);
   const line = `${windowsPath(ZLUDA)} --simulate gfx1100 imports.exe`;
-  const results = (milliseconds) => locks.map((path) => wine([TOOL, "lock", path, milliseconds, line], { ZLUDA_JIT: "0" }, { cwd }));
+  const results = (milliseconds) =>
+    locks.map((path) => wine([TOOL, "lock", path, milliseconds, line], { ZLUDA_JIT: "0" }, { cwd }));
   assert.equal(new Set(results("700").map(({ stdout }) => stdout)), new Set([ANSWERS.imports]));
   assert.is(results("60000").filter(({ stderr }) => stderr.includes("cannot read")).length, 1);
 });

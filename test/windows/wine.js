@@ -10,7 +10,9 @@ const PREFIX = scratchTree();
 export const DRIVE_C = join(PREFIX, "drive_c");
 export const SYSTEM32 = join(DRIVE_C, "windows/system32");
 
-const inherited = Object.entries(process.env).filter(([name]) => !/^(ZLUDA_|HIP_|XDG_CACHE|NODE_|WINE|.*DISPLAY)/.test(name));
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^(ZLUDA_|HIP_|XDG_CACHE|NODE_|WINE|.*DISPLAY)/.test(name),
+);
 
 /** What every program is run with. */
 export const environment = {

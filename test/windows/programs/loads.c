@@ -1,5 +1,5 @@
-/* loads HOW NAME: loads the driver, or a plug-in, at run time. HOW is A or W, for LoadLibrary; a number, for the flags of
-   LoadLibraryEx; or `again`, to unload it first. */
+/* loads HOW NAME: loads the driver, or a plug-in, at run time. HOW is A or W, for LoadLibrary; a number, for the flags
+   of LoadLibraryEx; or `again`, to unload it first. */
 #include "kernel.h"
 
 static HMODULE load(const wchar_t *how, const wchar_t *name) {

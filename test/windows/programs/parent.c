@@ -18,7 +18,8 @@ int main(int count, char **words) {
   if (strcmp(how, "leaves") == 0) return 0;
   HANDLE started = CreateEventA(NULL, TRUE, FALSE, "started");
   if (flags && ResumeThread(child.hThread) != 1) return puts("it was not suspended once"), 1;
-  if (strcmp(how, "kills") == 0 && WaitForSingleObject(started, 60000) == WAIT_OBJECT_0) TerminateProcess(child.hProcess, 9);
+  if (strcmp(how, "kills") == 0 && WaitForSingleObject(started, 60000) == WAIT_OBJECT_0)
+    TerminateProcess(child.hProcess, 9);
   WaitForSingleObject(child.hProcess, INFINITE);
   GetExitCodeProcess(child.hProcess, &status);
   printf("status %#lx\n", status);

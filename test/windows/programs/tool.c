@@ -22,7 +22,8 @@ static int lock(const wchar_t *path, DWORD milliseconds, wchar_t *line) {
   STARTUPINFOW startup = {.cb = sizeof startup};
   PROCESS_INFORMATION child;
   DWORD status = 0;
-  if (file == INVALID_HANDLE_VALUE || !CreateProcessW(NULL, line, NULL, NULL, TRUE, 0, NULL, NULL, &startup, &child)) return 99;
+  if (file == INVALID_HANDLE_VALUE || !CreateProcessW(NULL, line, NULL, NULL, TRUE, 0, NULL, NULL, &startup, &child))
+    return 99;
   WaitForSingleObject(child.hProcess, milliseconds);
   CloseHandle(file);
   WaitForSingleObject(child.hProcess, INFINITE);
@@ -50,7 +51,8 @@ int wmain(int count, wchar_t **words) {
   if (wcscmp(verb, L"lock") == 0) return lock(words[2], wcstoul(words[3], NULL, 0), words[4]);
   if (wcscmp(verb, L"line") == 0) print(GetCommandLineW());
   if (wcscmp(verb, L"linger") == 0) linger(wcstoul(words[2], NULL, 0));
-  if (wcscmp(verb, L"outwait") == 0) return WaitForSingleObject(CreateMutexA(NULL, FALSE, "lingering"), 20000) == WAIT_TIMEOUT;
+  if (wcscmp(verb, L"outwait") == 0)
+    return WaitForSingleObject(CreateMutexA(NULL, FALSE, "lingering"), 20000) == WAIT_TIMEOUT;
   for (int c; wcscmp(verb, L"cat") == 0 && (c = getchar()) != EOF;) putchar(c);
   for (int i = 2; i < count; i++) {
     if (wcscmp(verb, L"echo") == 0) print(words[i]);

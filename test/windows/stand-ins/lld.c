@@ -9,7 +9,8 @@
 #define LIBC "libc.so.6"
 
 int wmain(int count, wchar_t **words) {
-  char *(*linux_path)(const wchar_t *) = (void *)GetProcAddress(GetModuleHandleA("kernel32"), "wine_get_unix_file_name");
+  char *(*linux_path)(const wchar_t *) =
+      (void *)GetProcAddress(GetModuleHandleA("kernel32"), "wine_get_unix_file_name");
   void *(LINUX * start)(const char *, const char *) = host_function(LIBC, "popen");
   size_t(LINUX * receive)(void *, size_t, size_t, void *) = host_function(LIBC, "fread");
   int(LINUX * finish)(void *) = host_function(LIBC, "pclose");

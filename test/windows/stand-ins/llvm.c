@@ -10,7 +10,7 @@ typedef uintptr_t Word;
 /* The first four arguments are in registers, and reading more than were passed may go beyond the stack. */
 #define FORWARD(name, count)                                                                                           \
   __declspec(dllexport) Word name(Word first, ...) {                                                                   \
-    static Word(LINUX *function)(Word, Word, Word, Word, Word, Word, Word);                                            \
+    static Word(LINUX * function)(Word, Word, Word, Word, Word, Word, Word);                                           \
     if (!function) function = host_function(LIBRARY, #name);                                                           \
     Word words[7] = {first};                                                                                           \
     va_list rest;                                                                                                      \
