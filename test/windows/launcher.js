@@ -55,7 +55,7 @@ test("each mistake gets one line and a status", () => {
     [["--simulate"], 2, /needs a value/],
     [["--simulate", "gfx1100,gfx110", TOOL], 2, /cannot simulate "gfx110": choose one of .*gfx1100/],
     [["--simulate", "gfx1100", TOOL], 2, /needs LLVM 22; set ZLUDA_LLVM/, { XDG_CACHE_HOME: windowsPath(cwd) }],
-    [["--without", "cublah", TOOL], 2, /"cublah" is not one of cublas/],
+    [["--without", "cublah", TOOL], 2, /"cublah" is not one of .*cublas/],
     [["--nvidia-trace", "--zluda-trace", TOOL], 2, /cannot be used with/],
     [["--nvidia-trace", TOOL], 2, /cannot find NVIDIA's nvcuda.dll/],
     [["--record", "notes.txt", TOOL], 2, /notes.txt: this is not a profile/],

@@ -97,10 +97,13 @@ function unprecompiled() {
 }
 
 test("npm's zluda command launches, a miss is compiled and cached, and nothing is left behind", () => {
-  const [cwd, temporary] = [unprecompiled(), folder("temp é")];
+  const cwd = unprecompiled();
+  const temporary = join(
+    DRIVE_C,
+    output(["cmd", "/c", "echo", "%TMP%"]).trim().slice("C:".length).replaceAll("\\", "/"),
+  );
   const command = [NODE, script("zluda"), "--simulate", "gfx1100", "--", "imports.exe"];
-  const inTemporary = ["cmd", "/c", "set", `TMP=${windowsPath(temporary)}&`];
-  const first = wine([...inTemporary, windowsPath(NODE), ...command.slice(1)], {}, { cwd });
+  const first = wine(command, {}, { cwd });
   assert.is(first.stdout, ANSWERS.imports, first.stderr);
   assert.match(first.stderr, /^zluda: compiling kernels as they are first used.*\n$/);
   assert.equal([filesIn(CACHE, ".hsaco").length, readdirSync(temporary)], [1, []]);
