@@ -44,7 +44,9 @@ static DWORD run_probe(const char *name, const TransientFile *output, const Tran
 
 /* Cuts the next line that is not empty out of the text. Null at the end. */
 static char *next_line(char **text) {
-  if (!*text || !*(*text += strspn(*text, "\r\n"))) return NULL;
+  if (!*text) return NULL;
+  *text += strspn(*text, "\r\n");
+  if (!**text) return NULL;
   char *line = *text;
   *text += strcspn(line, "\r\n");
   if (**text) *(*text)++ = 0;

@@ -26,8 +26,8 @@ static bool spell_directory(char spelling[MAX_PATH], const char *directory) {
 
 bool injection_add(Injection *injection, const char *directory, const char *name) {
   char spelling[MAX_PATH];
-  return injection->count < MAX_INJECTED && spell_directory(spelling, directory) &&
-         snprintf(injection->paths[injection->count++], MAX_PATH, "%s\\%s", spelling, name) < MAX_PATH;
+  if (injection->count == MAX_INJECTED || !spell_directory(spelling, directory)) return false;
+  return snprintf(injection->paths[injection->count++], MAX_PATH, "%s\\%s", spelling, name) < MAX_PATH;
 }
 
 /* Some processes, such as a browser's sandboxes, would refuse our DLLs and so never start. */

@@ -72,7 +72,18 @@ void *open_llvm(int major) {
 void *loaded_hip(void) { return GetModuleHandleW(L"amdhip64_6.dll"); }
 void *library_symbol(void *library, const char *name) { return (void *)GetProcAddress(library, name); }
 
+/* libgcc's 128-bit floats. It passes them as a struct, and clang's __float128 would not. */
+typedef struct {
+  _Alignas(16) uint64_t halves[2];
+} Quad;
+Quad quad_from(long double value) __asm__("__extendxftf2");
+Quad quad_multiply(Quad a, Quad b) __asm__("__multf3");
+Quad quad_add(Quad a, Quad b) __asm__("__addtf3");
+long double quad_round(Quad value) __asm__("__trunctfxf2");
+
 /* MinGW's own rounds more than once. Our operands are doubles, whose product is exact in 113 bits, and two roundings in
    one direction are as good as one. */
-long double fmal(long double a, long double b, long double c) { return (long double)((__float128)a * b + c); }
+long double fmal(long double a, long double b, long double c) {
+  return quad_round(quad_add(quad_multiply(quad_from(a), quad_from(b)), quad_from(c)));
+}
 #endif

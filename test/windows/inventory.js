@@ -8,7 +8,7 @@ import { folder, output, windowsPath } from "./wine.js";
 /** Returns the totals, and the number of files extracted. */
 export async function assertSameInventory(cwd) {
   const onWindows = (...args) =>
-    JSON.parse(output([PRECOMPILER, ".", ...args, "--json"], {}, { cwd }).replaceAll("\\\\", "/"));
+    JSON.parse(output([PRECOMPILER, ".", ...args, "--json"], {}, { cwd, timeout: 600_000 }).replaceAll("\\\\", "/"));
   const { report: listed } = await runJson([".", "--list"], { cwd });
   assert.ok(listed.totals.kernels > 0);
   assert.equal(onWindows("--list"), listed);

@@ -1,9 +1,11 @@
 // NVIDIA's own runtime for Windows on the DLL, and the DLL against the recordings of NVIDIA's driver.
+import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { ROOT } from "../../scripts/setup/commands.js";
+import { cCompiler } from "../../scripts/setup/tools.js";
 import { windowsWheel } from "../../scripts/setup/windows.js";
 import { crossBuild, DRIVER, embedded, precompileOnLinux, SIMULATED, ZLUDA } from "./programs.js";
 import { folder, output, windowsPath, wine } from "./wine.js";
@@ -66,3 +68,11 @@ for (const name of ["mistakes", "everyday"]) {
     assert.fixture(output([...SIMULATED, "cmd", "/c", "all.bat"], {}, { cwd }), onWindows(recorded));
   });
 }
+
+test("the simulator's fmal for Windows gives what glibc's does", () => {
+  const [cwd, [compiler, ...flags]] = [folder(), cCompiler()];
+  execFileSync(compiler, [...flags, join(ROOT, "test/windows/programs/fma.c"), "-o", "fma", "-lm"], { cwd });
+  const simulator = ["windows", "support"].map((name) => join(ROOT, `simulator/support/${name}.c`));
+  crossBuild("programs/fma.c", join(cwd, "fma.exe"), ...simulator, `-I${join(ROOT, "simulator")}`, "-lwinpthread");
+  assert.is(output([join(cwd, "fma.exe")]), execFileSync(join(cwd, "fma"), { encoding: "utf8" }));
+});
