@@ -5,15 +5,16 @@ import type { Loop } from "../lowering/loops.js";
 import { conditionsOf, forksOf, type Control } from "./control.js";
 import { copiedBy, endOf, inputsOf, placesIn, type Definition, type Definitions, type Place } from "./definitions.js";
 
-/** The blocks of the polls that decide when `loop` ends. `mayPoll` says which of its instructions count. */
+/** The blocks of the polls that decide when `loop` ends. `counts` says which instructions can be polls. */
 export function awaitedPolls(
   loop: Loop,
-  mayPoll: (instruction: Instruction) => boolean,
+  counts: (instruction: Instruction) => boolean,
   control: Control,
   definitions: Definitions,
 ): Block[] {
   if (isRetryLoop(loop, definitions)) return [];
   const { blocks } = loop;
+  const mayPoll = (each: Instruction): boolean => counts(each) && !mergesAlongPath(each, blocks, definitions);
   const places = new Set<Place>();
   const forks = new Set<Block>();
   const read = (operands: readonly Operand[]): void => operands.flatMap(placesIn).forEach((each) => places.add(each));
@@ -41,6 +42,18 @@ export function awaitedPolls(
   }
   // What is read from the stack may have been polled anywhere in the loop.
   return readsStack ? pollsIn(blocks, mayPoll) : polls;
+}
+
+/** An atomic minimum or maximum of a variable, at an address that moves on, as in a union-find. No lock is made of that. */
+function mergesAlongPath(
+  { mnemonic, sources }: Instruction,
+  loop: ReadonlySet<Block>,
+  definitions: Definitions,
+): boolean {
+  const { operation } = mnemonic.modifiers;
+  const [address, value] = sources;
+  if ((operation !== "min" && operation !== "max") || placesIn(value).length === 0) return false;
+  return placesIn(address).some((place) => definitions.of(place).some(({ block }) => loop.has(block)));
 }
 
 function mayReadStack(step: Definition["step"]): boolean {

@@ -35,6 +35,16 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
     [],
     ["spin"],
   ],
+  [
+    "a union-find",
+    until("shl.b32 %r3, %r2, 2; atom.shared.min.u32 %r2, [%r3], %t; setp.eq.u32 %p7, %r2, %t;") + STORE,
+    [],
+  ],
+  [
+    "a lock for the least thread",
+    until("atom.shared.min.u32 %r2, [words], %t; setp.eq.u32 %p7, %r2, %t;") + STORE,
+    ["spin"],
+  ],
   ["a lock", LOCKS.swap(""), ["spin"]],
   ["a spin of the whole block", AWAIT + STORE, []],
   ["a grid's barrier", `bar.sync 0; ${either(FIRST_THREAD, STORE + AWAIT)} bar.sync 0; ${STORE}`, []],
