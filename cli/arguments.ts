@@ -2,13 +2,24 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { packageVersion } from "../store/compiler-version.js";
 import { UsageError } from "./errors.js";
+import { parseLibraryNames } from "./libraries.js";
 import type { PrecompileOptions } from "./options.js";
 import type { Shard } from "./report.js";
 
 const STORE = ["out", "cache"];
-const CHECK = [...STORE, "followLinks", "target", "device", "shard", "acceptFailures", "profile", "link"];
+const CHECK = [
+  ...STORE,
+  "followLinks",
+  "skipReplaced",
+  "target",
+  "device",
+  "shard",
+  "acceptFailures",
+  "profile",
+  "link",
+];
 /** So that --list can be added to an ordinary command line, whose findings these do not change. */
-const LOOK = [...STORE, "followLinks", "target", "device", "jobs"];
+const LOOK = [...STORE, "followLinks", "skipReplaced", "target", "device", "jobs"];
 const COMPILE = [...CHECK, "jobs", "timeBudget", "timeout", "emitLlvm", "strict"];
 
 /** Each mode, and the options that mean something in it. */
@@ -19,9 +30,9 @@ const MODES = {
   list: LOOK,
   extract: [...LOOK, "list"],
   showStore: [...STORE, "followLinks"],
-  prune: [...STORE, "followLinks", "target", "link"],
+  prune: [...STORE, "followLinks", "skipReplaced", "target", "link"],
   removeStore: [...STORE, "followLinks"],
-  copyShim: [],
+  copyShim: ["without"],
   cmakeDir: [],
 } satisfies Record<string, readonly string[]>;
 
@@ -32,6 +43,7 @@ export interface Arguments {
   readonly paths: readonly string[];
   readonly options: PrecompileOptions;
   readonly extract?: string;
+  readonly without?: readonly string[];
   readonly list?: boolean;
   readonly json?: boolean;
   readonly quiet?: boolean;
@@ -50,12 +62,13 @@ export function parseArguments(argv: readonly string[]): Arguments {
   const allowed: readonly string[] = [mode, "json", "quiet", ...MODES[mode]];
   const stray = given.find((name) => !allowed.includes(name));
   if (stray) throw new UsageError(`${flagOf(stray)} cannot be used with ${flagOf(mode)}`);
-  const { target, profile, extract, list, json, quiet, ...options } = flags;
+  const { target, profile, extract, without, list, json, quiet, ...options } = flags;
   return {
     mode,
     paths: command.args,
     options: { ...options, targets: target, profiles: profile },
     extract,
+    without,
     list,
     json,
     quiet,
@@ -70,6 +83,7 @@ function defineCommand(): Command {
     .option("-t, --target <gfx,...>", "GPUs to compile for (default: those installed, else gfx1100)", targets)
     .addOption(new Option("-d, --device <N>", "compile for this installed GPU, from 0").argParser(integer))
     .option("--follow-links", "follow symbolic links in directories")
+    .option("--skip-replaced", "skip NVIDIA's copies of cuBLAS and the other libraries that the shim replaces")
     .option("-o, --out <DIR>", "the store (default: .zluda in the scanned directory)")
     .option("--cache", "use the user's cache as the store")
     .option("-j, --jobs <N>", "worker processes (default: as cores and memory allow)", integer)
@@ -86,7 +100,8 @@ function defineCommand(): Command {
     .option("--check", "write nothing; fail if the store is missing, stale or damaged")
     .option("--accept-failures <FILE>", "kernels whose failure does not fail the run")
     .option("--shard <I/N>", "do the Ith of N equal shares, from 1", shard)
-    .option("--copy-shim", "copy libcuda.so.1 (nvcuda.dll) into PATH, to ship with the application")
+    .option("--copy-shim", "copy the shim and its libraries into PATH, to ship with the application")
+    .option("--without <LIBRARY,...>", "with --copy-shim, leave out these libraries, or all", parseLibraryNames)
     .option("--cmake-dir", "print the directory that holds ZludaPrecompile.cmake")
     .optionsGroup("The store:")
     .option("--show-store", "show its size and contents")

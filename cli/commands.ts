@@ -33,8 +33,8 @@ export const COMMANDS: Readonly<Record<Mode, Command>> = {
   },
   prune: async ({ paths, options }) => listed(await library.pruneStore(paths, options), removalListing),
   removeStore: ({ paths, options }) => listed(library.removeStore(paths, options), removalListing),
-  copyShim: ({ paths }) => {
-    const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, copied: library.copyShim(paths) };
+  copyShim: ({ paths, without }) => {
+    const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, copied: library.copyShim(paths, { without }) };
     return { report, errors: [], lines: report.copied.map((path) => `Wrote ${path}`) };
   },
   cmakeDir: () => {

@@ -7,22 +7,27 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { formatLines } from "./format.js";
+import { LIBRARIES } from "./libraries.js";
 import { becomeWindowsProgram } from "./windows-program.js";
 
 if (process.platform === "win32") becomeWindowsProgram("cuda_check");
 
 /**
  * Each library has a probe, which runs in a process of its own because a broken ROCm may crash. It is given an empty
- * directory, and prints the path of the ROCm library that served, then notes; or it fails and gives the cause.
+ * directory and its name, and prints the path of the ROCm library that served, then notes; or it fails and gives the
+ * cause.
  */
-const PROBES = { nvcuda: "probe-driver.js" };
+const PROBES = {
+  nvcuda: "probe-driver.js",
+  ...Object.fromEntries(LIBRARIES.map(({ name }) => [name, "probe-library.js"])),
+};
 
 const NAME_WIDTH = 10;
 const TIMEOUT_SECONDS = 120;
 
-function runProbe(script: string): { ok: boolean; text: string; notes: string[] } {
+function runProbe(script: string, name: string): { ok: boolean; text: string; notes: string[] } {
   const scratch = mkdtempSync(join(tmpdir(), "cuda_check-"));
-  const args = [fileURLToPath(new URL(script, import.meta.url)), scratch];
+  const args = [fileURLToPath(new URL(script, import.meta.url)), scratch, name];
   const run = spawnSync(process.execPath, args, { encoding: "utf8", timeout: TIMEOUT_SECONDS * 1000 });
   rmSync(scratch, { recursive: true, force: true });
   const [path = "", ...notes] = run.stdout.trimEnd().split("\n");
@@ -43,7 +48,7 @@ const chosen = Object.keys(command.parse().opts());
 
 for (const [name, script] of Object.entries(PROBES)) {
   if (chosen.length > 0 && !chosen.includes(name)) continue;
-  const { ok, text, notes } = runProbe(script);
+  const { ok, text, notes } = runProbe(script, name);
   process.stdout.write(formatLines([`${name.padEnd(NAME_WIDTH)}: ${text}`]));
   process.stderr.write(formatLines(notes));
   if (!ok) process.exitCode = 1;

@@ -2,7 +2,7 @@
 export { BackendError } from "../amdgpu-backend/llvm/protocol.js";
 export { ToolchainError } from "../amdgpu-backend/toolchain.js";
 export { StoreError } from "../store/store.js";
-export { copyShim } from "./copy-shim.js";
+export { type CopyOptions, copyShim } from "./copy-shim.js";
 export { UsageError } from "./errors.js";
 export { extract, type ExtractReport } from "./extract.js";
 export { installedGpus } from "./gpus.js";

@@ -4,7 +4,8 @@ import { describeImage, type ModuleSource, readCubinKernels } from "../fatbin/in
 import { findFiles, type Image, InputError, type InputFile, type ScannedFile, scanFile } from "../scanner/index.js";
 import { UsageError } from "./errors.js";
 import type { StoreOptions } from "./options.js";
-import type { FileReport, ImageReport, LibraryReport, Problem } from "./report.js";
+import { isOurLibrary, replacementFor } from "./replaced.js";
+import type { FileReport, ImageReport, LibraryReport, Problem, ReplacedFile } from "./report.js";
 import { eachStep } from "./steps.js";
 import { type Part, separateLinks, type Unit, Units } from "./units.js";
 
@@ -17,6 +18,7 @@ export interface Inventory {
   readonly modules: readonly FoundModule[];
   readonly units: readonly Unit[];
   readonly libraries: readonly LibraryReport[];
+  readonly replaced: readonly ReplacedFile[];
   /** Later stages add to these. */
   readonly problems: Problem[];
 }
@@ -93,7 +95,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
     importedBy: importers.get(name) ?? [],
     scanned: libraryNames.has(name.toLowerCase()),
   }));
-  return { files, modules: [...modules.values()], units: units.list(), libraries, problems };
+  return { files, modules: [...modules.values()], units: units.list(), libraries, replaced: inputs.replaced, problems };
 }
 
 /** Bad input costs only itself: its problem is noted and the run goes on. */
@@ -107,8 +109,22 @@ export function orProblem<T>(problems: Problem[], read: () => T): T | undefined 
   }
 }
 
+export function findInputs(
+  paths: readonly string[],
+  options: StoreOptions,
+): ReturnType<typeof findFiles> & { replaced: ReplacedFile[] } {
+  const { files, problems } = findPaths(paths, options);
+  const skipped = options.skipReplaced === true;
+  const replaced = files.flatMap(({ path }) => {
+    const library = replacementFor(path);
+    return library && !isOurLibrary(path) ? { path, library: library.name, skipped } : [];
+  });
+  const isWanted = ({ path }: InputFile): boolean => !skipped || !replaced.some((file) => file.path === path);
+  return { files: files.filter(isWanted), problems, replaced };
+}
+
 /** If no path at all exists, the command line is wrong. One bad path among good ones is only a problem. */
-export function findInputs(paths: readonly string[], { followLinks, out }: StoreOptions): ReturnType<typeof findFiles> {
+function findPaths(paths: readonly string[], { followLinks, out }: StoreOptions): ReturnType<typeof findFiles> {
   if (paths.length === 0) throw new UsageError("name a file or directory to scan");
   const found = findFiles(paths, { followLinks, exclude: out === undefined ? [] : [out] });
   const absent = found.problems.filter(({ code }) => code === "no-such-path");

@@ -1,6 +1,6 @@
 // CUDA's libraries of which we have versions of our own, over ROCm's.
 import { readFileSync } from "node:fs";
-import { InvalidArgumentError } from "commander";
+import { UsageError } from "./errors.js";
 
 /** One major release. */
 export interface Library {
@@ -18,15 +18,18 @@ const ALL = "all";
 export const LIBRARY_NAMES = [...new Set(LIBRARIES.map(({ family }) => family)), ALL];
 
 /** For an option that takes families or releases, joined by commas, and may be repeated. */
-export function parseLibraryNames(text: string, earlier: readonly string[] = []): string[] {
-  const names = text.split(",").map((name) => name.trim().toLowerCase());
-  const unknown = names.find((name) => !LIBRARY_NAMES.includes(name) && !LIBRARIES.some((each) => each.name === name));
-  if (unknown === undefined) return [...earlier, ...names];
-  throw new InvalidArgumentError(`"${unknown}" is not one of ${LIBRARY_NAMES.join(", ")}, or a release like cublas12.`);
-}
+export const parseLibraryNames = (text: string, earlier: readonly string[] = []): string[] => [
+  ...earlier,
+  ...text.split(","),
+];
 
 /** NVIDIA's cuBLAS works through private functions of its own cuBLASLt, which must therefore be left out with it. */
-export function librariesWithout(names: readonly string[]): Library[] {
+export function librariesWithout(given: readonly string[]): Library[] {
+  const names = given.map((name) => name.trim().toLowerCase());
+  const unknown = names.find((name) => !LIBRARY_NAMES.includes(name) && !LIBRARIES.some((each) => each.name === name));
+  if (unknown !== undefined) {
+    throw new UsageError(`"${unknown}" is not one of ${LIBRARY_NAMES.join(", ")}, or a release such as cublas12`);
+  }
   const left = new Set(names.flatMap((name) => [name, name.replace(/^cublas(?=\d*$)/, "cublaslt")]));
   return LIBRARIES.filter(({ name, family }) => !left.has(ALL) && !left.has(name) && !left.has(family));
 }

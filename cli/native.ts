@@ -5,7 +5,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findTarget, TARGETS } from "../amdgpu-backend/targets.js";
 import { findToolchain, IS_WINDOWS } from "../amdgpu-backend/toolchain.js";
-import { librariesWithout } from "./libraries.js";
+import { librariesWithout, type Library } from "./libraries.js";
 
 /** A program cannot be run as asked; the message says what to do. */
 export class LaunchError extends Error {}
@@ -56,7 +56,11 @@ export function launchEnvironment(options: LaunchOptions): Record<string, string
   return {
     LD_LIBRARY_PATH: prepend(folder, process.env.LD_LIBRARY_PATH),
     LD_AUDIT: prepend(join(folder, "zluda_ld"), process.env.LD_AUDIT, (entry) => !entry.endsWith("/zluda_ld")),
-    ZLUDA_LIBRARIES: options.nvidiaTrace ? "" : replacementPaths(options.without ?? []).join(delimiter),
+    ZLUDA_LIBRARIES: options.nvidiaTrace
+      ? ""
+      : librariesWithout(options.without ?? [])
+          .map(replacementPath)
+          .join(delimiter),
     GLIBC_TUNABLES: prepend(`${STATIC_TLS_TUNABLE}=${STATIC_TLS_BYTES}`, process.env.GLIBC_TUNABLES),
     ZLUDA_PRECOMPILER: process.env.ZLUDA_PRECOMPILER || fileURLToPath(new URL("zluda_precompile.js", import.meta.url)),
     ZLUDA_NODE: process.env.ZLUDA_NODE || process.execPath,
@@ -68,8 +72,8 @@ export function launchEnvironment(options: LaunchOptions): Record<string, string
 }
 
 /** Our versions of CUDA's libraries lie beside the shim. */
-export const replacementPaths = (without: readonly string[]): string[] =>
-  librariesWithout(without).map(({ linux }) => join(dirname(nativeLibrary("shim")), linux));
+export const replacementPath = ({ linux, windows }: Library): string =>
+  join(dirname(nativeLibrary("shim")), IS_WINDOWS ? windows : linux);
 
 function prepend(first: string, list = "", keep = (entry: string): boolean => entry !== first): string {
   return [first, ...(list ? list.split(delimiter).filter(keep) : [])].join(delimiter);

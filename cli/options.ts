@@ -15,6 +15,8 @@ export type ProgressEvent =
 
 export interface ScanOptions {
   readonly followLinks?: boolean;
+  /** Leave out NVIDIA's copies of the libraries that the shim replaces. */
+  readonly skipReplaced?: boolean;
   /** Rejects the promise with its reason. What is stored by then is kept. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (event: ProgressEvent) => void;

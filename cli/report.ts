@@ -57,6 +57,14 @@ export interface LibraryReport {
   readonly scanned: boolean;
 }
 
+/** NVIDIA's copy of a library that the shim replaces. */
+export interface ReplacedFile {
+  readonly path: string;
+  /** As `zluda --without` takes it. */
+  readonly library: string;
+  readonly skipped: boolean;
+}
+
 /** Something that went wrong, and as much of its position as is known. */
 export interface Problem {
   readonly code: string;
@@ -112,6 +120,7 @@ export interface ScanReport {
   /** Each distinct module once. */
   readonly modules: readonly ModuleReport[];
   readonly libraries: readonly LibraryReport[];
+  readonly replaced: readonly ReplacedFile[];
   /** Faults of a file or a whole module. */
   readonly problems: readonly Problem[];
 }

@@ -21,7 +21,7 @@ export async function scan(paths: readonly string[], options: ScanOptions = {}):
 }
 
 export function scanReport(
-  { files, modules, libraries, problems }: Inventory,
+  { files, modules, libraries, replaced, problems }: Inventory,
   kernels: ReadonlyMap<string, readonly string[]>,
 ): ScanReport {
   const fatbins = files.flatMap(({ images }) => images.filter(({ kind }) => kind === "fatbin"));
@@ -38,6 +38,7 @@ export function scanReport(
     },
     problems,
     libraries,
+    replaced,
     files: files.map((file) => withoutLinkedKernels(file, kernels)),
     modules: modules.map((module) => ({
       key: module.key,

@@ -2,6 +2,7 @@
 import { counted, formatBytes, formatSeconds, groupBy, someOf } from "./format.js";
 import { formatPosition } from "./messages.js";
 import { countKernels } from "./outcome.js";
+import { replacementFor } from "./replaced.js";
 import type { Failure, LibraryReport, Report, ScanReport } from "./report.js";
 
 const MOST_ROWS = 10;
@@ -12,7 +13,7 @@ export function summary(report: Report, seconds: number): string[] {
   const { totals, targets, shard } = report;
   if (totals.kernels === 0 && !report.finished) return [verdict(report)];
   if (totals.kernels === 0) {
-    return [found(report), ...withoutPtx(report), ...libraries(report), verdict(report)];
+    return [found(report), ...withoutPtx(report), ...libraries(report), ...replacedCopies(report), verdict(report)];
   }
   const ready = `${totals.compiled} compiled, ${totals.cached} cached`;
   const scope = `${targets.join(", ")}${shard ? `, shard ${shard.index}/${shard.count}` : ""}`;
@@ -24,6 +25,7 @@ export function summary(report: Report, seconds: number): string[] {
     ...warned(report),
     ...withoutPtx(report),
     ...libraries(report),
+    ...replacedCopies(report),
     ...(report.stores.length > 0 ? [`Store: ${someOf(report.stores)}`] : []),
     verdict(report),
   ];
@@ -47,7 +49,7 @@ export function listing(report: ScanReport): string[] {
       return `${position}: ${counted(module.kernels.length, "kernel")}, ${formatBytes(module.size)} of ${module.target} PTX (${held})`;
     }),
   );
-  return [...rows, found(report), ...withoutPtx(report), ...libraries(report)];
+  return [...rows, found(report), ...withoutPtx(report), ...libraries(report), ...replacedCopies(report)];
 }
 
 function found({ totals: { files, fatbins, modules, kernels } }: ScanReport): string {
@@ -103,12 +105,30 @@ function libraries(report: ScanReport): string[] {
 function standing({ name, scanned }: LibraryReport): string {
   if (DRIVER.test(name)) return "the driver, which the shim replaces";
   if (RUNTIME.test(name)) return "the runtime, which has no kernels to compile";
+  if (replacementFor(name)) return "the shim replaces it, over ROCm";
   return scanned ? "scanned with the rest" : "not scanned; any kernels that it holds need precompiling too";
+}
+
+function replacedCopies({ replaced }: ScanReport): string[] {
+  if (replaced.length === 0) return [];
+  const names = [...new Set(replaced.map(({ library }) => library))].join();
+  const heading = replaced.some(({ skipped }) => skipped)
+    ? "Skipped, because the shim replaces them:"
+    : "The shim replaces these, so they need no precompiling and --skip-replaced skips them:";
+  return [
+    heading,
+    ...capped(
+      replaced.map(({ path }) => `  ${path}`),
+      "file",
+    ),
+    `  To use them instead, precompile them and run: zluda --without ${names} -- PROGRAM`,
+  ];
 }
 
 function verdict(report: Report): string {
   const { totals, kernels, problems, files, shard } = report;
-  const unavailable = files.some(({ images }) => images.some(({ unavailableKernels }) => unavailableKernels?.length));
+  const used = files.filter(({ path }) => !report.replaced.some((file) => file.path === path));
+  const unavailable = used.some(({ images }) => images.some(({ unavailableKernels }) => unavailableKernels?.length));
   if (!report.finished) return "The time budget ran out. Run again to go on from here.";
   if (countKernels(kernels, "missing", "stale", "damaged") > 0) return "The store is not up to date. Precompile again.";
   if (problems.length > 0) return `${counted(problems.length, "error")} in the input: kernels may be missing.`;

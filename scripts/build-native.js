@@ -56,7 +56,9 @@ async function tidy(products, options) {
   const tool = process.env.CLANG_TIDY || ["clang-tidy-22", "clang-tidy"].find(exists);
   if (!tool) throw new Error("clang-tidy is not installed");
   const flags = new Map(products.flatMap((each) => sourcesOf(each, options).map((file) => [file, flagsOf(each)])));
-  const chosen = options.tidy === true ? [...flags.keys()] : options.tidy.map((file) => path.relative(ROOT, file));
+  // The generated lists of exports repeat two macros thousands of times.
+  const written = [...flags.keys()].filter((file) => !file.includes("/exports/"));
+  const chosen = options.tidy === true ? written : options.tidy.map((file) => path.relative(ROOT, file));
   const unknown = chosen.find((file) => !flags.has(file));
   if (unknown) throw new Error(`${unknown} is not a source of the chosen libraries`);
   await all(chosen.map((file) => run([tool, "--quiet", file, "--", ...flags.get(file)])));

@@ -89,7 +89,9 @@ function usedPart(family, { functions, types, enumerations }) {
 function apiText(newest, { types }, used) {
   return [
     MARK,
-    ...used.typeNames.map((name) => `typedef ${types.get(name).spelling}${name};`),
+    ...used.typeNames.map(
+      (name) => `typedef ${types.get(name).spelling}${name};${name.startsWith("__") ? " // NOLINT" : ""}`,
+    ),
     "enum {",
     ...evaluateConstants(newest, used.enumerations).map(([, name, value]) => `  ${name} = ${value},`),
     "};",
@@ -101,7 +103,9 @@ function exportsText(library, types, used) {
   const packages = vendorPackages(library);
   const declared = packages.map(readDeclarations);
   const functions = new Map(declared.flatMap((each) => [...each.functions]));
-  const names = new Set(packages.flatMap(({ exported }) => exported ?? [...functions.keys()]));
+  const names = new Set(
+    packages.flatMap(({ exported, undeclared }) => exported ?? [...functions.keys(), ...undeclared]),
+  );
   const implemented = new Map(used.implemented.map((each) => [each.name, implementedRow(each, types)]));
   const enumerations = used.enumerations.flatMap(({ type }) => declared.at(-1).enumerations.get(type) ?? []);
   return [

@@ -10,6 +10,16 @@ export const FAMILIES = [...new Set(LIBRARIES.map(({ family }) => family))];
 export const releasesOf = (family) => LIBRARIES.filter((library) => library.family === family);
 export const exportsFile = ({ family, name }) => `runtime-shim/libraries/${family}/exports/${name}.c`;
 
+/** The names in a library's generated file. */
+export function exportsOf(library) {
+  const text = readFileSync(new URL(`../../${exportsFile(library)}`, import.meta.url), "utf8");
+  const names = (rows) => [...text.matchAll(rows)].map(([, name]) => name);
+  return {
+    implemented: names(/^(?:IMPLEMENTED\([^,]*, |PROCEDURE\()(\w+)/gm),
+    missing: names(/^MISSING\w*\((?:\w+, )?(\w+)/gm),
+  };
+}
+
 /** The simulator's versions of ROCm's libraries: a folder of simulator/libraries/, and the name that ROCm 6 gives it. */
 const SIMULATED = {
   rocblas: "librocblas.so.4",

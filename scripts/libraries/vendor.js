@@ -14,7 +14,12 @@ const FAMILIES = {
   cublaslt: { conda: "libcublas-dev", headers: ["cublasLt.h"] },
   cufft: { conda: "libcufft-dev", headers: ["cufftXt.h"] },
   cusparse: { conda: "libcusparse-dev", headers: ["cusparse.h"] },
-  cudnn: { conda: "libcudnn-dev", headers: ["cudnn.h"] },
+  cudnn: {
+    conda: "libcudnn-dev",
+    headers: ["cudnn.h"],
+    // Its package has no stub, and the library itself exports these beyond the headers.
+    undeclared: ["cudnnGetBackdoor", "cudnnGetRNNDropoutLocationsInternal", "cudnnSetBackdoor", "cudnnSetBackdoorEx"],
+  },
 };
 
 /** These releases have no such package, so they take the whole library: 200 and 700 MB. */
@@ -40,7 +45,7 @@ function fromWheel({ name, family, linux, version }) {
 
 function exportedFunctions(binary) {
   const symbols = execFileSync(findLlvmProgram("llvm-nm"), ["-D", "--defined-only", binary], { encoding: "utf8" });
-  return [...symbols.matchAll(/ T ([a-z]\w+)/g)].map(([, name]) => name);
+  return [...symbols.matchAll(/ T ((?:__)?[a-z]\w+)/g)].map(([, name]) => name);
 }
 
 /** Oldest first. `exported` is absent where the package has no binary, and then the headers tell. */
@@ -49,7 +54,7 @@ export function vendorPackages(library) {
   const packages = isLargeDownload(library) ? [fromWheel(library)] : versions.map((each) => fromConda(library, each));
   return packages.map(({ include, binary }) => ({
     include,
-    headers: FAMILIES[library.family].headers,
+    ...FAMILIES[library.family],
     exported: existsSync(binary) ? exportedFunctions(binary) : undefined,
   }));
 }

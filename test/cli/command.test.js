@@ -1,9 +1,10 @@
 // What a person or a script sees of zluda_precompile: its output, its exit status, and its choice of target.
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { nativeLibrary } from "../../dist/cli/native.js";
 import { fatbin, ptx } from "../support/fatbins.js";
 import { archive, cubin, elf, pe } from "../support/host-files.js";
 import { OBEYING_PERMISSIONS, ptxFiles, ptxModule, run, runJson } from "../support/precompiler.js";
@@ -21,7 +22,7 @@ function reportValidator() {
 function troubledApplication() {
   const code = Buffer.concat([fatbin(ptxModule(["fine", "odd"], { bad: ["odd"] })), machineCode("only_sass")]);
   return scratchTree({
-    "app.exe": pe({ sections: [[".nv_fatb", code]], imports: ["nvcuda.dll", "cublas64_12.dll"] }),
+    "app.exe": pe({ sections: [[".nv_fatb", code]], imports: ["nvcuda.dll", "cublas64_12.dll", "curand64_10.dll"] }),
     "lib.a": archive([["short.o", elf({ sections: [[".nv_fatbin", fatbin(ptx()).subarray(0, 90)]] })]]),
   });
 }
@@ -52,7 +53,40 @@ test("each fault gets one message, and the summary says what will not run", asyn
   assert.not.match(stderr, /^\s+at /m);
   assert.match(stdout, /Ready: 2 kernels.*\nFailed: 2 kernels\n +2 .*frobnicate/);
   assert.match(stdout, /Without PTX: 1 fatbin, leaving 1 kernel unavailable\n.*only_sass/);
-  assert.match(stdout, /cublas64_12\.dll: not scanned.*\n {2}nvcuda\.dll: the driver/);
+  assert.match(
+    stdout,
+    /cublas64_12\.dll: the shim replaces it.*\n {2}curand64_10\.dll: not scanned.*\n {2}nvcuda\.dll: the driver/,
+  );
+});
+
+test("NVIDIA's copies of the libraries that the shim replaces are named, with the flag that skips them", async () => {
+  const library = (...code) => elf({ sections: [[".nv_fatbin", Buffer.concat(code)]] });
+  const app = scratchTree({
+    "libcublas.so.12.9.1.4": library(fatbin(ptxModule(["gemm"])), machineCode("only_sass")),
+    "CUDNN_OPS64_9.DLL": pe(),
+    "libcublas.so.11": library(fatbin(ptxModule(["older"]))),
+    "libcufft.so.11": readFileSync(join(dirname(nativeLibrary("shim")), "libcufft.so.11")),
+  });
+  const { stdout } = await run([".", "-t", "gfx1100"], { cwd: app });
+  assert.match(
+    stdout,
+    /Ready: 2 kernels[^]*shim replaces these.*--skip-replaced.*\n.*CUDNN_OPS64_9.DLL\n.*libcublas.so.12.9/,
+  );
+  assert.match(stdout, /zluda --without cudnn9,cublas12 -- PROGRAM\n.*\nEvery kernel that was found is ready/);
+
+  const { report } = await runJson([".", "--list", "--skip-replaced"], { cwd: app });
+  assert.ok(reportValidator()(report));
+  assert.equal(
+    report.modules.flatMap(({ kernels }) => kernels),
+    ["older"],
+  );
+  assert.equal(
+    report.replaced.map(({ library, skipped }) => [library, skipped]),
+    [
+      ["cudnn9", true],
+      ["cublas12", true],
+    ],
+  );
 });
 
 test("a warning reaches the summary and the report, on a cached run too, and fails nothing", async () => {

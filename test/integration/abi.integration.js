@@ -8,42 +8,11 @@ import { privatePrefix } from "../../dist/amdgpu-backend/toolchain.js";
 import { downloadOnce } from "../../scripts/setup/commands.js";
 import { cudaHeaders, hipHeaders } from "../../scripts/setup/headers.js";
 import { createCondaPrefix } from "../../scripts/setup/tools.js";
-import { build, cc, output, ROOT, run } from "../shim/support.js";
-import { scratchTree } from "../support/scratch.js";
+import { build, output, ROOT, run } from "../shim/support.js";
 import { llvmTool } from "../support/tools.js";
+import { evaluate, factsOf } from "./abi-facts.js";
 
 const source = (name) => readFileSync(join(ROOT, "runtime-shim", name), "utf8");
-
-const fieldsOf = (body) => [...body.matchAll(/([\w.]+)(?:\[\d+\])?[,;]/g)].map(([, field]) => field);
-
-/** Turns each nested struct or union into fields named `outer.inner`. */
-function flatten(text) {
-  const flatter = text.replace(/^ +(?:struct|union) \{([^{}]*)\} (\w+);/gm, (_, body, name) =>
-    [name, ...fieldsOf(body).map((field) => `${name}.${field}`)].map((field) => ` ${field};`).join(""),
-  );
-  return flatter === text ? text : flatten(flatter);
-}
-
-/** C expressions for each constant that a header declares, and each struct's size and its fields' places. */
-function factsOf(header) {
-  const text = flatten(header.replace(/\/\*[^]*?\*\//g, ""));
-  const constants = [...text.matchAll(/(\w+) = |#define (\w+) \(\(/g)].map(([, member, macro]) => member ?? macro);
-  const layouts = [...text.matchAll(/struct (\w*) ?\{([^}]*)\} ?(\w*);/g)].flatMap(([, tag, body, alias]) => {
-    const type = tag || alias;
-    const fields = fieldsOf(body);
-    return [`sizeof(${type})`, ...fields.flatMap((f) => [`offsetof(${type}, ${f})`, `sizeof(((${type} *)0)->${f})`])];
-  });
-  return [...constants, ...layouts];
-}
-
-function evaluate(preamble, facts, flags = []) {
-  const prints = facts.map((fact) => `printf("%s = %lld\\n", "${fact}", (long long)(${fact}));`);
-  const directory = scratchTree({
-    "facts.c": `${preamble}\n#include <stddef.h>\n#include <stdio.h>\nint main(void) {\n${prints.join("\n")}\n}\n`,
-  });
-  cc(join(directory, "facts.c"), ...flags, "-o", join(directory, "facts"));
-  return output([join(directory, "facts")]);
-}
 
 test("the driver API's structs and macros are CUDA's", () => {
   // That one's header needs EGL's, and only its size matters, to a function that is not implemented.

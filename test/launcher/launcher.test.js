@@ -88,7 +88,7 @@ test("cuda_check names HIP's library and runs a kernel, in the simulator despite
 
 test("cuda_check gives the cause and the remedy", () => {
   const env = { HIP_PATH: scratchTree({ "lib/libamdhip64.so.7": "not a library" }) };
-  const { stdout, status } = zluda(["--", ...CUDA_CHECK], { env });
+  const { stdout, status } = zluda(["--", ...CUDA_CHECK, "--nvcuda"], { env });
   assert.is(status, 1);
   assert.match(stdout, /^nvcuda {4}: ERROR: cannot load AMD's HIP runtime \(.*libamdhip64\.so\.7.*\); install .*\n$/);
   assert.is(zluda(["--", ...CUDA_CHECK, "--nonsense"]).status, 2);

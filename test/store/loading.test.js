@@ -1,6 +1,6 @@
 // The shim and the precompiler agree about stores: programs run here, on the simulator.
 import { chmodSync, cpSync, readFileSync, readlinkSync, statSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -112,6 +112,16 @@ test("the shim is copied over an earlier copy, but never over another driver", (
   assert.is(sha256(readFileSync(join(app, "libcuda.so.1"))), sha256(readFileSync(nativeLibrary("shim"))));
   assert.is(readlinkSync(join(app, "libcuda.so")), "libcuda.so.1");
   assert.throws(() => copyShim([scratchTree({ "libcuda.so.1": "NVIDIA" })]), /not this project's shim/);
+});
+
+test("its libraries go with it, bar those that are left out and those of which the application has its own", () => {
+  const app = scratchTree({ "libcublas.so.12": "NVIDIA" });
+  for (let time = 0; time < 2; time++) {
+    const copied = copyShim([app], { without: ["cudnn", "cusparse11", "cufft"] }).map((path) => basename(path));
+    assert.equal(copied.slice(2), ["libnvidia-ml.so.1", "libcublas.so.13", "libcublasLt.so.13", "libcusparse.so.12"]);
+  }
+  assert.is(readFileSync(join(app, "libcublas.so.12"), "utf8"), "NVIDIA");
+  assert.throws(() => copyShim([app], { without: ["curand"] }), /"curand" is not one of/);
 });
 
 test.run();

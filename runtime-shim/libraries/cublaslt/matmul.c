@@ -27,7 +27,8 @@ static cublasStatus_t search(const Problem *p, uint64_t workspace, int wanted, A
   }
   rocm.hipblasLtMatmulPreferenceDestroy(preference);
   TRY(status);
-  for (int i = 0; i < *count; i++) found[i] = (Algorithm){results[i].algo, results[i].workspaceSize, MARK};
+  for (int i = 0; i < *count && i < wanted; i++)
+    found[i] = (Algorithm){results[i].algo, results[i].workspaceSize, MARK};
   return *count > 0 ? CUBLAS_STATUS_SUCCESS : UNSUPPORTED("a product for which hipBLASLt has no kernel on this GPU");
 }
 

@@ -63,8 +63,10 @@ static cublasStatus_t check_features(const Operation *o, const Layout *d) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type
 #define SET(Kind, descriptor, name, Type, value)                                                                       \
   TRY(HIPBLASLT(Kind##SetAttribute, descriptor, HIPBLASLT_##name, (Type[]){value}, sizeof(Type)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A matrix by rows is its transpose by columns.  */
 static cublasStatus_t make_layout(void **made, const Layout *layout) {

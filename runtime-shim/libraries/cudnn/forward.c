@@ -52,19 +52,21 @@ typedef struct {
 } Data;
 
 static cudnnStatus_t run(cudnnHandle_t handle, const Plan *p, const Filter *filter, const Convolution *c, Data data,
-                         char *scratch) {
+                         uintptr_t scratch) {
   const float one = 1, zero = 0;
   void *miopen = handle->miopen;
   Scratch at = lay_out(p, c, data.beta != 0);
-  const void *x = p->x.is_packed ? data.x : scratch + at.x, *w = c->mode == CUDNN_CONVOLUTION ? scratch + at.w : data.w;
-  void *y = p->y.is_packed ? data.y : scratch + at.y, *product = data.beta != 0 ? scratch + at.product : y;
+  const void *x = p->x.is_packed ? data.x : (void *)(scratch + at.x),
+             *w = c->mode == CUDNN_CONVOLUTION ? (void *)(scratch + at.w) : data.w;
+  void *y = p->y.is_packed ? data.y : (void *)(scratch + at.y),
+       *product = data.beta != 0 ? (void *)(scratch + at.product) : y;
 
   if (x != data.x) TRY(MIOPEN(TransformTensor, miopen, &one, p->x.given, data.x, &zero, p->x.packed, (void *)x));
   if (w != data.w) TRY(flip(filter, data.w, (void *)w, handle->queue.stream));
   if (y != data.y && y != product)
     TRY(MIOPEN(TransformTensor, miopen, &one, p->y.given, data.y, &zero, p->y.packed, y));
   TRY(MIOPEN(ConvolutionForwardImmediate, miopen, p->w.packed, w, p->x.packed, x, p->convolution, p->y.packed, product,
-             p->solution.workspace_size ? scratch : NULL, p->solution.workspace_size, p->solution.solution_id));
+             p->solution.workspace_size ? (void *)scratch : NULL, p->solution.workspace_size, p->solution.solution_id));
   if (data.alpha != 1 || data.beta != 0) {
     TRY(MIOPEN(OpTensor, miopen, miopenTensorOpAdd, &data.alpha, p->flat_y, product, &zero, p->flat_y, product,
                &data.beta, p->flat_y, y));
@@ -87,10 +89,10 @@ cudnnStatus_t do_cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha
   REQUIRE_OR(NOT_SUPPORTED, is_algorithm(algorithm));
   Data data = {x_data, w_data, y_data, *(const float *)alpha, *(const float *)beta};
   size_t size = lay_out(&plan, c, data.beta != 0).size;
-  if (size <= (workspace ? workspace_size : 0)) return run(handle, &plan, w, c, data, workspace);
+  if (size <= (workspace ? workspace_size : 0)) return run(handle, &plan, w, c, data, (uintptr_t)workspace);
   CUdeviceptr scratch = 0;
   REQUIRE_OR(STATUS(ALLOC_FAILED), driver.cuMemAllocAsync(&scratch, size, handle->queue.stream) == CUDA_SUCCESS);
-  cudnnStatus_t status = run(handle, &plan, w, c, data, (char *)(uintptr_t)scratch);
+  cudnnStatus_t status = run(handle, &plan, w, c, data, scratch);
   driver.cuMemFreeAsync(scratch, handle->queue.stream);
   return status;
 }

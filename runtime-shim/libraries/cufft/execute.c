@@ -5,7 +5,8 @@ enum { FORWARD = -1, INVERSE = 1, ANY_TYPE = 0 };
 static cufftResult execute(cufftHandle handle, cufftType type, void *input, void *output, int direction) {
   ENTER_PLAN(handle);
   REQUIRE_OR(CUFFT_INVALID_PLAN, plan->type);
-  REQUIRE(input && output && (type == ANY_TYPE || type == plan->type));
+  REQUIRE(input && (type == ANY_TYPE || type == plan->type));
+  REQUIRE_OR(CUFFT_EXEC_FAILED, output);
   if (plan->type == CUFFT_C2C || plan->type == CUFFT_Z2Z) REQUIRE(direction == FORWARD || direction == INVERSE);
   hipStream_t stream = NULL;
   REQUIRE_OR(CUFFT_EXEC_FAILED, queue_enter(plan->queue, &stream));

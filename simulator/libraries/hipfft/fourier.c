@@ -4,7 +4,8 @@
 
 /* Exact at every quarter turn. */
 static Number root(int sign, int64_t numerator, int64_t denominator) {
-  if (4 * numerator % denominator == 0) return (Number[]){1, sign * I, -1, -sign * I}[4 * numerator / denominator];
+  Number quarter = (double)sign * I;
+  if (4 * numerator % denominator == 0) return (Number[]){1, quarter, -1, -quarter}[4 * numerator / denominator];
   return cexp(I * (sign * 2 * M_PI * (double)numerator / (double)denominator));
 }
 

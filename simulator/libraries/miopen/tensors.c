@@ -31,6 +31,11 @@ EXPORT Status miopenSetTensorDescriptor(Tensor *tensor, unsigned type, int rank,
   return SUCCESS;
 }
 
+static int64_t width_of(const Tensor *tensor) {
+  if (tensor->rank < 1 || tensor->rank > MAX_RANK) fatal("a MIOpen tensor is used before it is described");
+  return tensor->sizes[tensor->rank - 1];
+}
+
 int64_t count_of(const Tensor *tensor) {
   int64_t count = 1;
   for (int i = 0; i < tensor->rank; i++) count *= tensor->sizes[i];
@@ -46,7 +51,7 @@ static View row_of(const Tensor *tensor, int64_t row) {
 }
 
 Number *load_tensor(const Tensor *tensor) {
-  int64_t width = tensor->sizes[tensor->rank - 1];
+  int64_t width = width_of(tensor);
   Matrix all = zero_matrix(width, count_of(tensor) / width);
   for (int64_t row = 0; row < all.columns; row++) {
     Matrix loaded = load(row_of(tensor, row));
@@ -57,7 +62,7 @@ Number *load_tensor(const Tensor *tensor) {
 }
 
 void store_tensor(const Tensor *tensor, Number *values) {
-  int64_t width = tensor->sizes[tensor->rank - 1];
+  int64_t width = width_of(tensor);
   for (int64_t row = 0; row < count_of(tensor) / width; row++) {
     store(row_of(tensor, row), (Matrix){width, 1, values + row * width});
   }

@@ -344,6 +344,16 @@ static void mistakes(void) {
   STATUS(cublasStrsmBatched(h, 0, 0, N, 0, 4, 3, &one, a, 4, c, 4, 0));
 }
 
+static void empty_problems(void) {
+  create();
+  void *a = seeded(F32, STRIDE).at;
+  STATUS(cublasGemmEx(h, N, N, 0, 3, 2, &one, a, F16, 1, a, F16, 2, &one, a, F16, 1, 68, -1));
+  STATUS(cublasGemmStridedBatchedEx(h, N, N, 4, 3, 2, &one, a, F32, 4, 0, a, F32, 2, 0, &one, a, F32, 4, 0, 0, 68, -1));
+  STATUS(cublasSgemv_v2(h, N, 0, 3, &one, a, 1, a, 1, &one, a, 1));
+  STATUS(cublasStrsm_v2(h, 0, 0, N, 0, 0, 3, &one, a, 1, a, 1));
+  STATUS(cublasSscal_v2(h, 0, &one, NULL, 1));
+}
+
 static void null_scalars(void) {
   create();
   void *a = seeded(F32, STRIDE).at, *c = seeded(F32, STRIDE).at;
@@ -353,4 +363,4 @@ static void null_scalars(void) {
 
 MAIN(SECTION(about), SECTION(settings), SECTION(without_a_context), SECTION(gemm), SECTION(gemm_edges),
      SECTION(gemm_ex), SECTION(gemm_ex_with_data_types), SECTION(vectors), SECTION(trsm), SECTION(device_scalars),
-     SECTION(streams), SECTION(transfers), SECTION(mistakes), SECTION(null_scalars))
+     SECTION(streams), SECTION(transfers), SECTION(mistakes), SECTION(empty_problems), SECTION(null_scalars))

@@ -187,6 +187,7 @@ static void convolutions(void) {
   CASE(.is_3d = true, .is_flipped = true, .extra_groups = 1, .beta = 1);
   CASE(.algorithm = CUDNN_CONVOLUTION_FWD_ALGO_GEMM);
   CASE(.is_captured = true, .beta = 1);
+  CASE(.is_captured = true, .is_flipped = true, .has_no_workspace = true);
 }
 
 static void algorithms(void) {

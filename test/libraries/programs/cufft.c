@@ -149,8 +149,16 @@ static void mistakes(void) {
   STATUS(cufftDestroy(plan));
   STATUS(cufftDestroy(plan));
   STATUS(cufftExecC2C(plan, x, y, FORWARD));
+  STATUS(cufftCreate(NULL));
   STATUS(cufftPlan1d(NULL, 4, CUFFT_C2C, 1));
   STATUS(cufftPlanMany(&plan, 1, NULL, NULL, 1, 0, NULL, 1, 0, CUFFT_C2C, 1));
 }
 
-MAIN(SECTION(basic), SECTION(advanced), SECTION(own_work_area), SECTION(streams), SECTION(mistakes))
+static void no_output(void) {
+  start();
+  cufftHandle plan = 0;
+  OK(cufftPlan1d(&plan, 4, CUFFT_C2C, 1));
+  STATUS(cufftExecC2C(plan, seeded(C32, 4).at, NULL, FORWARD));
+}
+
+MAIN(SECTION(basic), SECTION(advanced), SECTION(own_work_area), SECTION(streams), SECTION(mistakes), SECTION(no_output))

@@ -91,6 +91,22 @@ static void descriptors(void) {
   STATUS(cusparseDestroyDnMat(NULL));
 }
 
+/* cuSPARSE 11 has none of these. */
+static void constant_descriptors(void) {
+  create();
+  const char *p = (const char *)zeroed(1024);
+  cusparseConstSpMatDescr_t m = NULL;
+  cusparseConstDnVecDescr_t v = NULL;
+  cusparseConstDnMatDescr_t d = NULL;
+  const void *values = NULL;
+  STATUS(cusparseCreateConstCsr(&m, 4, 5, 7, p, p + 64, p + 128, NARROW, NARROW, 0, F32));
+  STATUS(cusparseCreateConstDnVec(&v, 9, p + 256, F32));
+  STATUS(cusparseCreateConstDnMat(&d, 3, 2, 3, p + 512, F32, CUSPARSE_ORDER_COL));
+  VALUE((cusparseConstSpMatGetValues(m, &values), (const char *)values - p));
+  VALUE((cusparseConstDnVecGetValues(v, &values), (const char *)values - p));
+  VALUE((cusparseConstDnMatGetValues(d, &values), (const char *)values - p));
+}
+
 /* What a case changes in a product in single precision. */
 typedef struct {
   Type matrix, x, y, compute;
@@ -114,9 +130,8 @@ static cusparseSpMatDescr_t matrix_of(Case c) {
 static void multiply(Case c) {
   cusparseSpMatDescr_t m = matrix_of(c);
   Array x = seeded(c.x, 8), y = c.has_zero_beta ? filled(c.y, ROWS, NAN) : seeded(c.y, 8);
-  cusparseConstDnVecDescr_t from = NULL;
-  cusparseDnVecDescr_t to = NULL;
-  OK(cusparseCreateConstDnVec(&from, (c.operation ? ROWS : COLUMNS) + c.extra_x, x.at, c.x));
+  cusparseDnVecDescr_t from = NULL, to = NULL;
+  OK(cusparseCreateDnVec(&from, (c.operation ? ROWS : COLUMNS) + c.extra_x, x.at, c.x));
   OK(cusparseCreateDnVec(&to, (c.operation ? COLUMNS : ROWS) + c.extra_y, y.at, c.y));
   Scalar scalars[] = {scalar(c.compute, 2, 1), scalar(c.compute, c.has_zero_beta ? 0 : -1, 0)};
   Scalar *given = c.has_device_scalars ? on_device(scalars, sizeof scalars) : scalars;
@@ -191,4 +206,5 @@ static void mistakes(void) {
   CASE(.base = 0);
 }
 
-MAIN(SECTION(about), SECTION(descriptors), SECTION(products), SECTION(mixed_types), SECTION(mistakes))
+MAIN(SECTION(about), SECTION(descriptors), SECTION(constant_descriptors), SECTION(products), SECTION(mixed_types),
+     SECTION(mistakes))

@@ -67,6 +67,7 @@ const Constant release_constants[] = {
   {"cufftType", "CUFFT_Z2Z", 105},
   {NULL, NULL, 0},
 };
+MISSING(__cufftXtSetJITCallback_12_7)
 IMPLEMENTED(cufftResult, cufftCreate, (cufftHandle *handle), (handle), "I", 'i')
 MISSING(cufftDebug)
 IMPLEMENTED(cufftResult, cufftDestroy, (cufftHandle plan), (plan), "i", 'i')

@@ -1,0 +1,26 @@
+// NVIDIA's copies, inside an application, of the libraries that the shim replaces.
+import { readFileSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import { LIBRARIES, type Library } from "./libraries.js";
+
+/** Every build of our libraries is small and holds this text, and NVIDIA's do not. */
+const SIGNATURE = "zluda_rocm_library";
+const MOST_BYTES = 16 << 20;
+
+/** By its name on either system, with or without the rest of the version. cuDNN's parts are loaded only by cuDNN. */
+export function replacementFor(path: string): Library | undefined {
+  const name = basename(path)
+    .toLowerCase()
+    .replace(/^((?:lib)?cudnn)_\w+?(?=\.so|64_)/, "$1");
+  const stem = name.replace(/(\.so\.\d+)(\.\d+)+$/, "$1");
+  return LIBRARIES.find(({ linux, windows }) => stem === linux.toLowerCase() || stem === windows.toLowerCase());
+}
+
+export function isOurLibrary(path: string): boolean {
+  try {
+    return statSync(path).size < MOST_BYTES && readFileSync(path).includes(SIGNATURE);
+  } catch {
+    // Whoever goes on to read or write the file says what is wrong with it.
+    return false;
+  }
+}
