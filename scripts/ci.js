@@ -62,7 +62,9 @@ function runNpmTest() {
 function runSanitizedTests() {
   const out = join(ROOT, "build/sanitized");
   buildNative("--sanitize", "--out", out);
-  return runTests(findTests(["test/services/", "test/shim/", "test/simulator/"]), { env: { ZLUDA_NATIVE_DIR: out } });
+  return runTests(findTests(["test/libraries/recorded", "test/services/", "test/shim/", "test/simulator/"]), {
+    env: { ZLUDA_NATIVE_DIR: out },
+  });
 }
 
 async function runIntegrationTests() {

@@ -31,6 +31,7 @@ const SIMULATED = {
 
 const shimProduct = (library) => ({
   file: `shim/${library.linux}`,
+  alias: library === releasesOf(library.family).at(-1) ? library.linux.replace(/\.\d+$/, "") : undefined,
   symbolVersion: library.unversionedSymbols ? undefined : library.linux,
   include: "runtime-shim",
   sources: [`runtime-shim/libraries/{common,${library.family}}/*.c`, exportsFile(library), "runtime-shim/support/*.c"],

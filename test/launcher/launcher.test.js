@@ -48,6 +48,7 @@ test("adds to the loader's variables, names the precompiler, and changes nothing
     "GLIBC_TUNABLES",
     "LD_AUDIT",
     "LD_LIBRARY_PATH",
+    "ZLUDA_LIBRARIES",
     "ZLUDA_NODE",
     "ZLUDA_PRECOMPILER",
   ]);
