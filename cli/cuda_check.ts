@@ -51,5 +51,6 @@ for (const [name, script] of Object.entries(PROBES)) {
   const { ok, text, notes } = runProbe(script, name);
   process.stdout.write(formatLines([`${name.padEnd(NAME_WIDTH)}: ${text}`]));
   process.stderr.write(formatLines(notes));
-  if (!ok) process.exitCode = 1;
+  // Most programs need none of the libraries, so one counts only if it was asked for.
+  if (!ok && (chosen.length > 0 || name === "nvcuda")) process.exitCode = 1;
 }

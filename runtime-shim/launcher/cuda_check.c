@@ -143,7 +143,9 @@ int main(void) {
     has_choice = is_chosen[index_of_option(word)] = true;
   }
   for (size_t i = 0; i < CHECK_COUNT; i++) {
-    if (is_chosen[i] || !has_choice) all_work &= check(name_of(i));
+    if (has_choice && !is_chosen[i]) continue;
+    /* Most programs need none of the libraries, so one counts only if it was asked for. */
+    if (!check(name_of(i)) && (has_choice || i == 0)) all_work = false;
   }
   return all_work ? 0 : 1;
 }

@@ -68,6 +68,14 @@ test("ROCm's library is loaded only for a handle, and one that is broken is name
   );
 });
 
+test("cuda_check fails for a library only if it was asked about that one", () => {
+  const { env } = loneHip({ "librocblas.so.4": "not a library" });
+  const check = (...options) => run([process.execPath, join(ROOT, "dist/cli/cuda_check.js"), ...options], env);
+  const all = check();
+  assert.match(all.stdout, /^nvcuda +: OK [^]*^cublas12 +: ERROR/m);
+  assert.equal([all.status, check("--cublas12").status], [0, 1]);
+});
+
 test("it is sought in HIP_PATH too, and first by the name that belongs with this HIP", () => {
   const rocm = scratchTree({ "lib/librocblas.so.5": "of ROCm 7" });
   copyFileSync(join(NATIVE, "simulator/librocblas.so.4"), join(rocm, "lib/librocblas.so.4"));
