@@ -63,15 +63,13 @@ const RDNA_CHIPS = [
 export const TARGETS: readonly Target[] = [
   ...GFX9_CHIPS,
   ...RDNA_CHIPS.flatMap(([rdna, names]) =>
-    names
-      .split(" ")
-      .map((name) => ({
-        ...RDNA,
-        name,
-        rdna,
-        hasDotProducts: !/^gfx101[03]$/.test(name),
-        hasFloatAtomics: rdna === 4,
-      })),
+    names.split(" ").map((name) => ({
+      ...RDNA,
+      name,
+      rdna,
+      hasDotProducts: !/^gfx101[03]$/.test(name),
+      hasFloatAtomics: rdna === 4,
+    })),
   ),
 ];
 

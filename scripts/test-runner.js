@@ -7,6 +7,8 @@ import { stripVTControlCharacters } from "node:util";
 import { ROOT } from "./setup/commands.js";
 
 const FILE_TIMEOUT_MS = 10 * 60 * 1000;
+/** These start first, so that the cores finish together. */
+const LONGEST = /wine|misses|instructions.(?:recorded|other-)/;
 
 /** The files whose paths contain any of `filters`, or all. Those that end in `.ci.js` are too slow for `npm test`. */
 export function findTests(filters = [], suffix = ".test.js") {
@@ -18,7 +20,8 @@ export function findTests(filters = [], suffix = ".test.js") {
 }
 
 export async function runTests(files, { env = {}, log = console.log } = {}) {
-  const queue = [...files];
+  const isLong = (file) => Number(LONGEST.test(file));
+  const queue = files.toSorted((a, b) => isLong(b) - isLong(a));
   const results = [];
   const work = async () => {
     while (queue.length > 0) results.push(await runFile(queue.shift(), env, log));

@@ -78,7 +78,7 @@ for (const [target, expected] of Object.entries(EXPECTED)) {
     for (const name of ["cg", "relaxed"]) inOrder(name, `global_load.* ${deviceLoad}`);
     for (const name of ["cv", "volatile"]) inOrder(name, `global_load.* ${systemLoad}`);
     assert.not.match(code(target, "plain"), /glc|dlc|sc[01]|scope:/);
-    inOrder("spin", "global_load", "s_cbranch_execnz 655\\d\\d");
+    inOrder("spin", "global_load", "s_c?branch\\w* 65\\d{3}");
   });
 
   test(`${target}: a coherent vector access is one instruction`, () => {

@@ -12,7 +12,7 @@ test("only the guilty kernel is tried again, its older object stays meanwhile, a
   const links = scratchFile("");
   const lld = scratchFile(`#!/bin/sh
     echo >>'${links}'
-    if grep -q cursed *.o; then kill -KILL $$; fi
+    if grep -qs cursed -- "$@"; then kill -KILL $$; fi
     exec '${findToolchain().lld}' "$@"`);
   chmodSync(lld, 0o755);
   const statuses = async (env) => (await runJson([app], { env })).report.kernels.map(({ status }) => status);
