@@ -50,17 +50,24 @@ function profileOfBothBuilds(cases) {
   return scratchFile(`profile version=1\n${lines.join("")}`);
 }
 
-/** Returns a function that gives a case's faults: none if it matched. */
-export function runCases(family, originals, options = {}) {
-  const { target = "gfx1100", operands = "varying", recording = here(`recorded/${family}.jsonl.gz`) } = options;
+/** Returns a store of these cases, which may be of several families: warming up the workers costs more than most do. */
+export function compileCases(originals, { target = "gfx1100", operands = "varying" }) {
   const cases = originals.map(VARIANTS[operands]);
   const folder = scratchTree(
-    Object.fromEntries(cases.map(({ name, ptx }) => [`${name.replace(/\W+/g, "_")}.ptx`, ptx])),
+    Object.fromEntries(cases.map(({ name, ptx }, index) => [`${index}_${name.replace(/\W+/g, "_")}.ptx`, ptx])),
   );
-  const [store, jobs, results] = ["store", "jobs.gz", "results.gz"].map((name) => join(scratchTree(), name));
+  const store = join(scratchTree(), "store");
   const profile = operands === "spilled" ? ["--profile", profileOfBothBuilds(cases)] : [];
   const compiled = runCommand("zluda_precompile", [folder, "--target", target, "--out", store, ...profile]);
   if (compiled.status !== 0) console.error(compiled.stderr);
+  return store;
+}
+
+/** Returns a function that gives a case's faults: none if it matched. */
+export function runCases(family, originals, options = {}, store = compileCases(originals, options)) {
+  const { target = "gfx1100", operands = "varying", recording = here(`recorded/${family}.jsonl.gz`) } = options;
+  const cases = originals.map(VARIANTS[operands]);
+  const [jobs, results] = ["jobs.gz", "results.gz"].map((name) => join(scratchTree(), name));
   writeJobs(cases, jobs);
   const program = ["--simulate", target, "--", tool("python3"), here("run.py"), jobs, results];
   process.stderr.write(runCommand("zluda", program, { ZLUDA_STORE: store, ZLUDA_JIT: "0" }).stderr);

@@ -13,9 +13,9 @@ import { scratchTree } from "../support/scratch.js";
 
 const { name, bin } = readJson("package.json");
 const NOT_SOURCE = new Set([".git", "node_modules", "dist", "build"]);
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(([key]) => !/^(?:npm_(?!config_)|INIT_CWD)/.test(key)),
-);
+const inherited = Object.entries(process.env).filter(([key]) => !/^(?:npm_(?!config_)|INIT_CWD)/.test(key));
+// Each installation builds the C code, and none runs it.
+const env = { ...Object.fromEntries(inherited), CFLAGS: "-O0 -g0" };
 
 function run(cwd, command, ...args) {
   return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });

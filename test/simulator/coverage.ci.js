@@ -18,7 +18,7 @@ function documentedGaps() {
 
 for (const target of ["gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]) {
   test(`${target}: every mnemonic is decoded, or documented as not simulated`, () => {
-    const sources = glob.sync("simulator/**/*.c", { cwd: ROOT });
+    const sources = glob.sync("simulator/**/*.c", { cwd: ROOT, ignore: ["simulator/libraries/**", "**/windows.c"] });
     const objects = sources.map((source) => path.join(NATIVE, "objects", source.replace(/c$/, "o")));
     const lines = execute(program("coverage", [...objects, "-Wl,--wrap=fatal"]), [target])
       .toString()
