@@ -10,19 +10,21 @@ export const INVALID_PTX = "the PTX is damaged or invalid: check it with ptxas, 
 const SPACE = 1;
 const DIGIT = 2;
 const LETTER = 4;
+const SEPARATOR = 8;
 const WORD = DIGIT | LETTER;
 const CLASSES = Uint8Array.from({ length: 256 }, (_, code) => {
   const character = String.fromCharCode(code);
   if (/[ \t-\r]/.test(character)) return SPACE;
   if (/[0-9]/.test(character)) return DIGIT;
+  if (",;[](){}+-@#:*/%~^?".includes(character)) return SEPARATOR;
   return /[A-Za-z_$]/.test(character) ? LETTER : 0;
 });
 
 const [DOT, SLASH, STAR, COLON, PERCENT, QUOTE] = Array.from('./*:%"', (character) => character.charCodeAt(0));
 const NUMBER = /0[xXfFdDbB]\w+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*/y;
 const STRING = /"(?:[^"\\\n]|\\.)*"/y;
-const BLOCK_MARK = /[{}"]|\/[/*]/g;
-const SEPARATORS = ",;[](){}+-@#:*/%~^?";
+/** Passes over the line comments that can hide no mark, which is nearly all of them. */
+const BLOCK_MARK = /[{}"]|\/\*|\/\/(?=[^\n{}"/*]*[{}"/*])/g;
 const OPERATORS = /<<|>>|[<>=!]=|&&|\|\||[<>=!&|]/y;
 
 /** Holds one token at a time, so that a module of many megabytes allocates no token list. */
@@ -52,13 +54,18 @@ export class Lexer {
   next(): string {
     const { input, text } = this;
     const at = (this.at = this.skipBlank(this.end));
+    if (at >= input.length) {
+      this.take("end", at);
+      return text;
+    }
     const code = input.charCodeAt(at);
-    if (at >= input.length) this.take("end", at);
-    else if (this.has(at, LETTER) || (code === PERCENT && this.has(at + 1, WORD))) this.takeWord("name");
+    const kind = CLASSES[code];
+    if (kind === LETTER || (code === PERCENT && this.has(at + 1, WORD))) this.takeWord("name");
+    else if (kind === SEPARATOR) this.take("punctuation", at + 1);
+    else if (kind === DIGIT) this.takeNumber();
     else if (code === DOT && this.has(at + 1, LETTER)) this.takeWord("directive");
-    else if (code === DOT || this.has(at, DIGIT)) this.takeMatch("number", NUMBER);
+    else if (code === DOT) this.takeMatch("number", NUMBER);
     else if (code === QUOTE) this.takeMatch("string", STRING);
-    else if (SEPARATORS.includes(input.charAt(at))) this.take("punctuation", at + 1);
     else this.takeMatch("punctuation", OPERATORS);
     return text;
   }
@@ -173,9 +180,16 @@ export class Lexer {
     return at < this.input.length && ((CLASSES[this.input.charCodeAt(at)] ?? 0) & classes) !== 0;
   }
 
+  private skip(from: number, classes: number): number {
+    const { input } = this;
+    let at = from;
+    while (at < input.length && ((CLASSES[input.charCodeAt(at) & 255] ?? 0) & classes) !== 0) at++;
+    return at;
+  }
+
   private wordEnd(from: number): number {
     for (let at = from; ; at += 2) {
-      while (this.has(at, WORD)) at++;
+      at = this.skip(at, WORD);
       if (this.input.charCodeAt(at) !== COLON || this.input.charCodeAt(at + 1) !== COLON) return at;
     }
   }
@@ -183,7 +197,7 @@ export class Lexer {
   private skipBlank(from: number): number {
     const { input } = this;
     for (let at = from; ;) {
-      while (this.has(at, SPACE)) at++;
+      at = this.skip(at, SPACE);
       if (input.charCodeAt(at) !== SLASH) return at;
       const second = input.charCodeAt(at + 1);
       if (second === SLASH) {
@@ -205,6 +219,12 @@ export class Lexer {
 
   private takeWord(kind: TokenKind): void {
     this.take(kind, this.wordEnd(this.at + 1));
+  }
+
+  private takeNumber(): void {
+    const end = this.skip(this.at, DIGIT);
+    if (this.has(end, SEPARATOR)) this.take("number", end);
+    else this.takeMatch("number", NUMBER);
   }
 
   private takeMatch(kind: TokenKind, pattern: RegExp): void {

@@ -13,6 +13,8 @@ export interface PendingLabel extends LabelUse {
   readonly at: number;
 }
 
+const ZERO = 0x30;
+
 /** The names of one block in braces. */
 export class Scope {
   private readonly bindings = new Map<string, Binding>();
@@ -65,10 +67,13 @@ export class Scope {
     // A stem may itself end in digits.
     for (; split < name.length; split++) {
       const range = this.ranges.get(name.slice(0, split));
-      const digits = name.slice(split);
-      if (!range || Number(digits) >= range.count) continue;
-      const register = /^0\d/.test(digits)
-        ? this.find(name.slice(0, split) + String(Number(digits)))
+      if (!range) continue;
+      let number = 0;
+      for (let at = split; at < name.length; at++) number = 10 * number + name.charCodeAt(at) - ZERO;
+      if (number >= range.count) continue;
+      const hasLeadingZero = name.charCodeAt(split) === ZERO && split + 1 < name.length;
+      const register = hasLeadingZero
+        ? this.find(name.slice(0, split) + String(number))
         : makeRegister(name, range.specifiers);
       if (register) this.bindings.set(name, register);
       return register;
@@ -78,7 +83,7 @@ export class Scope {
 }
 
 function isDigit(code: number): boolean {
-  return code >= 48 && code <= 57;
+  return code >= ZERO && code <= ZERO + 9;
 }
 
 function addNew<T>(map: Map<string, T>, name: string, value: T): boolean {

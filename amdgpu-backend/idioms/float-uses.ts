@@ -24,7 +24,12 @@ export interface Result {
   escapes: boolean;
 }
 
-type Holdings = Map<Register, { readonly result: Result; readonly negated: boolean }>;
+interface Holding {
+  readonly result: Result;
+  readonly negated: boolean;
+}
+
+type Holdings = Map<Register, Holding>;
 
 export const floatResults = perFunction((frame): ReadonlyMap<Instruction, Result> => new Tracer(frame).results);
 
@@ -49,27 +54,30 @@ class Tracer {
   private trace(steps: readonly Step[]): Holdings {
     const held: Holdings = new Map();
     const written = new Set<Register>();
-    for (const step of steps) {
+    // The two visitors are made once, and see the step at hand through these.
+    let step: Step;
+    let index: number;
+    let holding: Holding | undefined;
+    const read = (register: Register): void => {
+      if (!written.has(register)) this.inherited.add(register);
+      const used = holding ? undefined : held.get(register);
+      used?.result.uses.push({ user: step, index, negated: used.negated });
+    };
+    const write = (register: Register): void => {
+      const replaced = held.get(register);
+      if (!step.guard) written.add(register);
+      else if (replaced) replaced.result.escapes = true;
+      if (holding) held.set(register, holding);
+      else if (replaced) held.delete(register);
+    };
+    for (step of steps) {
       if (isDead(step)) continue;
-      const passed = passedOn(step, held);
-      sourcesOf(step).forEach((source, index) =>
-        forEachRegister(source, (register) => {
-          if (!written.has(register)) this.inherited.add(register);
-          const holding = passed ? undefined : held.get(register);
-          holding?.result.uses.push({ user: step, index, negated: holding.negated });
-        }),
-      );
+      holding = passedOn(step, held);
+      const sources = sourcesOf(step);
+      for (index = 0; index < sources.length; index++) forEachRegister(sources[index], read);
       const result = this.resultOf(step);
-      const holding = result ? { result, negated: false } : passed;
-      for (const destination of destinationsOf(step)) {
-        forEachRegister(destination, (register) => {
-          const replaced = held.get(register);
-          if (!step.guard) written.add(register);
-          else if (replaced) replaced.result.escapes = true;
-          if (holding) held.set(register, holding);
-          else held.delete(register);
-        });
-      }
+      if (result) holding = { result, negated: false };
+      for (const destination of destinationsOf(step)) forEachRegister(destination, write);
     }
     return held;
   }
@@ -88,7 +96,7 @@ function isArithmetic({ opcode, modifiers }: Mnemonic): boolean {
   return ARITHMETIC.has(opcode) && findType(modifiers.type ?? "")?.kind === "float";
 }
 
-function passedOn(step: Step, held: Holdings): ReturnType<Holdings["get"]> {
+function passedOn(step: Step, held: Holdings): Holding | undefined {
   if (step.kind !== "instruction" || step.guard || step.destinations[0]?.kind !== "register") return undefined;
   const [source] = step.sources;
   const holding = source?.kind === "register" ? held.get(source) : undefined;

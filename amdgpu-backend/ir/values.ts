@@ -73,8 +73,18 @@ export const POINTERS = {
   local: { text: "ptr addrspace(5)", kind: "pointer", bits: 32 },
 } as const satisfies Record<string, Type>;
 
+const COMMON_CONSTANTS = 4096;
+/** Most constants are small, and to spell one costs more than to look it up. */
+const common = new Map<Type, Value[]>([i1, i16, i32, i64].map((type) => [type, new Array<Value>(COMMON_CONSTANTS)]));
+
 /** The value of `type` that has these bits. For a vector type, each element has them. */
 export function constant(type: Type, value: number | bigint): Value {
+  const index = Number(value);
+  const known = index >= 0 && index < COMMON_CONSTANTS ? common.get(type) : undefined;
+  return known ? (known[index] ??= spell(type, value)) : spell(type, value);
+}
+
+function spell(type: Type, value: number | bigint): Value {
   const scalar = type.element ?? type;
   const bits = BigInt.asUintN(scalar.bits, BigInt(value));
   const digits = String(bits);

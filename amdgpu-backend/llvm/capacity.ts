@@ -4,7 +4,7 @@ import { availableParallelism, freemem } from "node:os";
 import { dirname, join } from "node:path";
 
 /** Node, libLLVM, a large module's text and a large kernel's machine code. */
-const WORKER_BYTES = 768 * 1024 * 1024;
+const WORKER_BYTES = 1024 * 1024 * 1024;
 
 export function defaultJobs(): number {
   const memory = Math.min(freemem(), process.constrainedMemory() || Infinity);

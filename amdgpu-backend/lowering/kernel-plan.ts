@@ -71,6 +71,9 @@ function prefersFlushing({ mnemonics }: CallGraph): boolean {
 }
 
 function readsReservedShared(graph: CallGraph): boolean {
+  const mayRead = ({ module, span }: PtxFunction): boolean =>
+    module.source.text.slice(span?.start, span?.end).includes("reserved_smem_");
+  if (![...graph.bodies.keys()].some(mayRead)) return false;
   let reads = false;
   graph.forEachInstruction(({ sources }) => {
     reads ||= sources.some((source) => source.kind === "special" && source.name.startsWith("%reserved_smem_"));

@@ -100,14 +100,14 @@ export class Site {
   writeResults(results: readonly Value[]): void {
     const { destinations, mnemonic } = this.instruction;
     let next = 0;
-    destinations.forEach((destination, index) => {
+    for (let index = 0, destination; (destination = destinations[index]); index++) {
       const signed = mnemonic.destinations[index]?.type?.kind === "signed";
       for (const element of elementsOf(destination)) {
         const result = results[next++];
         if (result) this.frame.write(element, result, signed);
         else if (this.needs(index)) throw new Error(`the rule of ${mnemonic.text} gave too few results`);
       }
-    });
+    }
   }
 
   private sourceType(index: number): PtxType {

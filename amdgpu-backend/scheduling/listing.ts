@@ -5,9 +5,12 @@ import { findMnemonics } from "../../ptx-frontend/instruction-set.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
 import { PRIVATE_FORMS } from "./forms.js";
 
+/** Not Infinity, which would make V8 box the counts of every register. */
+const MANY = 1 << 29;
+
 /** Its counts promise lowering nothing, so it may be written and read anywhere. */
 export function newRegister(type: string): Register {
-  return { kind: "register", name: "scheduler", type: typeNamed(type), writes: Infinity, reads: Infinity };
+  return { kind: "register", name: "scheduler", type: typeNamed(type), writes: MANY, reads: MANY };
 }
 
 export function newLabel(): Label {
