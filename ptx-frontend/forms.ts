@@ -88,7 +88,8 @@ export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
 }
 
 function fillSlots({ slots, isOpen }: Form, words: readonly string[]): Modifiers | undefined {
-  const filled: Partial<Record<string, string>> = {};
+  // With no prototype, V8 gives every set of modifiers one shape, and need not compile the rules again for each new one.
+  const filled = Object.create(null) as Partial<Record<string, string>>;
   const next = { type: 0, space: 0, other: 0 };
   for (const word of words) {
     const kind = findType(word) ? "type" : /^(?:global|shared)\b/.test(word) ? "space" : "other";

@@ -46,8 +46,12 @@ export function isSpoiltPtx(path: string, region: Region): boolean {
 
 /** The architecture that a module names, as `sm_86`. */
 export function targetOf(text: Buffer): string {
-  const head = withoutComments(withLineFeeds(text.toString("latin1", 0, MAX_PREAMBLE_BYTES + HEADER_BYTES)));
-  return /\.target\s[\w\s,]*?\b(sm_\d+[af]?)\b/.exec(head)?.[1] ?? "unknown";
+  const within = (size: number): string | undefined => {
+    const head = withoutComments(withLineFeeds(text.toString("latin1", 0, size)));
+    // A name that the cut ends might go on.
+    return /\.target\s[\w\s,]*?\b(sm_\d+[af]?)\b/.exec(size < text.length ? head.replace(/\w{1,8}$/, "") : head)?.[1];
+  };
+  return within(HEADER_BYTES) ?? within(MAX_PREAMBLE_BYTES + HEADER_BYTES) ?? "unknown";
 }
 
 /** Whether `.version` and then `.target` stand at `mark`. */

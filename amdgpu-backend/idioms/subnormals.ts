@@ -1,13 +1,13 @@
 // `.ftz`. The hardware keeps f16 and f64 subnormals, and treats those of f32 as the kernel's plan chose.
 import type { Builder } from "../ir/builder.js";
-import { constant, f32, type Value } from "../ir/values.js";
+import { constant, f32, makeValue, type Value } from "../ir/values.js";
 import type { Site } from "../lowering/site.js";
 import { CLASS, copySign, exponentBias, fabs, fractionBits, isClass, powerOfTwo, signBit, widthOf } from "./floats.js";
 
 /** Notes that a value cannot be subnormal, which spares flushing it again. */
 export function neverSubnormal(value: Value): Value {
   const { type, text, constant, origin } = value;
-  return { type, text, constant, origin, isNeverSubnormal: true };
+  return makeValue(type, text, { constant, origin, isNeverSubnormal: true });
 }
 
 /** A zero of the same sign in place of a subnormal, in any mode. Takes f16, f32, f64 and vectors of them. */

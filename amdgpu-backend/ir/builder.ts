@@ -6,6 +6,7 @@ import {
   i1,
   i32,
   int,
+  makeValue,
   poison,
   shapedLike,
   TRUE,
@@ -138,7 +139,7 @@ export class Builder extends FunctionText {
     const origin = value.origin ?? value;
     if (origin.type === type) return origin;
     if (origin.constant !== undefined && origin.type.length === type.length) return constant(type, origin.constant);
-    return this.converted(origin, type, () => ({ type, text: this.cast("bitcast", origin, type).text, origin }));
+    return this.converted(origin, type, () => makeValue(type, this.cast("bitcast", origin, type).text, { origin }));
   }
 
   /** An integer of the pointer's width. */
@@ -223,11 +224,9 @@ export class Builder extends FunctionText {
       if (b.constant === 0n) return operation === "and" || operation === "mul" ? b : a;
       const result = this.binary(operation, a, b);
       if (operation !== "add" || b.constant === undefined) return result;
-      return {
-        type: a.type,
-        text: result.text,
+      return makeValue(a.type, result.text, {
         sum: { base: a.sum?.base ?? a, offset: (a.sum?.offset ?? 0n) + b.constant },
-      };
+      });
     };
   }
 

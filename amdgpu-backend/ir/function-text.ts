@@ -1,4 +1,4 @@
-import { POINTERS, typed, type Type, type Value } from "./values.js";
+import { makeValue, POINTERS, typed, type Type, type Value } from "./values.js";
 
 /** A temporary that LLVM turns into SSA values. */
 export interface Cell {
@@ -48,7 +48,7 @@ export class FunctionText {
     // LLVM reads numbers much faster than names, but they must rise through the text.
     const name = this.lines === this.body ? `%${this.count++}` : `%v${this.count++}`;
     this.lines.push(`${name} = ${text}`);
-    return { type, text: name };
+    return makeValue(type, name);
   }
 
   /** `source` as a `type`, for a conversion that the two types alone decide. One from just before serves again. */
@@ -99,7 +99,7 @@ export class FunctionText {
   }
 
   alloca(type: Type, align?: number, initial?: Value): Value {
-    const pointer = { type: POINTERS.local, text: `%v${this.count++}` };
+    const pointer = makeValue(POINTERS.local, `%v${this.count++}`);
     this.entry.push(`${pointer.text} = alloca ${type.text}${align ? `, align ${align}` : ""}, addrspace(5)`);
     if (initial) this.entry.push(`store ${typed(initial)}, ${typed(pointer)}`);
     return pointer;

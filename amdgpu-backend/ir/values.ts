@@ -19,6 +19,14 @@ export interface Value {
   readonly isNeverSubnormal?: true;
 }
 
+/** Gives every value one shape, which V8 reads several times as fast. */
+export function makeValue(type: Type, text: string, facts?: Partial<Value>): Value {
+  const { constant, origin, sum, isNeverSubnormal } = facts ?? NO_FACTS;
+  return { type, text, constant, origin, sum, isNeverSubnormal };
+}
+
+const NO_FACTS: Partial<Value> = {};
+
 /** An integer written in place takes the type of the operand beside it. */
 export type Argument = Value | number | bigint;
 
@@ -89,11 +97,11 @@ function spell(type: Type, value: number | bigint): Value {
   const bits = BigInt.asUintN(scalar.bits, BigInt(value));
   const digits = String(bits);
   const text = scalar.kind === "float" ? `bitcast (i${scalar.bits} ${digits} to ${scalar.text})` : digits;
-  return { type, text: type.element ? `splat (${scalar.text} ${text})` : text, constant: bits };
+  return makeValue(type, type.element ? `splat (${scalar.text} ${text})` : text, { constant: bits });
 }
 
 export function poison(type: Type): Value {
-  return { type, text: "poison" };
+  return makeValue(type, "poison");
 }
 
 export const TRUE = constant(i1, 1);

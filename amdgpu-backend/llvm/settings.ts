@@ -12,7 +12,7 @@ export const CODEGEN_LEVEL = 2;
 export const LLVM_OPTIONS: readonly string[] = [
   // Strength reduction and reassociation: the compiler that wrote the PTX has done them.
   "-amdgpu-scalar-ir-passes=0",
-  // These take a tenth of the time, and change one instruction in a thousand.
+  // These change about one instruction in a thousand.
   "-amdgpu-use-aa-in-codegen=0",
   "-combiner-store-merging=0",
   "-disable-copyprop",
