@@ -113,6 +113,7 @@ export function countUses(operands: readonly Operand[], use: "reads" | "writes")
     if (operand.kind === "register") operand[use]++;
     else if (operand.kind === "vector") countUses(operand.elements, use);
     else if (operand.kind === "image") countUses(operand.coordinates, use);
-    else if (operand.kind === "sum" || operand.kind === "negated" || operand.kind === "selected") countUses([operand.operand], use);
+    else if (operand.kind === "sum" || operand.kind === "negated" || operand.kind === "selected")
+      countUses([operand.operand], use);
   }
 }
