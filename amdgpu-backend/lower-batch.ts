@@ -60,7 +60,11 @@ class Batch {
 
   finish(): LoweredBatch {
     const { slots, definitions } = this.environment;
-    const ir = [PREAMBLE, defineTable(slots), ...definitions, ...this.definitions].join("\n");
+    // Unlike `join`, this copies nothing yet.
+    const ir = [defineTable(slots), ...definitions, ...this.definitions].reduce(
+      (text, more) => `${text}\n${more}`,
+      PREAMBLE,
+    );
     return { ir, kernels: this.kernels, failures: this.failures };
   }
 }

@@ -1,9 +1,9 @@
-// Loaded into every process of a run with --import. A worker adds to the file LLVM_CLOCK, after each batch, its process
+// Loaded into every process of a run with --import. An LLVM worker adds to the file LLVM_CLOCK, after each batch, its process
 // id and the CPU seconds that it has spent in LLVM and lld.
 import { appendFileSync } from "node:fs";
 import { childSeconds } from "./measure.js";
 
-if (process.send) {
+if (process.argv[1].endsWith("llvm-worker.js")) {
   const { CodeGenerator } = await import("../dist/amdgpu-backend/llvm/codegen.js");
   const { compile } = CodeGenerator.prototype;
   const send = process.send.bind(process);

@@ -2,6 +2,7 @@
 import { defaultJobs } from "../amdgpu-backend/llvm/capacity.js";
 import { type Compile, runPool } from "../amdgpu-backend/llvm/pool.js";
 import { type CompiledBatch, isTransient, type ModuleLocator } from "../amdgpu-backend/llvm/protocol.js";
+import { type LoweringWorker, loweringWorker } from "../amdgpu-backend/llvm/workers.js";
 import { findToolchain } from "../amdgpu-backend/toolchain.js";
 import { InputError } from "../scanner/index.js";
 import { verdictsOf } from "../store/coverage.js";
@@ -15,6 +16,7 @@ export async function compileJobs(
   jobs: readonly Job[],
   problems: Problem[],
   options: PrecompileOptions,
+  firstLowerer: LoweringWorker,
 ): Promise<void> {
   if (jobs.length === 0 || options.signal?.aborted) return;
   const pool = {
@@ -23,6 +25,7 @@ export async function compileJobs(
     timeout: options.timeout,
     irDirectory: options.emitLlvm,
     signal: options.signal,
+    lowerer: (index: number) => (index === 0 ? firstLowerer : loweringWorker()),
   };
   const finished = progressOf(jobs, options);
   const unreadable = new Set<string>();

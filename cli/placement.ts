@@ -58,6 +58,7 @@ export async function placeModules(
   targets: readonly Target[],
   write: boolean,
   options: StoreOptions,
+  onNewModule?: () => void,
 ): Promise<PlacedModule[]> {
   const named = namedStore(options);
   const cache = userCache();
@@ -95,6 +96,7 @@ export async function placeModules(
     const lacking = placements.filter(({ condition }) => condition !== "current");
     const stored = placements.find(({ condition }) => condition === "current")?.manifest;
     if (stored && (lacking.length === 0 || !write)) return { found, manifest: stored, placements };
+    onNewModule?.();
     const { files, manifest } = encodeModule(compilerVersion(), ...describe(locatorOf(found), options.strict));
     if (!write) return { found, manifest, placements };
     for (const { store } of lacking) store.writeModule(found.key, files);

@@ -25,7 +25,7 @@ export function batchesOf(modules: readonly PlacedModule[], shard?: Shard, profi
   const wanted = (module: PlacedModule): readonly WeighedKernel[] =>
     profile ? profiledKernels(profile, module) : module.manifest.kernels;
   const batches = modules
-    .toSorted((a, b) => (a.found.key < b.found.key ? -1 : 1))
+    .toSorted(byModule)
     .flatMap((module) =>
       cutIntoBatches(wanted(module)).map((kernels) => ({ module, kernels, weight: weightOf(kernels) })),
     );
@@ -49,7 +49,13 @@ export function jobsFor(batches: readonly Batch[], afresh: boolean): Job[] {
   return batches
     .filter(({ module }) => !module.manifest.error)
     .flatMap((batch) => jobsOfBatch(batch, afresh))
-    .sort((a, b) => weightClass(b.weight) - weightClass(a.weight));
+    .sort(
+      (a, b) => weightClass(b.weight) - weightClass(a.weight) || byModule(a.module, b.module) || b.weight - a.weight,
+    );
+}
+
+function byModule({ found: a }: PlacedModule, { found: b }: PlacedModule): number {
+  return Number(a.key > b.key) - Number(a.key < b.key);
 }
 
 function jobsOfBatch({ module, kernels }: Batch, afresh: boolean): Job[] {

@@ -1,5 +1,6 @@
 // The pipeline: scan, place, plan, compile, tidy, report.
 import { resolve } from "node:path";
+import { loweringWorker } from "../amdgpu-backend/llvm/workers.js";
 import type { Target } from "../amdgpu-backend/targets.js";
 import { cacheLimit, trimCache, userCache } from "../store/cache.js";
 import { compilerVersion } from "../store/compiler-version.js";
@@ -40,18 +41,21 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
   const budget = new AbortController();
   const timer = timeBudget === undefined ? undefined : setTimeout(() => budget.abort(), timeBudget * 1000);
   const run = { ...options, signal: AbortSignal.any([budget.signal, options.signal ?? []].flat()) };
+  const lowerer = loweringWorker();
   try {
-    const survey = await surveyStores(paths, true, run);
+    // A new module nearly always has kernels to compile, so a worker starts while this process outlines it.
+    const survey = await surveyStores(paths, true, run, () => lowerer.wake());
     const jobs = jobsFor(survey.batches, options.emitLlvm !== undefined);
     // A short budget might never finish the heaviest batch, and then no run would get any further.
     if (timeBudget !== undefined) jobs.reverse();
-    await compileJobs(jobs, survey.inventory.problems, run);
+    await compileJobs(jobs, survey.inventory.problems, run, lowerer);
     if (!run.signal.aborted) survey.modules.forEach(tidy);
     limitCache(survey.modules, limit, options);
     options.signal?.throwIfAborted();
     return makeReport(survey, !budget.signal.aborted, options);
   } finally {
     clearTimeout(timer);
+    await lowerer.stop();
   }
 }
 
@@ -63,12 +67,17 @@ export async function check(paths: readonly string[], options: CheckOptions = {}
   return makeReport(survey, true, options);
 }
 
-async function surveyStores(paths: readonly string[], write: boolean, options: CheckOptions): Promise<Survey> {
+async function surveyStores(
+  paths: readonly string[],
+  write: boolean,
+  options: CheckOptions,
+  onNewModule?: () => void,
+): Promise<Survey> {
   const targets = chooseTargets(options);
   const acceptances = options.acceptFailures === undefined ? [] : readAcceptances(options.acceptFailures);
   const profile = options.profiles && readProfiles(options.profiles);
   const inventory = await takeInventory(paths, options);
-  const modules = await placeModules(inventory, targets, write, options);
+  const modules = await placeModules(inventory, targets, write, options, onNewModule);
   const unmatched = profile && !options.signal?.aborted ? countUnmatched(profile, modules) : 0;
   if (unmatched > 0) {
     const message = `none of these files holds ${counted(unmatched, "kernel")} of the profile, which may be of another library or build`;

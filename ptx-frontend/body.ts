@@ -14,7 +14,6 @@ import { parseCount } from "./constants.js";
 import { ControlParser } from "./control.js";
 import { skipDebugDirective } from "./debug-directives.js";
 import {
-  makeRegister,
   parseFunctionHeading,
   parseLinkage,
   parseSpecifiers,
@@ -157,7 +156,7 @@ class BodyParser {
     const { at } = lexer;
     const name = lexer.expectKind("name");
     if (!lexer.accept("<")) {
-      this.requireNew(scope.declare(name, makeRegister(name, specifiers)), name, at);
+      this.requireNew(scope.declareRegister(name, specifiers), name, at);
       return;
     }
     this.requireNew(scope.declareRange(name, parseCount(lexer), specifiers), name, at);

@@ -16,13 +16,17 @@ export function checkOperands(
   written: readonly Operand[],
   second: Operand | undefined,
 ): SortedOperands | string {
-  const destinations: Operand[] = [];
-  const sources: Operand[] = [];
+  // An array that is pushed to has room for sixteen more, and these last as long as the tree.
+  const destinations = new Array<Operand>(mnemonic.destinations.length);
+  const sources = new Array<Operand>(mnemonic.sources.length);
+  let destinationCount = 0;
+  let sourceCount = 0;
   let next = 0;
   let secondIsTaken = !second;
   let passedOver: string | undefined;
   for (const rule of mnemonic.operands) {
-    if (rule.shape === "any") return { destinations, sources };
+    if (rule.shape === "any")
+      return { destinations: destinations.slice(0, destinationCount), sources: sources.slice(0, sourceCount) };
     const operand = rule.afterBar ? second : written[next];
     if (!operand && !rule.optional) return "too few operands";
     const problem = operand && operandProblem(rule, operand);
@@ -33,7 +37,9 @@ export function checkOperands(
     const taken = problem ? undefined : operand;
     if (rule.afterBar) secondIsTaken = true;
     else if (taken) next++;
-    (rule.isDestination ? destinations : sources).push(taken ? normalise(rule, taken) : SINK);
+    const sorted = taken ? normalise(rule, taken) : SINK;
+    if (rule.isDestination) destinations[destinationCount++] = sorted;
+    else sources[sourceCount++] = sorted;
   }
   if (next < written.length || !secondIsTaken) return passedOver ?? "too many operands";
   return { destinations, sources };

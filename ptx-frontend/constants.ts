@@ -128,9 +128,22 @@ function negate(constant: Constant): Constant {
   return { ...constant, bits: constant.bits ^ (1n << BigInt(constant.width - 1)) };
 }
 
+/** A few literals make up most uses. A longer one than this is a slice, and would keep its module in memory. */
+const LONGEST_KEPT_LITERAL = 12;
+const MOST_KEPT_LITERALS = 1 << 14;
+const literals = new Map<string, Constant>();
+
 function parseLiteral(lexer: Lexer): Constant {
   const { at } = lexer;
   const text = lexer.expectKind("number");
+  const known = literals.get(text);
+  if (known) return known;
+  const literal = readLiteral(lexer, text, at);
+  if (text.length <= LONGEST_KEPT_LITERAL && literals.size < MOST_KEPT_LITERALS) literals.set(text, literal);
+  return literal;
+}
+
+function readLiteral(lexer: Lexer, text: string, at: number): Constant {
   if (/^(?:0|[1-9]\d{0,17})$/.test(text)) return { kind: "integer", value: BigInt(text), unsigned: false };
   if (/^0(?:f[\da-f]{8}|d[\da-f]{16})$/i.test(text)) {
     return { kind: "float", width: text.length === 10 ? 32 : 64, bits: BigInt(`0x${text.slice(2)}`) };

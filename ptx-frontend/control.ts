@@ -32,7 +32,7 @@ export class ControlParser {
     switch (mnemonic) {
       case "bra":
       case "bra.uni":
-        return { kind: "branch", ...guarded, targets: [this.labelUse()] };
+        return { kind: "branch", at: guarded.at, guard: guarded.guard, targets: [this.labelUse()] };
       case "brx.idx":
       case "brx.idx.uni":
       case "brx.uni.idx":

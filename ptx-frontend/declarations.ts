@@ -75,9 +75,13 @@ function parseAttributes(lexer: Lexer): string[] {
   });
 }
 
-export function makeRegister(name: string, { type, lanes }: Specifiers): Register | Vector<Register> {
-  const scalar = (): Register => ({ kind: "register", name, type, writes: 0, reads: 0 });
-  return lanes === undefined ? scalar() : { kind: "vector", elements: Array.from({ length: lanes }, scalar) };
+export function scalarRegister(name: string, type: PtxType, index = 0, uses = 0): Register {
+  return { kind: "register", name, type, index, writes: uses, reads: uses };
+}
+
+export function makeRegister(name: string, { type, lanes }: Specifiers, index = 0): Register | Vector<Register> {
+  if (lanes === undefined) return scalarRegister(name, type, index);
+  return { kind: "vector", elements: Array.from({ length: lanes }, () => scalarRegister(name, type, index)) };
 }
 
 /** variables = name "<" count ">" | declarator */

@@ -84,7 +84,9 @@ export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
   const operands = notation === "" ? [] : notation.split(", ").map((rule) => parseOperandRule(rule, modifiers));
   const destinations = operands.filter((rule) => rule.isDestination);
   const sources = operands.filter((rule) => !rule.isDestination);
-  return { text, opcode, form: candidate, modifiers, operands, destinations, sources };
+  // As a key, a string is made unique, and is then compared and looked up by its address.
+  const [unique = opcode] = Object.keys({ [opcode]: true });
+  return { text, opcode: unique, form: candidate, modifiers, operands, destinations, sources };
 }
 
 function fillSlots({ slots, isOpen }: Form, words: readonly string[]): Modifiers | undefined {

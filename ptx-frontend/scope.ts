@@ -13,34 +13,51 @@ export interface PendingLabel extends LabelUse {
   readonly at: number;
 }
 
+/** `%r<100>`. Its registers are made when first named. */
+interface Range {
+  readonly count: number;
+  readonly specifiers: Specifiers;
+  readonly registers: (Binding | undefined)[];
+}
+
 const ZERO = 0x30;
+/** Room is made at once for this many registers of a range, at most. */
+const USUAL_RANGE = 1 << 14;
 
-/** The names of one block in braces. */
+/** The names of one block in braces. Inline assembly makes thousands, so each table waits until it is needed. */
 export class Scope {
-  private readonly bindings = new Map<string, Binding>();
-  /** `%r<100>` by its stem. Its registers are made when first named. */
-  private ranges: Map<string, { count: number; specifiers: Specifiers }> | undefined;
-  private readonly labels = new Map<string, Label>();
+  private bindings: Map<string, Binding> | undefined;
+  /** By their stems. */
+  private ranges: Map<string, Range> | undefined;
+  private labels: Map<string, Label> | undefined;
   private readonly pending: PendingLabel[] = [];
+  /** Counts the registers of the whole function. */
+  private readonly made: { count: number };
 
-  constructor(readonly parent?: Scope) {}
+  constructor(readonly parent?: Scope) {
+    this.made = parent?.made ?? { count: 0 };
+  }
 
-  /** These three return false if the name is taken. */
+  /** These four return false if the name is taken. */
   declare(name: string, binding: Binding): boolean {
-    return addNew(this.bindings, name, binding);
+    return !this.findInRanges(name, false) && addNew((this.bindings ??= new Map<string, Binding>()), name, binding);
+  }
+
+  declareRegister(name: string, specifiers: Specifiers): boolean {
+    return this.declare(name, makeRegister(name, specifiers, ++this.made.count));
   }
 
   declareRange(stem: string, count: number, specifiers: Specifiers): boolean {
-    this.ranges ??= new Map();
-    return addNew(this.ranges, stem, { count, specifiers });
+    const registers = new Array<Binding | undefined>(Math.min(count, USUAL_RANGE));
+    return addNew((this.ranges ??= new Map<string, Range>()), stem, { count, specifiers, registers });
   }
 
   declareLabel(label: Label): boolean {
-    return addNew(this.labels, label.name, label);
+    return addNew((this.labels ??= new Map<string, Label>()), label.name, label);
   }
 
   find(name: string): Binding | undefined {
-    return this.bindings.get(name) ?? this.findInRanges(name) ?? this.parent?.find(name);
+    return this.bindings?.get(name) ?? this.findInRanges(name, true) ?? this.parent?.find(name);
   }
 
   useLabel(name: string, at: number): LabelUse {
@@ -52,7 +69,7 @@ export class Scope {
   /** Binds the uses of this block's labels and hands the rest outward. Returns one that no block can bind. */
   close(): PendingLabel | undefined {
     for (const use of this.pending) {
-      const label = this.labels.get(use.label.name);
+      const label = this.labels?.get(use.label.name);
       if (label) use.label = label;
       else if (this.parent) this.parent.pending.push(use);
       else return use;
@@ -60,7 +77,7 @@ export class Scope {
     return undefined;
   }
 
-  private findInRanges(name: string): Binding | undefined {
+  private findInRanges(name: string, makes: boolean): Binding | undefined {
     if (!this.ranges) return undefined;
     let split = name.length;
     while (isDigit(name.charCodeAt(split - 1))) split--;
@@ -72,11 +89,9 @@ export class Scope {
       for (let at = split; at < name.length; at++) number = 10 * number + name.charCodeAt(at) - ZERO;
       if (number >= range.count) continue;
       const hasLeadingZero = name.charCodeAt(split) === ZERO && split + 1 < name.length;
-      const register = hasLeadingZero
-        ? this.find(name.slice(0, split) + String(number))
-        : makeRegister(name, range.specifiers);
-      if (register) this.bindings.set(name, register);
-      return register;
+      if (!makes) return hasLeadingZero ? undefined : range.registers[number];
+      if (hasLeadingZero) return this.find(name.slice(0, split) + String(number));
+      return (range.registers[number] ??= makeRegister(name, range.specifiers, ++this.made.count));
     }
     return undefined;
   }

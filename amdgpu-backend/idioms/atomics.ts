@@ -3,7 +3,7 @@
 import type { Modifiers } from "../../ptx-frontend/forms.js";
 import type { PtxType } from "../../ptx-frontend/types.js";
 import type { Builder } from "../ir/builder.js";
-import { f32, i1, int, POINTERS, shapedLike, struct, typed, type Type, type Value } from "../ir/values.js";
+import { makeType, f32, i1, int, POINTERS, shapedLike, struct, typed, type Type, type Value } from "../ir/values.js";
 import type { Frame } from "../lowering/frame.js";
 import { ordered, type Ordering } from "./ordering.js";
 import { flush } from "./subnormals.js";
@@ -14,7 +14,7 @@ export interface Atomic {
   readonly ordering: Ordering;
 }
 
-const BFLOAT: Type = { text: "bfloat", kind: "float", bits: 16 };
+const BFLOAT = makeType("bfloat", "float", 16);
 const INTEGER_OPERATIONS: Partial<Record<string, string>> = { exch: "xchg", inc: "uinc_wrap", dec: "udec_wrap" };
 
 /** PTX has no atomics on local memory, so a generic one needs no test for it. */

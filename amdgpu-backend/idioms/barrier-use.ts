@@ -1,4 +1,5 @@
 // Which of a kernel's barriers the hardware's one barrier can serve.
+import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Instruction } from "../../ptx-frontend/index.js";
 import synchronization from "../../ptx-frontend/instructions/synchronization.js";
 import type { CallGraph } from "../lowering/call-graph.js";
@@ -16,9 +17,10 @@ export function barrierUse(graph: CallGraph): BarrierUse {
   let use = uses.get(graph);
   if (!use) {
     const barriers: Instruction[] = [];
-    graph.forEachInstruction((each) => {
-      if (synchronization.barrier.includes(each.mnemonic.form)) barriers.push(each);
-    });
+    const isBarrier = ({ form }: Mnemonic): boolean => synchronization.barrier.includes(form);
+    const spellings = [...graph.mnemonics].filter(isBarrier);
+    if (spellings.length > 0)
+      graph.forEachInstruction((each) => spellings.includes(each.mnemonic) && barriers.push(each));
     const counted = barriers.filter(({ sources }) => sources[1]?.kind !== "sink");
     const countedIds = new Set(counted.flatMap(({ sources: [id] }) => (id?.kind === "integer" ? id.value : [])));
     const reduces = barriers.some(({ mnemonic }) => mnemonic.modifiers.reduction);

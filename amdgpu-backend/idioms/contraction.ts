@@ -16,6 +16,7 @@ const factorCells = perFunction(() => new Map<Instruction, readonly Cell[]>());
 
 /** The rule of `mul` offers its operands. LLVM deletes the product itself if the offer is taken. */
 export function offerFactors({ frame, instruction }: Site, operands: readonly Value[]): void {
+  if (instruction.mnemonic.modifiers.round) return;
   if (!beforeScheduling(frame)) factors(frame).set(instruction, operands);
   else operands.forEach((operand, index) => cellsOf(frame, instruction, operand.type)[index]?.set(operand));
 }
@@ -56,12 +57,12 @@ export function contractedOperands(site: Site, negate: (value: Value) => Value):
 
 /** A product goes into all of its sums or none. Of two that meet, the less used wins, then the first operand. */
 function chooseFusions(frame: Frame): Fusions {
-  const rank = ({ uses: [first] }: Result): number => (first ? first.user.at + first.index : 0);
+  const rank = ({ uses }: Result): number => (uses[0] ? uses[0].user.at + uses[0].index : 0);
   const candidates = [...floatResults(frame).values()].filter(isFusible);
   const chosen = new Map<Use["user"], Use & { product: Instruction }>();
   for (const { maker, uses } of candidates.sort((a, b) => a.uses.length - b.uses.length || rank(a) - rank(b))) {
     if (uses.some(({ user }) => chosen.has(user))) continue;
-    for (const use of uses) chosen.set(use.user, { ...use, product: maker });
+    for (const { user, index, negated } of uses) chosen.set(user, { user, index, negated, product: maker });
   }
   return chosen;
 }
@@ -73,7 +74,7 @@ function isFusible({ maker, uses, escapes }: Result): boolean {
     if (user.kind !== "instruction" || user === uses[position - 1]?.user) return false;
     const { type, ftz, round, narrow } = user.mnemonic.modifiers;
     return (
-      /^(?:add|sub)$/.test(user.mnemonic.opcode) &&
+      (user.mnemonic.opcode === "add" || user.mnemonic.opcode === "sub") &&
       type === modifiers.type &&
       ftz === modifiers.ftz &&
       !round &&

@@ -2,6 +2,7 @@
 import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
 import { forEachRegister } from "../../ptx-frontend/mentions.js";
+import { RegisterMap } from "../../ptx-frontend/register-map.js";
 import { findType } from "../../ptx-frontend/types.js";
 import type { Block } from "../lowering/flow-graph.js";
 import type { Frame } from "../lowering/frame.js";
@@ -29,7 +30,15 @@ interface Holding {
   readonly negated: boolean;
 }
 
-type Holdings = Map<Register, Holding>;
+/** What is known of a register. */
+interface State {
+  /** Whether some stretch reads it before it writes it. */
+  isInherited: boolean;
+  /** The rest holds only in this one. */
+  stretch: readonly Step[];
+  isWritten: boolean;
+  holding: Holding | undefined;
+}
 
 export const floatResults = perFunction((frame): ReadonlyMap<Instruction, Result> => new Tracer(frame).results);
 
@@ -40,46 +49,60 @@ export function beforeScheduling({ fn, plan, target }: Frame): Block | undefined
 
 class Tracer {
   readonly results = new Map<Instruction, Result>();
-  /** The registers that some stretch reads before it writes them. */
-  private readonly inherited = new Set<Register>();
+  private readonly states = new RegisterMap<State>();
+  private stretch: readonly Step[] = [];
 
   constructor(frame: Frame) {
-    for (const returned of frame.fn.results) forEachRegister(returned, (each) => this.inherited.add(each));
-    for (const left of stretches(beforeScheduling(frame) ?? frame.block).map((steps) => this.trace(steps))) {
-      for (const [register, { result }] of left) result.escapes ||= this.inherited.has(register);
-    }
+    for (const returned of frame.fn.results)
+      forEachRegister(returned, (each) => (this.stateOf(each).isInherited = true));
+    const left = stretches(beforeScheduling(frame) ?? frame.block).flatMap((steps) => this.trace(steps));
+    for (const [{ isInherited }, { result }] of left) result.escapes ||= isInherited;
   }
 
   /** Returns what the registers hold at the end. */
-  private trace(steps: readonly Step[]): Holdings {
-    const held: Holdings = new Map();
-    const written = new Set<Register>();
+  private trace(steps: readonly Step[]): [State, Holding][] {
+    this.stretch = steps;
+    const holders: State[] = [];
     // The two visitors are made once, and see the step at hand through these.
     let step: Step;
     let index: number;
     let holding: Holding | undefined;
     const read = (register: Register): void => {
-      if (!written.has(register)) this.inherited.add(register);
-      const used = holding ? undefined : held.get(register);
+      const state = this.stateOf(register);
+      state.isInherited ||= !state.isWritten;
+      const used = holding ? undefined : state.holding;
       used?.result.uses.push({ user: step, index, negated: used.negated });
     };
     const write = (register: Register): void => {
-      const replaced = held.get(register);
-      if (!step.guard) written.add(register);
-      else if (replaced) replaced.result.escapes = true;
-      if (holding) held.set(register, holding);
-      else if (replaced) held.delete(register);
+      const state = this.stateOf(register);
+      if (!step.guard) state.isWritten = true;
+      else if (state.holding) state.holding.result.escapes = true;
+      if (holding) holders.push(state);
+      state.holding = holding;
     };
     for (step of steps) {
       if (isDead(step)) continue;
-      holding = passedOn(step, held);
       const sources = sourcesOf(step);
+      const given = sources[0]?.kind === "register" ? this.stateOf(sources[0]).holding : undefined;
+      holding = given && step.kind === "instruction" ? passedOn(step, given) : undefined;
       for (index = 0; index < sources.length; index++) forEachRegister(sources[index], read);
       const result = this.resultOf(step);
       if (result) holding = { result, negated: false };
       for (const destination of destinationsOf(step)) forEachRegister(destination, write);
     }
-    return held;
+    return holders.filter((state) => state.holding).map((state) => [state, state.holding as Holding]);
+  }
+
+  private stateOf(register: Register): State {
+    const { stretch } = this;
+    let state = this.states.get(register);
+    if (!state)
+      this.states.set(register, (state = { isInherited: false, stretch, isWritten: false, holding: undefined }));
+    if (state.stretch === stretch) return state;
+    state.stretch = stretch;
+    state.isWritten = false;
+    state.holding = undefined;
+    return state;
   }
 
   private resultOf(step: Step): Result | undefined {
@@ -96,11 +119,9 @@ function isArithmetic({ opcode, modifiers }: Mnemonic): boolean {
   return ARITHMETIC.has(opcode) && findType(modifiers.type ?? "")?.kind === "float";
 }
 
-function passedOn(step: Step, held: Holdings): Holding | undefined {
-  if (step.kind !== "instruction" || step.guard || step.destinations[0]?.kind !== "register") return undefined;
-  const [source] = step.sources;
-  const holding = source?.kind === "register" ? held.get(source) : undefined;
-  if (!holding) return undefined;
+/** What the instruction's destination gets of the `holding` of its first source. */
+function passedOn(step: Instruction, holding: Holding): Holding | undefined {
+  if (step.guard || step.destinations[0]?.kind !== "register") return undefined;
   const { opcode, text, modifiers } = step.mnemonic;
   if (opcode === "mov" || text === "cvt.f32.f32") return holding;
   const made = holding.result.maker.mnemonic.modifiers;
@@ -116,7 +137,7 @@ function isUnread(operand: Operand): boolean {
 }
 
 function isDead(step: Step): boolean {
-  if (step.kind !== "instruction" || step.destinations.length === 0) return false;
+  if (step.kind !== "instruction" || !step.destinations[0] || !isUnread(step.destinations[0])) return false;
   return step.destinations.every(isUnread) && step.sources.every(({ kind }) => kind !== "address");
 }
 
@@ -144,6 +165,7 @@ function stretches(member: Block): Step[][] {
 }
 
 function continuation({ statements, successors: [next, other] }: Block): Block | undefined {
-  const mayLeave = /ret|exit|trap/.test(statements.at(-1)?.kind ?? "");
+  const last = statements.at(-1)?.kind;
+  const mayLeave = last === "ret" || last === "exit" || last === "trap";
   return other || mayLeave || next?.predecessors.length !== 1 ? undefined : next;
 }

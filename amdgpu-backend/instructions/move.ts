@@ -1,6 +1,7 @@
+import { elementsOf, isRead } from "../../ptx-frontend/ast.js";
 import move from "../../ptx-frontend/instructions/move.js";
 import { allocate, arenaOf } from "../idioms/arena.js";
-import { FALSE, i1, i32, i64, int, POINTERS, type Value } from "../ir/values.js";
+import { FALSE, i1, i32, i64, int, POINTERS, poison, vector, type Value } from "../ir/values.js";
 import { toInteger, toPointer } from "../lowering/addresses.js";
 import { parameterLayout } from "../lowering/layout.js";
 import { lowering } from "../lowering/rules.js";
@@ -28,10 +29,22 @@ function isInSpace(site: Site): Value {
   return isWithin(ir.intrinsic(POINTERS.const, "amdgcn.kernarg.segment.ptr"), parameterLayout(frame.fn).size);
 }
 
+/** CUDA's headers unpack both halves of a pair to use one, so only the elements that something reads are taken. */
+function unpack(site: Site): Value[] {
+  const { ir, instruction } = site;
+  const elements = elementsOf(instruction.destinations[0]);
+  const held = site.asHeld(0);
+  const whole = held.origin ?? held;
+  const type =
+    whole.type.length === elements.length ? whole.type : vector(int(held.type.bits / elements.length), elements.length);
+  const packed = ir.bitcast(whole, type);
+  return elements.map((element, index) => (isRead(element) ? ir.extract(packed, index) : poison(type.element ?? type)));
+}
+
 export default lowering(move, {
-  mov: (site) => site.values(0),
+  mov: (site) => (site.operand(0).kind === "vector" ? site.values(0) : site.asHeld(0)),
   pack: (site) => site.ir.concatenate(site.values(0)),
-  unpack: ({ ir, instruction, a }) => ir.unpack(a, int(instruction.mnemonic.destinations[0]?.type?.bits ?? 0)),
+  unpack,
   selp: ({ ir, a, b, c }) => ir.select(c, a, b),
   toGeneric: (site) => {
     const { ir, a } = site;

@@ -79,8 +79,8 @@ export class Builder extends FunctionText {
   }
 
   binary(operation: string, left: Argument, right: Argument): Value {
-    const [a, b] = pair(left, right);
-    return this.value(a.type, `${operation} ${typed(a)}, ${b.text}`);
+    const a = leftOf(left, right);
+    return this.value(a.type, `${operation} ${typed(a)}, ${beside(a, right).text}`);
   }
 
   fneg(value: Value): Value {
@@ -139,12 +139,12 @@ export class Builder extends FunctionText {
     const origin = value.origin ?? value;
     if (origin.type === type) return origin;
     if (origin.constant !== undefined && origin.type.length === type.length) return constant(type, origin.constant);
-    return this.converted(origin, type, () => makeValue(type, this.cast("bitcast", origin, type).text, { origin }));
+    return this.converted("bitcast", origin, type);
   }
 
   /** An integer of the pointer's width. */
   asPointer(address: Value, type: Type): Value {
-    return this.converted(address, type, () => this.cast("inttoptr", address, type));
+    return this.converted("inttoptr", address, type);
   }
 
   /** The value as one integer. */
@@ -170,7 +170,9 @@ export class Builder extends FunctionText {
     const length = value.type.bits / type.bits;
     if (length === 1) return [this.bitcast(value, type)];
     const packed = this.bitcast(value, vector(type, length));
-    return Array.from({ length }, (_, index) => this.extract(packed, index));
+    const elements = new Array<Value>(length);
+    for (let index = 0; index < length; index++) elements[index] = this.extract(packed, index);
+    return elements;
   }
 
   /** The inverse of `unpack`, as one integer. */
@@ -217,7 +219,8 @@ export class Builder extends FunctionText {
 
   private folding(operation: keyof typeof FOLDS): (left: Argument, right: Argument) => Value {
     return (left, right) => {
-      const [a, b] = pair(left, right);
+      const a = leftOf(left, right);
+      const b = beside(a, right);
       if (a.constant !== undefined && b.constant !== undefined) {
         return constant(a.type, FOLDS[operation](a.constant, b.constant, (a.type.element ?? a.type).bits));
       }
@@ -236,12 +239,20 @@ export class Builder extends FunctionText {
   }
 }
 
-/** Two numbers are i32. */
 function pair(left: Argument, right: Argument): [Value, Value] {
-  const a = typeof left === "object" ? left : constant(typeof right === "object" ? right.type : i32, left);
+  const a = leftOf(left, right);
+  return [a, beside(a, right)];
+}
+
+/** Two numbers are i32. */
+function leftOf(left: Argument, right: Argument): Value {
+  return typeof left === "object" ? left : constant(typeof right === "object" ? right.type : i32, left);
+}
+
+function beside(a: Value, right: Argument): Value {
   const b = typeof right === "object" ? right : constant(a.type, right);
   if (a.type !== b.type) throw new Error(`operands of types ${a.type.text} and ${b.type.text}`);
-  return [a, b];
+  return b;
 }
 
 function qualifiers(access: Access): string {

@@ -1,3 +1,4 @@
+import { Lines } from "./lines.js";
 import { makeValue, POINTERS, typed, type Type, type Value } from "./values.js";
 
 /** A temporary that LLVM turns into SSA values. */
@@ -19,67 +20,83 @@ class Deferred implements Value {
   }
 }
 
+interface Name {
+  readonly name: string;
+  /** Of the line that defines it. */
+  readonly start: string;
+}
+
+function spell(name: string): Name {
+  return { name, start: `\n${name} = ` };
+}
+
+/** Every function uses the same numbers, so each is spelt once. */
+const names: Name[] = [];
+
+function numbered(number: number): Name {
+  while (names.length <= number) names.push(spell(`%${names.length}`));
+  return names[number] as Name;
+}
+
 /** In lines and bookmarks; about 400 machine instructions. */
 const LONGEST_REGION = 1000;
 
 /** The body of one LLVM function: its lines, blocks and structured control flow. */
 export class FunctionText {
-  private readonly entry: string[] = [];
-  private readonly body: string[] = [];
+  private readonly entry = new Lines();
+  private readonly body = new Lines();
   /** Where code goes now. */
   private lines = this.body;
   private readonly invariants = new Map<string, Value>();
   /** The last conversion of each value, in the run of lines that is being written. */
-  private conversions = new Map<Value, Value>();
+  private conversions: Map<Value, Value> | undefined;
   /** The entry block is number 0. */
   private count = 1;
   private isOpen = true;
   private regionStart = 0;
 
   toString(): string {
-    return `${this.entry.join("\n")}\n${this.body.filter((line) => line !== "").join("\n")}`;
+    return this.entry.toString() + this.body.toString();
   }
 
   statement(text: string): void {
-    this.lines.push(text);
+    this.lines.add("\n", text);
   }
 
   value(type: Type, text: string): Value {
-    // LLVM reads numbers much faster than names, but they must rise through the text.
-    const name = this.lines === this.body ? `%${this.count++}` : `%v${this.count++}`;
-    this.lines.push(`${name} = ${text}`);
-    return makeValue(type, name);
+    return makeValue(type, this.define(text));
   }
 
-  /** `source` as a `type`, for a conversion that the two types alone decide. One from just before serves again. */
-  protected converted(source: Value, type: Type, emit: () => Value): Value {
-    const known = this.conversions.get(source);
+  /** The same conversion from just before serves again. */
+  protected converted(operation: "bitcast" | "inttoptr", source: Value, type: Type): Value {
+    const known = this.conversions?.get(source);
     if (known?.type === type) return known;
-    const result = emit();
-    this.conversions.set(source, result);
+    const name = this.define(`${operation} ${typed(source)} to ${type.text}`);
+    const result = makeValue(type, name, operation === "bitcast" ? { origin: source } : undefined);
+    (this.conversions ??= new Map()).set(source, result);
     return result;
   }
 
   /** LLVM's scheduler moves nothing across this. */
   endRegion(): void {
-    this.regionStart = this.lines.push("call void @llvm.amdgcn.sched.barrier(i32 0)");
+    this.statement("call void @llvm.amdgcn.sched.barrier(i32 0)");
+    this.regionStart = this.lines.count;
   }
 
   /** The scheduler's time grows faster than its region, and in a long one it hoists more loads than there are registers. */
   endRegionIfLong(): void {
-    if (this.body.length - this.regionStart > LONGEST_REGION) this.endRegion();
+    if (this.body.count - this.regionStart > LONGEST_REGION) this.endRegion();
   }
 
   /** Marks this place, so that `insertAt` can emit code here later. */
   bookmark(): number {
-    return this.body.push("") - 1;
+    return this.body.bookmark();
   }
 
   insertAt<T>(bookmark: number, emit: () => T): T {
-    const earlier = this.body[bookmark];
-    const lines = earlier ? [earlier] : [];
+    const lines = new Lines();
     const result = this.emitInto(lines, emit);
-    this.body[bookmark] = lines.join("\n");
+    this.body.insert(bookmark, lines.toString());
     return result;
   }
 
@@ -100,8 +117,8 @@ export class FunctionText {
 
   alloca(type: Type, align?: number, initial?: Value): Value {
     const pointer = makeValue(POINTERS.local, `%v${this.count++}`);
-    this.entry.push(`${pointer.text} = alloca ${type.text}${align ? `, align ${align}` : ""}, addrspace(5)`);
-    if (initial) this.entry.push(`store ${typed(initial)}, ${typed(pointer)}`);
+    this.entry.add("\n", `${pointer.text} = alloca ${type.text}${align ? `, align ${align}` : ""}, addrspace(5)`);
+    if (initial) this.entry.add("\n", `store ${typed(initial)}, ${typed(pointer)}`);
     return pointer;
   }
 
@@ -121,14 +138,15 @@ export class FunctionText {
   /** Starts a block. One that is still open falls into it. */
   place(label: string): void {
     this.jump(label);
-    this.regionStart = this.lines.push(`${label}:`);
-    if (this.conversions.size > 0) this.conversions = new Map();
+    this.statement(`${label}:`);
+    this.regionStart = this.lines.count;
+    this.conversions = undefined;
     this.isOpen = true;
   }
 
   /** Ends the block, unless it has ended. */
   terminate(text: string): void {
-    if (this.isOpen) this.lines.push(text);
+    if (this.isOpen) this.statement(text);
     this.isOpen = false;
   }
 
@@ -194,10 +212,17 @@ export class FunctionText {
     this.place(done);
   }
 
-  private emitInto<T>(target: string[], emit: () => T): T {
+  private define(text: string): string {
+    // LLVM reads numbers much faster than names, but they must rise through the text.
+    const { name, start } = this.lines === this.body ? numbered(this.count++) : spell(`%v${this.count++}`);
+    this.lines.add(start, text);
+    return name;
+  }
+
+  private emitInto<T>(target: Lines, emit: () => T): T {
     const { lines, conversions } = this;
     this.lines = target;
-    this.conversions = new Map();
+    this.conversions = undefined;
     const result = emit();
     this.lines = lines;
     this.conversions = conversions;

@@ -1,6 +1,8 @@
 /** An LLVM type. Equal types are the same object. */
 export interface Type {
   readonly text: string;
+  /** With the space that comes before a value. */
+  readonly spaced: string;
   readonly kind: "integer" | "float" | "pointer" | "vector" | "aggregate" | "void";
   readonly bits: number;
   readonly element?: Type;
@@ -30,6 +32,11 @@ const NO_FACTS: Partial<Value> = {};
 /** An integer written in place takes the type of the operand beside it. */
 export type Argument = Value | number | bigint;
 
+export function makeType(text: string, kind: Type["kind"], bits: number, element?: Type, length?: number): Type {
+  // Unlike `+`, `join` gives a string in one piece, which is quicker to copy.
+  return { text: [...text].join(""), spaced: [text, ""].join(" "), kind, bits, element, length };
+}
+
 const types = new Map<string, Type>();
 
 function intern(type: Type): Type {
@@ -40,25 +47,30 @@ function intern(type: Type): Type {
 const integers: Type[] = [];
 
 export function int(bits: number): Type {
-  return (integers[bits] ??= { text: `i${bits}`, kind: "integer", bits });
+  return (integers[bits] ??= makeType(`i${bits}`, "integer", bits));
 }
 
+/** By element, then length. */
+const vectors = new Map<Type, Type[]>();
+
 export function vector(element: Type, length: number): Type {
-  return intern({
-    text: `<${length} x ${element.text}>`,
-    kind: "vector",
-    bits: element.bits * length,
+  let known = vectors.get(element);
+  if (!known) vectors.set(element, (known = []));
+  return (known[length] ??= makeType(
+    `<${length} x ${element.text}>`,
+    "vector",
+    element.bits * length,
     element,
     length,
-  });
+  ));
 }
 
 export function array(element: Type, length: number): Type {
-  return intern({ text: `[${length} x ${element.text}]`, kind: "aggregate", bits: element.bits * length });
+  return intern(makeType(`[${length} x ${element.text}]`, "aggregate", element.bits * length));
 }
 
 export function struct(fields: readonly Type[]): Type {
-  return intern({ text: `{${fields.map((field) => field.text).join(", ")}}`, kind: "aggregate", bits: 0 });
+  return intern(makeType(`{${fields.map((field) => field.text).join(", ")}}`, "aggregate", 0));
 }
 
 /** `scalar` in the shape of `like`: a vector of them if that is a vector. */
@@ -67,19 +79,19 @@ export function shapedLike(like: Type, scalar: Type): Type {
 }
 
 export const [i1, i8, i16, i32, i64, i128] = [int(1), int(8), int(16), int(32), int(64), int(128)];
-export const f16: Type = { text: "half", kind: "float", bits: 16 };
-export const f32: Type = { text: "float", kind: "float", bits: 32 };
-export const f64: Type = { text: "double", kind: "float", bits: 64 };
-export const VOID: Type = { text: "void", kind: "void", bits: 0 };
+export const f16 = makeType("half", "float", 16);
+export const f32 = makeType("float", "float", 32);
+export const f64 = makeType("double", "float", 64);
+export const VOID = makeType("void", "void", 0);
 
 /** AMDGPU's address spaces, by their PTX names. */
 export const POINTERS = {
-  generic: { text: "ptr", kind: "pointer", bits: 64 },
-  global: { text: "ptr addrspace(1)", kind: "pointer", bits: 64 },
-  shared: { text: "ptr addrspace(3)", kind: "pointer", bits: 32 },
-  const: { text: "ptr addrspace(4)", kind: "pointer", bits: 64 },
-  local: { text: "ptr addrspace(5)", kind: "pointer", bits: 32 },
-} as const satisfies Record<string, Type>;
+  generic: makeType("ptr", "pointer", 64),
+  global: makeType("ptr addrspace(1)", "pointer", 64),
+  shared: makeType("ptr addrspace(3)", "pointer", 32),
+  const: makeType("ptr addrspace(4)", "pointer", 64),
+  local: makeType("ptr addrspace(5)", "pointer", 32),
+} as const;
 
 const COMMON_CONSTANTS = 4096;
 /** Most constants are small, and to spell one costs more than to look it up. */
@@ -108,5 +120,5 @@ export const TRUE = constant(i1, 1);
 export const FALSE = constant(i1, 0);
 
 export function typed(value: Value): string {
-  return `${value.type.text} ${value.text}`;
+  return value.type.spaced + value.text;
 }

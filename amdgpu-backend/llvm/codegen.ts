@@ -31,12 +31,12 @@ export class CodeGenerator {
   }
 
   /** The parser needs the layout to place allocas and align accesses, so it is given as text, on the first line. */
-  withDataLayout(ir: string, target: Target): string {
-    return `target datalayout = "${this.machine(target).dataLayout}" ${ir}`;
+  withDataLayout(ir: Uint8Array, target: Target): Uint8Array {
+    return Buffer.concat([Buffer.from(`target datalayout = "${this.machine(target).dataLayout}" `), ir]);
   }
 
   /** Compiles IR that has its data layout. Throws `PtxError` where LLVM reports an error and survives. */
-  compile(ir: string, target: Target): Uint8Array {
+  compile(ir: Uint8Array, target: Target): Uint8Array {
     const context = this.llvm.contextCreate();
     try {
       this.errors = [];
@@ -54,9 +54,8 @@ export class CodeGenerator {
     }
   }
 
-  private parse(context: c.Ref, ir: string): c.Ref {
-    const text = Buffer.from(ir);
-    const buffer = this.llvm.createMemoryBuffer(text, text.length, "batch");
+  private parse(context: c.Ref, ir: Uint8Array): c.Ref {
+    const buffer = this.llvm.createMemoryBuffer(ir, ir.length, "batch");
     const module = this.create((result, message) => this.llvm.parseIr(context, buffer, result, message));
     this.check((message) => this.llvm.verifyModule(module, c.VERIFIER_RETURNS_STATUS, message));
     return module;

@@ -6,7 +6,7 @@ import type { Attempt, CompiledBatch } from "./protocol.js";
 
 type Kernels = readonly WeighedKernel[];
 
-/** Tries some kernels of one module. A lone diagnostic means that the worker died. */
+/** Tries some kernels of one module. A lone diagnostic means that lowering failed as a whole. */
 export type Try = (kernels: Kernels, targets: readonly Target[]) => Promise<readonly Attempt[] | Diagnostic>;
 
 /** For each target, batches that between them account for every kernel: nearly always just one. */

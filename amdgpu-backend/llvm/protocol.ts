@@ -1,7 +1,7 @@
 // What the pool and its workers say to each other.
 import type { Diagnostic } from "../../ptx-frontend/diagnostic.js";
 import type { Image, Problem } from "../../scanner/index.js";
-import type { KernelFailure, LoweredKernel } from "../interface.js";
+import type { KernelFailure, LoweredBatch, LoweredKernel } from "../interface.js";
 import type { Target } from "../targets.js";
 import type { FileRange, Resources } from "./code-object.js";
 
@@ -12,12 +12,20 @@ export interface ModuleLocator {
   readonly parts: readonly { readonly key: string; readonly image: Image }[];
 }
 
-export interface Request {
+export interface LoweringRequest {
   readonly module: ModuleLocator;
   readonly kernels: readonly string[];
   readonly targets: readonly Target[];
+}
+
+/** Bytes pass through the main process without being copied to its heap. */
+export type EncodedBatch = Omit<LoweredBatch, "ir"> & { readonly ir: Uint8Array };
+
+export interface LlvmRequest {
+  readonly batch: EncodedBatch;
+  readonly target: Target;
   /** Where to write the IR before LLVM sees it. */
-  readonly irDirectory?: string;
+  readonly irFile?: string;
 }
 
 export type CompiledKernel = LoweredKernel & Resources;
@@ -34,9 +42,9 @@ export interface CompiledBatch {
 /** A diagnostic in place of a batch means that it failed as a whole, and the guilty kernel is not known. */
 export type Attempt = CompiledBatch | Diagnostic;
 
-export type Reply =
+export type Reply<Answer> =
   | { readonly kind: "ready" }
-  | { readonly kind: "attempts"; readonly attempts: readonly Attempt[] }
+  | { readonly kind: "answer"; readonly answer: Answer | Diagnostic }
   | { readonly kind: "bad-input"; readonly problem: Problem }
   | { readonly kind: "broken"; readonly message: string };
 

@@ -3,8 +3,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import type { Diagnostic } from "../../ptx-frontend/diagnostic.js";
 import { InputError } from "../../scanner/index.js";
-import type { Toolchain } from "../toolchain.js";
-import { type Attempt, BackendError, type Reply, REPORT_IT, type Request } from "./protocol.js";
+import { BackendError, type Reply, REPORT_IT } from "./protocol.js";
 import { removeScratch } from "./scratch.js";
 
 interface Death {
@@ -23,40 +22,52 @@ const MALLOC_TUNING = Object.entries({
   trim_threshold: 256 << 20,
   hugetlb: 1,
 }).map(([name, value]) => `glibc.malloc.${name}=${value}`);
-const V8_TUNING = [
-  // A kernel's tree and IR then die young, which saves a quarter of the time outside LLVM.
-  "--min-semi-space-size=32",
-  "--max-semi-space-size=64",
-  // The other cores have workers of their own.
-  "--single-threaded-gc",
-  "--expose-gc",
-  // Deep inlining takes V8 longer than the code that it makes ever saves.
-  "--max-inlined-bytecode-size-cumulative=200",
-];
 const STDERR_LIMIT = 16 * 1024;
 const LONGEST_TIMER_SECONDS = 2 ** 31 / 1000 - 1;
 const START_SECONDS = 600;
 
-export class WorkerProcess {
+export class WorkerProcess<Request extends object, Answer> {
   private child?: ChildProcess;
   private closed: Promise<void> = Promise.resolve();
   private stderr = "";
   private timedOut = false;
   private stopped = false;
-  private settle?: (event: Reply | Death) => void;
+  private greeting?: Promise<Reply<Answer> | Death>;
+  private lastTurn: Promise<unknown> = Promise.resolve();
+  private settle?: (event: Reply<Answer> | Death) => void;
 
   constructor(
     private readonly program: URL,
-    private readonly toolchain: Toolchain,
+    private readonly v8Flags: readonly string[],
+    private readonly args: readonly string[],
   ) {}
 
-  /** One attempt for each target, or why the worker died. Throws `InputError` and `BackendError`. */
-  async run(request: Request, seconds: number): Promise<readonly Attempt[] | Diagnostic> {
+  /** Starts the process now, so that it is ready when it is needed. */
+  wake(): void {
+    // A `run` awaits the same promise, and throws what it does.
+    this.greeted().catch(() => undefined);
+  }
+
+  /** Waits its turn, and gives the answer or why there is none. Throws `InputError` and `BackendError`. */
+  run(request: Request, seconds: number): Promise<Answer | Diagnostic> {
+    const turn = this.lastTurn.then(() => this.ask(request, seconds));
+    this.lastTurn = turn.catch(() => undefined);
+    return turn;
+  }
+
+  /** Ends the process for good. A `run` in progress rejects. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.child?.kill("SIGKILL");
+    await this.closed;
+  }
+
+  private async ask(request: Request, seconds: number): Promise<Answer | Diagnostic> {
     let event = await this.exchange(request, seconds);
     if (wasKilled(event)) event = await this.exchange(request, seconds);
     switch (event.kind) {
-      case "attempts":
-        return event.attempts;
+      case "answer":
+        return event.answer;
       case "death":
         return diagnose(event);
       case "bad-input":
@@ -68,35 +79,30 @@ export class WorkerProcess {
     }
   }
 
-  /** Ends the process for good. A `run` in progress rejects. */
-  async stop(): Promise<void> {
-    this.stopped = true;
-    this.child?.kill("SIGKILL");
-    await this.closed;
+  private greeted(): Promise<Reply<Answer> | Death> {
+    return (this.greeting ??= this.after(() => this.start(), START_SECONDS));
   }
 
-  private async exchange(request: Request, seconds: number): Promise<Reply | Death> {
-    if (!this.child) {
-      const greeting = await this.after(() => this.start(), START_SECONDS);
-      if (greeting.kind === "death" && !wasKilled(greeting)) {
-        const detail = /^\w*Error.*/m.exec(greeting.stderr)?.[0] ?? greeting.stderr.trim();
-        throw new BackendError(`cannot start a worker (${greeting.cause}) ${detail}`.trim());
-      }
-      if (greeting.kind !== "ready") return greeting;
+  private async exchange(request: Request, seconds: number): Promise<Reply<Answer> | Death> {
+    const greeting = await this.greeted();
+    if (greeting.kind === "death" && !wasKilled(greeting)) {
+      const detail = /^\w*Error.*/m.exec(greeting.stderr)?.[0] ?? greeting.stderr.trim();
+      throw new BackendError(`cannot start a worker (${greeting.cause}) ${detail}`.trim());
     }
+    if (greeting.kind !== "ready") return greeting;
     // If the worker has just died, the send fails and its death is the answer.
     return this.after(() => this.child?.send(request, () => undefined), seconds);
   }
 
   /** Does something to the worker, and waits for its reply or its death. */
-  private async after(act: () => void, seconds: number): Promise<Reply | Death> {
+  private async after(act: () => void, seconds: number): Promise<Reply<Answer> | Death> {
     this.throwIfStopped();
     const expire = (): void => {
       this.timedOut = true;
       this.child?.kill("SIGKILL");
     };
     const timer = setTimeout(expire, Math.min(seconds, LONGEST_TIMER_SECONDS) * 1000);
-    const event = await new Promise<Reply | Death>((resolve) => {
+    const event = await new Promise<Reply<Answer> | Death>((resolve) => {
       this.settle = resolve;
       act();
     }).finally(() => clearTimeout(timer));
@@ -106,8 +112,8 @@ export class WorkerProcess {
 
   private start(): void {
     const tag = randomBytes(6).toString("hex");
-    const child = fork(this.program, [this.toolchain.libLlvm, this.toolchain.lld, tag, String(process.pid)], {
-      execArgv: V8_TUNING,
+    const child = fork(this.program, [tag, ...this.args, String(process.pid)], {
+      execArgv: [...this.v8Flags],
       env: {
         ...process.env,
         // Reading certificates would triple Node's start-up time, and a worker uses no network.
@@ -123,13 +129,13 @@ export class WorkerProcess {
     child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.stderr = (this.stderr + text).slice(-STDERR_LIMIT);
     });
-    child.on("message", (reply: Reply) => {
+    child.on("message", (reply: Reply<Answer>) => {
       if (!this.timedOut) this.settle?.(reply);
     });
     child.on("error", (error) => (this.stderr += error.message));
     this.closed = new Promise((resolve) => {
       child.on("close", (status, signal) => {
-        this.child = undefined;
+        this.child = this.greeting = undefined;
         removeScratch(tag);
         const cause = signal ?? `status ${status ?? 0}`;
         this.settle?.({ kind: "death", cause, stderr: this.stderr, timedOut: this.timedOut });
@@ -143,7 +149,7 @@ export class WorkerProcess {
   }
 }
 
-function wasKilled(event: Reply | Death): boolean {
+function wasKilled(event: Reply<unknown> | Death): boolean {
   return event.kind === "death" && !event.timedOut && FROM_OUTSIDE.includes(event.cause);
 }
 

@@ -71,7 +71,7 @@ function defineKernel(body: Body, setting: Setting): string {
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
   const header = `define protected amdgpu_kernel void @"${storedName(plan)}"(${args.join(", ")})`;
   const lds = plan.isSpilled ? target.sharedBytes : plan.shared.size;
-  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" {\n${frame.ir.toString()}\n}\n`;
+  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" {${frame.ir.toString()}\n}\n`;
 }
 
 function byReference(size: number, align: number, name: string): string {
@@ -92,7 +92,7 @@ function defineCallee(fn: PtxFunction, body: Body, setting: Setting): string {
   const args = argumentsOf(fn).map(typed).join(", ");
   const header = `define internal ${returnType(fn, plan.graph).text} ${functionName(fn)}(${args})`;
   const inlining = plan.graph.shouldInline(fn) ? "alwaysinline" : "noinline";
-  return `${header} ${inlining} ${attributes(plan)} {\n${frame.ir.toString()}\n}\n`;
+  return `${header} ${inlining} ${attributes(plan)} {${frame.ir.toString()}\n}\n`;
 }
 
 function attributes(plan: KernelPlan): string {

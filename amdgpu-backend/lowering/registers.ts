@@ -1,19 +1,22 @@
 import type { Register } from "../../ptx-frontend/index.js";
+import { RegisterMap } from "../../ptx-frontend/register-map.js";
 import type { Builder } from "../ir/builder.js";
 import type { Cell } from "../ir/function-text.js";
 import { constant, int, type Type, type Value } from "../ir/values.js";
 import type { Block } from "./flow-graph.js";
 
+/** A register's writes make a list, from the last one back. */
 interface Write {
   readonly value: Value;
   readonly bookmark: number;
   /** Absent if the write is guarded. */
   readonly block: Block | undefined;
+  readonly earlier: Write | undefined;
 }
 
-interface State {
-  readonly writes: Write[];
-  merged?: { readonly cell: Cell; readonly type: Type };
+interface Merged {
+  readonly cell: Cell;
+  readonly type: Type;
 }
 
 /**
@@ -21,44 +24,41 @@ interface State {
  * cannot settle gets a cell, from which LLVM builds the phis.
  */
 export class Registers {
-  private readonly states = new Map<Register, State>();
+  private readonly lastWrites = new RegisterMap<Write>();
+  private readonly merged = new Map<Register, Merged>();
 
   constructor(private readonly ir: Builder) {}
 
   /** Returns a value of the register's width, preferably of `type`. */
   read(register: Register, block: Block, type: Type): Value {
-    const state = this.stateOf(register);
-    const last = state.writes.at(-1);
+    const last = this.lastWrites.get(register);
     if (last?.block && (last.block === block || (register.writes === 1 && last.block.dominates(block))))
       return last.value;
-    if (!state.merged) {
-      const held = type.bits === register.type.bits ? type : int(register.type.bits);
-      // An unset register is unspecified in PTX, but LLVM may delete code that depends on undef.
-      state.merged = { cell: this.ir.cell(held, constant(held, 0)), type: held };
-    }
-    return state.merged.cell.get();
+    return (this.merged.get(register) ?? this.merge(register, type)).cell.get();
   }
 
   write(register: Register, block: Block | undefined, value: Value): void {
-    const { writes } = this.stateOf(register);
+    const last = this.lastWrites.get(register);
     // Nothing can see the earlier write in the cell, and to store it would force its value to be computed.
-    if (block && writes.at(-1)?.block === block) writes.pop();
-    writes.push({ value, block, bookmark: this.ir.bookmark() });
+    const earlier = block && last?.block === block ? last.earlier : last;
+    this.lastWrites.set(register, { value, bookmark: this.ir.bookmark(), block, earlier });
   }
 
   /** Stores each write of the registers that turned out to need a cell. */
   finish(): void {
-    for (const { writes, merged } of this.states.values()) {
-      if (!merged) continue;
-      for (const { value, bookmark } of writes) {
-        this.ir.insertAt(bookmark, () => merged.cell.set(this.ir.bitcast(value, merged.type)));
+    for (const [register, { cell, type }] of this.merged) {
+      for (let write = this.lastWrites.get(register); write; write = write.earlier) {
+        const { value, bookmark } = write;
+        this.ir.insertAt(bookmark, () => cell.set(this.ir.bitcast(value, type)));
       }
     }
   }
 
-  private stateOf(register: Register): State {
-    let state = this.states.get(register);
-    if (!state) this.states.set(register, (state = { writes: [] }));
-    return state;
+  private merge(register: Register, wanted: Type): Merged {
+    const type = wanted.bits === register.type.bits ? wanted : int(register.type.bits);
+    // An unset register is unspecified in PTX, but LLVM may delete code that depends on undef.
+    const merged = { cell: this.ir.cell(type, constant(type, 0)), type };
+    this.merged.set(register, merged);
+    return merged;
   }
 }

@@ -33,7 +33,7 @@ export function routine<const Params extends readonly Type[]>(
     const returned = emit(ir, args as Arguments<Params>, environment);
     ir.terminate(result === VOID ? "ret void" : `ret ${typed(returned as Value)}`);
     const header = `define internal ${result.text} ${symbol}(${args.map(typed).join(", ")})`;
-    environment.definitions.add(`${header} ${ATTRIBUTES} {\n${ir.toString()}\n}\n`);
+    environment.definitions.add(`${header} ${ATTRIBUTES} {${ir.toString()}\n}\n`);
     needs.set(ir.target.name + symbol, environment);
     return environment;
   };

@@ -1,5 +1,5 @@
 import type { Modifiers } from "../../ptx-frontend/forms.js";
-import { elementsOf, SINK } from "../../ptx-frontend/ast.js";
+import { elementsOf, isRead, SINK } from "../../ptx-frontend/ast.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import { typeNamed, type PtxType } from "../../ptx-frontend/types.js";
 import type { Builder } from "../ir/builder.js";
@@ -7,6 +7,7 @@ import type { Value } from "../ir/values.js";
 import { sharedPointer } from "./addresses.js";
 import type { Frame } from "./frame.js";
 import type { Lowering } from "./rules.js";
+import { irType } from "./value-types.js";
 
 /** One instruction, as its rule sees it. Sources are numbered from 0 as in the form, and read when asked for. */
 export class Site {
@@ -65,6 +66,15 @@ export class Site {
     return this.frame.value(this.operand(index), this.sourceType(index));
   }
 
+  /** The same bits in any type, for a rule that only moves them. */
+  asHeld(index: number): Value {
+    const { frame } = this;
+    const operand = this.operand(index);
+    const type = irType(this.sourceType(index));
+    const isWhole = operand.kind === "register" && operand.type.bits === type.bits;
+    return isWhole ? frame.registers.read(operand, frame.block, type) : this.value(index);
+  }
+
   /** The elements of a vector, or the coordinates in an image's address. */
   values(index: number): Value[] {
     const operand = this.operand(index);
@@ -88,8 +98,7 @@ export class Site {
 
   /** Whether a destination is a register that something reads, and so worth computing. */
   needs(index: number): boolean {
-    const operand = this.instruction.destinations[index] ?? SINK;
-    return operand.kind !== "sink" && (operand.kind !== "register" || operand.reads > 0);
+    return isRead(this.instruction.destinations[index] ?? SINK);
   }
 
   refuse(detail?: string): never {
@@ -102,12 +111,14 @@ export class Site {
     let next = 0;
     for (let index = 0, destination; (destination = destinations[index]); index++) {
       const signed = mnemonic.destinations[index]?.type?.kind === "signed";
-      for (const element of elementsOf(destination)) {
-        const result = results[next++];
-        if (result) this.frame.write(element, result, signed);
-        else if (this.needs(index)) throw new Error(`the rule of ${mnemonic.text} gave too few results`);
-      }
+      if (destination.kind !== "vector") this.writeResult(index, destination, results[next++], signed);
+      else for (const element of destination.elements) this.writeResult(index, element, results[next++], signed);
     }
+  }
+
+  private writeResult(index: number, to: Operand, result: Value | undefined, signed: boolean): void {
+    if (result) this.frame.write(to, result, signed);
+    else if (this.needs(index)) throw new Error(`the rule of ${this.instruction.mnemonic.text} gave too few results`);
   }
 
   private sourceType(index: number): PtxType {

@@ -1,6 +1,7 @@
 // Where values come from.
 import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Call, Instruction, Operand, Register, Variable } from "../../ptx-frontend/index.js";
+import { RegisterMap } from "../../ptx-frontend/register-map.js";
 import type { Block } from "../lowering/flow-graph.js";
 import { isParameterCopy } from "./forms.js";
 import { groupBy } from "./grouping.js";
@@ -72,7 +73,8 @@ export function copiedBy(step: Definition["step"]): Operand | undefined {
 
 export class Definitions {
   /** Most places have just one. */
-  private readonly byPlace = new Map<Place, Definition | Definition[]>();
+  private readonly byRegister = new RegisterMap<Definition | Definition[]>();
+  private readonly byVariable = new Map<Variable, Definition[]>();
   private readonly atEntries = new Map<Place, Map<Block, readonly Definition[]>>();
 
   constructor(blocks: Iterable<Block>) {
@@ -85,7 +87,7 @@ export class Definitions {
   }
 
   of(place: Place): readonly Definition[] {
-    const known = this.byPlace.get(place) ?? [];
+    const known = (place.kind === "register" ? this.byRegister.get(place) : this.byVariable.get(place)) ?? [];
     return Array.isArray(known) ? known : [known];
   }
 
@@ -156,9 +158,10 @@ export class Definitions {
   }
 
   private addTo(place: Place, definition: Definition): void {
-    const known = place.kind === "register" && place.writes === 1 ? undefined : this.byPlace.get(place);
+    const known = place.kind === "register" ? this.byRegister.get(place) : this.byVariable.get(place);
     if (Array.isArray(known)) known.push(definition);
-    else this.byPlace.set(place, known ? [known, definition] : definition);
+    else if (place.kind === "variable") this.byVariable.set(place, [definition]);
+    else this.byRegister.set(place, known && place.writes !== 1 ? [known, definition] : definition);
   }
 }
 

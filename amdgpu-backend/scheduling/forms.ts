@@ -1,4 +1,5 @@
 // What scheduled code needs that PTX cannot say. The parser knows none of it.
+import { scalarRegister } from "../../ptx-frontend/declarations.js";
 import { form } from "../../ptx-frontend/forms.js";
 import type { Call, Register, Statement } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
@@ -13,7 +14,7 @@ export const PRIVATE_FORMS = {
 };
 
 /** A callee that returns its argument, so that a call to it copies a parameter of any shape. */
-export const IDENTITY: Register = { kind: "register", name: "identity", type: typeNamed("b64"), writes: 0, reads: 0 };
+export const IDENTITY: Register = scalarRegister("identity", typeNamed("b64"));
 
 export function isParameterCopy(statement: Statement): boolean {
   return (statement as Partial<Call>).callee === IDENTITY;

@@ -1,4 +1,5 @@
 import { checkOperands } from "../../ptx-frontend/check.js";
+import { scalarRegister } from "../../ptx-frontend/declarations.js";
 import { matchForm } from "../../ptx-frontend/forms.js";
 import type { Instruction, Label, Operand, Register, Statement } from "../../ptx-frontend/index.js";
 import { findMnemonics } from "../../ptx-frontend/instruction-set.js";
@@ -10,7 +11,7 @@ const MANY = 1 << 29;
 
 /** Its counts promise lowering nothing, so it may be written and read anywhere. */
 export function newRegister(type: string): Register {
-  return { kind: "register", name: "scheduler", type: typeNamed(type), writes: MANY, reads: MANY };
+  return scalarRegister("scheduler", typeNamed(type), 0, MANY);
 }
 
 export function newLabel(): Label {
@@ -43,7 +44,15 @@ export class Listing {
     for (const mnemonic of [...findMnemonics(text), ...own.flatMap((form) => matchForm(form, text) ?? [])]) {
       const checked = checkOperands(mnemonic, written, undefined);
       if (typeof checked === "string") continue;
-      const instruction = { kind: "instruction", at: this.at, guard: undefined, mnemonic, ...checked } as const;
+      const { destinations, sources } = checked;
+      const instruction = {
+        kind: "instruction",
+        at: this.at,
+        guard: undefined,
+        mnemonic,
+        destinations,
+        sources,
+      } as const;
       this.statements.push(instruction);
       return instruction;
     }

@@ -1,4 +1,4 @@
-// A real worker whose lowering is handwritten IR. A kernel's name says how it treats LLVM.
+// A lowering worker that gives handwritten IR. A kernel's name says how it treats LLVM.
 import { appendFileSync } from "node:fs";
 import { serve } from "../../dist/amdgpu-backend/llvm/serve.js";
 
@@ -30,7 +30,7 @@ declare void @nowhere()
 
 const kindOf = (name) => name.replace(/\d+$/, "");
 
-serve(({ module, kernels, targets }) => {
+serve(() => ({ module, kernels, targets }) => {
   appendFileSync(module.image.file, `${JSON.stringify({ pid: process.pid, kernels })}\n`);
   if (kernels.includes("hang")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   if (kernels.includes("killed")) process.kill(process.pid, "SIGKILL");
@@ -39,7 +39,7 @@ serve(({ module, kernels, targets }) => {
   const define = (name) =>
     `define amdgpu_kernel void @${name}(ptr addrspace(1) %out) {\n${BODIES[kindOf(name)]}\nret void\n}\n`;
   return targets.map(() => ({
-    ir: PRELUDE + lowered.map(define).join(""),
+    ir: Buffer.from(PRELUDE + lowered.map(define).join("")),
     kernels: lowered.map((name) => ({ name, shared: 0, maxThreads: 1024 })),
     failures: kernels.includes("refused") ? [{ kernel: "refused", diagnostic: { code: "refused", message: "" } }] : [],
   }));

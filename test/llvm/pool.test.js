@@ -4,8 +4,9 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { runPool } from "../../dist/amdgpu-backend/llvm/pool.js";
 import { BackendError } from "../../dist/amdgpu-backend/llvm/protocol.js";
+import { loweringWorker } from "../../dist/amdgpu-backend/llvm/workers.js";
 import { findTarget } from "../../dist/amdgpu-backend/targets.js";
-import { isRunning, rejection, until } from "../support/processes.js";
+import { isRunning, rejection, until, workersOf } from "../support/processes.js";
 import { scratchFile } from "../support/scratch.js";
 import { findToolchain, llvmTool } from "../support/tools.js";
 
@@ -19,12 +20,16 @@ const codesOf = (batch) =>
 /** `results[job][target]` is that job's one batch. */
 async function compileAll(jobs, { targets = ["gfx1100"], log = scratchFile(""), ...options } = {}) {
   const results = [];
-  await runPool(jobs, { toolchain, program, workers: 1, ...options }, async (job, compile) => {
-    const kernels = job.map((name) => ({ name, weight: 1 }));
-    const batches = await compile({ key: "0", image: { file: log } }, kernels, targets.map(findTarget));
-    for (const each of batches) assert.is(each.length, 1);
-    results[jobs.indexOf(job)] = batches.flat();
-  });
+  await runPool(
+    jobs,
+    { toolchain, lowerer: () => loweringWorker(program), workers: 1, ...options },
+    async (job, compile) => {
+      const kernels = job.map((name) => ({ name, weight: 1 }));
+      const batches = await compile({ key: "0", image: { file: log } }, kernels, targets.map(findTarget));
+      for (const each of batches) assert.is(each.length, 1);
+      results[jobs.indexOf(job)] = batches.flat();
+    },
+  );
   return { results, requests: requestsIn(log) };
 }
 
@@ -80,6 +85,13 @@ test("a worker that hangs is replaced", async () => {
   assert.not.ok(requests.some(({ pid }) => isRunning(pid)));
 });
 
+test("jobs that share a lowerer keep their own answers, and the wait for a hung one costs them no time", async () => {
+  const { results, requests } = await compileAll([["hang"], ["good1"], ["good2"]], { workers: 3, timeout: 3 });
+  assert.equal(codesOf(results[0][0]), { hang: "compiler-timeout" });
+  assert.equal([namesOf(results[1][0]), namesOf(results[2][0])], [["good1"], ["good2"]]);
+  assert.is(requests[1].pid, requests[2].pid);
+});
+
 test("a worker killed from outside gets one more try", async () => {
   const { results, requests } = await compileAll([["killed"], ["good"]]);
   assert.equal(
@@ -93,13 +105,15 @@ test("a worker killed from outside gets one more try", async () => {
 test("workers run at once, and an abort ends them all", async () => {
   const log = scratchFile("");
   const abort = new AbortController();
-  const run = compileAll([["hang"], ["hang"], ["good"]], { workers: 2, log, signal: abort.signal });
+  const jobs = [["hang"], ["hang"], ["good"], ["good"], ["good"]];
+  const run = compileAll(jobs, { workers: 5, log, signal: abort.signal });
   await until(() => requestsIn(log).length === 2);
+  assert.is(workersOf(process.pid).length, 7);
   abort.abort();
   const { results, requests } = await run;
   assert.equal(results, []);
   assert.is(new Set(requests.map(({ pid }) => pid)).size, 2);
-  assert.not.ok(requests.some(({ pid }) => isRunning(pid)));
+  assert.equal(workersOf(process.pid), []);
 });
 
 test("a broken toolchain is the machine's fault, and no kernel's", async () => {
@@ -115,7 +129,9 @@ test("a worker that is busy dies with its parent", async () => {
   const log = scratchFile("");
   const script = `
     import { runPool } from "${new URL("../../dist/amdgpu-backend/llvm/pool.js", import.meta.url)}";
-    const options = { toolchain: ${JSON.stringify(toolchain)}, workers: 1, program: new URL("${program}") };
+    import { loweringWorker } from "${new URL("../../dist/amdgpu-backend/llvm/workers.js", import.meta.url)}";
+    const lowerer = () => loweringWorker(new URL("${program}"));
+    const options = { toolchain: ${JSON.stringify(toolchain)}, workers: 1, lowerer };
     const module = { image: { file: ${JSON.stringify(log)} } };
     await runPool([0], options, (_, compile) => compile(module, [{ name: "hang", weight: 1 }], [{}]));`;
   const parent = spawn(process.execPath, ["--input-type=module", "-e", script], { stdio: "inherit" });

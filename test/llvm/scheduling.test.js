@@ -12,7 +12,7 @@ test("small kernels share a batch, and a large one is alone", () => {
   assert.equal(cutIntoBatches(kernelsOf({ a: 0.5, B: 3, c: 0.5, d: 0.25, E: 1 })).map(names), ["ac", "B", "d", "E"]);
 });
 
-test("heavier classes go first, and a class goes module by module", () => {
+test("heavier classes go first, and a class goes module by module, each heaviest first", () => {
   const module = (key, shares) => ({
     found: { key },
     manifest: { kernels: kernelsOf(shares) },
@@ -20,7 +20,7 @@ test("heavier classes go first, and a class goes module by module", () => {
   });
   const modules = [module("1", { a: 0.6, b: 2, c: 1.1 }), module("2", { d: 1.9, e: 3, f: 9 })];
   const order = jobsFor(batchesOf(modules), false).map(({ kernels }) => names(kernels));
-  assert.is(order.join(""), "fbeacd");
+  assert.is(order.join(""), "fbecad");
 });
 
 test("the tightest CPU quota counts, under either version of control groups", () => {

@@ -1,6 +1,7 @@
 // Finds the accumulators that a loop only passes from product to product. They can stay in tiles until it ends.
 import type { Instruction, Operand, Register } from "../../../ptx-frontend/index.js";
 import { forEachMention } from "../../../ptx-frontend/mentions.js";
+import { RegisterMap } from "../../../ptx-frontend/register-map.js";
 import { innermostLoop, type Loop } from "../../lowering/loops.js";
 import { at } from "./fragments.js";
 import { asCopy, sumsOf } from "./operands.js";
@@ -28,8 +29,8 @@ export function findCarried(loop: Loop, mayCarry: (instruction: Instruction) => 
     trail.products.length > 0 && end === trail.start && trail.places.size === 1 ? trail : [],
   );
   if (trails.length === 0) return [];
-  const mentions = new Map<Register, number>();
-  const count = (register: Register): unknown => mentions.set(register, (mentions.get(register) ?? 0) + 1);
+  const mentions = new RegisterMap<number>();
+  const count = (register: Register): void => mentions.set(register, (mentions.get(register) ?? 0) + 1);
   for (const { statements } of loop.blocks) for (const statement of statements) forEachMention(statement, count);
   // Nothing else in the loop touches the trail, and nothing outside looks at a value on the way.
   const isPrivate = ({ written, results }: Trail): boolean =>

@@ -1,0 +1,57 @@
+/** Pieces are joined while they are still in the processor's cache, and into strings small enough to die young. */
+const PIECES_IN_A_CHUNK = 512;
+
+/** Text that grows line by line, into which lines can be put later. Each line starts with its line feed. */
+export class Lines {
+  /** Of lines and bookmarks. */
+  count = 0;
+  private readonly chunks: string[] = [];
+  private pieces: string[] = [];
+  private length = 0;
+  /** By bookmark. */
+  private readonly offsets: number[] = [];
+  private readonly inserted: string[] = [];
+
+  /** `start` begins with the line feed. */
+  add(start: string, rest: string): void {
+    this.count++;
+    this.length += start.length + rest.length;
+    if (this.pieces.push(start, rest) >= PIECES_IN_A_CHUNK) this.closeChunk();
+  }
+
+  bookmark(): number {
+    this.count++;
+    this.inserted.push("");
+    return this.offsets.push(this.length) - 1;
+  }
+
+  /** After anything else that was put there. */
+  insert(bookmark: number, text: string): void {
+    this.inserted[bookmark] = (this.inserted[bookmark] ?? "") + text;
+  }
+
+  toString(): string {
+    const { offsets, inserted } = this;
+    this.closeChunk();
+    let text = "";
+    let next = 0;
+    let start = 0;
+    for (const chunk of this.chunks) {
+      let taken = 0;
+      for (let at; next < offsets.length && (at = (offsets[next] ?? 0) - start) <= chunk.length; next++) {
+        const insertion = inserted[next];
+        if (!insertion) continue;
+        text += chunk.slice(taken, at) + insertion;
+        taken = at;
+      }
+      text += chunk.slice(taken);
+      start += chunk.length;
+    }
+    return text;
+  }
+
+  private closeChunk(): void {
+    this.chunks.push(this.pieces.join(""));
+    this.pieces = [];
+  }
+}

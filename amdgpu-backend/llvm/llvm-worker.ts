@@ -1,0 +1,41 @@
+// The program that turns LLVM IR into code objects.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { readCodeObject } from "./code-object.js";
+import { CodeGenerator } from "./codegen.js";
+import { link } from "./link.js";
+import { BackendError, type CompiledBatch, type LlvmRequest } from "./protocol.js";
+import { serve } from "./serve.js";
+
+serve(([tag = "", libLlvm = "", lld = ""]) => {
+  const generator = load(libLlvm);
+  return ({ batch, target, irFile }: LlvmRequest): CompiledBatch => {
+    const ir = generator.withDataLayout(batch.ir, target);
+    if (irFile !== undefined) keepIr(irFile, ir);
+    const object = link(lld, generator.compile(ir, target), tag);
+    const { resources, environment } = readCodeObject(object);
+    const kernels = batch.kernels.map((kernel) => {
+      const used = resources.get(kernel.name);
+      if (!used) throw new Error("the code object lacks the kernel");
+      return { ...kernel, ...used };
+    });
+    return { object, environment, kernels, failures: batch.failures };
+  };
+});
+
+function load(libLlvm: string): CodeGenerator {
+  try {
+    return new CodeGenerator(libLlvm);
+  } catch (error) {
+    throw new BackendError(`cannot load ${libLlvm}: ${(error as Error).message}`);
+  }
+}
+
+function keepIr(file: string, ir: Uint8Array): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, ir);
+  } catch (error) {
+    throw new BackendError(`cannot write IR to ${dirname(file)}: ${(error as Error).message}`);
+  }
+}
