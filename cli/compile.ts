@@ -1,11 +1,13 @@
 // Runs the jobs on the worker pool, and stores each result as it arrives.
 import { defaultJobs } from "../amdgpu-backend/llvm/capacity.js";
+import type { Recall } from "../amdgpu-backend/llvm/crew.js";
 import { type Compile, runPool } from "../amdgpu-backend/llvm/pool.js";
 import { type CompiledBatch, isTransient, type ModuleLocator } from "../amdgpu-backend/llvm/protocol.js";
 import { type LoweringWorker, loweringWorker } from "../amdgpu-backend/llvm/workers.js";
 import { findToolchain } from "../amdgpu-backend/toolchain.js";
 import { InputError } from "../scanner/index.js";
 import { verdictsOf } from "../store/coverage.js";
+import { EarlierObjects } from "../store/earlier-objects.js";
 import type { PrecompileOptions } from "./options.js";
 import type { Shelf } from "./placement.js";
 import type { Job } from "./plan.js";
@@ -28,10 +30,11 @@ export async function compileJobs(
     lowerer: (index: number) => (index === 0 ? firstLowerer : loweringWorker()),
   };
   const finished = progressOf(jobs, options);
+  const earlier = new Map<string, EarlierObjects>();
   const unreadable = new Set<string>();
   await runPool(jobs, pool, async (job, compile) => {
     try {
-      await runJob(job, compile);
+      await runJob(job, compile, options.emitLlvm === undefined ? recallFor(job, earlier) : undefined);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       if (!unreadable.has(error.problem.file)) problems.push(error.problem);
@@ -41,10 +44,24 @@ export async function compileJobs(
   });
 }
 
-async function runJob(job: Job, compile: Compile): Promise<void> {
+/** Looks in the stores that the job writes to. `earlier` keeps what has been listed of each. */
+function recallFor({ shelves }: Job, earlier: Map<string, EarlierObjects>): Recall {
+  return (batch, target, irSha256) => {
+    for (const { store } of shelves.filter((shelf) => shelf.target === target)) {
+      const id = `${target.name} ${store.path}`;
+      const objects = earlier.get(id) ?? new EarlierObjects(store, target.name);
+      earlier.set(id, objects);
+      const object = objects.find(batch, irSha256);
+      if (object) return object;
+    }
+    return undefined;
+  };
+}
+
+async function runJob(job: Job, compile: Compile, recall: Recall | undefined): Promise<void> {
   const module = locatorOf(job.module.found);
   if (job.suspects.length > 0 && (await allFailAgain(job, module, compile))) return;
-  const results = await compile(module, job.kernels, job.targets);
+  const results = await compile(module, job.kernels, job.targets, recall);
   for (const shelf of job.shelves) {
     for (const batch of results[job.targets.indexOf(shelf.target)] ?? []) shelve(shelf, module.key, batch);
   }

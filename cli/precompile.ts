@@ -41,10 +41,10 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
   const budget = new AbortController();
   const timer = timeBudget === undefined ? undefined : setTimeout(() => budget.abort(), timeBudget * 1000);
   const run = { ...options, signal: AbortSignal.any([budget.signal, options.signal ?? []].flat()) };
-  const lowerer = loweringWorker();
+  const lowerer = loweringWorker(options.jobs === 1);
   try {
     // A new module nearly always has kernels to compile, so a worker starts while this process outlines it.
-    const survey = await surveyStores(paths, true, run, () => lowerer.wake());
+    const survey = await surveyStores(paths, true, run, () => void lowerer.wake());
     const jobs = jobsFor(survey.batches, options.emitLlvm !== undefined);
     // A short budget might never finish the heaviest batch, and then no run would get any further.
     if (timeBudget !== undefined) jobs.reverse();

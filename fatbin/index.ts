@@ -2,8 +2,8 @@
 // throws the scanner's InputError for bad input.
 import { createHash } from "node:crypto";
 import { Elf } from "../scanner/elf.js";
-import { type Image, InputError } from "../scanner/index.js";
-import { damagedFatbin, orFault, toProblem } from "../scanner/problem.js";
+import type { Image } from "../scanner/index.js";
+import { damagedFatbin, InputError, orFault, toProblem } from "../scanner/problem.js";
 import { targetOf } from "../scanner/ptx-text.js";
 import { changedFile, openFile, Region } from "../scanner/region.js";
 import { readStored, unpack } from "./decompress.js";

@@ -1,7 +1,8 @@
 // Expands PATH arguments into regular files: in the order given, and by name within a directory or pattern.
 import { type BigIntStats, type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import fastGlob from "fast-glob";
+import type FastGlob from "fast-glob";
 import type { FindOptions, FoundFiles, InputFile, Problem } from "./interface.js";
 import { isSystemError, toProblem } from "./problem.js";
 import { notRegularFile } from "./region.js";
@@ -46,7 +47,7 @@ class Finder {
 
   /** Each match is taken as if the shell had expanded the pattern. */
   private addPattern(pattern: string): void {
-    const isPattern = pattern !== "" && fastGlob.isDynamicPattern(pattern.replaceAll(sep, "/"));
+    const isPattern = pattern !== "" && fastGlob().isDynamicPattern(pattern.replaceAll(sep, "/"));
     const matches = isPattern ? this.match(pattern) : [];
     for (const path of matches) this.addEntry(path);
     if (matches.length > 0) return;
@@ -62,7 +63,7 @@ class Finder {
     const [base, rest] = splitAtExistingDirectory(pattern);
     const list = (directory: string): Dirent[] =>
       isLoop(directory) ? [] : this.list(join(base, relative(base, directory)));
-    return fastGlob
+    return fastGlob()
       .sync(rest, {
         cwd: base,
         dot: true,
@@ -72,7 +73,7 @@ class Finder {
         followSymbolicLinks: this.followLinks,
         suppressErrors: true,
         ignore: [`**/${STORE_NAME}/**`],
-        fs: { readdirSync: list as unknown as fastGlob.FileSystemAdapter["readdirSync"] },
+        fs: { readdirSync: list as unknown as FastGlob.FileSystemAdapter["readdirSync"] },
       })
       .filter((entry) => !entry.dirent.isSymbolicLink())
       .map((entry) => join(base, entry.path))
@@ -166,4 +167,9 @@ function realPathOf(path: string): string {
     if (existsSync(path)) return resolve(path);
     throw error;
   }
+}
+
+/** It is a sixth of the command's start-up, and few runs have a pattern. */
+function fastGlob(): typeof FastGlob {
+  return createRequire(import.meta.url)("fast-glob") as typeof FastGlob;
 }

@@ -56,16 +56,24 @@ export class Directory {
   }
 
   /** Undefined for anything but a regular file. */
-  read(name: string): Buffer | undefined {
+  read(name: string, accepts: (stats: fs.Stats) => boolean = () => true): Buffer | undefined {
     if (IS_WINDOWS && !this.stat(name)?.isFile()) return undefined;
     const descriptor = unlessAbsent(() => fs.openSync(join(this.path, name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
     if (descriptor === undefined) return undefined;
     try {
       const stats = fs.fstatSync(descriptor);
-      return stats.isFile() && stats.size < 2 ** 31 ? fs.readFileSync(descriptor) : undefined;
+      return stats.isFile() && stats.size < 2 ** 31 && accepts(stats) ? fs.readFileSync(descriptor) : undefined;
     } finally {
       fs.closeSync(descriptor);
     }
+  }
+
+  /** Undefined too for a file that another ordinary user could have written. */
+  readTrusted(name: string): Buffer | undefined {
+    const { S_IWGRP, S_IWOTH } = fs.constants;
+    const isOurs = ({ uid, mode }: fs.Stats): boolean =>
+      (uid === 0 || uid === process.geteuid?.()) && (mode & (S_IWGRP | S_IWOTH)) === 0;
+    return this.read(name, (stats) => IS_WINDOWS || isOurs(stats));
   }
 
   /** Readers see the old file or the new one. Nothing is synced: checksums catch what a power cut loses. */

@@ -1,5 +1,5 @@
 // A part's name and index: what became of one batch of kernels on one target.
-import type { KernelFailure } from "../amdgpu-backend/interface.js";
+import type { KernelFailure, LoweredBatch } from "../amdgpu-backend/interface.js";
 import type { CompiledBatch, CompiledKernel } from "../amdgpu-backend/llvm/protocol.js";
 import {
   decodeRecords,
@@ -15,23 +15,29 @@ import {
 export interface Index {
   readonly compiler: string;
   readonly objectSha256?: string;
+  readonly irSha256?: string;
   readonly kernels: readonly CompiledKernel[];
   readonly failures: readonly KernelFailure[];
 }
 
+export type Contents = Pick<LoweredBatch, "kernels" | "failures">;
+
 export const INDEX_SUFFIX = ".index";
 export const OBJECT_SUFFIX = ".hsaco";
 
-export function partName(compiler: string, { kernels, failures }: CompiledBatch): string {
+export function partName(compiler: string, { kernels, failures }: Contents): string {
   const names = [...kernels.map(({ name }) => name), ...failures.map(({ kernel }) => kernel)];
   return sha256([compiler, ...names.sort()].join("\n")).slice(0, 16);
 }
 
-export function encodeIndex(compiler: string, { object, environment, kernels, failures }: CompiledBatch): Buffer {
+export function encodeIndex(
+  compiler: string,
+  { object, irSha256, environment, kernels, failures }: CompiledBatch,
+): Buffer {
   const records: NewRecord[] = [];
   if (object) {
     const range = environment && `${environment.offset}:${environment.size}`;
-    records.push(["object", { size: object.length, sha256: sha256(object), environment: range }]);
+    records.push(["object", { size: object.length, sha256: sha256(object), environment: range, ir: irSha256 }]);
   }
   for (const kernel of kernels) records.push(["kernel", kernelFields(kernel)]);
   for (const { name, warning } of kernels)
@@ -47,6 +53,7 @@ export function decodeIndex(bytes: Buffer): Index | undefined {
   return {
     compiler: file.compiler,
     objectSha256: file.all("object")[0]?.sha256,
+    irSha256: file.all("object")[0]?.ir,
     kernels: file.all("kernel").map((fields) => ({ ...readKernel(fields), ...warnings.get(fields.name) })),
     failures: file
       .all("failure")

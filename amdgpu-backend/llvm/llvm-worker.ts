@@ -9,10 +9,10 @@ import { serve } from "./serve.js";
 
 serve(([tag = "", libLlvm = "", lld = ""]) => {
   const generator = load(libLlvm);
-  return ({ batch, target, irFile }: LlvmRequest): CompiledBatch => {
+  return ({ batch, target, irFile, known }: LlvmRequest): CompiledBatch => {
     const ir = generator.withDataLayout(batch.ir, target);
     if (irFile !== undefined) keepIr(irFile, ir);
-    const object = link(lld, generator.compile(ir, target), tag);
+    const object = known ?? link(lld, generator.compile(ir, target), tag);
     const { resources, environment } = readCodeObject(object);
     const kernels = batch.kernels.map((kernel) => {
       const used = resources.get(kernel.name);

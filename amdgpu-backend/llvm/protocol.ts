@@ -26,6 +26,8 @@ export interface LlvmRequest {
   readonly target: Target;
   /** Where to write the IR before LLVM sees it. */
   readonly irFile?: string;
+  /** The code object, if it need only be described. */
+  readonly known?: Uint8Array;
 }
 
 export type CompiledKernel = LoweredKernel & Resources;
@@ -34,6 +36,8 @@ export type CompiledKernel = LoweredKernel & Resources;
 export interface CompiledBatch {
   /** Absent if every kernel failed. */
   readonly object?: Uint8Array;
+  /** Of the IR that the object was made from. */
+  readonly irSha256?: string;
   readonly environment?: FileRange;
   readonly kernels: readonly CompiledKernel[];
   readonly failures: readonly KernelFailure[];

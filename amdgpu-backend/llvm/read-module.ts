@@ -1,6 +1,6 @@
 import { describeImage, readPtx } from "../../fatbin/index.js";
 import { linkModules, type Module, parseModule, type Program } from "../../ptx-frontend/index.js";
-import { InputError } from "../../scanner/index.js";
+import { InputError } from "../../scanner/problem.js";
 import type { ModuleLocator } from "./protocol.js";
 
 /** Each part's text. Checking the key again keeps code from being stored under the key of an earlier build. */

@@ -2,7 +2,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import type { Diagnostic } from "../../ptx-frontend/diagnostic.js";
-import { InputError } from "../../scanner/index.js";
+import { InputError } from "../../scanner/problem.js";
 import { BackendError, type Reply, REPORT_IT } from "./protocol.js";
 import { removeScratch } from "./scratch.js";
 
@@ -33,7 +33,6 @@ export class WorkerProcess<Request extends object, Answer> {
   private timedOut = false;
   private stopped = false;
   private greeting?: Promise<Reply<Answer> | Death>;
-  private lastTurn: Promise<unknown> = Promise.resolve();
   private settle?: (event: Reply<Answer> | Death) => void;
 
   constructor(
@@ -43,16 +42,9 @@ export class WorkerProcess<Request extends object, Answer> {
   ) {}
 
   /** Starts the process now, so that it is ready when it is needed. */
-  wake(): void {
+  async wake(): Promise<void> {
     // A `run` awaits the same promise, and throws what it does.
-    this.greeted().catch(() => undefined);
-  }
-
-  /** Waits its turn, and gives the answer or why there is none. Throws `InputError` and `BackendError`. */
-  run(request: Request, seconds: number): Promise<Answer | Diagnostic> {
-    const turn = this.lastTurn.then(() => this.ask(request, seconds));
-    this.lastTurn = turn.catch(() => undefined);
-    return turn;
+    await this.greeted().catch(() => undefined);
   }
 
   /** Ends the process for good. A `run` in progress rejects. */
@@ -62,7 +54,8 @@ export class WorkerProcess<Request extends object, Answer> {
     await this.closed;
   }
 
-  private async ask(request: Request, seconds: number): Promise<Answer | Diagnostic> {
+  /** The answer, or why there is none. Throws `InputError` and `BackendError`. */
+  async run(request: Request, seconds: number): Promise<Answer | Diagnostic> {
     let event = await this.exchange(request, seconds);
     if (wasKilled(event)) event = await this.exchange(request, seconds);
     switch (event.kind) {

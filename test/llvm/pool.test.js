@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { runPool } from "../../dist/amdgpu-backend/llvm/pool.js";
@@ -22,7 +22,7 @@ async function compileAll(jobs, { targets = ["gfx1100"], log = scratchFile(""), 
   const results = [];
   await runPool(
     jobs,
-    { toolchain, lowerer: () => loweringWorker(program), workers: 1, ...options },
+    { toolchain, lowerer: () => loweringWorker(false, program), workers: 1, ...options },
     async (job, compile) => {
       const kernels = job.map((name) => ({ name, weight: 1 }));
       const batches = await compile({ key: "0", image: { file: log } }, kernels, targets.map(findTarget));
@@ -108,12 +108,23 @@ test("workers run at once, and an abort ends them all", async () => {
   const jobs = [["hang"], ["hang"], ["good"], ["good"], ["good"]];
   const run = compileAll(jobs, { workers: 5, log, signal: abort.signal });
   await until(() => requestsIn(log).length === 2);
-  assert.is(workersOf(process.pid).length, 7);
+  await until(() => workersOf(process.pid).length === 7);
   abort.abort();
   const { results, requests } = await run;
   assert.equal(results, []);
   assert.is(new Set(requests.map(({ pid }) => pid)).size, 2);
   assert.equal(workersOf(process.pid), []);
+});
+
+test("no more workers are busy at once than were asked for", async () => {
+  const log = scratchFile("");
+  const lld = scratchFile(`#!/bin/sh
+    echo '{"link":"starts"}' >>'${log}'; sleep 0.3; echo '{"link":"ends"}' >>'${log}'
+    exec '${toolchain.lld}' "$@"`);
+  chmodSync(lld, 0o755);
+  const jobs = ["good1", "good2", "good3", "good4", "good5"].map((name) => [name]);
+  const { requests } = await compileAll(jobs, { log, toolchain: { ...toolchain, lld } });
+  assert.match(requests.map(({ link = "lowers" }) => link).join(" "), /^(?:(?:lowers|starts ends) ?){10}$/);
 });
 
 test("a broken toolchain is the machine's fault, and no kernel's", async () => {
@@ -130,7 +141,7 @@ test("a worker that is busy dies with its parent", async () => {
   const script = `
     import { runPool } from "${new URL("../../dist/amdgpu-backend/llvm/pool.js", import.meta.url)}";
     import { loweringWorker } from "${new URL("../../dist/amdgpu-backend/llvm/workers.js", import.meta.url)}";
-    const lowerer = () => loweringWorker(new URL("${program}"));
+    const lowerer = () => loweringWorker(false, new URL("${program}"));
     const options = { toolchain: ${JSON.stringify(toolchain)}, workers: 1, lowerer };
     const module = { image: { file: ${JSON.stringify(log)} } };
     await runPool([0], options, (_, compile) => compile(module, [{ name: "hang", weight: 1 }], [{}]));`;

@@ -9,7 +9,17 @@ const kernelsOf = (shares) => Object.entries(shares).map(([name, share]) => ({ n
 const names = (kernels) => kernels.map(({ name }) => name).join("");
 
 test("small kernels share a batch, and a large one is alone", () => {
-  assert.equal(cutIntoBatches(kernelsOf({ a: 0.5, B: 3, c: 0.5, d: 0.25, E: 1 })).map(names), ["ac", "B", "d", "E"]);
+  assert.equal(cutIntoBatches(kernelsOf({ a: 0.5, B: 3, c: 0.5, d: 0.25, E: 1 })).map(names), ["B", "E", "ac", "d"]);
+});
+
+test("a kernel that grows moves only the cuts near it", () => {
+  const cut = (first) =>
+    cutIntoBatches(
+      Array.from({ length: 2000 }, (_, at) => ({ name: `k${at}`, weight: (at ? 0.02 : first) * BATCH_WEIGHT })),
+    ).map(names);
+  const before = cut(0.02);
+  assert.ok(before.length > 40);
+  for (const share of [0.05, 0.3, 0.7]) assert.ok(cut(share).filter((batch) => !before.includes(batch)).length <= 5);
 });
 
 test("heavier classes go first, and a class goes module by module, each heaviest first", () => {
