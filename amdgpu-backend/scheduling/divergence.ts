@@ -8,8 +8,8 @@ import { isParameterCopy } from "./forms.js";
 import { groupBy } from "./grouping.js";
 import { maskOf, roleOf } from "./roles.js";
 
-/** Threads may disagree between blocks, warps, rows of the block, or lanes. A row nearly always holds whole warps. */
-export const [BLOCKS, WARPS, ROWS, LANES] = [0, 1, 2, 3];
+/** Threads may disagree between blocks, warps or lanes. */
+export const [BLOCKS, WARPS, LANES] = [0, 1, 2];
 
 /** A value is as divergent as its `floor` and its `inputs`. */
 interface Dependence {
@@ -26,8 +26,10 @@ type Node = Definition | readonly Definition[] | Block;
 
 export class Divergence {
   private readonly levels = new Map<Node, number>();
+  private knownRows: boolean | undefined;
 
   constructor(
+    private readonly blocks: readonly Block[],
     private readonly control: Control,
     private readonly definitions: Definitions,
   ) {}
@@ -114,10 +116,21 @@ export class Divergence {
   private tellsOnlyWarps({ mnemonic: { opcode, text }, sources: [a, b, c] }: Instruction, at: Position): boolean {
     if (!/^(?:shr|bfe|div|and|setp)$/.test(opcode) || !a || (opcode === "setp" && c && c.kind !== "sink")) return false;
     const operand = this.definitions.constantOf(b, at);
-    if (operand === undefined || !this.isThreadIndex(a, at)) return false;
+    if (operand === undefined || !this.isThreadIndex(a, at) || this.hasRows) return false;
     if (opcode === "shr" || opcode === "bfe") return 2 ** operand >= WARP_SIZE;
     if (opcode !== "setp" || /\.(?:lt|ge|lo|hs)\b/.test(text)) return operand % WARP_SIZE === 0;
     return /\.(?:le|gt|ls|hi)\b/.test(text) && operand % WARP_SIZE === WARP_SIZE - 1;
+  }
+
+  /** A block of several rows may have any width, and then a warp holds the end of one row and the start of the next. */
+  private get hasRows(): boolean {
+    const isRow = (operand: Operand): boolean =>
+      operand.kind === "vector"
+        ? operand.elements.some(isRow)
+        : operand.kind === "special" && operand.name === "%tid" && operand.component !== "x";
+    return (this.knownRows ??= this.blocks.some(({ statements }) =>
+      statements.some((each) => each.kind === "instruction" && each.sources.some(isRow)),
+    ));
   }
 
   /** `threadIdx.x`, perhaps plus a multiple of the block's width, which is taken to be of whole warps. */
@@ -138,7 +151,6 @@ function isSpecial(origin: Operand | Definition | undefined, name: string): bool
 function levelOfSpecial(operand: Operand): number {
   if (operand.kind === "vector") return Math.max(...operand.elements.map(levelOfSpecial));
   if (operand.kind !== "special") return BLOCKS;
-  if (operand.name === "%tid") return operand.component === "y" || operand.component === "z" ? ROWS : LANES;
-  if (operand.name.startsWith("%lane")) return LANES;
+  if (operand.name === "%tid" || operand.name.startsWith("%lane")) return LANES;
   return /^%(?:warpid|clock|globaltimer)/.test(operand.name) ? WARPS : BLOCKS;
 }

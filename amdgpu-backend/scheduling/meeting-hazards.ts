@@ -1,8 +1,10 @@
 // Finds the forks after which the members of a meeting or barrier may come to it at different places or times.
 import type { Block } from "../lowering/flow-graph.js";
 import { cyclesOf } from "../lowering/loops.js";
+import { followsBallot } from "./ballots.js";
 import { forksOf, leadingTo, type Arm } from "./control.js";
-import { LANES, ROWS, WARPS } from "./divergence.js";
+import type { Definition } from "./definitions.js";
+import { LANES, WARPS } from "./divergence.js";
 import { groupBy } from "./grouping.js";
 import { isBarrierKind, kindOf, maskOf, mayNeedScheduling, roleOf } from "./roles.js";
 import { blocksOf, isNoBarrier, type Hazard, type Site, type Survey } from "./survey.js";
@@ -10,8 +12,8 @@ import { blocksOf, isNoBarrier, type Hazard, type Site, type Survey } from "./su
 /** Sites that wait for the same threads. */
 interface Group {
   readonly sites: readonly Site[];
-  /** Where their mask is computed. It knows of the forks before that. */
-  readonly since?: Block;
+  /** What asks the warp for their mask, which then knows of the forks before it. */
+  readonly vote?: Definition;
 }
 
 export function meetingHazards(survey: Survey): Hazard[] {
@@ -26,17 +28,20 @@ export function meetingHazards(survey: Survey): Hazard[] {
 function missedMeetings(survey: Survey, cause: string, sites: readonly Site[]): Hazard[] {
   const { control } = survey;
   const isBarrier = isBarrierKind(cause);
-  const waitsForWarps = isBarrier && survey.pairsWarps;
+  const parts = (fork: Block): boolean => survey.parts(fork, isBarrier && survey.pairsWarps ? WARPS : LANES);
   const enclosing = control.enclosing(blocksOf(sites));
-  const parting = new Set([...enclosing].filter(({ fork }) => survey.parts(fork, waitsForWarps ? WARPS : ROWS)));
+  const parting = new Set([...enclosing].filter(({ fork }) => parts(fork)));
   if (parting.size === 0) return [];
 
-  const inOneArm = ({ sites: group, since }: Group): Block[] => {
+  const inOneArm = ({ sites: group, vote }: Group): Block[] => {
+    const since = vote?.block;
     const arms = control.enclosing(blocksOf(group), (fork) => since?.dominates(fork) ?? true);
     if (arms.size === 0) return [];
-    const ahead = leadingTo(blocksOf(group), isNoBarrier);
+    // Lanes that come round to the vote again get another mask.
+    const goals = blocksOf(group).filter((block) => block !== since);
+    const ahead = leadingTo(goals, (block) => isNoBarrier(block) && block !== since);
     const forks = control.forksBetween(arms, ({ entry }) => ahead.has(entry));
-    return forks.filter((fork) => survey.parts(fork, waitsForWarps ? WARPS : LANES));
+    return forks.filter((fork) => parts(fork) && !(vote && followsBallot(fork, vote, survey.definitions)));
   };
   const groups = isBarrier ? [{ sites }] : byMask(survey, sites);
   const suspects = new Set([...control.forksBetween(parting, (arm) => parting.has(arm)), ...groups.flatMap(inOneArm)]);
@@ -71,17 +76,18 @@ function firstSites(survey: Survey, sites: readonly Site[]): Map<Block, Block | 
   return firsts;
 }
 
-/** A mask that a vote gave is taken to name only lanes that come the same way, if just one arm uses it. */
-function byMask(survey: Survey, sites: readonly Site[]): Group[] {
-  const { definitions } = survey;
+/** Masks that are worked out, and not asked of the warp, may be equal however each is written. */
+function byMask({ definitions }: Survey, sites: readonly Site[]): Group[] {
   const groups = groupBy(sites, (site) => {
     const mask = maskOf(site.instruction);
-    return definitions.constantOf(mask, site) ?? definitions.originOf(mask, site);
+    const origin = definitions.originOf(mask, site);
+    return definitions.constantOf(mask, site) ?? ("step" in origin && asksWarp(origin) ? origin : "worked out");
   });
-  return [...groups].flatMap(([origin, sites]): Group[] => {
-    if (typeof origin === "number" || !("step" in origin)) return [{ sites }];
-    return roleOf(origin.step) === "meeting" ? [] : [{ sites, since: origin.block }];
-  });
+  return [...groups].map(([origin, sites]) => (typeof origin === "object" ? { sites, vote: origin } : { sites }));
+}
+
+function asksWarp({ step }: Definition): boolean {
+  return step.kind === "instruction" && /^(?:vote|match|activemask)$/.test(step.mnemonic.opcode);
 }
 
 /** How many sites a lane passes between each fork and its join, or NaN if that depends on its way. */

@@ -4,7 +4,7 @@ import type { Block, FlowGraph } from "../lowering/flow-graph.js";
 import { cyclesOf, type Loop } from "../lowering/loops.js";
 import { Control, leadingTo } from "./control.js";
 import { Definitions, type Position } from "./definitions.js";
-import { Divergence, ROWS, WARPS } from "./divergence.js";
+import { Divergence, LANES, WARPS } from "./divergence.js";
 import { PRIVATE_FORMS } from "./forms.js";
 import { mayRelease, roleOf, type Role } from "./roles.js";
 import { awaitedPolls } from "./waits.js";
@@ -68,11 +68,13 @@ export class Survey {
 
   /** Whether the lanes of a wave may take different ways there. */
   partsWave(fork: Block): boolean {
-    return this.parts(fork, this.pairsWarps ? WARPS : ROWS);
+    return this.parts(fork, this.pairsWarps ? WARPS : LANES);
   }
 
   parts(fork: Block, level: number): boolean {
-    return (this.knownDivergence ??= new Divergence(this.control, this.definitions)).ofFork(fork) >= level;
+    return (
+      (this.knownDivergence ??= new Divergence(this.flow.blocks, this.control, this.definitions)).ofFork(fork) >= level
+    );
   }
 
   /** A whole warp waits at a counted barrier, so it holds up nobody unless it shares its wave. */

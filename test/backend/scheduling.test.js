@@ -18,6 +18,9 @@ const FIRST_WARP = "setp.lt.u32 %p6, %t, 32;";
 const FIRST_THREAD = "setp.eq.u32 %p6, %t, 0;";
 const BY_ARGUMENT = "setp.eq.u32 %p6, %r1, 0;";
 const shuffle = (mask = -1) => `shfl.sync.bfly.b32 %r0, %r0, 1, 31, ${mask};`;
+const BALLOT = "vote.sync.ballot.b32 %r2, %p0, -1;";
+const OWN_MASK = "and.b32 %r20, %t, 24; shl.b32 %r2, 255, %r20;";
+const ROW = "mov.u32 %r3, %tid.y;";
 const SHUFFLE = "shfl.b32.bfly.sync";
 const STORE = "st.volatile.shared.b32 [words+4], %t;";
 const AWAIT = until("ld.volatile.shared.b32 %r2, [words]; setp.ne.u32 %p7, %r2, 0;");
@@ -73,9 +76,28 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
   ["shuffles after an early return", `${ODD_LANE} @%p6 ret; ${repeat(3, shuffle())} ${shuffle()}`, []],
   [
     "a shuffle of the lanes that voted for it",
-    `${ODD_LANE} vote.sync.ballot.b32 %r2, %p6, -1; ${repeat(2, either(ODD_LANE, shuffle("%r2")))}`,
+    `${ODD_LANE} vote.sync.ballot.b32 %r2, %p6, -1; ${repeat(2, either("", shuffle("%r2")))}`,
     [],
   ],
+  [
+    "the same under the opposite comparison",
+    `setp.lt.u32 %p0, %t, 5; ${BALLOT} ${repeat(2, either("setp.ge.u32 %p6, %t, 5;", "", shuffle("%r2")))}`,
+    [],
+  ],
+  [
+    "the same under another comparison",
+    `setp.lt.u32 %p0, %t, 5; ${BALLOT} ${repeat(2, either("setp.le.u32 %p6, %t, 5;", "", shuffle("%r2")))}`,
+    [SHUFFLE],
+  ],
+  ["a vote for each shuffle", repeat(2, `${ODD_LANE} ${BALLOT} ${either("", shuffle("%r2"))}`), []],
+  ["a vote's members out of step", `${BALLOT} ${either(ODD_LANE, shuffle("%r2"))} ${shuffle("%r2")}`, [SHUFFLE]],
+  [
+    "a mask that is worked out twice",
+    either(ODD_LANE, OWN_MASK + shuffle("%r2")) + OWN_MASK + shuffle("%r2"),
+    [SHUFFLE],
+  ],
+  ["rows out of step", either(`${ROW} setp.eq.u32 %p6, %r3, 0;`, shuffle()) + shuffle(), [SHUFFLE]],
+  ["an arm for the start of each row", ROW + either(FIRST_WARP, shuffle(), shuffle()), [SHUFFLE]],
   [
     "a shuffle of lanes that were active before they parted",
     `activemask.b32 %r2; ${either(ODD_LANE, shuffle("%r2"))} ${shuffle("%r2")}`,

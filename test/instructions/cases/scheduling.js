@@ -120,6 +120,9 @@ const flags = [
 ];
 
 const QUARTERS = "and.b32 %r20, %t, 24; shl.b32 %r2, 255, %r20;";
+const ODD_ROW = "mov.u32 %r20, %tid.y; and.b32 %r20, %r20, 1; setp.ne.u32 %p6, %r20, 0;";
+/** Every lane meets twice, and those that pass `test` one place earlier. */
+const outOfStep = (test, meet) => `${either(test, meet)} ${mix(5)} ${meet} ${either(test, "", meet)}`;
 const meetings = [
   waitingKernel(
     "elect in both arms",
@@ -194,13 +197,27 @@ const meetings = [
   ),
   waitingKernel(
     "a shuffle in both arms, by rows of 8",
-    either(
-      "mov.u32 %r20, %tid.y; and.b32 %r20, %r20, 1; setp.ne.u32 %p6, %r20, 0;",
-      "shfl.sync.bfly.b32 %r0, %r0, 8, 31, -1;",
-      "shfl.sync.bfly.b32 %r0, %r1, 8, 31, -1;",
-    ),
+    either(ODD_ROW, "shfl.sync.bfly.b32 %r0, %r0, 8, 31, -1;", "shfl.sync.bfly.b32 %r0, %r1, 8, 31, -1;"),
     { block: [8, 8, 1] },
   ),
+  waitingKernel("shuffles out of step, by rows of 8", outOfStep(ODD_ROW, "shfl.sync.bfly.b32 %r0, %r0, 8, 31, -1;"), {
+    block: [8, 8, 1],
+  }),
+  waitingKernel(
+    "a shuffle in both arms, by the column in rows of 48",
+    `mov.u32 %r2, %tid.y; ${mix("%r2")} ${either(
+      "mov.u32 %r20, %tid.x; setp.lt.u32 %p6, %r20, 32;",
+      "shfl.sync.bfly.b32 %r0, %r0, 16, 31, -1;",
+      "shfl.sync.bfly.b32 %r0, %r1, 16, 31, -1;",
+    )}`,
+    { block: [48, 2, 1] },
+  ),
+  waitingKernel(
+    "shuffles out of step, among the lanes that voted",
+    `and.b32 %r20, %t, 16; setp.eq.u32 %p0, %r20, 0; vote.sync.ballot.b32 %r2, %p0, -1;
+     @!%p0 bra DONE; ${outOfStep(bit(0), shuffle("%r2", 0))} DONE:`,
+  ),
+  waitingKernel("shuffles out of step, each working out its mask", outOfStep(bit(0), QUARTERS + shuffle("%r2", 0))),
   waitingKernel(
     "a product that is summed after a shuffle",
     either(
