@@ -33,8 +33,7 @@ const NO_FACTS: Partial<Value> = {};
 export type Argument = Value | number | bigint;
 
 export function makeType(text: string, kind: Type["kind"], bits: number, element?: Type, length?: number): Type {
-  // Unlike `+`, `join` gives a string in one piece, which is quicker to copy.
-  return { text: [...text].join(""), spaced: [text, ""].join(" "), kind, bits, element, length };
+  return { text, spaced: `${text} `, kind, bits, element, length };
 }
 
 const types = new Map<string, Type>();

@@ -4,23 +4,26 @@ import { type Diagnostic, PtxError } from "../../ptx-frontend/diagnostic.js";
 import { InputError } from "../../scanner/problem.js";
 import { BackendError, type Reply, REPORT_IT } from "./protocol.js";
 
+/** Each kind of worker has its own type of request. */
+type Answering = (request: never) => unknown;
+
 /** `prepare` is given the worker's arguments. What the function that it returns throws becomes a diagnostic. */
-export function serve<Request, Answer>(prepare: (args: readonly string[]) => (request: Request) => Answer): void {
+export function serve(prepare: (args: readonly string[]) => Answering): void {
   // Foreign calls run on koffi's own stack, and LLVM recurses deeply in long kernels.
   koffi.config({ sync_stack_size: 16 * 1024 * 1024 });
   dieWithParent(Number(process.argv.at(-1)));
-  const send = (reply: Reply<Answer>): void => void process.send?.(reply);
+  const send = (reply: Reply<unknown>): void => void process.send?.(reply);
 
-  let answer: (request: Request) => Answer;
+  let answer: Answering;
   try {
     answer = prepare(process.argv.slice(2, -1));
   } catch (error) {
     send({ kind: "broken", message: (error as Error).message });
     return;
   }
-  process.on("message", (request: Request) => {
+  process.on("message", (request) => {
     try {
-      send({ kind: "answer", answer: answer(request) });
+      send({ kind: "answer", answer: answer(request as never) });
     } catch (error) {
       if (error instanceof InputError) send({ kind: "bad-input", problem: error.problem });
       else if (error instanceof BackendError) send({ kind: "broken", message: error.message });

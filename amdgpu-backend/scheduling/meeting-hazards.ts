@@ -6,7 +6,7 @@ import { forksOf, leadingTo, type Arm } from "./control.js";
 import type { Definition } from "./definitions.js";
 import { LANES, WARPS } from "./divergence.js";
 import { groupBy } from "./grouping.js";
-import { isBarrierKind, kindOf, maskOf, mayNeedScheduling, roleOf } from "./roles.js";
+import { isBarrierKind, kindOf, maskOf, mayNeedScheduling } from "./roles.js";
 import { blocksOf, isNoBarrier, type Hazard, type Site, type Survey } from "./survey.js";
 
 /** Sites that wait for the same threads. */
