@@ -35,9 +35,15 @@ export default async function scaling(findPackage) {
 
   const large = modulesOf(await findPackage("llama.cpp")).filter(({ size }) => size >= LARGE_MODULE_BYTES);
   const file = scratchFile(large.sort((a, b) => a.size - b.size)[0].read());
-  const [one, two] = [await alone(file), await precompile([file, "--jobs", "2"])];
+  // A virtual machine's speed drifts by more than the margin, so the two take turns.
+  const seconds = { 1: 0, 2: 0 };
+  for (const jobs of "12211221") {
+    const { wall, cpu } = await precompile([file, "--jobs", jobs]);
+    console.log(`--jobs ${jobs}: ${cpu.toFixed(1)} s of CPU, ${wall.toFixed(1)} s in all`);
+    seconds[jobs] += wall;
+  }
   return [
     ...figures,
-    { name: "Times as fast with two workers, on one large module", value: one.wall / two.wall, atLeast: 1.8 },
+    { name: "Times as fast with two workers, on one large module", value: seconds[1] / seconds[2], atLeast: 1.8 },
   ];
 }

@@ -9,7 +9,6 @@ import { type Condition, Store, type StoredPart, StoreError } from "../store/sto
 import { UsageError } from "./errors.js";
 import { type Inventory, orProblem } from "./inventory.js";
 import type { StoreOptions } from "./options.js";
-import { describe } from "./outline.js";
 import { eachStep } from "./steps.js";
 import { locatorOf, type Unit, type UnitOccurrence } from "./units.js";
 
@@ -91,21 +90,26 @@ export async function placeModules(
     }));
   }
 
-  function place(found: Unit): PlacedModule {
+  async function place(found: Unit): Promise<PlacedModule | undefined> {
     const placements = inspect(found);
     const lacking = placements.filter(({ condition }) => condition !== "current");
     const stored = placements.find(({ condition }) => condition === "current")?.manifest;
     if (stored && (lacking.length === 0 || !write)) return { found, manifest: stored, placements };
     onNewModule?.();
-    const { files, manifest } = encodeModule(compilerVersion(), ...describe(locatorOf(found), options.strict));
+    // A run that finds every manifest never loads the parser.
+    const { describe } = await import("./outline.js");
+    const described = orProblem(inventory.problems, () => describe(locatorOf(found), options.strict));
+    if (!described) return undefined;
+    const { files, manifest } = encodeModule(compilerVersion(), ...described);
     if (!write) return { found, manifest, placements };
     for (const { store } of lacking) store.writeModule(found.key, files);
     return { found, manifest, placements: placements.map((placement) => ({ ...placement, condition: "current" })) };
   }
 
   const placed: PlacedModule[] = [];
-  await eachStep("read", inventory.units, options, (found) => {
-    orProblem(inventory.problems, () => placed.push(place(found)));
+  await eachStep("read", inventory.units, options, async (found) => {
+    const module = await place(found);
+    if (module) placed.push(module);
   });
   const stores = new Map(placed.flatMap(({ placements }) => placements.map(({ store }) => [store.path, store])));
   for (const { path } of [...stores.values()].filter((store) => store.isOpenToOthers())) {

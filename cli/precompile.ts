@@ -48,6 +48,8 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
     const jobs = jobsFor(survey.batches, options.emitLlvm !== undefined);
     // A short budget might never finish the heaviest batch, and then no run would get any further.
     if (timeBudget !== undefined) jobs.reverse();
+    // The other cores wait for the first batch to be lowered, so that is not the heaviest.
+    else jobs.unshift(...jobs.splice(jobs.length >> 1, 1));
     await compileJobs(jobs, survey.inventory.problems, run, lowerer);
     if (!run.signal.aborted) survey.modules.forEach(tidy);
     limitCache(survey.modules, limit, options);

@@ -2,7 +2,6 @@
 import type { FoundModule, Inventory } from "./inventory.js";
 import { orProblem, takeInventory } from "./inventory.js";
 import type { ScanOptions } from "./options.js";
-import { listKernels } from "./outline.js";
 import { type FileReport, SCHEMA_VERSION, type ScanReport } from "./report.js";
 import { eachStep } from "./steps.js";
 import { positionOf } from "./units.js";
@@ -10,6 +9,7 @@ import { positionOf } from "./units.js";
 /** Bad input does not reject the promise: it is in the report's `problems`. */
 export async function scan(paths: readonly string[], options: ScanOptions = {}): Promise<ScanReport> {
   const inventory = await takeInventory(paths, options);
+  const { listKernels } = await import("./outline.js");
   const kernels = new Map<string, readonly string[]>();
   await eachStep("read", inventory.modules, options, ({ key, images: [image] }) => {
     const listed = orProblem(inventory.problems, () => listKernels({ key, image }));

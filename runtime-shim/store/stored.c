@@ -19,10 +19,16 @@ static void search_store(StoredModule *module, const char *store, Problem *probl
   if (copy) module->directories[module->directory_count++] = copy;
 }
 
-static void search_above(StoredModule *module, const char *file, Problem *problem) {
+static bool is_above(const char *directory, const char *file) {
+  size_t length = strlen(directory);
+  return file && strncmp(file, directory, length) == 0 && file[length] == '/';
+}
+
+/* Stops at the directories above `searched`, a file or NULL. */
+static void search_above(StoredModule *module, const char *file, const char *searched, Problem *problem) {
   char directory[PATH_SIZE], store[PATH_SIZE];
   format_path(directory, "%s", file);
-  while (path_to_parent(directory)) {
+  while (path_to_parent(directory) && !is_above(directory, searched)) {
     if (format_path(store, "%s/.zluda", directory)) search_store(module, store, problem);
   }
 }
@@ -41,9 +47,8 @@ static void search_listed(StoredModule *module, const char *list, Problem *probl
 
 void stored_search(StoredModule *module, Problem *problem) {
   char path[PATH_SIZE], store[PATH_SIZE];
-  if (module->origin) search_above(module, module->origin, problem);
-  if (path_of_executable(path) && (!module->origin || strcmp(path, module->origin) != 0))
-    search_above(module, path, problem);
+  if (module->origin) search_above(module, module->origin, NULL, problem);
+  if (path_of_executable(path)) search_above(module, path, module->origin, problem);
   search_listed(module, setting("ZLUDA_STORE"), problem);
   if (path_of_user_cache(path) && format_path(store, "%s/store", path)) search_store(module, store, problem);
 }

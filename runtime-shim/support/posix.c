@@ -54,7 +54,14 @@ bool path_to_parent(char *path) {
 }
 
 bool path_resolve(char path[PATH_SIZE], const char *given) { return realpath(given, path) != NULL; }
-bool path_of_executable(char path[PATH_SIZE]) { return path_resolve(path, "/proc/self/exe"); }
+
+/* The kernel gives it resolved, in one call where realpath takes one for each directory. */
+bool path_of_executable(char path[PATH_SIZE]) {
+  ssize_t length = readlink("/proc/self/exe", path, PATH_SIZE);
+  if (length <= 0 || length >= PATH_SIZE) return false;
+  path[length] = 0;
+  return true;
+}
 
 typedef struct {
   uintptr_t address;
