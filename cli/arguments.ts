@@ -86,7 +86,7 @@ function defineCommand(): Command {
     .option("--skip-replaced", "skip NVIDIA's copies of cuBLAS and the other libraries that the shim replaces")
     .option("-o, --out <DIR>", "the store (default: .zluda in the scanned directory)")
     .option("--cache", "use the user's cache as the store")
-    .option("-j, --jobs <N>", "worker processes (default: as cores and memory allow)", integer)
+    .option("-j, --jobs <N>", "workers busy at once (default: as cores and memory allow)", integer)
     .option("--profile <FILE>", "compile only the kernels that zluda --record noted; may be repeated", repeated)
     .option("--link", "link all the PTX that is found into one program, for one that calls cuLinkComplete")
     .option("--strict", "fail a whole module if any function in it is invalid, as NVIDIA's driver does")

@@ -46,7 +46,7 @@ export interface CheckOptions extends StoreOptions {
 }
 
 export interface PrecompileOptions extends CheckOptions {
-  /** Worker processes. By default, as many as the cores and the memory allow. */
+  /** How many worker processes may be busy at once. By default, as many as the cores and the memory allow. */
   readonly jobs?: number;
   /** Seconds for the whole run, after which it resolves with `finished: false`. */
   readonly timeBudget?: number;
