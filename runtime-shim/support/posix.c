@@ -57,10 +57,9 @@ bool path_resolve(char path[PATH_SIZE], const char *given) { return realpath(giv
 
 /* The kernel gives it resolved, in one call where realpath takes one for each directory. */
 bool path_of_executable(char path[PATH_SIZE]) {
-  ssize_t length = readlink("/proc/self/exe", path, PATH_SIZE);
-  if (length <= 0 || length >= PATH_SIZE) return false;
-  path[length] = 0;
-  return true;
+  memset(path, 0, PATH_SIZE);
+  ssize_t length = readlink("/proc/self/exe", path, PATH_SIZE - 1);
+  return length > 0 && length < PATH_SIZE - 1;
 }
 
 typedef struct {
