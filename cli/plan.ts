@@ -5,6 +5,7 @@ import { isSuspect } from "../store/coverage.js";
 import type { PlacedModule, Shelf } from "./placement.js";
 import { type Profile, profiledKernels } from "./profile.js";
 import type { Shard } from "./report.js";
+import { compareKeys } from "./units.js";
 
 export interface Batch {
   readonly module: PlacedModule;
@@ -54,8 +55,8 @@ export function jobsFor(batches: readonly Batch[], afresh: boolean): Job[] {
     );
 }
 
-function byModule({ found: a }: PlacedModule, { found: b }: PlacedModule): number {
-  return Number(a.key > b.key) - Number(a.key < b.key);
+function byModule(a: PlacedModule, b: PlacedModule): number {
+  return compareKeys(a.found, b.found);
 }
 
 function jobsOfBatch({ module, kernels }: Batch, afresh: boolean): Job[] {

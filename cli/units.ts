@@ -30,7 +30,7 @@ export class Units {
 
   /** Gives the unit's key, unless there are no parts. */
   add(unsorted: readonly Part[], root: string): string | undefined {
-    const [first, ...rest] = unsorted.toSorted((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
+    const [first, ...rest] = unsorted.toSorted(compareKeys);
     if (!first) return undefined;
     const occurrence = { parts: [first, ...rest], root } as const;
     const key = rest.length === 0 ? first.key : linkKey(occurrence.parts);
@@ -51,6 +51,10 @@ function linkKey(sorted: readonly Part[]): string {
   return createHash("sha256")
     .update(`${lines.join("\n")}\n`)
     .digest("hex");
+}
+
+export function compareKeys(a: Part | Unit, b: Part | Unit): number {
+  return Number(a.key > b.key) - Number(a.key < b.key);
 }
 
 export function locatorOf({ key, occurrences }: Unit): ModuleLocator {
