@@ -101,7 +101,7 @@ typedef struct {
   Operand result, address, base, extra_offset, data[2];
   int32_t offsets[2];
   Span loaded;
-  uint8_t space;
+  uint8_t space, cache_level;
   bool adds_lane, coherent, system_scope;
 } MemoryInstruction;
 

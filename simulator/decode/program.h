@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 /* Instructions that execute one after another: only the last may branch or wait for another wave. */
-typedef struct {
+typedef struct Run {
   uint64_t end;
   unsigned length, count; /* With and without hints. */
   Instruction instructions[];

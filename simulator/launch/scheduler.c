@@ -1,5 +1,7 @@
 /* Each worker thread takes turns among the waves of its blocks. It holds one block at a time, which suits the cache,
- * and admits more, up to what the device could hold, when those seem to wait for blocks that have not started. */
+ * and admits more, up to what the device could hold, when those seem to wait for blocks that have not started.
+ * With a seed there is one worker, which holds several blocks and gives their waves turns of random lengths. */
+#include "launch/order.h"
 #include "launch/setup.h"
 #include "launch/spinning.h"
 #include "support/host.h"
@@ -12,6 +14,8 @@ enum {
   SLICE = 2048,           /* Instructions in a wave's turn. */
   WORTH_A_THREAD = 20000, /* Instructions after which a worker starts another. */
   ADMIT_ANYWAY = 4000000, /* Instructions after which it admits a block, in case its waves wait in a way not seen. */
+  SEEDED_BLOCKS = 16,     /* The most that a seeded worker holds unless they wait for more. */
+  SEEDED_TURN_BITS = 12,
   EAGER_ROUNDS = 64,
   NAP_MICROSECONDS = 200,
   DEADLOCK_SECONDS = 2,
@@ -21,6 +25,7 @@ enum {
 typedef struct {
   const Launch *launch;
   bool (*host_is_stuck)(void);
+  Order order;
   Region dispatch;
   uint64_t block_count;
   _Atomic uint64_t next_block;
@@ -30,7 +35,8 @@ typedef struct {
 typedef struct {
   Grid *grid;
   RegionCache regions;
-  Block **blocks; /* The running ones, then the spare ones. */
+  Caches *caches[MULTIPROCESSORS]; /* Its own, made when first needed: no other worker's blocks share them. */
+  Block **blocks;                  /* The running ones, then the spare ones. */
   size_t running, created;
   uint64_t executed, last_admission;
   pthread_t helpers[2];
@@ -66,23 +72,42 @@ static bool admit(Worker *worker) {
     worker->blocks = (Block **)grow((void *)worker->blocks, worker->created, sizeof(Block *));
     worker->blocks[worker->created++] = block_create(grid->launch);
   }
-  block_start(worker->blocks[worker->running++], grid->launch, index, &worker->regions);
+  Block *block = worker->blocks[worker->running++];
+  unsigned multiprocessor = (index + order_draw(&grid->order, MULTIPROCESSORS)) % MULTIPROCESSORS;
+  Caches **caches = &worker->caches[multiprocessor];
+  if (!*caches) *caches = caches_create();
+  block_start(block, grid->launch, index, (Seat){&worker->regions, multiprocessor, *caches});
+  block->leaves_barriers_together = !grid->order.is_seeded;
   return true;
 }
 
 static void run_block(Worker *worker, Block *block, Round *round) {
-  for (Wave *wave = block->waves; wave < block->waves + block->wave_count; wave++) {
+  Order *order = &worker->grid->order;
+  unsigned first = order_draw(order, block->wave_count);
+  for (unsigned i = 0; i < block->wave_count; i++) {
+    Wave *wave = &block->waves[(first + i) % block->wave_count];
     if (wave->state != RUNNING) continue;
-    if (wave->progress.budget <= 0) wave->progress.budget = SLICE;
+    if (wave->progress.budget <= 0 && !wave->paused) wave->progress.budget = SLICE;
+    if (order->is_seeded) wave->short_turn = 1 + order_draw(order, 1U << order_draw(order, SEEDED_TURN_BITS));
     worker->executed += wave_run(wave);
-    if (wave->state != ENDED && wave->progress.budget <= 0) round->waited |= end_slice(wave);
+    if (wave->state != ENDED && wave->progress.budget <= 0 && !wave->paused) round->waited |= end_slice(wave);
     round->worked |= wave->state == ENDED || !is_spinning(wave);
     round->read_host |= wave->progress.read_host;
   }
 }
 
+static void shuffle_blocks(Worker *worker) {
+  for (size_t i = 0; i < worker->running; i++) {
+    size_t other = i + order_draw(&worker->grid->order, (uint32_t)(worker->running - i));
+    Block *block = worker->blocks[i];
+    worker->blocks[i] = worker->blocks[other];
+    worker->blocks[other] = block;
+  }
+}
+
 static Round run_round(Worker *worker) {
   Round round = {0};
+  shuffle_blocks(worker);
   region_cache_refresh(&worker->regions);
   for (size_t i = 0; i < worker->running;) {
     Block *block = worker->blocks[i];
@@ -142,11 +167,19 @@ static void call_for_help(Worker *worker) {
   worker->helper_count += start_thread(&worker->helpers[worker->helper_count], work, grid);
 }
 
+/* Blocks start in the order of their indices, as programs that look back count on. */
+static bool fill(Worker *worker, size_t blocks) {
+  while (worker->running < blocks)
+    if (!admit(worker)) break;
+  return worker->running > 0;
+}
+
 static void *work(void *grid) {
   Worker worker = {.grid = grid};
+  size_t held = worker.grid->order.is_seeded ? SEEDED_BLOCKS : 1;
   worker.regions = (RegionCache){.regions = {worker.grid->dispatch}, .credentials = worker.grid->launch->credentials};
   become_busy(&worker);
-  while (worker.running || admit(&worker)) {
+  while (fill(&worker, held)) {
     Round round = run_round(&worker);
     call_for_help(&worker);
     size_t wanted = round.waited ? worker.running : worker.executed - worker.last_admission > ADMIT_ANYWAY;
@@ -161,6 +194,7 @@ static void *work(void *grid) {
 
   for (size_t i = 0; i < worker.created; i++) block_destroy(worker.blocks[i]);
   free((void *)worker.blocks);
+  for (unsigned i = 0; i < MULTIPROCESSORS; i++) free(worker.caches[i]);
   for (unsigned i = 0; i < COUNT(worker.helpers); i++)
     if (i < worker.helper_count) pthread_join(worker.helpers[i], NULL);
   return NULL;
@@ -168,13 +202,15 @@ static void *work(void *grid) {
 
 void run_kernel(const Launch *launch, bool (*host_is_stuck)(void)) {
   unsigned threads = launch->block[0] * launch->block[1] * launch->block[2];
+  Order order = order_from_environment();
   Grid grid = {
       .launch = launch,
       .host_is_stuck = host_is_stuck,
+      .order = order,
       .dispatch = build_dispatch(launch),
       .block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2],
       .free_slots = MULTIPROCESSORS * (int)larger(resident_blocks(launch->kernel, threads, launch->dynamic_lds), 1),
-      .free_cores = usable_cores() - 1,
+      .free_cores = order.is_seeded ? 0 : usable_cores() - 1,
   };
   work(&grid);
   free(grid.dispatch.bytes);

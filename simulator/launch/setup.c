@@ -6,6 +6,9 @@
 enum { SCRATCH_BUFFER, DISPATCH, QUEUE, KERNARG, DISPATCH_ID, FLAT_SCRATCH_INIT, SCRATCH_SIZE };
 enum { WAVE32 = 10, DYNAMIC_STACK = 11 };
 
+/* A bit of resources1. */
+enum { WGP_MODE = 29 };
+
 /* Bits of resources2. */
 enum { HAS_SCRATCH = 0, USER_SGPR_COUNT = 1, BLOCK_ID_X = 7, BLOCK_INFO = 10, THREAD_ID_AXES = 11 };
 
@@ -238,8 +241,16 @@ static void clear_registers(Wave *wave, const Kernel *kernel) {
   put_pair(&wave->sgpr[NO_LANES], 0);
 }
 
-void block_start(Block *block, const Launch *launch, uint64_t index, RegionCache *regions) {
+/* In WGP mode the waves of a block lie on both compute units of their multiprocessor. */
+static void connect_caches(Wave *wave, const Kernel *kernel, unsigned index, Caches *caches) {
+  unsigned unit = bits(kernel->descriptor.resources1, WGP_MODE, 1) ? index % COUNT(caches->units) : 0;
+  wave->vector_caches = (CachePath){{&caches->units[unit], wave->generation->array_cache ? &caches->array : NULL}};
+  wave->scalar_cache = (CachePath){{&caches->scalar}};
+}
+
+void block_start(Block *block, const Launch *launch, uint64_t index, Seat seat) {
   const Kernel *kernel = launch->kernel;
+  RegionCache *regions = seat.regions;
   const uint32_t *grid = launch->grid;
   uint32_t id[3] = {(uint32_t)(index % grid[0]), (uint32_t)(index / grid[0] % grid[1]),
                     (uint32_t)(index / grid[0] / grid[1])};
@@ -255,10 +266,12 @@ void block_start(Block *block, const Launch *launch, uint64_t index, RegionCache
     wave->regions = regions;
     wave->program = region_cache_find(regions, kernel->entry)->program;
     wave->barrier_signalled = wave->barrier_complete = false;
-    wave->first_steps = 0;
+    wave->short_turn = 0;
+    wave->paused = NULL;
     wave->progress = (Progress){0};
     wave->counters = (Counters){0};
-    wave->hardware_id = hardware_id(wave, i, (uint32_t)(index % MULTIPROCESSORS));
+    wave->hardware_id = hardware_id(wave, i, seat.multiprocessor);
+    connect_caches(wave, kernel, i, seat.caches);
     wave_set_mode(wave, initial_mode(wave, kernel->descriptor.resources1));
 
     clear_registers(wave, kernel);

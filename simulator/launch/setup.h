@@ -7,5 +7,13 @@
 Region build_dispatch(const Launch *launch);
 
 Block *block_create(const Launch *launch);
-void block_start(Block *block, const Launch *launch, uint64_t index, RegionCache *regions);
+
+/* Where a block runs. */
+typedef struct {
+  RegionCache *regions;
+  unsigned multiprocessor;
+  Caches *caches;
+} Seat;
+
+void block_start(Block *block, const Launch *launch, uint64_t index, Seat seat);
 void block_destroy(Block *block);

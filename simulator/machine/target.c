@@ -7,13 +7,16 @@
 
 static const Generation VEGA = {GFX9, .slow_realtime_counter = true};
 static const Generation CDNA2 = {CDNA, .slow_realtime_counter = true, .atomic_add_flushes = true};
-static const Generation CDNA3 = {CDNA, .architected_scratch = true, .remote_float_atomics = true, .has_dies = true};
+static const Generation CDNA3 = {CDNA, .architected_scratch = true, .remote_float_atomics = true, .has_dies = true,
+                                 .cache_policy = SC1_BYPASSES};
 
 static const Generation GFX10 = {
     .llvm_features = "",
     .vmcnt_low = {0, 4},
     .vmcnt_high = {14, 2},
     .lgkmcnt = {8, 6},
+    .cache_policy = GLC_AND_DLC,
+    .array_cache = true,
     .legacy_float_modes = true,
 };
 
@@ -21,6 +24,7 @@ static const Generation GFX11 = {
     .llvm_features = "+real-true16",
     .vmcnt_low = {10, 6},
     .lgkmcnt = {4, 6},
+    .array_cache = true,
     .packed_thread_ids = true,
     .architected_scratch = true,
     .legacy_float_modes = true,
@@ -30,6 +34,7 @@ static const Generation GFX11 = {
 
 static const Generation GFX12 = {
     .llvm_features = "+real-true16",
+    .cache_policy = BY_SCOPE,
     .packed_thread_ids = true,
     .architected_scratch = true,
     .ids_in_trap_temporaries = true,

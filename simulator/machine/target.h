@@ -8,10 +8,20 @@ typedef struct {
   uint8_t shift, bits;
 } Field;
 
+/* How an instruction names the caches that it bypasses or invalidates. */
+typedef enum {
+  GLC_BYPASSES_ALL,
+  GLC_AND_DLC,  /* RDNA 1 and 2: glc is for the compute unit's cache, and dlc for the shader array's. */
+  SC1_BYPASSES, /* CDNA 3 */
+  BY_SCOPE,     /* RDNA 4 */
+} CachePolicy;
+
 typedef struct {
   const char *llvm_features;
   bool gfx9; /* Vega or CDNA, whose waves have 64 lanes. The rest is RDNA, with waves of 32. */
   Field vmcnt_low, vmcnt_high, lgkmcnt;
+  CachePolicy cache_policy;
+  bool array_cache;         /* Behind the compute units' caches, each shader array has one. */
   bool packed_thread_ids;   /* x, y and z arrive together in v0. */
   bool architected_scratch; /* Hardware finds a wave's scratch; else the kernel sets it up from its launch registers. */
   bool ids_in_trap_temporaries; /* Block and wave ids arrive in ttmp7 to ttmp9. */

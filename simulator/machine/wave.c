@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 /* Hardware lets waves leave a barrier together, and real kernels count on it: llama.cpp's softmax reads a word just
- * after one, and overwrites it before the next. So each wave takes this many steps before any takes a whole turn. */
+ * after one, and overwrites it before the next. So, unless the order is seeded, each wave takes this many
+ * steps before any takes a whole turn. */
 enum { STEPS_AFTER_BARRIER = 32 };
 
 void fault(const Wave *wave, const char *format, ...) {
@@ -51,7 +52,7 @@ void wave_signal_barrier(Wave *wave) {
 }
 
 void wave_await_barrier(Wave *wave) {
-  wave->first_steps = wave->block->alive > 1 ? STEPS_AFTER_BARRIER : 0;
+  if (wave->block->leaves_barriers_together) wave->short_turn = wave->block->alive > 1 ? STEPS_AFTER_BARRIER : 0;
   if (wave->barrier_complete || wave->block->wave_count == 1)
     wave->barrier_complete = false;
   else if (wave->barrier_signalled)
@@ -90,22 +91,29 @@ static const Run *next_run(Wave *wave) {
   return program_run_at(wave->program, wave->pc, wave->kernel);
 }
 
-/* How much of the run is within the short turn. */
-static unsigned take_first_steps(Wave *wave, const Run *run) {
-  unsigned count = (unsigned)smaller(run->count, wave->first_steps);
-  wave->first_steps -= count;
-  if (wave->first_steps == 0) wave->state = YIELDED;
-  if (count < run->count) wave->pc = run->instructions[count].address;
-  return count;
+/* Where in the run the short turn ends. */
+static unsigned take_short_turn(Wave *wave, const Run *run, unsigned first) {
+  unsigned count = (unsigned)smaller(run->count - first, wave->short_turn);
+  wave->short_turn -= count;
+  if (wave->short_turn == 0) wave->state = YIELDED;
+  wave->paused = first + count < run->count ? run : NULL;
+  return wave->paused_at = first + count;
+}
+
+/* A budget runs out only between runs, so that a wave which spins ends its slices in states that repeat. */
+static bool may_go_on(const Wave *wave) {
+  return wave->progress.budget > 0 || wave->paused || (wave->short_turn && wave->block->leaves_barriers_together);
 }
 
 uint64_t wave_run(Wave *wave) {
   uint64_t executed = 0;
-  while (wave->state == RUNNING && (wave->progress.budget > 0 || wave->first_steps)) {
-    const Run *run = next_run(wave);
+  while (wave->state == RUNNING && may_go_on(wave)) {
+    const Run *run = wave->paused ? wave->paused : next_run(wave);
+    unsigned first = wave->paused ? wave->paused_at : 0;
     wave->pc = run->end;
-    unsigned count = wave->first_steps ? take_first_steps(wave, run) : run->count;
-    for (const Instruction *in = run->instructions, *end = in + count; in < end; in++) {
+    wave->paused = NULL;
+    unsigned last = wave->short_turn ? take_short_turn(wave, run, first) : run->count;
+    for (const Instruction *in = run->instructions + first, *end = run->instructions + last; in < end; in++) {
       wave->current = in;
       if (in->vgprs > wave->vgpr_count || in->agprs > wave->agpr_count) fault_on_missing_register(wave, in);
       if (wave->counters.awaited_results)
@@ -113,9 +121,9 @@ uint64_t wave_run(Wave *wave) {
           if (counters_await(&wave->counters, in->uses[i])) fault_on_early_use(wave, in->uses[i]);
       in->execute(wave, in);
     }
-    unsigned length = count < run->count ? run->instructions[count].position : run->length;
-    executed += length;
-    wave->progress.budget -= length;
+    if (wave->paused) break; /* A run counts once it is whole. */
+    executed += run->length;
+    wave->progress.budget -= run->length;
   }
   if (wave->state == YIELDED) wave->state = RUNNING;
   return executed;

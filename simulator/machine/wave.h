@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/address_space.h"
+#include "machine/caches.h"
 #include "machine/counters.h"
 #include "machine/target.h"
 
@@ -74,12 +75,15 @@ typedef struct {
   const char *kernel;
   Block *block;
   RegionCache *regions;
+  CachePath vector_caches, scalar_cache;
   uint32_t mode, hardware_id;
   uint64_t scratch_address;
   uint8_t *scratch; /* Each lane's bytes lie together, scratch_stride apart. */
   uint32_t scratch_size, scratch_stride;
   bool barrier_signalled, barrier_complete;
-  unsigned first_steps; /* Instructions left of its short turn after a barrier. */
+  unsigned short_turn;      /* Instructions after which it yields, unless zero. */
+  const struct Run *paused; /* The run in which it did, and the instruction that comes next there. */
+  unsigned paused_at;
   Progress progress;
   Counters counters;
 } Wave;
@@ -89,6 +93,7 @@ struct Block {
   uint32_t lds_size;
   Wave *waves;
   unsigned wave_count, alive, signals;
+  bool leaves_barriers_together;
 };
 
 /* Ends the process, naming the kernel and the current instruction. */

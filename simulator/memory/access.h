@@ -1,7 +1,7 @@
 /* What the address spaces have in common: where each lane's bytes are, and what is done with them. */
 #pragma once
 
-#include "decode/instruction.h"
+#include "decode/decoder.h"
 #include "vector/floats.h"
 
 typedef enum { GLOBAL, FLAT, SCRATCH, BUFFER, LDS } Space;
@@ -35,14 +35,17 @@ typedef struct Transfer {
 const Transfer *find_atomic(const char *name);
 
 typedef struct {
-  uintptr_t at[LANES]; /* On the host. */
-  LaneMask in_lds, on_host;
+  uintptr_t at[LANES];              /* On the host. */
+  LaneMask in_lds, on_host, cached; /* What no kernel can write cannot go stale, and is left out of the caches. */
 } Located;
 
 /* Finds the bytes of each active lane, or faults. */
 void locate(Wave *wave, const MemoryInstruction *in, int32_t offset, Located *located);
-/* The same for one address in global memory. */
-uint8_t *locate_global(Wave *wave, uint64_t address, unsigned size, Action action, bool *on_host);
+/* The region that holds an access to global memory, or a fault. */
+const Region *locate_global(Wave *wave, uint64_t address, unsigned size, Action action);
+
+/* Takes the modifiers that steer the caches, and gives the first level in which a load with them looks. */
+CacheLevel take_cache_level(Decoder *decoder);
 
 Execute execute_transfer, execute_two_addresses;
 Execute execute_swizzle, execute_gather, execute_gather_inactive, execute_scatter, execute_append, execute_consume;

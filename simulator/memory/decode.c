@@ -62,23 +62,42 @@ static void take_result(Decoder *decoder, MemoryInstruction *in) {
   in->loaded = span_of(&in->result);
 }
 
-/* There are no caches for these to steer. Returns whether an atomic is asked for the old value. */
-static bool take_cache_policy(Decoder *decoder, MemoryInstruction *in) {
+CacheLevel take_cache_level(Decoder *decoder) {
+  bool glc = take_modifier(decoder, "glc"), dlc = take_modifier(decoder, "dlc"), sc1 = take_modifier(decoder, "sc1");
+  const char *scope = take_modifier(decoder, "scope");
+  switch (decoder->generation->cache_policy) {
+  case GLC_AND_DLC: return !glc ? UNIT_LEVEL : dlc ? MEMORY_LEVEL : ARRAY_LEVEL;
+  case SC1_BYPASSES: return sc1 ? MEMORY_LEVEL : UNIT_LEVEL;
+  case BY_SCOPE: return scope && !equal(scope, "SCOPE_CU") ? MEMORY_LEVEL : UNIT_LEVEL;
+  default: return glc ? MEMORY_LEVEL : UNIT_LEVEL;
+  }
+}
+
+/* An atomic runs in L2, and its bits say other things. Returns whether it is asked for the old value. */
+static bool take_atomic_policy(Decoder *decoder, MemoryInstruction *in) {
   const char *scope = take_modifier(decoder, "scope"), *hint = take_modifier(decoder, "th");
-  bool globally_coherent = take_modifier(decoder, "glc") || take_modifier(decoder, "sc0");
-  bool far = take_modifier(decoder, "sc1");
-  static const char *const IGNORED[] = {"slc", "dlc", "scc", "nt"};
-  for (size_t i = 0; i < COUNT(IGNORED); i++) take_modifier(decoder, IGNORED[i]);
-  in->system_scope = far || (scope && equal(scope, "SCOPE_SYS")); /* Of an atomic. */
-  bool returns = in->transfer->action == ATOMIC && (globally_coherent || (hint && strstr(hint, "RETURN")));
-  in->coherent = returns || (in->transfer->action == LOAD && (globally_coherent || far || scope));
-  return returns;
+  in->system_scope = take_modifier(decoder, "sc1") || (scope && equal(scope, "SCOPE_SYS"));
+  take_modifier(decoder, "dlc");
+  return take_modifier(decoder, "glc") || take_modifier(decoder, "sc0") || (hint && strstr(hint, "RETURN"));
+}
+
+/* Returns whether the instruction has a result. */
+static bool take_cache_policy(Decoder *decoder, MemoryInstruction *in) {
+  static const char *const HINTS[] = {"slc", "scc", "nt"};
+  for (size_t i = 0; i < COUNT(HINTS); i++) take_modifier(decoder, HINTS[i]);
+  if (in->transfer->action == ATOMIC) return in->coherent = take_atomic_policy(decoder, in);
+  take_modifier(decoder, "th");
+  /* The scope of a workgroup, whose waves share a cache on CDNA 3. */
+  bool is_for_block = take_modifier(decoder, "sc0");
+  in->cache_level = take_cache_level(decoder);
+  in->coherent = in->transfer->action == LOAD && (is_for_block || in->cache_level != UNIT_LEVEL);
+  return in->transfer->action == LOAD;
 }
 
 /* [result,] address, [data,] [base] */
 static void take_flat_operands(Decoder *decoder, MemoryInstruction *in) {
   const Transfer *transfer = in->transfer;
-  if (take_cache_policy(decoder, in) || transfer->action == LOAD) take_result(decoder, in);
+  if (take_cache_policy(decoder, in)) take_result(decoder, in);
   if (!in->adds_lane) in->address = take_unmodified(decoder, U32);
   if (transfer->action != LOAD) in->data[0] = take_source(decoder, transfer);
   if (transfer->flags & TWO_OPERANDS) {
@@ -91,8 +110,7 @@ static void take_flat_operands(Decoder *decoder, MemoryInstruction *in) {
 
 /* data, offset, descriptor, scalar offset */
 static void take_buffer_operands(Decoder *decoder, MemoryInstruction *in) {
-  take_cache_policy(decoder, in);
-  if (in->transfer->action == LOAD)
+  if (take_cache_policy(decoder, in))
     take_result(decoder, in);
   else
     in->data[0] = take_source(decoder, in->transfer);

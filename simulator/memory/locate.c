@@ -21,32 +21,30 @@ INLINE uint64_t valid_starts_in(const Region *region, unsigned size, Action acti
   return starts > lead ? starts - lead : 0;
 }
 
-uint8_t *locate_global(Wave *wave, uint64_t address, unsigned size, Action action, bool *on_host) {
+const Region *locate_global(Wave *wave, uint64_t address, unsigned size, Action action) {
   const Region *region = region_cache_find(wave->regions, address);
   if (region && !(region->flags & (action == LOAD ? READABLE : WRITABLE)))
     fault(wave, "the %s at 0x%" PRIx64 " is in memory that does not allow it", VERBS[action], address);
   if (!region || address - region->address >= valid_starts_in(region, size, action))
     fault(wave, "the %u-byte %s at 0x%" PRIx64 " is outside every allocation", size, VERBS[action], address);
-  *on_host = region->flags & ON_HOST;
-  wave->progress.read_host |= *on_host;
-  return region->bytes + (address - region->address);
+  wave->progress.read_host |= (region->flags & ON_HOST) != 0;
+  return region;
 }
 
 /* Quick when all lanes are in the region of the first, as they nearly always are. */
 INLINE void locate_addresses(Wave *wave, const Transfer *transfer, const uint64_t *restrict addresses, LaneMask lanes,
                              Located *restrict located) {
   while (lanes) {
-    uint64_t first = addresses[__builtin_ctz(lanes)];
-    bool on_host;
-    uintptr_t distance = (uintptr_t)locate_global(wave, first, transfer->bytes, transfer->action, &on_host) - first;
-    const Region *region = region_cache_find(wave->regions, first);
+    const Region *region = locate_global(wave, addresses[__builtin_ctz(lanes)], transfer->bytes, transfer->action);
+    uintptr_t distance = (uintptr_t)region->bytes - region->address;
     uint64_t start = region->address, starts = valid_starts_in(region, transfer->bytes, transfer->action), inside = 0;
     EACH_LANE(lane) {
       uint64_t found = addresses[lane] - start < starts ? UINT64_MAX : 0;
       located->at[lane] = ((addresses[lane] + distance) & found) | (located->at[lane] & ~found);
       inside |= LANE_BIT[lane] & found;
     }
-    if (on_host) located->on_host |= (LaneMask)inside & lanes;
+    if (region->flags & ON_HOST) located->on_host |= (LaneMask)inside & lanes;
+    if (region->flags & WRITABLE) located->cached |= (LaneMask)inside & lanes;
     lanes &= ~(LaneMask)inside;
   }
 }
@@ -119,7 +117,7 @@ VECTORISED static void locate_lanes(Wave *wave, const MemoryInstruction *in, int
   base += (uint64_t)first_lane(wave) * lane_step;
   Register offsets;
   EACH_LANE(lane) offsets[lane] = low[lane] + (uint32_t)base + lane * lane_step;
-  located->in_lds = located->on_host = 0;
+  located->in_lds = located->on_host = located->cached = 0;
 
   LaneMask lanes = active_lanes(wave);
   if (in->space == SCRATCH && lanes) require_flat_scratch(wave);

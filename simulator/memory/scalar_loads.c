@@ -14,9 +14,13 @@ static void load(Wave *wave, const Instruction *instruction) {
   uint64_t address = scalar_value(wave, &in->base) + scalar_value(wave, &in->extra_offset) + (uint64_t)in->offsets[0];
   address -= address % smaller(bytes, 4); /* Hardware ignores the low bits. */
   uint32_t *to = &wave->sgpr[in->result.index];
-  const uint8_t *from = locate_global(wave, address, bytes, LOAD, &(bool){false});
+  const Region *region = locate_global(wave, address, bytes, LOAD);
+  const uint8_t *from = region->bytes + (address - region->address);
   *to = 0;
-  memcpy(to, from, bytes);
+  if (region->flags & WRITABLE)
+    cache_read(&wave->scalar_cache, in->cache_level, (uintptr_t)from, bytes, (uint8_t *)to);
+  else
+    memcpy(to, from, bytes);
   if (in->transfer->flags & SIGNED) *to = (uint32_t)sign_extend(*to, 8 * bytes);
   counters_issue_scalar(&wave->counters, in->loaded);
 }
@@ -30,8 +34,10 @@ bool decode_scalar_memory(Decoder *decoder) {
   in->base = take_unmodified(decoder, U64);
   in->extra_offset = take_unmodified(decoder, U64);
   in->offsets[0] = (int32_t)take_number(decoder, "offset", 0);
-  static const char *const CACHE_POLICIES[] = {"glc", "dlc", "scope", "th"};
-  for (size_t i = 0; i < COUNT(CACHE_POLICIES); i++) take_modifier(decoder, CACHE_POLICIES[i]);
+  /* CDNA 3 renamed the bit for vector accesses alone. */
+  in->cache_level = take_modifier(decoder, "glc") ? MEMORY_LEVEL : take_cache_level(decoder);
+  take_modifier(decoder, "dlc");
+  take_modifier(decoder, "th");
   decoder->out->execute = load;
   return true;
 }

@@ -118,6 +118,39 @@ static void move(Wave *wave, const MemoryInstruction *in, const Located *located
     update(wave, in, located);
 }
 
+/* Points each lane at a copy of what the caches give it, since the next lane's line may displace its own. */
+static void read_caches(Wave *wave, const MemoryInstruction *in, Located *located, Quad copies[LANES]) {
+  unsigned size = in->transfer->bytes;
+  const uint8_t *line = NULL;
+  uintptr_t line_start = 0;
+  EACH_LANE_OF(located->cached, lane) {
+    uintptr_t address = located->at[lane], offset = address % CACHE_LINE;
+    located->at[lane] = (uintptr_t)&copies[lane];
+    if (in->cache_level != UNIT_LEVEL || offset + size > CACHE_LINE) {
+      cache_read(&wave->vector_caches, in->cache_level, address, size, (uint8_t *)&copies[lane]);
+      line = NULL;
+      continue;
+    }
+    /* The usual load, most of whose lanes share a line. A constant size is one move, and a cache has bytes to spare. */
+    if (!line || line_start != address - offset)
+      line = cache_fetch(&wave->vector_caches, UNIT_LEVEL, line_start = address - offset);
+    memcpy(&copies[lane], line + offset, sizeof(Quad));
+  }
+}
+
+/* Lanes that follow one another in memory make one write. */
+static void write_caches(Wave *wave, unsigned size, const Located *located) {
+  uintptr_t start = 0, end = 0;
+  EACH_LANE_OF(located->cached, lane) {
+    if (located->at[lane] != end) {
+      cache_note_write(&wave->vector_caches, start, (unsigned)(end - start));
+      start = located->at[lane];
+    }
+    end = located->at[lane] + size;
+  }
+  cache_note_write(&wave->vector_caches, start, (unsigned)(end - start));
+}
+
 enum { REACHED_LDS = 1, REACHED_OTHER = 2 };
 
 /* A flat access counts as both kinds. Its result waits on the counter of each space that a lane reached. GFX9 counts
@@ -137,8 +170,11 @@ void execute_transfer(Wave *wave, const Instruction *instruction) {
   unsigned reached = 0;
   EACH_HALF(wave) {
     Located located;
+    Quad copies[LANES];
     locate(wave, in, in->offsets[0], &located);
+    if (in->transfer->action == LOAD) read_caches(wave, in, &located, copies);
     move(wave, in, &located, 0);
+    if (in->transfer->action != LOAD && located.cached) write_caches(wave, in->transfer->bytes, &located);
     reached |= (located.in_lds ? REACHED_LDS : 0) | (active_lanes(wave) & ~located.in_lds ? REACHED_OTHER : 0);
   }
   count(wave, in, reached);

@@ -1,4 +1,4 @@
-/* Waits for memory, and cache control. There are no caches, so the latter only orders the host's own accesses. */
+/* Waits for memory. */
 #include "decode/families.h"
 
 #include <stdatomic.h>
@@ -20,11 +20,6 @@ static void wait_for_loads(Wave *wave, const Instruction *in) {
 static void wait_for_stores_too(Wave *wave, const Instruction *in) {
   wait_for_loads(wave, in);
   atomic_thread_fence(memory_order_seq_cst);
-}
-
-static void counted_invalidate(Wave *wave, const Instruction *in) {
-  counters_issue(&wave->counters, &wave->counters.vector, (Span){0, 0});
-  wait_for_stores_too(wave, in);
 }
 
 static unsigned field_of(unsigned immediate, Field field) { return immediate >> field.shift & low_bits(field.bits); }
@@ -51,21 +46,6 @@ static const struct Wait {
     {"s_wait_samplecnt", wait_for_loads, NONE, NONE, NONE},
     {"s_wait_bvhcnt", wait_for_loads, NONE, NONE, NONE},
     {"s_wait_idle", wait_for_stores_too, ZERO, ZERO, ZERO},
-    {"buffer_gl0_inv", wait_for_loads, NONE, NONE, NONE},
-    {"buffer_gl1_inv", wait_for_stores_too, NONE, NONE, NONE},
-    {"buffer_wbinvl1", wait_for_stores_too, NONE, NONE, NONE},
-    {"buffer_wbinvl1_vol", wait_for_stores_too, NONE, NONE, NONE},
-    {"buffer_inv", wait_for_stores_too, NONE, NONE, NONE},
-    {"buffer_invl2", wait_for_stores_too, NONE, NONE, NONE},
-    {"buffer_wbl2", wait_for_stores_too, NONE, NONE, NONE},
-    {"s_dcache_inv_vol", wait_for_loads, NONE, NONE, NONE},
-    {"s_dcache_wb_vol", wait_for_stores_too, NONE, NONE, NONE},
-    {"s_gl1_inv", wait_for_loads, NONE, NONE, NONE},
-    {"s_dcache_inv", wait_for_loads, NONE, NONE, NONE},
-    {"s_dcache_wb", wait_for_stores_too, NONE, NONE, NONE},
-    {"global_inv", counted_invalidate, NONE, NONE, NONE},
-    {"global_wb", wait_for_stores_too, NONE, NONE, NONE},
-    {"global_wbinv", wait_for_stores_too, NONE, NONE, NONE},
 };
 
 static unsigned limit_of(Limit limit, unsigned immediate, unsigned legacy) {
