@@ -14,6 +14,8 @@ export interface Target {
   readonly hasDotProducts: boolean;
   /** Adds floats in memory of any kind by itself, short of system scope, and keeps their subnormals. */
   readonly hasFloatAtomics: boolean;
+  /** Its stack pointer counts one lane's bytes, and not the whole wave's. */
+  readonly hasFlatScratch: boolean;
   /** Of the steady counter. */
   readonly nanosecondsPerTick: number;
   /** Together they tell one multiprocessor from another. */
@@ -22,7 +24,14 @@ export interface Target {
 
 const [HW_ID, XCC_ID, HW_ID1] = [4, 20, 23];
 
-const GFX9 = { rdna: 0, waveSize: 64, sharedBytes: 65536, hasDotProducts: true, hasFloatAtomics: false } as const;
+const GFX9 = {
+  rdna: 0,
+  waveSize: 64,
+  sharedBytes: 65536,
+  hasDotProducts: true,
+  hasFloatAtomics: false,
+  hasFlatScratch: false,
+} as const;
 
 /** Their fields are the compute unit, shader array and shader engine. gfx942 has one array, but up to eight dies. */
 const GFX9_CHIPS: readonly Target[] = [
@@ -32,6 +41,7 @@ const GFX9_CHIPS: readonly Target[] = [
     ...GFX9,
     name: "gfx942",
     hasFloatAtomics: true,
+    hasFlatScratch: true,
     nanosecondsPerTick: 10,
     processorFields: [
       [HW_ID, 8, 4],
@@ -69,6 +79,7 @@ export const TARGETS: readonly Target[] = [
       rdna,
       hasDotProducts: !/^gfx101[03]$/.test(name),
       hasFloatAtomics: rdna === 4,
+      hasFlatScratch: rdna >= 3,
     })),
   ),
 ];

@@ -32,12 +32,13 @@ export function partName(compiler: string, { kernels, failures }: Contents): str
 
 export function encodeIndex(
   compiler: string,
-  { object, irSha256, environment, kernels, failures }: CompiledBatch,
+  { object, irSha256, environment, descriptors, kernels, failures }: CompiledBatch,
 ): Buffer {
   const records: NewRecord[] = [];
   if (object) {
     const range = environment && `${environment.offset}:${environment.size}`;
-    records.push(["object", { size: object.length, sha256: sha256(object), environment: range, ir: irSha256 }]);
+    const patches = { environment: range, descriptors: descriptors?.join() };
+    records.push(["object", { size: object.length, sha256: sha256(object), ...patches, ir: irSha256 }]);
   }
   for (const kernel of kernels) records.push(["kernel", kernelFields(kernel)]);
   for (const { name, warning } of kernels)

@@ -3,7 +3,7 @@
 import type { Cell } from "../ir/function-text.js";
 import { array, constant, i32, i64, i8, type Value } from "../ir/values.js";
 import { toInteger } from "../lowering/addresses.js";
-import { CUDA_ERROR_LAUNCH_FAILED } from "../lowering/environment.js";
+import { CUDA_ERROR_ILLEGAL_ADDRESS } from "../lowering/environment.js";
 import type { Frame } from "../lowering/frame.js";
 import { perFunction } from "../lowering/per-function.js";
 
@@ -22,14 +22,14 @@ export const arenaOf = perFunction(({ ir, plan, fn }): Arena => {
   return { start: ir.alloca(array(i8, size), 16), size, used: ir.cell(i32, constant(i32, 0)) };
 });
 
-/** Returns a local address. If the arena is full, the launch fails. */
+/** Returns a local address. If the arena is full, the launch fails as from any overflow of the stack. */
 export function allocate(frame: Frame, bytes: Value, align: number): Value {
   const { ir, environment } = frame;
   const { start, size, used } = arenaOf(frame);
   const base = toInteger(ir, start, i64);
   const address = ir.and(ir.add(ir.add(base, ir.resize(used.get(), i64)), align - 1), -align);
   const end = ir.add(ir.sub(address, base), ir.min(ir.resize(bytes, i64), size + 1));
-  ir.when(ir.icmp("ugt", end, size), () => environment.fail(ir, CUDA_ERROR_LAUNCH_FAILED));
+  ir.when(ir.icmp("ugt", end, size), () => environment.fail(ir, CUDA_ERROR_ILLEGAL_ADDRESS));
   used.set(ir.resize(end, i32));
   return ir.resize(address, bytes.type);
 }

@@ -5,7 +5,7 @@ import type { PtxType } from "../../ptx-frontend/types.js";
 import type { Builder } from "../ir/builder.js";
 import { makeType, f32, i1, int, POINTERS, shapedLike, struct, typed, type Type, type Value } from "../ir/values.js";
 import type { Frame } from "../lowering/frame.js";
-import { ordered, type Ordering } from "./ordering.js";
+import { ordered, withOrdering, type Ordering } from "./ordering.js";
 import { flush } from "./subnormals.js";
 
 export interface Atomic {
@@ -25,7 +25,8 @@ function trailer(pointer: Value, type: Type): string {
 export function atomicRmw(ir: Builder, atomic: Atomic, operation: string, value: Value): Value {
   const pointer = ir.locate(atomic.pointer);
   const order = ordered(atomic.scope, atomic.ordering) + trailer(pointer, value.type);
-  return ir.value(value.type, `atomicrmw ${operation} ${typed(pointer)}, ${typed(value)} ${order}`);
+  const text = `atomicrmw ${operation} ${typed(pointer)}, ${typed(value)} ${order}`;
+  return withOrdering(ir, atomic.ordering, () => ir.value(value.type, text));
 }
 
 /** Returns what was there. */
@@ -36,7 +37,7 @@ export function compareAndSwap(ir: Builder, atomic: Atomic, expected: Value, des
   const onFailure = ordering === "acquire" || ordering === "acq_rel" ? "acquire" : "monotonic";
   const order = `${ordered(scope, ordering)} ${onFailure}${trailer(pointer, type)}`;
   const text = `cmpxchg ${typed(pointer)}, ${typed(expected)}, ${typed(desired)} ${order}`;
-  return ir.field(ir.value(struct([type, i1]), text), 0, type);
+  return withOrdering(ir, ordering, () => ir.field(ir.value(struct([type, i1]), text), 0, type));
 }
 
 /** Replaces the value in memory by a function of it, and returns what was there. */

@@ -26,16 +26,11 @@ function compute(site: Site, values: readonly Value[], operation: (...scalars: V
 }
 
 /**
- * Whether a `.ftz` product must be checked for having been rounded up to 2^-126. That takes several instructions, so
- * in flush mode a product that is rounded to nearest is checked only on its way to memory, or if its factors are constants.
+ * Whether a `.ftz` product is checked for having been rounded up to 2^-126. PTX allows either result there. The check
+ * would make the everyday product five to seven instructions, so only those that are dear already follow NVIDIA's GPUs.
  */
-function checksUnderflow({ frame, instruction, modifiers }: Site, ...factors: Value[]): boolean {
-  const rounding = roundingOf(modifiers.round);
-  if (!modifiers.ftz || rounding === "rz") return false;
-  if (rounding !== "rn" || !frame.plan.flushesSubnormals) return true;
-  if (factors.every(({ constant }) => constant !== undefined)) return true;
-  const uses = floatResults(frame).get(instruction)?.uses ?? [];
-  return uses.some(({ user }) => user.kind === "instruction" && user.mnemonic.opcode === "st");
+function checksUnderflow({ modifiers: { ftz, round } }: Site): boolean {
+  return ftz !== undefined && (round === "rm" || round === "rp");
 }
 
 /** Whether only operations that the hardware flushes see the result, so that it need not be flushed if LLVM folds it. */
@@ -62,7 +57,7 @@ function multiply(site: Site): Value {
   offerFactors(site, values);
   return compute(site, values, (a, b) => {
     const result = product(ir, a, b, rounding);
-    if (!checksUnderflow(site, a, b)) return flushIfSeen(site, result, a, b);
+    if (!checksUnderflow(site)) return flushIfSeen(site, result, a, b);
     return flushByDouble(ir, result, product(ir, twice(ir, a), b, rounding));
   });
 }
@@ -72,7 +67,7 @@ function multiplyAdd(site: Site, values: readonly Value[]): Value {
   const rounding = roundingOf(modifiers.round);
   return compute(site, values, (a, b, c) => {
     const result = fusedSum(ir, a, b, c, rounding);
-    if (!checksUnderflow(site, a, b)) return flushIfSeen(site, result, a, b, c);
+    if (!checksUnderflow(site)) return flushIfSeen(site, result, a, b, c);
     return flushByDouble(ir, result, fusedSum(ir, twice(ir, a), b, twice(ir, c), rounding));
   });
 }

@@ -1,7 +1,7 @@
 import mbarrier from "../../ptx-frontend/instructions/mbarrier.js";
 import type { Atomic } from "../idioms/atomics.js";
 import { changeCounts, countOf, encodeCounts, phaseOf } from "../idioms/mbarrier.js";
-import { fence, ordered, orderingOf } from "../idioms/ordering.js";
+import { fence, ordered, orderingOf, withOrdering } from "../idioms/ordering.js";
 import { constant, i32, i64, POINTERS, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
@@ -44,7 +44,8 @@ export default lowering(mbarrier, {
   wait: (site) => {
     const { ir, b } = site;
     const { pointer, scope, ordering } = barrierAt(site, "acquire");
-    return ir.icmp("ne", phaseOf(ir, ir.load(i64, pointer, { atomic: ordered(scope, ordering) })), phaseOf(ir, b));
+    const state = withOrdering(ir, ordering, () => ir.load(i64, pointer, { atomic: ordered(scope, ordering) }));
+    return ir.icmp("ne", phaseOf(ir, state), phaseOf(ir, b));
   },
   pendingCount: ({ ir, a }) => countOf(ir, a, "pending"),
 });

@@ -1,5 +1,5 @@
 import memory from "../../ptx-frontend/instructions/memory.js";
-import { fence, ordered, orderingOf } from "../idioms/ordering.js";
+import { fence, ordered, orderingOf, withOrdering, type Ordering } from "../idioms/ordering.js";
 import type { Access } from "../ir/builder.js";
 import { constant, i32, i64, int, POINTERS, vector, type Type, type Value } from "../ir/values.js";
 import { lowering } from "../lowering/rules.js";
@@ -12,6 +12,7 @@ const COHERENT_CACHING: Partial<Record<string, string>> = { cg: "gpu", cv: "sys"
 interface Transfer {
   readonly type: Type;
   readonly access: Access;
+  readonly ordering?: Ordering;
   /** The scope of a fence that must stand in for the access's own ordering. */
   readonly fenced?: string;
 }
@@ -30,7 +31,7 @@ function planTransfer({ modifiers, type: element }: Site, pointer: Value): Trans
   const scope = modifiers.scope ?? COHERENT_CACHING[modifiers.cache ?? ""];
   if (!scope) return { type: plain, access: {} };
   const ordering = orderingOf(modifiers.sem ?? "relaxed");
-  if (bits <= 64) return { type: words, access: { atomic: ordered(scope, ordering) } };
+  if (bits <= 64) return { type: words, access: { atomic: ordered(scope, ordering) }, ordering };
   // LLVM has no wider atomics, but a volatile access stays one instruction and bypasses the caches.
   return { type: words, access: { volatile: true }, ...(ordering !== "monotonic" && { fenced: scope }) };
 }
@@ -39,8 +40,8 @@ export default lowering(memory, {
   load: (site) => {
     const { ir } = site;
     const pointer = site.pointer(0);
-    const { type, access, fenced } = planTransfer(site, pointer);
-    const loaded = ir.load(type, pointer, access);
+    const { type, access, ordering = "monotonic", fenced } = planTransfer(site, pointer);
+    const loaded = withOrdering(ir, ordering, () => ir.load(type, pointer, access));
     if (fenced) fence(ir, fenced, "acquire");
     return ir.unpack(loaded, irType(site.type));
   },
@@ -48,10 +49,10 @@ export default lowering(memory, {
     const { ir } = site;
     const pointer = site.pointer(0);
     if (pointer.type === POINTERS.const) site.refuse("a store to a kernel's parameter");
-    const { type, access, fenced } = planTransfer(site, pointer);
+    const { type, access, ordering = "monotonic", fenced } = planTransfer(site, pointer);
     const value = site.modifiers.vector ? ir.pack(site.values(1)) : ir.concatenate(site.values(1));
     if (fenced) fence(ir, fenced, "release");
-    ir.store(ir.bitcast(value, type), pointer, access);
+    withOrdering(ir, ordering, () => ir.store(ir.bitcast(value, type), pointer, access));
   },
   // These change no value that a program may rely on, and AMDGPU has no counterpart to them.
   cacheHint: () => undefined,

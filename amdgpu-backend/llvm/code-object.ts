@@ -1,4 +1,4 @@
-// Reads what the store records about a linked code object: each kernel's resources, and where the environment lies.
+// Reads what the store records about a linked code object: each kernel's resources, and what the shim patches.
 // The input is lld's own little-endian ELF64 output, never a user's file.
 import { decode } from "@msgpack/msgpack";
 import { ENVIRONMENT_SYMBOL } from "../interface.js";
@@ -41,7 +41,14 @@ const NT_AMDGPU_METADATA = 32;
 const SECTION_HEADER_SIZE = 64;
 const SYMBOL_SIZE = 24;
 
-export function readCodeObject(bytes: Uint8Array): { resources: Map<string, Resources>; environment?: FileRange } {
+/** Where the shim patches an object. */
+export interface Patches {
+  readonly environment?: FileRange;
+  /** The file offsets of the kernels' descriptors. */
+  readonly descriptors: readonly number[];
+}
+
+export function readCodeObject(bytes: Uint8Array): Patches & { resources: Map<string, Resources> } {
   const sections = readSections(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
   const resources = new Map<string, Resources>();
   for (const kernel of readMetadata(sections)) {
@@ -53,7 +60,9 @@ export function readCodeObject(bytes: Uint8Array): { resources: Map<string, Reso
       dynamicStack: kernel[".uses_dynamic_stack"] ?? false,
     });
   }
-  return { resources, environment: findEnvironment(sections) };
+  const symbols = readSymbols(sections);
+  const descriptors = [...resources.keys()].flatMap((name) => symbols.get(`${name}.kd`)?.offset ?? []);
+  return { resources, environment: symbols.get(ENVIRONMENT_SYMBOL), descriptors };
 }
 
 function readSections(file: Buffer): Section[] {
@@ -86,19 +95,20 @@ function readMetadata(sections: readonly Section[]): readonly KernelMetadata[] {
   throw new Error("the code object has no metadata note");
 }
 
-function findEnvironment(sections: readonly Section[]): FileRange | undefined {
-  const symbols = sections.find(({ type }) => type === SHT_SYMTAB);
-  const names = symbols && sections[symbols.link]?.bytes;
+/** Those whose bytes are in the file, by name. */
+function readSymbols(sections: readonly Section[]): Map<string, FileRange> {
+  const table = sections.find(({ type }) => type === SHT_SYMTAB);
+  const names = table && sections[table.link]?.bytes;
   if (!names) throw new Error("the code object has no symbol table");
-  const wanted = Buffer.from(`${ENVIRONMENT_SYMBOL}\0`);
-  for (let at = 0; at < symbols.bytes.length; at += SYMBOL_SIZE) {
-    const name = symbols.bytes.readUInt32LE(at);
-    if (!wanted.equals(names.subarray(name, name + wanted.length))) continue;
-    const section = sections[symbols.bytes.readUInt16LE(at + 6)];
-    if (section?.type !== SHT_PROGBITS) throw new Error(`${ENVIRONMENT_SYMBOL} has no bytes in the code object`);
-    return { offset: section.offset + u64(symbols.bytes, at + 8) - section.address, size: u64(symbols.bytes, at + 16) };
+  const symbols = new Map<string, FileRange>();
+  for (let at = 0; at < table.bytes.length; at += SYMBOL_SIZE) {
+    const start = table.bytes.readUInt32LE(at);
+    const section = sections[table.bytes.readUInt16LE(at + 6)];
+    if (section?.type !== SHT_PROGBITS) continue;
+    const offset = section.offset + u64(table.bytes, at + 8) - section.address;
+    symbols.set(names.toString("latin1", start, names.indexOf(0, start)), { offset, size: u64(table.bytes, at + 16) });
   }
-  return undefined;
+  return symbols;
 }
 
 function u64(bytes: Buffer, offset: number): number {

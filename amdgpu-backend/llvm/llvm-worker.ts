@@ -13,13 +13,13 @@ serve(([tag = "", libLlvm = "", lld = ""]) => {
     const ir = generator.withDataLayout(batch.ir, target);
     if (irFile !== undefined) keepIr(irFile, ir);
     const object = known ?? link(lld, generator.compile(ir, target), tag);
-    const { resources, environment } = readCodeObject(object);
+    const { resources, ...patches } = readCodeObject(object);
     const kernels = batch.kernels.map((kernel) => {
       const used = resources.get(kernel.name);
       if (!used) throw new Error("the code object lacks the kernel");
       return { ...kernel, ...used };
     });
-    return { object, environment, kernels, failures: batch.failures };
+    return { object, ...patches, kernels, failures: batch.failures };
   };
 });
 

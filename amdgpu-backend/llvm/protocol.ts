@@ -3,7 +3,7 @@ import type { Diagnostic } from "../../ptx-frontend/diagnostic.js";
 import type { Image, Problem } from "../../scanner/index.js";
 import type { KernelFailure, LoweredBatch, LoweredKernel } from "../interface.js";
 import type { Target } from "../targets.js";
-import type { FileRange, Resources } from "./code-object.js";
+import type { Patches, Resources } from "./code-object.js";
 
 /** Where a worker finds a module. A part's key tells whether the file still holds what was scanned. */
 export interface ModuleLocator {
@@ -33,12 +33,11 @@ export interface LlvmRequest {
 export type CompiledKernel = LoweredKernel & Resources;
 
 /** A batch for one target. Each kernel that was asked for is in `kernels` or in `failures`. */
-export interface CompiledBatch {
+export interface CompiledBatch extends Partial<Patches> {
   /** Absent if every kernel failed. */
   readonly object?: Uint8Array;
   /** Of the IR that the object was made from. */
   readonly irSha256?: string;
-  readonly environment?: FileRange;
   readonly kernels: readonly CompiledKernel[];
   readonly failures: readonly KernelFailure[];
 }

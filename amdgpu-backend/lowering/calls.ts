@@ -9,12 +9,13 @@ import type { CallGraph } from "./call-graph.js";
 import { CUDA_ERROR_INVALID_PC } from "./environment.js";
 import type { Frame } from "./frame.js";
 import { functionToken, possibleCallees } from "./function-pointers.js";
+import { checkStack } from "./stack-check.js";
 
 /** Stands in the names of a kernel's callees until it is known whether another kernel has the very same ones. */
 export const GROUP_PLACEHOLDER = ".GROUP";
 
-export function functionName(fn: PtxFunction): string {
-  return `@"${fn.name}${fn.isKernel ? "" : GROUP_PLACEHOLDER}"`;
+export function calleeName(fn: PtxFunction): string {
+  return fn.name + GROUP_PLACEHOLDER;
 }
 
 function passedType(parameter: Parameter): Type {
@@ -104,7 +105,8 @@ export function lowerCall(frame: Frame, call: Call): void {
       for (const { formal, cell } of results) cell.set(ir.resize(result, passedType(formal), true));
       return;
     }
-    const returned = ir.call(returnType(fn, frame.plan.graph), functionName(fn), args);
+    if (frame.plan.graph.reachesRecursion(fn)) checkStack(frame, calleeName(fn));
+    const returned = ir.call(returnType(fn, frame.plan.graph), `@"${calleeName(fn)}"`, args);
     results.forEach(({ formal, cell }, index) => cell.set(ir.field(returned, index, passedType(formal))));
     if (frame.plan.graph.mayExit(fn)) ir.when(ir.field(returned, results.length, i1), () => lowerReturn(frame, true));
   };

@@ -5,7 +5,8 @@ import { SPILLED_SUFFIX, type LoweredKernel } from "../interface.js";
 import { constant, i128, POINTERS, typed } from "../ir/values.js";
 import type { Target } from "../targets.js";
 import { sharedPointer } from "./addresses.js";
-import { argumentsOf, functionName, receiveArguments, returnType } from "./calls.js";
+import { argumentsOf, calleeName, receiveArguments, returnType } from "./calls.js";
+import { entryStub } from "./entry-stub.js";
 import { Environment, LAUNCH_INFO_BYTES } from "./environment.js";
 import { Frame, type Setting } from "./frame.js";
 import type { KernelPlan } from "./kernel-plan.js";
@@ -71,7 +72,7 @@ function defineKernel(body: Body, setting: Setting): string {
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
   const header = `define protected amdgpu_kernel void @"${storedName(plan)}"(${args.join(", ")})`;
   const lds = plan.isSpilled ? target.sharedBytes : plan.shared.size;
-  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" {${frame.ir.toString()}\n}\n`;
+  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${frame.ir.toString()}\n}\n`;
 }
 
 function byReference(size: number, align: number, name: string): string {
@@ -90,9 +91,11 @@ function defineCallee(fn: PtxFunction, body: Body, setting: Setting): string {
   const frame = new Frame(fn, setting);
   lowerBody(frame, body, receiveArguments);
   const args = argumentsOf(fn).map(typed).join(", ");
-  const header = `define internal ${returnType(fn, plan.graph).text} ${functionName(fn)}(${args})`;
+  const header = `define internal ${returnType(fn, plan.graph).text} @"${calleeName(fn)}"(${args})`;
   const inlining = plan.graph.shouldInline(fn) ? "alwaysinline" : "noinline";
-  return `${header} ${inlining} ${attributes(plan)} {${frame.ir.toString()}\n}\n`;
+  // Without this, LLVM takes any call for recursion, and the kernel gets a dynamic stack.
+  const recursion = plan.graph.reachesRecursion(fn) ? "" : "norecurse";
+  return `${header} ${inlining} ${recursion} ${attributes(plan)} {${frame.ir.toString()}\n}\n`;
 }
 
 function attributes(plan: KernelPlan): string {

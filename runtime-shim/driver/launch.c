@@ -38,12 +38,15 @@ static CUresult raise_stack_limit(Device *device, size_t size) {
 }
 
 /* HIP gives a kernel the larger of its fixed frame and the limit, not their sum. */
+static size_t stack_size(const Function *function) {
+  size_t limit = function->context->limits[CU_LIMIT_STACK_SIZE];
+  return smaller(function->placement->scratch + STACK_GROWTH * limit, HIP_MAX_STACK);
+}
+
 static CUresult provide_stack(const Function *function) {
-  Context *context = function->context;
-  size_t size =
-      smaller(function->placement->scratch + STACK_GROWTH * context->limits[CU_LIMIT_STACK_SIZE], HIP_MAX_STACK);
-  return size <= context->device->stack_size ? CUDA_SUCCESS
-                                             : LOCKED(&code_lock, raise_stack_limit(context->device, size));
+  Device *device = function->context->device;
+  size_t size = stack_size(function);
+  return size <= device->stack_size ? CUDA_SUCCESS : LOCKED(&code_lock, raise_stack_limit(device, size));
 }
 
 static CUresult pack_buffer(const Signature *signature, void **extra, char *bytes) {
@@ -97,7 +100,9 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   else
     TRY(pack_params(signature, launch->params, arguments->bytes));
   if (info_offset != NO_LAUNCH_INFO) {
-    memcpy(arguments->bytes + info_offset, &(LaunchInfo){grid_workspace, launch->shared, 0}, sizeof(LaunchInfo));
+    /* A kernel finds its stack's size in the dispatch packet, but PAL leaves that at the fixed frame's. */
+    LaunchInfo info = {grid_workspace, launch->shared, HIP_IS_OVER_PAL ? (uint32_t)stack_size(function) : 0};
+    memcpy(arguments->bytes + info_offset, &info, sizeof info);
   }
   void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, arguments->bytes, HIP_LAUNCH_PARAM_BUFFER_SIZE, &arguments->size,
                    HIP_LAUNCH_PARAM_END};

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define INDEX_SUFFIX ".index"
+#define DESCRIPTOR_ENTRY_OFFSET 16
+#define ENTRY_STUB_BYTES 256
 
 typedef struct {
   TargetIndex *index;
@@ -16,6 +18,7 @@ typedef struct {
 static void read_object(Records *records, Part *part) {
   part->object_size = record_number(records, "size", SIZE_MAX);
   part->object_sha256 = record_text(records, "sha256");
+  part->descriptors = record_optional(records, "descriptors");
   const char *cursor = record_optional(records, "environment");
   if (!cursor) return;
   part->environment_offset = record_list_number(records, &cursor, part->object_size);
@@ -195,10 +198,24 @@ CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Pro
                         index->target);
 }
 
+/* docs/store-format.md, "Entry stubs". False if a descriptor lies outside the object. */
+static bool enter_by_stubs(const Part *part, Buffer object) {
+  Records list = {0};
+  for (const char *cursor = part->descriptors; cursor && *cursor;) {
+    size_t field = record_list_number(&list, &cursor, object.size) + DESCRIPTOR_ENTRY_OFFSET;
+    int64_t entry = 0;
+    if (list.malformed || field + sizeof entry > object.size) return false;
+    memcpy(&entry, object.bytes + field, sizeof entry);
+    entry -= ENTRY_STUB_BYTES;
+    memcpy(object.bytes + field, &entry, sizeof entry);
+  }
+  return true;
+}
+
 CUresult index_read_object(const TargetIndex *index, const Part *part, Buffer *object, Problem *problem) {
   const char *sha256 = part->object_sha256 ? part->object_sha256 : "";
   if (!stored_read(index->module, part->object_path, sha256, index->target, object, problem)) return problem->code;
-  if (object->size == part->object_size) return CUDA_SUCCESS;
+  if (object->size == part->object_size && (!HIP_IS_OVER_PAL || enter_by_stubs(part, *object))) return CUDA_SUCCESS;
   free(object->bytes);
   return stored_unusable(index->module, part->object_path, RECORDS_DAMAGED, index->target, problem);
 }

@@ -15,6 +15,8 @@ typedef struct Part {
   char *object_path;
   const char *object_sha256;
   size_t object_size, environment_offset, environment_size;
+  /* The offsets of its kernels' descriptors, joined by commas. Null if they have no entry stubs. */
+  const char *descriptors;
   /* Its index was read and names no failure, so no compiler will change it. */
   bool is_settled;
 } Part;
@@ -51,5 +53,5 @@ Placement **index_placements(const TargetIndex *index, const Signature *kernel, 
 /* Says why a kernel has no placement. */
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem);
 
-/* The verified bytes of a part's code object. */
+/* The verified bytes of a part's code object. On Windows its kernels start at their entry stubs. */
 CUresult index_read_object(const TargetIndex *index, const Part *part, Buffer *object, Problem *problem);

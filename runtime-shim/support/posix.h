@@ -8,6 +8,8 @@
 #define EXPORT __attribute__((visibility("default")))
 #define PATH_LIST_SEPARATOR ':'
 #define HAS_DIRECT3D false
+/* HIP runs over ROCr here, and over PAL on Windows. */
+#define HIP_IS_OVER_PAL false
 
 #define DRIVER_LIBRARY "libcuda.so.1"
 #define HIP_LIBRARY_STEM "libamdhip64"

@@ -11,6 +11,8 @@ const KERNELS = {
     "fma.rn.ftz.f32 d, a, b, c; mul.rn.ftz.f32 d, d, a; add.ftz.f32 d, d, b;",
     /^v_fmac?_f32 v_mul_f32 v_add_f32$/,
   ],
+  storedProduct: ["mul.rn.ftz.f32 d, a, b;", /^v_mul_f32$/],
+  storedSum: ["fma.rn.ftz.f32 d, a, b, c;", /^v_fmac?_f32$/],
   saturating: ["add.sat.f32 d, a, b;", /^v_add_f32$/],
   packed: ["mul.f16x2 d, a, b; add.f16x2 d, d, c;", /^v_pk_fma_f16$/],
   narrowing: [

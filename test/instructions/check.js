@@ -13,7 +13,7 @@ const options = {
 };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 
-const REWRITABLE = { uniform: ELEMENTWISE, constant: ELEMENTWISE, shifted: WARP_WIDE };
+const REWRITABLE = { branched: ELEMENTWISE, uniform: ELEMENTWISE, constant: ELEMENTWISE, shifted: WARP_WIDE };
 
 const counts = { passed: 0, failed: 0 };
 const selected = [];

@@ -8,8 +8,16 @@ function decode(bits, [e, m]) {
   return bits >> BigInt(e + m) ? -size : size;
 }
 
-function matches(got, want, { type, ulp = 0, abs }) {
-  if (got === want) return true;
+const NEAREST_FLUSHING_PRODUCT = /\b(?:mul|fma|mad)(?:\.rn)?\.ftz(?:\.sat)?\.f32\b/;
+const SMALLEST_NORMAL = 0x800000n;
+
+/** PTX does not say whether such a product is flushed before or after it is rounded up to 2^-126. */
+function isRoundedUp(got, want, label) {
+  return (want & 0x7fffffffn) === 0n && got === (want | SMALLEST_NORMAL) && NEAREST_FLUSHING_PRODUCT.test(label);
+}
+
+function matches(got, want, { type, ulp = 0, abs, label }) {
+  if (got === want || isRoundedUp(got, want, label)) return true;
   const element = type.replace(/x\d$/, "");
   if (!(element in FLOAT_FORMATS) || (got ^ want) >> BigInt(bitsOf(type))) return false;
   const width = bitsOf(element);

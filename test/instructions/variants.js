@@ -20,6 +20,8 @@ export const WARP_WIDE = ["matrix", "warp"];
 const CONSTANT_ROW = Number(process.env.CASE_ROW ?? 0);
 const ROW_OF_THREAD = /mad\.lo\.u32 %i, %i, \d+, %t;/;
 
+const STORES_OF_FORM = /^(.*\[%out\+\d+\], %\w+;) \}$/gm;
+
 const SHARED_VARIABLE = /\.shared (?:\.align \d+ )?\.b(\d+) (\w+)(?:\[(\d+)\])?;/g;
 const SHARED_ALIGNMENT = 128;
 /** A spilled build has 65,408 bytes of LDS, so most cases have rows on either side of its end. */
@@ -43,6 +45,12 @@ function spilled(testCase) {
 export const VARIANTS = {
   spilled,
   varying: (testCase) => testCase,
+
+  /** Results are stored beyond a branch that no thread takes, since no value may depend on where it is used. */
+  branched: (testCase) => {
+    const branch = ".reg .pred unseen; setp.eq.u64 unseen, %out, 0; @unseen bra UNSEEN;";
+    return { ...testCase, ptx: testCase.ptx.replaceAll(STORES_OF_FORM, `${branch} $1 UNSEEN: }`) };
+  },
 
   /** A block for each thread. */
   uniform: (testCase) => ({

@@ -7,6 +7,7 @@
 #define EXPORT __declspec(dllexport)
 #define PATH_LIST_SEPARATOR ';'
 #define HAS_DIRECT3D true
+#define HIP_IS_OVER_PAL true
 
 #define DRIVER_LIBRARY "nvcuda.dll"
 #define HIP_LIBRARY_STEM "amdhip64 DLL"
