@@ -56,8 +56,8 @@ export interface LoweredKernel {
   readonly maxThreads: number;
   /** Where among the arguments the launch information goes, if the kernel reads it. */
   readonly launchInfo?: number;
-  /** Why it may not run as it does on NVIDIA's GPUs. */
-  readonly warning?: Diagnostic;
+  /** If it has an aligned build, what the block's width must be a multiple of for that. */
+  readonly alignedWidth?: number;
 }
 
 export interface KernelFailure {
@@ -74,6 +74,9 @@ export interface LoweredBatch {
 
 /** Ends the name of a kernel's second build, for more shared memory than the GPU has. No PTX name has a dot. */
 export const SPILLED_SUFFIX = ".spilled";
+
+/** Ends the name of a faster build beside another in its code object, which needs each warp to lie in one row of the block. */
+export const ALIGNED_SUFFIX = ".aligned";
 
 /** The read-only symbol that the shim patches. An object whose code needs no environment lacks it. */
 export const ENVIRONMENT_SYMBOL = "zluda.environment";

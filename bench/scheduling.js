@@ -9,15 +9,17 @@ import { PtxError } from "../dist/ptx-frontend/index.js";
 
 const TARGETS = ["gfx1100", "gfx942"].map(findTarget);
 
-/** A row for each target on which the kernel is scheduled, warned of or refused. */
+/** A row for each target on which the kernel is scheduled or refused. */
 function rowsOf(kernel) {
   try {
     const plan = new KernelPlan(kernel);
     const size = [...plan.graph.bodies.values()].reduce((sum, { statements }) => sum + statements.length, 0);
     return TARGETS.flatMap((target) => {
-      const { causes, extent, warning } = plan.scheduleFor(target);
-      const reasons = [...causes, ...(warning ? [warning.code] : [])];
-      return reasons.length > 0 ? { label: `${target.name}: ${reasons.join(", ")}`, extent, size } : [];
+      const { general, aligned = general } = plan.schedulesFor(target);
+      const isAlways = aligned.causes.length > 0;
+      const { causes, extent } = isAlways ? aligned : general;
+      const label = `${target.name}${isAlways ? "" : ", in blocks of odd widths"}: ${causes.join(", ")}`;
+      return causes.length > 0 ? { label, extent, size } : [];
     });
   } catch (error) {
     if (error instanceof PtxError) return [{ label: error.diagnostic.code, extent: 0, size: 1 }];

@@ -1,18 +1,12 @@
 // One message for each thing that went wrong: where, why, and what to do.
 import { groupBy, someOf } from "./format.js";
-import type { Problem, Report, ScanReport, Warning } from "./report.js";
+import type { Failure, Problem, Report, ScanReport } from "./report.js";
 
 const MOST_MESSAGES = 50;
 
-export function errorMessages(
-  report: Pick<ScanReport, "problems"> & Partial<Pick<Report, "failures" | "warnings">>,
-): string[] {
+export function errorMessages(report: Pick<ScanReport, "problems"> & Partial<Pick<Report, "failures">>): string[] {
   const unaccepted = report.failures?.filter(({ accepted }) => !accepted) ?? [];
-  const messages = [
-    ...report.problems.map((problem) => message("error", problem, [])),
-    ...kernelMessages("error", unaccepted),
-    ...kernelMessages("warning", report.warnings ?? []),
-  ];
+  const messages = [...report.problems.map((problem) => message(problem, [])), ...kernelMessages(unaccepted)];
   const hidden = messages.length - MOST_MESSAGES;
   const rest = hidden > 0 ? [`... and ${hidden} more errors, which --json lists`] : [];
   return [...messages.slice(0, MOST_MESSAGES).flat(), ...rest];
@@ -25,19 +19,19 @@ export function formatPosition({ file, member, fatbin, line, column }: Omit<Prob
 }
 
 /** One for each cause in each file. The position is that of the first kernel. */
-function kernelMessages(severity: string, all: readonly Warning[]): string[][] {
+function kernelMessages(all: readonly Failure[]): string[][] {
   return groupBy(all, ({ file, code, message }) => `${file}\0${code}\0${message}`).map((group) => {
     const kernels = [...new Set(group.map(({ kernel }) => kernel))];
     const targets = [...new Set(group.map(({ target }) => target))];
-    return message(severity, group[0], [
+    return message(group[0], [
       `  ${kernels.length > 1 ? "kernels" : "kernel"}: ${someOf(kernels)} (${targets.join(", ")})`,
     ]);
   });
 }
 
-function message(severity: string, problem: Problem, details: readonly string[]): string[] {
+function message(problem: Problem, details: readonly string[]): string[] {
   return [
-    `${formatPosition(problem)}: ${severity}[${problem.code}]: ${problem.message}`,
+    `${formatPosition(problem)}: error[${problem.code}]: ${problem.message}`,
     ...details,
     ...(problem.remedy ? [`  remedy: ${problem.remedy}`] : []),
   ];

@@ -4,21 +4,19 @@ import { gapOf } from "../store/coverage.js";
 import { type Acceptance, accepts } from "./accepted-failures.js";
 import type { PlacedModule, Placement, Shelf } from "./placement.js";
 import type { Batch } from "./plan.js";
-import type { Failure, KernelReport, KernelStatus, Problem, Warning } from "./report.js";
+import type { Failure, KernelReport, KernelStatus, Problem } from "./report.js";
 import { locate, positionOf } from "./units.js";
 
 type Outcome = Omit<KernelReport, "module" | "name" | "target" | "store" | "occurrences"> & {
   readonly diagnostic?: Diagnostic;
-  readonly warning?: Diagnostic;
 };
 
 export function kernelOutcomes(
   batches: readonly Batch[],
   acceptances: readonly Acceptance[],
-): { kernels: KernelReport[]; failures: Failure[]; warnings: Warning[] } {
+): { kernels: KernelReport[]; failures: Failure[] } {
   const kernels: KernelReport[] = [];
   const failures: Failure[] = [];
-  const warnings: Warning[] = [];
   for (const batch of batches) {
     const module = batch.module.found.key;
     const copies = countCopies(batch);
@@ -26,17 +24,16 @@ export function kernelOutcomes(
       const { store, occurrences, shelves } = placement;
       for (const [shelf, name] of shelves.flatMap((each) => batch.kernels.map(({ name }) => [each, name] as const))) {
         const target = shelf.target.name;
-        const { diagnostic, warning, ...outcome } = outcomeOf(batch.module, placement, shelf, name);
+        const { diagnostic, ...outcome } = outcomeOf(batch.module, placement, shelf, name);
         const count = occurrences.length * (copies.get(name) ?? 1);
         kernels.push({ module, name, target, store: store.path, occurrences: count, ...outcome });
-        if (warning) warnings.push({ kernel: name, target, ...locate(warning, occurrences[0]), module });
         if (!diagnostic) continue;
         const failure = { kernel: name, target, ...locate(diagnostic, occurrences[0]), module };
         failures.push({ ...failure, accepted: acceptances.some((acceptance) => accepts(acceptance, failure)) });
       }
     }
   }
-  return { kernels, failures, warnings };
+  return { kernels, failures };
 }
 
 /** A weak kernel is compiled once, and counts for each part that holds it. */
@@ -71,6 +68,6 @@ function outcomeOf({ manifest }: PlacedModule, { condition }: Placement, shelf: 
   const result = manifest.error ?? shelf.coverage.get(name)?.result;
   if (!result) return { status: gapOf(shelf.parts, name) };
   if ("code" in result) return { status: "failed", diagnostic: result };
-  const { vgprs, sgprs, lds, scratch, dynamicStack, warning } = result;
-  return { status: shelf.written.has(name) ? "compiled" : "cached", vgprs, sgprs, lds, scratch, dynamicStack, warning };
+  const { vgprs, sgprs, lds, scratch, dynamicStack } = result;
+  return { status: shelf.written.has(name) ? "compiled" : "cached", vgprs, sgprs, lds, scratch, dynamicStack };
 }

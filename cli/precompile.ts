@@ -115,7 +115,7 @@ function limitCache(modules: readonly PlacedModule[], limit: number, { onProgres
 
 function makeReport(survey: Survey, finished: boolean, { shard, profiles, onProgress }: CheckOptions): Report {
   const { inventory, modules, acceptances } = survey;
-  const { kernels, failures, warnings } = kernelOutcomes(survey.batches, acceptances);
+  const { kernels, failures } = kernelOutcomes(survey.batches, acceptances);
   const problems = [...inventory.problems, ...modules.flatMap(faultsWithoutKernels)];
   const names = new Map(modules.flatMap(kernelsByModule));
   const scanned = scanReport({ ...inventory, problems }, names);
@@ -141,7 +141,7 @@ function makeReport(survey: Survey, finished: boolean, { shard, profiles, onProg
     profiles,
     finished,
     failures,
-    warnings,
+    warnings: [],
     kernels,
   };
 }

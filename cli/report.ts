@@ -79,7 +79,7 @@ export interface Problem {
   readonly column?: number;
 }
 
-/** Why a kernel that is ready may not run as it does on NVIDIA's GPUs. */
+/** A problem of one kernel on one target. */
 export interface Warning extends Problem {
   readonly module: string;
   readonly kernel: string;
@@ -137,6 +137,7 @@ export interface Report extends ScanReport {
   readonly finished: boolean;
   readonly kernels: readonly KernelReport[];
   readonly failures: readonly Failure[];
+  /** Empty: a kernel is right, or it is among the failures. */
   readonly warnings: readonly Warning[];
 }
 

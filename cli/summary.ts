@@ -22,7 +22,6 @@ export function summary(report: Report, seconds: number): string[] {
     `Ready: ${counted(totals.compiled + totals.cached, "kernel")} for ${scope} (${ready}) in ${formatSeconds(seconds)}`,
     ...notReady(report),
     ...failed(report),
-    ...warned(report),
     ...withoutPtx(report),
     ...libraries(report),
     ...replacedCopies(report),
@@ -77,12 +76,6 @@ function failed({ failures, kernels, totals }: Report): string[] {
     (group) => `${String(group.length).padStart(7)}  ${group[0].message}${group[0].accepted ? " (accepted)" : ""}`,
   );
   return [`Failed: ${counted(totals.failed, "kernel")}`, ...capped(rows, "cause")];
-}
-
-function warned({ warnings }: Report): string[] {
-  const names = [...new Set(warnings.map(({ kernel }) => kernel))];
-  if (names.length === 0) return [];
-  return [`With a warning: ${counted(names.length, "kernel")} (${someOf(names, 1)}), which may hang or go wrong`];
 }
 
 function withoutPtx({ totals, files }: ScanReport): string[] {

@@ -1,4 +1,5 @@
 // The notation in which instructions/ declares the instruction set.
+import { PURE, UNKNOWN, type Properties } from "./properties.js";
 import { findType, type PtxType } from "./types.js";
 
 /** The word that filled each slot of a form. An optional slot that stayed empty is absent. */
@@ -10,6 +11,7 @@ export interface Form {
   /** Whether modifiers that fill no slot are let through. */
   readonly isOpen: boolean;
   readonly operands: (modifiers: Modifiers, opcode: string) => string | undefined;
+  readonly properties: (modifiers: Modifiers, opcode: string) => Properties;
 }
 
 interface Slot {
@@ -37,6 +39,7 @@ export interface Mnemonic {
   readonly opcode: string;
   readonly form: Form;
   readonly modifiers: Modifiers;
+  readonly properties: Properties;
   readonly operands: readonly OperandRule[];
   readonly destinations: readonly OperandRule[];
   readonly sources: readonly OperandRule[];
@@ -67,7 +70,31 @@ export function form(opcodes: string, modifiers: string, operands: string | Form
     slots: modifiers.replace("...", "").split(" ").filter(Boolean).map(parseSlot),
     isOpen: modifiers.endsWith("..."),
     operands: typeof operands === "string" ? () => operands : operands,
+    properties: undeclared,
   };
+}
+
+/** How an instruction differs from a pure one. */
+export type Effects = Partial<Properties> | ((modifiers: Modifiers, opcode: string) => Partial<Properties>);
+
+/** Declares the properties of some forms. */
+export function having(effects: Effects, forms: Family[string]): Form[] {
+  const properties: Form["properties"] = (modifiers, opcode) => ({
+    ...PURE,
+    ...(typeof effects === "function" ? effects(modifiers, opcode) : effects),
+  });
+  return [forms].flat().map((each) => ({ ...each, properties }));
+}
+
+/** For a family that only computes: its forms are pure, unless they declare otherwise. */
+export function pure<Name extends string>(family: Record<Name, Family[string]>): Record<Name, Form[]> {
+  const declared = (each: Form): Form => (each.properties === undeclared ? { ...each, properties: () => PURE } : each);
+  const entries = Object.entries<Family[string]>(family).map(([name, forms]) => [name, [forms].flat().map(declared)]);
+  return Object.fromEntries(entries) as Record<Name, Form[]>;
+}
+
+function undeclared(): Properties {
+  return UNKNOWN;
 }
 
 function parseSlot(text: string): Slot {
@@ -86,7 +113,8 @@ export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
   const sources = operands.filter((rule) => !rule.isDestination);
   // As a key, a string is made unique, and is then compared and looked up by its address.
   const [unique = opcode] = Object.keys({ [opcode]: true });
-  return { text, opcode: unique, form: candidate, modifiers, operands, destinations, sources };
+  const properties = candidate.properties(modifiers, opcode);
+  return { text, opcode: unique, form: candidate, modifiers, properties, operands, destinations, sources };
 }
 
 function fillSlots({ slots, isOpen }: Form, words: readonly string[]): Modifiers | undefined {

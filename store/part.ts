@@ -41,8 +41,6 @@ export function encodeIndex(
     records.push(["object", { size: object.length, sha256: sha256(object), ...patches, ir: irSha256 }]);
   }
   for (const kernel of kernels) records.push(["kernel", kernelFields(kernel)]);
-  for (const { name, warning } of kernels)
-    if (warning) records.push(["warning", { kernel: name, ...diagnosticFields(warning) }]);
   for (const { kernel, diagnostic } of failures) records.push(["failure", { kernel, ...diagnosticFields(diagnostic) }]);
   return encodeRecords(compiler, records);
 }
@@ -50,12 +48,11 @@ export function encodeIndex(
 export function decodeIndex(bytes: Buffer): Index | undefined {
   const file = decodeRecords(bytes);
   if (!file) return undefined;
-  const warnings = new Map(file.all("warning").map((fields) => [fields.kernel, { warning: readDiagnostic(fields) }]));
   return {
     compiler: file.compiler,
     objectSha256: file.all("object")[0]?.sha256,
     irSha256: file.all("object")[0]?.ir,
-    kernels: file.all("kernel").map((fields) => ({ ...readKernel(fields), ...warnings.get(fields.name) })),
+    kernels: file.all("kernel").map(readKernel),
     failures: file
       .all("failure")
       .map((fields) => ({ kernel: fields.kernel ?? "", diagnostic: readDiagnostic(fields) })),
@@ -73,6 +70,7 @@ function kernelFields(kernel: CompiledKernel): NewRecord[1] {
     shared: kernel.shared,
     "max-threads": kernel.maxThreads,
     "launch-info": kernel.launchInfo,
+    "aligned-width": kernel.alignedWidth,
   };
 }
 
@@ -87,5 +85,6 @@ function readKernel(fields: Fields): CompiledKernel {
     shared: Number(fields.shared),
     maxThreads: Number(fields["max-threads"]),
     launchInfo: optionalNumber(fields["launch-info"]),
+    alignedWidth: optionalNumber(fields["aligned-width"]),
   };
 }

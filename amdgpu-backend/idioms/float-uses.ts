@@ -4,7 +4,7 @@ import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js
 import { forEachRegister } from "../../ptx-frontend/mentions.js";
 import { RegisterMap } from "../../ptx-frontend/register-map.js";
 import { findType } from "../../ptx-frontend/types.js";
-import type { Block } from "../lowering/flow-graph.js";
+import type { Block } from "../analysis/flow-graph.js";
 import type { Frame } from "../lowering/frame.js";
 import { perFunction } from "../lowering/per-function.js";
 
@@ -43,8 +43,8 @@ interface State {
 export const floatResults = perFunction((frame): ReadonlyMap<Instruction, Result> => new Tracer(frame).results);
 
 /** The first block as it was, of a kernel whose straight-line code scheduling may have cut. */
-export function beforeScheduling({ fn, plan, target }: Frame): Block | undefined {
-  return fn.isKernel ? plan.scheduleFor(target).original : undefined;
+export function beforeScheduling({ schedule }: Frame): Block | undefined {
+  return schedule?.original;
 }
 
 class Tracer {

@@ -1,7 +1,7 @@
 // A warp is 32 lanes: a whole wave on RDNA, and the lower or upper half of one on GFX9. Everything that depends on which is
 // here. Lane numbers and masks are a warp's own, unless a name says "wave".
 import type { Builder } from "../ir/builder.js";
-import { constant, FALSE, i1, i32, int, TRUE, type Value } from "../ir/values.js";
+import { constant, FALSE, i1, i32, int, TRUE, VOID, type Value } from "../ir/values.js";
 import type { Target } from "../targets.js";
 
 export const WARP_SIZE = 32;
@@ -23,6 +23,11 @@ function laneInWave(ir: Builder): Value {
 /** The active lanes of the wave in which `predicate` holds, as an integer of `waveSize` bits. */
 export function waveBallot(ir: Builder, predicate: Value): Value {
   return ir.intrinsic(int(ir.target.waveSize), "amdgcn.ballot", predicate);
+}
+
+/** No instruction, but LLVM neither copies nor removes a block that holds it. So lanes that meet there still do. */
+export function reconverge(ir: Builder): void {
+  ir.intrinsic(VOID, "amdgcn.wave.barrier");
 }
 
 /** Where in its wave this lane's warp starts. */

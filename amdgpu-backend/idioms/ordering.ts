@@ -1,6 +1,7 @@
 // PTX's memory model in LLVM's terms.
 import type { Builder } from "../ir/builder.js";
 import { constant, i16, VOID } from "../ir/values.js";
+import { reconverge } from "./lanes.js";
 
 export type Ordering = "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst";
 
@@ -56,6 +57,6 @@ export function blockBarrier(ir: Builder): void {
 /** The lanes of a wave run together, so this only keeps LLVM from moving accesses across it. */
 export function warpBarrier(ir: Builder): void {
   fence(ir, "warp", "release");
-  ir.intrinsic(VOID, "amdgcn.wave.barrier");
+  reconverge(ir);
   fence(ir, "warp", "acquire");
 }

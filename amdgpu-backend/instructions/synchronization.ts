@@ -2,7 +2,7 @@ import synchronization from "../../ptx-frontend/instructions/synchronization.js"
 import { atomicRmw } from "../idioms/atomics.js";
 import { barrierUse, isCounted } from "../idioms/barrier-use.js";
 import { awaitRound, COUNTED_BARRIER_BYTES, joinRound, testRound } from "../idioms/counted-barrier.js";
-import { ballot, isFirstActiveLane, waveBallot } from "../idioms/lanes.js";
+import { ballot, isFirstActiveLane, reconverge, waveBallot } from "../idioms/lanes.js";
 import { blockBarrier, fence, orderingOf, warpBarrier } from "../idioms/ordering.js";
 import { constant, i32, TRUE, VOID, type Value } from "../ir/values.js";
 import type { CallGraph } from "../lowering/call-graph.js";
@@ -10,7 +10,7 @@ import { CUDA_ERROR_LAUNCH_FAILED } from "../lowering/environment.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 import { threadsInBlock } from "../lowering/special-registers.js";
-import { PRIVATE_FORMS } from "../scheduling/forms.js";
+import { PRIVATE_FORMS } from "../passes/thread-scheduling/private-forms.js";
 
 const BARRIER_IDS = 16;
 /** The family's shared state is the tally of bar.red, then the counted barriers. */
@@ -51,7 +51,7 @@ function countVotes({ ir }: Site, predicate: Value): Value {
 /** Returns the sum of `votes`, if there are any. */
 function meet(site: Site, votes: Value | undefined): Value | undefined {
   const { ir, frame, instruction, modifiers } = site;
-  if (isCounted(frame.plan.graph, instruction, site.a.constant)) {
+  if (isCounted(frame.plan.graph, instruction)) {
     const round = arrive(site, votes ?? constant(i32, 0));
     return modifiers.action === "arrive" ? undefined : awaitRound(ir, countedWord(site), round);
   }
@@ -83,6 +83,7 @@ export default lowering(
       const { isOver, votes } = testRound(site.ir, countedWord(site), site.b);
       return [isOver, votes];
     },
+    reconverge: ({ ir }) => reconverge(ir),
     anyInWave: ({ ir, a }) => ir.icmp("ne", waveBallot(ir, a), 0),
     // Lanes that the mask names are here together or have exited: scheduling sees to that.
     warpBarrier: ({ ir }) => warpBarrier(ir),

@@ -1,6 +1,7 @@
 // The program that turns LLVM IR into code objects.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { ALIGNED_SUFFIX } from "../interface.js";
 import { readCodeObject } from "./code-object.js";
 import { CodeGenerator } from "./codegen.js";
 import { link } from "./link.js";
@@ -15,7 +16,7 @@ serve(([tag = "", libLlvm = "", lld = ""]) => {
     const object = known ?? link(lld, generator.compile(ir, target), tag);
     const { resources, ...patches } = readCodeObject(object);
     const kernels = batch.kernels.map((kernel) => {
-      const used = resources.get(kernel.name);
+      const used = resources.get(kernel.alignedWidth ? kernel.name + ALIGNED_SUFFIX : kernel.name);
       if (!used) throw new Error("the code object lacks the kernel");
       return { ...kernel, ...used };
     });

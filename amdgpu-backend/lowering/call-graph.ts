@@ -33,6 +33,10 @@ export class CallGraph {
     this.measureFromLeaves();
   }
 
+  get hasCollectives(): boolean {
+    return [...this.mnemonics].some(({ properties }) => properties.convergence !== "none");
+  }
+
   /** Whether a thread may end inside it. */
   mayExit(fn: PtxFunction): boolean {
     return this.exiting.has(fn);

@@ -2,8 +2,8 @@
 // function in which a thread may exit returns a flag as well, since a lane cannot end before the rest of its wave.
 import { asOperand, elementsOf, parameterBits } from "../../ptx-frontend/ast.js";
 import type { Call, Operand, Parameter, PtxFunction } from "../../ptx-frontend/index.js";
+import { isParameterCopy } from "../analysis/accesses.js";
 import { array, FALSE, i1, i32, int, poison, struct, TRUE, typed, VOID, type Type, type Value } from "../ir/values.js";
-import { isParameterCopy } from "../scheduling/forms.js";
 import { findExternal } from "../services/externals.js";
 import type { CallGraph } from "./call-graph.js";
 import { CUDA_ERROR_INVALID_PC } from "./environment.js";

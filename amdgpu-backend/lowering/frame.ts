@@ -4,10 +4,11 @@ import type { PtxType } from "../../ptx-frontend/types.js";
 import { Builder } from "../ir/builder.js";
 import type { Cell } from "../ir/function-text.js";
 import { constant, FALSE, i1, int, type Type, type Value } from "../ir/values.js";
+import type { Schedule } from "../passes/thread-scheduling/schedule.js";
 import type { Target } from "../targets.js";
 import { Addresses, toInteger } from "./addresses.js";
 import type { Environment } from "./environment.js";
-import { Block } from "./flow-graph.js";
+import { Block } from "../analysis/flow-graph.js";
 import { functionToken } from "./function-pointers.js";
 import type { KernelPlan } from "./kernel-plan.js";
 import { Registers } from "./registers.js";
@@ -41,10 +42,12 @@ export class Frame implements Setting {
   constructor(
     readonly fn: PtxFunction,
     setting: Setting,
+    /** Of a kernel. */
+    readonly schedule?: Schedule,
   ) {
     ({ plan: this.plan, target: this.target, environment: this.environment } = setting);
     this.ir = this.plan.isSpilled ? new SpillingBuilder(this.target) : new Builder(this.target);
-    this.registers = new Registers(this.ir);
+    this.registers = new Registers(this.ir, schedule?.slots);
     this.at = fn.at;
   }
 

@@ -1,8 +1,10 @@
 // LLVM definitions of a kernel and of its callees.
 import type { Body, PtxFunction } from "../../ptx-frontend/index.js";
+import { WARP_SIZE } from "../idioms/lanes.js";
 import { blockBarrier } from "../idioms/ordering.js";
-import { SPILLED_SUFFIX, type LoweredKernel } from "../interface.js";
+import { ALIGNED_SUFFIX, SPILLED_SUFFIX, type LoweredKernel } from "../interface.js";
 import { constant, i128, POINTERS, typed } from "../ir/values.js";
+import type { Schedule } from "../passes/thread-scheduling/schedule.js";
 import type { Target } from "../targets.js";
 import { sharedPointer } from "./addresses.js";
 import { argumentsOf, calleeName, receiveArguments, returnType } from "./calls.js";
@@ -35,42 +37,45 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
     const message = "aligns its dynamic shared memory too widely to have more of it than the GPU has";
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
-  const { warning } = plan.scheduleFor(target);
+  const { general, aligned } = plan.schedulesFor(target);
   const environment = new Environment();
   // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
   environment.usesLaunchInfo = plan.isSpilled;
   const setting = { plan, target, environment };
+  const name = storedName(plan);
   // The callees come first: they may ask for the launch information, which is an argument of the kernel.
-  const [text = "", ...callees] = [...graph.bodies]
+  const callees = [...graph.bodies]
+    .slice(1)
     .reverse()
-    .map(([fn, body]) => (fn === kernel ? defineKernel(body, setting) : defineCallee(fn, body, setting)))
+    .map(([fn, body]) => defineCallee(fn, body, setting))
     .reverse();
+  const builds = [defineKernel(name, general, setting)];
+  if (aligned) builds.push(defineKernel(name + ALIGNED_SUFFIX, aligned, setting));
   const description = {
-    name: storedName(plan),
+    name,
     shared: plan.declaredSharedBytes,
     maxThreads: maxThreads(kernel),
     ...(environment.usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) }),
-    ...(warning && { warning }),
+    ...(aligned && { alignedWidth: WARP_SIZE }),
   };
-  return { kernel: text, callees: callees.join(""), environment, description };
+  return { kernel: builds.join(""), callees: callees.join(""), environment, description };
 }
 
 function storedName({ kernel, isSpilled }: KernelPlan): string {
   return isSpilled ? kernel.name + SPILLED_SUFFIX : kernel.name;
 }
 
-function defineKernel(body: Body, setting: Setting): string {
+function defineKernel(name: string, schedule: Schedule, setting: Setting): string {
   const { plan, target, environment } = setting;
-  const frame = new Frame(plan.kernel, setting);
+  const frame = new Frame(plan.kernel, setting, schedule);
   const args = Array.from(parameterLayout(plan.kernel).offsets.keys(), (param, index) => {
     frame.addresses.bind(param, { type: POINTERS.const, text: `%a${index}` });
     return byReference(param.size, param.align, `%a${index}`);
   });
   if (frame.ir instanceof SpillingBuilder) frame.ir.claimSlot(frame);
-  const { statements = body.statements } = plan.scheduleFor(target);
-  lowerBody(frame, { ...body, statements }, clearSharedStates);
+  lowerBody(frame, schedule.statements ?? plan.graph.bodies.get(plan.kernel)?.statements ?? [], clearSharedStates);
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
-  const header = `define protected amdgpu_kernel void @"${storedName(plan)}"(${args.join(", ")})`;
+  const header = `define protected amdgpu_kernel void @"${name}"(${args.join(", ")})`;
   const lds = plan.isSpilled ? target.sharedBytes : plan.shared.size;
   return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${frame.ir.toString()}\n}\n`;
 }
@@ -89,7 +94,7 @@ function clearSharedStates({ ir, plan }: Frame): void {
 function defineCallee(fn: PtxFunction, body: Body, setting: Setting): string {
   const { plan } = setting;
   const frame = new Frame(fn, setting);
-  lowerBody(frame, body, receiveArguments);
+  lowerBody(frame, body.statements, receiveArguments);
   const args = argumentsOf(fn).map(typed).join(", ");
   const header = `define internal ${returnType(fn, plan.graph).text} @"${calleeName(fn)}"(${args})`;
   const inlining = plan.graph.shouldInline(fn) ? "alwaysinline" : "noinline";

@@ -1,6 +1,6 @@
 import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
 import { warpsInWave } from "../idioms/lanes.js";
-import { scheduleKernel, type Schedule } from "../scheduling/schedule.js";
+import { ThreadScheduler, type Schedules } from "../passes/thread-scheduling/schedule.js";
 import type { Target } from "../targets.js";
 import { CallGraph } from "./call-graph.js";
 import { declaredExtent } from "./launch-bounds.js";
@@ -22,7 +22,7 @@ export class KernelPlan {
   /** The region of the %reserved_smem_offset registers. Only a kernel that reads one has any. */
   readonly reservedShared = { offset: 0, size: 0 };
   readonly sharedStates = new Map<Lowering, { readonly offset: number; readonly size: number }>();
-  private readonly schedules: Schedule[] = [];
+  private readonly scheduler: ThreadScheduler;
 
   /** `isSpilled` asks for the build of `spilled-shared.ts`. */
   constructor(
@@ -31,6 +31,7 @@ export class KernelPlan {
   ) {
     refuseClusters(kernel);
     this.graph = new CallGraph(kernel);
+    this.scheduler = new ThreadScheduler(this.graph);
     this.flushesSubnormals = prefersFlushing(this.graph);
 
     const variables = sharedVariables(this.graph);
@@ -50,9 +51,8 @@ export class KernelPlan {
     for (const variable of dynamic) this.shared.offsets.set(variable, start);
   }
 
-  scheduleFor(target: Target): Schedule {
-    const warps = warpsInWave(target);
-    return (this.schedules[warps] ??= scheduleKernel(this.graph, warps));
+  schedulesFor(target: Target): Schedules {
+    return this.scheduler.schedulesFor(warpsInWave(target));
   }
 }
 

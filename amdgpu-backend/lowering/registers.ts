@@ -3,7 +3,7 @@ import { RegisterMap } from "../../ptx-frontend/register-map.js";
 import type { Builder } from "../ir/builder.js";
 import type { Cell } from "../ir/function-text.js";
 import { constant, int, type Type, type Value } from "../ir/values.js";
-import type { Block } from "./flow-graph.js";
+import type { Block } from "../analysis/flow-graph.js";
 
 /** A register's writes make a list, from the last one back. */
 interface Write {
@@ -27,7 +27,11 @@ export class Registers {
   private readonly lastWrites = new RegisterMap<Write>();
   private readonly merged = new Map<Register, Merged>();
 
-  constructor(private readonly ir: Builder) {}
+  constructor(
+    private readonly ir: Builder,
+    /** For some registers, another whose cell they share. */
+    private readonly slots?: ReadonlyMap<Register, Register>,
+  ) {}
 
   /** Returns a value of the register's width, preferably of `type`. */
   read(register: Register, block: Block, type: Type): Value {
@@ -55,10 +59,17 @@ export class Registers {
   }
 
   private merge(register: Register, wanted: Type): Merged {
-    const type = wanted.bits === register.type.bits ? wanted : int(register.type.bits);
-    // An unset register is unspecified in PTX, but LLVM may delete code that depends on undef.
-    const merged = { cell: this.ir.cell(type, constant(type, 0)), type };
+    const slot = this.slots?.get(register);
+    const merged = slot
+      ? (this.merged.get(slot) ?? this.merge(slot, int(slot.type.bits)))
+      : this.newCell(register, wanted);
     this.merged.set(register, merged);
     return merged;
+  }
+
+  /** An unset register is unspecified in PTX, but LLVM may delete code that depends on undef. */
+  private newCell(register: Register, wanted: Type): Merged {
+    const type = wanted.bits === register.type.bits ? wanted : int(register.type.bits);
+    return { cell: this.ir.cell(type, constant(type, 0)), type };
   }
 }

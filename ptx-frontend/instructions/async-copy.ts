@@ -1,5 +1,6 @@
 // PTX ISA, "Asynchronous copy", bar the tensor and multicast forms.
-import { form, type Modifiers } from "../forms.js";
+import { form, having, type Modifiers } from "../forms.js";
+import { PURE } from "../properties.js";
 
 const HINT = "hint?=L2::cache_hint";
 const SIGNALLED = "signal=mbarrier::complete_tx::bytes";
@@ -17,22 +18,33 @@ function withPolicy(operands: string): (modifiers: Modifiers) => string {
   return ({ hint }) => operands + (hint ? ", b64" : "");
 }
 
+const COPIES = { reads: "weakly", writesMemory: true } as const;
+
 export default {
-  copy: [form("cp", COPY, withPolicy("[], [], #, u32?")), form("cp", COPY, withPolicy("[], [], #, pred"))],
-  copyBulk: [
+  copy: having(COPIES, [
+    form("cp", COPY, withPolicy("[], [], #, u32?")),
+    form("cp", COPY, withPolicy("[], [], #, pred")),
+  ]),
+  copyBulk: having(COPIES, [
     form(
       "cp",
       `async bulk to=shared::cta|shared::cluster from=global|shared::cta ${SIGNALLED} ${HINT}`,
       withPolicy("[], [], u32, []"),
     ),
     form("cp", TO_GLOBAL, withPolicy("[], [], u32")),
-  ],
-  reduceBulk: REDUCTIONS.map((reduction) => form("cp", `reduce ${TO_GLOBAL} ${reduction}`, withPolicy("[], [], u32"))),
-  zeroBulk: ["u32", "u64"].map((size) => form("st", "bulk weak? space?=shared::cta", `[], ${size}, #`)),
-  prefetchBulk: form("cp", `async bulk prefetch L2 global ${HINT}`, withPolicy("[], u32")),
-  completion: [
+  ]),
+  reduceBulk: having(
+    COPIES,
+    REDUCTIONS.map((reduction) => form("cp", `reduce ${TO_GLOBAL} ${reduction}`, withPolicy("[], [], u32"))),
+  ),
+  zeroBulk: having(
+    COPIES,
+    ["u32", "u64"].map((size) => form("st", "bulk weak? space?=shared::cta", `[], ${size}, #`)),
+  ),
+  prefetchBulk: having(PURE, form("cp", `async bulk prefetch L2 global ${HINT}`, withPolicy("[], u32"))),
+  completion: having(PURE, [
     form("cp", "async bulk? commit_group", ""),
     form("cp", "async bulk? wait_group read?", "#"),
     form("cp", "async wait_all", ""),
-  ],
+  ]),
 };

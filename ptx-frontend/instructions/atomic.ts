@@ -1,5 +1,5 @@
 // PTX ISA, "atom" and "red".
-import { form, type Form } from "../forms.js";
+import { form, having, type Form } from "../forms.js";
 
 const ORDER = "sem?=relaxed|acquire|release|acq_rel scope?=cta|cluster|gpu|sys hint?=L2::cache_hint";
 const SPACE = "space?=global|shared|shared::cta|shared::cluster";
@@ -11,8 +11,10 @@ function readModifyWrite(opcodes: string, modifiers: string): Form {
   });
 }
 
+const ATOMIC = { result: "perLane", reads: "coherently", writesMemory: true } as const;
+
 export default {
-  update: [
+  update: having(ATOMIC, [
     readModifyWrite("atom|red", `${SPACE} operation=and|or|xor type=b32|b64`),
     readModifyWrite("atom", `${SPACE} operation=exch type=b32|b64|b128`),
     readModifyWrite("atom|red", `${SPACE} operation=add|min|max type=u32|s32|u64|s64`),
@@ -22,6 +24,9 @@ export default {
     readModifyWrite("atom|red", "space?=global operation=add vector=v2|v4 type=f32"),
     readModifyWrite("atom|red", "space?=global operation=add|min|max noftz vector=v2|v4|v8 type=f16|bf16"),
     readModifyWrite("atom|red", "space?=global operation=add|min|max noftz vector=v2|v4 type=f16x2|bf16x2"),
-  ],
-  compareAndSwap: form("atom", `${ORDER} ${SPACE} cas type=b16|b32|b64|b128`, "=type, [], type, type, b64?"),
+  ]),
+  compareAndSwap: having(
+    ATOMIC,
+    form("atom", `${ORDER} ${SPACE} cas type=b16|b32|b64|b128`, "=type, [], type, type, b64?"),
+  ),
 };

@@ -1,10 +1,10 @@
 // PTX ISA, "Logic and Shift Instructions", with the integer instructions that work on bits and bytes.
-import { form } from "../forms.js";
+import { form, pure } from "../forms.js";
 
 const BITS = "type=b16|b32|b64";
 const NUMBERS = "type=s32|u32|s64|u64";
 
-export default {
+export default pure({
   logic: form("and|or|xor", `${BITS}|pred`, "=type, type, type"),
   not: form("not", `${BITS}|pred`, "=type, type"),
   cnot: form("cnot", BITS, "=type, type"),
@@ -24,4 +24,4 @@ export default {
   szext: form("szext", "mode=clamp|wrap type=s32|u32", "=type, type, u32"),
   bmsk: form("bmsk", "mode=clamp|wrap b32", "=b32, u32, u32"),
   prmt: form("prmt", "b32 mode?=f4e|b4e|rc8|ecl|ecr|rc16", "=b32, b32, b32, b32"),
-};
+});

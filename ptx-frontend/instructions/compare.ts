@@ -1,5 +1,5 @@
 // PTX ISA, "Comparison and Selection Instructions", "Half Precision Comparison Instructions" and "testp".
-import { form, type Form } from "../forms.js";
+import { form, pure, type Form } from "../forms.js";
 
 const EQUALITY = "eq|ne";
 const ORDER = `${EQUALITY}|lt|le|gt|ge`;
@@ -25,7 +25,7 @@ function comparison(opcode: string, modifiers: string, destinations: string): Fo
   );
 }
 
-export default {
+export default pure({
   setp: COMPARISONS.map(([types, tests]) => comparison("setp", `test=${tests} type=${types}`, "=pred, |pred")),
   set: COMPARISONS.map(([types, tests, to]) => comparison("set", `test=${tests} to=${to} type=${types}`, "=to")),
   slct: [
@@ -33,4 +33,4 @@ export default {
     form("slct", `ftz? to=${VALUES} type=f32`, "=to, to, to, type"),
   ],
   testp: form("testp", "test=finite|infinite|number|notanumber|normal|subnormal type=f32|f64", "=pred, type"),
-};
+});

@@ -1,5 +1,5 @@
 // PTX ISA, "cvt" and "cvt.pack".
-import { form, type Form, type Modifiers } from "../forms.js";
+import { form, pure, type Form, type Modifiers } from "../forms.js";
 
 const INTEGERS = "u8|u16|u32|u64|s8|s16|s32|s64";
 const FLOATS = "f16|bf16|f32|f64";
@@ -26,7 +26,7 @@ function withScale(modifiers: Modifiers): string {
   return modifiers.scaled ? `${pair(modifiers)}, b16` : pair(modifiers);
 }
 
-export default {
+export default pure({
   integerToInteger: scalar(`to=${INTEGERS} type=${INTEGERS}`),
   integerToFloat: scalar(`${ROUND} to=${FLOATS} type=${INTEGERS}`),
   floatToInteger: scalar(`${WHOLE} to=${INTEGERS} type=${FLOATS}`),
@@ -62,4 +62,4 @@ export default {
     form("cvt", "pack sat to=u16|s16 type=s32", "=u32, type, type"),
     form("cvt", "pack sat to=u2|s2|u4|s4|u8|s8 type=s32 b32", "=u32, type, type, b32"),
   ],
-};
+});

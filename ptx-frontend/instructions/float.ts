@@ -1,5 +1,5 @@
 // PTX ISA, "Floating Point Instructions" and "Mixed Precision Floating Point Instructions", less the approximations.
-import { form, type Form } from "../forms.js";
+import { form, pure, type Form } from "../forms.js";
 
 const ROUND = "round=rn|rz|rm|rp";
 const MAY_ROUND = "round?=rn|rz|rm|rp";
@@ -19,7 +19,7 @@ function arithmetic(opcodes: string, rounding: string, operands: string): Form[]
   return [...scalars(opcodes, rounding, "ftz? sat?", operands), form(opcodes, `${rounding} ftz? type=f32x2`, operands)];
 }
 
-export default {
+export default pure({
   add: [...arithmetic("add|sub", MAY_ROUND, BINARY), form("add|sub", `${MAY_ROUND} ${MIXED}`, "=type, narrow, type")],
   multiply: arithmetic("mul", MAY_ROUND, BINARY),
   multiplyAdd: [
@@ -37,4 +37,4 @@ export default {
     form("min|max", "ftz? NaN? xorsign abs type=f32", BINARY),
     form("min|max", "ftz? NaN? abs? type=f32", TERNARY),
   ],
-};
+});

@@ -1,5 +1,5 @@
 // PTX ISA, "Half Precision Floating Point Instructions", less the approximations.
-import { form, type Form } from "../forms.js";
+import { form, pure, type Form } from "../forms.js";
 
 const F16 = "type=f16|f16x2";
 const BF16 = "type=bf16|bf16x2";
@@ -10,7 +10,7 @@ function halves(opcodes: string, modifiers: string, f16Only: string, operands: s
   return [form(opcodes, `${modifiers} ${f16Only} ${F16}`, operands), form(opcodes, `${modifiers} ${BF16}`, operands)];
 }
 
-export default {
+export default pure({
   add: halves("add|sub", "round?=rn", "ftz? sat?", BINARY),
   multiply: halves("mul", "round?=rn", "ftz? sat?", BINARY),
   multiplyAdd: [
@@ -22,4 +22,4 @@ export default {
   ],
   sign: halves("abs|neg", "", "ftz?", "=type, type"),
   extreme: [...halves("min|max", "NaN?", "ftz?", BINARY), ...halves("min|max", "NaN? xorsign abs", "ftz?", BINARY)],
-};
+});

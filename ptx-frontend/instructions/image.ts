@@ -1,5 +1,6 @@
 // PTX ISA, "Texture Instructions" and "Surface Instructions".
-import { form, type Modifiers } from "../forms.js";
+import { form, having, type Modifiers } from "../forms.js";
+import { PURE } from "../properties.js";
 import { typeNamed } from "../types.js";
 
 /** A layer or a sample's number comes first. */
@@ -37,26 +38,35 @@ function access(shape: string): (modifiers: Modifiers) => string | undefined {
   };
 }
 
+const LOOKS_UP = { reads: "constants" } as const;
+const WRITES = { writesMemory: true };
+
 export default {
-  tex: [
+  tex: having(LOOKS_UP, [
     form("tex", `${TEXTURE} vector=v4 type=u32|s32|f16|f32 ctype=s32|f32`, lookup),
     form("tex", `${TEXTURE} vector=v2 type=f16x2 ctype=s32|f32`, lookup),
-  ],
-  tld4: form("tld4", "channel=r|g|b|a geometry=2d|a2d|cube|acube vector=v4 type=u32|s32|f32 ctype=f32", lookup),
-  query: [
+  ]),
+  tld4: having(
+    LOOKS_UP,
+    form("tld4", "channel=r|g|b|a geometry=2d|a2d|cube|acube vector=v4 type=u32|s32|f32 ctype=f32", lookup),
+  ),
+  query: having(LOOKS_UP, [
     form("txq", `query=${PROPERTIES}|${SAMPLING}|num_mipmap_levels|num_samples b32`, "=b32, []"),
     form("suq", `query=${PROPERTIES}|memory_layout b32`, "=b32, []"),
-  ],
-  queryLevel: form("txq", `level query=${EXTENTS} b32`, "=b32, [], b32"),
-  istypep: form("istypep", "type=texref|samplerref|surfref", "=pred, u64"),
-  suld: form("suld", `b ${SURFACE} cache?=ca|cg|cs|cv ${RAW}`, access("=$, @")),
-  sust: form("sust", `b ${SURFACE} cache?=wb|cg|cs|wt ${RAW}`, access("@, $")),
-  sustFormatted: form("sust", `p ${SURFACE} vector?=v2|v4 type=b32`, access("@, $")),
-  sured: [
+  ]),
+  queryLevel: having(LOOKS_UP, form("txq", `level query=${EXTENTS} b32`, "=b32, [], b32")),
+  istypep: having(PURE, form("istypep", "type=texref|samplerref|surfref", "=pred, u64")),
+  suld: having(
+    ({ cache }) => ({ reads: cache === "cg" || cache === "cv" ? "coherently" : "weakly" }),
+    form("suld", `b ${SURFACE} cache?=ca|cg|cs|cv ${RAW}`, access("=$, @")),
+  ),
+  sust: having(WRITES, form("sust", `b ${SURFACE} cache?=wb|cg|cs|wt ${RAW}`, access("@, $"))),
+  sustFormatted: having(WRITES, form("sust", `p ${SURFACE} vector?=v2|v4 type=b32`, access("@, $"))),
+  sured: having(WRITES, [
     form("sured", `b operation=add ${SURFACE} type=u32|s32|u64`, access("@, $")),
     form("sured", `b operation=min|max ${SURFACE} type=u32|s32|u64|s64`, access("@, $")),
     form("sured", `b operation=and|or ${SURFACE} type=b32`, access("@, $")),
     form("sured", `p operation=add|min|max|and|or ${SURFACE} type=b32`, access("@, $")),
     form("sured", `p operation=min|max ${SURFACE} type=b64`, access("@, $")),
-  ],
+  ]),
 };

@@ -1,5 +1,5 @@
 // PTX ISA, "Warp Level Matrix Multiply-Accumulate Instructions".
-import { form, type Form, type Modifiers } from "../forms.js";
+import { form, having, type Form, type Modifiers } from "../forms.js";
 import { parseShape, registersFor } from "../matrix-shapes.js";
 
 const LAYOUTS = "alayout=row|col blayout=row|col";
@@ -63,11 +63,21 @@ function transfer(modifiers: string, shapes: string, operands: string): Form {
   });
 }
 
+const ALIGNED = { result: "perLane", convergence: "aligned" } as const;
+const LOADS = { ...ALIGNED, reads: "weakly" } as const;
+const STORES = { ...ALIGNED, writesMemory: true };
+
 export default {
-  ldmatrix: form("ldmatrix", ROWS, ({ count = "" }) => `=b32*${count.slice(1)}, []`),
-  stmatrix: form("stmatrix", ROWS, ({ count = "" }) => `[], b32*${count.slice(1)}`),
-  movmatrix: form("movmatrix", "sync aligned m8n8 trans b16", "=b32, b32"),
-  mma: [
+  ldmatrix: having(
+    LOADS,
+    form("ldmatrix", ROWS, ({ count = "" }) => `=b32*${count.slice(1)}, []`),
+  ),
+  stmatrix: having(
+    STORES,
+    form("stmatrix", ROWS, ({ count = "" }) => `[], b32*${count.slice(1)}`),
+  ),
+  movmatrix: having(ALIGNED, form("movmatrix", "sync aligned m8n8 trans b16", "=b32, b32")),
+  mma: having(ALIGNED, [
     mma("m16n8k8|m16n8k16", types("f16", "f16|f32")),
     mma("m16n8k8|m16n8k16", types("bf16", "f32")),
     mma("m16n8k4|m16n8k8", types("tf32", "f32")),
@@ -89,14 +99,25 @@ export default {
     wmma("m8n8k4", `${LAYOUTS} ${ROUNDING} ${types("f64", "f64")}`),
     wmma("m8n8k32", `row col satfinite? ${types("s4|u4", "s32")}`),
     wmma("m8n8k128", `row col ${POPULATION} ${types("b1", "s32")}`),
-  ],
-  // Four products at once, of eight threads each.
-  mmaInQuadPairs: form("mma", `sync aligned m8n8k4 ${LAYOUTS} ${types("f16", "f16|f32")}`, ({ dtype, ctype }) =>
-    dtype === "f16" && ctype === "f32" ? undefined : `=${fragment(256, dtype)}, b32*2, b32*2, ${fragment(256, ctype)}`,
-  ),
-  wmmaLoad: TILE_TYPES.flatMap(([shapes, factors, sums]) => [
-    transfer(`load matrix=a|b type=${factors}`, shapes, "=$, [], u32?"),
-    transfer(`load matrix=c type=${sums}`, shapes, "=$, [], u32?"),
   ]),
-  wmmaStore: TILE_TYPES.map(([shapes, , sums]) => transfer(`store matrix=d type=${sums}`, shapes, "[], $, u32?")),
+  // Four products at once, of eight threads each.
+  mmaInQuadPairs: having(
+    ALIGNED,
+    form("mma", `sync aligned m8n8k4 ${LAYOUTS} ${types("f16", "f16|f32")}`, ({ dtype, ctype }) =>
+      dtype === "f16" && ctype === "f32"
+        ? undefined
+        : `=${fragment(256, dtype)}, b32*2, b32*2, ${fragment(256, ctype)}`,
+    ),
+  ),
+  wmmaLoad: having(
+    LOADS,
+    TILE_TYPES.flatMap(([shapes, factors, sums]) => [
+      transfer(`load matrix=a|b type=${factors}`, shapes, "=$, [], u32?"),
+      transfer(`load matrix=c type=${sums}`, shapes, "=$, [], u32?"),
+    ]),
+  ),
+  wmmaStore: having(
+    STORES,
+    TILE_TYPES.map(([shapes, , sums]) => transfer(`store matrix=d type=${sums}`, shapes, "[], $, u32?")),
+  ),
 };

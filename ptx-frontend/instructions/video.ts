@@ -1,5 +1,5 @@
 // PTX ISA, "Video Instructions".
-import { form, type Modifiers } from "../forms.js";
+import { form, pure, type Modifiers } from "../forms.js";
 
 const SOURCES = "atype=u32|s32 btype=u32|s32";
 const TYPES = `dtype=u32|s32 ${SOURCES}`;
@@ -13,7 +13,7 @@ function scalarOperands({ secondary }: Modifiers): string {
   return secondary ? "=u32, u32., u32., u32" : "=u32., u32., u32., u32?";
 }
 
-export default {
+export default pure({
   scalar: [
     form("vadd|vsub|vabsdiff|vmin|vmax", `${TYPES} sat? ${SECONDARY}`, scalarOperands),
     form("vshl|vshr", `dtype=u32|s32 atype=u32|s32 btype=u32 sat? mode=clamp|wrap ${SECONDARY}`, scalarOperands),
@@ -28,4 +28,4 @@ export default {
     form(PACKED, `${TYPES} add`, PACKED_OPERANDS),
     form("vset2|vset4", `${COMPARISON} add?`, PACKED_OPERANDS),
   ],
-};
+});

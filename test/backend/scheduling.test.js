@@ -11,7 +11,13 @@ import { HEADER, outline } from "../ptx-frontend/support.js";
 const moduleOf = (body, functions = "") =>
   outline(`${HEADER} .shared .align 16 .b32 words[16]; ${functions}
     .entry k(.param .u32 n) { ${REGISTERS} mov.u32 %t, %tid.x; ld.param.u32 %r1, [n]; ${body} }`);
-const scheduleOf = (body, target) => new KernelPlan(moduleOf(body).kernels[0]).scheduleFor(findTarget(target));
+const schedulesOf = (body, target, functions) =>
+  new KernelPlan(moduleOf(body, functions).kernels[0]).schedulesFor(findTarget(target));
+/** For a block whose width is a multiple of 32. */
+function scheduleOf(body, target, functions) {
+  const { general, aligned = general } = schedulesOf(body, target, functions);
+  return aligned;
+}
 
 const ODD_LANE = "and.b32 %r20, %t, 1; setp.eq.u32 %p6, %r20, 1;";
 const FIRST_WARP = "setp.lt.u32 %p6, %t, 32;";
@@ -140,34 +146,36 @@ test("lanes that a lock lets through one by one fall into step again for a loop"
   assert.equal(runCases("", [testCase])(testCase), []);
 });
 
-function lower(body, functions, target) {
-  const [{ kernels, failures }] = lowerBatch(moduleOf(body, functions), ["k"], [findTarget(target)]);
-  return [...kernels.map(({ warning }) => warning?.code), ...failures.map(({ diagnostic }) => diagnostic.code)];
+function refusals(body, functions, target) {
+  const [{ failures }] = lowerBatch(moduleOf(body, functions), ["k"], [findTarget(target)]);
+  return failures.map(({ diagnostic }) => diagnostic.code);
 }
 
-const recursive = (body) => `.func f(.reg .b32 depth) { ${REGISTERS} mov.u32 %t, %tid.x; ${body}
-  sub.u32 %r2, depth, 1; setp.ne.u32 %p0, %r2, 0; @%p0 call f, (%r2); }`;
+const recursive = (body) => `.func f(.reg .b32 depth) { ${REGISTERS} mov.u32 %t, %tid.x;
+  sub.u32 %r2, depth, 1; setp.ne.u32 %p0, %r2, 0; @%p0 call f, (%r2); ${body} }`;
 
-test("waiting inside recursion gets a warning, unless lockstep serves", () => {
-  assert.equal(lower("call f, (3);", recursive(LOCKS.swap("")), "gfx1100"), ["lanes-may-wait"]);
-  assert.equal(lower("call f, (3);", recursive("atom.shared.add.u32 %r0, [words], 1;"), "gfx1100"), [undefined]);
+test("waiting inside recursion is refused, unless lockstep serves", () => {
+  assert.equal(refusals("call f, (3);", recursive(LOCKS.swap("")), "gfx1100"), ["lanes-must-wait"]);
+  assert.equal(refusals("call f, (3);", recursive("atom.shared.add.u32 %r0, [words], 1;"), "gfx1100"), []);
+  assert.equal(refusals("call f, (3);", recursive(shuffle()), "gfx1100"), []);
+  assert.equal(refusals("call f, (%t);", recursive(shuffle()), "gfx1100"), ["lanes-must-wait"]);
 });
 
-test("recursion that is itself the spin gets a warning", () => {
+test("a tail call that retries a lock is a spin", () => {
   const retries = `.func f() { ${REGISTERS} atom.shared.exch.b32 %r0, [words], 1; setp.ne.u32 %p0, %r0, 0; @%p0 call f; }`;
-  assert.equal(lower("call f; st.volatile.shared.b32 [words], 0;", retries, "gfx1100"), ["lanes-may-wait"]);
+  assert.equal(scheduleOf("call f; st.volatile.shared.b32 [words], 0;", "gfx1100", retries).causes, ["spin"]);
 });
 
 test("a barrier inside recursion is refused where two warps of a wave may reach it apart", () => {
   const functions = recursive(either(FIRST_WARP, "bar.sync 0;", "bar.sync 0;"));
-  assert.equal(lower("call f, (3);", functions, "gfx1100"), [undefined]);
-  assert.equal(lower("call f, (3);", functions, "gfx942"), ["warps-must-wait"]);
+  assert.equal(refusals("call f, (3);", functions, "gfx1100"), []);
+  assert.equal(refusals("call f, (3);", functions, "gfx942"), ["warps-must-wait"]);
 });
 
-test("inlining stops at its limit, with a warning", () => {
+test("inlining stops at its limit, and the kernel is refused", () => {
   const levels = Array.from({ length: 40 }, (_, level) => `.func f${level + 1}() { call f${level}; call f${level}; }`);
   const functions = `.func f0() { ${REGISTERS} ${shuffle()} } ${levels.join(" ")}`;
-  assert.equal(lower("call f40;", functions, "gfx1100"), ["lanes-may-wait"]);
+  assert.equal(refusals("call f40;", functions, "gfx1100"), ["lanes-must-wait"]);
 });
 
 test.run();

@@ -89,19 +89,17 @@ test("NVIDIA's copies of the libraries that the shim replaces are named, with th
   );
 });
 
-test("a warning reaches the summary and the report, on a cached run too, and fails nothing", async () => {
+test("a kernel that cannot be made right is refused by name, on a cached run too", async () => {
   const app = scratchTree({
     "lock.ptx": `.version 8.0\n.target sm_86\n.address_size 64\n.global .b32 word;
-      .func take() { .reg .b32 r; .reg .pred p; atom.global.exch.b32 r, [word], 1; setp.ne.u32 p, r, 0; @p call take; }
-      .entry locks() { call take; st.volatile.global.b32 [word], 0; }`,
+      .func take(.reg .b32 n) { .reg .b32 r; .reg .pred p; setp.ne.u32 p, n, 0; sub.u32 r, n, 1; @p call take, (r);
+        LOCK: atom.global.exch.b32 r, [word], 1; setp.ne.u32 p, r, 0; @p bra LOCK; st.volatile.global.b32 [word], 0; }
+      .entry locks() { call take, (2); }`,
   });
-  for (const state of ["compiled", "cached"]) {
+  for (let run = 0; run < 2; run++) {
     const { status, report, stderr } = await runJson([app]);
-    assert.equal([status, report.totals[state]], [0, 1]);
-    const [{ code, kernel, target, line }, ...others] = report.warnings;
-    assert.equal([code, kernel, target, line, others], ["lanes-may-wait", "locks", "gfx1100", 5, []]);
-    assert.match(stderr, /lock\.ptx:5:\d+: warning\[lanes-may-wait\]: .*'take'.*recursive\n {2}kernel: locks/);
-    assert.match(stderr, /With a warning: 1 kernel \(locks\)/);
+    assert.equal([status, report.totals.failed, report.warnings], [1, 1, []]);
+    assert.match(stderr, /lock\.ptx:5:\d+: error\[lanes-must-wait\]: .*'take'.*recursive\n {2}kernel: locks/);
     assert.ok(reportValidator()(report));
   }
 });

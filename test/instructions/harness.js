@@ -10,20 +10,25 @@ import { tool } from "../support/tools.js";
 import { differences } from "./compare.js";
 import { VARIANTS } from "./variants.js";
 
+const LDS_BYTES = 65_536;
+
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const FAMILIES = readdirSync(here("cases")).map((file) => file.replace(/\.js$/, ""));
+
+export const recordingOf = (family) => here(`recorded/${family}.jsonl.gz`);
 
 export async function loadCases(family) {
   return (await import(`./cases/${family}.js`)).default;
 }
 
-function toJob({ name, ptx, block, blocks, shared, threads, input, slots }) {
+export function toJob({ name, ptx, block, blocks, shared, integers, threads, input, slots }) {
   const job = {
     ptx,
     block,
     blocks,
     shared,
+    integers,
     input: Buffer.from(input.buffer).toString("base64"),
     size: 8 * threads * slots.length,
   };
@@ -34,7 +39,7 @@ export function writeJobs(cases, path) {
   writeFileSync(path, gzipSync(cases.map((each) => `${JSON.stringify(toJob(each))}\n`).join(""), { level: 1 }));
 }
 
-function readResults(path) {
+export function readResults(path) {
   const lines = gunzipSync(readFileSync(path)).toString().trim().split("\n");
   return new Map(lines.map(JSON.parse).map((result) => [result.key, result]));
 }
@@ -57,7 +62,7 @@ export function compileCases(originals, { target = "gfx1100", operands = "varyin
     Object.fromEntries(cases.map(({ name, ptx }, index) => [`${index}_${name.replace(/\W+/g, "_")}.ptx`, ptx])),
   );
   const store = join(scratchTree(), "store");
-  const profile = operands === "spilled" ? ["--profile", profileOfBothBuilds(cases)] : [];
+  const profile = cases.some(({ shared }) => shared > LDS_BYTES) ? ["--profile", profileOfBothBuilds(cases)] : [];
   const compiled = runCommand("zluda_precompile", [folder, "--target", target, "--out", store, ...profile]);
   if (compiled.status !== 0) console.error(compiled.stderr);
   return store;
@@ -65,12 +70,15 @@ export function compileCases(originals, { target = "gfx1100", operands = "varyin
 
 /** Returns a function that gives a case's faults: none if it matched. */
 export function runCases(family, originals, options = {}, store = compileCases(originals, options)) {
-  const { target = "gfx1100", operands = "varying", recording = here(`recorded/${family}.jsonl.gz`) } = options;
+  const { target = "gfx1100", operands = "varying", seed = process.env.ZLUDA_SIMULATE_SEED ?? "" } = options;
+  const { recording = recordingOf(family) } = options;
   const cases = originals.map(VARIANTS[operands]);
   const [jobs, results] = ["jobs.gz", "results.gz"].map((name) => join(scratchTree(), name));
   writeJobs(cases, jobs);
   const program = ["--simulate", target, "--", tool("python3"), here("run.py"), jobs, results];
-  process.stderr.write(runCommand("zluda", program, { ZLUDA_STORE: store, ZLUDA_JIT: "0" }).stderr);
+  process.stderr.write(
+    runCommand("zluda", program, { ZLUDA_STORE: store, ZLUDA_JIT: "0", ZLUDA_SIMULATE_SEED: seed }).stderr,
+  );
 
   const ours = readResults(results);
   const recorded = cases.every(({ expected }) => expected) ? new Map() : readResults(recording);

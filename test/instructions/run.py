@@ -9,7 +9,7 @@ import signal
 import sys
 from ctypes import byref, c_size_t, c_uint64, c_void_p
 
-SECONDS_FOR_A_JOB = 60
+SECONDS_FOR_A_JOB = int(os.environ.get("CASE_SECONDS", 60))
 DEFAULT_SHARED_LIMIT = 48 * 1024
 MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
 
@@ -43,7 +43,8 @@ def serve(jobs, report):
         module = make(c_void_p, "ModuleLoadData", job["ptx"].encode())
         kernel = make(c_void_p, "ModuleGetFunction", module, b"test")
         inputs, outputs = to_device(base64.b64decode(job["input"])), to_device(bytes(job["size"]))
-        pointers = (c_void_p * 2)(ctypes.addressof(inputs), ctypes.addressof(outputs))
+        arguments = [inputs, outputs, *map(c_uint64, job.get("integers", []))]
+        pointers = (c_void_p * len(arguments))(*map(ctypes.addressof, arguments))
         if job["shared"] > DEFAULT_SHARED_LIMIT:
             cu("FuncSetAttribute", kernel, MAX_DYNAMIC_SHARED_SIZE_BYTES, job["shared"])
         cu("LaunchKernel", kernel, job["blocks"], 1, 1, *job["block"], job["shared"], None, pointers, None)

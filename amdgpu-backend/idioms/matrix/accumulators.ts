@@ -5,9 +5,9 @@ import { typeNamed } from "../../../ptx-frontend/types.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Cell } from "../../ir/function-text.js";
 import { constant, f32, i32, type Type, type Value } from "../../ir/values.js";
-import type { Block } from "../../lowering/flow-graph.js";
+import type { Block } from "../../analysis/flow-graph.js";
 import type { Frame } from "../../lowering/frame.js";
-import { innermostLoop, soleExit } from "../../lowering/loops.js";
+import { soleExit } from "../../analysis/loops.js";
 import { perFunction } from "../../lowering/per-function.js";
 import type { Site } from "../../lowering/site.js";
 import { fma, one } from "../floats.js";
@@ -139,8 +139,8 @@ class Accumulators {
   /** Plans a block together with the others of its loop. */
   private plan(block: Block): void {
     if (this.planned.has(block)) return;
-    const loop = innermostLoop(block);
-    const blocks = loop ? [...loop.blocks].filter((each) => innermostLoop(each) === loop) : [block];
+    const { loop } = block;
+    const blocks = loop ? loop.blocks.filter((each) => each.loop === loop) : [block];
     for (const each of blocks) this.planned.add(each);
     const exit = loop && soleExit(loop);
     const fits = ({ mnemonic }: Instruction): boolean => fitsTiles(this.frame.target, mnemonic);

@@ -2,7 +2,7 @@
 import type { Instruction, Operand, Register } from "../../../ptx-frontend/index.js";
 import { forEachMention } from "../../../ptx-frontend/mentions.js";
 import { RegisterMap } from "../../../ptx-frontend/register-map.js";
-import { innermostLoop, type Loop } from "../../lowering/loops.js";
+import type { Loop } from "../../analysis/loops.js";
 import { at } from "./fragments.js";
 import { asCopy, sumsOf } from "./operands.js";
 
@@ -75,9 +75,7 @@ function followTrails(loop: Loop, mayCarry: (instruction: Instruction) => boolea
     trail.results.push(to);
     trails.set(to, trail);
   };
-  const spine = [...loop.blocks].filter(
-    (block) => block.dominates(at(loop.latches, 0)) && innermostLoop(block) === loop,
-  );
+  const spine = loop.blocks.filter((block) => block.dominates(at(loop.latches, 0)) && block.loop === loop);
   for (const statement of spine.sort((a, b) => a.order - b.order).flatMap(({ statements }) => statements)) {
     const copy = asCopy(statement);
     if (copy) put(take(copy[1]), copy[0]);

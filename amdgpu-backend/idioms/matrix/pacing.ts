@@ -1,4 +1,4 @@
-import type { Block } from "../../lowering/flow-graph.js";
+import type { Block } from "../../analysis/flow-graph.js";
 import { perFunction } from "../../lowering/per-function.js";
 import type { Site } from "../../lowering/site.js";
 

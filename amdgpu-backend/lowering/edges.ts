@@ -1,0 +1,69 @@
+// The labels of a function's blocks, and what keeps a wave in step around a loop.
+//
+// Thread scheduling counts on all lanes ending an iteration before any starts the next. LLVM promises that only for a
+// loop with one back edge and a header of its own: it may make a `continue` into an inner loop, which some lanes then go
+// round alone. So a loop that holds a collective gets one latch, and LLVM is kept from folding that or the header away.
+import type { Label } from "../../ptx-frontend/index.js";
+import type { Block, FlowGraph } from "../analysis/flow-graph.js";
+import { Loop, loopClosedBy, loopsAround } from "../analysis/loops.js";
+import { reconverge } from "../idioms/lanes.js";
+import type { Frame } from "./frame.js";
+
+export class Edges {
+  private readonly loops: ReadonlySet<Loop>;
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly flow: FlowGraph,
+  ) {
+    const hasCollectives = frame.schedule?.statements !== undefined || frame.plan.graph.hasCollectives;
+    const blocks = hasCollectives ? flow.nodes.flatMap((node) => (node instanceof Loop || !node.loop ? [] : node)) : [];
+    this.loops = new Set(blocks.filter(mayHoldCollective).flatMap(loopsAround));
+  }
+
+  /** From the current block. */
+  to(target: Block): string {
+    const loop = loopClosedBy(this.frame.block, target);
+    return loop && this.loops.has(loop) && loop.latches.length > 1 ? latchOf(loop) : labelOf(target);
+  }
+
+  toLabel(label: Label): string {
+    return this.to(this.flow.blockAt(label));
+  }
+
+  open(block: Block): void {
+    this.frame.ir.place(labelOf(block));
+    if (block.loop?.header === block && this.loops.has(block.loop)) reconverge(this.frame.ir);
+  }
+
+  /** Comes just before a block's branch. */
+  close(block: Block): void {
+    const isSoleLatch = (loop: Loop): boolean =>
+      this.loops.has(loop) && loop.latches.length === 1 && loop.latches[0] === block;
+    if (block.loop && loopsAround(block).some(isSoleLatch)) reconverge(this.frame.ir);
+  }
+
+  finish(): void {
+    const { ir } = this.frame;
+    for (const loop of this.loops) {
+      if (loop.latches.length === 1) continue;
+      ir.place(latchOf(loop));
+      reconverge(ir);
+      ir.jump(labelOf(loop.header));
+    }
+  }
+}
+
+function mayHoldCollective({ statements }: Block): boolean {
+  return statements.some(
+    (each) => each.kind === "call" || (each.kind === "instruction" && each.mnemonic.properties.convergence !== "none"),
+  );
+}
+
+function labelOf({ order }: Block): string {
+  return `L${order}`;
+}
+
+function latchOf({ header }: Loop): string {
+  return `R${header.order}`;
+}

@@ -1,0 +1,55 @@
+// What can be proved of a member mask that is no constant. Where nothing can, the dispatcher tests it at run time.
+import type { Operand } from "../../../ptx-frontend/index.js";
+import bits from "../../../ptx-frontend/instructions/bits.js";
+import warp from "../../../ptx-frontend/instructions/warp.js";
+import { branchesOf } from "../../analysis/control-dependence.js";
+import { trailingZeros } from "../../analysis/known-bits.js";
+import { loopsAround, loopsLeft } from "../../analysis/loops.js";
+import type { Computed, Point, Ssa } from "../../analysis/ssa.js";
+import type { Uniformity } from "../../analysis/uniformity.js";
+import { asksAgain } from "./comparisons.js";
+import type { KernelAnalyses } from "./kernel-analyses.js";
+import { maskOf, type Site } from "./sites.js";
+
+const ROLL_CALLS = new Set([warp.activemask, warp.vote, warp.matchAny, warp.matchAll].flat());
+
+/** The instruction that gave a mask, if it names only lanes that ran it too, and none of them can have run it again. */
+export function rollCallOf(mask: Operand, point: Point, ssa: Ssa): Computed | undefined {
+  const source = ssa.sourceOf(mask, point);
+  const isRollCall = source && ROLL_CALLS.has(source.statement.mnemonic.form);
+  return isRollCall && loopsLeft(source.block, point.block).length === 0 ? source : undefined;
+}
+
+/** Whether the site's members were together when its mask was taken, and no branch has parted them since. */
+export function hasMembersAtHand(site: Site, { ssa, control }: KernelAnalyses, uniformity: Uniformity): boolean {
+  const source = site.members === undefined && rollCallOf(maskOf(site.instruction), site, ssa);
+  if (!source) return false;
+  const loops = loopsAround(site.block).filter((loop) => !loop.contains(source.block));
+  const since = control.controlling([site.block, ...loops], ({ position }) => position >= source.block.position);
+  const {
+    mnemonic,
+    sources: [voted],
+  } = source.statement;
+  // Lanes that are out of step may be in different iterations, and then even a uniform branch parts them.
+  const isMixed = uniformity.isOutOfStep(source);
+  return branchesOf(since).every(
+    (branch) =>
+      (!isMixed && !uniformity.diverges(branch)) ||
+      (warp.vote.includes(mnemonic.form) && voted !== undefined && asksAgain(branch, voted, source, ssa)),
+  );
+}
+
+/** Whether every lane that a lane's mask names has the same mask. Otherwise that one is meant for another collective. */
+export function isPartition(mask: Operand, point: Point, ssa: Ssa, uniformity: Uniformity, depth = 2): boolean {
+  if (rollCallOf(mask, point, ssa) || uniformity.bitsOf(mask, point).varying === 0n) return true;
+  const source = ssa.sourceOf(mask, point);
+  const [a, b] = source?.statement.sources ?? [];
+  if (!source || !a || !b || loopsLeft(source.block, point.block).length > 0) return false;
+  const { form, opcode } = source.statement.mnemonic;
+  if (bits.logic.includes(form) && opcode === "and")
+    return depth > 0 && [a, b].every((part) => isPartition(part, source, ssa, uniformity, depth - 1));
+  // An aligned tile, as in `0xff << (laneid & ~7)`. PTX requires each lane to be in its own mask.
+  const ones = bits.shift.includes(form) && opcode === "shl" ? ssa.constantOf(a, source) : undefined;
+  const size = BigInt([1, 2, 4, 8, 16].find((lanes) => ones === 2 ** lanes - 1) ?? 0);
+  return size > 0n && (trailingZeros(uniformity.bitsOf(b, source)) & (size - 1n)) === size - 1n;
+}

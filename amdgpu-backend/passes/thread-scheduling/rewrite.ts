@@ -1,0 +1,134 @@
+// Writes a kernel anew, with each region under its dispatcher.
+import type { Label, Register, Statement } from "../../../ptx-frontend/index.js";
+import { forEachMention } from "../../../ptx-frontend/mentions.js";
+import type { Block } from "../../analysis/flow-graph.js";
+import { Loop, loopClosedBy } from "../../analysis/loops.js";
+import { Builder, newLabel } from "./builder.js";
+import { Dispatcher } from "./dispatcher.js";
+import type { Hazards, Span } from "./hazards.js";
+import type { KernelAnalyses } from "./kernel-analyses.js";
+import { planRendezvous } from "./rendezvous.js";
+import { Segments, type Piece, type Segment } from "./segments.js";
+import { assignSlots } from "./slots.js";
+import type { Stops } from "./stops.js";
+
+export class Rewriting {
+  /** For some registers, the one whose storage they share. */
+  readonly slots = new Map<Register, Register>();
+  private readonly code = new Builder(0);
+  /** Where lanes come to each block from outside its region. */
+  private readonly labels: readonly Label[];
+  /** For each register, the one region that mentions it, if nothing else does. */
+  private readonly owners = new Map<Register, Span | undefined>();
+
+  constructor(
+    private readonly kernel: KernelAnalyses,
+    private readonly hazards: Hazards,
+    regions: ReadonlyMap<Span, Stops>,
+  ) {
+    this.labels = kernel.nodes.map(newLabel);
+    const spans = [...regions.keys()];
+    const blocks = kernel.nodes.flatMap((node) => (node instanceof Loop ? [] : node));
+    const regionOf = (block: Block): Span | undefined => spans.find((span) => span.contains(block));
+    for (const block of blocks) this.noteOwner(block, regionOf(block));
+    for (const block of blocks) {
+      const region = regionOf(block);
+      if (!region) this.writeBlock(block);
+      else if (region.start === block.position) this.writeRegion(region, regions.get(region) as Stops);
+    }
+  }
+
+  get statements(): readonly Statement[] {
+    return this.code.statements;
+  }
+
+  private noteOwner({ statements }: Block, region: Span | undefined): void {
+    const { owners } = this;
+    const note = (register: Register): unknown =>
+      owners.set(register, owners.has(register) && owners.get(register) !== region ? undefined : region);
+    for (const statement of statements) forEachMention(statement, note);
+  }
+
+  private writeBlock(block: Block): void {
+    this.code.keep(this.labelOf(block));
+    this.writeToEnd(block, block.statements, (target) => this.labelOf(target));
+  }
+
+  /** Writes the last statements of a block, with each of its edges leading to `wayTo`. */
+  private writeToEnd(block: Block, statements: readonly Statement[], wayTo: (target: Block) => Label): void {
+    const { code } = this;
+    for (const statement of statements) {
+      if (statement.kind !== "branch") code.keep(statement);
+      else {
+        const targets = statement.targets.map(({ label }) => ({ label: wayTo(this.kernel.flow.blockAt(label)) }));
+        code.keep({ ...statement, targets });
+      }
+    }
+    const last = block.statements.at(-1);
+    const fallsThrough = !last || last.kind === "instruction" || last.kind === "call" || last.guard;
+    if (block.next && fallsThrough) code.jump(wayTo(block.next));
+    else if (!block.next) code.keep({ kind: "ret", at: 0, guard: undefined });
+  }
+
+  private writeRegion(region: Span, stops: Stops): void {
+    const { code, kernel } = this;
+    const rendezvous = planRendezvous([...stops.sites.values()], this.hazards, kernel.ssa);
+    const segments = new Segments(kernel.nodes, region, stops, rendezvous);
+    const dispatcher = new Dispatcher(code, segments.all);
+    const slots = assignSlots(segments, (register) => this.owners.get(register) === region);
+    for (const [register, slot] of slots) this.slots.set(register, slot);
+
+    const start = newLabel();
+    for (const { block, segment } of segments.pieces.filter(({ isEntry }) => isEntry)) {
+      code.keep(this.labelOf(block));
+      dispatcher.moveTo(segment);
+      code.jump(start);
+    }
+    code.keep(start);
+    const exits: Block[] = [];
+    dispatcher.write([...new Set(slots.values())], (segment) =>
+      this.writeSegment(segment, segments, dispatcher, exits),
+    );
+    exits.forEach((exit, index) => {
+      const isTaken = (): Register =>
+        code.compute("pred", "setp.eq.u32", dispatcher.position, segments.all.length + index);
+      code.jump(this.labelOf(exit), index < exits.length - 1 ? isTaken() : undefined);
+    });
+    if (exits.length === 0) code.keep({ kind: "ret", at: 0, guard: undefined });
+  }
+
+  private writeSegment(segment: Segment, segments: Segments, dispatcher: Dispatcher, exits: Block[]): void {
+    const { code } = this;
+    const end = newLabel();
+    const detours = new Map<Segment | Block, Label>();
+    const wayTo = ({ block }: Piece, target: Block): Label => {
+      const piece = segments.pieceAlong(block, target);
+      const loop = loopClosedBy(block, target);
+      if (piece?.segment === segment && !(loop && segments.stops.yielding.has(loop))) return piece.label;
+      const detour = detours.get(piece?.segment ?? target) ?? newLabel();
+      detours.set(piece?.segment ?? target, detour);
+      return detour;
+    };
+    for (const piece of segment.pieces) {
+      code.keep(piece.label);
+      if (!piece.next) {
+        this.writeToEnd(piece.block, piece.code.statements, (target) => wayTo(piece, target));
+        continue;
+      }
+      for (const statement of piece.code.statements) code.keep(statement);
+      dispatcher.moveTo(piece.next.segment);
+      code.jump(end);
+    }
+    for (const [target, detour] of detours) {
+      code.keep(detour);
+      if ("pieces" in target) dispatcher.moveTo(target);
+      else dispatcher.leaveBy(exits.includes(target) ? exits.indexOf(target) : exits.push(target) - 1);
+      code.jump(end);
+    }
+    code.keep(end);
+  }
+
+  private labelOf({ position }: Block): Label {
+    return this.labels[position] as Label;
+  }
+}
