@@ -1,11 +1,11 @@
-// Builds the C libraries with nothing but a C compiler, recompiling only what changed.
+// Builds the C libraries with nothing but a C compiler, recompiling only what changed. dist/ must be built.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { Argument, Command } from "commander";
 import glob from "fast-glob";
 import { all, compile, make, run, words } from "./native/make.js";
-import { HANDSHAKE, PRODUCTS } from "./native/products.js";
+import { definesFor, HANDSHAKE, PRODUCTS } from "./native/products.js";
 import { ROOT } from "./setup/commands.js";
 
 const COMPILE = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-fPIC", "-pthread"];
@@ -19,8 +19,8 @@ function sourcesOf(product, options) {
   return glob.sync(product.sources, { cwd: ROOT, ignore: options.handshake ? [] : [HANDSHAKE] }).sort();
 }
 
-function flagsOf(product) {
-  return [...COMPILE, `-I${product.include}`, ...product.flags];
+function flagsOf(product, source) {
+  return [...COMPILE, `-I${product.include}`, ...product.flags, ...definesFor(source)];
 }
 
 /** The flags that give every export this symbol version. */
@@ -38,8 +38,8 @@ async function build(product, options) {
     ...words(process.env.CFLAGS ?? ""),
   ];
   const objectOf = (source) => path.join(options.out, "objects", source.replace(/\.c$/, ".o"));
-  const command = [...compiler, ...flagsOf(product), ...variant];
-  await all(sources.map((source) => compile(command, source, objectOf(source))));
+  const commandFor = (source) => [...compiler, ...flagsOf(product, source), ...variant];
+  await all(sources.map((source) => compile(commandFor(source), source, objectOf(source))));
 
   const objects = sources.map(objectOf);
   const library = path.join(options.out, product.file);
@@ -55,7 +55,9 @@ async function build(product, options) {
 async function tidy(products, options) {
   const tool = process.env.CLANG_TIDY || ["clang-tidy-22", "clang-tidy"].find(exists);
   if (!tool) throw new Error("clang-tidy is not installed");
-  const flags = new Map(products.flatMap((each) => sourcesOf(each, options).map((file) => [file, flagsOf(each)])));
+  const flags = new Map(
+    products.flatMap((each) => sourcesOf(each, options).map((file) => [file, flagsOf(each, file)])),
+  );
   // The generated lists of exports repeat two macros thousands of times.
   const written = [...flags.keys()].filter((file) => !file.includes("/exports/"));
   const chosen = options.tidy === true ? written : options.tidy.map((file) => path.relative(ROOT, file));

@@ -1,6 +1,7 @@
 // The hardware has one barrier, for the whole block. A barrier with a thread count is a word of shared memory on which
 // one lane of each warp counts. Its four 16-bit fields, from the lowest: threads that have arrived, their
 // votes, the votes of the last round, and the number of rounds.
+import type { Instruction } from "../../ptx-frontend/index.js";
 import type { Builder } from "../ir/builder.js";
 import { constant, i16, i32, i64, VOID, type Value } from "../ir/values.js";
 import { atomicUpdate } from "./atomics.js";
@@ -20,6 +21,11 @@ export interface Outcome {
   readonly isOver: Value;
   /** Of all who took part, once it is over. */
   readonly votes: Value;
+}
+
+/** A count of zero is like none. An H200 faults if warps meet with a count and without, so those two never pair. */
+export function hasCount({ sources: [, count] }: Instruction): boolean {
+  return count?.kind === "integer" ? count.value !== 0n : count?.kind !== "sink";
 }
 
 function field(ir: Builder, word: Value, index: number): Value {

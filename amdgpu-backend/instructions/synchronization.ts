@@ -1,7 +1,6 @@
 import synchronization from "../../ptx-frontend/instructions/synchronization.js";
 import { atomicRmw } from "../idioms/atomics.js";
-import { barrierUse, isCounted } from "../idioms/barrier-use.js";
-import { awaitRound, COUNTED_BARRIER_BYTES, joinRound, testRound } from "../idioms/counted-barrier.js";
+import { awaitRound, COUNTED_BARRIER_BYTES, hasCount, joinRound, testRound } from "../idioms/counted-barrier.js";
 import { ballot, isFirstActiveLane, reconverge, waveBallot } from "../idioms/lanes.js";
 import { blockBarrier, fence, orderingOf, warpBarrier } from "../idioms/ordering.js";
 import { constant, i32, TRUE, VOID, type Value } from "../ir/values.js";
@@ -9,7 +8,6 @@ import type { CallGraph } from "../lowering/call-graph.js";
 import { CUDA_ERROR_LAUNCH_FAILED } from "../lowering/environment.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
-import { threadsInBlock } from "../lowering/special-registers.js";
 import { PRIVATE_FORMS } from "../passes/thread-scheduling/private-forms.js";
 
 const BARRIER_IDS = 16;
@@ -17,8 +15,13 @@ const BARRIER_IDS = 16;
 const TALLY_BYTES = 16;
 
 function sharedState(graph: CallGraph): number {
-  const { reduces, counts } = barrierUse(graph);
-  return counts ? TALLY_BYTES + BARRIER_IDS * COUNTED_BARRIER_BYTES : reduces ? TALLY_BYTES : 0;
+  const spellings = [...graph.mnemonics].filter(({ form }) => synchronization.barrier.includes(form));
+  let bytes = spellings.some(({ modifiers }) => modifiers.reduction) ? TALLY_BYTES : 0;
+  if (spellings.length === 0) return bytes;
+  graph.forEachInstruction((each) => {
+    if (spellings.includes(each.mnemonic) && hasCount(each)) bytes = TALLY_BYTES + BARRIER_IDS * COUNTED_BARRIER_BYTES;
+  });
+  return bytes;
 }
 
 /** Waits for the block, and sums its warps' votes. The tally only grows, so it never needs clearing. */
@@ -36,12 +39,8 @@ function countedWord({ ir, sharedState, a: id }: Site): Value {
   return ir.offset(sharedState, ir.add(ir.mul(ir.and(id, BARRIER_IDS - 1), COUNTED_BARRIER_BYTES), TALLY_BYTES));
 }
 
-/** A count of zero, like none, means the whole block. */
 function arrive(site: Site, votes: Value): Value {
-  const { ir, frame } = site;
-  const count = site.has(1) ? site.b : constant(i32, 0);
-  const threads = count.constant ? count : ir.select(ir.icmp("eq", count, 0), threadsInBlock(frame), count);
-  return joinRound(ir, { word: countedWord(site), threads, votes });
+  return joinRound(site.ir, { word: countedWord(site), threads: site.b, votes });
 }
 
 function countVotes({ ir }: Site, predicate: Value): Value {
@@ -49,15 +48,14 @@ function countVotes({ ir }: Site, predicate: Value): Value {
 }
 
 /** Returns the sum of `votes`, if there are any. */
-function meet(site: Site, votes: Value | undefined): Value | undefined {
-  const { ir, frame, instruction, modifiers } = site;
-  if (isCounted(frame.plan.graph, instruction)) {
-    const round = arrive(site, votes ?? constant(i32, 0));
-    return modifiers.action === "arrive" ? undefined : awaitRound(ir, countedWord(site), round);
-  }
-  if (votes) return tallyBlock(site, votes);
-  blockBarrier(ir);
-  return undefined;
+function meet(site: Site, votes: Value | undefined): Value {
+  const { ir, instruction, modifiers } = site;
+  const none = constant(i32, 0);
+  const inHardware = (): Value => (votes ? tallyBlock(site, votes) : (blockBarrier(ir), none));
+  const inSoftware = (): Value => awaitRound(ir, countedWord(site), arrive(site, votes ?? none));
+  if (modifiers.action === "arrive") return arrive(site, none);
+  if (!hasCount(instruction)) return inHardware();
+  return site.b.constant ? inSoftware() : ir.choose(ir.icmp("eq", site.b, 0), i32, inHardware, inSoftware);
 }
 
 function barrier(site: Site): Value[] {
@@ -65,7 +63,7 @@ function barrier(site: Site): Value[] {
   const { reduction } = site.modifiers;
   // All agree if none is against.
   const total = meet(site, reduction ? countVotes(site, reduction === "and" ? ir.not(site.c) : site.c) : undefined);
-  if (!reduction || !total) return [];
+  if (!reduction) return [];
   return [reduction === "popc" ? total : ir.icmp(reduction === "and" ? "eq" : "ne", total, 0)];
 }
 

@@ -19,7 +19,7 @@ typedef struct {
   Settings settings;
   /* The function that it last resolved to on this device. */
   _Atomic CUfunction recent;
-  bool has_looked_again, has_missed;
+  bool has_looked_again, has_missed, takes_stale;
 } KernelOnDevice;
 
 typedef struct Kernel {
@@ -65,8 +65,10 @@ typedef struct Function {
   Kernel *kernel;
   Context *context;
   Settings settings;
-  /* Both are null until the code is loaded; `hip` is set last. */
+  /* All are null until the code is loaded; `hip` is set last. It is the aligned build if there is one, and `general`
+     the build for blocks of any width. */
   const Placement *placement;
+  hipFunction_t general;
   _Atomic hipFunction_t hip;
   /* Of the kernel's second build, once that is loaded. */
   struct Function *_Atomic spilled;
@@ -116,6 +118,9 @@ bool miss_can_compile(const Library *library);
 /* Answers the problem by compiling the kernel, or with none the manifest. If the stores are then worth another look, it
    clears the problem and is true. */
 bool miss_compile(Library *library, const char *target, const char *kernel, Problem *problem);
+
+/* Gives the command that renews stale code, unless the process has been given that one before. */
+void miss_report_stale(const Library *library, const TargetIndex *index);
 
 /* The problem's text, and for a miss why compiling did not help. */
 void miss_explain(const Library *library, const Problem *problem, char text[LINE_SIZE]);

@@ -4,6 +4,7 @@
 #include "services/services.h"
 #include "store/profile.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,8 +79,14 @@ static const char *stored_kernel_name(const Kernel *kernel) {
   return kernel->spilled_name ? kernel->spilled_name : kernel->signature->name;
 }
 
-static const Placement *next_compiled(const Placement *placement) {
-  while (placement && placement->failure.code) placement = placement->next;
+static const Placement *first_placement(const Kernel *kernel, const TargetIndex *index) {
+  return *index_placements(index, kernel->signature, kernel->spilled_name != NULL);
+}
+
+/* From `placement` on, the first that is as stale as asked, and has failed or not. */
+static const Placement *find_placement(const Placement *placement, bool is_stale, bool has_failed) {
+  while (placement && (placement->part->is_stale != is_stale || (placement->failure.code != NULL) != has_failed))
+    placement = placement->next;
   return placement;
 }
 
@@ -90,25 +97,43 @@ static CUresult first_compiled(Kernel *kernel, const Device *device, const Targe
   if (!kernel->is_recorded) profile_record(stored->key, name);
   kernel->is_recorded = true;
   TRY(library_index(kernel->library, device, index, problem));
-  const Placement *first = *index_placements(*index, kernel->signature, kernel->spilled_name != NULL);
-  *placement = next_compiled(first);
+  const Placement *first = first_placement(kernel, *index);
+  bool takes_stale = kernel->on[device->ordinal].takes_stale;
+  *placement = find_placement(first, takes_stale, false);
   if (*placement) return CUDA_SUCCESS;
-  if (first) return stored_failure(stored, name, &first->failure, problem);
-  return index_explain_absence(*index, name, problem);
+  const Placement *failed = find_placement(first, takes_stale, true);
+  if (failed) return stored_failure(stored, name, &failed->failure, problem);
+  return first ? index_explain_staleness(*index, problem) : index_explain_absence(*index, name, problem);
 }
 
-/* Looks again, as a store may have been renewed since it was read, and the next time compiles. Each is tried once for
-   each device. True if the stores may now have what they lacked. */
-static bool try_remedy(Kernel *kernel, const Device *device, Problem *problem) {
+/* Looks again, as a store may have been renewed since it was read, and the next time compiles. */
+static bool seek_current(Kernel *kernel, const Device *device, Problem *problem) {
   Library *library = kernel->library;
-  TargetIndex *index = &library->indexes[device->ordinal];
   KernelOnDevice *tried = &kernel->on[device->ordinal];
-  if (!index->placements || tried->has_missed) return false;
+  if (tried->has_missed) return false;
   tried->has_missed = tried->has_looked_again;
   tried->has_looked_again = true;
   if (tried->has_missed && !miss_compile(library, device->target, stored_kernel_name(kernel), problem)) return false;
   stored_search(&library->stored, problem);
-  index_update(index, problem);
+  index_update(&library->indexes[device->ordinal], problem);
+  return true;
+}
+
+/* An older compiler's answer is the last resort. It does not overrule today's refusal, only a crash or a timeout. */
+static bool settle_for_stale(Kernel *kernel, const Device *device) {
+  const TargetIndex *index = &kernel->library->indexes[device->ordinal];
+  KernelOnDevice *tried = &kernel->on[device->ordinal];
+  const Placement *first = first_placement(kernel, index), *failed = find_placement(first, false, true);
+  if (tried->takes_stale || (failed && !failure_is_compilers(&failed->failure))) return false;
+  bool has_code = find_placement(first, true, false) != NULL;
+  if (has_code) miss_report_stale(kernel->library, index);
+  return tried->takes_stale = has_code || (!failed && find_placement(first, true, true));
+}
+
+/* Each remedy is tried once for each device. True if the stores are worth another look. */
+static bool try_remedy(Kernel *kernel, const Device *device, Problem *problem) {
+  if (!kernel->library->indexes[device->ordinal].placements) return false;
+  if (!seek_current(kernel, device, problem) && !settle_for_stale(kernel, device)) return false;
   problem_clear(problem);
   return true;
 }
@@ -124,6 +149,15 @@ CUresult kernel_placement(Kernel *kernel, const Device *device, const Placement 
   return library_report(kernel->library, status, &problem, &kernel->has_reported);
 }
 
+static bool get_aligned(hipFunction_t *aligned, hipModule_t object, const char *stem) {
+  size_t size = strlen(stem) + sizeof ALIGNED_SUFFIX;
+  char *name = malloc(size);
+  if (name) snprintf(name, size, "%s" ALIGNED_SUFFIX, stem);
+  bool is_found = name && hip.hipModuleGetFunction(aligned, object, name) == hipSuccess;
+  free(name);
+  return is_found;
+}
+
 static CUresult load_placement(Function *function, const TargetIndex *index, const Placement *placement,
                                Problem *problem) {
   const Signature *signature = function->kernel->signature;
@@ -134,13 +168,16 @@ static CUresult load_placement(Function *function, const TargetIndex *index, con
                        signature->name, MAX_PARAMETER_BYTES);
   }
   hipModule_t object = NULL;
-  hipFunction_t loaded = NULL;
+  hipFunction_t general = NULL, aligned = NULL;
+  const char *name = stored_kernel_name(function->kernel);
   TRY(load_object(function->module, index, placement->part, &object, problem));
-  if (hip.hipModuleGetFunction(&loaded, object, stored_kernel_name(function->kernel)) != hipSuccess) {
+  if (hip.hipModuleGetFunction(&general, object, name) != hipSuccess ||
+      (placement->aligned_width && !get_aligned(&aligned, object, name))) {
     return stored_unusable(index->module, placement->part->object_path, RECORDS_DAMAGED, index->target, problem);
   }
   function->placement = placement;
-  function->hip = loaded;
+  function->general = general;
+  function->hip = aligned ? aligned : general;
   return CUDA_SUCCESS;
 }
 
@@ -148,7 +185,7 @@ static CUresult load_any_placement(Function *function, Problem *problem) {
   const TargetIndex *index = NULL;
   const Placement *placement = NULL;
   CUresult status = first_compiled(function->kernel, function->context->device, &index, &placement, problem);
-  for (; placement; placement = next_compiled(placement->next)) {
+  for (; placement; placement = find_placement(placement->next, placement->part->is_stale, false)) {
     status = load_placement(function, index, placement, problem);
     if (status == CUDA_SUCCESS) return status;
   }

@@ -22,7 +22,7 @@ static CUresult kernel_node_to_hip(const CUDA_KERNEL_NODE_PARAMS *params, hipKer
                    params->kernelParams,
                    params->extra};
   TRY(launch_prepare(function, &launch, 0, arguments));
-  *own = (hipKernelNodeParams){.func = arguments->function->hip,
+  *own = (hipKernelNodeParams){.func = arguments->hip,
                                .gridDim = launch.grid,
                                .blockDim = launch.block,
                                .sharedMemBytes = arguments->dynamic_lds,
@@ -98,7 +98,7 @@ static View *view_of(hipGraphNode_t node, uint32_t count) {
 }
 
 static bool runs(const hipKernelNodeParams *own, const Function *function) {
-  return function && (void *)function->hip == own->func;
+  return function && function->hip && ((void *)function->hip == own->func || (void *)function->general == own->func);
 }
 
 static CUresult kernel_node_from_hip(hipGraphNode_t node, const hipKernelNodeParams *own,

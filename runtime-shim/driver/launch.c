@@ -89,7 +89,9 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   REQUIRE(!launch->params || !launch->extra);
   bool is_spilled = must_spill(function, launch->shared);
   if (is_spilled) TRY(spilled_function(function, &function));
+  uint32_t width = function->placement->aligned_width;
   arguments->function = function;
+  arguments->hip = width && launch->block.x % width != 0 ? function->general : function->hip;
   arguments->dynamic_lds = is_spilled ? 0 : launch->shared;
 
   uint32_t info_offset = function->placement->launch_info;
@@ -112,7 +114,7 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
 
 static CUresult dispatch(const Launch *launch, const Stream *stream, Arguments *arguments) {
   dim3 grid = launch->grid, block = launch->block;
-  return HIP(hipModuleLaunchKernel, arguments->function->hip, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+  return HIP(hipModuleLaunchKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y, block.z,
              arguments->dynamic_lds, stream->hip, NULL, arguments->extra);
 }
 
@@ -127,7 +129,7 @@ static CUresult dispatch_cooperatively(const Launch *launch, const Stream *strea
   uint32_t info_offset = function->placement->launch_info;
   if (info_offset != NO_LAUNCH_INFO) pointers[signature->parameter_count] = arguments->bytes + info_offset;
   dim3 grid = launch->grid, block = launch->block;
-  CUresult status = HIP(hipModuleLaunchCooperativeKernel, function->hip, grid.x, grid.y, grid.z, block.x, block.y,
+  CUresult status = HIP(hipModuleLaunchCooperativeKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y,
                         block.z, arguments->dynamic_lds, stream->hip, pointers);
   free(pointers);
   return status;

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
   /* For HIP: the build that suits the launch, and the shared bytes to add to it. */
   const Function *function;
+  hipFunction_t hip;
   unsigned dynamic_lds;
   void *extra[5];
   size_t size;

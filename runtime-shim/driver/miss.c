@@ -50,3 +50,25 @@ void miss_explain(const Library *library, const Problem *problem, char text[LINE
              " (to compile at run time instead, put zluda_precompile on the PATH or name it in ZLUDA_PRECOMPILER)");
   }
 }
+
+typedef struct Advice {
+  struct Advice *next;
+  char text[];
+} Advice;
+
+void miss_report_stale(const Library *library, const TargetIndex *index) {
+  static Advice *given;
+  Problem problem;
+  problem_clear(&problem);
+  index_explain_staleness(index, &problem);
+  for (const Advice *advice = given; advice; advice = advice->next)
+    if (strcmp(advice->text, problem.text) == 0) return;
+  size_t size = strlen(problem.text) + 1;
+  Advice *advice = malloc(sizeof *advice + size);
+  if (advice) {
+    advice->next = given;
+    memcpy(advice->text, problem.text, size);
+    given = advice;
+  }
+  log_about_module(library->stored.key, problem.text);
+}

@@ -1,12 +1,22 @@
 /* HIP knows each chip's registers and LDS, but not CUDA's limits on a kernel. */
 #include "driver/spilled.h"
 
+/* A count of threads does not tell a block's width. Blocks that wait for each other must all be resident, so the
+   answer must hold for either build. */
+static CUresult ask_hip(const Function *function, int threads, size_t dynamic_shared, int *blocks) {
+  TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function->hip, threads, dynamic_shared));
+  if (function->general == function->hip) return CUDA_SUCCESS;
+  int general = 0;
+  TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, &general, function->general, threads, dynamic_shared));
+  if (general < *blocks) *blocks = general;
+  return CUDA_SUCCESS;
+}
+
 CUresult function_occupancy(const Function *function, int threads, size_t dynamic_shared, int *blocks) {
   *blocks = 0;
   if ((uint32_t)threads > kernel_max_threads(function->kernel->signature, function->placement)) return CUDA_SUCCESS;
   if (dynamic_shared > function_max_dynamic_shared(function)) return CUDA_SUCCESS;
-  if (!must_spill(function, dynamic_shared))
-    TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function->hip, threads, dynamic_shared));
+  if (!must_spill(function, dynamic_shared)) TRY(ask_hip(function, threads, dynamic_shared, blocks));
   /* The block can be launched, so one fits whatever HIP's estimate. */
   *blocks = (int)smaller(larger((size_t)*blocks, 1), MAX_BLOCKS_PER_MULTIPROCESSOR);
   return CUDA_SUCCESS;

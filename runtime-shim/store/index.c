@@ -1,4 +1,5 @@
 #include "store/index.h"
+#include "store/compiler.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,7 @@ static void read_object(Records *records, Part *part) {
 
 static Placement read_kernel(Records *records) {
   bool has_launch_info = record_optional(records, "launch-info") != NULL;
+  bool has_aligned = record_optional(records, "aligned-width") != NULL;
   return (Placement){
       .vgprs = (uint32_t)record_number(records, "vgprs", INT32_MAX),
       .lds = (uint32_t)record_number(records, "lds", INT32_MAX),
@@ -34,6 +36,7 @@ static Placement read_kernel(Records *records) {
       .shared = (uint32_t)record_number(records, "shared", INT32_MAX),
       .max_threads = (uint32_t)record_number(records, "max-threads", INT32_MAX),
       .launch_info = has_launch_info ? (uint32_t)record_number(records, "launch-info", INT32_MAX) : NO_LAUNCH_INFO,
+      .aligned_width = has_aligned ? (uint32_t)record_number(records, "aligned-width", INT32_MAX) : 0,
       .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
   };
 }
@@ -75,6 +78,7 @@ static RecordsState read_part(TargetIndex *index, Part *part) {
   Records records;
   RecordsState state = records_open(&records, part->index);
   if (state != RECORDS_OK) return state;
+  part->is_stale = compiler_is_stale(record_optional(&records, "compiler"));
   bool has_failure = false;
   while (!records.malformed && records_next(&records)) {
     has_failure |= record_is(&records, "failure");
@@ -182,6 +186,12 @@ void index_free(TargetIndex *index) {
   free(index->placements);
   free(index->unusable_text);
   *index = (TargetIndex){0};
+}
+
+CUresult index_explain_staleness(const TargetIndex *index, Problem *problem) {
+  return stored_problem(index->module, index->target, problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
+                        "%s was precompiled by an older compiler, whose code may give wrong results",
+                        stored_name(index->module));
 }
 
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem) {

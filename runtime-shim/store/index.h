@@ -8,6 +8,9 @@
 /* Ends the name of a kernel's second build, for more shared memory than the GPU has. */
 #define SPILLED_SUFFIX ".spilled"
 
+/* Ends the name of a faster build beside another in its code object. */
+#define ALIGNED_SUFFIX ".aligned"
+
 /* One batch of kernels. */
 typedef struct Part {
   struct Part *next;
@@ -19,6 +22,8 @@ typedef struct Part {
   const char *descriptors;
   /* Its index was read and names no failure, so no compiler will change it. */
   bool is_settled;
+  /* An older compiler made it. */
+  bool is_stale;
 } Part;
 
 /* A kernel in one part. Several parts may hold the same kernel. */
@@ -27,6 +32,8 @@ typedef struct Placement {
   const Part *part;
   Failure failure;
   uint32_t vgprs, lds, scratch, shared, max_threads, launch_info;
+  /* Zero unless the object has an aligned build too, for blocks whose width is a multiple of this. */
+  uint32_t aligned_width;
   bool has_dynamic_stack;
 } Placement;
 
@@ -50,7 +57,8 @@ void index_free(TargetIndex *index);
 
 Placement **index_placements(const TargetIndex *index, const Signature *kernel, bool is_spilled);
 
-/* Says why a kernel has no placement. */
+/* Says why a kernel has no placement, or only stale ones. */
+CUresult index_explain_staleness(const TargetIndex *index, Problem *problem);
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem);
 
 /* The verified bytes of a part's code object. On Windows its kernels start at their entry stubs. */

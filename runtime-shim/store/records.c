@@ -116,3 +116,7 @@ Failure record_failure(Records *records) {
                    record_optional(records, "remedy"), record_optional(records, "line"),
                    record_optional(records, "column"), record_optional(records, "part")};
 }
+
+bool failure_is_compilers(const Failure *failure) {
+  return strcmp(failure->code, "compiler-crash") == 0 || strcmp(failure->code, "compiler-timeout") == 0;
+}

@@ -36,3 +36,6 @@ typedef struct {
 } Failure;
 
 Failure record_failure(Records *records);
+
+/* Whether the compiler crashed or ran out of time, which says nothing about the PTX. */
+bool failure_is_compilers(const Failure *failure);

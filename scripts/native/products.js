@@ -1,7 +1,13 @@
 // The C libraries, as they are built for Linux. windows.js builds the same sources.
+import { compilerVersion } from "../../dist/store/compiler-version.js";
 import { libraryProducts } from "../libraries/table.js";
 
 export const HANDSHAKE = "runtime-shim/api/handshake.c";
+
+/** The compiler's version changes with every edit of it, so only one source sees it. */
+export function definesFor(source) {
+  return source === "runtime-shim/store/compiler.c" ? [`-DCOMPILER_VERSION="${compilerVersion()}"`] : [];
+}
 
 /** Sources include headers relative to `include`. Only what a source marks as visible is exported. */
 export const PRODUCTS = {

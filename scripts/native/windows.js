@@ -12,7 +12,7 @@ import { FAMILIES, LIBRARIES } from "../libraries/table.js";
 import { ROOT } from "../setup/commands.js";
 import { detours } from "../setup/windows.js";
 import { all, compile, make, run } from "./make.js";
-import { HANDSHAKE, PRODUCTS } from "./products.js";
+import { definesFor, HANDSHAKE, PRODUCTS } from "./products.js";
 
 export const WINDOWS = path.resolve(process.env.ZLUDA_NATIVE_DIR || path.join(ROOT, "build"), "windows");
 const OBJECTS = path.join(WINDOWS, "../objects/windows");
@@ -113,7 +113,7 @@ function sourcesOf(product, { handshake }) {
 
 function flagsOf(product, source) {
   const own = source.includes("/launcher/") ? product.launcherFlags : product.flags;
-  return [...COMPILE, `-I${product.include}`, ...own];
+  return [...COMPILE, `-I${product.include}`, ...own, ...definesFor(source)];
 }
 
 /** As C++98 it needs none of C++'s headers. */

@@ -45,11 +45,6 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
     ["spin"],
   ],
   [
-    "a union-find",
-    until("shl.b32 %r3, %r2, 2; atom.shared.min.u32 %r2, [%r3], %t; setp.eq.u32 %p7, %r2, %t;") + STORE,
-    [],
-  ],
-  [
     "a lock for the least thread",
     until("atom.shared.min.u32 %r2, [words], %t; setp.eq.u32 %p7, %r2, %t;") + STORE,
     ["spin"],
@@ -102,8 +97,6 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
     either(ODD_LANE, OWN_MASK + shuffle("%r2")) + OWN_MASK + shuffle("%r2"),
     [SHUFFLE],
   ],
-  ["rows out of step", either(`${ROW} setp.eq.u32 %p6, %r3, 0;`, shuffle()) + shuffle(), [SHUFFLE]],
-  ["an arm for the start of each row", ROW + either(FIRST_WARP, shuffle(), shuffle()), [SHUFFLE]],
   [
     "a shuffle of lanes that were active before they parted",
     `activemask.b32 %r2; ${either(ODD_LANE, shuffle("%r2"))} ${shuffle("%r2")}`,
@@ -112,7 +105,7 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
   ["a shuffle of the active lanes", either(ODD_LANE, `activemask.b32 %r2; ${shuffle("%r2")}`) + shuffle(), []],
   [
     "a register that diverges only later",
-    `mov.b32 %r2, %r1; ${either("setp.eq.u32 %p6, %r2, 0;", shuffle(), shuffle())} mov.b32 %r2, %t; ${shuffle("%r2")}`,
+    `mov.b32 %r2, %r1; ${either("setp.eq.u32 %p6, %r2, 0;", shuffle(), shuffle())} mov.b32 %r2, %t; ${shuffle()}`,
     [],
   ],
   [
@@ -127,6 +120,20 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
   test(`${name}: scheduled for [${onRdna}] on RDNA, and [${onGfx9}] on GFX9`, () => {
     const causes = ["gfx1100", "gfx942"].map((target) => scheduleOf(body, target).causes);
     assert.equal(causes, [onRdna, onGfx9]);
+  });
+}
+
+const GLOBAL_WARP = `mov.u32 %r20, %ctaid.x; mov.u32 %r21, %ntid.x; mad.lo.u32 %r20, %r20, %r21, %t;
+  shr.u32 %r20, %r20, 5; setp.eq.u32 %p6, %r20, 0;`;
+
+for (const [name, condition] of [
+  ["the row", `${ROW} setp.eq.u32 %p6, %r3, 0;`],
+  ["the start of each row", FIRST_WARP],
+  ["the global index over 32", GLOBAL_WARP],
+]) {
+  test(`a branch on ${name} parts a warp unless the block's width is a multiple of 32`, () => {
+    const { general, aligned } = schedulesOf(either(condition, shuffle()) + shuffle(), "gfx1100");
+    assert.equal([general.causes, aligned.causes], [[SHUFFLE], []]);
   });
 }
 

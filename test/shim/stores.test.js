@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { fatbin } from "../support/fatbins.js";
-import { CLI, editRecords, filesIn, ptxModule, sha256 } from "../support/precompiler.js";
+import { editRecords, filesIn, ptxModule, sha256 } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
-import { build, output, precompiled, run } from "./support.js";
+import { build, follow, output, precompiled, run } from "./support.js";
 
 const PTX = ptxModule(["first", "second", "broken"], { bad: ["broken"] });
 const variant = (length, target = "sm_86") => ptxModule(["first"], { length }).replace("sm_86", target);
@@ -35,12 +35,6 @@ function refusal(args, expected, pattern, env) {
   assert.is(messages.length, 1, messages.join("\n"));
   assert.match(messages[0], pattern);
   return messages[0];
-}
-
-/** Does what a line advises, as someone who pastes it would. */
-function follow(line) {
-  const command = line.slice(line.indexOf("run: ") + "run: ".length);
-  run(["sh", "-c", `zluda_precompile() { "$NODE" "$CLI" "$@"; }; ${command}`], { NODE: process.execPath, CLI });
 }
 
 test("finds a store beside the file or above it, above the program, in ZLUDA_STORE and in the cache", () => {

@@ -5,6 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as assert from "uvu/assert";
 import { precompile } from "../../dist/cli/index.js";
+import { CLI } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 import { findToolchain } from "../support/tools.js";
 
@@ -61,6 +62,12 @@ export function output(...args) {
   const { status, signal, stdout, stderr } = run(...args);
   assert.is(status, 0, `ended with ${signal ?? status}: ${stdout}${stderr}`);
   return stdout;
+}
+
+/** Does what a line advises, as someone who pastes it would. */
+export function follow(line) {
+  const command = line.slice(line.indexOf("run: ") + "run: ".length);
+  run(["sh", "-c", `zluda_precompile() { "$NODE" "$CLI" "$@"; }; ${command}`], { NODE: process.execPath, CLI });
 }
 
 /** By section, what a program printed on NVIDIA's driver (see record.sh). */

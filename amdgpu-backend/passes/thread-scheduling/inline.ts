@@ -14,7 +14,7 @@ import type {
 } from "../../../ptx-frontend/index.js";
 import { quote } from "../../../ptx-frontend/source.js";
 import { IDENTITY } from "../../analysis/accesses.js";
-import { isCounted } from "../../idioms/barrier-use.js";
+import { hasCount } from "../../idioms/counted-barrier.js";
 import type { CallGraph } from "../../lowering/call-graph.js";
 import { possibleCallees } from "../../lowering/function-pointers.js";
 import { Builder, newLabel, newRegister, not } from "./builder.js";
@@ -126,20 +126,35 @@ export class FlatKernel {
     }
     code.when(instruction.guard, () => {
       code.keep(newLabel());
-      if (isBarrier && isCounted(this.graph, instruction)) this.addCountedBarrier(instruction);
+      if (isBarrier && hasCount(instruction)) this.addCountedBarrier(instruction);
       else code.keep({ ...instruction, guard: undefined });
       code.keep(newLabel());
     });
   }
 
-  /** Its wait becomes a loop like any other, in which a warp can give way to the other one of its wave. */
-  private addCountedBarrier({ mnemonic, sources, destinations: [result] }: Instruction): void {
+  private addCountedBarrier(barrier: Instruction): void {
+    const { code } = this;
+    const { sources } = barrier;
+    const [count] = sources.slice(1);
+    const done = newLabel();
+    if (count?.kind === "register" && barrier.mnemonic.modifiers.action !== "arrive") {
+      code.when(code.compute("pred", "setp.eq.u32", count, 0), () => {
+        code.keep({ ...barrier, guard: undefined, sources: sources.with(1, SINK) });
+        code.jump(done);
+      });
+    }
+    this.addRound(barrier);
+    code.keep(done);
+  }
+
+  /** The wait becomes a loop like any other, in which a warp can give way to the other one of its wave. */
+  private addRound({ mnemonic, sources, destinations: [result] }: Instruction): void {
     const { code } = this;
     const { action, reduction } = mnemonic.modifiers;
-    const [id = 0, count, predicate] = sources;
+    const [id = 0, count = 0, predicate] = sources;
     const vote = predicate && reduction === "and" ? not(predicate) : (predicate ?? code.compute("pred", "mov.pred", 0));
     const join = mnemonic.properties.convergence === "aligned" ? "round.join.aligned" : "round.join";
-    const round = code.compute("u32", join, id, ...(count && count.kind !== "sink" ? [count] : []), vote);
+    const round = code.compute("u32", join, id, count, vote);
     if (action === "arrive") return;
     const [again, isOver, votes] = [newLabel(), newRegister("pred"), newRegister("u32")];
     code.keep(again);

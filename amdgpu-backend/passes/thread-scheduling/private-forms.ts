@@ -9,7 +9,7 @@ export const PRIVATE_FORMS = {
   /** The halves of a counted barrier. The first takes its id, count and vote, and gives the round that the warp joined. */
   joinRound: having(
     ({ aligned }) => ({ result: "common", convergence: aligned ? "aligned" : "warp", writesMemory: true }),
-    form("round", "join aligned?", "=u32, u32, u32?, pred"),
+    form("round", "join aligned?", "=u32, u32, u32, pred"),
   ),
   /** From the id and that round: whether it is over, and its votes. */
   testRound: having({ reads: "coherently" }, form("round", "test", "=pred, =u32, u32, u32")),

@@ -259,4 +259,72 @@ const warps = [
   ),
 ];
 
-export default [...locks, ...flags, ...meetings, ...warps];
+const ACROSS_HALVES = (from) => `shfl.sync.bfly.b32 %r0, ${from}, 16, 31, -1;`;
+const BY_GLOBAL_WARP = `mov.u32 %r20, %ctaid.x; mov.u32 %r21, %ntid.x; mov.u32 %r22, %tid.x;
+  mad.lo.u32 %r20, %r20, %r21, %r22; bfe.u32 %r20, %r20, 5, 1; setp.ne.u32 %p6, %r20, 0;`;
+const BY_WARP_OF_ROW = "mov.u32 %r20, %tid.x; shr.u32 %r20, %r20, 5; setp.ne.u32 %p6, %r20, 0;";
+const inBothArms = (test) => either(test, ACROSS_HALVES("%r0"), `${mix(1)} ${ACROSS_HALVES("%r1")}`);
+const EVERYONE = "setp.lt.u32 %p0, %t, 999; vote.sync.ballot.b32";
+const SAME_MASKS = {
+  "two votes": `${EVERYONE} %r2, %p0, -1; ${EVERYONE} %r3, %p0, -1;`,
+  "a vote and a constant": `${EVERYONE} %r2, %p0, -1; mov.b32 %r3, -1;`,
+  "a vote and a sum": `${EVERYONE} %r2, %p0, -1; mov.u32 %r3, %nctaid.x; sub.u32 %r3, 0, %r3;`,
+};
+/** Of the lanes 0, 1 and 2 of each four, the middle one shuffles with each of its neighbours in turn. */
+const IN_A_CHAIN = `and.b32 %r2, %t, 3; and.b32 %r3, %t, 28; setp.eq.u32 %p0, %r2, 3; @%p0 bra DONE;
+  setp.eq.u32 %p1, %r2, 1; setp.eq.u32 %p2, %r2, 2; selp.b32 %r4, 6, 3, %p2; add.u32 %r5, %r3, 1;
+  NEXT: shl.b32 %r6, %r4, %r3; shfl.sync.idx.b32 %r21, %r0, %r5, 31, %r6; ${mix("%r21")}
+  mov.b32 %r4, 6; mov.pred %p2, %p1; mov.pred %p1, 0; @%p2 bra NEXT; DONE:`;
+const retried = `.func retried() { .reg .b32 old; .reg .pred taken;
+  atom.shared.exch.b32 old, [words], 1; setp.ne.u32 taken, old, 0; @taken call retried; }`;
+
+/** What looks the same for a whole warp, and is not. */
+const lookalikes = [
+  ...[48, 64].map((threads) =>
+    waitingKernel(
+      `a branch on the global index over 32, in blocks of ${threads}`,
+      either("setp.lt.u32 %p6, %t, 32;", inBothArms(BY_GLOBAL_WARP)),
+      { threads, blocks: 2 },
+    ),
+  ),
+  ...[48, 64].map((width) =>
+    waitingKernel(`a branch on the column over 32, in rows of ${width}`, inBothArms(BY_WARP_OF_ROW), {
+      block: [width, 2, 1],
+    }),
+  ),
+  ...Object.entries(SAME_MASKS).map(([name, masks]) =>
+    waitingKernel(
+      `shuffles out of step, with masks from ${name}`,
+      `${masks} ${either(bit(0), shuffle("%r2", 0))} ${mix(5)} ${shuffle("%r3", 0)} ${either(bit(0), "", shuffle("%r2", 0))}`,
+    ),
+  ),
+  waitingKernel("masks that overlap", IN_A_CHAIN),
+  waitingKernel(
+    "a shuffle at the head of a loop that some lanes cut short",
+    `mov.b32 %r2, 0; TOP: ${shuffle(-1, 0)} add.u32 %r2, %r2, 1; setp.eq.u32 %p0, %r2, 6; @%p0 bra DONE;
+     shr.u32 %r1, %r1, 1; ${bit(0)} @%p6 bra TOP; red.shared.add.u32 [words+32], %r0; ${mix(3)} bra TOP; DONE:`,
+  ),
+  waitingKernel(
+    "a spin on a maximum, whose address is set in each round",
+    either(
+      "setp.ne.u32 %p6, %t, 0;",
+      `${until("mov.u32 %r2, words; atom.shared.max.u32 %r21, [%r2], 0; setp.ne.u32 %p7, %r21, 0;")} ${mix("%r21")}`,
+      "atom.shared.exch.b32 %r21, [words], 7;",
+    ),
+  ),
+  waitingKernel(
+    "a lock that a tail call retries",
+    either("setp.lt.u32 %p6, %t, 4;", `call retried; membar.cta; ${addTo("words+32")} ${given.call}`),
+    { functions: retried + given.definition },
+  ),
+  waitingKernel(
+    "a barrier whose count is zero, and one with no count",
+    `mov.u32 %r2, %ctaid.x; ${either(
+      IS_ODD_WARP,
+      "red.shared.add.u32 [words+32], %r0; bar.sync 1, %r2;",
+      `bar.sync 1; ld.shared.b32 %r21, [words+32]; ${mix("%r21")}`,
+    )}`,
+  ),
+];
+
+export default [...locks, ...flags, ...meetings, ...warps, ...lookalikes];
