@@ -97,7 +97,7 @@ async function checkGeneratedFiles() {
 /** The maintainers keep a larger set of recorded cases beside the checkout. */
 function checkSharedCases() {
   const folder = join(ROOT, "../shared/conformance");
-  return existsSync(folder) ? runConformance(folder, ["gfx1100"]) : { skipped: 1 };
+  return existsSync(folder) ? runConformance(folder, ["gfx1100"], { seeds: ["1"] }) : { skipped: 1 };
 }
 
 async function runStep(name, step) {

@@ -1,7 +1,8 @@
 // Runs an outside set of recorded cases: a folder whose check.py writes the kernels with --dump, and otherwise runs them
-// through whichever libcuda.so.1 it finds. As a command: node scripts/conformance.js FOLDER [TARGET...] [--only REGEX]
+// through whichever libcuda.so.1 it finds. Each .jsonl.gz there is a set of cases. As a command:
+// node scripts/conformance.js FOLDER [TARGET...] [--only REGEX] [--seed N]...
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,19 +10,26 @@ import { parseArgs } from "node:util";
 import { readJson, ROOT, succeeds } from "./setup/commands.js";
 import { conclude, sum } from "./test-runner.js";
 
-export function runConformance(folder, targets, only = "") {
+/** `seeds` are those of the simulator's order of waves; an empty one means none. */
+export function runConformance(folder, targets, { only = "", seeds = [""] } = {}) {
+  const sets = readdirSync(folder).filter((name) => name.endsWith(".jsonl.gz"));
+  const checkOf = (set) => ["python3", "-B", join(folder, "check.py"), join(folder, set), "--only", only];
+  return sum(sets.map((set) => runSet(checkOf(set), targets, seeds)));
+}
+
+function runSet(check, targets, seeds) {
   const { bin } = readJson("package.json");
-  const check = ["python3", "-B", join(folder, "check.py"), "--only", only];
   const scratch = mkdtempSync(join(tmpdir(), "zluda-conformance-"));
-  const options = { cwd: ROOT, env: { ...process.env, ZLUDA_STORE: join(scratch, ".zluda"), ZLUDA_JIT: "0" } };
-  const runOn = (target) => {
+  const env = { ...process.env, ZLUDA_STORE: join(scratch, ".zluda"), ZLUDA_JIT: "0" };
+  const runOn = (target, seed) => {
     const args = [bin.zluda, "--simulate", target, "--", ...check];
     const { stdout } = spawnSync(process.execPath, args, {
-      ...options,
+      cwd: ROOT,
+      env: { ...env, ZLUDA_SIMULATE_SEED: seed },
       stdio: ["ignore", "pipe", 2],
       encoding: "utf8",
     });
-    console.log(stdout.trimEnd().replace(/^/gm, `${target}  `));
+    console.log(stdout.trimEnd().replace(/^/gm, `${target}${seed && `, seed ${seed}`}  `));
     const [, passed = 0, failed = 1] = /^(\d+) passed, (\d+) failed$/m.exec(stdout) ?? [];
     return { passed: Number(passed), failed: Number(failed) };
   };
@@ -29,14 +37,20 @@ export function runConformance(folder, targets, only = "") {
     if (!succeeds([...check, "--dump", scratch])) return { failed: 1 };
     // A kernel that fails here fails its case below.
     succeeds([process.execPath, bin.zluda_precompile, scratch, "--target", targets.join()]);
-    return sum(targets.map(runOn));
+    return sum(targets.flatMap((target) => seeds.map((seed) => runOn(target, seed))));
   } finally {
     rmSync(scratch, { recursive: true });
   }
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
+  const options = { only: { type: "string" }, seed: { type: "string", multiple: true } };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const [folder = ".", ...targets] = positionals;
-  conclude(runConformance(resolve(folder), targets.length > 0 ? targets : ["gfx1100"], values.only));
+  conclude(
+    runConformance(resolve(folder), targets.length > 0 ? targets : ["gfx1100"], {
+      only: values.only,
+      seeds: values.seed,
+    }),
+  );
 }

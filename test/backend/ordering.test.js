@@ -1,5 +1,5 @@
-// The simulator has no caches, so the waits, invalidations and cache bits are checked in the machine code. What each
-// must be is in LLVM's AMDGPU guide, under the memory models of GFX6 to GFX12.
+// The simulator completes each access at once, so the waits are checked in the machine code, with the invalidations and
+// cache bits. What each must be is in LLVM's AMDGPU guide, under the memory models of GFX6 to GFX12.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compileModule } from "../support/compiled.js";
@@ -22,6 +22,8 @@ const KERNELS = {
   floatAdd: `${AFTER} atom.global.add.f32 r, [a], r;`,
   systemFloatAdd: `${AFTER} atom.sys.global.add.f32 r, [a], r;`,
   flag: "st.global.cg.b32 [a], t;",
+  uniform: `ld.param.u64 x, [data]; cvta.to.global.u64 x, x; ld.global.b32 r, [x+4];
+    st.release.gpu.global.b32 [a+32], t; ld.acquire.gpu.global.b32 t, [a]; ld.global.b32 t, [x+12]; add.u32 r, r, t;`,
   trap: "setp.eq.u32 p, t, 5; @p trap;",
 };
 const kernel = ([name, body]) => `.entry ${name}(.param .u64 data) {
@@ -72,6 +74,11 @@ for (const [target, expected] of Object.entries(EXPECTED)) {
     inOrder("membar", "global_store", stored, device, "global_load");
     inOrder("acquire", `global_load.* ${deviceLoad}`, device, "global_load");
     inOrder("release", "global_store.*offset:64", stored, "global_store.*offset:32");
+  });
+
+  test(`${target}: a scalar load ends before a release, and none follows an acquire`, () => {
+    inOrder("uniform", "s_load\\w+ .*0x4\n", "(lgkmcnt\\(0\\)|kmcnt 0x0)", "global_store.*offset:32");
+    inOrder("uniform", device, "global_load.*offset:12");
   });
 
   test(`${target}: coherent loads bypass the near caches, and plain ones do not`, () => {

@@ -4,3 +4,5 @@ import { WARP_WIDE } from "./variants.js";
 
 for (const target of ["gfx942", "gfx1030", "gfx1201"]) testFamilies(FAMILIES, { target });
 testFamilies(WARP_WIDE, { target: "gfx942", operands: "shifted" });
+for (const target of ["gfx942", "gfx1030", "gfx1100", "gfx1201"])
+  testFamilies(["cooperative", "ordering", "scheduling"], { target, seed: "2" });

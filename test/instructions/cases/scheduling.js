@@ -1,4 +1,5 @@
 // Threads of one warp, or of two neighbouring warps, that wait for each other.
+import { kernel } from "../kernels.js";
 import {
   addTo,
   BARRIERS,
@@ -261,7 +262,7 @@ const warps = [
 
 const ACROSS_HALVES = (from) => `shfl.sync.bfly.b32 %r0, ${from}, 16, 31, -1;`;
 const BY_GLOBAL_WARP = `mov.u32 %r20, %ctaid.x; mov.u32 %r21, %ntid.x; mov.u32 %r22, %tid.x;
-  mad.lo.u32 %r20, %r20, %r21, %r22; bfe.u32 %r20, %r20, 5, 1; setp.ne.u32 %p6, %r20, 0;`;
+  mad.lo.u32 %r20, %r20, %r21, %r22; shr.u32 %r20, %r20, 5; and.b32 %r20, %r20, 1; setp.ne.u32 %p6, %r20, 0;`;
 const BY_WARP_OF_ROW = "mov.u32 %r20, %tid.x; shr.u32 %r20, %r20, 5; setp.ne.u32 %p6, %r20, 0;";
 const inBothArms = (test) => either(test, ACROSS_HALVES("%r0"), `${mix(1)} ${ACROSS_HALVES("%r1")}`);
 const EVERYONE = "setp.lt.u32 %p0, %t, 999; vote.sync.ballot.b32";
@@ -278,24 +279,32 @@ const IN_A_CHAIN = `and.b32 %r2, %t, 3; and.b32 %r3, %t, 28; setp.eq.u32 %p0, %r
 const retried = `.func retried() { .reg .b32 old; .reg .pred taken;
   atom.shared.exch.b32 old, [words], 1; setp.ne.u32 taken, old, 0; @taken call retried; }`;
 
+/** Each column adds up its threads' results, so that the kernel need not read its row. */
+function byColumns(name, body, options) {
+  const made = kernel(name, {
+    ...options,
+    outputs: ["b32"],
+    body: `mov.u32 %r0, %laneid; mad.lo.u32 %r1, %r0, %t, 7; ${body} mul.lo.u32 %r0, %r0, %r1; red.global.add.u32 [%out], %r0;`,
+  });
+  return { ...made, ptx: made.ptx.replace(/%tid\.[yz]/g, "0") };
+}
+
 /** What looks the same for a whole warp, and is not. */
 const lookalikes = [
-  ...[48, 64].map((threads) =>
-    waitingKernel(
-      `a branch on the global index over 32, in blocks of ${threads}`,
-      either("setp.lt.u32 %p6, %t, 32;", inBothArms(BY_GLOBAL_WARP)),
-      { threads, blocks: 2 },
+  ...[48, 64].flatMap((width) => [
+    byColumns(
+      `a branch on the global index over 32, in blocks of ${width}`,
+      `setp.ge.u32 %p0, %t, 32; @%p0 ret; ${inBothArms(BY_GLOBAL_WARP)}`,
+      { block: [width, 1, 1], blocks: 2 },
     ),
-  ),
-  ...[48, 64].map((width) =>
-    waitingKernel(`a branch on the column over 32, in rows of ${width}`, inBothArms(BY_WARP_OF_ROW), {
+    byColumns(`a branch on the column over 32, in rows of ${width}`, inBothArms(BY_WARP_OF_ROW), {
       block: [width, 2, 1],
     }),
-  ),
+  ]),
   ...Object.entries(SAME_MASKS).map(([name, masks]) =>
     waitingKernel(
-      `shuffles out of step, with masks from ${name}`,
-      `${masks} ${either(bit(0), shuffle("%r2", 0))} ${mix(5)} ${shuffle("%r3", 0)} ${either(bit(0), "", shuffle("%r2", 0))}`,
+      `a sum in one arm and one after the join, with masks from ${name}`,
+      `${masks} ${either(bit(0), MEETINGS["redux.add"]("%r2"))} ${MEETINGS["redux.add"]("%r3")} st.global.b32 [%out], %r0; ret;`,
     ),
   ),
   waitingKernel("masks that overlap", IN_A_CHAIN),
@@ -306,11 +315,9 @@ const lookalikes = [
   ),
   waitingKernel(
     "a spin on a maximum, whose address is set in each round",
-    either(
-      "setp.ne.u32 %p6, %t, 0;",
-      `${until("mov.u32 %r2, words; atom.shared.max.u32 %r21, [%r2], 0; setp.ne.u32 %p7, %r21, 0;")} ${mix("%r21")}`,
-      "atom.shared.exch.b32 %r21, [words], 7;",
-    ),
+    `mov.b32 %r3, 0; setp.eq.u32 %p0, %t, 0; @%p0 bra SET;
+     ${until("mov.u32 %r2, words; atom.shared.max.u32 %r21, [%r2], %r3; setp.ne.u32 %p7, %r21, 0;")} ${mix("%r21")}
+     SET: atom.shared.exch.b32 %r21, [words], 7;`,
   ),
   waitingKernel(
     "a lock that a tail call retries",
