@@ -1,16 +1,14 @@
 #include "launch/order.h"
 
-#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 Order order_from_environment(void) {
   const char *setting = getenv("ZLUDA_SIMULATE_SEED");
   if (!setting || !*setting) return (Order){0};
-  char *end;
-  uint64_t seed = strtoull(setting, &end, 10);
-  if (*end || !isdigit((unsigned char)*setting))
+  if (strspn(setting, "0123456789") != strlen(setting))
     fatal("ZLUDA_SIMULATE_SEED is \"%s\"; give it a whole number", setting);
-  return (Order){true, seed};
+  return (Order){true, strtoull(setting, NULL, 10)};
 }
 
 /* SplitMix64. */

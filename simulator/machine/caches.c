@@ -16,9 +16,9 @@ Caches *caches_create(void) {
   return caches;
 }
 
-static uint8_t *held_line(Cache *cache, uintptr_t start) {
+static bool holds(const Cache *cache, uintptr_t start) {
   unsigned slot = slot_of(start);
-  return cache && cache->valid[slot / 64] >> slot % 64 & 1 && cache->tags[slot] == start ? cache->lines[slot] : NULL;
+  return cache->valid[slot / 64] >> slot % 64 & 1 && cache->tags[slot] == start;
 }
 
 /* Each chunk is one host access, so an aligned store is never seen in part. A line may reach beyond its allocation,
@@ -32,7 +32,7 @@ const uint8_t *cache_fetch(const CachePath *path, CacheLevel level, uintptr_t st
   if (level == MEMORY_LEVEL || !path->levels[level]) return (const uint8_t *)start;
   Cache *cache = path->levels[level];
   unsigned slot = slot_of(start);
-  if (!held_line(cache, start)) {
+  if (!holds(cache, start)) {
     copy_line(cache->lines[slot], cache_fetch(path, level + 1, start));
     cache->tags[slot] = start;
     cache->valid[slot / 64] |= UINT64_C(1) << slot % 64;
@@ -43,8 +43,9 @@ const uint8_t *cache_fetch(const CachePath *path, CacheLevel level, uintptr_t st
 /* The bytes lie in one line. */
 static void update_levels(const CachePath *path, CacheLevel end, uintptr_t address, unsigned size, const void *bytes) {
   for (CacheLevel level = UNIT_LEVEL; level < end; level++) {
-    uint8_t *line = held_line(path->levels[level], address - address % CACHE_LINE);
-    if (line) memcpy(line + address % CACHE_LINE, bytes, size);
+    Cache *cache = path->levels[level];
+    if (cache && holds(cache, address - address % CACHE_LINE))
+      memcpy(cache->lines[slot_of(address)] + address % CACHE_LINE, bytes, size);
   }
 }
 

@@ -53,8 +53,10 @@ static void try(uint32_t first, uint32_t second) {
 int main(int argc, char **argv) {
   target = argc == 2 ? target_named(argv[1]) : NULL;
   if (!target || !hcreate(2 * COUNT(mnemonics))) return 1;
-  /* Operands: none, one, two and three VGPRs, those with op_sel_hi, and no scalar base in each of its spellings. */
-  static const uint32_t SECOND_WORDS[] = {0, 0x100, 0x020100, 0x04020100, 0x1c020100, 0x007c0000, 0x007d0000};
+  /* Operands: none, one, two and three VGPRs, the last two with op_sel_hi, and no scalar base in each of its spellings.
+   */
+  static const uint32_t SECOND_WORDS[] = {0,          0x100,      0x020100,   0x04020100,
+                                          0x18020100, 0x1c020100, 0x007c0000, 0x007d0000};
   for (size_t i = 0; i < COUNT(SECOND_WORDS); i++)
     for (uint32_t top = 0; top < 1 << 19; top += top < 0x60000 ? 8 : 1) {
       try(top << 13, SECOND_WORDS[i]);
