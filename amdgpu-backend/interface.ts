@@ -1,5 +1,5 @@
 // What lowering tells the later stages. All of it is plain data; docs/store-format.md says how the shim uses it.
-import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
+import type { Diagnostic } from "../support/diagnostic.js";
 
 export type SegmentName = "device" | "managed";
 export type Extent = readonly [x: number, y: number, z: number];

@@ -1,10 +1,10 @@
 // node bench/scheduling.js PATH...
 // Counts the kernels under each PATH that are scheduled, by cause. It needs no LLVM. docs/scheduling.md has the figures.
 import { KernelPlan } from "../dist/amdgpu-backend/lowering/kernel-plan.js";
-import { parseTexts, readTexts } from "../dist/amdgpu-backend/llvm/read-module.js";
+import { parseTexts, readTexts } from "../dist/pipeline/workers/read-module.js";
 import { findTarget } from "../dist/amdgpu-backend/targets.js";
-import { takeInventory } from "../dist/cli/inventory.js";
-import { locatorOf } from "../dist/cli/units.js";
+import { takeInventory } from "../dist/pipeline/inventory.js";
+import { locatorOf } from "../dist/pipeline/units.js";
 import { PtxError } from "../dist/ptx-frontend/index.js";
 
 const TARGETS = ["gfx1100", "gfx942"].map(findTarget);

@@ -1,10 +1,10 @@
 // The command line of zluda_precompile.
 import { Command, InvalidArgumentError, Option } from "commander";
+import { parseLibraryNames } from "../pipeline/libraries.js";
+import type { PrecompileOptions } from "../pipeline/options.js";
+import type { Shard } from "../pipeline/report.js";
 import { packageVersion } from "../store/compiler-version.js";
-import { UsageError } from "./errors.js";
-import { parseLibraryNames } from "./libraries.js";
-import type { PrecompileOptions } from "./options.js";
-import type { Shard } from "./report.js";
+import { UsageError } from "../support/errors.js";
 
 const STORE = ["out", "cache"];
 const CHECK = [

@@ -2,11 +2,11 @@
 import { constants, setPriority } from "node:os";
 import { fileURLToPath } from "node:url";
 import type { Arguments, Mode } from "./arguments.js";
-import { counted } from "./format.js";
 import * as library from "./index.js";
-import { errorMessages } from "./messages.js";
-import { removalListing, storeListing } from "./store-listing.js";
-import { listing, summary } from "./summary.js";
+import { counted } from "./output/format.js";
+import { errorMessages } from "./output/messages.js";
+import { removalListing, storeListing } from "./output/store-listing.js";
+import { listing, summary } from "./output/summary.js";
 
 export interface Result {
   /** For --json. */

@@ -1,13 +1,13 @@
 #!/usr/bin/env node
 // The cuda_check command: one line for each of our libraries, saying whether it works on this machine.
+import { Command } from "commander";
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Command } from "commander";
-import { formatLines } from "./format.js";
-import { LIBRARIES } from "./libraries.js";
+import { LIBRARIES } from "../pipeline/libraries.js";
+import { formatLines } from "./output/format.js";
 import { becomeWindowsProgram } from "./windows-program.js";
 
 if (process.platform === "win32") becomeWindowsProgram("cuda_check");

@@ -1,13 +1,12 @@
 // The library. What is exported here keeps working in every later release.
-export { BackendError } from "../amdgpu-backend/llvm/protocol.js";
-export { ToolchainError } from "../amdgpu-backend/toolchain.js";
+export { type CopyOptions, copyShim } from "../pipeline/copy-shim.js";
+export { extract, type ExtractReport } from "../pipeline/extract.js";
+export { installedGpus } from "../pipeline/gpus.js";
+export * from "../pipeline/maintenance.js";
+export type * from "../pipeline/options.js";
+export { check, precompile } from "../pipeline/precompile.js";
+export * from "../pipeline/report.js";
+export { scan } from "../pipeline/scan.js";
 export { StoreError } from "../store/store.js";
-export { type CopyOptions, copyShim } from "./copy-shim.js";
-export { UsageError } from "./errors.js";
-export { extract, type ExtractReport } from "./extract.js";
-export { installedGpus } from "./gpus.js";
-export * from "./maintenance.js";
-export type * from "./options.js";
-export { check, precompile } from "./precompile.js";
-export * from "./report.js";
-export { scan } from "./scan.js";
+export { BackendError, UsageError } from "../support/errors.js";
+export { ToolchainError } from "../support/toolchain.js";

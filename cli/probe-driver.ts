@@ -1,9 +1,9 @@
 // cuda_check's probe of the driver: starts it, then precompiles one kernel, runs it and checks the answer.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { nativeLibrary } from "../pipeline/native.js";
 import { PTX, THREADS } from "./check-kernel.js";
 import { precompile } from "./index.js";
-import { nativeLibrary } from "./native.js";
 import { report, startDriver } from "./probe.js";
 
 async function probe(scratch: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 // cuda_check's probe of one of CUDA's libraries: makes a handle, which loads ROCm's library and starts it on the GPU.
-import { LIBRARIES } from "./libraries.js";
-import { nativeLibrary, replacementPath } from "./native.js";
+import { LIBRARIES } from "../pipeline/libraries.js";
+import { nativeLibrary, replacementPath } from "../pipeline/native.js";
 import { ProbedLibrary, report, startDriver } from "./probe.js";
 
 type Probe = (library: ProbedLibrary, driver: ProbedLibrary) => void;

@@ -1,6 +1,6 @@
 // On Windows, `zluda` and `cuda_check` are programs of their own. The commands that npm installs hand over to them.
 import { spawnSync } from "node:child_process";
-import { LaunchError, windowsFile } from "./native.js";
+import { LaunchError, windowsFile } from "../pipeline/native.js";
 
 export function becomeWindowsProgram(name: string): never {
   // The program hears Ctrl-C itself.

@@ -1,15 +1,16 @@
 #!/usr/bin/env node
 // The launcher: sets up the environment for the shim, then becomes the program.
+import { Command, Option } from "commander";
 import { writeSync } from "node:fs";
 import { constants } from "node:os";
 import { getSystemErrorMap } from "node:util";
-import { Command, Option } from "commander";
-import { IS_WINDOWS, ToolchainError } from "../amdgpu-backend/toolchain.js";
-import { UsageError } from "./errors.js";
+import { LIBRARY_NAMES, parseLibraryNames } from "../pipeline/libraries.js";
+import { launchEnvironment, LaunchError, type LaunchOptions } from "../pipeline/native.js";
+import { startProfile } from "../pipeline/profile.js";
+import { UsageError } from "../support/errors.js";
+import { IS_WINDOWS } from "../support/platform.js";
+import { ToolchainError } from "../support/toolchain.js";
 import { exec } from "./exec.js";
-import { LIBRARY_NAMES, parseLibraryNames } from "./libraries.js";
-import { launchEnvironment, LaunchError, type LaunchOptions } from "./native.js";
-import { startProfile } from "./profile.js";
 import { becomeWindowsProgram } from "./windows-program.js";
 
 /** The last two are a shell's. */

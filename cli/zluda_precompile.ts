@@ -3,9 +3,9 @@
 import { CommanderError } from "commander";
 import { parseArguments } from "./arguments.js";
 import { COMMANDS } from "./commands.js";
-import { formatJson, formatLines } from "./format.js";
 import { BackendError, StoreError, ToolchainError, UsageError } from "./index.js";
-import { ProgressDisplay } from "./progress.js";
+import { formatJson, formatLines } from "./output/format.js";
+import { ProgressDisplay } from "./output/progress.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const EXPECTED_ERRORS = [UsageError, ToolchainError, BackendError, StoreError];

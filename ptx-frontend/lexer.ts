@@ -1,4 +1,4 @@
-import type { PtxError } from "./diagnostic.js";
+import type { PtxError } from "../support/diagnostic.js";
 import { MAX_NESTING } from "./limits.js";
 import { quote, type Source } from "./source.js";
 

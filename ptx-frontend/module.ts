@@ -1,5 +1,6 @@
 // The outline of a module: its declarations, with bodies and initializers left unread. So a worker pays only for the
 // kernels that it compiles, and a fault in one body harms only the kernels that reach it.
+import { PtxError } from "../support/diagnostic.js";
 import type { Linkage, Module, ModuleSymbol, PtxFunction, Variable } from "./ast.js";
 import { parseBody } from "./body.js";
 import { parseCount } from "./constants.js";
@@ -13,7 +14,6 @@ import {
   startsDeclaration,
   startsFunction,
 } from "./declarations.js";
-import { PtxError } from "./diagnostic.js";
 import { Lexer } from "./lexer.js";
 import { quote, Source } from "./source.js";
 

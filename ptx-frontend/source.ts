@@ -1,4 +1,4 @@
-import { PtxError } from "./diagnostic.js";
+import { PtxError } from "../support/diagnostic.js";
 
 /** A module's text, one character for each byte. Positions elsewhere are offsets into it. */
 export class Source {

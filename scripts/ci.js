@@ -74,7 +74,7 @@ async function runIntegrationTests() {
 }
 
 async function llvmProgram(name) {
-  return (await import("../dist/amdgpu-backend/toolchain.js")).findLlvmProgram(name);
+  return (await import("../dist/support/toolchain.js")).findLlvmProgram(name);
 }
 
 async function checkCFormat() {

@@ -1,6 +1,6 @@
 // The user's cache: the store for applications whose own folder cannot be written.
 import { join } from "node:path";
-import { cacheDirectory } from "../amdgpu-backend/toolchain.js";
+import { cacheDirectory } from "../support/platform.js";
 import { MANIFEST } from "./manifest.js";
 import { Store, StoreError } from "./store.js";
 

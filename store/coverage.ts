@@ -1,6 +1,7 @@
 // What a target's parts, taken together, say about each kernel. Parts may overlap and may be cut in any way.
-import { type CompiledKernel, isTransient } from "../amdgpu-backend/llvm/protocol.js";
-import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
+import { type CompiledKernel } from "../pipeline/workers/protocol.js";
+import type { Diagnostic } from "../support/diagnostic.js";
+import { isTransient } from "../support/diagnostic.js";
 import type { Index } from "./part.js";
 import type { StoredPart } from "./store.js";
 

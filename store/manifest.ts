@@ -1,7 +1,7 @@
 // A module's manifest and data files, as bytes.
 import type { ModuleDescription, Segment } from "../amdgpu-backend/interface.js";
-import type { WeighedKernel } from "../amdgpu-backend/llvm/batches.js";
-import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
+import type { WeighedKernel } from "../pipeline/workers/batches.js";
+import type { Diagnostic } from "../support/diagnostic.js";
 import { decodeRecords, diagnosticFields, encodeRecords, type NewRecord, readDiagnostic, sha256 } from "./records.js";
 
 /** A module that could not be read as a whole, and the kernels that its text seems to hold. */

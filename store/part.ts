@@ -1,6 +1,6 @@
 // A part's name and index: what became of one batch of kernels on one target.
 import type { KernelFailure, LoweredBatch } from "../amdgpu-backend/interface.js";
-import type { CompiledBatch, CompiledKernel } from "../amdgpu-backend/llvm/protocol.js";
+import type { CompiledBatch, CompiledKernel } from "../pipeline/workers/protocol.js";
 import {
   decodeRecords,
   diagnosticFields,

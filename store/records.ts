@@ -1,6 +1,6 @@
 // The text form of manifests and indexes: one record a line, between a format record and a checksum.
 import { createHash } from "node:crypto";
-import type { Diagnostic } from "../ptx-frontend/diagnostic.js";
+import type { Diagnostic } from "../support/diagnostic.js";
 
 export const FORMAT_VERSION = 1;
 

@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import type { CompiledBatch } from "../amdgpu-backend/llvm/protocol.js";
-import { IS_WINDOWS } from "../amdgpu-backend/toolchain.js";
+import type { CompiledBatch } from "../pipeline/workers/protocol.js";
+import { IS_WINDOWS } from "../support/platform.js";
 import { compilerVersion } from "./compiler-version.js";
 import { Directory, errorCode, isTemporary, isWritable, makeDirectories } from "./directory.js";
 import { decodeManifest, MANIFEST, type Manifest, type ModuleFiles } from "./manifest.js";

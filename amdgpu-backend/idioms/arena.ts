@@ -1,7 +1,7 @@
 // PTX's alloca takes from a fixed arena in the function's frame. LLVM 22's own dynamic stack gives addresses 32 times too
 // large on RDNA 1 and 2, and reserves 32 times too much on later chips.
-import type { Cell } from "../ir/function-text.js";
-import { array, constant, i32, i64, i8, type Value } from "../ir/values.js";
+import type { Cell } from "../llvm/ir/function-text.js";
+import { array, constant, i32, i64, i8, type Value } from "../llvm/ir/values.js";
 import { toInteger } from "../lowering/addresses.js";
 import { CUDA_ERROR_ILLEGAL_ADDRESS } from "../lowering/environment.js";
 import type { Frame } from "../lowering/frame.js";

@@ -2,10 +2,21 @@
 // instruction could silently do nothing on host-mapped or managed memory.
 import type { Modifiers } from "../../ptx-frontend/forms.js";
 import type { PtxType } from "../../ptx-frontend/types.js";
-import type { Builder } from "../ir/builder.js";
-import { makeType, f32, i1, int, POINTERS, shapedLike, struct, typed, type Type, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import {
+  f32,
+  i1,
+  int,
+  makeType,
+  POINTERS,
+  shapedLike,
+  struct,
+  type Type,
+  typed,
+  type Value,
+} from "../llvm/ir/values.js";
 import type { Frame } from "../lowering/frame.js";
-import { ordered, withOrdering, type Ordering } from "./ordering.js";
+import { ordered, type Ordering, withOrdering } from "./ordering.js";
 import { flush } from "./subnormals.js";
 
 export interface Atomic {

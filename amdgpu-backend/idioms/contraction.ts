@@ -1,7 +1,7 @@
 // NVIDIA's assembler fuses a mul into an add or sub where neither names a rounding. docs/floating-point.md has its rule.
 import type { Instruction } from "../../ptx-frontend/index.js";
-import type { Cell } from "../ir/function-text.js";
-import type { Type, Value } from "../ir/values.js";
+import type { Cell } from "../llvm/ir/function-text.js";
+import type { Type, Value } from "../llvm/ir/values.js";
 import type { Frame } from "../lowering/frame.js";
 import { perFunction } from "../lowering/per-function.js";
 import type { Site } from "../lowering/site.js";

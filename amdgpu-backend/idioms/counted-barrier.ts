@@ -2,8 +2,8 @@
 // one lane of each warp counts. Its four 16-bit fields, from the lowest: threads that have arrived, their
 // votes, the votes of the last round, and the number of rounds.
 import type { Instruction } from "../../ptx-frontend/index.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, i16, i32, i64, VOID, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, i16, i32, i64, type Value, VOID } from "../llvm/ir/values.js";
 import { atomicUpdate } from "./atomics.js";
 import { isFirstActiveLane, readFirstLane, WARP_SIZE } from "./lanes.js";
 import { fence, ordered } from "./ordering.js";

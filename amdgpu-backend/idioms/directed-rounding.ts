@@ -1,7 +1,7 @@
 // Arithmetic on f32 and f64 in any rounding: the hardware gives the nearest result, and the sign of its error says
 // whether to step to a neighbour. An fma gives that sign even when the error underflows, as the sign of its zero.
-import type { Builder } from "../ir/builder.js";
-import type { Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import type { Value } from "../llvm/ir/values.js";
 import {
   CLASS,
   encoding,
@@ -15,7 +15,7 @@ import {
   powerOfTwo,
   signBit,
 } from "./floats.js";
-import { fromNearest, step, type PtxRounding } from "./rounding.js";
+import { fromNearest, type PtxRounding, step } from "./rounding.js";
 import { flush, zeroIf } from "./subnormals.js";
 
 /** An operation that changes sign with its two terms. */

@@ -1,5 +1,5 @@
-import type { Builder } from "../ir/builder.js";
-import { constant, f16, f32, FALSE, i1, i32, i8, vector, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, f16, f32, FALSE, i1, i32, i8, type Value, vector } from "../llvm/ir/values.js";
 import type { Target } from "../targets.js";
 import { fma } from "./floats.js";
 

@@ -1,4 +1,4 @@
-import type { Value } from "../ir/values.js";
+import type { Value } from "../llvm/ir/values.js";
 import type { Site } from "../lowering/site.js";
 import { copySign, encoding, extreme, fabs, isNan, signBit } from "./floats.js";
 import { flushOperand, flushResult } from "./subnormals.js";

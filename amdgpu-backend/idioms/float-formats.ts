@@ -1,8 +1,8 @@
 // Conversions among f16, bf16, f32 and f64, and from integers. A bf16 is an i16.
-import type { Builder } from "../ir/builder.js";
-import { f16, f32, FALSE, i16, i32, shapedLike, vector, type Type, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { f16, f32, FALSE, i16, i32, shapedLike, type Type, type Value, vector } from "../llvm/ir/values.js";
 import { eachElement, encoding, fabs, fractionBits, isNan, isNegative } from "./floats.js";
-import { fromNearest, fromTruncated, roundsAway, type PtxRounding, type Rounding } from "./rounding.js";
+import { fromNearest, fromTruncated, type PtxRounding, type Rounding, roundsAway } from "./rounding.js";
 import { neverSubnormal } from "./subnormals.js";
 
 /** The NaN that NVIDIA's hardware makes, in both f16 and bf16. */

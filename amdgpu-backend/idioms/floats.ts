@@ -1,6 +1,6 @@
 // Small operations on f16, f32 and f64 values, and on vectors of them.
-import type { Builder } from "../ir/builder.js";
-import { constant, i1, int, shapedLike, type Type, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, i1, int, shapedLike, type Type, type Value } from "../llvm/ir/values.js";
 
 /** The tests of `llvm.is.fpclass`. They read the bits, whatever the hardware's mode. */
 export const CLASS = {

@@ -1,7 +1,7 @@
 // A warp is 32 lanes: a whole wave on RDNA, and the lower or upper half of one on GFX9. Everything that depends on which is
 // here. Lane numbers and masks are a warp's own, unless a name says "wave".
-import type { Builder } from "../ir/builder.js";
-import { constant, FALSE, i1, i32, int, TRUE, VOID, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, FALSE, i1, i32, int, TRUE, type Value, VOID } from "../llvm/ir/values.js";
 import type { Target } from "../targets.js";
 
 export const WARP_SIZE = 32;

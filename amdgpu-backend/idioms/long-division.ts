@@ -1,6 +1,6 @@
 // Unsigned 64-bit division. LLVM's own is 150 instructions in line, a third of some kernels, and slow to compile.
-import type { Builder } from "../ir/builder.js";
-import { constant, f32, i32, i64, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, f32, i32, i64, type Value } from "../llvm/ir/values.js";
 import { fma, literal, powerOfTwo } from "./floats.js";
 
 /** The roundings in an estimate come to 2^-21 at most, so with this factor it is low, by 1.5 * 2^-20 at most. */

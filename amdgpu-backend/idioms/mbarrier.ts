@@ -1,8 +1,8 @@
 // An mbarrier is 64 bits of shared memory. From the lowest bit: the phase, then 21 bits each of pending arrivals,
 // expected arrivals, and pending bytes. The last may go negative, so it is on top, where a borrow harms nothing.
-import type { Builder } from "../ir/builder.js";
-import { constant, i32, i64, type Value } from "../ir/values.js";
-import { atomicRmw, type Atomic } from "./atomics.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, i32, i64, type Value } from "../llvm/ir/values.js";
+import { type Atomic, atomicRmw } from "./atomics.js";
 
 const FIELDS = { pending: 1, expected: 22, bytes: 43 };
 const FIELD_MASK = 2 ** 21 - 1;

@@ -1,6 +1,6 @@
 // PTX's memory model in LLVM's terms.
-import type { Builder } from "../ir/builder.js";
-import { constant, i16, VOID } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, i16, VOID } from "../llvm/ir/values.js";
 import { reconverge } from "./lanes.js";
 
 export type Ordering = "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst";

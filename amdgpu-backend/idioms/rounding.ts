@@ -1,6 +1,6 @@
 // Rounding to a float from its neighbours. The encodings of one sign are in order, through subnormals up to infinity.
-import type { Builder } from "../ir/builder.js";
-import type { Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import type { Value } from "../llvm/ir/values.js";
 import { encoding } from "./floats.js";
 
 export type PtxRounding = "rn" | "rz" | "rm" | "rp";

@@ -1,6 +1,6 @@
 // The floats of 8, 6 and 4 bits, and the ue8m0 scale. Each is held in the low bits of an i8. All work in any mode.
-import type { Builder } from "../ir/builder.js";
-import { f16, f32, i16, i8, shapedLike, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { f16, f32, i16, i8, shapedLike, type Value } from "../llvm/ir/values.js";
 import { HALF_NAN } from "./float-formats.js";
 import { isNan, powerOfTwo } from "./floats.js";
 

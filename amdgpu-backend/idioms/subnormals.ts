@@ -1,6 +1,6 @@
 // `.ftz`. The hardware keeps f16 and f64 subnormals, and treats those of f32 as the kernel's plan chose.
-import type { Builder } from "../ir/builder.js";
-import { constant, f32, makeValue, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, f32, makeValue, type Value } from "../llvm/ir/values.js";
 import type { Site } from "../lowering/site.js";
 import { CLASS, copySign, exponentBias, fabs, fractionBits, isClass, powerOfTwo, signBit, widthOf } from "./floats.js";
 

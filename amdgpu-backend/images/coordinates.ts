@@ -1,7 +1,7 @@
 // From a lookup's floats to texels and weights, in the fixed point that NVIDIA's hardware was measured to use.
 import { CLASS, extreme, fabs, fma, isClass, literal, one } from "../idioms/floats.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, f32, i32, i64, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, f32, i32, i64, type Value } from "../llvm/ir/values.js";
 import { ADDRESS_MODE, type Descriptor, type Level } from "./descriptor.js";
 
 export const WEIGHT_BITS = 8;

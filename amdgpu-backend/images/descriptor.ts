@@ -1,7 +1,7 @@
 // A texture's or surface's handle is the address of a descriptor that the shim fills in: docs/store-format.md,
 // "Image descriptors", and runtime-shim/images/descriptor.h.
-import type { Builder } from "../ir/builder.js";
-import { constant, i32, i64, POINTERS, type Argument, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { type Argument, constant, i32, i64, POINTERS, type Value } from "../llvm/ir/values.js";
 import { toInteger, toPointer } from "../lowering/addresses.js";
 import type { Frame } from "../lowering/frame.js";
 import { constantWords } from "../lowering/routines.js";

@@ -1,12 +1,12 @@
 // NVIDIA's linear filter, as measured. It takes four texels at a time, with weights of eight bits. Floats are truncated
 // to a few bits more than the largest one has, and summed as integers.
 import { CLASS, isClass } from "../idioms/floats.js";
-import type { Builder } from "../ir/builder.js";
-import type { Cell } from "../ir/function-text.js";
-import { constant, f32, FALSE, i32, i64, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import type { Cell } from "../llvm/ir/function-text.js";
+import { constant, f32, FALSE, i32, i64, type Value } from "../llvm/ir/values.js";
 import type { Environment } from "../lowering/environment.js";
 import { FULL_WEIGHT, WEIGHT_BITS } from "./coordinates.js";
-import { fromFraction, fromHalf, fromSrgb, SRGB_GROUP, type Channel } from "./texels.js";
+import { type Channel, fromFraction, fromHalf, fromSrgb, SRGB_GROUP } from "./texels.js";
 
 const SIGN = 0x80000000;
 const FRACTION_BITS = 23;

@@ -1,6 +1,6 @@
 // tex and tld4: from an instruction's operands to a call of the sampler.
 import { literal } from "../idioms/floats.js";
-import { constant, f32, i32, vector, type Value } from "../ir/values.js";
+import { constant, f32, i32, type Value, vector } from "../llvm/ir/values.js";
 import type { Site } from "../lowering/site.js";
 import { packOffsets, projectOnCube } from "./coordinates.js";
 import { CUBE, type Descriptor } from "./descriptor.js";

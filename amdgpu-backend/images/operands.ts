@@ -1,4 +1,4 @@
-import { i64, type Value } from "../ir/values.js";
+import { i64, type Value } from "../llvm/ir/values.js";
 import type { Site } from "../lowering/site.js";
 import { Descriptor } from "./descriptor.js";
 

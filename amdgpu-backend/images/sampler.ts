@@ -1,12 +1,12 @@
 // The texture unit, as routines. Each takes a descriptor and the dimensions that the instruction expects of it, and
 // gives zeros if those differ.
 import { fabs } from "../idioms/floats.js";
-import type { Builder } from "../ir/builder.js";
-import type { Cell } from "../ir/function-text.js";
-import { constant, f32, i32, POINTERS, TRUE, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import type { Cell } from "../llvm/ir/function-text.js";
+import { constant, f32, i32, POINTERS, TRUE, type Value } from "../llvm/ir/values.js";
 import type { Environment } from "../lowering/environment.js";
 import { routine, type Routine } from "../lowering/routines.js";
-import { clampIndex, FULL_WEIGHT, locate, toFixed, WEIGHT_BITS, type Span } from "./coordinates.js";
+import { clampIndex, FULL_WEIGHT, locate, type Span, toFixed, WEIGHT_BITS } from "./coordinates.js";
 import { Descriptor, type Level } from "./descriptor.js";
 import { Blend, quadWeights, scaleWeight, type Tap } from "./filter.js";
 import { Channel, mapChannels, readTexel, TEXEL } from "./texels.js";

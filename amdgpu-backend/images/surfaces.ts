@@ -1,4 +1,4 @@
-import { constant, i32, i64, POINTERS, VOID, type Value } from "../ir/values.js";
+import { constant, i32, i64, POINTERS, type Value, VOID } from "../llvm/ir/values.js";
 import { CUDA_ERROR_ILLEGAL_ADDRESS } from "../lowering/environment.js";
 import { routine } from "../lowering/routines.js";
 import type { Site } from "../lowering/site.js";

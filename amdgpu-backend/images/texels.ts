@@ -1,11 +1,11 @@
 // Between a texel's bytes and the 32 bits of each channel that a program sees.
 import { truncatePair, widen } from "../idioms/float-formats.js";
 import { CLASS, fabs, fma, isClass, literal, saturate } from "../idioms/floats.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, f16, f32, i16, i32, i64, i8, vector, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, f16, f32, i16, i32, i64, i8, type Value, vector } from "../llvm/ir/values.js";
 import type { Environment } from "../lowering/environment.js";
 import { constantWords } from "../lowering/routines.js";
-import { ENCODING, type Descriptor } from "./descriptor.js";
+import { type Descriptor, ENCODING } from "./descriptor.js";
 
 export const TEXEL = vector(i32, 4);
 const CHANNELS = [0, 1, 2, 3];

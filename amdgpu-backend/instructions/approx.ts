@@ -5,8 +5,8 @@ import { flushedQuotient, quotient } from "../idioms/directed-rounding.js";
 import { isBf16, narrowToBf16, narrowToF16, widen } from "../idioms/float-formats.js";
 import { CLASS, eachElement, fabs, fma, isClass, isNan, literal, one, powerOfTwo } from "../idioms/floats.js";
 import { flush, flushOperand, flushResult, neverSubnormal } from "../idioms/subnormals.js";
-import type { Builder } from "../ir/builder.js";
-import { f32, f64, i32, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { f32, f64, i32, type Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

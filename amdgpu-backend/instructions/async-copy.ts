@@ -2,8 +2,8 @@
 import asyncCopy from "../../ptx-frontend/instructions/async-copy.js";
 import { atomicOperation, keepsSubnormals } from "../idioms/atomics.js";
 import { changeCounts } from "../idioms/mbarrier.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, i1, i32, i64, i8, vector, type Type, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, i1, i32, i64, i8, type Type, type Value, vector } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 import { irType } from "../lowering/value-types.js";

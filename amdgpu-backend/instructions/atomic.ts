@@ -1,7 +1,7 @@
 import atomic from "../../ptx-frontend/instructions/atomic.js";
-import { atomicOperation, compareAndSwap, keepsSubnormals, type Atomic } from "../idioms/atomics.js";
+import { type Atomic, atomicOperation, compareAndSwap, keepsSubnormals } from "../idioms/atomics.js";
 import { orderingOf } from "../idioms/ordering.js";
-import { POINTERS } from "../ir/values.js";
+import { POINTERS } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

@@ -1,6 +1,6 @@
 import bits from "../../ptx-frontend/instructions/bits.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, FALSE, i32, i64, type Argument, type Type, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { type Argument, constant, FALSE, i32, i64, type Type, type Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

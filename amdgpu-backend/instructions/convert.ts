@@ -1,13 +1,13 @@
 import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import convert from "../../ptx-frontend/instructions/convert.js";
-import { typeNamed, type PtxType } from "../../ptx-frontend/types.js";
+import { type PtxType, typeNamed } from "../../ptx-frontend/types.js";
 import * as formats from "../idioms/float-formats.js";
 import { CLASS, copySign, extreme, fabs, isClass, isNan, literal, saturate, twice } from "../idioms/floats.js";
 import { roundingOf } from "../idioms/rounding.js";
 import { narrowToScale, narrowToSmall, widenScale, widenSmall } from "../idioms/small-floats.js";
 import { flush, flushByDouble, flushOperand, flushResult, neverSubnormal } from "../idioms/subnormals.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, f32, f64, i16, i32, i8, int, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, f32, f64, i16, i32, i8, int, type Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 import { irType } from "../lowering/value-types.js";

@@ -7,7 +7,7 @@ import { floatResults, type Use } from "../idioms/float-uses.js";
 import { copySign, eachElement, fabs, one, saturate, twice } from "../idioms/floats.js";
 import { roundingOf } from "../idioms/rounding.js";
 import { flush, flushByDouble, flushOperand, flushResult } from "../idioms/subnormals.js";
-import type { Value } from "../ir/values.js";
+import type { Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

@@ -16,8 +16,8 @@ import {
 import { eachElement, encoding, fabs, fma, isNan, one, saturate, signBit, twice } from "../idioms/floats.js";
 import { fromNearest, roundingOf } from "../idioms/rounding.js";
 import { flushByDouble, flushOperand, flushResult } from "../idioms/subnormals.js";
-import type { Builder } from "../ir/builder.js";
-import { f16, f32, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { f16, f32, type Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

@@ -1,8 +1,8 @@
 import integer from "../../ptx-frontend/instructions/integer.js";
 import { dot4 } from "../idioms/dot.js";
 import { longDivision } from "../idioms/long-division.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

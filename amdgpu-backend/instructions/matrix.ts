@@ -9,7 +9,7 @@ import { paceProduct, runOfProducts } from "../idioms/matrix/pacing.js";
 import { multiplyInQuadPairs } from "../idioms/matrix/quad-pairs.js";
 import { loadMatrix, storeMatrix } from "../idioms/matrix/strided-rows.js";
 import { fitsTiles } from "../idioms/matrix/tiles.js";
-import { constant, i32, type Value } from "../ir/values.js";
+import { constant, i32, type Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

@@ -2,7 +2,7 @@ import mbarrier from "../../ptx-frontend/instructions/mbarrier.js";
 import type { Atomic } from "../idioms/atomics.js";
 import { changeCounts, countOf, encodeCounts, phaseOf } from "../idioms/mbarrier.js";
 import { fence, ordered, orderingOf, withOrdering } from "../idioms/ordering.js";
-import { constant, i32, i64, POINTERS, type Value } from "../ir/values.js";
+import { constant, i32, i64, POINTERS, type Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

@@ -1,7 +1,7 @@
 import memory from "../../ptx-frontend/instructions/memory.js";
-import { fence, ordered, orderingOf, withOrdering, type Ordering } from "../idioms/ordering.js";
-import type { Access } from "../ir/builder.js";
-import { constant, i32, i64, int, POINTERS, vector, type Type, type Value } from "../ir/values.js";
+import { fence, ordered, type Ordering, orderingOf, withOrdering } from "../idioms/ordering.js";
+import type { Access } from "../llvm/ir/builder.js";
+import { constant, i32, i64, int, POINTERS, type Type, type Value, vector } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 import { irType } from "../lowering/value-types.js";

@@ -1,7 +1,7 @@
 import { elementsOf, isRead } from "../../ptx-frontend/ast.js";
 import move from "../../ptx-frontend/instructions/move.js";
 import { allocate, arenaOf } from "../idioms/arena.js";
-import { FALSE, i1, i32, i64, int, POINTERS, poison, vector, type Value } from "../ir/values.js";
+import { FALSE, i1, i32, i64, int, POINTERS, poison, type Value, vector } from "../llvm/ir/values.js";
 import { toInteger, toPointer } from "../lowering/addresses.js";
 import { parameterLayout } from "../lowering/layout.js";
 import { lowering } from "../lowering/rules.js";

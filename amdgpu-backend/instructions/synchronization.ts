@@ -3,7 +3,7 @@ import { atomicRmw } from "../idioms/atomics.js";
 import { awaitRound, COUNTED_BARRIER_BYTES, hasCount, joinRound, testRound } from "../idioms/counted-barrier.js";
 import { ballot, isFirstActiveLane, reconverge, waveBallot } from "../idioms/lanes.js";
 import { blockBarrier, fence, orderingOf, warpBarrier } from "../idioms/ordering.js";
-import { constant, i32, TRUE, VOID, type Value } from "../ir/values.js";
+import { constant, i32, TRUE, type Value, VOID } from "../llvm/ir/values.js";
 import type { CallGraph } from "../lowering/call-graph.js";
 import { CUDA_ERROR_LAUNCH_FAILED } from "../lowering/environment.js";
 import { lowering } from "../lowering/rules.js";

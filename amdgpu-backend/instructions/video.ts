@@ -2,8 +2,8 @@
 // merged. These rules follow the recordings, and the comments in them name each departure.
 import type { Operand } from "../../ptx-frontend/index.js";
 import video from "../../ptx-frontend/instructions/video.js";
-import type { Builder, IntegerPredicate } from "../ir/builder.js";
-import { constant, FALSE, i16, i32, i64, int, vector, type Type, type Value } from "../ir/values.js";
+import type { Builder, IntegerPredicate } from "../llvm/ir/builder.js";
+import { constant, FALSE, i16, i32, i64, int, type Type, type Value, vector } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

@@ -11,8 +11,8 @@ import {
   WARP_SIZE,
 } from "../idioms/lanes.js";
 import { permuteLanes, readLaneXor } from "../idioms/permutations.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, FALSE, i32, TRUE, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, FALSE, i32, TRUE, type Value } from "../llvm/ir/values.js";
 import { lowering } from "../lowering/rules.js";
 import type { Site } from "../lowering/site.js";
 

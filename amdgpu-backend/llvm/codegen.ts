@@ -1,8 +1,7 @@
 // LLVM IR text to a relocatable AMDGPU object. LLVM aborts the process on some inputs, so only a worker runs this.
-import { PtxError } from "../../ptx-frontend/diagnostic.js";
+import { PtxError, REPORT_IT } from "../../support/diagnostic.js";
 import type { Target } from "../targets.js";
 import * as c from "./library.js";
-import { REPORT_IT } from "./protocol.js";
 import { CODEGEN_LEVEL, LLVM_OPTIONS, PASS_PIPELINE } from "./settings.js";
 
 const TRIPLE = "amdgcn-amd-amdhsa";

@@ -1,8 +1,8 @@
 // HIP loads only shared objects, and LLVM's C API has no linker.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PtxError } from "../../ptx-frontend/diagnostic.js";
-import { BackendError, REPORT_IT } from "./protocol.js";
+import { PtxError, REPORT_IT } from "../../support/diagnostic.js";
+import { BackendError } from "../../support/errors.js";
 import { runProgram } from "./run-program.js";
 import { inScratchDirectory } from "./scratch.js";
 

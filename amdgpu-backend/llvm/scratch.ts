@@ -2,7 +2,7 @@
 import { lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { BackendError } from "./protocol.js";
+import { BackendError } from "../../support/errors.js";
 
 /** For a worker that was killed, perhaps in the middle of a link. */
 export function removeScratch(tag: string): void {

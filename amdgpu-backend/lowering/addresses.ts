@@ -1,8 +1,8 @@
 // Addresses are integers in PTX. They become pointers only at an access, in the space that the access names.
 import type { Address, Variable } from "../../ptx-frontend/index.js";
 import { quote } from "../../ptx-frontend/source.js";
-import type { Builder } from "../ir/builder.js";
-import { array, constant, i32, int, POINTERS, type Type, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { array, constant, i32, int, POINTERS, type Type, type Value } from "../llvm/ir/values.js";
 import type { Frame } from "./frame.js";
 import { segmentLayouts, segmentOf } from "./layout.js";
 

@@ -3,7 +3,20 @@
 import { asOperand, elementsOf, parameterBits } from "../../ptx-frontend/ast.js";
 import type { Call, Operand, Parameter, PtxFunction } from "../../ptx-frontend/index.js";
 import { isParameterCopy } from "../analysis/accesses.js";
-import { array, FALSE, i1, i32, int, poison, struct, TRUE, typed, VOID, type Type, type Value } from "../ir/values.js";
+import {
+  array,
+  FALSE,
+  i1,
+  i32,
+  int,
+  poison,
+  struct,
+  TRUE,
+  type Type,
+  typed,
+  type Value,
+  VOID,
+} from "../llvm/ir/values.js";
 import { findExternal } from "../services/externals.js";
 import type { CallGraph } from "./call-graph.js";
 import { CUDA_ERROR_INVALID_PC } from "./environment.js";

@@ -1,7 +1,7 @@
 // What the shim and HIP hand to running code. docs/store-format.md gives the shim's side.
 import { ENVIRONMENT_SYMBOL } from "../interface.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, i32, i64, POINTERS, type Type, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, i32, i64, POINTERS, type Type, type Value } from "../llvm/ir/values.js";
 
 const SLOTS = ["device", "managed", "status", "printf", "assert", "heap", "spills"] as const;
 export type Slot = (typeof SLOTS)[number];

@@ -1,14 +1,14 @@
 import { encodeConstant } from "../../ptx-frontend/constants.js";
 import type { Operand, PtxError, PtxFunction, Register, Variable } from "../../ptx-frontend/index.js";
 import type { PtxType } from "../../ptx-frontend/types.js";
-import { Builder } from "../ir/builder.js";
-import type { Cell } from "../ir/function-text.js";
-import { constant, FALSE, i1, int, type Type, type Value } from "../ir/values.js";
+import { Block } from "../analysis/flow-graph.js";
+import { Builder } from "../llvm/ir/builder.js";
+import type { Cell } from "../llvm/ir/function-text.js";
+import { constant, FALSE, i1, int, type Type, type Value } from "../llvm/ir/values.js";
 import type { Schedule } from "../passes/thread-scheduling/schedule.js";
 import type { Target } from "../targets.js";
 import { Addresses, toInteger } from "./addresses.js";
 import type { Environment } from "./environment.js";
-import { Block } from "../analysis/flow-graph.js";
 import { functionToken } from "./function-pointers.js";
 import type { KernelPlan } from "./kernel-plan.js";
 import { Registers } from "./registers.js";

@@ -2,8 +2,8 @@
 import type { Body, PtxFunction } from "../../ptx-frontend/index.js";
 import { WARP_SIZE } from "../idioms/lanes.js";
 import { blockBarrier } from "../idioms/ordering.js";
-import { ALIGNED_SUFFIX, SPILLED_SUFFIX, type LoweredKernel } from "../interface.js";
-import { constant, i128, POINTERS, typed } from "../ir/values.js";
+import { ALIGNED_SUFFIX, type LoweredKernel, SPILLED_SUFFIX } from "../interface.js";
+import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
 import type { Schedule } from "../passes/thread-scheduling/schedule.js";
 import type { Target } from "../targets.js";
 import { sharedPointer } from "./addresses.js";

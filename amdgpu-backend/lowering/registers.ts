@@ -1,9 +1,9 @@
 import type { Register } from "../../ptx-frontend/index.js";
 import { RegisterMap } from "../../ptx-frontend/register-map.js";
-import type { Builder } from "../ir/builder.js";
-import type { Cell } from "../ir/function-text.js";
-import { constant, int, type Type, type Value } from "../ir/values.js";
 import type { Block } from "../analysis/flow-graph.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import type { Cell } from "../llvm/ir/function-text.js";
+import { constant, int, type Type, type Value } from "../llvm/ir/values.js";
 
 /** A register's writes make a list, from the last one back. */
 interface Write {

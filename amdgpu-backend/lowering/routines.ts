@@ -1,5 +1,5 @@
-import type { Builder } from "../ir/builder.js";
-import { POINTERS, typed, VOID, type Type, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { POINTERS, type Type, typed, type Value, VOID } from "../llvm/ir/values.js";
 import { Environment } from "./environment.js";
 
 type Arguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };

@@ -1,5 +1,5 @@
 import type { Family, Form, Mnemonic } from "../../ptx-frontend/forms.js";
-import type { Value } from "../ir/values.js";
+import type { Value } from "../llvm/ir/values.js";
 import type { CallGraph } from "./call-graph.js";
 import type { Site } from "./site.js";
 

@@ -1,9 +1,9 @@
-import type { Modifiers } from "../../ptx-frontend/forms.js";
 import { elementsOf, isRead, SINK } from "../../ptx-frontend/ast.js";
+import type { Modifiers } from "../../ptx-frontend/forms.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
-import { typeNamed, type PtxType } from "../../ptx-frontend/types.js";
-import type { Builder } from "../ir/builder.js";
-import type { Value } from "../ir/values.js";
+import { type PtxType, typeNamed } from "../../ptx-frontend/types.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import type { Value } from "../llvm/ir/values.js";
 import { sharedPointer } from "./addresses.js";
 import type { Frame } from "./frame.js";
 import type { Lowering } from "./rules.js";

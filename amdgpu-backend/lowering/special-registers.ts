@@ -1,7 +1,7 @@
 // PTX ISA, "Special Registers".
 import { laneId } from "../idioms/lanes.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, FALSE, i16, i32, i64, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, FALSE, i16, i32, i64, type Value } from "../llvm/ir/values.js";
 import { hiddenArgument } from "./environment.js";
 import type { Frame } from "./frame.js";
 import { declaredExtent, maxThreads } from "./launch-bounds.js";

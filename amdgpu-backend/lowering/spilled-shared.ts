@@ -1,11 +1,11 @@
 // A block of sm_86 may have 99 KiB of shared memory, and some programs take it without asking how much the device has.
 // For such a launch a kernel has a second build, in which the addresses beyond LDS mean a slot of global memory.
 // docs/store-format.md gives the layout of the pool of slots.
-import { atomicRmw, type Atomic } from "../idioms/atomics.js";
+import { type Atomic, atomicRmw } from "../idioms/atomics.js";
 import { blockBarrier, ordered } from "../idioms/ordering.js";
 import { SPILLED_SUFFIX } from "../interface.js";
-import { Builder, type Access } from "../ir/builder.js";
-import { constant, i1, i32, i64, int, POINTERS, type Type, type Value } from "../ir/values.js";
+import { type Access, Builder } from "../llvm/ir/builder.js";
+import { constant, i1, i32, i64, int, POINTERS, type Type, type Value } from "../llvm/ir/values.js";
 import type { Target } from "../targets.js";
 import { toInteger, toPointer } from "./addresses.js";
 import type { Frame } from "./frame.js";

@@ -1,6 +1,6 @@
 // Scratch memory has no bounds, so a stack that overflowed would write over other threads' frames. Only recursion can do
 // that: HIP provides for all else from the size that LLVM works out, which covers every callee of a pointer too.
-import { i32, POINTERS, typed } from "../ir/values.js";
+import { i32, POINTERS, typed } from "../llvm/ir/values.js";
 import { CUDA_ERROR_ILLEGAL_ADDRESS } from "./environment.js";
 import type { Frame } from "./frame.js";
 

@@ -1,10 +1,10 @@
 import type { Branch, Instruction, Label, Statement } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
 import { FlowGraph } from "../analysis/flow-graph.js";
-import type { Value } from "../ir/values.js";
+import type { Value } from "../llvm/ir/values.js";
 import { lowerCall, lowerReturn } from "./calls.js";
-import { CUDA_ERROR_INVALID_PC, CUDA_ERROR_LAUNCH_FAILED } from "./environment.js";
 import { Edges } from "./edges.js";
+import { CUDA_ERROR_INVALID_PC, CUDA_ERROR_LAUNCH_FAILED } from "./environment.js";
 import type { Frame } from "./frame.js";
 import { findLowering } from "./rule-table.js";
 import { Site } from "./site.js";

@@ -1,5 +1,5 @@
 import type { PtxType } from "../../ptx-frontend/types.js";
-import { f16, f32, f64, int, vector, type Type } from "../ir/values.js";
+import { f16, f32, f64, int, type Type, vector } from "../llvm/ir/values.js";
 
 const NATIVE_FLOATS: Partial<Record<string, Type>> = { f16, f32, f64 };
 const known = new Map<PtxType, Type>();

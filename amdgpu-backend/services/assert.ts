@@ -1,4 +1,4 @@
-import { i32, i64, VOID } from "../ir/values.js";
+import { i32, i64, VOID } from "../llvm/ir/values.js";
 import { routine } from "../lowering/routines.js";
 import { sendRecord } from "./output.js";
 

@@ -1,7 +1,7 @@
 // The functions that PTX declares and NVIDIA's driver supplies.
 import { parameterBits } from "../../ptx-frontend/ast.js";
 import { isDefined, type PtxFunction } from "../../ptx-frontend/index.js";
-import { VOID } from "../ir/values.js";
+import { VOID } from "../llvm/ir/values.js";
 import type { Routine } from "../lowering/routines.js";
 import { assertFail } from "./assert.js";
 import { alignedMalloc, free, malloc } from "./heap.js";

@@ -1,8 +1,8 @@
 // The blocks of memory that the shim lays out for device code. docs/store-format.md describes each.
-import type { Access, Builder } from "../ir/builder.js";
-import { POINTERS, typed, type Type, type Value } from "../ir/values.js";
-import { toPointer } from "../lowering/addresses.js";
 import { ordered, type Ordering } from "../idioms/ordering.js";
+import type { Access, Builder } from "../llvm/ir/builder.js";
+import { POINTERS, type Type, typed, type Value } from "../llvm/ir/values.js";
+import { toPointer } from "../lowering/addresses.js";
 
 export type Field = readonly [offset: number, type: Type];
 

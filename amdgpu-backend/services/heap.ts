@@ -2,8 +2,8 @@
 // wave cannot take turns at a lock. A shared rover hands each request its own place to start, so that threads which ask
 // together seldom meet.
 import { compareAndSwap } from "../idioms/atomics.js";
-import type { Builder } from "../ir/builder.js";
-import { constant, FALSE, i1, i32, i64, POINTERS, vector, VOID, type Argument, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { type Argument, constant, FALSE, i1, i32, i64, POINTERS, type Value, vector, VOID } from "../llvm/ir/values.js";
 import { toPointer } from "../lowering/addresses.js";
 import { CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_LAUNCH_FAILED, type Environment } from "../lowering/environment.js";
 import { routine } from "../lowering/routines.js";

@@ -1,8 +1,8 @@
 // Records that a kernel sends to the host. The ring lies in host memory, so the host reads it without a copy; the
 // counters lie in device memory, since atomics may not cross PCIe.
-import type { Builder } from "../ir/builder.js";
-import type { Cell } from "../ir/function-text.js";
-import { constant, FALSE, i1, i32, i64, i8, POINTERS, TRUE, type Argument, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import type { Cell } from "../llvm/ir/function-text.js";
+import { type Argument, constant, FALSE, i1, i32, i64, i8, POINTERS, TRUE, type Value } from "../llvm/ir/values.js";
 import { coherent, loadGeneric, setting, update } from "./fields.js";
 
 const CHANNEL = { ring: [0, POINTERS.global], capacity: [8, i32], mask: [12, i32], admitted: 16, placed: 20 } as const;

@@ -1,10 +1,10 @@
 // printf sends its format and arguments to the host, which does the formatting. runtime-shim/services/format.c reads
 // conversions by the same grammar.
-import type { Builder } from "../ir/builder.js";
-import { constant, FALSE, i1, i32, i64, i8, type Value } from "../ir/values.js";
+import type { Builder } from "../llvm/ir/builder.js";
+import { constant, FALSE, i1, i32, i64, i8, type Value } from "../llvm/ir/values.js";
 import { routine } from "../lowering/routines.js";
 import { loadGeneric } from "./fields.js";
-import { sendRecord, type Recorder } from "./output.js";
+import { type Recorder, sendRecord } from "./output.js";
 
 const MAX_ARGUMENTS = 32;
 const INTEGERS = "cdiouxX";

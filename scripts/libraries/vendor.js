@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findLlvmProgram, privatePrefix } from "../../dist/amdgpu-backend/toolchain.js";
+import { findLlvmProgram, privatePrefix } from "../../dist/support/toolchain.js";
 import { downloadOnce } from "../setup/commands.js";
 import { installWheel } from "../setup/headers.js";
 import { createCondaPrefix } from "../setup/tools.js";

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import glob from "fast-glob";
 import { TARGETS } from "../../dist/amdgpu-backend/targets.js";
-import { findLlvmProgram, findToolchain, LLVM_MAJOR } from "../../dist/amdgpu-backend/toolchain.js";
+import { findLlvmProgram, findToolchain, LLVM_MAJOR } from "../../dist/support/toolchain.js";
 import { PTX } from "../../dist/cli/check-kernel.js";
 import { precompile } from "../../dist/cli/index.js";
 import { FAMILIES, LIBRARIES } from "../libraries/table.js";

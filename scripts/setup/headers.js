@@ -1,6 +1,6 @@
 // The vendors' headers that our own declarations are checked against. They are downloaded, never committed.
 import { dirname, join } from "node:path";
-import { privatePrefix } from "../../dist/amdgpu-backend/toolchain.js";
+import { privatePrefix } from "../../dist/support/toolchain.js";
 import { downloadOnce, say, SetupError, succeeds } from "./commands.js";
 
 /** NVIDIA's wheels of CUDA 11, 12 and 13, and where each keeps its headers. */

@@ -11,11 +11,11 @@ import {
   installAdvice,
   LLVM_MAJOR,
   privatePrefix,
-  shellLine,
   TOOLCHAIN_PACKAGES,
   ToolchainError,
   ToolchainMissingError,
-} from "../../dist/amdgpu-backend/toolchain.js";
+} from "../../dist/support/toolchain.js";
+import { shellLine } from "../../dist/support/platform.js";
 import { say, SetupError, succeeds } from "./commands.js";
 
 const program = (name, conda, apt) => ({ name, isPresent: () => findProgram(name), conda, apt });

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { privatePrefix } from "../../dist/amdgpu-backend/toolchain.js";
+import { privatePrefix } from "../../dist/support/toolchain.js";
 import { downloadOnce, say, SetupError, succeeds } from "./commands.js";
 import { createCondaPrefix, installTools, TO_FETCH_CRATES } from "./tools.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { Lines } from "../../dist/amdgpu-backend/ir/lines.js";
+import { Lines } from "../../dist/amdgpu-backend/llvm/ir/lines.js";
 import { RegisterMap } from "../../dist/ptx-frontend/register-map.js";
 
 test("lines that are inserted land at their bookmarks, however long the text", () => {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { nativeLibrary } from "../../dist/cli/native.js";
+import { nativeLibrary } from "../../dist/pipeline/native.js";
 import { fatbin, ptx } from "../support/fatbins.js";
 import { archive, cubin, elf, pe } from "../support/host-files.js";
 import { OBEYING_PERMISSIONS, ptxFiles, ptxModule, run, runJson } from "../support/precompiler.js";

@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { chooseTargets, installedGpus } from "../../dist/cli/gpus.js";
+import { chooseTargets, installedGpus } from "../../dist/pipeline/gpus.js";
 import { machineWith } from "../support/precompiler.js";
 
 function choose(env, options = {}) {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, precompile } from "../../dist/cli/index.js";
-import { readProfiles } from "../../dist/cli/profile.js";
+import { readProfiles } from "../../dist/pipeline/profile.js";
 import { concat } from "../support/bytes.js";
 import { fatbin } from "../support/fatbins.js";
 import { ptxModule, runJson, sha256 } from "../support/precompiler.js";

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, precompile } from "../../dist/cli/index.js";
-import { shareOf } from "../../dist/cli/plan.js";
+import { shareOf } from "../../dist/pipeline/plan.js";
 import { ptxFiles, ptxModule, snapshot } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { privatePrefix } from "../../dist/amdgpu-backend/toolchain.js";
+import { privatePrefix } from "../../dist/support/toolchain.js";
 import { downloadOnce } from "../../scripts/setup/commands.js";
 import { cudaHeaders, hipHeaders } from "../../scripts/setup/headers.js";
 import { createCondaPrefix } from "../../scripts/setup/tools.js";

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { privatePrefix } from "../../dist/amdgpu-backend/toolchain.js";
+import { privatePrefix } from "../../dist/support/toolchain.js";
 import { withHeaders } from "../../scripts/libraries/declarations.js";
 import { releasesOf } from "../../scripts/libraries/table.js";
 import { vendorPackages } from "../../scripts/libraries/vendor.js";

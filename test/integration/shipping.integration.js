@@ -2,7 +2,7 @@ import { chmodSync, chownSync, cpSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { nativeLibrary } from "../../dist/cli/native.js";
+import { nativeLibrary } from "../../dist/pipeline/native.js";
 import { PROGRAM } from "../store/launch.js";
 import { ptxFiles } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { findProgram, privatePrefix } from "../../dist/amdgpu-backend/toolchain.js";
+import { findProgram, privatePrefix } from "../../dist/support/toolchain.js";
 import { downloadOnce, ROOT } from "../../scripts/setup/commands.js";
 import { createCondaPrefix } from "../../scripts/setup/tools.js";
 import { CLI } from "../support/precompiler.js";

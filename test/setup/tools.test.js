@@ -11,7 +11,7 @@ const PREFIX = "my cache/zluda_precompile/llvm-22";
 const SET_UP = `
   import { setUp } from "./scripts/setup/commands.js";
   import { installTools, TO_COMPILE } from "./scripts/setup/tools.js";
-  import { findToolchain } from "./dist/amdgpu-backend/toolchain.js";
+  import { findToolchain } from "./dist/support/toolchain.js";
   await setUp(() => installTools(TO_COMPILE));
   console.log(JSON.stringify(findToolchain()));`;
 

@@ -3,7 +3,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { launchEnvironment, nativeLibrary } from "../../dist/cli/native.js";
+import { launchEnvironment, nativeLibrary } from "../../dist/pipeline/native.js";
 import { scratchTree } from "../support/scratch.js";
 import { tool } from "../support/tools.js";
 

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, copyShim, precompile } from "../../dist/cli/index.js";
-import { nativeLibrary } from "../../dist/cli/native.js";
+import { nativeLibrary } from "../../dist/pipeline/native.js";
 import {
   CLI,
   filesIn,

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { LIBRARIES } from "../../dist/cli/libraries.js";
+import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { ANSWERS, application, DECOY } from "./application.js";
 import { built, LLVM, SIMULATED, SIMULATOR, TOOL, ZLUDA } from "./programs.js";
 import { folder, output, SYSTEM32, windowsPath, wine } from "./wine.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { spawnSync } from "node:child_process";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { readProfiles } from "../../dist/cli/profile.js";
+import { readProfiles } from "../../dist/pipeline/profile.js";
 import { ROOT } from "../../scripts/setup/commands.js";
 import { ANSWERS, application, DECOY } from "./application.js";
 import { SIMULATED, TOOL, ZLUDA } from "./programs.js";

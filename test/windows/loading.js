@@ -4,7 +4,7 @@ import { join } from "node:path";
 import glob from "fast-glob";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { LIBRARIES } from "../../dist/cli/libraries.js";
+import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { WINDOWS } from "../../scripts/native/windows.js";
 import { llvmTool } from "../support/tools.js";
 import { execFileSync } from "node:child_process";

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { closeSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
-import { findProgram } from "../../dist/amdgpu-backend/toolchain.js";
+import { findProgram } from "../../dist/support/toolchain.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
 
 const PREFIX = scratchTree();

@@ -1,6 +1,6 @@
 // The launcher, the DLLs and cuda_check.exe under Wine. The suites share one prefix, since making one takes seconds.
 import { test } from "uvu";
-import { findProgram } from "../../dist/amdgpu-backend/toolchain.js";
+import { findProgram } from "../../dist/support/toolchain.js";
 
 const absent = ["wine", "x86_64-w64-mingw32-gcc"].find((name) => !findProgram(name));
 if (absent) {

@@ -2,21 +2,21 @@
 // so a product that continues another adds to its tile, and only results that something else reads are spread.
 import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
 import { typeNamed } from "../../../ptx-frontend/types.js";
-import type { Builder } from "../../ir/builder.js";
-import type { Cell } from "../../ir/function-text.js";
-import { constant, f32, i32, type Type, type Value } from "../../ir/values.js";
 import type { Block } from "../../analysis/flow-graph.js";
-import type { Frame } from "../../lowering/frame.js";
 import { soleExit } from "../../analysis/loops.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import type { Cell } from "../../llvm/ir/function-text.js";
+import { constant, f32, i32, type Type, type Value } from "../../llvm/ir/values.js";
+import type { Frame } from "../../lowering/frame.js";
 import { perFunction } from "../../lowering/per-function.js";
 import type { Site } from "../../lowering/site.js";
 import { fma, one } from "../floats.js";
-import { findCarried, type Carried } from "./carried.js";
-import { at, packSums, productOf, range, unpackSums, type Product } from "./fragments.js";
+import { type Carried, findCarried } from "./carried.js";
+import { at, packSums, type Product, productOf, range, unpackSums } from "./fragments.js";
 import { paceProduct } from "./pacing.js";
 import { findPairs, type Partner } from "./pairing.js";
 import { areSame, identityOf } from "./reuse.js";
-import { fitsTiles, multiplyTiles, spreadTiles, tileCount, tileType, type Tiles } from "./tiles.js";
+import { fitsTiles, multiplyTiles, spreadTiles, tileCount, type Tiles, tileType } from "./tiles.js";
 
 /** Half of the vector registers. */
 const MOST_CARRIED_TILES = 16;

@@ -1,11 +1,11 @@
 // ldmatrix and stmatrix, where each row of 16 bytes is at the address that the lane of its number gives.
-import { i32, int, POINTERS, type Value } from "../../ir/values.js";
+import { i32, int, POINTERS, type Value } from "../../llvm/ir/values.js";
 import { toInteger, toPointer } from "../../lowering/addresses.js";
 import type { Site } from "../../lowering/site.js";
 import { laneFields, readLane } from "../lanes.js";
 import { range } from "./fragments.js";
 import { loadRegister, scatter, sourceHere, type Spots, type Stretch } from "./memory.js";
-import { reuse, type Position } from "./reuse.js";
+import { type Position, reuse } from "./reuse.js";
 
 export function loadRows(site: Site): Value[] {
   const { frame, modifiers } = site;

@@ -1,9 +1,9 @@
-import type { Builder } from "../../ir/builder.js";
-import { i32, vector, type Value } from "../../ir/values.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { i32, type Value, vector } from "../../llvm/ir/values.js";
 import { routine, type Routine } from "../../lowering/routines.js";
 import type { Site } from "../../lowering/site.js";
 import { at, packSums, productOf, unpackSums } from "./fragments.js";
-import { multiplyUnrolled, readRow, readWholeColumns, type Fetch } from "./in-lanes.js";
+import { type Fetch, multiplyUnrolled, readRow, readWholeColumns } from "./in-lanes.js";
 
 const routines = new Map<string, Routine>();
 

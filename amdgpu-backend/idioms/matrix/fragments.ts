@@ -6,8 +6,8 @@
 // Sums are listed by B's bands, then by A's. wmma's layouts are not documented; these are sm_80's and sm_90's.
 import type { Modifiers } from "../../../ptx-frontend/forms.js";
 import { parseShape, registersFor } from "../../../ptx-frontend/matrix-shapes.js";
-import type { Builder } from "../../ir/builder.js";
-import { f16, f32, i32, i8, vector, type Value } from "../../ir/values.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { f16, f32, i32, i8, type Value, vector } from "../../llvm/ir/values.js";
 import { widenSmall } from "../small-floats.js";
 
 export interface Factor {

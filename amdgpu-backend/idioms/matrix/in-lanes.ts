@@ -1,7 +1,7 @@
 // Products without matrix hardware: each lane fetches its own rows and columns, a word at a time in the order of k.
 import type { Modifiers } from "../../../ptx-frontend/forms.js";
-import type { Builder } from "../../ir/builder.js";
-import { constant, f32, i32, type Value } from "../../ir/values.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { constant, f32, i32, type Value } from "../../llvm/ir/values.js";
 import type { Frame } from "../../lowering/frame.js";
 import type { Site } from "../../lowering/site.js";
 import type { Target } from "../../targets.js";
@@ -11,7 +11,7 @@ import { fma } from "../floats.js";
 import { laneFields, readLane } from "../lanes.js";
 import { readQuadLane } from "../permutations.js";
 import { roundingOf } from "../rounding.js";
-import { at, multipliedAs, range, widenWord, type Product } from "./fragments.js";
+import { at, multipliedAs, type Product, range, widenWord } from "./fragments.js";
 import { originOf } from "./memory.js";
 import { reuse } from "./reuse.js";
 

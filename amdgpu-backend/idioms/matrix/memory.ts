@@ -1,7 +1,7 @@
 // What ldmatrix and wmma.load have in common. A load is emitted only in the layouts that something turns out to need.
-import type { Builder } from "../../ir/builder.js";
-import { i32, int, vector, type Type, type Value } from "../../ir/values.js";
 import type { Block } from "../../analysis/flow-graph.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { i32, int, type Type, type Value, vector } from "../../llvm/ir/values.js";
 import type { Frame } from "../../lowering/frame.js";
 import { perFunction } from "../../lowering/per-function.js";
 import { warpBarrier } from "../ordering.js";

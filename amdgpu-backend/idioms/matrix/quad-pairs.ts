@@ -1,6 +1,6 @@
 // mma.m8n8k4 of f16, which has layouts of its own: each quad and the quad 16 lanes on make a product between them.
-import type { Builder } from "../../ir/builder.js";
-import { i32, type Value } from "../../ir/values.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { i32, type Value } from "../../llvm/ir/values.js";
 import type { Site } from "../../lowering/site.js";
 import { dot2 } from "../dot.js";
 import { laneFields, laneSatisfies, readLane } from "../lanes.js";

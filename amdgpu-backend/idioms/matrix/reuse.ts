@@ -1,5 +1,5 @@
-import type { Value } from "../../ir/values.js";
 import type { Block } from "../../analysis/flow-graph.js";
+import type { Value } from "../../llvm/ir/values.js";
 import type { Frame } from "../../lowering/frame.js";
 import { perFunction } from "../../lowering/per-function.js";
 import { at } from "./fragments.js";

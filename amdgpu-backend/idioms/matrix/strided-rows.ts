@@ -1,6 +1,6 @@
 // wmma.load and wmma.store, where a matrix lies at one address with a stride.
 import { parseShape } from "../../../ptx-frontend/matrix-shapes.js";
-import { constant, i32, int, type Value } from "../../ir/values.js";
+import { constant, i32, int, type Value } from "../../llvm/ir/values.js";
 import type { Site } from "../../lowering/site.js";
 import { irType } from "../../lowering/value-types.js";
 import { laneFields } from "../lanes.js";

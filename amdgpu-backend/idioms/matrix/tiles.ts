@@ -9,13 +9,13 @@
 // q = i / 4, register v is row 4h + v / 2 of band v % 2, and column i is column 2 (i % 4) + q % 2 of band q / 2. What
 // remains is to exchange q with v / 2. A factor of one band stands for both.
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
-import type { Builder } from "../../ir/builder.js";
-import { constant, f16, f32, FALSE, i1, i16, i32, vector, type Type, type Value } from "../../ir/values.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { constant, f16, f32, FALSE, i1, i16, i32, type Type, type Value, vector } from "../../llvm/ir/values.js";
 import type { Frame } from "../../lowering/frame.js";
 import type { Target } from "../../targets.js";
 import { laneFields, laneSatisfies, readLane } from "../lanes.js";
 import { exchange } from "../permutations.js";
-import { at, multipliedAs, range, widenWord, type Factor, type Product } from "./fragments.js";
+import { at, type Factor, multipliedAs, type Product, range, widenWord } from "./fragments.js";
 import { originOf } from "./memory.js";
 import { reuse } from "./reuse.js";
 

@@ -1,2 +1,0 @@
-/** The options are wrong, or this machine cannot do what they ask. The message says how to mend it. */
-export class UsageError extends Error {}

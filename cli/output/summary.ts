@@ -1,0 +1,145 @@
+// The closing lines, which answer "will my application run?".
+import { countKernels } from "../../pipeline/outcome.js";
+import { replacementFor } from "../../pipeline/replaced.js";
+import type { Failure, LibraryReport, Report, ScanReport } from "../../pipeline/report.js";
+import { counted, formatBytes, formatSeconds, groupBy, someOf } from "./format.js";
+import { formatPosition } from "./messages.js";
+
+const MOST_ROWS = 10;
+const DRIVER = /^(libcuda\.so|nvcuda\.dll)/i;
+const RUNTIME = /^(libcudart\.so|cudart\d)/i;
+
+export function summary(report: Report, seconds: number): string[] {
+  const { totals, targets, shard } = report;
+  if (totals.kernels === 0 && !report.finished) return [verdict(report)];
+  if (totals.kernels === 0) {
+    return [found(report), ...withoutPtx(report), ...libraries(report), ...replacedCopies(report), verdict(report)];
+  }
+  const ready = `${totals.compiled} compiled, ${totals.cached} cached`;
+  const scope = `${targets.join(", ")}${shard ? `, shard ${shard.index}/${shard.count}` : ""}`;
+  return [
+    found(report),
+    `Ready: ${counted(totals.compiled + totals.cached, "kernel")} for ${scope} (${ready}) in ${formatSeconds(seconds)}`,
+    ...notReady(report),
+    ...failed(report),
+    ...withoutPtx(report),
+    ...libraries(report),
+    ...replacedCopies(report),
+    ...(report.stores.length > 0 ? [`Store: ${someOf(report.stores)}`] : []),
+    verdict(report),
+  ];
+}
+
+/** A line for each image, as --list prints. */
+export function listing(report: ScanReport): string[] {
+  const modules = new Map(report.modules.map((module) => [module.key, module]));
+  const rows = report.files.flatMap(({ path, images }) =>
+    images.map(({ kind, index, member, entries, module: key = "" }) => {
+      const position = formatPosition({
+        file: path,
+        member,
+        fatbin: kind === "fatbin" || index > 1 ? index : undefined,
+      });
+      const held = groupBy(entries, (entry) => entry.kind)
+        .map((group) => `${group[0].kind} ${group.map(({ target }) => target).join(" ")}`)
+        .join("; ");
+      const module = modules.get(key);
+      if (!module) return `${position}: no PTX (${held || "empty"})`;
+      return `${position}: ${counted(module.kernels.length, "kernel")}, ${formatBytes(module.size)} of ${module.target} PTX (${held})`;
+    }),
+  );
+  return [...rows, found(report), ...withoutPtx(report), ...libraries(report), ...replacedCopies(report)];
+}
+
+function found({ totals: { files, fatbins, modules, kernels } }: ScanReport): string {
+  if (files === 0) return "Found no CUDA device code";
+  const within = `${counted(fatbins, "fatbin")}, ${counted(files, "file")}`;
+  return `Found ${counted(kernels, "kernel")} in ${counted(modules, "PTX module")} (${within})`;
+}
+
+function notReady({ kernels }: Report): string[] {
+  return (["missing", "stale", "damaged"] as const).flatMap((status) => {
+    const names = [...new Set(kernels.filter((kernel) => kernel.status === status).map(({ name }) => name))];
+    const label = status.charAt(0).toUpperCase() + status.slice(1);
+    return names.length > 0
+      ? `${label}: ${counted(countKernels(kernels, status), "kernel")} (${someOf(names, 1)})`
+      : [];
+  });
+}
+
+function failed({ failures, kernels, totals }: Report): string[] {
+  if (failures.length === 0) return [];
+  // Both lists are in the same order, and the totals count each occurrence of a module.
+  const weights = kernels.filter(({ status }) => status === "failed").map(({ occurrences }) => occurrences);
+  const each = failures.flatMap((failure, index) => new Array<Failure>(weights[index] ?? 1).fill(failure));
+  const rows = groupBy(each, ({ message, accepted }) => `${message}${accepted ? " (accepted)" : ""}`).map(
+    (group) => `${String(group.length).padStart(7)}  ${group[0].message}${group[0].accepted ? " (accepted)" : ""}`,
+  );
+  return [`Failed: ${counted(totals.failed, "kernel")}`, ...capped(rows, "cause")];
+}
+
+function withoutPtx({ totals, files }: ScanReport): string[] {
+  if (totals.fatbinsWithoutPtx === 0) return [];
+  const lost = files
+    .map(({ path, images }) => ({ path, names: images.flatMap(({ unavailableKernels = [] }) => unavailableKernels) }))
+    .filter(({ names }) => names.length > 0);
+  const count = lost.reduce((sum, { names }) => sum + names.length, 0);
+  const effect =
+    count > 0 ? `leaving ${counted(count, "kernel")} unavailable` : "with no kernel in NVIDIA machine code";
+  const rows = lost.map(({ path, names }) => `  ${path}: ${someOf(names, 2)}`);
+  return [`Without PTX: ${counted(totals.fatbinsWithoutPtx, "fatbin")}, ${effect}`, ...capped(rows, "file")];
+}
+
+function libraries(report: ScanReport): string[] {
+  if (report.libraries.length === 0) return [];
+  return ["CUDA libraries imported:", ...report.libraries.map((library) => `  ${library.name}: ${standing(library)}`)];
+}
+
+function standing({ name, scanned }: LibraryReport): string {
+  if (DRIVER.test(name)) return "the driver, which the shim replaces";
+  if (RUNTIME.test(name)) return "the runtime, which has no kernels to compile";
+  if (replacementFor(name)) return "the shim replaces it, over ROCm";
+  return scanned ? "scanned with the rest" : "not scanned; any kernels that it holds need precompiling too";
+}
+
+function replacedCopies({ replaced }: ScanReport): string[] {
+  if (replaced.length === 0) return [];
+  const names = [...new Set(replaced.map(({ library }) => library))].join();
+  const heading = replaced.some(({ skipped }) => skipped)
+    ? "Skipped, because the shim replaces them:"
+    : "The shim replaces these, so they need no precompiling and --skip-replaced skips them:";
+  return [
+    heading,
+    ...capped(
+      replaced.map(({ path }) => `  ${path}`),
+      "file",
+    ),
+    `  To use them instead, precompile them and run: zluda --without ${names} -- PROGRAM`,
+  ];
+}
+
+function verdict(report: Report): string {
+  const { totals, kernels, problems, files, shard } = report;
+  const used = files.filter(({ path }) => !report.replaced.some((file) => file.path === path));
+  const unavailable = used.some(({ images }) => images.some(({ unavailableKernels }) => unavailableKernels?.length));
+  if (!report.finished) return "The time budget ran out. Run again to go on from here.";
+  if (countKernels(kernels, "missing", "stale", "damaged") > 0) return "The store is not up to date. Precompile again.";
+  if (problems.length > 0) return `${counted(problems.length, "error")} in the input: kernels may be missing.`;
+  if (totals.failed > 0) return "Not every kernel is ready: the application fails if it launches one that failed.";
+  if (unavailable)
+    return "Not every kernel is ready: the application fails if it launches one without PTX. Use a build with PTX.";
+  if (totals.kernels === 0) return "There is no kernel to compile.";
+  if (report.profiles && !shard) {
+    if (kernels.length === 0) return "The profile names none of these kernels.";
+    return "Every kernel of the profile is ready. Any other is compiled when it is first used.";
+  }
+  return shard ? "Every kernel of this shard is ready." : "Every kernel that was found is ready.";
+}
+
+function capped(rows: readonly string[], noun: string): string[] {
+  const hidden = rows.length - MOST_ROWS;
+  return [
+    ...rows.slice(0, MOST_ROWS),
+    ...(hidden > 0 ? [`  and ${counted(hidden, `other ${noun}`)}; --json lists all`] : []),
+  ];
+}

@@ -1,0 +1,133 @@
+// Finds every module under the given paths, and its key, without unpacking any.
+import { basename } from "node:path";
+import { describeImage, type ModuleSource, readCubinKernels } from "../fatbin/index.js";
+import { findFiles, type Image, InputError, type InputFile, scanFile, type ScannedFile } from "../scanner/index.js";
+import { UsageError } from "../support/errors.js";
+import type { StoreOptions } from "./options.js";
+import { isOurLibrary, replacementFor } from "./replaced.js";
+import type { FileReport, ImageReport, LibraryReport, Problem, ReplacedFile } from "./report.js";
+import { eachStep } from "./steps.js";
+import { type Part, separateLinks, type Unit, Units } from "./units.js";
+
+export interface FoundModule extends ModuleSource {
+  readonly images: [Image, ...Image[]];
+}
+
+export interface Inventory {
+  readonly files: readonly FileReport[];
+  readonly modules: readonly FoundModule[];
+  readonly units: readonly Unit[];
+  readonly libraries: readonly LibraryReport[];
+  readonly replaced: readonly ReplacedFile[];
+  /** Later stages add to these. */
+  readonly problems: Problem[];
+}
+
+export async function takeInventory(paths: readonly string[], options: StoreOptions): Promise<Inventory> {
+  const inputs = findInputs(paths, options);
+  const problems: Problem[] = [...inputs.problems];
+  const files: FileReport[] = [];
+  const modules = new Map<string, FoundModule>();
+  const units = new Units();
+  const toLink: { part: Part; root: string }[] = [];
+  const importers = new Map<string, string[]>();
+  const libraryNames = new Set<string>();
+
+  function addImage(image: Image): ImageReport {
+    const { module, entries } = describeImage(image);
+    const report = {
+      kind: image.kind,
+      index: image.index,
+      member: image.member,
+      entries: entries.map(({ kind, target, size }) => ({ kind, target, size })),
+    };
+    if (!module) return { ...report, unavailableKernels: orProblem(problems, () => readCubinKernels(image)) ?? [] };
+    const known = modules.get(module.key);
+    if (known) known.images.push(image);
+    else modules.set(module.key, { ...module, images: [image] });
+    return { ...report, module: module.key };
+  }
+
+  function addFile({ path, root }: InputFile, { images, links }: ScannedFile): FileReport {
+    const reports = new Map<Image, ImageReport>();
+    for (const image of images) orProblem(problems, () => reports.set(image, addImage(image)));
+    const partsOf = (some: readonly Image[]): Part[] =>
+      some.flatMap((image) => {
+        const key = reports.get(image)?.module;
+        return key === undefined ? [] : { key, image };
+      });
+
+    if (options.link) {
+      toLink.push(...partsOf(images).map((part) => ({ part, root })));
+      return { path, images: [...reports.values()] };
+    }
+    const relocatable = new Set(links.flatMap(({ parts }) => parts));
+    const others = images.filter((image) => !relocatable.has(image));
+    for (const part of partsOf(others)) units.add([part], root);
+    const withoutPtx = others.filter((image) => reports.get(image)?.module === undefined);
+    for (const parts of links.flatMap((link) => separateLinks(link.parts, withoutPtx)).map(partsOf)) {
+      const link = units.add(parts, root);
+      for (const { image } of parts) reports.set(image, { ...(reports.get(image) as ImageReport), link });
+    }
+    if (links.some(({ isComplete }) => !isComplete)) {
+      const message = `${path} holds relocatable code that is not linked yet; precompile the program that it goes into`;
+      options.onProgress?.({ type: "note", message });
+    }
+    return { path, images: [...reports.values()] };
+  }
+
+  await eachStep("scan", inputs.files, options, (input) => {
+    const scanned = scanFile(input.path);
+    problems.push(...scanned.problems);
+    const file = addFile(input, scanned);
+    if (file.images.length > 0) files.push(file);
+    for (const name of scanned.imports) importers.set(name, [...(importers.get(name) ?? []), input.path]);
+    for (const name of [scanned.soname, basename(input.path)]) if (name) libraryNames.add(name.toLowerCase());
+  });
+
+  if (toLink[0])
+    units.add(
+      toLink.map(({ part }) => part),
+      toLink[0].root,
+    );
+  const libraries = [...importers.keys()].sort().map((name) => ({
+    name,
+    importedBy: importers.get(name) ?? [],
+    scanned: libraryNames.has(name.toLowerCase()),
+  }));
+  return { files, modules: [...modules.values()], units: units.list(), libraries, replaced: inputs.replaced, problems };
+}
+
+/** Bad input costs only itself: its problem is noted and the run goes on. */
+export function orProblem<T>(problems: Problem[], read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    problems.push(error.problem);
+    return undefined;
+  }
+}
+
+export function findInputs(
+  paths: readonly string[],
+  options: StoreOptions,
+): ReturnType<typeof findFiles> & { replaced: ReplacedFile[] } {
+  const { files, problems } = findPaths(paths, options);
+  const skipped = options.skipReplaced === true;
+  const replaced = files.flatMap(({ path }) => {
+    const library = replacementFor(path);
+    return library && !isOurLibrary(path) ? { path, library: library.name, skipped } : [];
+  });
+  const isWanted = ({ path }: InputFile): boolean => !skipped || !replaced.some((file) => file.path === path);
+  return { files: files.filter(isWanted), problems, replaced };
+}
+
+/** If no path at all exists, the command line is wrong. One bad path among good ones is only a problem. */
+function findPaths(paths: readonly string[], { followLinks, out }: StoreOptions): ReturnType<typeof findFiles> {
+  if (paths.length === 0) throw new UsageError("name a file or directory to scan");
+  const found = findFiles(paths, { followLinks, exclude: out === undefined ? [] : [out] });
+  const absent = found.problems.filter(({ code }) => code === "no-such-path");
+  if (absent.length < new Set(paths).size || found.files.length > 0) return found;
+  throw new UsageError(absent.map(({ file, message, remedy }) => `${file}: ${message}; ${remedy}`).join("\n"));
+}

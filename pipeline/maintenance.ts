@@ -1,0 +1,157 @@
+// Shows, prunes and removes stores. Only what has the name of a key is ever removed, whatever directory is named.
+import { existsSync, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { findFiles } from "../scanner/index.js";
+import { type Condition, Store, STORE_NAME } from "../store/store.js";
+import { UsageError } from "../support/errors.js";
+import { namedTarget } from "./gpus.js";
+import { takeInventory } from "./inventory.js";
+import type { StoreOptions } from "./options.js";
+import { namedStore } from "./placement.js";
+import { type Problem, SCHEMA_VERSION } from "./report.js";
+
+export interface StoredTarget {
+  readonly target: string;
+  /** Kernels that load, and those of them that only another version of the compiler has built. */
+  readonly kernels: number;
+  readonly stale: number;
+  readonly failed: number;
+  readonly damagedParts: number;
+}
+
+export interface StoredModule {
+  readonly key: string;
+  readonly bytes: number;
+  /** Of its manifest. */
+  readonly condition: Condition;
+  readonly compiler?: string;
+  readonly kernels: readonly string[];
+  readonly targets: readonly StoredTarget[];
+}
+
+export interface StoreContents {
+  readonly path: string;
+  readonly bytes: number;
+  readonly modules: readonly StoredModule[];
+}
+
+export interface StoreReport {
+  readonly schemaVersion: typeof SCHEMA_VERSION;
+  readonly ok: boolean;
+  readonly stores: readonly StoreContents[];
+}
+
+export interface RemovalReport {
+  readonly schemaVersion: typeof SCHEMA_VERSION;
+  readonly ok: boolean;
+  readonly removed: readonly { readonly store: string; readonly modules: number; readonly bytes: number }[];
+  /** With any of these, nothing is removed. */
+  readonly problems: readonly Problem[];
+}
+
+export interface PruneOptions extends StoreOptions {
+  /** Also remove the code for every target but these. */
+  readonly targets?: readonly string[];
+}
+
+export function showStore(paths: readonly string[], options: StoreOptions = {}): StoreReport {
+  const stores = storesOf(paths, options).map(({ store }) => {
+    const modules = store.keys().map((key) => storedModule(store, key));
+    return { path: store.path, bytes: modules.reduce((sum, { bytes }) => sum + bytes, 0), modules };
+  });
+  return { schemaVersion: SCHEMA_VERSION, ok: true, stores };
+}
+
+export function removeStore(paths: readonly string[], options: StoreOptions = {}): RemovalReport {
+  const removed = storesOf(paths, options).map(({ store }) => {
+    const result = removeAllBut(store, new Set());
+    store.removeIfEmpty();
+    return result;
+  });
+  return { schemaVersion: SCHEMA_VERSION, ok: true, removed, problems: [] };
+}
+
+/** Removes what no file under `paths` needs. A directory's own store serves all of that directory. */
+export async function pruneStore(paths: readonly string[], options: PruneOptions = {}): Promise<RemovalReport> {
+  const targets = options.targets?.map((name) => namedTarget(name).name);
+  const needs = new Map<Store, Set<string>>();
+  const problems: Problem[] = [];
+  for (const { store, root } of storesOf(paths, options)) {
+    const inventory = await takeInventory(root === undefined ? paths : [root, ...paths], options);
+    needs.set(store, new Set(inventory.units.map(({ key }) => key)));
+    problems.push(...inventory.problems);
+  }
+  options.signal?.throwIfAborted();
+  // A file that cannot be read just now may need anything.
+  const removed = problems.length > 0 ? [] : [...needs].map(([store, keys]) => removeAllBut(store, keys, targets));
+  return { schemaVersion: SCHEMA_VERSION, ok: problems.length === 0, removed, problems };
+}
+
+function removeAllBut(
+  store: Store,
+  needed: ReadonlySet<string>,
+  targets?: readonly string[],
+): RemovalReport["removed"][number] {
+  let modules = 0;
+  let bytes = 0;
+  for (const key of store.keys()) {
+    bytes += store.sizeOf(key);
+    if (needed.has(key)) {
+      store.removeTemporaries([key]);
+      for (const target of store.targets(key)) {
+        if (targets?.length && !targets.includes(target)) store.removeTarget(key, target);
+        else store.removeTemporaries([key, target]);
+      }
+      bytes -= store.sizeOf(key);
+    } else {
+      store.removeModule(key);
+      modules++;
+    }
+  }
+  return { store: store.path, modules, bytes };
+}
+
+function storesOf(paths: readonly string[], options: StoreOptions): { store: Store; root?: string }[] {
+  const named = namedStore(options);
+  if (named) return [{ store: named }];
+  if (paths.length === 0) throw new UsageError("name the application, or its store with --out or --cache");
+  const roots = new Map(paths.flatMap((path) => rootsOf(path, options)).map((root) => [resolve(root), root]));
+  return [...roots.values()].map((root) => ({ store: Store.beside(root), root }));
+}
+
+/** A directory has its store even when all its files are gone, and may be named by that store. */
+function rootsOf(path: string, { followLinks }: StoreOptions): string[] {
+  if (existsSync(path) && statSync(path).isDirectory())
+    return [basename(resolve(path)) === STORE_NAME ? join(path, "..") : path];
+  const { files, problems } = findFiles([path], { followLinks });
+  if (files.length === 0) throw new UsageError(`${path}: ${problems[0]?.message ?? "it matches no file"}`);
+  return files.map(({ root }) => root);
+}
+
+function storedModule(store: Store, key: string): StoredModule {
+  const { condition, manifest } = store.readManifest(key);
+  return {
+    key,
+    bytes: store.sizeOf(key),
+    condition,
+    compiler: manifest?.compiler,
+    kernels: manifest?.kernels.map(({ name }) => name) ?? [],
+    targets: store.targets(key).map((target) => storedTarget(store, key, target)),
+  };
+}
+
+function storedTarget(store: Store, key: string, target: string): StoredTarget {
+  const parts = store.readParts(key, target);
+  const whole = parts.filter(({ condition }) => condition !== "damaged");
+  const kernelsOf = (some: typeof parts): Set<string> =>
+    new Set(some.flatMap(({ index }) => index?.kernels.map(({ name }) => name) ?? []));
+  const ready = kernelsOf(whole);
+  const failed = whole.flatMap(({ index }) => index?.failures.map(({ kernel }) => kernel) ?? []);
+  return {
+    target,
+    kernels: ready.size,
+    stale: ready.size - kernelsOf(whole.filter(({ condition }) => condition === "current")).size,
+    failed: new Set(failed.filter((name) => !ready.has(name))).size,
+    damagedParts: parts.length - whole.length,
+  };
+}

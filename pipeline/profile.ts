@@ -1,0 +1,97 @@
+// Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
+import { appendFileSync, readFileSync, statSync } from "node:fs";
+import { SPILLED_SUFFIX } from "../amdgpu-backend/interface.js";
+import { decodeRecord } from "../store/records.js";
+import { UsageError } from "../support/errors.js";
+import { readTextFile } from "../support/text.js";
+import type { PlacedModule } from "./placement.js";
+import type { WeighedKernel } from "./workers/batches.js";
+
+const VERSION = "1";
+const KEY = /^[0-9a-f]{64}$/;
+
+/** By the key of their module, the names of the kernels. */
+export type Profile = ReadonlyMap<string, ReadonlySet<string>>;
+
+export function readProfiles(paths: readonly string[]): Profile {
+  const profile = new Map<string, Set<string>>();
+  for (const { module, name } of paths.flatMap(readKernels)) {
+    profile.set(module, (profile.get(module) ?? new Set<string>()).add(name));
+  }
+  return profile;
+}
+
+/** Makes `path` a profile that the shim can add lines to. Any other file is refused, so that a slip harms nothing. */
+export function startProfile(path: string): void {
+  try {
+    const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : Buffer.alloc(0);
+    if (bytes.length === 0) {
+      appendFileSync(path, `profile version=${VERSION}\n`);
+      return;
+    }
+    readKernels(path);
+    if (bytes.includes(0)) throw new Error("it is in UTF-16; save it as UTF-8");
+    appendFileSync(path, bytes.toString().endsWith("\n") ? "" : "\n");
+  } catch (error) {
+    throw new UsageError(`cannot record to ${path}: ${(error as Error).message}`);
+  }
+}
+
+/**
+ * A template kernel is in the module of every source file that uses it, and NVIDIA's runtime takes any one of the copies,
+ * not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
+ */
+export function withCopies(profile: Profile, modules: readonly PlacedModule[]): Profile {
+  const filesOf = ({ found }: PlacedModule): string[] => found.occurrences.map(({ parts }) => parts[0].image.file);
+  const byFile = new Map<string, string[]>();
+  for (const module of modules.filter(({ found }) => profile.has(found.key))) {
+    const mangled = [...(profile.get(module.found.key) ?? [])].filter((name) => name.startsWith("_Z"));
+    for (const file of filesOf(module)) byFile.set(file, [...(byFile.get(file) ?? []), ...mangled]);
+  }
+  return new Map(
+    modules.map((module) => {
+      const copies = filesOf(module).flatMap((file) => byFile.get(file) ?? []);
+      return [module.found.key, new Set([...(profile.get(module.found.key) ?? []), ...copies])];
+    }),
+  );
+}
+
+/** Those of a module that the profile names. Only a profile can ask for a kernel's spilled build. */
+export function profiledKernels(profile: Profile, { found, manifest }: PlacedModule): WeighedKernel[] {
+  const names = profile.get(found.key);
+  if (!names?.size) return [];
+  const builds = manifest.kernels.flatMap((kernel) => [kernel, { ...kernel, name: kernel.name + SPILLED_SUFFIX }]);
+  return builds.filter(({ name }) => names.has(name));
+}
+
+/** How many of the profile's kernels lie in none of the modules. */
+export function countUnmatched(profile: Profile, modules: readonly PlacedModule[]): number {
+  const matched = modules.flatMap((module) => profiledKernels(profile, module));
+  return [...profile.values()].reduce((sum, names) => sum + names.size, 0) - matched.length;
+}
+
+function readKernels(path: string): { module: string; name: string }[] {
+  const kernels = [];
+  let started = false;
+  for (const [index, text] of readTextFile(path, "the profile")
+    .split(/\r\n?|\n/)
+    .entries()) {
+    // Trimming also removes the byte-order mark of a file that was joined on.
+    const line = text.trim().replace(/\s+/g, " ");
+    if (line === "" || line.startsWith("#")) continue;
+    const refuse = (message: string): UsageError => new UsageError(`${path}:${index + 1}: ${message}`);
+    const { word, fields } = decodeRecord(line);
+    if (word !== "profile" && !started) throw refuse("this is not a profile; record one with zluda --record");
+    started = true;
+    if (word === "profile" && fields.version !== VERSION) {
+      throw refuse(`only version ${VERSION} of profiles is known; update zluda_precompile`);
+    }
+    if (word !== "kernel") continue;
+    const { module = "", name } = fields;
+    if (!KEY.test(module) || !name) throw refuse("expected: kernel module=KEY name=NAME");
+    if ("version" in fields) throw refuse("two lines have run together; end each profile with a line break");
+    kernels.push({ module, name });
+  }
+  if (!started) throw new UsageError(`${path}: the profile is empty; record one with zluda --record`);
+  return kernels;
+}

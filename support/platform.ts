@@ -1,0 +1,19 @@
+// What differs between Linux and Windows.
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+
+export const IS_WINDOWS = process.platform === "win32";
+
+/** All that we keep for one user lies under here. */
+export function cacheDirectory(): string {
+  const named = [process.env.XDG_CACHE_HOME, IS_WINDOWS ? process.env.LOCALAPPDATA : undefined];
+  const base =
+    named.find((path) => path && isAbsolute(path)) ?? join(homedir(), IS_WINDOWS ? "AppData/Local" : ".cache");
+  return join(base, "zluda_precompile");
+}
+
+/** A command as it would be typed. */
+export function shellLine(words: readonly string[]): string {
+  if (IS_WINDOWS) return words.map((word) => (/^[\w+=:.\\/-]+$/.test(word) ? word : `"${word}"`)).join(" ");
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}

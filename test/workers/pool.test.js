@@ -1,0 +1,156 @@
+import { execFileSync, spawn } from "node:child_process";
+import { chmodSync, readFileSync } from "node:fs";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { runPool } from "../../dist/pipeline/workers/pool.js";
+import { BackendError } from "../../dist/support/errors.js";
+import { loweringWorker } from "../../dist/pipeline/workers/workers.js";
+import { findTarget } from "../../dist/amdgpu-backend/targets.js";
+import { isRunning, rejection, until, workersOf } from "../support/processes.js";
+import { scratchFile } from "../support/scratch.js";
+import { findToolchain, llvmTool } from "../support/tools.js";
+
+const toolchain = findToolchain();
+const program = new URL("handwritten-worker.js", import.meta.url);
+const requestsIn = (log) => readFileSync(log, "utf8").split("\n").filter(Boolean).map(JSON.parse);
+const namesOf = (batch) => batch.kernels.map(({ name }) => name);
+const codesOf = (batch) =>
+  Object.fromEntries(batch.failures.map(({ kernel, diagnostic }) => [kernel, diagnostic.code]));
+
+/** `results[job][target]` is that job's one batch. */
+async function compileAll(jobs, { targets = ["gfx1100"], log = scratchFile(""), ...options } = {}) {
+  const results = [];
+  await runPool(
+    jobs,
+    { toolchain, lowerer: () => loweringWorker(false, program), workers: 1, ...options },
+    async (job, compile) => {
+      const kernels = job.map((name) => ({ name, weight: 1 }));
+      const batches = await compile({ key: "0", image: { file: log } }, kernels, targets.map(findTarget));
+      for (const each of batches) assert.is(each.length, 1);
+      results[jobs.indexOf(job)] = batches.flat();
+    },
+  );
+  return { results, requests: requestsIn(log) };
+}
+
+test("a batch becomes one version 5, wave32 code object for each target", async () => {
+  const targets = ["gfx1030", "gfx1201"];
+  const { results, requests } = await compileAll([["good", "environment", "resources"]], { targets });
+  assert.is(requests.length, 1);
+  for (const [index, { object, environment, kernels }] of results[0].entries()) {
+    const text = execFileSync(llvmTool("llvm-readelf"), ["-h", "--notes", scratchFile(object)], { encoding: "utf8" });
+    assert.match(text, /Type: +DYN/);
+    assert.match(text, /ABI Version: +3/);
+    assert.match(text, `amdgcn-amd-amdhsa--${targets[index]}`);
+    const field = (name) => [...text.matchAll(new RegExp(`\\.${name}: +(\\d+)`, "g"))].map(([, value]) => +value);
+    const reported = (name) => kernels.map((kernel) => kernel[name]);
+    assert.equal(field("wavefront_size"), [32, 32, 32]);
+    assert.equal(reported("vgprs"), field("vgpr_count"));
+    assert.equal(reported("sgprs"), field("sgpr_count"));
+    assert.equal(reported("lds"), [0, 0, 256]);
+    assert.ok(kernels[2].scratch >= 400 && kernels[0].scratch === 0);
+    const bytes = Buffer.from(object).subarray(environment.offset, environment.offset + environment.size);
+    assert.is(bytes.toString("hex"), "11".repeat(8) + "00".repeat(8));
+  }
+});
+
+test("each kind of error costs only its kernel, and leaves no trace in the others' object", async () => {
+  const bad = ["oversized", "refused", "unlinked", "malformed", "throws"];
+  const { results } = await compileAll([["good1", ...bad, "good2"], ["good1", "good2"], ["oversized"]]);
+  const [[mixed], [clean], [hopeless]] = results;
+  assert.equal(codesOf(mixed), {
+    oversized: "llvm-error",
+    refused: "refused",
+    unlinked: "link-error",
+    malformed: "llvm-error",
+    throws: "internal-error",
+  });
+  assert.equal(namesOf(mixed), ["good1", "good2"]);
+  assert.is(Buffer.compare(mixed.object, clean.object), 0);
+  assert.is(hopeless.object, undefined);
+  assert.match(hopeless.failures[0].diagnostic.message, /^LLVM: local memory \(100000\) exceeds limit \(65536\)$/);
+});
+
+test("an abort in LLVM costs one kernel on one target", async () => {
+  const { results } = await compileAll([["good", "dot"]], { targets: ["gfx1010", "gfx1100"] });
+  const [old, recent] = results[0];
+  assert.equal([namesOf(old), codesOf(old)], [["good"], { dot: "compiler-crash" }]);
+  assert.match(old.failures[0].diagnostic.message, /SIGABRT: Cannot select.*udot4/);
+  assert.equal(namesOf(recent), ["good", "dot"]);
+});
+
+test("a worker that hangs is replaced", async () => {
+  const { results, requests } = await compileAll([["good", "hang"]], { timeout: 3 });
+  assert.equal([namesOf(results[0][0]), codesOf(results[0][0])], [["good"], { hang: "compiler-timeout" }]);
+  assert.not.ok(requests.some(({ pid }) => isRunning(pid)));
+});
+
+test("jobs that share a lowerer keep their own answers, and the wait for a hung one costs them no time", async () => {
+  const { results, requests } = await compileAll([["hang"], ["good1"], ["good2"]], { workers: 3, timeout: 3 });
+  assert.equal(codesOf(results[0][0]), { hang: "compiler-timeout" });
+  assert.equal([namesOf(results[1][0]), namesOf(results[2][0])], [["good1"], ["good2"]]);
+  assert.is(requests[1].pid, requests[2].pid);
+});
+
+test("a worker killed from outside gets one more try", async () => {
+  const { results, requests } = await compileAll([["killed"], ["good"]]);
+  assert.equal(
+    requests.map(({ kernels }) => kernels.join()),
+    ["killed", "killed", "good"],
+  );
+  assert.match(results[0][0].failures[0].diagnostic.message, "killed by SIGKILL");
+  assert.equal(namesOf(results[1][0]), ["good"]);
+});
+
+test("workers run at once, and an abort ends them all", async () => {
+  const log = scratchFile("");
+  const abort = new AbortController();
+  const jobs = [["hang"], ["hang"], ["good"], ["good"], ["good"]];
+  const run = compileAll(jobs, { workers: 5, log, signal: abort.signal });
+  await until(() => requestsIn(log).length === 2);
+  await until(() => workersOf(process.pid).length === 7);
+  abort.abort();
+  const { results, requests } = await run;
+  assert.equal(results, []);
+  assert.is(new Set(requests.map(({ pid }) => pid)).size, 2);
+  assert.equal(workersOf(process.pid), []);
+});
+
+test("no more workers are busy at once than were asked for", async () => {
+  const log = scratchFile("");
+  const lld = scratchFile(`#!/bin/sh
+    echo '{"link":"starts"}' >>'${log}'; sleep 0.3; echo '{"link":"ends"}' >>'${log}'
+    exec '${toolchain.lld}' "$@"`);
+  chmodSync(lld, 0o755);
+  const jobs = ["good1", "good2", "good3", "good4", "good5"].map((name) => [name]);
+  const { requests } = await compileAll(jobs, { log, toolchain: { ...toolchain, lld } });
+  assert.match(requests.map(({ link = "lowers" }) => link).join(" "), /^(?:(?:lowers|starts ends) ?){10}$/);
+});
+
+test("a broken toolchain is the machine's fault, and no kernel's", async () => {
+  for (const tool of ["libLlvm", "lld"]) {
+    const path = scratchFile("not a binary");
+    const error = await rejection(compileAll([["good"]], { toolchain: { ...toolchain, [tool]: path } }));
+    assert.instance(error, BackendError);
+    assert.match(error.message, path);
+  }
+});
+
+test("a worker that is busy dies with its parent", async () => {
+  const log = scratchFile("");
+  const script = `
+    import { runPool } from "${new URL("../../dist/pipeline/workers/pool.js", import.meta.url)}";
+    import { loweringWorker } from "${new URL("../../dist/pipeline/workers/workers.js", import.meta.url)}";
+    const lowerer = () => loweringWorker(false, new URL("${program}"));
+    const options = { toolchain: ${JSON.stringify(toolchain)}, workers: 1, lowerer };
+    const module = { image: { file: ${JSON.stringify(log)} } };
+    await runPool([0], options, (_, compile) => compile(module, [{ name: "hang", weight: 1 }], [{}]));`;
+  const parent = spawn(process.execPath, ["--input-type=module", "-e", script], { stdio: "inherit" });
+  await until(() => requestsIn(log).length === 1);
+  const [{ pid }] = requestsIn(log);
+  assert.ok(isRunning(pid));
+  parent.kill("SIGKILL");
+  await until(() => !isRunning(pid));
+});
+
+test.run();
