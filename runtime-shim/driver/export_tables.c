@@ -1,5 +1,5 @@
 #include "api/export_tables.h"
-#include "driver/context.h"
+#include "driver/context/context.h"
 
 #include <stdlib.h>
 #include <string.h>

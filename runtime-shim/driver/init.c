@@ -1,5 +1,5 @@
 /* Start-up, shutdown, and what works before either. */
-#include "driver/device.h"
+#include "driver/device/device.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* What CUDA's libraries need of the driver beyond its API. */
-#include "driver/stream.h"
+#include "driver/execution/stream.h"
 #include "libraries/common/host.h"
 
 int zluda_hip_major(void) { return hip.major; }

@@ -1,7 +1,7 @@
 #include "images/array.h"
 
-#include "driver/allocations.h"
-#include "driver/code.h"
+#include "driver/memory/allocations.h"
+#include "driver/module/library.h"
 
 #include <stdlib.h>
 

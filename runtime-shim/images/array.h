@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "driver/context.h"
+#include "driver/context/context.h"
 #include "images/texel.h"
 
 #define ROW_ALIGNMENT 16

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/resource.h"
-#include "driver/context.h"
+#include "driver/context/context.h"
 
 typedef struct {
   _Alignas(64) CUdeviceptr address;

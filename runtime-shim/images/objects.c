@@ -1,5 +1,5 @@
 /* Texture and surface objects. */
-#include "driver/code.h"
+#include "driver/module/library.h"
 #include "images/slots.h"
 #include "images/texel.h"
 

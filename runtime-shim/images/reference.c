@@ -1,8 +1,8 @@
 /* The life of references, and those to surfaces. */
 #include "images/reference.h"
 
-#include "driver/allocations.h"
-#include "driver/stream.h"
+#include "driver/execution/stream.h"
+#include "driver/memory/allocations.h"
 #include "images/array.h"
 #include "images/images.h"
 

@@ -1,7 +1,7 @@
 #include "images/slots.h"
 
-#include "driver/allocations.h"
-#include "driver/stream.h"
+#include "driver/execution/stream.h"
+#include "driver/memory/allocations.h"
 #include "images/array.h"
 #include "images/images.h"
 

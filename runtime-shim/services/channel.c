@@ -1,7 +1,7 @@
 #include "services/channel.h"
 
-#include "driver/allocations.h"
-#include "driver/stream.h"
+#include "driver/execution/stream.h"
+#include "driver/memory/allocations.h"
 
 #include <stdlib.h>
 #include <string.h>

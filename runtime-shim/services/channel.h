@@ -1,7 +1,7 @@
 /* A ring in host memory, which kernels fill with records of 64-bit words. */
 #pragma once
 
-#include "driver/context.h"
+#include "driver/context/context.h"
 #include "services/format.h"
 
 /* In device memory, where the counters can be atomic. Sizes and positions are in words. */

@@ -1,7 +1,7 @@
 #include "services/services.h"
 
-#include "driver/allocations.h"
-#include "driver/spilled.h"
+#include "driver/memory/allocations.h"
+#include "driver/module/lds_overflow.h"
 #include "services/channel.h"
 
 #include <stdlib.h>
@@ -47,7 +47,7 @@ static CUresult provide(Context *context, Service service) {
   Services *services = context->services;
   if (!services) return CUDA_ERROR_OUT_OF_MEMORY;
   if (services->blocks[service]) return CUDA_SUCCESS;
-  if (service == SERVICE_SPILLS) return spilled_pool_create(context, &services->blocks[service]);
+  if (service == SERVICE_LDS_OVERFLOW) return lds_overflow_pool_create(context, &services->blocks[service]);
   CUdeviceptr block = 0;
   TRY(internal_allocate(context, larger(sizeof(HeapBlock), sizeof(ChannelBlock)), &block));
   if (service == SERVICE_HEAP)

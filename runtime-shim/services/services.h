@@ -1,11 +1,11 @@
-/* The state behind a kernel's printf, assert, malloc, free and spilled shared memory. Each part is made for a context
+/* The state behind a kernel's printf, assert, malloc, free and LDS overflow. Each part is made for a context
    when a code object first asks for it. docs/store-format.md gives the layouts. */
 #pragma once
 
-#include "driver/context.h"
+#include "driver/context/context.h"
 
 /* In the order of the environment's slots. */
-typedef enum { SERVICE_PRINTF, SERVICE_ASSERT, SERVICE_HEAP, SERVICE_SPILLS, SERVICE_COUNT } Service;
+typedef enum { SERVICE_PRINTF, SERVICE_ASSERT, SERVICE_HEAP, SERVICE_LDS_OVERFLOW, SERVICE_COUNT } Service;
 
 /* Replaces each slot that is not zero by its service's address. Needs the code lock, and is safe during a capture. */
 CUresult services_provide(Context *context, uint64_t slots[SERVICE_COUNT]);

@@ -26,10 +26,10 @@ static void read_object(Records *records, Part *part) {
   part->environment_size = record_list_number(records, &cursor, part->object_size - part->environment_offset);
 }
 
-static Placement read_kernel(Records *records) {
+static KernelRecord read_kernel(Records *records) {
   bool has_launch_info = record_optional(records, "launch-info") != NULL;
   bool has_aligned = record_optional(records, "aligned-width") != NULL;
-  return (Placement){
+  return (KernelRecord){
       .vgprs = (uint32_t)record_number(records, "vgprs", INT32_MAX),
       .lds = (uint32_t)record_number(records, "lds", INT32_MAX),
       .scratch = (uint32_t)record_number(records, "scratch", INT32_MAX),
@@ -41,37 +41,37 @@ static Placement read_kernel(Records *records) {
   };
 }
 
-Placement **index_placements(const TargetIndex *index, const Signature *kernel, bool is_spilled) {
-  return &index->placements[2 * (kernel - index->module->manifest.kernels) + is_spilled];
+KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *kernel, bool is_lds_overflow) {
+  return &index->kernel_records[2 * (kernel - index->module->manifest.kernels) + is_lds_overflow];
 }
 
-static bool names_spilled_build(const char *name) {
+static bool names_lds_overflow_build(const char *name) {
   const char *suffix = strrchr(name, '.');
-  return suffix && strcmp(suffix, SPILLED_SUFFIX) == 0;
+  return suffix && strcmp(suffix, LDS_OVERFLOW_SUFFIX) == 0;
 }
 
 static const Signature *find_kernel(const Manifest *manifest, const char *name) {
-  if (!names_spilled_build(name)) return manifest_kernel(manifest, name);
+  if (!names_lds_overflow_build(name)) return manifest_kernel(manifest, name);
   char *stem = strdup(name);
   if (!stem) return NULL;
-  stem[strlen(stem) - strlen(SPILLED_SUFFIX)] = 0;
+  stem[strlen(stem) - strlen(LDS_OVERFLOW_SUFFIX)] = 0;
   const Signature *kernel = manifest_kernel(manifest, stem);
   free(stem);
   return kernel;
 }
 
-static void place(TargetIndex *index, Records *records, const Part *part) {
+static void add_kernel_record(TargetIndex *index, Records *records, const Part *part) {
   bool failed = record_is(records, "failure");
   const char *name = record_text(records, failed ? "kernel" : "name");
   const Signature *kernel = find_kernel(&index->module->manifest, name);
-  Placement read = failed ? (Placement){.failure = record_failure(records)} : read_kernel(records);
+  KernelRecord read = failed ? (KernelRecord){.failure = record_failure(records)} : read_kernel(records);
   read.part = part;
-  Placement *placement = kernel && !records->malformed ? malloc(sizeof *placement) : NULL;
-  if (!placement) return;
-  *placement = read;
-  Placement **last = index_placements(index, kernel, names_spilled_build(name));
+  KernelRecord *record = kernel && !records->malformed ? malloc(sizeof *record) : NULL;
+  if (!record) return;
+  *record = read;
+  KernelRecord **last = index_kernel_records(index, kernel, names_lds_overflow_build(name));
   while (*last) last = &(*last)->next;
-  *last = placement;
+  *last = record;
 }
 
 static RecordsState read_part(TargetIndex *index, Part *part) {
@@ -85,7 +85,7 @@ static RecordsState read_part(TargetIndex *index, Part *part) {
     if (record_is(&records, "object"))
       read_object(&records, part);
     else if (record_is(&records, "kernel") || record_is(&records, "failure"))
-      place(index, &records, part);
+      add_kernel_record(index, &records, part);
   }
   part->is_settled = !records.malformed && !has_failure;
   return records.malformed ? RECORDS_DAMAGED : RECORDS_OK;
@@ -160,8 +160,8 @@ void index_update(TargetIndex *index, Problem *problem) {
 
 CUresult index_read(TargetIndex *index, const StoredModule *module, const char *target, Problem *problem) {
   *index = (TargetIndex){.module = module, .target = target};
-  index->placements = calloc(2 * module->manifest.kernel_count + 1, sizeof(Placement *));
-  if (!index->placements) return CUDA_ERROR_OUT_OF_MEMORY;
+  index->kernel_records = calloc(2 * module->manifest.kernel_count + 1, sizeof(KernelRecord *));
+  if (!index->kernel_records) return CUDA_ERROR_OUT_OF_MEMORY;
   index_update(index, problem);
   /* With no code for any target, it is a module that a profile passed over. Its variables may be in use all the same.
    */
@@ -171,10 +171,10 @@ CUresult index_read(TargetIndex *index, const StoredModule *module, const char *
 }
 
 void index_free(TargetIndex *index) {
-  for (size_t i = 0; index->placements && i < 2 * index->module->manifest.kernel_count; i++) {
-    for (Placement *placement = index->placements[i], *next; placement; placement = next) {
-      next = placement->next;
-      free(placement);
+  for (size_t i = 0; index->kernel_records && i < 2 * index->module->manifest.kernel_count; i++) {
+    for (KernelRecord *record = index->kernel_records[i], *next; record; record = next) {
+      next = record->next;
+      free(record);
     }
   }
   for (Part *part = index->parts, *next; part; part = next) {
@@ -183,7 +183,7 @@ void index_free(TargetIndex *index) {
     free(part->object_path);
     free(part);
   }
-  free(index->placements);
+  free(index->kernel_records);
   free(index->unusable_text);
   *index = (TargetIndex){0};
 }
@@ -195,7 +195,7 @@ CUresult index_explain_staleness(const TargetIndex *index, Problem *problem) {
 }
 
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem) {
-  if (names_spilled_build(kernel)) {
+  if (names_lds_overflow_build(kernel)) {
     return problem_set(
         problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
         "a launch in %s takes more shared memory than the GPU has, and the build for that, %.2000s, is not "

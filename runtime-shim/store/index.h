@@ -5,13 +5,13 @@
 
 #define NO_LAUNCH_INFO UINT32_MAX
 
-/* Ends the name of a kernel's second build, for more shared memory than the GPU has. */
-#define SPILLED_SUFFIX ".spilled"
+/* Ends the name of a kernel's LDS overflow build, which is for launches with more shared memory than the GPU has. */
+#define LDS_OVERFLOW_SUFFIX ".spilled"
 
-/* Ends the name of a faster build beside another in its code object. */
+/* Ends the name of a kernel's aligned build, a faster one for blocks of some widths, in the same code object. */
 #define ALIGNED_SUFFIX ".aligned"
 
-/* One batch of kernels. */
+/* A batch of kernels that were compiled together: one index file and one code object. */
 typedef struct Part {
   struct Part *next;
   Buffer index;
@@ -26,24 +26,24 @@ typedef struct Part {
   bool is_stale;
 } Part;
 
-/* A kernel in one part. Several parts may hold the same kernel. */
-typedef struct Placement {
-  struct Placement *next;
+/* What one part's index records of a kernel: its resources, or its failure. Several parts may hold the same kernel. */
+typedef struct KernelRecord {
+  struct KernelRecord *next;
   const Part *part;
   Failure failure;
   uint32_t vgprs, lds, scratch, shared, max_threads, launch_info;
   /* Zero unless the object has an aligned build too, for blocks whose width is a multiple of this. */
   uint32_t aligned_width;
   bool has_dynamic_stack;
-} Placement;
+} KernelRecord;
 
 typedef struct {
   const StoredModule *module;
   const char *target;
   Part *parts;
-  /* Two for each kernel of the manifest: its usual build, and the spilled one. */
-  Placement **placements;
-  /* Why a part was passed over, to explain a kernel that has no placement. */
+  /* Two lists for each kernel of the manifest: the records of its usual build, and of its LDS overflow build. */
+  KernelRecord **kernel_records;
+  /* Why a part was passed over, to explain a kernel that has no record. */
   CUresult unusable_code;
   char *unusable_text;
 } TargetIndex;
@@ -55,9 +55,9 @@ CUresult index_read(TargetIndex *index, const StoredModule *module, const char *
 void index_update(TargetIndex *index, Problem *problem);
 void index_free(TargetIndex *index);
 
-Placement **index_placements(const TargetIndex *index, const Signature *kernel, bool is_spilled);
+KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *kernel, bool is_lds_overflow);
 
-/* Says why a kernel has no placement, or only stale ones. */
+/* Says why a kernel has no record, or only stale ones. */
 CUresult index_explain_staleness(const TargetIndex *index, Problem *problem);
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem);
 

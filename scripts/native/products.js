@@ -15,7 +15,7 @@ export const PRODUCTS = {
     file: "shim/libcuda.so.1",
     alias: "libcuda.so",
     include: "runtime-shim",
-    sources: ["runtime-shim/{api,driver,hip,images,services,store,support}/*.c"],
+    sources: ["runtime-shim/{api,hip,images,services,store,support}/*.c", "runtime-shim/driver/**/*.c"],
     flags: ["-fvisibility=hidden"],
   },
   trace: {

@@ -1,0 +1,74 @@
+/* One device's access to another's memory. */
+#include "driver/context/context.h"
+
+#define MAX_PEERS 64
+
+static Lock lock = LOCK_INITIALIZER;
+
+/* HIP grants access by device, CUDA by context: how many contexts of a device use each peer. */
+static uint16_t users[MAX_PEERS][MAX_PEERS];
+
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice ordinal, CUdevice peer) {
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  TRY(enter_device(peer, &device));
+  REQUIRE(can);
+  *can = 0;
+  if (ordinal == peer || ordinal >= MAX_PEERS || peer >= MAX_PEERS) return CUDA_SUCCESS;
+  return HIP(hipDeviceCanAccessPeer, can, ordinal, peer);
+}
+
+CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice ordinal, CUdevice peer) {
+  TRY(cuDeviceCanAccessPeer(value, ordinal, peer));
+  if (ordinal == peer) return CUDA_ERROR_INVALID_DEVICE;
+  REQUIRE(constant_name("CUdevice_P2PAttribute", attribute));
+  if (attribute != CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED) *value = 0;
+  return CUDA_SUCCESS;
+}
+
+static CUresult enable(Context *context, int peer) {
+  if (context->peers >> peer & 1) return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+  uint16_t *count = &users[context->device->ordinal][peer];
+  if (*count == 0) TRY(HIP(hipDeviceEnablePeerAccess, peer, 0));
+  ++*count;
+  context->peers |= (uint64_t)1 << peer;
+  return CUDA_SUCCESS;
+}
+
+static CUresult disable(Context *context, int peer) {
+  if (peer >= MAX_PEERS || !(context->peers >> peer & 1)) return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
+  context->peers &= ~((uint64_t)1 << peer);
+  return --users[context->device->ordinal][peer] == 0 ? HIP(hipDeviceDisablePeerAccess, peer) : CUDA_SUCCESS;
+}
+
+void context_disable_peers(Context *context) {
+  lock_acquire(&lock);
+  for (int peer = 0; peer < device_count; peer++) disable(context, peer);
+  lock_release(&lock);
+}
+
+static CUresult enter_with_peer(CUcontext handle, Context **context, int *peer) {
+  TRY(enter_context(context));
+  if (!handle) return CUDA_ERROR_INVALID_CONTEXT;
+  Context *other = NULL;
+  TRY(context_find(handle, &other));
+  *peer = other->device->ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext handle, unsigned flags) {
+  Context *context = NULL;
+  int peer = 0, can = 0;
+  TRY(enter_with_peer(handle, &context, &peer));
+  REQUIRE(flags == 0);
+  TRY(cuDeviceCanAccessPeer(&can, context->device->ordinal, peer));
+  if (!can) return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+  return LOCKED(&lock, enable(context, peer));
+}
+
+CUresult cuCtxDisablePeerAccess(CUcontext handle) {
+  Context *context = NULL;
+  int peer = 0;
+  TRY(enter_with_peer(handle, &context, &peer));
+  return LOCKED(&lock, disable(context, peer));
+}

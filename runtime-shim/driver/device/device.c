@@ -1,0 +1,120 @@
+#include "driver/context/context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LUID_SIZE 8
+
+Device *devices;
+int device_count;
+
+CUresult devices_discover(void) {
+  int count = 0;
+  if (hip.hipInit(0) != hipSuccess || hip.hipGetDeviceCount(&count) != hipSuccess || count <= 0) {
+    log_line("%s finds no AMD GPU; " NO_GPU_ADVICE ", or with no AMD GPU run: zluda --simulate gfx1100 -- PROGRAM",
+             hip.path);
+    return CUDA_ERROR_NO_DEVICE;
+  }
+  devices = calloc((size_t)count, sizeof *devices);
+  if (!devices) return CUDA_ERROR_OUT_OF_MEMORY;
+  for (int i = 0; i < count; i++) {
+    Device *device = &devices[i];
+    device->ordinal = i;
+    TRY(hip_target_name(i, device->target, sizeof device->target));
+    device_read_attributes(device);
+    TRY(context_new(device, &device->primary));
+  }
+  device_count = count;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+  TRY(enter_driver());
+  REQUIRE(count);
+  *count = device_count;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *handle, int ordinal) {
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  REQUIRE(handle);
+  *handle = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice ordinal) {
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  REQUIRE(name && size > 0);
+  char own[256] = "";
+  TRY(HIP(hipDeviceGetName, own, sizeof own - 1, ordinal));
+  snprintf(name, (size_t)size, "%.240s [ZLUDA]", own[0] ? own : device->target);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice ordinal) {
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  REQUIRE(uuid);
+  hipUUID own = {{0}};
+  TRY(HIP(hipDeviceGetUuid, &own, ordinal));
+  memcpy(uuid->bytes, own.bytes, sizeof own.bytes);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice ordinal) { return cuDeviceGetUuid_v2(uuid, ordinal); }
+
+/* What Direct3D knows the adapter by. HIP 5 does not say, and then it is zero: NVIDIA's runtime will not start if this
+   fails. */
+CUresult cuDeviceGetLuid(char *luid, unsigned *node_mask, CUdevice ordinal) {
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  REQUIRE(luid && node_mask);
+  if (!HAS_DIRECT3D) return CUDA_ERROR_NOT_SUPPORTED;
+  _Alignas(8) char properties[HIP6_PROPERTIES_SIZE] = {0};
+  if (hip.major >= 6) TRY(HIP(hipGetDevicePropertiesR0600, (void *)properties, ordinal));
+  memcpy(luid, properties + HIP6_LUID_OFFSET, LUID_SIZE);
+  memcpy(node_mask, properties + HIP6_NODE_MASK_OFFSET, sizeof *node_mask);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice ordinal) {
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  REQUIRE(bytes);
+  return HIP(hipDeviceTotalMem, bytes, ordinal);
+}
+
+CUresult cuDeviceGetPCIBusId(char *id, int size, CUdevice ordinal) {
+  Device *device = NULL;
+  TRY(enter_device(ordinal, &device));
+  REQUIRE(id && size > 0);
+  int length = snprintf(id, (size_t)size, "%04X:%02X:%02X.0", ATTRIBUTE(device, PCI_DOMAIN_ID),
+                        ATTRIBUTE(device, PCI_BUS_ID), ATTRIBUTE(device, PCI_DEVICE_ID));
+  return length < size ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* [domain:]bus:device[.function] */
+CUresult cuDeviceGetByPCIBusId(CUdevice *ordinal, const char *id) {
+  TRY(enter_driver());
+  REQUIRE(ordinal && id);
+  long domain = 0;
+  char *end = NULL;
+  long bus = strtol(id, &end, 16);
+  REQUIRE(*end == ':');
+  long slot = strtol(end + 1, &end, 16);
+  if (*end == ':') {
+    domain = bus;
+    bus = slot;
+    slot = strtol(end + 1, &end, 16);
+  }
+  for (const Device *device = devices; device < devices + device_count; device++) {
+    if (ATTRIBUTE(device, PCI_DOMAIN_ID) != domain || ATTRIBUTE(device, PCI_BUS_ID) != bus) continue;
+    if (ATTRIBUTE(device, PCI_DEVICE_ID) != slot) continue;
+    *ordinal = device->ordinal;
+    return CUDA_SUCCESS;
+  }
+  return CUDA_ERROR_INVALID_DEVICE;
+}

@@ -1,0 +1,215 @@
+#include "driver/execution/launch.h"
+#include "driver/execution/stream.h"
+#include "driver/memory/allocations.h"
+#include "driver/module/lds_overflow.h"
+#include "services/services.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Frames are larger than on NVIDIA's GPUs, because calls save their registers on the stack. */
+#define STACK_GROWTH 8
+#define HIP_MAX_STACK (128 * 1024 - 16)
+#define GRID_WORKSPACE_BYTES 256
+
+static CUresult check_shape(const Function *function, dim3 grid, dim3 block) {
+  const Signature *signature = function->kernel->signature;
+  REQUIRE(grid.x - 1 < INT32_MAX && grid.y - 1 < MAX_GRID_YZ && grid.z - 1 < MAX_GRID_YZ);
+  REQUIRE(block.x - 1 < MAX_BLOCK_THREADS && block.y - 1 < MAX_BLOCK_THREADS && block.z - 1 < MAX_BLOCK_Z);
+  const uint32_t *required = signature->reqntid;
+  REQUIRE(!required[0] || (block.x == required[0] && block.y == required[1] && block.z == required[2]));
+  uint32_t threads = block.x * block.y * block.z;
+  REQUIRE(threads <= signature->max_threads);
+  if (threads > function->record->max_threads) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  if ((uint64_t)grid.x * block.x <= UINT32_MAX) return CUDA_SUCCESS;
+  log_line("kernel %.2000s is launched with %u blocks of %u threads along x; an AMD GPU takes fewer than 2^32 threads",
+           signature->name, grid.x, block.x);
+  return CUDA_ERROR_INVALID_VALUE;
+}
+
+static CUresult raise_stack_limit(Device *device, size_t size) {
+  if (size <= device->stack_size) return CUDA_SUCCESS;
+  if (hip.hipDeviceSetLimit(hipLimitStackSize, size) != hipSuccess) {
+    log_line("HIP refuses a stack of %zu bytes for each thread; lower CU_LIMIT_STACK_SIZE", size);
+    return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  }
+  device->stack_size = size;
+  return CUDA_SUCCESS;
+}
+
+/* HIP gives a kernel the larger of its fixed frame and the limit, not their sum. */
+static size_t stack_size(const Function *function) {
+  size_t limit = function->context->limits[CU_LIMIT_STACK_SIZE];
+  return smaller(function->record->scratch + STACK_GROWTH * limit, HIP_MAX_STACK);
+}
+
+static CUresult provide_stack(const Function *function) {
+  Device *device = function->context->device;
+  size_t size = stack_size(function);
+  return size <= device->stack_size ? CUDA_SUCCESS : LOCKED(&code_lock, raise_stack_limit(device, size));
+}
+
+static CUresult pack_buffer(const Signature *signature, void **extra, char *bytes) {
+  const void *buffer = NULL;
+  const size_t *size = NULL;
+  for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    REQUIRE(extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER || extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE);
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
+      buffer = extra[1];
+    else
+      size = extra[1];
+  }
+  if (signature->parameter_count == 0) return CUDA_SUCCESS;
+  REQUIRE(buffer && size && *size > 0);
+  if (*size > signature->parameter_bytes) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  memcpy(bytes, buffer, *size);
+  return CUDA_SUCCESS;
+}
+
+static CUresult pack_params(const Signature *signature, void **params, char *bytes) {
+  REQUIRE(params || signature->parameter_count == 0);
+  for (uint32_t i = 0; i < signature->parameter_count; i++) {
+    Parameter parameter = signature->parameters[i];
+    REQUIRE(params[i]);
+    /* Constant sizes become plain moves. */
+    if (parameter.size == 8)
+      memcpy(bytes + parameter.offset, params[i], 8);
+    else if (parameter.size == 4)
+      memcpy(bytes + parameter.offset, params[i], 4);
+    else
+      memcpy(bytes + parameter.offset, params[i], parameter.size);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr grid_workspace, Arguments *arguments) {
+  const Signature *signature = function->kernel->signature;
+  TRY(check_shape(function, launch->grid, launch->block));
+  REQUIRE(launch->shared == 0 || launch->shared <= function_max_dynamic_shared(function));
+  REQUIRE(!launch->params || !launch->extra);
+  bool is_lds_overflow = overflows_lds(function, launch->shared);
+  if (is_lds_overflow) TRY(lds_overflow_function(function, &function));
+  uint32_t width = function->record->aligned_width;
+  arguments->function = function;
+  arguments->hip = width && launch->block.x % width != 0 ? function->general : function->hip;
+  arguments->dynamic_lds = is_lds_overflow ? 0 : launch->shared;
+
+  uint32_t info_offset = function->record->launch_info;
+  arguments->size = info_offset == NO_LAUNCH_INFO ? signature->parameter_bytes : info_offset + sizeof(LaunchInfo);
+  memset(arguments->bytes, 0, arguments->size);
+  if (launch->extra)
+    TRY(pack_buffer(signature, launch->extra, arguments->bytes));
+  else
+    TRY(pack_params(signature, launch->params, arguments->bytes));
+  if (info_offset != NO_LAUNCH_INFO) {
+    /* A kernel finds its stack's size in the dispatch packet, but PAL leaves that at the fixed frame's. */
+    LaunchInfo info = {grid_workspace, launch->shared, HIP_IS_OVER_PAL ? (uint32_t)stack_size(function) : 0};
+    memcpy(arguments->bytes + info_offset, &info, sizeof info);
+  }
+  void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, arguments->bytes, HIP_LAUNCH_PARAM_BUFFER_SIZE, &arguments->size,
+                   HIP_LAUNCH_PARAM_END};
+  memcpy(arguments->extra, extra, sizeof extra);
+  return function->record->has_dynamic_stack ? provide_stack(function) : CUDA_SUCCESS;
+}
+
+static CUresult dispatch(const Launch *launch, const Stream *stream, Arguments *arguments) {
+  dim3 grid = launch->grid, block = launch->block;
+  return HIP(hipModuleLaunchKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+             arguments->dynamic_lds, stream->hip, NULL, arguments->extra);
+}
+
+/* HIP's cooperative launch takes no buffer, only a pointer for each parameter and one for the launch information. */
+static CUresult dispatch_cooperatively(const Launch *launch, const Stream *stream, Arguments *arguments) {
+  const Function *function = arguments->function;
+  const Signature *signature = function->kernel->signature;
+  void **pointers = calloc(signature->parameter_count + 1, sizeof(void *));
+  if (!pointers) return CUDA_ERROR_OUT_OF_MEMORY;
+  for (uint32_t i = 0; i < signature->parameter_count; i++)
+    pointers[i] = arguments->bytes + signature->parameters[i].offset;
+  uint32_t info_offset = function->record->launch_info;
+  if (info_offset != NO_LAUNCH_INFO) pointers[signature->parameter_count] = arguments->bytes + info_offset;
+  dim3 grid = launch->grid, block = launch->block;
+  CUresult status = HIP(hipModuleLaunchCooperativeKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y,
+                        block.z, arguments->dynamic_lds, stream->hip, pointers);
+  free(pointers);
+  return status;
+}
+
+/* A grid barrier leaves its workspace ready for the next, and a stream runs one grid at a time. */
+static CUresult provide_workspace(Stream *stream) {
+  CUdeviceptr workspace = stream->workspace;
+  if (!workspace) TRY(internal_allocate(stream->context, GRID_WORKSPACE_BYTES, &workspace));
+  stream->workspace = workspace;
+  return CUDA_SUCCESS;
+}
+
+static CUresult launch_cooperatively(Function *function, const Launch *launch, Stream *stream, Arguments *arguments) {
+  const Device *device = stream->context->device;
+  if (!ATTRIBUTE(device, COOPERATIVE_LAUNCH)) return UNSUPPORTED("cooperative launch on this GPU");
+  if (!stream->workspace) TRY(LOCKED(&code_lock, provide_workspace(stream)));
+  TRY(launch_prepare(function, launch, stream->workspace, arguments));
+  dim3 grid = launch->grid, block = launch->block;
+  int resident = 0;
+  TRY(function_occupancy(function, (int)(block.x * block.y * block.z), launch->shared, &resident));
+  if ((uint64_t)grid.x * grid.y * grid.z > (uint64_t)resident * (uint64_t)ATTRIBUTE(device, MULTIPROCESSOR_COUNT)) {
+    return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+  }
+  /* HIP 6 would run a cooperative launch at once instead of capturing it. The grid fits, so a plain one will do. */
+  return (stream_is_capturing(stream) ? dispatch : dispatch_cooperatively)(launch, stream, arguments);
+}
+
+static CUresult launch_on(CUstream stream_handle, CUfunction handle, const Launch *launch, bool is_cooperative) {
+  Stream *stream = NULL;
+  Function *function = NULL;
+  Arguments arguments;
+  TRY(enter_stream(stream_handle, &stream));
+  TRY(function_resolve(handle, stream->context, &function));
+  services_print(stream->context);
+  if (is_cooperative) return launch_cooperatively(function, launch, stream, &arguments);
+  TRY(launch_prepare(function, launch, 0, &arguments));
+  return dispatch(launch, stream, &arguments);
+}
+
+CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void **params,
+                        void **extra) {
+  Launch launch = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared, params, extra};
+  return launch_on(stream, handle, &launch, false);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                                   CUstream stream, void **params) {
+  Launch launch = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared, params, NULL};
+  return launch_on(stream, handle, &launch, true);
+}
+
+static CUresult read_attribute(const CUlaunchAttribute *attribute, bool *is_cooperative) {
+  const unsigned *value = attribute->value;
+  switch (attribute->id) {
+  case CU_LAUNCH_ATTRIBUTE_COOPERATIVE: *is_cooperative = value[0] != 0; return CUDA_SUCCESS;
+  case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+    return (value[0] | value[1] | value[2]) <= 1 ? CUDA_SUCCESS : UNSUPPORTED("CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION");
+  case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT: return UNSUPPORTED("CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT");
+  case CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT: return UNSUPPORTED("CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT");
+  case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
+    return UNSUPPORTED("CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE");
+  case CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE:
+    return value[0] ? UNSUPPORTED("CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE") : CUDA_SUCCESS;
+  /* The others tune caches and scheduling, or allow an overlap that need not happen. */
+  default: return constant_name("CUlaunchAttributeID", attribute->id) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+  }
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction handle, void **params, void **extra) {
+  TRY(enter_driver());
+  REQUIRE(config && (config->attrs || config->numAttrs == 0));
+  bool is_cooperative = false;
+  for (unsigned i = 0; i < config->numAttrs; i++) TRY(read_attribute(&config->attrs[i], &is_cooperative));
+  Launch launch = {{config->gridDimX, config->gridDimY, config->gridDimZ},
+                   {config->blockDimX, config->blockDimY, config->blockDimZ},
+                   config->sharedMemBytes,
+                   params,
+                   extra};
+  return launch_on(config->hStream, handle, &launch, is_cooperative);
+}

@@ -1,0 +1,30 @@
+/* Checking a launch and packing its arguments, for streams and for graph nodes. */
+#pragma once
+
+#include "driver/module/function.h"
+
+typedef struct {
+  dim3 grid, block;
+  unsigned shared;
+  /* The program's arguments, in one of CUDA's two ways. */
+  void **params, **extra;
+} Launch;
+
+/* docs/store-format.md, "Launch information". */
+typedef struct {
+  uint64_t grid_workspace;
+  uint32_t dynamic_shared, stack;
+} LaunchInfo;
+
+/* Meant for the stack, and not to be initialised or copied: `extra` points into it. */
+typedef struct {
+  /* For HIP: the build that suits the launch, and the shared bytes to add to it. */
+  const Function *function;
+  hipFunction_t hip;
+  unsigned dynamic_lds;
+  void *extra[5];
+  size_t size;
+  _Alignas(16) char bytes[MAX_PARAMETER_BYTES + 4 + sizeof(LaunchInfo)];
+} Arguments;
+
+CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr grid_workspace, Arguments *arguments);

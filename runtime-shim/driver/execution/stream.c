@@ -1,0 +1,183 @@
+#include "driver/execution/stream.h"
+
+#include <stdlib.h>
+
+/* CUDA's least priority is zero; HIP has one below that. */
+static CUresult greatest_priority(int *greatest) {
+  int least = 0;
+  return HIP(hipDeviceGetStreamPriorityRange, &least, greatest);
+}
+
+static CUresult create(Context *context, unsigned flags, int priority, Stream **stream) {
+  hipStream_t own = NULL;
+  TRY(HIP(hipStreamCreateWithPriority, &own, flags, priority));
+  *stream = malloc(sizeof **stream);
+  if (!*stream) {
+    hip.hipStreamDestroy(own);
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  }
+  **stream = (Stream){.context = context, .hip = own, .flags = flags, .priority = priority, .id = unique_id()};
+  return CUDA_SUCCESS;
+}
+
+static CUresult destroy(Stream *stream) {
+  handle_destroy(stream->handle);
+  CUresult status = HIP(hipStreamDestroy, stream->hip);
+  free(stream);
+  return status;
+}
+
+void streams_destroy_all(Context *context) {
+  Stream *stream = NULL;
+  for (size_t cursor = 0; (stream = handle_next_object(&cursor, HANDLE_STREAM, context));) destroy(stream);
+  while ((stream = context->per_thread_streams)) {
+    context->per_thread_streams = stream->next;
+    destroy(stream);
+  }
+}
+
+/* Streams are told apart by the address of their thread's state. A later thread that is given the same address takes
+   the stream over, so nothing has to call HIP while a thread is ending. */
+CUresult per_thread_stream(Context *context, Stream **stream) {
+  for (*stream = context->per_thread_streams; *stream; *stream = (*stream)->next) {
+    if ((*stream)->thread == &this_thread) return CUDA_SUCCESS;
+  }
+  TRY(context_use(context));
+  TRY(create(context, CU_STREAM_DEFAULT, 0, stream));
+  Stream *made = *stream;
+  made->thread = &this_thread;
+  made->next = context->per_thread_streams;
+  while (!atomic_compare_exchange_weak(&context->per_thread_streams, &made->next, made)) continue;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
+  Context *context = NULL;
+  TRY(enter_context(&context));
+  if (least) *least = 0;
+  return greatest ? greatest_priority(greatest) : CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *handle, unsigned flags, int priority) {
+  Context *context = NULL;
+  TRY(enter_context(&context));
+  REQUIRE(handle && flags <= CU_STREAM_NON_BLOCKING);
+  int greatest = 0;
+  if (priority < 0) TRY(greatest_priority(&greatest));
+  Stream *stream = NULL;
+  TRY(create(context, flags, priority > 0 ? 0 : priority < greatest ? greatest : priority, &stream));
+  *handle = stream->handle = handle_create(HANDLE_STREAM, stream, context);
+  if (*handle) return CUDA_SUCCESS;
+  destroy(stream);
+  return CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuStreamCreate(CUstream *handle, unsigned flags) { return cuStreamCreateWithPriority(handle, flags, 0); }
+
+CUresult cuStreamDestroy_v2(CUstream handle) {
+  TRY(enter_driver());
+  Stream *stream = handle_object(handle, HANDLE_STREAM);
+  if (!stream) return CUDA_ERROR_INVALID_HANDLE;
+  TRY(context_use(stream->context));
+  return destroy(stream);
+}
+
+CUresult cuStreamDestroy(CUstream handle) { return cuStreamDestroy_v2(handle); }
+
+CUresult stream_wait(Stream *stream) {
+  return context_after_wait(stream->context, HIP(hipStreamSynchronize, stream->hip));
+}
+
+CUresult cuStreamSynchronize(CUstream handle) {
+  Stream *stream = NULL;
+  TRY(enter_stream(handle, &stream));
+  return stream_wait(stream);
+}
+
+CUresult cuStreamQuery(CUstream handle) {
+  Stream *stream = NULL;
+  TRY(enter_stream(handle, &stream));
+  return context_after_wait(stream->context, HIP(hipStreamQuery, stream->hip));
+}
+
+CUresult cuStreamGetFlags(CUstream handle, unsigned *flags) {
+  Stream *stream = NULL;
+  TRY(stream_find(handle, &stream));
+  REQUIRE(flags);
+  *flags = stream->flags;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetPriority(CUstream handle, int *priority) {
+  Stream *stream = NULL;
+  TRY(stream_find(handle, &stream));
+  REQUIRE(priority);
+  *priority = stream->priority;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetId(CUstream handle, unsigned long long *id) {
+  Stream *stream = NULL;
+  TRY(stream_find(handle, &stream));
+  REQUIRE(id);
+  *id = stream->id;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetDevice(CUstream handle, CUdevice *ordinal) {
+  Stream *stream = NULL;
+  TRY(stream_find(handle, &stream));
+  REQUIRE(ordinal);
+  *ordinal = stream->context->device->ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCtx_v2(CUstream handle, CUcontext *context, CUgreenCtx *green) {
+  Stream *stream = NULL;
+  TRY(stream_find(handle, &stream));
+  REQUIRE(context || green);
+  if (context) *context = stream->context->handle;
+  if (green) *green = NULL;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCtx(CUstream handle, CUcontext *context) { return cuStreamGetCtx_v2(handle, context, NULL); }
+
+CUresult cuLaunchHostFunc(CUstream handle, CUhostFn function, void *data) {
+  Stream *stream = NULL;
+  TRY(enter_stream(handle, &stream));
+  REQUIRE(function);
+  return HIP(hipLaunchHostFunc, stream->hip, (hipHostFn_t)function, data);
+}
+
+/* The mode only says whether the driver's own thread spins or sleeps. */
+CUresult cuLaunchHostFunc_v2(CUstream handle, CUhostFn function, void *data, unsigned mode) {
+  REQUIRE(mode <= 1);
+  return cuLaunchHostFunc(handle, function, data);
+}
+
+typedef struct {
+  void (*function)(CUstream, CUresult, void *);
+  void *data;
+  CUstream handle;
+  Context *context;
+} Callback;
+
+static void run_callback(hipStream_t stream, hipError_t status, void *data) {
+  (void)stream;
+  Callback callback = *(Callback *)data;
+  free(data);
+  callback.function(callback.handle, context_after_wait(callback.context, from_hip(status)), callback.data);
+}
+
+CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback function, void *data, unsigned flags) {
+  Stream *stream = NULL;
+  TRY(enter_stream(handle, &stream));
+  REQUIRE(function && flags == 0);
+  Callback *callback = malloc(sizeof *callback);
+  if (!callback) return CUDA_ERROR_OUT_OF_MEMORY;
+  *callback = (Callback){(void (*)(CUstream, CUresult, void *))function, data, handle, stream->context};
+  CUresult status = HIP(hipStreamAddCallback, stream->hip, run_callback, callback, 0);
+  if (status != CUDA_SUCCESS) free(callback);
+  return status;
+}

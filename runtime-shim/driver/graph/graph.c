@@ -1,0 +1,193 @@
+/* A graph's shape, and its executable form. */
+#include "driver/graph/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+CUresult graph_check_edges(const CUgraphEdgeData *edges, size_t count) {
+  for (size_t i = 0; edges && i < count; i++) {
+    if (edges[i].type || edges[i].from_port || edges[i].to_port) return UNSUPPORTED("a programmatic graph edge");
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
+  TRY(enter_graph(graph));
+  REQUIRE(flags == 0);
+  return HIP(hipGraphCreate, (hipGraph_t *)graph, 0);
+}
+
+CUresult cuGraphClone(CUgraph *clone, CUgraph graph) {
+  TRY(enter_graph(graph));
+  return HIP(hipGraphClone, (hipGraph_t *)clone, (hipGraph_t)graph);
+}
+
+static void forget_nodes(hipGraph_t graph) {
+  size_t count = 0;
+  if (!graph_remembers_nodes() || hip.hipGraphGetNodes(graph, NULL, &count) != hipSuccess || count == 0) return;
+  hipGraphNode_t *nodes = calloc(count, sizeof(hipGraphNode_t));
+  if (nodes && hip.hipGraphGetNodes(graph, nodes, &count) == hipSuccess) {
+    for (size_t i = 0; i < count; i++) graph_forget_node(nodes[i]);
+  }
+  free(nodes);
+}
+
+CUresult cuGraphDestroy(CUgraph graph) {
+  TRY(enter_graph(graph));
+  forget_nodes((hipGraph_t)graph);
+  return HIP(hipGraphDestroy, (hipGraph_t)graph);
+}
+
+CUresult cuGraphDestroyNode(CUgraphNode node) {
+  TRY(enter_graph(node));
+  graph_forget_node((hipGraphNode_t)node);
+  return HIP(hipGraphDestroyNode, (hipGraphNode_t)node);
+}
+
+CUresult cuGraphNodeFindInClone(CUgraphNode *found, CUgraphNode node, CUgraph clone) {
+  TRY(enter_graph(clone));
+  return HIP(hipGraphNodeFindInClone, (hipGraphNode_t *)found, (hipGraphNode_t)node, (hipGraph_t)clone);
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type) {
+  TRY(enter_graph(node));
+  REQUIRE(type);
+  hipGraphNodeType own = hipGraphNodeTypeKernel;
+  TRY(HIP(hipGraphNodeGetType, (hipGraphNode_t)node, &own));
+  /* HIP's next two kinds copy from and to a symbol. */
+  *type = own <= hipGraphNodeTypeMemFree ? (CUgraphNodeType)own : CU_GRAPH_NODE_TYPE_MEMCPY;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
+  TRY(enter_graph(graph));
+  return HIP(hipGraphGetNodes, (hipGraph_t)graph, (hipGraphNode_t *)nodes, count);
+}
+
+CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
+  TRY(enter_graph(graph));
+  return HIP(hipGraphGetRootNodes, (hipGraph_t)graph, (hipGraphNode_t *)nodes, count);
+}
+
+CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode *from, CUgraphNode *to, size_t *count) {
+  TRY(enter_graph(graph));
+  return HIP(hipGraphGetEdges, (hipGraph_t)graph, (hipGraphNode_t *)from, (hipGraphNode_t *)to, count);
+}
+
+CUresult cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode *nodes, size_t *count) {
+  TRY(enter_graph(node));
+  return HIP(hipGraphNodeGetDependencies, (hipGraphNode_t)node, (hipGraphNode_t *)nodes, count);
+}
+
+CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode *nodes, size_t *count) {
+  TRY(enter_graph(node));
+  return HIP(hipGraphNodeGetDependentNodes, (hipGraphNode_t)node, (hipGraphNode_t *)nodes, count);
+}
+
+static void report_plain_edges(CUgraphEdgeData *edges, const size_t *count) {
+  if (edges && count) memset(edges, 0, *count * sizeof *edges);
+}
+
+CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edges, size_t *count) {
+  report_plain_edges(from ? edges : NULL, count);
+  return cuGraphGetEdges(graph, from, to, count);
+}
+
+CUresult cuGraphNodeGetDependencies_v2(CUgraphNode node, CUgraphNode *nodes, CUgraphEdgeData *edges, size_t *count) {
+  report_plain_edges(nodes ? edges : NULL, count);
+  return cuGraphNodeGetDependencies(node, nodes, count);
+}
+
+CUresult cuGraphNodeGetDependentNodes_v2(CUgraphNode node, CUgraphNode *nodes, CUgraphEdgeData *edges, size_t *count) {
+  report_plain_edges(nodes ? edges : NULL, count);
+  return cuGraphNodeGetDependentNodes(node, nodes, count);
+}
+
+CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, size_t count) {
+  TRY(enter_graph(graph));
+  return HIP(hipGraphAddDependencies, (hipGraph_t)graph, (const hipGraphNode_t *)from, (const hipGraphNode_t *)to,
+             count);
+}
+
+CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, size_t count) {
+  TRY(enter_graph(graph));
+  return HIP(hipGraphRemoveDependencies, (hipGraph_t)graph, (const hipGraphNode_t *)from, (const hipGraphNode_t *)to,
+             count);
+}
+
+CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                                   const CUgraphEdgeData *edges, size_t count) {
+  TRY(graph_check_edges(edges, count));
+  return cuGraphAddDependencies(graph, from, to, count);
+}
+
+CUresult cuGraphRemoveDependencies_v2(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                                      const CUgraphEdgeData *edges, size_t count) {
+  TRY(graph_check_edges(edges, count));
+  return cuGraphRemoveDependencies(graph, from, to, count);
+}
+
+/* Uploading early and running by node priority only affect speed. */
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned long long flags) {
+  TRY(enter_graph(graph));
+  REQUIRE(exec && flags < 2 * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
+  if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) return UNSUPPORTED("launching a graph from the device");
+  return HIP(hipGraphInstantiateWithFlags, (hipGraphExec_t *)exec, (hipGraph_t)graph,
+             flags & hipGraphInstantiateFlagAutoFreeOnLaunch);
+}
+
+CUresult cuGraphInstantiateWithParams(CUgraphExec *exec, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
+  REQUIRE(params);
+  CUresult status = cuGraphInstantiateWithFlags(exec, graph, params->flags);
+  params->hErrNode_out = NULL;
+  params->result_out = status == CUDA_SUCCESS ? CUDA_GRAPH_INSTANTIATE_SUCCESS : CUDA_GRAPH_INSTANTIATE_ERROR;
+  return status;
+}
+
+CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph, CUgraphNode *error_node, char *log, size_t log_size) {
+  if (error_node) *error_node = NULL;
+  if (log && log_size > 0) log[0] = 0;
+  return cuGraphInstantiateWithFlags(exec, graph, 0);
+}
+
+CUresult cuGraphInstantiate(CUgraphExec *exec, CUgraph graph, CUgraphNode *error_node, char *log, size_t log_size) {
+  return cuGraphInstantiate_v2(exec, graph, error_node, log, log_size);
+}
+
+/* The first launch does what is left to do. */
+CUresult cuGraphUpload(CUgraphExec exec, CUstream handle) {
+  Stream *stream = NULL;
+  TRY(enter_stream(handle, &stream));
+  REQUIRE(exec);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphLaunch(CUgraphExec exec, CUstream handle) {
+  Stream *stream = NULL;
+  TRY(enter_stream(handle, &stream));
+  REQUIRE(exec);
+  return HIP(hipGraphLaunch, (hipGraphExec_t)exec, stream->hip);
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec exec) {
+  TRY(enter_graph(exec));
+  return HIP(hipGraphExecDestroy, (hipGraphExec_t)exec);
+}
+
+/* The results have the same numbers in HIP. */
+CUresult cuGraphExecUpdate(CUgraphExec exec, CUgraph graph, CUgraphNode *error_node, CUgraphExecUpdateResult *result) {
+  TRY(enter_graph(exec));
+  REQUIRE(graph && result);
+  hipGraphNode_t node = NULL;
+  hipGraphExecUpdateResult own = hipGraphExecUpdateError;
+  CUresult status = HIP(hipGraphExecUpdate, (hipGraphExec_t)exec, (hipGraph_t)graph, &node, &own);
+  if (error_node) *error_node = (CUgraphNode)node;
+  *result = (CUgraphExecUpdateResult)(status == CUDA_SUCCESS ? hipGraphExecUpdateSuccess : own);
+  return status;
+}
+
+CUresult cuGraphExecUpdate_v2(CUgraphExec exec, CUgraph graph, CUgraphExecUpdateResultInfo *info) {
+  REQUIRE(info);
+  info->errorFromNode = NULL;
+  return cuGraphExecUpdate(exec, graph, &info->errorNode, &info->result);
+}

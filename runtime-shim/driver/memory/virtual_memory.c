@@ -1,0 +1,254 @@
+/* Reserved address ranges, physical memory, and mappings of one into the other. HIP checks little here and crashes on
+   a mistake, so the shim keeps the books. */
+#include "driver/memory/virtual_memory.h"
+#include "driver/memory/allocations.h"
+
+#include <stdlib.h>
+
+/* Allocation.flags has two bits of access for each. */
+#define MAX_ACCESSING_DEVICES 16
+
+typedef struct Reservation {
+  struct Reservation *next;
+  CUdeviceptr base;
+  size_t size;
+} Reservation;
+
+typedef struct {
+  hipMemGenericAllocationHandle_t hip;
+  size_t size;
+  CUmemAllocationProp properties;
+  /* It lives while the program holds it or it is mapped. */
+  int held, mapped;
+} Physical;
+
+static Lock lock = LOCK_INITIALIZER;
+static Reservation *reservations;
+
+CUresult check_device_memory(const CUmemLocation *location, CUmemAllocationType type) {
+  TRY(enter_driver());
+  REQUIRE(location && location->type != CU_MEM_LOCATION_TYPE_INVALID && type != CU_MEM_ALLOCATION_TYPE_INVALID);
+  if (location->type != CU_MEM_LOCATION_TYPE_DEVICE || type != CU_MEM_ALLOCATION_TYPE_PINNED) {
+    return UNSUPPORTED("a pool or physical memory that is managed or on the host");
+  }
+  return is_device(location->id) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult access_to_hip(const CUmemAccessDesc *access, hipMemAccessDesc *own) {
+  TRY(check_device_memory(&access->location, CU_MEM_ALLOCATION_TYPE_PINNED));
+  REQUIRE(!access->flags || access->flags == CU_MEM_ACCESS_FLAGS_PROT_READ ||
+          access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+  *own = (hipMemAccessDesc){{hipMemLocationTypeDevice, access->location.id}, access->flags};
+  return CUDA_SUCCESS;
+}
+
+static hipMemAllocationProp pinned_on(int ordinal) {
+  return (hipMemAllocationProp){.type = hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, ordinal}};
+}
+
+static CUresult granularity_of(int ordinal, size_t *granularity) {
+  hipMemAllocationProp properties = pinned_on(ordinal);
+  return HIP(hipMemGetAllocationGranularity, granularity, &properties, hipMemAllocationGranularityRecommended);
+}
+
+CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *properties,
+                                       CUmemAllocationGranularity_flags option) {
+  TRY(enter_driver());
+  REQUIRE(granularity && properties && (option == 0 || option == 1));
+  TRY(check_device_memory(&properties->location, properties->type));
+  return granularity_of(properties->location.id, granularity);
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr wanted,
+                             unsigned long long flags) {
+  TRY(enter_driver());
+  size_t granularity = 0;
+  TRY(granularity_of(0, &granularity));
+  REQUIRE(address && flags == 0 && size > 0 && size % granularity == 0 && (alignment & (alignment - 1)) == 0);
+  Reservation *reservation = malloc(sizeof *reservation);
+  void *base = NULL;
+  CUresult status =
+      reservation ? HIP(hipMemAddressReserve, &base, size, alignment, as_pointer(wanted), 0) : CUDA_ERROR_OUT_OF_MEMORY;
+  if (status != CUDA_SUCCESS) {
+    free(reservation);
+    return status;
+  }
+  *address = (uintptr_t)base;
+  lock_acquire(&lock);
+  *reservation = (Reservation){reservations, *address, size};
+  reservations = reservation;
+  lock_release(&lock);
+  return CUDA_SUCCESS;
+}
+
+static Reservation **reservation_holding(CUdeviceptr address, size_t size) {
+  for (Reservation **link = &reservations; *link; link = &(*link)->next) {
+    size_t offset = address - (*link)->base;
+    if (offset < (*link)->size && size <= (*link)->size - offset) return link;
+  }
+  return NULL;
+}
+
+static CUresult free_reservation(CUdeviceptr address, size_t size) {
+  Reservation **link = reservation_holding(address, size);
+  Allocation mapping;
+  REQUIRE(link && (*link)->size == size && !allocation_find_overlap(address, size, &mapping));
+  TRY(HIP(hipMemAddressFree, as_pointer(address), size));
+  Reservation *freed = *link;
+  *link = freed->next;
+  free(freed);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
+  TRY(enter_driver());
+  return LOCKED(&lock, free_reservation(address, size));
+}
+
+static CUresult free_if_unused(Physical *memory, const void *handle) {
+  if (memory->held > 0 || memory->mapped > 0) return CUDA_SUCCESS;
+  handle_destroy(handle);
+  CUresult status = HIP(hipMemRelease, memory->hip);
+  free(memory);
+  return status;
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *properties,
+                     unsigned long long flags) {
+  size_t granularity = 0;
+  TRY(cuMemGetAllocationGranularity(&granularity, properties, 0));
+  REQUIRE(handle && flags == 0 && size > 0 && size % granularity == 0);
+  if (properties->requestedHandleTypes) return UNSUPPORTED("physical memory that can be exported");
+  hipMemAllocationProp own_properties = pinned_on(properties->location.id);
+  hipMemGenericAllocationHandle_t own = NULL;
+  TRY(HIP(hipMemCreate, &own, size, &own_properties, 0));
+  Physical *memory = malloc(sizeof *memory);
+  if (memory) *memory = (Physical){own, size, *properties, .held = 1};
+  *handle = memory ? (uintptr_t)handle_create(HANDLE_PHYSICAL_MEMORY, memory, NULL) : 0;
+  if (*handle) return CUDA_SUCCESS;
+  hip.hipMemRelease(own);
+  free(memory);
+  return CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static Physical *held_memory(CUmemGenericAllocationHandle handle) {
+  Physical *memory = handle_object(as_pointer(handle), HANDLE_PHYSICAL_MEMORY);
+  return memory && memory->held > 0 ? memory : NULL;
+}
+
+static CUresult release(CUmemGenericAllocationHandle handle) {
+  Physical *memory = held_memory(handle);
+  REQUIRE(memory);
+  memory->held--;
+  return free_if_unused(memory, as_pointer(handle));
+}
+
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
+  TRY(enter_driver());
+  return LOCKED(&lock, release(handle));
+}
+
+static CUresult retain(CUmemGenericAllocationHandle *handle, CUdeviceptr address) {
+  Allocation mapping;
+  REQUIRE(handle && allocation_find(address, &mapping) && mapping.kind == MEMORY_MAPPED);
+  Physical *memory = handle_object(mapping.source, HANDLE_PHYSICAL_MEMORY);
+  REQUIRE(memory);
+  memory->held++;
+  *handle = (uintptr_t)mapping.source;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *address) {
+  TRY(enter_driver());
+  return LOCKED(&lock, retain(handle, (uintptr_t)address));
+}
+
+CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties, CUmemGenericAllocationHandle handle) {
+  TRY(enter_driver());
+  const Physical *memory = handle_object(as_pointer(handle), HANDLE_PHYSICAL_MEMORY);
+  REQUIRE(properties && memory);
+  *properties = memory->properties;
+  return CUDA_SUCCESS;
+}
+
+static CUresult map(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle) {
+  Physical *memory = held_memory(handle);
+  Allocation other;
+  REQUIRE(memory && size > 0 && reservation_holding(address, size) && !allocation_find_overlap(address, size, &other));
+  if (offset != 0 || size != memory->size) return CUDA_ERROR_NOT_SUPPORTED;
+  TRY(HIP(hipMemMap, as_pointer(address), size, 0, memory->hip, 0));
+  TRY(allocation_add((Allocation){.base = address,
+                                  .size = size,
+                                  .kind = MEMORY_MAPPED,
+                                  .device = memory->properties.location.id,
+                                  .source = as_pointer(handle)}));
+  memory->mapped++;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
+                  unsigned long long flags) {
+  TRY(enter_driver());
+  REQUIRE(flags == 0);
+  return LOCKED(&lock, map(address, size, offset, handle));
+}
+
+static bool is_whole_mappings(CUdeviceptr address, size_t size) {
+  Allocation mapping;
+  size_t done = 0;
+  for (; done < size; done += mapping.size) {
+    if (!allocation_find(address + done, &mapping) || mapping.kind != MEMORY_MAPPED || mapping.base != address + done)
+      return false;
+  }
+  return size > 0 && done == size;
+}
+
+/* HIP takes one mapping at a time. */
+static CUresult unmap(CUdeviceptr address, size_t size) {
+  REQUIRE(is_whole_mappings(address, size));
+  Allocation mapping;
+  for (size_t done = 0; done < size && allocation_take(address + done, KIND_BIT(MEMORY_MAPPED), &mapping);
+       done += mapping.size) {
+    TRY(allocation_free(&mapping));
+    Physical *memory = handle_object(mapping.source, HANDLE_PHYSICAL_MEMORY);
+    REQUIRE(memory);
+    memory->mapped--;
+    TRY(free_if_unused(memory, mapping.source));
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
+  TRY(enter_driver());
+  return LOCKED(&lock, unmap(address, size));
+}
+
+static CUresult set_access(CUdeviceptr address, size_t size, const CUmemAccessDesc *access) {
+  hipMemAccessDesc own;
+  TRY(access_to_hip(access, &own));
+  REQUIRE(is_whole_mappings(address, size));
+  if (own.location.id >= MAX_ACCESSING_DEVICES) return UNSUPPORTED("mapped memory for a 17th device");
+  int shift = 2 * own.location.id;
+  Allocation mapping;
+  for (size_t done = 0; done < size && allocation_find(address + done, &mapping); done += mapping.size) {
+    TRY(HIP(hipMemSetAccess, as_pointer(mapping.base), mapping.size, &own, 1));
+    mapping.flags = (mapping.flags & ~(3U << shift)) | (unsigned)own.flags << shift;
+    allocation_update(&mapping);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *access, size_t count) {
+  TRY(enter_driver());
+  REQUIRE(access && count > 0);
+  for (size_t i = 0; i < count; i++) TRY(LOCKED(&lock, set_access(address, size, &access[i])));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location, CUdeviceptr address) {
+  TRY(check_device_memory(location, CU_MEM_ALLOCATION_TYPE_PINNED));
+  Allocation mapping;
+  REQUIRE(flags && allocation_find(address, &mapping) && mapping.kind == MEMORY_MAPPED);
+  *flags = location->id < MAX_ACCESSING_DEVICES ? mapping.flags >> 2 * location->id & 3 : 0;
+  return CUDA_SUCCESS;
+}

@@ -1,0 +1,53 @@
+/* A function is a kernel in one module. It is what a launch runs. */
+#pragma once
+
+#include "driver/module/module.h"
+
+typedef struct Function {
+  CUfunction handle;
+  Module *module;
+  Kernel *kernel;
+  Context *context;
+  Settings settings;
+  /* All three are null until the code is loaded; `hip` is set last. It is the aligned build if there is one, and
+     `general` is the build for blocks of any width. */
+  const KernelRecord *record;
+  hipFunction_t general;
+  _Atomic hipFunction_t hip;
+  /* The function of the kernel's LDS overflow build, once that is loaded. */
+  struct Function *_Atomic lds_overflow;
+} Function;
+
+/* These four need the code lock. */
+
+/* The module's function for a kernel, made the first time. Its code is not loaded yet. */
+CUresult module_function(Module *module, const Signature *signature, Function **function);
+
+/* Loads the function's code, unless it is loaded. Logs its own problem. */
+CUresult function_load(Function *function);
+void code_objects_unload(CodeObject *objects);
+
+/* The kernel's first record that has code, without loading that. Logs its own problem. */
+CUresult kernel_record(Kernel *kernel, const Device *device, const KernelRecord **record);
+
+/* The rest takes the code lock when it needs it. */
+
+CUresult function_resolve_slowly(const void *handle, Context *context, Function **function);
+
+/* The loaded function for a CUfunction or CUkernel, in the context. */
+static inline CUresult function_resolve(const void *handle, Context *context, Function **function) {
+  const Kernel *kernel = handle_object(handle, HANDLE_KERNEL);
+  *function =
+      handle_owned_object(kernel ? kernel->on[context->device->ordinal].recent : handle, HANDLE_FUNCTION, context);
+  if (*function && (*function)->hip && (!kernel || (*function)->kernel == kernel)) return CUDA_SUCCESS;
+  return function_resolve_slowly(handle, context, function);
+}
+
+/* As function_resolve, in a CUfunction's own context or else the current one. */
+CUresult enter_function(const void *handle, Function **function);
+
+uint32_t kernel_max_threads(const Signature *signature, const KernelRecord *record);
+uint32_t function_max_dynamic_shared(const Function *function);
+
+/* How many blocks one multiprocessor holds at once. */
+CUresult function_occupancy(const Function *function, int threads, size_t dynamic_shared, int *blocks);

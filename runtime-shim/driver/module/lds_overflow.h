@@ -1,0 +1,20 @@
+/* LDS overflow: a launch with more shared memory than the GPU's LDS runs a second build of its kernel, which keeps the
+   rest in a slot of device memory. docs/store-format.md gives the contract. */
+#pragma once
+
+#include "driver/module/function.h"
+
+/* A block's limit at compute capability 8.6. Devices report their true size, so a program that asks never overflows. */
+#define MOST_SHARED_BYTES (99 * 1024)
+
+static inline bool overflows_lds(const Function *function, size_t dynamic_shared) {
+  size_t limit = (size_t)ATTRIBUTE(function->context->device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  return dynamic_shared > 0 && function->record->lds + dynamic_shared > limit;
+}
+
+/* The function's LDS overflow build, loaded. Takes the code lock when it needs it, and logs its own problem. */
+CUresult lds_overflow_function(Function *function, Function **overflow);
+void lds_overflow_kernel_free(Kernel *overflow);
+
+/* Allocates the pool of slots that overflowing blocks take. The context frees it. */
+CUresult lds_overflow_pool_create(Context *context, CUdeviceptr *pool);

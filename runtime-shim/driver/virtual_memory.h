@@ -1,7 +1,0 @@
-#pragma once
-
-#include "driver/device.h"
-
-/* Pools and physical memory can only be of the pinned kind, and on a device. */
-CUresult check_device_memory(const CUmemLocation *location, CUmemAllocationType type);
-CUresult access_to_hip(const CUmemAccessDesc *access, hipMemAccessDesc *own);
