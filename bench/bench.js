@@ -1,8 +1,7 @@
 // npm run bench -- DIR [SECTION...]: the figures of docs/performance.md. DIR holds the corpus, as for `npm run corpus`.
-import { buildNative, buildTypeScript } from "../scripts/setup/build.js";
-import { SetupError, setUp } from "../scripts/setup/commands.js";
-import { installNodeModules } from "../scripts/setup/node-modules.js";
-import { conclude } from "../scripts/test-runner.js";
+import { buildNative } from "../dist/scripts/setup/native.js";
+import { SetupError, setUp } from "../dist/scripts/setup/commands.js";
+import { conclude } from "../dist/scripts/test-runner.js";
 import { fromUser, getPackage, readTable } from "./packages.js";
 
 /** Each is a file here. Its default export takes a way to find a package, and gives figures with their bounds. */
@@ -13,9 +12,7 @@ await setUp(async () => {
   if (!directory || !chosen.every((name) => SECTIONS.includes(name))) {
     throw new SetupError(`usage: npm run bench -- DIR [SECTION...], where the sections are ${SECTIONS.join(", ")}`);
   }
-  installNodeModules();
-  buildTypeScript();
-  const { installTools, TO_TEST } = await import("../scripts/setup/tools.js");
+  const { installTools, TO_TEST } = await import("../dist/scripts/setup/tools.js");
   installTools(TO_TEST);
   buildNative();
 

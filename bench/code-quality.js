@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import koffi from "koffi";
 import { readCodeObject } from "../dist/amdgpu-backend/llvm/code-object.js";
-import { ROOT } from "../scripts/setup/commands.js";
+import { ROOT } from "../dist/scripts/setup/commands.js";
 import { nvcc } from "../test/integration/support.js";
 import { filesIn } from "../test/support/precompiler.js";
 import { scratchTree } from "../test/support/scratch.js";

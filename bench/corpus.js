@@ -5,10 +5,8 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { buildTypeScript } from "../scripts/setup/build.js";
-import { readJson, ROOT, say, SetupError, setUp } from "../scripts/setup/commands.js";
-import { installNodeModules } from "../scripts/setup/node-modules.js";
-import { conclude } from "../scripts/test-runner.js";
+import { readJson, ROOT, say, SetupError, setUp } from "../dist/scripts/setup/commands.js";
+import { conclude } from "../dist/scripts/test-runner.js";
 import { compilePackage, TABLE_HEAD } from "./compile-package.js";
 import { fromUser, getPackage, readTable } from "./packages.js";
 
@@ -54,9 +52,7 @@ await setUp(async () => {
   const rows = readTable(table && fromUser(table));
   const unknown = only?.find((name) => !rows.some((row) => row.name === name));
   if (unknown) throw new SetupError(`the table has no package named ${unknown}`);
-  installNodeModules();
-  buildTypeScript();
-  const { installTools, TO_COMPILE } = await import("../scripts/setup/tools.js");
+  const { installTools, TO_COMPILE } = await import("../dist/scripts/setup/tools.js");
   if (compile) {
     installTools(TO_COMPILE);
     console.log(TABLE_HEAD);

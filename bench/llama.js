@@ -2,10 +2,9 @@
 // Runs an unmodified llama.cpp in the simulator, and prints the tables of docs/llama-cpp.md. DIR keeps the download.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { buildNative, buildTypeScript } from "../scripts/setup/build.js";
-import { say, SetupError, setUp } from "../scripts/setup/commands.js";
-import { installNodeModules } from "../scripts/setup/node-modules.js";
-import { conclude } from "../scripts/test-runner.js";
+import { buildNative } from "../dist/scripts/setup/native.js";
+import { say, SetupError, setUp } from "../dist/scripts/setup/commands.js";
+import { conclude } from "../dist/scripts/test-runner.js";
 import { CASES, GENERATED_TOKENS, PROMPTS } from "./llama/cases.js";
 import { fromUser } from "./packages.js";
 
@@ -82,11 +81,9 @@ async function time(llama, withFull) {
 
 await setUp(async () => {
   const { directory, target, cases, ...options } = readArguments();
-  installNodeModules();
-  buildTypeScript();
   const { findTarget } = await import("../dist/amdgpu-backend/targets.js");
   if (!findTarget(target)) throw new SetupError(`there is no target named ${target}`);
-  const { installTools, TO_RUN } = await import("../scripts/setup/tools.js");
+  const { installTools, TO_RUN } = await import("../dist/scripts/setup/tools.js");
   installTools(TO_RUN);
   buildNative();
 

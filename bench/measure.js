@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readJson, ROOT } from "../scripts/setup/commands.js";
+import { readJson, ROOT } from "../dist/scripts/setup/commands.js";
 
 const TICKS_PER_SECOND = 100;
 

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { downloadOnce, ROOT, say, SetupError, succeeds } from "../scripts/setup/commands.js";
+import { downloadOnce, ROOT, say, SetupError, succeeds } from "../dist/scripts/setup/commands.js";
 
 /** npm runs scripts in the checkout, but a path is relative to where the command was typed. */
 export const fromUser = (path) => resolve(process.env.INIT_CWD ?? ".", path);
@@ -16,7 +16,7 @@ export function readTable(file = join(ROOT, "bench/corpus.tsv")) {
 
 /** The package's folder under `directory`, downloaded if it is not there. Needs the TypeScript built. */
 export async function getPackage(row, directory) {
-  const { createCondaPrefix } = await import("../scripts/setup/tools.js");
+  const { createCondaPrefix } = await import("../dist/scripts/setup/tools.js");
   return downloadOnce(join(directory, row.name), (target) => download(row, target, createCondaPrefix));
 }
 

@@ -6,7 +6,7 @@ import { Argument, Command } from "commander";
 import glob from "fast-glob";
 import { all, compile, make, run, words } from "./native/make.js";
 import { definesFor, HANDSHAKE, PRODUCTS } from "./native/products.js";
-import { ROOT } from "./setup/commands.js";
+import { ROOT } from "../dist/scripts/setup/commands.js";
 
 const COMPILE = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-fPIC", "-pthread"];
 const LINK = ["-shared", "-pthread", "-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-Wl,--as-needed", "-ldl", "-lm"];

@@ -1,9 +1,7 @@
 // `npm run build:windows`: cross-builds the DLLs and programs into build/windows/, installing what that needs.
 // npm also runs it before it packs, so that the package carries them.
 import { parseArgs } from "node:util";
-import { buildTypeScript } from "./setup/build.js";
-import { say, SetupError, setUp } from "./setup/commands.js";
-import { installNodeModules } from "./setup/node-modules.js";
+import { say, SetupError, setUp } from "../dist/scripts/setup/commands.js";
 
 const flag = { type: "boolean" };
 const { values, positionals } = parseArgs({
@@ -12,8 +10,8 @@ const { values, positionals } = parseArgs({
 });
 
 async function installCompilers() {
-  const { installTools, TO_BUILD_WINDOWS } = await import("./setup/tools.js");
-  const { detours } = await import("./setup/windows.js");
+  const { installTools, TO_BUILD_WINDOWS } = await import("../dist/scripts/setup/tools.js");
+  const { detours } = await import("../dist/scripts/setup/windows.js");
   try {
     installTools(TO_BUILD_WINDOWS);
     detours();
@@ -25,8 +23,6 @@ async function installCompilers() {
 }
 
 await setUp(async () => {
-  installNodeModules();
-  buildTypeScript();
   await installCompilers();
   const { buildWindows, tidyWindows } = await import("./native/windows.js");
   const work = values.tidy

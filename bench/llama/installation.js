@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { downloadOnce, readJson, ROOT } from "../../scripts/setup/commands.js";
-import { createCondaPrefix } from "../../scripts/setup/tools.js";
+import { downloadOnce, readJson, ROOT } from "../../dist/scripts/setup/commands.js";
+import { createCondaPrefix } from "../../dist/scripts/setup/tools.js";
 import { scratchFile, scratchTree } from "../../test/support/scratch.js";
 import { readTable } from "../packages.js";
 import { seededModel } from "./model.js";

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cudaHeaders } from "../setup/headers.js";
+import { cudaHeaders } from "../../dist/scripts/setup/headers.js";
 
 /** What the libraries take from the runtime's headers, which would otherwise need the compiler's as well. */
 const RUNTIME_HEADERS = "cuComplex cuda_bf16 cuda_fp16 cuda_runtime cuda_runtime_api driver_types".split(" ");

@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findLlvmProgram, privatePrefix } from "../../dist/support/toolchain.js";
-import { downloadOnce } from "../setup/commands.js";
-import { installWheel } from "../setup/headers.js";
-import { createCondaPrefix } from "../setup/tools.js";
+import { downloadOnce } from "../../dist/scripts/setup/commands.js";
+import { installWheel } from "../../dist/scripts/setup/headers.js";
+import { createCondaPrefix } from "../../dist/scripts/setup/tools.js";
 
 /** conda-forge's development packages are small: headers, and a stub library with every exported name. */
 const FAMILIES = {

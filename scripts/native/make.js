@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { ROOT } from "../setup/commands.js";
+import { ROOT } from "../../dist/scripts/setup/commands.js";
 
 export const words = (text) => text.split(/\s+/).filter(Boolean);
 const modified = (file) => fs.statSync(path.resolve(ROOT, file), { throwIfNoEntry: false })?.mtimeMs;

@@ -9,8 +9,8 @@ import { findLlvmProgram, findToolchain, LLVM_MAJOR } from "../../dist/support/t
 import { PTX } from "../../dist/cli/check-kernel.js";
 import { precompile } from "../../dist/cli/index.js";
 import { FAMILIES, LIBRARIES } from "../libraries/table.js";
-import { ROOT } from "../setup/commands.js";
-import { detours } from "../setup/windows.js";
+import { ROOT } from "../../dist/scripts/setup/commands.js";
+import { detours } from "../../dist/scripts/setup/windows.js";
 import { all, compile, make, run } from "./make.js";
 import { definesFor, HANDSHAKE, PRODUCTS } from "./products.js";
 

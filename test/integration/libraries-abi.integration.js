@@ -9,7 +9,7 @@ import { privatePrefix } from "../../dist/support/toolchain.js";
 import { withHeaders } from "../../scripts/libraries/declarations.js";
 import { releasesOf } from "../../scripts/libraries/table.js";
 import { vendorPackages } from "../../scripts/libraries/vendor.js";
-import { downloadOnce } from "../../scripts/setup/commands.js";
+import { downloadOnce } from "../../dist/scripts/setup/commands.js";
 import { cc, output, ROOT } from "../shim/support.js";
 import { scratchTree } from "../support/scratch.js";
 import { evaluate, factsOf } from "./abi-facts.js";

@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { findProgram, privatePrefix } from "../../dist/support/toolchain.js";
-import { downloadOnce, ROOT } from "../../scripts/setup/commands.js";
-import { createCondaPrefix } from "../../scripts/setup/tools.js";
+import { downloadOnce, ROOT } from "../../dist/scripts/setup/commands.js";
+import { createCondaPrefix } from "../../dist/scripts/setup/tools.js";
 import { CLI } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 

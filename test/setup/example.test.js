@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { ROOT } from "../../scripts/setup/commands.js";
+import { ROOT } from "../../dist/scripts/setup/commands.js";
 
 test("npm start with no PATH runs the example in the simulator", () => {
   const { status, stdout, stderr } = spawnSync("npm", ["start"], { cwd: ROOT, encoding: "utf8" });

@@ -6,7 +6,7 @@ import { join, relative } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { LIBRARIES } from "../../scripts/libraries/table.js";
-import { readJson, ROOT } from "../../scripts/setup/commands.js";
+import { readJson, ROOT } from "../../dist/scripts/setup/commands.js";
 import { fatbin, ptx } from "../support/fatbins.js";
 import { elf } from "../support/host-files.js";
 import { scratchTree } from "../support/scratch.js";

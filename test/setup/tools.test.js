@@ -4,13 +4,13 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { ROOT } from "../../scripts/setup/commands.js";
+import { ROOT } from "../../dist/scripts/setup/commands.js";
 import { scratchTree } from "../support/scratch.js";
 
 const PREFIX = "my cache/zluda_precompile/llvm-22";
 const SET_UP = `
-  import { setUp } from "./scripts/setup/commands.js";
-  import { installTools, TO_COMPILE } from "./scripts/setup/tools.js";
+  import { setUp } from "./dist/scripts/setup/commands.js";
+  import { installTools, TO_COMPILE } from "./dist/scripts/setup/tools.js";
   import { findToolchain } from "./dist/support/toolchain.js";
   await setUp(() => installTools(TO_COMPILE));
   console.log(JSON.stringify(findToolchain()));`;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { hipHeaders } from "../../scripts/setup/headers.js";
+import { hipHeaders } from "../../dist/scripts/setup/headers.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
 import { llvmTool } from "../support/tools.js";
 import { execute, LIBRARY, ROOT } from "./support.js";

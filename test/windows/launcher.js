@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { readProfiles } from "../../dist/pipeline/profile.js";
-import { ROOT } from "../../scripts/setup/commands.js";
+import { ROOT } from "../../dist/scripts/setup/commands.js";
 import { ANSWERS, application, DECOY } from "./application.js";
 import { SIMULATED, TOOL, ZLUDA } from "./programs.js";
 import { folder, output, SYSTEM32, windowsPath, wine } from "./wine.js";

@@ -4,9 +4,9 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { ROOT } from "../../scripts/setup/commands.js";
-import { cCompiler } from "../../scripts/setup/tools.js";
-import { windowsWheel } from "../../scripts/setup/windows.js";
+import { ROOT } from "../../dist/scripts/setup/commands.js";
+import { cCompiler } from "../../dist/scripts/setup/tools.js";
+import { windowsWheel } from "../../dist/scripts/setup/windows.js";
 import { crossBuild, DRIVER, embedded, precompileOnLinux, SIMULATED, ZLUDA } from "./programs.js";
 import { folder, output, windowsPath, wine } from "./wine.js";
 

@@ -1,10 +1,9 @@
 // What the cross build and its tests download. Each is pinned, and kept in the user's cache.
-// This imports from dist/, so load it only after the TypeScript is built.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { privatePrefix } from "../../dist/support/toolchain.js";
+import { privatePrefix } from "../../support/toolchain.js";
 import { downloadOnce, say, SetupError, succeeds } from "./commands.js";
 import { createCondaPrefix, installTools, TO_FETCH_CRATES } from "./tools.js";
 
@@ -17,10 +16,11 @@ const DETOURS = {
 };
 const NODE = "20.20.0";
 
-const cached = (name, download) => downloadOnce(join(dirname(privatePrefix()), name), download);
+const cached = (name: string, download: (target: string) => void): string =>
+  downloadOnce(join(dirname(privatePrefix()), name), download);
 
 /** The directory with its src/ and LICENSE.md. */
-export function detours() {
+export function detours(): string {
   const name = `${DETOURS.crate}-${DETOURS.version}`;
   const unpacked = cached(name, (target) => {
     const archive = downloadCrate(`${DETOURS.crate}@${DETOURS.version}`, `${name}.crate`);
@@ -36,7 +36,7 @@ export function detours() {
 }
 
 /** `cargo info` downloads one crate, without what it depends on, and builds nothing. */
-function downloadCrate(spec, file) {
+function downloadCrate(spec: string, file: string): string {
   installTools(TO_FETCH_CRATES);
   say(`downloading ${spec} with cargo`);
   const registries = join(process.env.CARGO_HOME || join(homedir(), ".cargo"), "registry/cache");
@@ -50,13 +50,13 @@ function downloadCrate(spec, file) {
   return archive;
 }
 
-export function windowsNode() {
-  const download = (target) => createCondaPrefix(target, [`nodejs=${NODE}`], { CONDA_SUBDIR: "win-64" });
+export function windowsNode(): string {
+  const download = (target: string): void => createCondaPrefix(target, [`nodejs=${NODE}`], { CONDA_SUBDIR: "win-64" });
   return join(cached(`windows-node-${NODE}`, download), "node.exe");
 }
 
 /** The directory into which one of NVIDIA's wheels for Windows is unpacked. */
-export function windowsWheel(spec) {
+export function windowsWheel(spec: string): string {
   return cached(`windows-${spec.replace("==", "-")}`, (target) => {
     say(`downloading ${spec} for Windows with pip`);
     const wheel = ["--only-binary=:all:", "--platform=win_amd64"];

@@ -2,19 +2,32 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { inspect } from "node:util";
+import glob from "fast-glob";
+import { findLlvmProgram } from "../support/toolchain.js";
 import { runConformance } from "./conformance.js";
-import { buildNative, buildTypeScript } from "./setup/build.js";
-import { ROOT, say, SetupError, succeeds } from "./setup/commands.js";
-import { installNodeModules } from "./setup/node-modules.js";
-import { conclude, findTests, runTests, sum } from "./test-runner.js";
+import { type Command, ROOT, say, SetupError, succeeds } from "./setup/commands.js";
+import { cudaHeaders } from "./setup/headers.js";
+import { buildNative } from "./setup/native.js";
+import {
+  installTools,
+  TO_BUILD_WINDOWS,
+  TO_CHECK,
+  TO_FETCH_CONDA_PACKAGES,
+  TO_INTEGRATE,
+  TO_RUN_WINDOWS,
+} from "./setup/tools.js";
+import { conclude, type Counts, findTests, runTests, sum } from "./test-runner.js";
 
 const C_FOLDERS = ["runtime-shim", "simulator", "test", "examples", "bench"];
 
-const node = (...args) => [process.execPath, ...args];
-const check = (command) => (succeeds(command, { stdio: "inherit" }) ? { passed: 1 } : { failed: 1 });
+type Step = () => Counts | Promise<Counts>;
 
-/** Each gives `{ passed, failed }`. The type checker is not among them: nothing runs unless the build passes it. */
-const STEPS = {
+const node = (...args: string[]): Command => [process.execPath, ...args];
+const check = (command: Command): Counts => (succeeds(command, { stdio: "inherit" }) ? { passed: 1 } : { failed: 1 });
+
+/** The type checker is not among them: nothing runs unless the build passes it. */
+const STEPS: Readonly<Record<string, Step>> = {
   eslint: () => check(node("node_modules/eslint/bin/eslint.js", "--max-warnings=0", ".")),
   prettier: () => check(node("node_modules/prettier/bin/prettier.cjs", "--check", ".")),
   "clang-format": checkCFormat,
@@ -28,25 +41,21 @@ const STEPS = {
   conformance: checkSharedCases,
 };
 
-async function prepare() {
-  installNodeModules();
-  buildTypeScript();
-  const { installTools, TO_CHECK } = await import("./setup/tools.js");
+function prepare(): Counts {
   installTools(TO_CHECK);
-  process.env.CLANG_TIDY ??= await llvmProgram("clang-tidy");
+  process.env.CLANG_TIDY ??= findLlvmProgram("clang-tidy");
   buildNative();
   return { passed: 1 };
 }
 
 /** The tests under Wine are among those of the next two steps. */
-async function buildForWindows() {
-  const { installTools, TO_BUILD_WINDOWS, TO_RUN_WINDOWS } = await import("./setup/tools.js");
+function buildForWindows(): Counts {
   installTools([...TO_BUILD_WINDOWS, ...TO_RUN_WINDOWS]);
-  return sum([[], ["--tidy"]].map((flags) => check(node("scripts/build-windows.js", ...flags))));
+  return sum([[], ["--tidy"]].map((flags) => check(node("scripts/run.js", "scripts/build-windows.js", ...flags))));
 }
 
 /** Its closing line is held back, so that the run has only one. */
-function runNpmTest() {
+function runNpmTest(): Counts {
   const { stdout, status } = spawnSync("npm", ["test"], {
     cwd: ROOT,
     stdio: ["ignore", "pipe", 2],
@@ -59,7 +68,7 @@ function runNpmTest() {
 }
 
 /** The tests that drive the C code from C programs, which can link a sanitizer's runtime as Node and Python cannot. */
-function runSanitizedTests() {
+function runSanitizedTests(): Promise<Counts> {
   const out = join(ROOT, "build/sanitized");
   buildNative("--sanitize", "--out", out);
   return runTests(findTests(["test/libraries/recorded", "test/services/", "test/shim/", "test/simulator/"]), {
@@ -67,50 +76,43 @@ function runSanitizedTests() {
   });
 }
 
-async function runIntegrationTests() {
-  const { installTools, TO_INTEGRATE } = await import("./setup/tools.js");
-  TO_INTEGRATE.forEach((tools) => installTools(tools));
+function runIntegrationTests(): Promise<Counts> {
+  installTools(TO_FETCH_CONDA_PACKAGES);
+  installTools(TO_INTEGRATE);
   return runTests(findTests([], ".integration.js"));
 }
 
-async function llvmProgram(name) {
-  return (await import("../dist/support/toolchain.js")).findLlvmProgram(name);
-}
-
-async function checkCFormat() {
-  const { default: glob } = await import("fast-glob");
+function checkCFormat(): Counts {
   const files = glob.sync(`{${C_FOLDERS.join()}}/**/*.{c,h}`, { cwd: ROOT });
-  return check([await llvmProgram("clang-format"), "--dry-run", "--Werror", ...files]);
+  return check([findLlvmProgram("clang-format") ?? "clang-format", "--dry-run", "--Werror", ...files]);
 }
 
-/** Every scripts/generate-*.js takes `--check`, and then fails instead of changing a file. */
-async function checkGeneratedFiles() {
-  const { cudaHeaders } = await import("./setup/headers.js");
-  const { installTools, TO_INTEGRATE } = await import("./setup/tools.js");
+/** Every scripts/generate-*.ts takes `--check`, and then fails instead of changing a file. */
+function checkGeneratedFiles(): Counts {
   // The libraries' headers come from conda-forge.
-  installTools(TO_INTEGRATE[0]);
-  const inputs = { "generate-driver-api.js": cudaHeaders };
-  const generators = readdirSync(join(ROOT, "scripts")).filter((file) => /^generate-.*\.js$/.test(file));
-  return sum(generators.map((file) => check(node(join("scripts", file), "--check", ...(inputs[file]?.() ?? [])))));
+  installTools(TO_FETCH_CONDA_PACKAGES);
+  const inputsOf = (file: string): string[] => (file.startsWith("generate-driver-api.") ? cudaHeaders() : []);
+  const generators = readdirSync(join(ROOT, "scripts")).filter((file) => file.startsWith("generate-"));
+  return sum(generators.map((file) => check(node("scripts/run.js", `scripts/${file}`, "--check", ...inputsOf(file)))));
 }
 
 /** The maintainers keep a larger set of recorded cases beside the checkout. */
-function checkSharedCases() {
+function checkSharedCases(): Counts {
   const folder = join(ROOT, "../shared/conformance");
   return existsSync(folder) ? runConformance(folder, ["gfx1100"], { seeds: ["1"] }) : { skipped: 1 };
 }
 
-async function runStep(name, step) {
+async function runStep(name: string, step: Step): Promise<Counts> {
   console.log(`\n== ${name}`);
   const started = performance.now();
-  let counts = { failed: 1 };
+  let counts: Counts = { failed: 1 };
   try {
     counts = await step();
   } catch (error) {
-    say(error instanceof SetupError ? error.message : error.stack);
+    say(error instanceof SetupError ? error.message : inspect(error));
   }
   const seconds = Math.round((performance.now() - started) / 1000);
-  console.log(`== ${name}: ${counts.failed > 0 ? "FAILED" : "ok"} after ${seconds} s`);
+  console.log(`== ${name}: ${counts.failed ? "FAILED" : "ok"} after ${seconds} s`);
   return counts;
 }
 
@@ -121,6 +123,6 @@ if (!chosen.every((name) => Object.hasOwn(STEPS, name))) {
 }
 
 const results = [await runStep("build", prepare)];
-if (!results[0].failed) for (const name of chosen) results.push(await runStep(name, STEPS[name]));
+if (sum(results).failed === 0) for (const name of chosen) results.push(await runStep(name, STEPS[name] as Step));
 console.log();
 conclude(sum(results));

@@ -1,21 +1,21 @@
 // What `npm start` does with no PATH: builds examples/primes, precompiles it, and runs it in the simulator.
 import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readJson, ROOT, succeeds } from "./setup/commands.js";
+import { type Command, PACKAGE, ROOT, succeeds } from "./setup/commands.js";
 import { cCompiler } from "./setup/tools.js";
 
 const FOLDER = "build/example";
 const TARGET = "gfx1100";
 
-function step(title, [name, ...args]) {
+function step(title: string, [name = "", ...args]: Command): boolean {
   console.log(`\n${title}\n$ ${[name, ...args].join(" ")}`);
-  const script = readJson("package.json").bin[name];
+  const script = new Map(Object.entries(PACKAGE.bin)).get(name);
   const command = script ? [process.execPath, script, ...args] : [name, ...args];
   return succeeds(command, { stdio: "inherit", env: { ...process.env, ZLUDA_JIT: "0" } });
 }
 
 /** Returns whether the answer was right. */
-export function runExample() {
+export function runExample(): boolean {
   const [program, ptx] = [`${FOLDER}/primes`, `${FOLDER}/primes.ptx`];
   rmSync(join(ROOT, FOLDER), { recursive: true, force: true });
   mkdirSync(join(ROOT, FOLDER), { recursive: true });

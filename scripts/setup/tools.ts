@@ -1,5 +1,4 @@
 // The programs that are not npm packages: how to tell that each is there, and how to install it.
-// This imports from dist/, so load it only after the TypeScript is built.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import {
@@ -10,37 +9,50 @@ import {
   findToolchain,
   installAdvice,
   LLVM_MAJOR,
+  type Packages,
   privatePrefix,
   TOOLCHAIN_PACKAGES,
   ToolchainError,
   ToolchainMissingError,
-} from "../../dist/support/toolchain.js";
-import { shellLine } from "../../dist/support/platform.js";
-import { say, SetupError, succeeds } from "./commands.js";
+} from "../../support/toolchain.js";
+import { shellLine } from "../../support/platform.js";
+import { type Command, say, SetupError, succeeds } from "./commands.js";
 
-const program = (name, conda, apt) => ({ name, isPresent: () => findProgram(name), conda, apt });
-const llvmProgram = (name, conda, apt = name) => ({
+export interface Tool extends Packages {
+  readonly name: string;
+  readonly isPresent: () => boolean;
+}
+
+const program = (name: string, conda: string[], apt: string[]): Tool => ({
+  name,
+  isPresent: () => findProgram(name) !== undefined,
+  conda,
+  apt,
+});
+const llvmProgram = (name: string, conda: string, apt = name): Tool => ({
   name: `${name} ${LLVM_MAJOR}`,
-  isPresent: () => findLlvmProgram(name),
+  isPresent: () => findLlvmProgram(name) !== undefined,
   conda: [`${conda}=${LLVM_MAJOR}`],
   apt: [`${apt}-${LLVM_MAJOR}`],
 });
 
-export const TO_COMPILE = [{ name: `LLVM and lld ${LLVM_MAJOR}`, isPresent: hasToolchain, ...TOOLCHAIN_PACKAGES }];
+export const TO_COMPILE: readonly Tool[] = [
+  { name: `LLVM and lld ${LLVM_MAJOR}`, isPresent: hasToolchain, ...TOOLCHAIN_PACKAGES },
+];
 
-export const TO_RUN = [
+export const TO_RUN: readonly Tool[] = [
   ...TO_COMPILE,
   { name: "a C compiler", isPresent: () => links(cCompiler()), conda: ["c-compiler"], apt: ["gcc", "libc6-dev"] },
 ];
 
-export const TO_TEST = [
+export const TO_TEST: readonly Tool[] = [
   ...TO_RUN,
   llvmProgram("clang", "clang"),
   llvmProgram("llvm-objdump", "llvm-tools", "llvm"),
   program("python3", ["python"], ["python3"]),
 ];
 
-export const TO_CHECK = [
+export const TO_CHECK: readonly Tool[] = [
   ...TO_TEST,
   llvmProgram("clang-tidy", "clang-tools"),
   llvmProgram("clang-format", "clang-tools"),
@@ -55,13 +67,13 @@ export const TO_CHECK = [
 ];
 
 /** Clang takes MinGW's headers and libraries, and libgcc from its compiler. Only apt has them. */
-export const TO_BUILD_WINDOWS = [
+export const TO_BUILD_WINDOWS: readonly Tool[] = [
   ...TO_COMPILE,
   llvmProgram("clang", "clang"),
   program("x86_64-w64-mingw32-gcc", [], ["gcc-mingw-w64-x86-64-win32"]),
 ];
 
-export const TO_FETCH_CRATES = [
+export const TO_FETCH_CRATES: readonly Tool[] = [
   {
     name: "cargo 1.82",
     isPresent: () => succeeds(["cargo", "info", "--help"], { stdio: "ignore" }),
@@ -70,33 +82,31 @@ export const TO_FETCH_CRATES = [
   },
 ];
 
-export const TO_RUN_WINDOWS = [program("wine", [], ["wine", "wine64"])];
+export const TO_RUN_WINDOWS: readonly Tool[] = [program("wine", [], ["wine", "wine64"])];
 
-/** What the recipes are written for. Only conda-forge has the first list, and only apt all of the second. */
-export const TO_INTEGRATE = [
-  [program("micromamba", ["micromamba"], [])],
-  [
-    program("cmake", [], ["cmake"]),
-    program("ninja", [], ["ninja-build"]),
-    program("g++", [], ["g++"]),
-    program("unshare", [], ["util-linux"]),
-    program("sbatch", [], ["slurm-wlm", "munge"]),
-    { name: "Debian's HIP", isPresent: () => existsSync("/usr/include/hip"), conda: [], apt: ["libamdhip64-dev"] },
-  ],
+export const TO_FETCH_CONDA_PACKAGES: readonly Tool[] = [program("micromamba", ["micromamba"], [])];
+
+/** What the recipes are written for. Only apt has all of them. */
+export const TO_INTEGRATE: readonly Tool[] = [
+  program("cmake", [], ["cmake"]),
+  program("ninja", [], ["ninja-build"]),
+  program("g++", [], ["g++"]),
+  program("unshare", [], ["util-linux"]),
+  program("sbatch", [], ["slurm-wlm", "munge"]),
+  { name: "Debian's HIP", isPresent: () => existsSync("/usr/include/hip"), conda: [], apt: ["libamdhip64-dev"] },
 ];
 
 /** Installs those of `tools` that are missing, and lets child processes find them. */
-export function installTools(tools) {
+export function installTools(tools: readonly Tool[]): void {
   process.env.PATH = [process.env.PATH, join(privatePrefix(), "bin")].filter(Boolean).join(delimiter);
   const missing = tools.filter((tool) => !tool.isPresent());
   if (missing.length === 0) return;
 
   const names = missing.map((tool) => tool.name).join(", ");
-  const packages = Object.fromEntries(
-    ["conda", "apt"].map((manager) => [manager, [...new Set(missing.flatMap((tool) => tool[manager]))]]),
-  );
+  const namesFor = (manager: keyof Packages): string[] => [...new Set(missing.flatMap((tool) => tool[manager]))];
+  const packages = { conda: namesFor("conda"), apt: namesFor("apt") };
   say(`not found: ${names}`);
-  const installers = [condaInstaller(packages), aptInstaller(packages)].filter(Boolean);
+  const installers = [condaInstaller(packages), aptInstaller(packages)].filter((commands) => commands.length > 0);
   for (const commands of installers) {
     // The last command decides: `apt-get update` fails for one stale source, even if ours is fine.
     const installed = commands.map((command) => announceAndRun(command)).at(-1);
@@ -110,55 +120,62 @@ export function installTools(tools) {
 }
 
 /** Unpacks conda-forge packages, without their dependencies, for the sake of their files. */
-export function createCondaPrefix(prefix, specs, env = {}, flags = ["--no-deps"]) {
+export function createCondaPrefix(
+  prefix: string,
+  specs: readonly string[],
+  env: NodeJS.ProcessEnv = {},
+  flags: readonly string[] = ["--no-deps"],
+): void {
   const options = ["-y", ...flags, "-p", prefix, "--override-channels", "-c", "conda-forge"];
-  const command = [findConda() ?? "micromamba", "create", ...options, ...specs];
-  if (!announceAndRun(command, env)) throw new SetupError(`cannot download ${specs.join(", ")} with ${command[0]}`);
+  const manager = findConda() ?? "micromamba";
+  const command = [manager, "create", ...options, ...specs];
+  if (!announceAndRun(command, env)) throw new SetupError(`cannot download ${specs.join(", ")} with ${manager}`);
 }
 
-function announceAndRun(command, env = {}) {
+function announceAndRun(command: Command, env: NodeJS.ProcessEnv = {}): boolean {
   say(`running ${shellLine(command)}`);
   return succeeds(command, { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive", ...env } });
 }
 
 /** These managers are often shell functions, whose programs only a variable names. */
-function findConda() {
+function findConda(): string | undefined {
   const onPath = ["micromamba", "mamba", "conda"].map(findProgram);
   return [...onPath, process.env.MAMBA_EXE, process.env.CONDA_EXE].find(Boolean);
 }
 
-function condaInstaller(packages) {
+function condaInstaller(packages: Packages): Command[] {
   const manager = packages.conda.length > 0 && findConda();
-  return manager && [condaCommand(manager, packages)];
+  return manager ? [condaCommand(manager, packages)] : [];
 }
 
-function aptInstaller(packages) {
+function aptInstaller(packages: Packages): Command[] {
   const asRoot = findProgram("apt-get") && rootPrefix();
-  return asRoot && [["apt-get", "update"], aptCommand(packages)].map((command) => [...asRoot, ...command]);
+  return asRoot ? [["apt-get", "update"], aptCommand(packages)].map((command) => [...asRoot, ...command]) : [];
 }
 
 /** sudo may ask for a password only where someone is there to type it. */
-function rootPrefix() {
+function rootPrefix(): Command | undefined {
   if (process.getuid?.() === 0) return [];
   if (findProgram("sudo")) return process.stdin.isTTY ? ["sudo"] : ["sudo", "-n"];
   return undefined;
 }
 
-function hasToolchain() {
+function hasToolchain(): boolean {
   try {
-    return findToolchain();
+    findToolchain();
+    return true;
   } catch (error) {
     if (error instanceof ToolchainMissingError) return false;
     throw error instanceof ToolchainError ? new SetupError(error.message) : error;
   }
 }
 
-export function cCompiler() {
+export function cCompiler(): Command {
   return (process.env.CC || "cc").trim().split(/\s+/);
 }
 
 /** A compiler can be installed without the C library's headers, so try it. */
-function links(compiler) {
+function links(compiler: Command): boolean {
   const input = '#include <stdio.h>\nint main(void) { return puts(""); }\n';
   return succeeds([...compiler, "-x", "c", "-", "-o", "/dev/null"], { input, stdio: "pipe" });
 }

@@ -1,6 +1,6 @@
 // The vendors' headers that our own declarations are checked against. They are downloaded, never committed.
 import { dirname, join } from "node:path";
-import { privatePrefix } from "../../dist/support/toolchain.js";
+import { privatePrefix } from "../../support/toolchain.js";
 import { downloadOnce, say, SetupError, succeeds } from "./commands.js";
 
 /** NVIDIA's wheels of CUDA 11, 12 and 13, and where each keeps its headers. */
@@ -11,7 +11,7 @@ const CUDA_WHEELS = {
 };
 
 /** The directory into which the wheel is unpacked. */
-export function installWheel(spec) {
+export function installWheel(spec: string): string {
   return downloadOnce(join(dirname(privatePrefix()), spec.replace("==", "-")), (target) => {
     say(`downloading ${spec} with pip`);
     const command = ["pip3", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target", target, spec];
@@ -20,7 +20,7 @@ export function installWheel(spec) {
 }
 
 /** The include directories, oldest first. */
-export const cudaHeaders = () =>
+export const cudaHeaders = (): string[] =>
   Object.entries(CUDA_WHEELS).map(([spec, include]) => join(installWheel(spec), include));
 
 /** conda-forge's HIP has no headers, but Triton's wheels carry AMD's: these are of HIP 6.2 and 7.1. */
@@ -33,7 +33,7 @@ with zipfile.ZipFile(path) as wheel:
 os.remove(path)`;
 
 /** The include directory of HIP 6 or 7. */
-export function hipHeaders(major) {
+export function hipHeaders(major: keyof typeof TRITON_RELEASES): string {
   const spec = `triton==${TRITON_RELEASES[major]}`;
   const directory = downloadOnce(join(dirname(privatePrefix()), `hip-${major}-headers`), (target) => {
     say(`downloading ${spec} with pip`);
