@@ -1,8 +1,8 @@
-import { PtxError, type Diagnostic, type Module } from "../ptx-frontend/index.js";
-import { SPILLED_SUFFIX, type KernelFailure, type LoweredBatch, type LoweredKernel } from "./interface.js";
-import { GROUP_PLACEHOLDER } from "./lowering/calls.js";
-import { defineTable, Environment } from "./lowering/environment.js";
-import { lowerKernel, type KernelDefinitions } from "./lowering/functions.js";
+import { type Diagnostic, type Module, PtxError } from "../ptx-frontend/index.js";
+import { type KernelFailure, type LoweredBatch, type LoweredKernel, SPILLED_SUFFIX } from "./interface.js";
+import { GROUP_PLACEHOLDER } from "./lowering/abi/calls.js";
+import { defineTable, Environment } from "./lowering/abi/environment.js";
+import { type KernelDefinitions, lowerKernel } from "./lowering/functions.js";
 import { KernelPlan } from "./lowering/kernel-plan.js";
 import type { Target } from "./targets.js";
 
@@ -14,15 +14,15 @@ const PREAMBLE = `target triple = "amdgcn-amd-amdhsa"
 
 /** One LLVM module for each target. A kernel that cannot be lowered fails alone. */
 export function lowerBatch(module: Module, kernelNames: readonly string[], targets: readonly Target[]): LoweredBatch[] {
-  const batches = targets.map((target) => new Batch(target));
+  const batches = targets.map((target) => new LlvmModule(target));
   for (const name of kernelNames) {
-    const isSpilled = name.endsWith(SPILLED_SUFFIX);
-    const kernel = module.symbols.get(isSpilled ? name.slice(0, -SPILLED_SUFFIX.length) : name);
+    const overflowsLds = name.endsWith(SPILLED_SUFFIX);
+    const kernel = module.symbols.get(overflowsLds ? name.slice(0, -SPILLED_SUFFIX.length) : name);
     if (kernel?.kind !== "function" || !kernel.isKernel) throw new Error(`the module has no kernel ${name}`);
     let plan: KernelPlan | undefined;
     for (const batch of batches) {
       try {
-        batch.add(lowerKernel((plan ??= new KernelPlan(kernel, isSpilled)), batch.target));
+        batch.add(lowerKernel((plan ??= new KernelPlan(kernel, overflowsLds)), batch.target));
       } catch (error) {
         batch.failures.push({ kernel: name, diagnostic: diagnose(error) });
       }
@@ -37,7 +37,7 @@ function diagnose(error: unknown): Diagnostic {
   return { code: "internal-error", message, remedy: "report this fault in zluda_precompile, with the module's PTX" };
 }
 
-class Batch {
+class LlvmModule {
   readonly failures: KernelFailure[] = [];
   private readonly kernels: LoweredKernel[] = [];
   private readonly definitions: string[] = [];
@@ -59,9 +59,9 @@ class Batch {
   }
 
   finish(): LoweredBatch {
-    const { slots, definitions } = this.environment;
+    const { entries, definitions } = this.environment;
     // Unlike `join`, this copies nothing yet.
-    const ir = [defineTable(slots), ...definitions, ...this.definitions].reduce(
+    const ir = [defineTable(entries), ...definitions, ...this.definitions].reduce(
       (text, more) => `${text}\n${more}`,
       PREAMBLE,
     );

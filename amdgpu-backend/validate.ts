@@ -1,6 +1,6 @@
 // The check that NVIDIA's driver makes of a whole module when it is loaded.
 import { type Module, parseBody, PtxError } from "../ptx-frontend/index.js";
-import { CallGraph } from "./lowering/call-graph.js";
+import { CallGraph } from "./analysis/call-graph.js";
 
 /**
  * Throws the first fault in any body, or call that a kernel makes to a function defined nowhere. An instruction or

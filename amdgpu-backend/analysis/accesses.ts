@@ -1,4 +1,5 @@
 // What a statement reads and writes, of registers and of the parameters of calls.
+import { scalarRegister } from "../../ptx-frontend/declarations.js";
 import type {
   Call,
   Instruction,
@@ -8,9 +9,8 @@ import type {
   Statement,
   Variable,
 } from "../../ptx-frontend/index.js";
-import { scalarRegister } from "../../ptx-frontend/declarations.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
-import type { Block } from "./flow-graph.js";
+import type { Block } from "../mir/function.js";
 
 export type Location = Register | Variable;
 

@@ -7,33 +7,33 @@ import convert from "../../ptx-frontend/instructions/convert.js";
 import integer from "../../ptx-frontend/instructions/integer.js";
 import move from "../../ptx-frontend/instructions/move.js";
 import { findType } from "../../ptx-frontend/types.js";
-import * as known from "./known-bits.js";
 import type { Bits } from "./known-bits.js";
+import * as known from "./known-bits.js";
 
 /** Each operand is extended as its type says, and one that was left out is zero. The result may have bits to spare. */
-type Rule = (mnemonic: Mnemonic, a: Bits, b: Bits, c: Bits) => Bits | undefined;
+type BitRule = (mnemonic: Mnemonic, a: Bits, b: Bits, c: Bits) => Bits | undefined;
 
 const MOST_SHIFT = 64n;
 const ONE = known.fixed(1n);
 
-const product: Rule = ({ opcode, modifiers }, a, b) =>
+const product: BitRule = ({ opcode, modifiers }, a, b) =>
   modifiers.half === "hi" || opcode.endsWith("24") ? undefined : known.multiply(a, b);
 
-const shift: Rule = ({ opcode }, a, b) => {
+const shift: BitRule = ({ opcode }, a, b) => {
   const amount = known.valueOf(b);
   if (amount === undefined) return undefined;
   return (opcode === "shl" ? known.shiftLeft : known.shiftRight)(a, amount < MOST_SHIFT ? amount : MOST_SHIFT);
 };
 
 /** `tid < 64` and `tid <= 63` ask only about the bits above a lane's. */
-const comparison: Rule = ({ modifiers: { test } }, a, b, c) => {
+const comparison: BitRule = ({ modifiers: { test } }, a, b, c) => {
   const isBelow = (x: Bits, y: Bits): boolean => known.hidesVariation(x, y) || known.hidesVariation(y, known.not(x));
   if (c.varying !== 0n || test === "eq" || test === "ne") return undefined;
   const isStrict = test === "lt" || test === "ge" || test === "lo" || test === "hs";
   return (isStrict ? isBelow(a, b) : isBelow(b, a)) ? known.UNIFORM : undefined;
 };
 
-const RULES = new Map<Form, Rule>(
+const RULES = new Map<Form, BitRule>(
   (
     [
       [bitForms.logic, ({ opcode }, a, b) => known[opcode as "and" | "or" | "xor"](a, b)],
@@ -61,7 +61,7 @@ const RULES = new Map<Form, Rule>(
       [move.selp, (_, a, b, c) => (c.varying ? known.diverged(known.either(a, b)) : known.either(a, b))],
       [convert.integerToInteger, (_, a) => a],
       [compare.setp, comparison],
-    ] satisfies [Form[], Rule][]
+    ] satisfies [Form[], BitRule][]
   ).flatMap(([forms, rule]) => forms.map((form) => [form, rule] as const)),
 );
 

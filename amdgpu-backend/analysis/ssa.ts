@@ -3,9 +3,9 @@ import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Call, Instruction, Operand, PtxFunction, Variable } from "../../ptx-frontend/index.js";
 import { forEachRegister } from "../../ptx-frontend/mentions.js";
 import { RegisterMap } from "../../ptx-frontend/register-map.js";
-import { isParameterCopy, movesWhole, parameterIn, type Location } from "./accesses.js";
-import type { Block } from "./flow-graph.js";
-import { groupBy } from "./grouping.js";
+import { groupBy } from "../../support/collections.js";
+import type { Block } from "../mir/function.js";
+import { isParameterCopy, type Location, movesWhole, parameterIn } from "./accesses.js";
 
 /** Just before one of a block's statements. */
 export interface Point {
@@ -28,10 +28,10 @@ export interface Phi {
 /** A definition by an instruction that has no guard. */
 export type Computed = Definition & { readonly statement: Instruction };
 
-export type Value = Definition | Phi;
+export type SsaValue = Definition | Phi;
 
 /** A value, or an operand that names no location. */
-export type Origin = Value | Operand;
+export type Origin = SsaValue | Operand;
 
 interface Placed {
   readonly definitions: ReadonlyMap<Block, readonly Definition[]>;
@@ -63,7 +63,7 @@ export class Ssa {
   }
 
   /** None if nothing has written it, in which case lowering gives zero. */
-  valueAt(location: Location, { block, index }: Point): Value | undefined {
+  valueAt(location: Location, { block, index }: Point): SsaValue | undefined {
     const all = location.kind === "register" ? this.byRegister.get(location) : this.byVariable.get(location);
     if (!all) return undefined;
     if (!Array.isArray(all) && (all.block === block ? all.index < index : all.block.dominates(block))) return all;
@@ -74,19 +74,19 @@ export class Ssa {
   }
 
   /** By predecessor. */
-  incomingOf({ location, block }: Phi): (Value | undefined)[] {
+  incomingOf({ location, block }: Phi): (SsaValue | undefined)[] {
     return block.predecessors.map((predecessor) => this.valueAt(location, endOf(predecessor)));
   }
 
   /** The values of the registers and parameters that some operands name. */
-  valuesIn(operands: readonly (Operand | undefined)[], point: Point): Value[] {
+  valuesIn(operands: readonly (Operand | undefined)[], point: Point): SsaValue[] {
     const locations: Location[] = operands.flatMap((operand) => this.followed(operand) ?? []);
     for (const operand of operands) forEachRegister(operand, (register) => locations.push(register));
     return locations.flatMap((location) => this.valueAt(location, point) ?? []);
   }
 
   /** All that a definition's value may be made of. Under a guard, that includes the value before it. */
-  inputsOf(definition: Definition): Value[] {
+  inputsOf(definition: Definition): SsaValue[] {
     const { statement, location } = definition;
     const operands = statement.kind === "call" ? statement.args : statement.sources;
     const before = statement.guard && this.valueAt(location, definition);

@@ -5,18 +5,18 @@ import { encodeConstant } from "../../ptx-frontend/constants.js";
 import type { Instruction, Operand, Variable } from "../../ptx-frontend/index.js";
 import warp from "../../ptx-frontend/instructions/warp.js";
 import type { PtxType } from "../../ptx-frontend/types.js";
+import { Block } from "../mir/function.js";
+import { Loop, loopsAround, loopsLeft } from "../mir/loops.js";
 import { conditionsOf, isParameterCopy } from "./accesses.js";
 import { applyBitRule } from "./bit-rules.js";
 import type { ControlDependence } from "./control-dependence.js";
-import { Block } from "./flow-graph.js";
 import * as known from "./known-bits.js";
-import { UNIFORM, VARYING, type Bits } from "./known-bits.js";
-import { Loop, loopsAround, loopsLeft } from "./loops.js";
-import { endOf, type Definition, type Phi, type Point, type Ssa, type Value } from "./ssa.js";
+import { type Bits, UNIFORM, VARYING } from "./known-bits.js";
 import { specialBits, type Threads } from "./special-bits.js";
+import { type Definition, endOf, type Phi, type Point, type Ssa, type SsaValue } from "./ssa.js";
 
 /** A block stands for its branch, and a loop for the iteration in which a thread leaves it. */
-type Subject = Value | Block | Loop;
+type Subject = SsaValue | Block | Loop;
 
 /** Undefined until something is known: a value in a loop starts from what enters the loop. */
 type Estimate = Bits | undefined;
@@ -91,7 +91,7 @@ export class Uniformity {
   }
 
   /** After a loop that threads leave at different times, each has the value of its own last iteration. */
-  private seenFrom(block: Block, value: Value | undefined): Estimate {
+  private seenFrom(block: Block, value: SsaValue | undefined): Estimate {
     if (!value) return ZERO;
     const bits = this.use(value);
     return bits && this.anyDiverges(loopsLeft(value.block, block)) ? known.diverged(bits) : bits;

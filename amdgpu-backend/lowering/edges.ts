@@ -4,26 +4,26 @@
 // loop with one back edge and a header of its own: it may make a `continue` into an inner loop, which some lanes then go
 // round alone. So a loop that holds a collective gets one latch, and LLVM is kept from folding that or the header away.
 import type { Label } from "../../ptx-frontend/index.js";
-import type { Block, FlowGraph } from "../analysis/flow-graph.js";
-import { Loop, loopClosedBy, loopsAround } from "../analysis/loops.js";
-import { reconverge } from "../idioms/lanes.js";
-import type { Frame } from "./frame.js";
+import type { Block, FlowGraph } from "../mir/function.js";
+import { Loop, loopClosedBy, loopsAround } from "../mir/loops.js";
+import type { FunctionContext } from "./function-context.js";
+import { reconverge } from "./warp/lanes.js";
 
 export class Edges {
   private readonly loops: ReadonlySet<Loop>;
 
   constructor(
-    private readonly frame: Frame,
+    private readonly fn: FunctionContext,
     private readonly flow: FlowGraph,
   ) {
-    const hasCollectives = frame.schedule?.statements !== undefined || frame.plan.graph.hasCollectives;
+    const hasCollectives = fn.schedule?.statements !== undefined || fn.plan.graph.hasCollectives;
     const blocks = hasCollectives ? flow.nodes.flatMap((node) => (node instanceof Loop || !node.loop ? [] : node)) : [];
     this.loops = new Set(blocks.filter(mayHoldCollective).flatMap(loopsAround));
   }
 
   /** From the current block. */
   to(target: Block): string {
-    const loop = loopClosedBy(this.frame.block, target);
+    const loop = loopClosedBy(this.fn.block, target);
     return loop && this.loops.has(loop) && loop.latches.length > 1 ? latchOf(loop) : labelOf(target);
   }
 
@@ -32,19 +32,19 @@ export class Edges {
   }
 
   open(block: Block): void {
-    this.frame.ir.place(labelOf(block));
-    if (block.loop?.header === block && this.loops.has(block.loop)) reconverge(this.frame.ir);
+    this.fn.ir.place(labelOf(block));
+    if (block.loop?.header === block && this.loops.has(block.loop)) reconverge(this.fn.ir);
   }
 
   /** Comes just before a block's branch. */
   close(block: Block): void {
     const isSoleLatch = (loop: Loop): boolean =>
       this.loops.has(loop) && loop.latches.length === 1 && loop.latches[0] === block;
-    if (block.loop && loopsAround(block).some(isSoleLatch)) reconverge(this.frame.ir);
+    if (block.loop && loopsAround(block).some(isSoleLatch)) reconverge(this.fn.ir);
   }
 
   finish(): void {
-    const { ir } = this.frame;
+    const { ir } = this.fn;
     for (const loop of this.loops) {
       if (loop.latches.length === 1) continue;
       ir.place(latchOf(loop));

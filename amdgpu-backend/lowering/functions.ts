@@ -1,21 +1,21 @@
 // LLVM definitions of a kernel and of its callees.
 import type { Body, PtxFunction } from "../../ptx-frontend/index.js";
-import { WARP_SIZE } from "../idioms/lanes.js";
-import { blockBarrier } from "../idioms/ordering.js";
+import { maxThreads } from "../analysis/launch-bounds.js";
 import { ALIGNED_SUFFIX, type LoweredKernel, SPILLED_SUFFIX } from "../interface.js";
 import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
-import type { Schedule } from "../passes/thread-scheduling/schedule.js";
+import type { Schedule } from "../passes/thread-scheduling/index.js";
 import type { Target } from "../targets.js";
-import { sharedPointer } from "./addresses.js";
-import { argumentsOf, calleeName, receiveArguments, returnType } from "./calls.js";
-import { entryStub } from "./entry-stub.js";
-import { Environment, LAUNCH_INFO_BYTES } from "./environment.js";
-import { Frame, type Setting } from "./frame.js";
+import { argumentsOf, calleeName, receiveArguments, returnType } from "./abi/calls.js";
+import { entryStub } from "./abi/entry-stub.js";
+import { Environment, LAUNCH_INFO_BYTES } from "./abi/environment.js";
+import { alignUp, parameterLayout } from "./abi/layout.js";
+import { FunctionContext, type KernelContext } from "./function-context.js";
 import type { KernelPlan } from "./kernel-plan.js";
-import { maxThreads } from "./launch-bounds.js";
-import { alignUp, parameterLayout } from "./layout.js";
-import { spareSharedBytes, SpillingBuilder } from "./spilled-shared.js";
+import { sharedPointer } from "./memory/addresses.js";
+import { LdsOverflowBuilder, spareSharedBytes } from "./memory/lds-overflow.js";
+import { blockBarrier } from "./memory/ordering.js";
 import { lowerBody } from "./statements.js";
+import { WARP_SIZE } from "./warp/lanes.js";
 
 export interface KernelDefinitions {
   readonly kernel: string;
@@ -33,24 +33,24 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
     const message = `needs more static shared memory than the ${target.sharedBytes} bytes that the GPU has`;
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
-  if (plan.isSpilled && shared.size - plan.declaredSharedBytes > spareSharedBytes(target)) {
+  if (plan.overflowsLds && shared.size - plan.declaredSharedBytes > spareSharedBytes(target)) {
     const message = "aligns its dynamic shared memory too widely to have more of it than the GPU has";
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
   const { general, aligned } = plan.schedulesFor(target);
   const environment = new Environment();
   // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
-  environment.usesLaunchInfo = plan.isSpilled;
-  const setting = { plan, target, environment };
+  environment.usesLaunchInfo = plan.overflowsLds;
+  const kernelContext = { plan, target, environment };
   const name = storedName(plan);
   // The callees come first: they may ask for the launch information, which is an argument of the kernel.
   const callees = [...graph.bodies]
     .slice(1)
     .reverse()
-    .map(([fn, body]) => defineCallee(fn, body, setting))
+    .map(([source, body]) => defineCallee(source, body, kernelContext))
     .reverse();
-  const builds = [defineKernel(name, general, setting)];
-  if (aligned) builds.push(defineKernel(name + ALIGNED_SUFFIX, aligned, setting));
+  const builds = [defineKernel(name, general, kernelContext)];
+  if (aligned) builds.push(defineKernel(name + ALIGNED_SUFFIX, aligned, kernelContext));
   const description = {
     name,
     shared: plan.declaredSharedBytes,
@@ -61,46 +61,46 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
   return { kernel: builds.join(""), callees: callees.join(""), environment, description };
 }
 
-function storedName({ kernel, isSpilled }: KernelPlan): string {
-  return isSpilled ? kernel.name + SPILLED_SUFFIX : kernel.name;
+function storedName({ kernel, overflowsLds }: KernelPlan): string {
+  return overflowsLds ? kernel.name + SPILLED_SUFFIX : kernel.name;
 }
 
-function defineKernel(name: string, schedule: Schedule, setting: Setting): string {
-  const { plan, target, environment } = setting;
-  const frame = new Frame(plan.kernel, setting, schedule);
+function defineKernel(name: string, schedule: Schedule, kernelContext: KernelContext): string {
+  const { plan, target, environment } = kernelContext;
+  const fn = new FunctionContext(plan.kernel, kernelContext, schedule);
   const args = Array.from(parameterLayout(plan.kernel).offsets.keys(), (param, index) => {
-    frame.addresses.bind(param, { type: POINTERS.const, text: `%a${index}` });
+    fn.addresses.bind(param, { type: POINTERS.const, text: `%a${index}` });
     return byReference(param.size, param.align, `%a${index}`);
   });
-  if (frame.ir instanceof SpillingBuilder) frame.ir.claimSlot(frame);
-  lowerBody(frame, schedule.statements ?? plan.graph.bodies.get(plan.kernel)?.statements ?? [], clearSharedStates);
+  if (fn.ir instanceof LdsOverflowBuilder) fn.ir.claimSlot(fn);
+  lowerBody(fn, schedule.statements ?? plan.graph.bodies.get(plan.kernel)?.statements ?? [], clearSharedStates);
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
   const header = `define protected amdgpu_kernel void @"${name}"(${args.join(", ")})`;
-  const lds = plan.isSpilled ? target.sharedBytes : plan.shared.size;
-  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${frame.ir.toString()}\n}\n`;
+  const lds = plan.overflowsLds ? target.sharedBytes : plan.shared.size;
+  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${fn.ir.toString()}\n}\n`;
 }
 
 function byReference(size: number, align: number, name: string): string {
   return `${POINTERS.const.text} byref([${size} x i8]) align ${align} ${name}`;
 }
 
-function clearSharedStates({ ir, plan }: Frame): void {
+function clearSharedStates({ ir, plan }: FunctionContext): void {
   for (const { offset, size } of plan.sharedStates.values()) {
     for (let at = offset; at < offset + size; at += 16) ir.store(constant(i128, 0), sharedPointer(ir, at));
   }
   if (plan.sharedStates.size > 0) blockBarrier(ir);
 }
 
-function defineCallee(fn: PtxFunction, body: Body, setting: Setting): string {
-  const { plan } = setting;
-  const frame = new Frame(fn, setting);
-  lowerBody(frame, body.statements, receiveArguments);
-  const args = argumentsOf(fn).map(typed).join(", ");
-  const header = `define internal ${returnType(fn, plan.graph).text} @"${calleeName(fn)}"(${args})`;
-  const inlining = plan.graph.shouldInline(fn) ? "alwaysinline" : "noinline";
+function defineCallee(source: PtxFunction, body: Body, kernelContext: KernelContext): string {
+  const { plan } = kernelContext;
+  const fn = new FunctionContext(source, kernelContext);
+  lowerBody(fn, body.statements, receiveArguments);
+  const args = argumentsOf(source).map(typed).join(", ");
+  const header = `define internal ${returnType(source, plan.graph).text} @"${calleeName(source)}"(${args})`;
+  const inlining = plan.graph.shouldInline(source) ? "alwaysinline" : "noinline";
   // Without this, LLVM takes any call for recursion, and the kernel gets a dynamic stack.
-  const recursion = plan.graph.reachesRecursion(fn) ? "" : "norecurse";
-  return `${header} ${inlining} ${recursion} ${attributes(plan)} {${frame.ir.toString()}\n}\n`;
+  const recursion = plan.graph.reachesRecursion(source) ? "" : "norecurse";
+  return `${header} ${inlining} ${recursion} ${attributes(plan)} {${fn.ir.toString()}\n}\n`;
 }
 
 function attributes(plan: KernelPlan): string {

@@ -1,12 +1,12 @@
 import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
-import { warpsInWave } from "../idioms/lanes.js";
-import { ThreadScheduler, type Schedules } from "../passes/thread-scheduling/schedule.js";
+import { CallGraph } from "../analysis/call-graph.js";
+import { declaredExtent } from "../analysis/launch-bounds.js";
+import { type Schedules, ThreadScheduler } from "../passes/thread-scheduling/index.js";
 import type { Target } from "../targets.js";
-import { CallGraph } from "./call-graph.js";
-import { declaredExtent } from "./launch-bounds.js";
-import { Layout } from "./layout.js";
+import { Layout } from "./abi/layout.js";
 import { findLowering, LOWERINGS } from "./rule-table.js";
 import type { Lowering } from "./rules.js";
+import { warpsInWave } from "./warp/lanes.js";
 
 /** What cooperative groups expect, for tiles wider than a warp. They initialise it themselves. */
 const RESERVED_SHARED_BYTES = 288;
@@ -24,10 +24,10 @@ export class KernelPlan {
   readonly sharedStates = new Map<Lowering, { readonly offset: number; readonly size: number }>();
   private readonly scheduler: ThreadScheduler;
 
-  /** `isSpilled` asks for the build of `spilled-shared.ts`. */
+  /** `overflowsLds` asks for the build of `spilled-shared.ts`. */
   constructor(
     readonly kernel: PtxFunction,
-    readonly isSpilled = false,
+    readonly overflowsLds = false,
   ) {
     refuseClusters(kernel);
     this.graph = new CallGraph(kernel);

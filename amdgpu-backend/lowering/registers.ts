@@ -1,9 +1,9 @@
 import type { Register } from "../../ptx-frontend/index.js";
 import { RegisterMap } from "../../ptx-frontend/register-map.js";
-import type { Block } from "../analysis/flow-graph.js";
 import type { Builder } from "../llvm/ir/builder.js";
-import type { Cell } from "../llvm/ir/function-text.js";
+import type { StackSlot } from "../llvm/ir/function-text.js";
 import { constant, int, type Type, type Value } from "../llvm/ir/values.js";
+import type { Block } from "../mir/function.js";
 
 /** A register's writes make a list, from the last one back. */
 interface Write {
@@ -15,7 +15,7 @@ interface Write {
 }
 
 interface Merged {
-  readonly cell: Cell;
+  readonly stackSlot: StackSlot;
   readonly type: Type;
 }
 
@@ -30,7 +30,7 @@ export class Registers {
   constructor(
     private readonly ir: Builder,
     /** For some registers, another whose cell they share. */
-    private readonly slots?: ReadonlyMap<Register, Register>,
+    private readonly sharedStorage?: ReadonlyMap<Register, Register>,
   ) {}
 
   /** Returns a value of the register's width, preferably of `type`. */
@@ -38,7 +38,7 @@ export class Registers {
     const last = this.lastWrites.get(register);
     if (last?.block && (last.block === block || (register.writes === 1 && last.block.dominates(block))))
       return last.value;
-    return (this.merged.get(register) ?? this.merge(register, type)).cell.get();
+    return (this.merged.get(register) ?? this.merge(register, type)).stackSlot.get();
   }
 
   write(register: Register, block: Block | undefined, value: Value): void {
@@ -50,26 +50,26 @@ export class Registers {
 
   /** Stores each write of the registers that turned out to need a cell. */
   finish(): void {
-    for (const [register, { cell, type }] of this.merged) {
+    for (const [register, { stackSlot, type }] of this.merged) {
       for (let write = this.lastWrites.get(register); write; write = write.earlier) {
         const { value, bookmark } = write;
-        this.ir.insertAt(bookmark, () => cell.set(this.ir.bitcast(value, type)));
+        this.ir.insertAt(bookmark, () => stackSlot.set(this.ir.bitcast(value, type)));
       }
     }
   }
 
   private merge(register: Register, wanted: Type): Merged {
-    const slot = this.slots?.get(register);
-    const merged = slot
-      ? (this.merged.get(slot) ?? this.merge(slot, int(slot.type.bits)))
-      : this.newCell(register, wanted);
+    const shared = this.sharedStorage?.get(register);
+    const merged = shared
+      ? (this.merged.get(shared) ?? this.merge(shared, int(shared.type.bits)))
+      : this.newStackSlot(register, wanted);
     this.merged.set(register, merged);
     return merged;
   }
 
   /** An unset register is unspecified in PTX, but LLVM may delete code that depends on undef. */
-  private newCell(register: Register, wanted: Type): Merged {
+  private newStackSlot(register: Register, wanted: Type): Merged {
     const type = wanted.bits === register.type.bits ? wanted : int(register.type.bits);
-    return { cell: this.ir.cell(type, constant(type, 0)), type };
+    return { stackSlot: this.ir.stackSlot(type, constant(type, 0)), type };
   }
 }

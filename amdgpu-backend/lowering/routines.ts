@@ -1,6 +1,6 @@
 import type { Builder } from "../llvm/ir/builder.js";
 import { POINTERS, type Type, typed, type Value, VOID } from "../llvm/ir/values.js";
-import { Environment } from "./environment.js";
+import { Environment } from "./abi/environment.js";
 
 type Arguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };
 type Emit<Params extends readonly Type[]> = (ir: Builder, args: Arguments<Params>, environment: Environment) => unknown;

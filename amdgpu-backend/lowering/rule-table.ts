@@ -2,7 +2,7 @@ import type { Form } from "../../ptx-frontend/forms.js";
 import { importAll } from "../../ptx-frontend/import-all.js";
 import type { Lowering } from "./rules.js";
 
-export const LOWERINGS = [...(await importAll<Lowering>(new URL("../instructions/", import.meta.url))).values()];
+export const LOWERINGS = [...(await importAll<Lowering>(new URL("instructions/", import.meta.url))).values()];
 
 const byForm = new Map(LOWERINGS.flatMap((each) => Array.from(each.rules.keys(), (form) => [form, each] as const)));
 

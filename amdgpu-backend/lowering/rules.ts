@@ -1,16 +1,17 @@
 import type { Family, Form, Mnemonic } from "../../ptx-frontend/forms.js";
+import type { CallGraph } from "../analysis/call-graph.js";
 import type { Value } from "../llvm/ir/values.js";
-import type { CallGraph } from "./call-graph.js";
-import type { Site } from "./site.js";
+import type { InstructionContext } from "./instruction-context.js";
 
 /** Emits one instruction, and returns a value for each destination register in the order written. */
-export type Rule = ((site: Site) => Value | readonly Value[]) | ((site: Site) => void);
+export type Rule =
+  ((context: InstructionContext) => Value | readonly Value[]) | ((context: InstructionContext) => void);
 
 /** What must be known of a family's instructions before a kernel is lowered. */
 export interface Traits {
   /** What the instruction does with f32 subnormals, if the hardware's mode would change its result. */
   readonly subnormals?: (mnemonic: Mnemonic) => "flushed" | "kept" | undefined;
-  /** Bytes of shared memory that the family needs for itself in this kernel, at `Site.sharedState`. */
+  /** Bytes of shared memory that the family needs for itself in this kernel, at `InstructionContext.sharedState`. */
   readonly sharedState?: (graph: CallGraph) => number;
 }
 

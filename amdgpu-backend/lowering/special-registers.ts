@@ -1,10 +1,10 @@
 // PTX ISA, "Special Registers".
-import { laneId } from "../idioms/lanes.js";
+import { declaredExtent, maxThreads } from "../analysis/launch-bounds.js";
 import type { Builder } from "../llvm/ir/builder.js";
 import { constant, FALSE, i16, i32, i64, type Value } from "../llvm/ir/values.js";
-import { hiddenArgument } from "./environment.js";
-import type { Frame } from "./frame.js";
-import { declaredExtent, maxThreads } from "./launch-bounds.js";
+import { hiddenArgument } from "./abi/environment.js";
+import type { FunctionContext } from "./function-context.js";
+import { laneId } from "./warp/lanes.js";
 
 const AXES = ["x", "y", "z"];
 /** The cycle counter has only 20 bits on some chips, so %clock too is derived from the steady counter. */
@@ -18,60 +18,61 @@ const nanoseconds = (ir: Builder): Value =>
 const cycles = (ir: Builder): Value => ir.mul(nanoseconds(ir), CYCLES_PER_NANOSECOND);
 const lanesFrom = (ir: Builder, bits: number): Value => ir.shl(bits, laneId(ir));
 
-function threadId({ ir, plan }: Frame, axis: number): Value {
+function threadId({ ir, plan }: FunctionContext, axis: number): Value {
   if (declaredExtent(plan.kernel, "reqntid")?.[axis] === 1) return zero();
   return ir.intrinsic(i32, `amdgcn.workitem.id.${AXES[axis] ?? ""}`);
 }
 
-function blockSize({ ir, plan }: Frame, axis: number): Value {
+function blockSize({ ir, plan }: FunctionContext, axis: number): Value {
   const required = declaredExtent(plan.kernel, "reqntid")?.[axis];
   if (required !== undefined) return constant(i32, required);
   return ir.resize(hiddenArgument(ir, 12 + 2 * axis, i16, [1, maxThreads(plan.kernel)]), i32);
 }
 
-export function threadsInBlock(frame: Frame): Value {
-  return frame.ir.mul(frame.ir.mul(blockSize(frame, 0), blockSize(frame, 1)), blockSize(frame, 2));
+export function threadsInBlock(fn: FunctionContext): Value {
+  return fn.ir.mul(fn.ir.mul(blockSize(fn, 0), blockSize(fn, 1)), blockSize(fn, 2));
 }
 
-export function threadIndex(frame: Frame): Value {
-  const { ir } = frame;
-  const row = ir.add(ir.mul(threadId(frame, 2), blockSize(frame, 1)), threadId(frame, 1));
-  return ir.add(ir.mul(row, blockSize(frame, 0)), threadId(frame, 0));
+export function threadIndex(fn: FunctionContext): Value {
+  const { ir } = fn;
+  const row = ir.add(ir.mul(threadId(fn, 2), blockSize(fn, 1)), threadId(fn, 1));
+  return ir.add(ir.mul(row, blockSize(fn, 0)), threadId(fn, 0));
 }
 
-const blockId = ({ ir }: Frame, axis: number): Value => ir.intrinsic(i32, `amdgcn.workgroup.id.${AXES[axis] ?? ""}`);
-const gridSize = ({ ir }: Frame, axis: number): Value => hiddenArgument(ir, 4 * axis, i32);
+const blockId = ({ ir }: FunctionContext, axis: number): Value =>
+  ir.intrinsic(i32, `amdgcn.workgroup.id.${AXES[axis] ?? ""}`);
+const gridSize = ({ ir }: FunctionContext, axis: number): Value => hiddenArgument(ir, 4 * axis, i32);
 
 /** It wraps round in a grid of 2^32 blocks or more. */
-export function blockIndex(frame: Frame): Value {
-  const { ir } = frame;
-  const row = ir.add(ir.mul(blockId(frame, 2), gridSize(frame, 1)), blockId(frame, 1));
-  return ir.add(ir.mul(row, gridSize(frame, 0)), blockId(frame, 0));
+export function blockIndex(fn: FunctionContext): Value {
+  const { ir } = fn;
+  const row = ir.add(ir.mul(blockId(fn, 2), gridSize(fn, 1)), blockId(fn, 1));
+  return ir.add(ir.mul(row, gridSize(fn, 0)), blockId(fn, 0));
 }
 
-const dynamicShared = ({ ir, environment }: Frame): Value => environment.launchInfo(ir, "dynamicSharedBytes");
-const gridWorkspace = ({ ir, environment }: Frame): Value => environment.launchInfo(ir, "gridWorkspace");
-const totalShared = (frame: Frame): Value => frame.ir.add(dynamicShared(frame), frame.plan.declaredSharedBytes);
+const dynamicShared = ({ ir, environment }: FunctionContext): Value => environment.launchInfo(ir, "dynamicSharedBytes");
+const gridWorkspace = ({ ir, environment }: FunctionContext): Value => environment.launchInfo(ir, "gridWorkspace");
+const totalShared = (fn: FunctionContext): Value => fn.ir.add(dynamicShared(fn), fn.plan.declaredSharedBytes);
 
-function processorId({ ir, target }: Frame): Value {
+function processorId({ ir, target }: FunctionContext): Value {
   return target.processorFields.reduceRight((id, [register, offset, width]) => {
     const field = ir.intrinsic(i32, "amdgcn.s.getreg", register | (offset << 6) | ((width - 1) << 11));
     return ir.or(field, ir.shl(id, width));
   }, zero());
 }
 
-function processorIdCount({ target }: Frame): Value {
+function processorIdCount({ target }: FunctionContext): Value {
   return constant(i32, 2 ** target.processorFields.reduce((bits, [, , width]) => bits + width, 0));
 }
 
-const READERS: Partial<Record<string, (frame: Frame, axis: number) => Value>> = {
+const READERS: Partial<Record<string, (fn: FunctionContext, axis: number) => Value>> = {
   "%tid": threadId,
   "%ntid": blockSize,
   "%ctaid": blockId,
   "%nctaid": gridSize,
   "%gridid": ({ ir }) => ir.intrinsic(i64, "amdgcn.dispatch.id"),
   "%laneid": ({ ir }) => laneId(ir),
-  "%warpid": (frame) => frame.ir.lshr(threadIndex(frame), 5),
+  "%warpid": (fn) => fn.ir.lshr(threadIndex(fn), 5),
   "%nwarpid": () => constant(i32, WARPS_PER_MULTIPROCESSOR),
   "%smid": processorId,
   "%nsmid": processorIdCount,
@@ -94,8 +95,8 @@ const READERS: Partial<Record<string, (frame: Frame, axis: number) => Value>> = 
   "%reserved_smem_offset_end": ({ plan }) => constant(i32, plan.reservedShared.offset + plan.reservedShared.size),
   "%reserved_smem_offset_cap": ({ plan }) => constant(i32, plan.reservedShared.size),
   // Cooperative groups find the grid barrier through these two.
-  "%envreg1": (frame) => frame.ir.lshr(gridWorkspace(frame), 32),
-  "%envreg2": (frame) => frame.ir.resize(gridWorkspace(frame), i32),
+  "%envreg1": (fn) => fn.ir.lshr(gridWorkspace(fn), 32),
+  "%envreg2": (fn) => fn.ir.resize(gridWorkspace(fn), i32),
   // No graph is launched from the device.
   "%current_graph_exec": zero,
   // Outside a cluster launch, each block is a cluster of its own.
@@ -108,7 +109,7 @@ const READERS: Partial<Record<string, (frame: Frame, axis: number) => Value>> = 
   "%cluster_nctarank": one,
 };
 
-export function readSpecialRegister(frame: Frame, name: string, component = "x"): Value {
-  const reader = READERS[name] ?? frame.refuse(`the special register ${name}`);
-  return component === "w" ? zero() : reader(frame, AXES.indexOf(component));
+export function readSpecialRegister(fn: FunctionContext, name: string, component = "x"): Value {
+  const reader = READERS[name] ?? fn.refuse(`the special register ${name}`);
+  return component === "w" ? zero() : reader(fn, AXES.indexOf(component));
 }

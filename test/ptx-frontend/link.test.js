@@ -1,7 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { describeModule } from "../../dist/amdgpu-backend/describe.js";
-import { possibleCallees } from "../../dist/amdgpu-backend/lowering/function-pointers.js";
+import { possibleCallees } from "../../dist/amdgpu-backend/analysis/indirect-calls.js";
 import { linkModules, parseBody } from "../../dist/ptx-frontend/index.js";
 
 const link = (...texts) =>

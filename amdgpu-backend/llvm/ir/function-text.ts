@@ -2,7 +2,7 @@ import { Lines } from "./lines.js";
 import { makeValue, POINTERS, type Type, typed, type Value } from "./values.js";
 
 /** A temporary that LLVM turns into SSA values. */
-export interface Cell {
+export interface StackSlot {
   get(): Value;
   set(value: Value): void;
 }
@@ -123,7 +123,7 @@ export class FunctionText {
   }
 
   /** `atEntry` is a constant that it holds from the function's start. */
-  cell(type: Type, atEntry?: Value): Cell {
+  stackSlot(type: Type, atEntry?: Value): StackSlot {
     const pointer = typed(this.alloca(type, undefined, atEntry));
     return {
       get: () => this.value(type, `load ${type.text}, ${pointer}`),
@@ -180,7 +180,7 @@ export class FunctionText {
   /** Like `select`, but runs only the arm that is taken. */
   choose(condition: Value, type: Type, yes: () => Value, no: () => Value): Value {
     if (condition.constant !== undefined) return condition.constant ? yes() : no();
-    const result = this.cell(type);
+    const result = this.stackSlot(type);
     this.when(
       condition,
       () => result.set(yes()),
@@ -193,15 +193,15 @@ export class FunctionText {
   among(value: Value, arms: readonly (() => readonly Value[])[]): Value[] {
     const labels = arms.map(() => this.newLabel());
     const join = this.newLabel();
-    const cells: Cell[] = [];
+    const stackSlots: StackSlot[] = [];
     this.switch(value, [...labels.entries()].slice(0, -1), labels.at(-1) ?? join);
     arms.forEach((arm, index) => {
       this.place(labels[index] ?? join);
-      arm().forEach((result, at) => (cells[at] ??= this.cell(result.type)).set(result));
+      arm().forEach((result, at) => (stackSlots[at] ??= this.stackSlot(result.type)).set(result));
       this.jump(join);
     });
     this.place(join);
-    return cells.map((cell) => cell.get());
+    return stackSlots.map((stackSlot) => stackSlot.get());
   }
 
   /** Runs `body` until it returns true. */

@@ -3,8 +3,8 @@ import type { Operand } from "../../../ptx-frontend/index.js";
 import compare from "../../../ptx-frontend/instructions/compare.js";
 import { typeNamed } from "../../../ptx-frontend/types.js";
 import { conditionsOf } from "../../analysis/accesses.js";
-import type { Block } from "../../analysis/flow-graph.js";
 import { endOf, type Origin, type Point, type Ssa } from "../../analysis/ssa.js";
+import type { Block } from "../../mir/function.js";
 
 /** Of integers. */
 export interface Comparison {

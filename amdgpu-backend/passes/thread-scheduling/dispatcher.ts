@@ -4,7 +4,7 @@
 // Its exit is a vote of the wave, so it relies on nothing but the execution mask. Every lane that can run does so in each
 // round, so none starves.
 import type { Operand, Register } from "../../../ptx-frontend/index.js";
-import { newLabel, newRegister, not, type Builder } from "./builder.js";
+import { type MirBuilder, newLabel, newRegister, not } from "../../mir/builder.js";
 import type { Rendezvous } from "./rendezvous.js";
 import type { Segment, Wait } from "./segments.js";
 
@@ -24,7 +24,7 @@ export class Dispatcher {
   private readonly states: ReadonlyMap<Rendezvous, number>;
 
   constructor(
-    private readonly code: Builder,
+    private readonly code: MirBuilder,
     private readonly segments: readonly Segment[],
   ) {
     const all = [...new Set(segments.flatMap(({ wait }) => (typeof wait === "object" ? wait : [])))];

@@ -1,17 +1,17 @@
-import type { Node } from "../../analysis/loops.js";
-import type { Scope, Site } from "./sites.js";
+import type { CfgNode } from "../../mir/loops.js";
+import type { Collective, ThreadScope } from "./collectives.js";
 
 /** The nodes from one position to another. */
-export class Span {
+export class NodeRange {
   start = Infinity;
   end = -Infinity;
 
-  add({ position }: Node): void {
+  add({ position }: CfgNode): void {
     this.start = Math.min(this.start, position);
     this.end = Math.max(this.end, position);
   }
 
-  contains({ position }: Node): boolean {
+  contains({ position }: CfgNode): boolean {
     return position >= this.start && position <= this.end;
   }
 }
@@ -21,19 +21,19 @@ export class Hazards {
   /** `spin`, or kinds of collective. */
   readonly causes = new Set<string>();
   /** The sites at which the lanes of a warp, or the warps of a wave, may wait for others that are somewhere else. */
-  readonly apart: Record<Scope, Set<Site>> = { warp: new Set(), block: new Set() };
+  readonly apart: Record<ThreadScope, Set<Collective>> = { warp: new Set(), block: new Set() };
   /** Each must lie in one region. */
-  readonly spans: Span[] = [];
+  readonly ranges: NodeRange[] = [];
 
   /** Notes one more, whose span the caller fills. */
-  add(cause: string): Span {
-    const span = new Span();
+  add(cause: string): NodeRange {
+    const range = new NodeRange();
     this.causes.add(cause);
-    this.spans.push(span);
-    return span;
+    this.ranges.push(range);
+    return range;
   }
 
-  isApart(site: Site): boolean {
-    return this.apart.warp.has(site) || this.apart.block.has(site);
+  isApart(collective: Collective): boolean {
+    return this.apart.warp.has(collective) || this.apart.block.has(collective);
   }
 }

@@ -14,12 +14,12 @@ import type {
 } from "../../../ptx-frontend/index.js";
 import { quote } from "../../../ptx-frontend/source.js";
 import { IDENTITY } from "../../analysis/accesses.js";
-import { hasCount } from "../../idioms/counted-barrier.js";
-import type { CallGraph } from "../../lowering/call-graph.js";
-import { possibleCallees } from "../../lowering/function-pointers.js";
-import { Builder, newLabel, newRegister, not } from "./builder.js";
+import type { CallGraph } from "../../analysis/call-graph.js";
+import { possibleCallees } from "../../analysis/indirect-calls.js";
+import { hasCount } from "../../lowering/warp/counted-barrier.js";
+import { MirBuilder, newLabel, newRegister, not } from "../../mir/builder.js";
+import type { ThreadScope } from "./collectives.js";
 import { Renaming } from "./renaming.js";
-import type { Scope } from "./sites.js";
 
 /** Inlining may add this many statements to those that the functions have once each. */
 const MOST_GROWTH = 100_000;
@@ -39,7 +39,7 @@ export interface Recursion extends CallSite {
 export function refusal(
   { call, caller, callee }: CallSite,
   obstacle: "is recursive" | "is too large to inline",
-  scope?: Scope,
+  scope?: ThreadScope,
 ): PtxError {
   const [code, threads] = scope === "block" ? ["warps-must-wait", "two warps"] : ["lanes-must-wait", "lanes"];
   const message = `${threads} of one wave may have to wait for each other, which they cannot do in ${quote(callee.name)}, since it ${obstacle}`;
@@ -78,7 +78,7 @@ interface Copy {
 
 export class FlatKernel {
   readonly recursions: Recursion[] = [];
-  private readonly code: Builder;
+  private readonly code: MirBuilder;
   private readonly end = newLabel();
   /** The copies that are being written, outermost first. */
   private readonly path = new Map<PtxFunction, Copy>();
@@ -87,7 +87,7 @@ export class FlatKernel {
 
   constructor(private readonly graph: CallGraph) {
     const { kernel } = graph;
-    this.code = new Builder(kernel.at);
+    this.code = new MirBuilder(kernel.at);
     this.wanted = new Set([
       ...graph.reaching(concernsOthers),
       ...[...graph.bodies.keys()].filter((fn) => graph.mayExit(fn)),

@@ -1,14 +1,14 @@
 // What the search for hazards needs to know of a kernel, whatever the chip and the launch. The costly parts are worked
 // out only when asked for.
 import type { PtxFunction } from "../../../ptx-frontend/index.js";
+import { groupBy } from "../../../support/collections.js";
 import { ControlDependence, leadingTo } from "../../analysis/control-dependence.js";
-import { FlowGraph, type Block } from "../../analysis/flow-graph.js";
-import { groupBy } from "../../analysis/grouping.js";
-import type { Node } from "../../analysis/loops.js";
 import { Ssa } from "../../analysis/ssa.js";
+import { type Block, FlowGraph } from "../../mir/function.js";
+import type { CfgNode } from "../../mir/loops.js";
+import { type Collective, maskOf, mayRelease } from "./collectives.js";
 import type { FlatKernel, Recursion } from "./inline.js";
-import { maskOf, mayRelease, type Site } from "./sites.js";
-import { findWaits, type Wait } from "./waits.js";
+import { findSpinLoops, type SpinLoop } from "./spin-loops.js";
 
 /** The one inlined copy of a recursive function, which stands for all its calls. */
 export interface RecursiveCopy extends Recursion {
@@ -18,11 +18,11 @@ export interface RecursiveCopy extends Recursion {
 
 export class KernelAnalyses {
   readonly flow: FlowGraph;
-  readonly nodes: readonly Node[];
-  readonly sites: Site[] = [];
+  readonly nodes: readonly CfgNode[];
+  readonly collectives: Collective[] = [];
   readonly recursions: readonly RecursiveCopy[];
-  readonly waits: readonly Wait[];
-  private readonly sitesByBlock: ReadonlyMap<Block, readonly Site[]>;
+  readonly spinLoops: readonly SpinLoop[];
+  private readonly collectivesByBlock: ReadonlyMap<Block, readonly Collective[]>;
   private knownSsa: Ssa | undefined;
   private knownControl: ControlDependence | undefined;
 
@@ -38,10 +38,10 @@ export class KernelAnalyses {
         const mask = maskOf(instruction);
         const members = mask.kind === "integer" ? mask : this.ssa.originOf(mask, { block, index });
         const constant = members?.kind === "integer" ? Number(BigInt.asUintN(32, members.value)) : undefined;
-        this.sites.push({ instruction, block, index, members: constant });
+        this.collectives.push({ instruction, block, index, members: constant });
       });
     }
-    this.sitesByBlock = groupBy(this.sites, ({ block }) => block);
+    this.collectivesByBlock = groupBy(this.collectives, ({ block }) => block);
     this.recursions = flat.recursions.map((recursion) => ({
       ...recursion,
       entry: flow.blockAt(recursion.start),
@@ -49,7 +49,7 @@ export class KernelAnalyses {
         flow.blocks.filter(({ statements }) => statements.some((each) => recursion.statements.has(each))),
       ),
     }));
-    this.waits = findWaits(this);
+    this.spinLoops = findSpinLoops(this);
   }
 
   get ssa(): Ssa {
@@ -59,12 +59,17 @@ export class KernelAnalyses {
   /** Among the blocks from which a thread may yet matter to another. */
   get control(): ControlDependence {
     if (this.knownControl) return this.knownControl;
-    const releases = this.waits.length > 0 ? this.flow.blocks.filter((each) => each.statements.some(mayRelease)) : [];
-    const live = leadingTo([...this.sitesByBlock.keys(), ...this.waits.map(({ loop }) => loop.header), ...releases]);
+    const releases =
+      this.spinLoops.length > 0 ? this.flow.blocks.filter((each) => each.statements.some(mayRelease)) : [];
+    const live = leadingTo([
+      ...this.collectivesByBlock.keys(),
+      ...this.spinLoops.map(({ loop }) => loop.header),
+      ...releases,
+    ]);
     return (this.knownControl = new ControlDependence(this.nodes, (block) => live.has(block)));
   }
 
-  sitesIn(block: Block): readonly Site[] {
-    return this.sitesByBlock.get(block) ?? [];
+  collectivesIn(block: Block): readonly Collective[] {
+    return this.collectivesByBlock.get(block) ?? [];
   }
 }

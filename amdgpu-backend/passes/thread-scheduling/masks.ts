@@ -4,12 +4,12 @@ import bits from "../../../ptx-frontend/instructions/bits.js";
 import warp from "../../../ptx-frontend/instructions/warp.js";
 import { branchesOf } from "../../analysis/control-dependence.js";
 import { trailingZeros } from "../../analysis/known-bits.js";
-import { loopsAround, loopsLeft } from "../../analysis/loops.js";
 import type { Computed, Point, Ssa } from "../../analysis/ssa.js";
 import type { Uniformity } from "../../analysis/uniformity.js";
+import { loopsAround, loopsLeft } from "../../mir/loops.js";
+import { type Collective, maskOf } from "./collectives.js";
 import { asksAgain } from "./comparisons.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
-import { maskOf, type Site } from "./sites.js";
 
 const ROLL_CALLS = new Set([warp.activemask, warp.vote, warp.matchAny, warp.matchAll].flat());
 
@@ -21,11 +21,15 @@ export function rollCallOf(mask: Operand, point: Point, ssa: Ssa): Computed | un
 }
 
 /** Whether the site's members were together when its mask was taken, and no branch has parted them since. */
-export function hasMembersAtHand(site: Site, { ssa, control }: KernelAnalyses, uniformity: Uniformity): boolean {
-  const source = site.members === undefined && rollCallOf(maskOf(site.instruction), site, ssa);
+export function hasMembersAtHand(
+  collective: Collective,
+  { ssa, control }: KernelAnalyses,
+  uniformity: Uniformity,
+): boolean {
+  const source = collective.members === undefined && rollCallOf(maskOf(collective.instruction), collective, ssa);
   if (!source) return false;
-  const loops = loopsAround(site.block).filter((loop) => !loop.contains(source.block));
-  const since = control.controlling([site.block, ...loops], ({ position }) => position >= source.block.position);
+  const loops = loopsAround(collective.block).filter((loop) => !loop.contains(source.block));
+  const since = control.controlling([collective.block, ...loops], ({ position }) => position >= source.block.position);
   const {
     mnemonic,
     sources: [voted],

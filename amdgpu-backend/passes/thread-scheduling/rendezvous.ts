@@ -1,11 +1,11 @@
 // Where the lanes that stop at some sites wait for their partners.
 import { SINK } from "../../../ptx-frontend/ast.js";
 import type { Instruction, Operand, Register, Statement } from "../../../ptx-frontend/index.js";
-import { groupBy } from "../../analysis/grouping.js";
+import { groupBy } from "../../../support/collections.js";
 import type { Ssa } from "../../analysis/ssa.js";
-import { integer, newRegister, type Builder } from "./builder.js";
+import { integer, type MirBuilder, newRegister } from "../../mir/builder.js";
+import { type Collective, kindOf, maskOf } from "./collectives.js";
 import type { Hazards } from "./hazards.js";
-import { kindOf, maskOf, type Site } from "./sites.js";
 
 export interface Rendezvous {
   /** Whether it takes the whole wave, and not the lanes of `mask`. */
@@ -16,14 +16,21 @@ export interface Rendezvous {
   /** The registers through which operands pass. */
   readonly registers: readonly Register[];
   /** Writes what takes a site's place before the stop, and after it. */
-  arrive(code: Builder, site: Instruction): void;
-  depart(code: Builder, site: Instruction): void;
+  arrive(code: MirBuilder, collective: Instruction): void;
+  depart(code: MirBuilder, collective: Instruction): void;
 }
 
 /** By the instructions of the sites. Those of one kind that may pair across sites share one. */
-export function planRendezvous(sites: readonly Site[], hazards: Hazards, ssa: Ssa): Map<Statement, Rendezvous> {
-  const mayPair = (site: Site): boolean => hazards.isApart(site) || site.instruction.mnemonic.properties.isBarrier;
-  const groups = groupBy(sites, (site) => (mayPair(site) ? kindOf(site.instruction) : site));
+export function planRendezvous(
+  collectives: readonly Collective[],
+  hazards: Hazards,
+  ssa: Ssa,
+): Map<Statement, Rendezvous> {
+  const mayPair = (collective: Collective): boolean =>
+    hazards.isApart(collective) || collective.instruction.mnemonic.properties.isBarrier;
+  const groups = groupBy(collectives, (collective) =>
+    mayPair(collective) ? kindOf(collective.instruction) : collective,
+  );
   return new Map(
     [...groups.values()].flatMap((group) => {
       const rendezvous = group.length > 1 ? across(group, ssa) : inPlace(group[0]);
@@ -32,33 +39,33 @@ export function planRendezvous(sites: readonly Site[], hazards: Hazards, ssa: Ss
   );
 }
 
-function inPlace({ instruction, members }: Site): Rendezvous {
+function inPlace({ instruction, members }: Collective): Rendezvous {
   const mask = members === undefined ? newRegister("b32") : integer(members);
   return {
     isBarrier: instruction.mnemonic.properties.isBarrier,
     mask,
     instruction: undefined,
     registers: mask.kind === "register" ? [mask] : [],
-    arrive: (code, site) => mask.kind === "register" && code.copy(mask, maskOf(site)),
-    depart: (code, site) => code.keep(site),
+    arrive: (code, collective) => mask.kind === "register" && code.copy(mask, maskOf(collective)),
+    depart: (code, collective) => code.keep(collective),
   };
 }
 
 /** One instruction stands for all the sites. Operands pass through registers, but for a constant that they agree on. */
-function across(sites: readonly [Site, ...Site[]], ssa: Ssa): Rendezvous {
-  const [{ instruction: first }] = sites;
+function across(collectives: readonly [Collective, ...Collective[]], ssa: Ssa): Rendezvous {
+  const [{ instruction: first }] = collectives;
   const sources = first.mnemonic.sources.map(({ type }, index): Operand => {
     const [only, ...others] = new Set(
-      sites.map((site) => {
-        const operand = site.instruction.sources[index];
-        return operand === SINK ? SINK : ssa.constantOf(operand, site);
+      collectives.map((collective) => {
+        const operand = collective.instruction.sources[index];
+        return operand === SINK ? SINK : ssa.constantOf(operand, collective);
       }),
     );
     if (others.length > 0 || only === undefined || type?.bits !== 32) return newRegister(type?.name ?? "");
     return typeof only === "number" ? integer(only) : only;
   });
   const destinations = first.mnemonic.destinations.map(({ type }, index) =>
-    sites.some(({ instruction }) => instruction.destinations[index]?.kind === "register")
+    collectives.some(({ instruction }) => instruction.destinations[index]?.kind === "register")
       ? newRegister(type?.name ?? "")
       : SINK,
   );
@@ -68,14 +75,14 @@ function across(sites: readonly [Site, ...Site[]], ssa: Ssa): Rendezvous {
     mask: maskOf(instruction),
     instruction,
     registers: [...sources, ...destinations].filter((operand) => operand.kind === "register"),
-    arrive: (code, site) =>
+    arrive: (code, collective) =>
       sources.forEach((shared, index) => {
         // An operand that a site leaves out is zero.
-        const own = site.sources[index] ?? SINK;
+        const own = collective.sources[index] ?? SINK;
         if (shared.kind === "register") code.copy(shared, own === SINK ? 0 : own);
       }),
-    depart: (code, site) =>
-      site.destinations.forEach((own, index) => {
+    depart: (code, collective) =>
+      collective.destinations.forEach((own, index) => {
         if (own.kind === "register") code.copy(own, destinations[index] as Register);
       }),
   };

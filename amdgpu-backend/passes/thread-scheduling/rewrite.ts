@@ -1,35 +1,35 @@
 // Writes a kernel anew, with each region under its dispatcher.
 import type { Label, Register, Statement } from "../../../ptx-frontend/index.js";
 import { forEachMention } from "../../../ptx-frontend/mentions.js";
-import type { Block } from "../../analysis/flow-graph.js";
-import { Loop, loopClosedBy } from "../../analysis/loops.js";
-import { Builder, newLabel } from "./builder.js";
+import { MirBuilder, newLabel } from "../../mir/builder.js";
+import type { Block } from "../../mir/function.js";
+import { Loop, loopClosedBy } from "../../mir/loops.js";
 import { Dispatcher } from "./dispatcher.js";
-import type { Hazards, Span } from "./hazards.js";
+import type { Hazards, NodeRange } from "./hazards.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
+import { shareStorage } from "./register-sharing.js";
 import { planRendezvous } from "./rendezvous.js";
-import { Segments, type Piece, type Segment } from "./segments.js";
-import { assignSlots } from "./slots.js";
+import { type Piece, type Segment, Segments } from "./segments.js";
 import type { Stops } from "./stops.js";
 
-export class Rewriting {
+export class Rewriter {
   /** For some registers, the one whose storage they share. */
-  readonly slots = new Map<Register, Register>();
-  private readonly code = new Builder(0);
+  readonly sharedStorage = new Map<Register, Register>();
+  private readonly code = new MirBuilder(0);
   /** Where lanes come to each block from outside its region. */
   private readonly labels: readonly Label[];
   /** For each register, the one region that mentions it, if nothing else does. */
-  private readonly owners = new Map<Register, Span | undefined>();
+  private readonly owners = new Map<Register, NodeRange | undefined>();
 
   constructor(
     private readonly kernel: KernelAnalyses,
     private readonly hazards: Hazards,
-    regions: ReadonlyMap<Span, Stops>,
+    regions: ReadonlyMap<NodeRange, Stops>,
   ) {
     this.labels = kernel.nodes.map(newLabel);
-    const spans = [...regions.keys()];
+    const ranges = [...regions.keys()];
     const blocks = kernel.nodes.flatMap((node) => (node instanceof Loop ? [] : node));
-    const regionOf = (block: Block): Span | undefined => spans.find((span) => span.contains(block));
+    const regionOf = (block: Block): NodeRange | undefined => ranges.find((range) => range.contains(block));
     for (const block of blocks) this.noteOwner(block, regionOf(block));
     for (const block of blocks) {
       const region = regionOf(block);
@@ -42,7 +42,7 @@ export class Rewriting {
     return this.code.statements;
   }
 
-  private noteOwner({ statements }: Block, region: Span | undefined): void {
+  private noteOwner({ statements }: Block, region: NodeRange | undefined): void {
     const { owners } = this;
     const note = (register: Register): unknown =>
       owners.set(register, owners.has(register) && owners.get(register) !== region ? undefined : region);
@@ -70,13 +70,13 @@ export class Rewriting {
     else if (!block.next) code.keep({ kind: "ret", at: 0, guard: undefined });
   }
 
-  private writeRegion(region: Span, stops: Stops): void {
+  private writeRegion(region: NodeRange, stops: Stops): void {
     const { code, kernel } = this;
-    const rendezvous = planRendezvous([...stops.sites.values()], this.hazards, kernel.ssa);
+    const rendezvous = planRendezvous([...stops.collectives.values()], this.hazards, kernel.ssa);
     const segments = new Segments(kernel.nodes, region, stops, rendezvous);
     const dispatcher = new Dispatcher(code, segments.all);
-    const slots = assignSlots(segments, (register) => this.owners.get(register) === region);
-    for (const [register, slot] of slots) this.slots.set(register, slot);
+    const sharedStorage = shareStorage(segments, (register) => this.owners.get(register) === region);
+    for (const [register, shared] of sharedStorage) this.sharedStorage.set(register, shared);
 
     const start = newLabel();
     for (const { block, segment } of segments.pieces.filter(({ isEntry }) => isEntry)) {
@@ -86,7 +86,7 @@ export class Rewriting {
     }
     code.keep(start);
     const exits: Block[] = [];
-    dispatcher.write([...new Set(slots.values())], (segment) =>
+    dispatcher.write([...new Set(sharedStorage.values())], (segment) =>
       this.writeSegment(segment, segments, dispatcher, exits),
     );
     exits.forEach((exit, index) => {

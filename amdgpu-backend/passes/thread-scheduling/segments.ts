@@ -1,10 +1,10 @@
 // Cuts a region into segments: pieces of code with one entry, which a lane runs through without stopping. The dispatcher
 // gives each a turn, in order. A lane that leaves one for a later one goes on in the same round.
 import type { Label, Statement } from "../../../ptx-frontend/index.js";
-import type { Block } from "../../analysis/flow-graph.js";
-import { Loop, loopClosedBy, type Node } from "../../analysis/loops.js";
-import { Builder, newLabel } from "./builder.js";
-import type { Span } from "./hazards.js";
+import { MirBuilder, newLabel } from "../../mir/builder.js";
+import type { Block } from "../../mir/function.js";
+import { type CfgNode, Loop, loopClosedBy } from "../../mir/loops.js";
+import type { NodeRange } from "./hazards.js";
 import type { Rendezvous } from "./rendezvous.js";
 import type { Stops } from "./stops.js";
 
@@ -21,7 +21,7 @@ export interface Segment {
 /** A block, or its part between two stops. */
 export class Piece {
   readonly label: Label = newLabel();
-  readonly code = new Builder(0);
+  readonly code = new MirBuilder(0);
   readonly predecessors: Piece[] = [];
   /** The rest of its block. */
   next: Piece | undefined;
@@ -45,8 +45,8 @@ export class Segments {
   private readonly lasts = new Map<Block, Piece>();
 
   constructor(
-    nodes: readonly Node[],
-    readonly region: Span,
+    nodes: readonly CfgNode[],
+    readonly region: NodeRange,
     readonly stops: Stops,
     private readonly rendezvous: ReadonlyMap<Statement, Rendezvous>,
   ) {

@@ -2,19 +2,19 @@
 // stops only if its members may be at other sites, or if some lanes may have fallen behind since they last all met.
 import type { Statement } from "../../../ptx-frontend/index.js";
 import warp from "../../../ptx-frontend/instructions/warp.js";
-import type { Block } from "../../analysis/flow-graph.js";
-import { Loop, loopClosedBy } from "../../analysis/loops.js";
 import type { Origin } from "../../analysis/ssa.js";
-import type { Hazards, Span } from "./hazards.js";
+import type { Block } from "../../mir/function.js";
+import { Loop, loopClosedBy } from "../../mir/loops.js";
+import { type Collective, holdsAll, maskOf, type ThreadScope } from "./collectives.js";
+import type { Hazards, NodeRange } from "./hazards.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
-import { holdsAll, maskOf, type Scope, type Site } from "./sites.js";
 
 /** Who comes to a place in one round of the dispatcher: a whole wave, each warp, the members of a mask, or any lanes. */
-type Together = Scope | Origin | number | undefined;
+type Together = ThreadScope | Origin | number | undefined;
 
 export class Stops {
   /** The sites at which lanes stop, by their instructions. */
-  readonly sites = new Map<Statement, Site>();
+  readonly collectives = new Map<Statement, Collective>();
   /** The loops whose back edges end a lane's round, so that others get a turn. */
   readonly yielding = new Set<Loop>();
   /** The other loops that lanes may come to one by one, as after a lock. */
@@ -24,9 +24,9 @@ export class Stops {
   constructor(
     private readonly kernel: KernelAnalyses,
     private readonly hazards: Hazards,
-    private readonly region: Span,
+    private readonly region: NodeRange,
     /** The scope of a wave. */
-    private readonly wave: Scope,
+    private readonly wave: ThreadScope,
   ) {
     for (const node of kernel.nodes.slice(region.start, region.end + 1)) {
       if (!(node instanceof Loop)) this.atEnds.set(node, this.walk(node, this.atStart(node)));
@@ -50,24 +50,24 @@ export class Stops {
 
   private mustYield(loop: Loop, together: Together): boolean {
     const { kernel, hazards } = this;
-    const sites = loop.blocks.flatMap((block) => kernel.sitesIn(block));
+    const collectives = loop.blocks.flatMap((block) => kernel.collectivesIn(block));
     return (
-      kernel.waits.some((wait) => loop.contains(wait.loop) && (this.wave === "block" || !wait.isOfWholeWarp)) ||
+      kernel.spinLoops.some((wait) => loop.contains(wait.loop) && (this.wave === "block" || !wait.isOfWholeWarp)) ||
       kernel.nodes
         .slice(loop.header.position, loop.position + 1)
         .some((node) => node instanceof Loop && !node.isReducible) ||
-      sites.some((site) => hazards.isApart(site) || !this.hasMembers(site, together))
+      collectives.some((collective) => hazards.isApart(collective) || !this.hasMembers(collective, together))
     );
   }
 
   private walk(block: Block, atStart: Together): Together {
     let together = atStart;
-    const sites = new Map(this.kernel.sitesIn(block).map((site) => [site.index, site]));
+    const collectives = new Map(this.kernel.collectivesIn(block).map((collective) => [collective.index, collective]));
     block.statements.forEach((statement, index) => {
-      const site = sites.get(index);
-      if (site && (this.hazards.isApart(site) || !this.hasMembers(site, together))) {
-        this.sites.set(statement, site);
-        together = this.afterStop(site);
+      const collective = collectives.get(index);
+      if (collective && (this.hazards.isApart(collective) || !this.hasMembers(collective, together))) {
+        this.collectives.set(statement, collective);
+        together = this.afterStop(collective);
       }
       const [mask] =
         statement.kind === "instruction" && warp.activemask.includes(statement.mnemonic.form)
@@ -79,21 +79,21 @@ export class Stops {
     return together;
   }
 
-  private hasMembers(site: Site, together: Together): boolean {
-    if (site.instruction.mnemonic.properties.isBarrier) return together === this.wave;
-    return typeof together === "string" || (together !== undefined && together === this.membersOf(site));
+  private hasMembers(collective: Collective, together: Together): boolean {
+    if (collective.instruction.mnemonic.properties.isBarrier) return together === this.wave;
+    return typeof together === "string" || (together !== undefined && together === this.membersOf(collective));
   }
 
-  private afterStop(site: Site): Together {
+  private afterStop(collective: Collective): Together {
     const { apart } = this.hazards;
-    const { isBarrier, convergence } = site.instruction.mnemonic.properties;
-    if (apart.warp.has(site) || convergence === "implicit") return undefined;
-    if (isBarrier && !apart.block.has(site)) return this.wave;
-    return holdsAll(site, "warp") ? "warp" : this.membersOf(site);
+    const { isBarrier, convergence } = collective.instruction.mnemonic.properties;
+    if (apart.warp.has(collective) || convergence === "implicit") return undefined;
+    if (isBarrier && !apart.block.has(collective)) return this.wave;
+    return holdsAll(collective, "warp") ? "warp" : this.membersOf(collective);
   }
 
-  private membersOf(site: Site): Together {
-    return site.members ?? this.kernel.ssa.originOf(maskOf(site.instruction), site);
+  private membersOf(collective: Collective): Together {
+    return collective.members ?? this.kernel.ssa.originOf(maskOf(collective.instruction), collective);
   }
 
   private common(a: Together, b: Together): Together {

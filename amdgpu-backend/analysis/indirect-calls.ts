@@ -1,0 +1,58 @@
+// A function's address is a token made from its name, and an indirect call is a switch over direct ones. So a pointer
+// means the same in every code object, and LLVM counts the registers and stack of every possible callee.
+import { createHash } from "node:crypto";
+import { parameterBits } from "../../ptx-frontend/ast.js";
+import {
+  type Call,
+  isDefined,
+  type Module,
+  type ModuleSymbol,
+  parseBody,
+  parseInitializer,
+  PtxError,
+  type PtxFunction,
+  type Signature,
+} from "../../ptx-frontend/index.js";
+import { findExternal } from "../lowering/device-runtime/externals.js";
+
+/** Aligned and never null, as C++ expects: a pointer to a member function keeps a flag in the low bit. */
+export function functionToken(fn: PtxFunction): bigint {
+  return (createHash("sha256").update(fn.name).digest().readBigUInt64LE() & ~0xfn) | (1n << 62n);
+}
+
+export function possibleCallees(call: Call, module: Module): readonly PtxFunction[] {
+  if (call.callee.kind === "function") return [call.callee];
+  const shape = shapeOf(call.signature);
+  const candidates = [...new Set(call.candidates ?? addressTaken(module))];
+  return candidates.filter((fn) => (isDefined(fn) || findExternal(fn)) && !fn.isKernel && shapeOf(fn) === shape);
+}
+
+function shapeOf({ results, params }: Signature): string {
+  return `${results.map(parameterBits).join()};${params.map(parameterBits).join()}`;
+}
+
+const taken = new WeakMap<Module["functions"], readonly PtxFunction[]>();
+
+function addressTaken(module: Module): readonly PtxFunction[] {
+  let functions = taken.get(module.functions);
+  if (!functions) {
+    const named = new Set([
+      ...module.variables.flatMap((variable) => parseInitializer(variable).addresses.map(({ symbol }) => symbol)),
+      ...module.functions.flatMap(referencesOf),
+    ]);
+    // By name, since each part of a linked program has its own declaration of a function such as `free`.
+    const byName = new Map([...named].filter((symbol) => symbol.kind === "function").map((fn) => [fn.name, fn]));
+    taken.set(module.functions, (functions = [...byName.values()]));
+  }
+  return functions;
+}
+
+function referencesOf(fn: PtxFunction): ModuleSymbol[] {
+  try {
+    return [...parseBody(fn).references].filter((symbol) => symbol.kind === "function");
+  } catch (error) {
+    // A body that does not parse never runs, so it takes no address.
+    if (error instanceof PtxError) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,63 @@
+// What the shim and HIP hand to running code. docs/store-format.md gives the shim's side.
+import { ENVIRONMENT_SYMBOL } from "../../interface.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { constant, i32, i64, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
+
+const ENTRIES = ["device", "managed", "status", "printf", "assert", "heap", "spills"] as const;
+export type TableEntry = (typeof ENTRIES)[number];
+const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
+const INVARIANT = "!invariant.load !{}";
+
+export const LAUNCH_INFO_BYTES = 16;
+const LAUNCH_INFO = { gridWorkspace: [0, i64], dynamicSharedBytes: [8, i32], stackBytes: [12, i32] } as const;
+
+/** The table ends at the last slot in use, and marks each so that the shim prepares no more than it must. */
+export function defineTable(used: ReadonlySet<TableEntry>): string {
+  const length = ENTRIES.findLastIndex((entry) => used.has(entry)) + 1;
+  if (length === 0) return "";
+  const marks = ENTRIES.slice(0, length).map((entry) => `i64 ${Number(used.has(entry))}`);
+  return `${TABLE.text} = protected addrspace(4) externally_initialized constant [${length} x i64] [${marks.join(", ")}], align 8`;
+}
+
+/** Notes which of these a kernel's code asks for. */
+export class Environment {
+  readonly entries = new Set<TableEntry>();
+  /** Of our own routines and constants. */
+  readonly definitions = new Set<string>();
+  usesLaunchInfo = false;
+
+  include({ definitions, entries }: Environment): void {
+    for (const definition of definitions) this.definitions.add(definition);
+    for (const entry of entries) this.entries.add(entry);
+  }
+
+  address(ir: Builder, entry: TableEntry): Value {
+    this.entries.add(entry);
+    return ir.load(POINTERS.global, ir.offset(TABLE, 8 * ENTRIES.indexOf(entry)), { metadata: INVARIANT });
+  }
+
+  /** It is the last argument, so any function finds it just before the hidden ones. */
+  launchInfo(ir: Builder, field: keyof typeof LAUNCH_INFO): Value {
+    this.usesLaunchInfo = true;
+    const [offset, type] = LAUNCH_INFO[field];
+    return hiddenArgument(ir, offset - LAUNCH_INFO_BYTES, type);
+  }
+
+  /** Reports a CUresult and ends the wave. s_trap would make HIP abort the process. */
+  fail(ir: Builder, status: number): void {
+    ir.store(constant(i32, status), this.address(ir, "status"), { atomic: "release" });
+    ir.statement('call void asm sideeffect "s_endpgm", "~{memory}"()');
+    ir.terminate("unreachable");
+  }
+}
+
+/** LLVM's AMDGPU guide, "Code Object V5 Metadata". */
+export function hiddenArgument(ir: Builder, offset: number, type: Type, range?: readonly [number, number]): Value {
+  const pointer = ir.offset(ir.intrinsic(POINTERS.const, "amdgcn.implicitarg.ptr"), offset);
+  const bounds = range ? `, !range !{${type.text} ${range[0]}, ${type.text} ${range[1] + 1}}` : "";
+  return ir.load(type, pointer, { metadata: INVARIANT + bounds });
+}
+
+export const CUDA_ERROR_ILLEGAL_ADDRESS = 700;
+export const CUDA_ERROR_INVALID_PC = 718;
+export const CUDA_ERROR_LAUNCH_FAILED = 719;

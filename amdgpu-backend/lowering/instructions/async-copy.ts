@@ -1,0 +1,87 @@
+// RDNA has no asynchronous copy. Each is done at once, which PTX allows, so there is never anything to wait for.
+import asyncCopy from "../../../ptx-frontend/instructions/async-copy.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { constant, i1, i32, i64, i8, type Type, type Value, vector } from "../../llvm/ir/values.js";
+import type { InstructionContext } from "../instruction-context.js";
+import { atomicOperation, keepsSubnormals } from "../memory/atomics.js";
+import { lowering } from "../rules.js";
+import { irType } from "../value-types.js";
+import { changeCounts } from "../warp/mbarrier.js";
+
+/** Calls `visit` with the offset of each `type` in `size` bytes. */
+function forEach(ir: Builder, type: Type, size: Value, visit: (offset: Value) => void): void {
+  const cursor = ir.stackSlot(i32);
+  cursor.set(constant(i32, 0));
+  ir.when(ir.icmp("ne", size, 0), () =>
+    ir.repeatUntil(() => {
+      const offset = cursor.get();
+      visit(offset);
+      const next = ir.add(offset, type.bits / 8);
+      cursor.set(next);
+      return ir.icmp("uge", next, size);
+    }),
+  );
+}
+
+function ends(context: InstructionContext): [to: Value, from: Value] {
+  return [context.pointer(0, context.modifiers.to), context.pointer(1, context.modifiers.from)];
+}
+
+function copyEach(ir: Builder, type: Type, size: Value, [to, from]: readonly [Value, Value]): void {
+  forEach(ir, type, size, (offset) => ir.store(ir.load(type, ir.offset(from, offset)), ir.offset(to, offset)));
+}
+
+/** Source bytes beyond the fourth operand are not read, and arrive as zeros. */
+function copy(context: InstructionContext): void {
+  const { ir } = context;
+  const size = context.constant(2);
+  if (![4, 8, 16].includes(size)) context.refuse(`a size of ${size}`);
+  const type = vector(i32, size / 4);
+  const [to, from] = ends(context);
+  const limit = context.has(3) ? context.value(3) : constant(i32, size);
+  const isWhole = limit.type === i1 ? ir.not(limit) : ir.icmp("uge", limit, size);
+  ir.store(
+    ir.choose(
+      isWhole,
+      type,
+      () => ir.load(type, from),
+      () => constant(type, 0),
+    ),
+    to,
+  );
+  if (limit.type !== i1 && isWhole.constant !== 1n) copyEach(ir, i8, ir.select(isWhole, 0, limit), [to, from]);
+}
+
+function reduceBulk(context: InstructionContext): void {
+  const { ir, fn, modifiers, type } = context;
+  const [to, from] = ends(context);
+  const { operation = "" } = modifiers;
+  forEach(ir, irType(type), context.c, (offset) => {
+    const atomic = { pointer: ir.offset(to, offset), scope: "gpu", ordering: "monotonic" } as const;
+    atomicOperation(fn, atomic, operation, type, ir.load(irType(type), ir.offset(from, offset)));
+  });
+}
+
+export default lowering(
+  asyncCopy,
+  {
+    copy,
+    copyBulk: (context) => {
+      const { ir, modifiers, c: size } = context;
+      copyEach(ir, vector(i32, 4), size, ends(context));
+      if (!modifiers.signal) return;
+      const barrier = { pointer: context.pointer(3, "shared"), scope: "cta", ordering: "release" } as const;
+      changeCounts(ir, barrier, { bytes: ir.sub(0, size) });
+    },
+    reduceBulk,
+    zeroBulk: (context) => {
+      const { ir } = context;
+      if (context.constant(2) !== 0) context.refuse("a value other than zero");
+      const to = context.pointer(0);
+      forEach(ir, i64, ir.resize(context.b, i32), (offset) => ir.store(constant(i64, 0), ir.offset(to, offset)));
+    },
+    prefetchBulk: () => undefined,
+    completion: () => undefined,
+  },
+  { subnormals: ({ modifiers }) => (keepsSubnormals(modifiers) ? "kept" : undefined) },
+);

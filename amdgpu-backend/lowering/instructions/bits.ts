@@ -1,0 +1,144 @@
+import bits from "../../../ptx-frontend/instructions/bits.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { type Argument, constant, FALSE, i32, i64, type Type, type Value } from "../../llvm/ir/values.js";
+import type { InstructionContext } from "../instruction-context.js";
+import { lowering } from "../rules.js";
+
+/** PTX's shift: an amount past the width shifts everything out. */
+function shift(ir: Builder, operation: "shl" | "lshr" | "ashr", value: Value, amount: Value): Value {
+  const { type } = value;
+  if (operation === "ashr") return ir.ashr(value, ir.resize(ir.min(amount, type.bits - 1), type));
+  return ir.select(ir.icmp("ult", amount, type.bits), ir[operation](value, ir.resize(amount, type)), 0);
+}
+
+function lowMask(ir: Builder, type: Type, length: Value): Value {
+  return ir.not(shift(ir, "shl", constant(type, -1), length));
+}
+
+/** The manual takes the low byte of a field's position and length. NVIDIA's GPUs do so only in 32-bit words. */
+function fieldBound(ir: Builder, word: Value, bound: Value): Value {
+  return word.type === i32 ? ir.and(bound, 0xff) : bound;
+}
+
+function count(ir: Builder, name: "ctpop" | "ctlz", value: Value): Value {
+  return ir.resize(ir.intrinsic(value.type, name, value, ...(name === "ctlz" ? [FALSE] : [])), i32);
+}
+
+/** The low `length` bits, extended. */
+function extend(ir: Builder, value: Value, length: Value, signed: boolean): Value {
+  const { type } = value;
+  if (!signed) return ir.and(value, lowMask(ir, type, length));
+  const spare = ir.sub(type.bits, ir.min(length, type.bits));
+  return shift(ir, "ashr", shift(ir, "shl", value, spare), spare);
+}
+
+/** The function of `inputs` with this truth table, by Shannon expansion on the first. */
+function truthTable(ir: Builder, table: number, [input, ...rest]: readonly Value[]): Value {
+  if (!input) return constant(i32, -(table & 1));
+  const half = 2 ** rest.length;
+  const [low, high] = [table & (2 ** half - 1), (table >> half) & (2 ** half - 1)];
+  return ir.xor(ir.and(input, truthTable(ir, low ^ high, rest)), truthTable(ir, low, rest));
+}
+
+function funnelShift({ ir, modifiers, a, b, c }: InstructionContext): Value {
+  const left = modifiers.direction === "l";
+  const wrapped = ir.intrinsic(i32, left ? "fshl" : "fshr", b, a, c);
+  return modifiers.mode === "wrap" ? wrapped : ir.select(ir.icmp("ult", c, 32), wrapped, left ? a : b);
+}
+
+function findNthSet({ ir, a: mask, b: base, c: offset }: InstructionContext): Value {
+  const downward = ir.icmp("slt", offset, 0);
+  const ahead = ir.select(downward, ir.intrinsic(i32, "bitreverse", mask), mask);
+  const start = ir.select(downward, ir.sub(31, base), base);
+  const candidates = ir.and(ahead, shift(ir, "shl", ir.select(ir.icmp("eq", offset, 0), 1, -1), start));
+  const wanted = ir.max(ir.intrinsic(i32, "abs", offset, FALSE), 1);
+  // The highest position with fewer than `wanted` candidates below it.
+  const position = [16, 8, 4, 2, 1].reduce(
+    (sofar, step) => {
+      const next = ir.or(sofar, step);
+      const below = count(ir, "ctpop", ir.and(candidates, ir.not(ir.shl(-1, next))));
+      return ir.select(ir.icmp("ult", below, wanted), next, sofar);
+    },
+    constant(i32, 0),
+  );
+  const found = ir.icmp("uge", count(ir, "ctpop", candidates), wanted);
+  return ir.select(found, ir.select(downward, ir.sub(31, position), position), -1);
+}
+
+/** The selectors that each mode of prmt stands for, by the low two bits of its third operand. */
+const PERMUTE_MODES: Partial<Record<string, bigint>> = {
+  f4e: 0x6543_5432_4321_3210n,
+  b4e: 0x0123_7012_6701_5670n,
+  rc8: 0x3333_2222_1111_0000n,
+  ecl: 0x3333_3222_3211_3210n,
+  ecr: 0x3210_2210_1110_0000n,
+  rc16: 0x3232_1010_3232_1010n,
+};
+
+/** For a constant selector that wants signs, of one word's bytes. Packed saturating arithmetic is made of these. */
+function permuteSigns(ir: Builder, [a, b]: readonly [Value, Value], selector: bigint): Value | undefined {
+  const nibbles = [0n, 4n, 8n, 12n].map((shift) => Number((selector >> shift) & 15n));
+  const words = new Set(nibbles.map((nibble) => (nibble & 4 ? b : a)));
+  const [word] = words;
+  if (!word || words.size > 1 || nibbles.every((nibble) => nibble < 8)) return undefined;
+  // Selectors 8 to 11 give the signs of odd bytes, so the shifted word brings those of the even ones.
+  const choose = (nibble: number): number =>
+    nibble < 8 ? 4 + (nibble & 3) : 8 + 2 * (nibble & 1) + ((nibble >> 1) & 1);
+  const selectors = nibbles.reduce((bytes, nibble, place) => bytes | (choose(nibble) << (8 * place)), 0);
+  return ir.intrinsic(i32, "amdgcn.perm", word, ir.shl(word, 8), selectors);
+}
+
+function permute({ ir, modifiers, a, b, c }: InstructionContext): Value {
+  const table = PERMUTE_MODES[modifiers.mode ?? ""];
+  const short = table === undefined && c.constant !== undefined && permuteSigns(ir, [a, b], c.constant);
+  if (short) return short;
+  const nibbles = table === undefined ? c : ir.resize(ir.lshr(table, ir.resize(ir.shl(ir.and(c, 3), 4), i64)), i32);
+  // v_perm_b32 takes a byte for each selector, and its high word first.
+  const spread = (value: Value, by: number, mask: number): Value => ir.and(ir.or(value, ir.shl(value, by)), mask);
+  const selectors = spread(spread(ir.and(nibbles, 0xffff), 8, 0x00ff00ff), 4, 0x0f0f0f0f);
+  const perm = (high: Argument, low: Argument, by: Value): Value => ir.intrinsic(i32, "amdgcn.perm", high, low, by);
+  const bytes = perm(b, a, ir.and(selectors, 0x07070707));
+  const wantsSign = ir.and(selectors, 0x08080808);
+  if (table !== undefined || wantsSign.constant === 0n) return bytes;
+  // Selectors 8 to 11 give the signs of bytes 1, 3, 5 and 7.
+  const signs = perm(bytes, ir.shl(bytes, 8), constant(i32, 0x0b090a08));
+  return perm(signs, bytes, ir.or(ir.lshr(wantsSign, 1), 0x03020100));
+}
+
+export default lowering(bits, {
+  logic: ({ ir, opcode, a, b }) => ir[opcode as "and" | "or" | "xor"](a, b),
+  not: ({ ir, a }) => ir.not(a),
+  cnot: ({ ir, a }) => ir.resize(ir.icmp("eq", a, 0), a.type),
+  lop3: (context) => {
+    const { ir, modifiers, a, b, c } = context;
+    const result = truthTable(ir, context.constant(3), [a, b, c]);
+    if (!modifiers.combine) return result;
+    return [result, ir[modifiers.combine as "and" | "or"](ir.icmp("ne", result, 0), context.value(4))];
+  },
+  shift: ({ ir, opcode, signed, a, b }) => shift(ir, opcode === "shl" ? "shl" : signed ? "ashr" : "lshr", a, b),
+  shf: funnelShift,
+  popc: ({ ir, a }) => count(ir, "ctpop", a),
+  clz: ({ ir, a }) => count(ir, "ctlz", a),
+  brev: ({ ir, a }) => ir.intrinsic(a.type, "bitreverse", a),
+  bfind: ({ ir, modifiers, signed, a }) => {
+    const top = a.type.bits - 1;
+    const value = signed ? ir.xor(a, ir.ashr(a, top)) : a;
+    const zeros = count(ir, "ctlz", value);
+    return modifiers.shiftamt ? ir.select(ir.icmp("eq", value, 0), -1, zeros) : ir.sub(top, zeros);
+  },
+  fns: findNthSet,
+  bfe: ({ ir, signed, a, b, c }) =>
+    extend(ir, shift(ir, signed ? "ashr" : "lshr", a, fieldBound(ir, a, b)), fieldBound(ir, a, c), signed),
+  bfi: (context) => {
+    const { ir, a, b } = context;
+    const position = fieldBound(ir, a, context.c);
+    const field = shift(ir, "shl", lowMask(ir, a.type, fieldBound(ir, a, context.value(3))), position);
+    return ir.or(ir.and(shift(ir, "shl", a, position), field), ir.and(b, ir.not(field)));
+  },
+  szext: ({ ir, modifiers, signed, a, b }) => extend(ir, a, modifiers.mode === "wrap" ? ir.and(b, 31) : b, signed),
+  bmsk: ({ ir, modifiers, a, b }) => {
+    const limit = (amount: Value): Value => (modifiers.mode === "wrap" ? ir.and(amount, 31) : amount);
+    return shift(ir, "shl", lowMask(ir, i32, limit(b)), limit(a));
+  },
+  prmt: permute,
+});

@@ -1,0 +1,83 @@
+import integer from "../../../ptx-frontend/instructions/integer.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../../llvm/ir/values.js";
+import type { InstructionContext } from "../instruction-context.js";
+import { longDivision } from "../integer/long-division.js";
+import { dot4 } from "../matrix/dot-products.js";
+import { lowering } from "../rules.js";
+
+function product({ ir, opcode, modifiers, signed, a, b }: InstructionContext): Value {
+  const { type } = a;
+  if (opcode.endsWith("24")) {
+    const [x, y] = [a, b].map((factor) => ir.resize(ir.resize(factor, int(24)), i64, signed)) as [Value, Value];
+    return ir.resize(ir.lshr(ir.mul(x, y), modifiers.half === "hi" ? 16 : 0), i32);
+  }
+  if (modifiers.half === "lo") return ir.mul(a, b);
+  const wide = int(2 * type.bits);
+  const whole = ir.mul(ir.resize(a, wide, signed), ir.resize(b, wide, signed));
+  return modifiers.half === "wide" ? whole : ir.resize(ir.lshr(whole, type.bits), type);
+}
+
+function abs(ir: Builder, value: Value): Value {
+  return ir.intrinsic(value.type, "abs", value, FALSE);
+}
+
+/** NVIDIA gives all ones for a division by zero, and wraps on overflow. In LLVM both are undefined. */
+function divide({ ir, opcode, signed, a, b }: InstructionContext): Value {
+  const { bits } = a.type;
+  if (b.constant !== undefined && b.constant !== 0n && BigInt.asIntN(bits, b.constant) !== -1n) {
+    return ir.binary(`${signed ? "s" : "u"}${opcode}`, a, b);
+  }
+  const magnitudeOf = (value: Value): Value => (signed ? abs(ir, value) : value);
+  const [dividend, divisor] = [magnitudeOf(a), ir.max(magnitudeOf(b), 1)];
+  const magnitude =
+    bits === 64
+      ? longDivision(ir, dividend, divisor)[opcode === "div" ? "quotient" : "remainder"]
+      : ir.binary(`u${opcode}`, dividend, divisor);
+  const sign = signed ? ir.ashr(opcode === "div" ? ir.xor(a, b) : a, bits - 1) : 0;
+  return ir.select(ir.icmp("eq", b, 0), -1, ir.sub(ir.xor(magnitude, sign), sign));
+}
+
+/** As in NVIDIA's hardware, and unlike its manual, a subtraction sets the flag when it does not borrow. */
+function withCarry({ ir, fn, opcode, modifiers }: InstructionContext, a: Value, b: Value): Value {
+  const subtracts = opcode.startsWith("sub");
+  const asCarry = (flag: Value): Value => (subtracts ? ir.not(flag) : flag);
+  const step = (x: Value, y: Value): [result: Value, overflow: Value] => {
+    const result = subtracts ? ir.sub(x, y) : ir.add(x, y);
+    return [result, subtracts ? ir.icmp("ult", x, y) : ir.icmp("ult", result, x)];
+  };
+  const [partial, first] = step(a, b);
+  const incoming = opcode.endsWith("c") ? ir.resize(asCarry(fn.carry.get()), a.type) : undefined;
+  const [result, second] = incoming ? step(partial, incoming) : [partial, FALSE];
+  if (modifiers.cc) fn.carry.set(asCarry(ir.or(first, second)));
+  return result;
+}
+
+export default lowering(integer, {
+  add: ({ ir, opcode, modifiers, signed, a, b }) => {
+    if (modifiers.sat) return ir.intrinsic(a.type, `${signed ? "s" : "u"}${opcode}.sat`, a, b);
+    return opcode === "add" ? ir.add(a, b) : ir.sub(a, b);
+  },
+  multiply: product,
+  multiplyAdd: (context) => {
+    const { ir, modifiers, c } = context;
+    return modifiers.sat ? ir.intrinsic(i32, "sadd.sat", product(context), c) : ir.add(product(context), c);
+  },
+  sad: ({ ir, signed, a, b, c }) => ir.add(ir.sub(ir.max(a, b, signed), ir.min(a, b, signed)), c),
+  divide,
+  abs: ({ ir, a }) => abs(ir, a),
+  neg: ({ ir, a }) => ir.sub(0, a),
+  extreme: ({ ir, opcode, modifiers, signed, a, b }) => {
+    const result = opcode === "min" ? ir.min(a, b, signed) : ir.max(a, b, signed);
+    return modifiers.relu ? ir.max(result, constant(a.type, 0), true) : result;
+  },
+  dp4a: ({ ir, fn, modifiers, signed, a, b, c }) => dot4(ir, fn.target, [a, signed], [b, modifiers.btype === "s32"], c),
+  dp2a: ({ ir, modifiers, signed, a, b, c }) => {
+    const bytes = ir.unpack(b, i8).slice(modifiers.half === "hi" ? 2 : 0);
+    const term = (half: Value, byte = half): Value =>
+      ir.mul(ir.resize(half, i32, signed), ir.resize(byte, i32, modifiers.btype === "s32"));
+    return ir.unpack(a, i16).reduce((sum, half, index) => ir.add(sum, term(half, bytes[index])), c);
+  },
+  addWithCarry: (context) => withCarry(context, context.a, context.b),
+  multiplyAddWithCarry: (context) => withCarry(context, product(context), context.c),
+});

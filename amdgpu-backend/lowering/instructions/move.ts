@@ -1,0 +1,65 @@
+import { elementsOf, isRead } from "../../../ptx-frontend/ast.js";
+import move from "../../../ptx-frontend/instructions/move.js";
+import { FALSE, i1, i32, i64, int, POINTERS, poison, type Value, vector } from "../../llvm/ir/values.js";
+import { parameterLayout } from "../abi/layout.js";
+import type { InstructionContext } from "../instruction-context.js";
+import { toInteger, toPointer } from "../memory/addresses.js";
+import { allocate, arenaOf } from "../memory/alloca.js";
+import { lowering } from "../rules.js";
+
+/** Global, constant and kernel-parameter addresses are generic as they are; only these two have a window. */
+function windowOf({ fn, modifiers }: InstructionContext): "shared" | "local" | undefined {
+  const type = fn.addresses.pointerType(modifiers.space === "param" ? "param::entry" : modifiers.space);
+  return type === POINTERS.shared ? "shared" : type === POINTERS.local ? "local" : undefined;
+}
+
+function isInSpace(context: InstructionContext): Value {
+  const { ir, fn, modifiers, a } = context;
+  const isIn = (space: string): Value => ir.intrinsic(i1, `amdgcn.is.${space}`, toPointer(ir, a, POINTERS.generic));
+  const isWithin = (start: Value, size: number): Value => ir.icmp("ult", ir.sub(a, toInteger(ir, start, i64)), size);
+  const window = windowOf(context);
+  if (window) return isIn(window === "shared" ? "shared" : "private");
+  if (modifiers.space === "global") return ir.not(ir.or(isIn("shared"), isIn("private")));
+  if (modifiers.space === "const") {
+    const constants = fn.plan.kernel.module.variables.filter(({ space }) => space === "const");
+    const tests = constants.map((variable) => isWithin(fn.addresses.ofVariable(variable), variable.size));
+    return tests.reduce((any, test) => ir.or(any, test), FALSE);
+  }
+  if (!fn.source.isKernel) context.refuse("outside a kernel");
+  return isWithin(ir.intrinsic(POINTERS.const, "amdgcn.kernarg.segment.ptr"), parameterLayout(fn.source).size);
+}
+
+/** CUDA's headers unpack both halves of a pair to use one, so only the elements that something reads are taken. */
+function unpack(context: InstructionContext): Value[] {
+  const { ir, instruction } = context;
+  const elements = elementsOf(instruction.destinations[0]);
+  const held = context.asHeld(0);
+  const whole = held.origin ?? held;
+  const type =
+    whole.type.length === elements.length ? whole.type : vector(int(held.type.bits / elements.length), elements.length);
+  const packed = ir.bitcast(whole, type);
+  return elements.map((element, index) => (isRead(element) ? ir.extract(packed, index) : poison(type.element ?? type)));
+}
+
+export default lowering(move, {
+  mov: (context) => (context.operand(0).kind === "vector" ? context.values(0) : context.asHeld(0)),
+  pack: (context) => context.ir.concatenate(context.values(0)),
+  unpack,
+  selp: ({ ir, a, b, c }) => ir.select(c, a, b),
+  toGeneric: (context) => {
+    const { ir, a } = context;
+    if (a.type !== i64) context.refuse("32-bit generic addresses");
+    const window = windowOf(context);
+    if (!window) return a;
+    return toInteger(ir, ir.cast("addrspacecast", toPointer(ir, a, POINTERS[window]), POINTERS.generic), i64);
+  },
+  fromGeneric: (context) => (windowOf(context) ? context.ir.and(context.a, 0xffffffff) : context.a),
+  isspacep: isInSpace,
+  alloca: (context) => {
+    const align = context.has(1) ? context.constant(1) : 8;
+    if (align < 1 || (align & (align - 1)) !== 0) context.refuse("an alignment that is no power of two");
+    return allocate(context.fn, context.a, align);
+  },
+  stacksave: ({ fn }) => arenaOf(fn).used.get(),
+  stackrestore: ({ ir, fn, a }) => arenaOf(fn).used.set(ir.resize(a, i32)),
+});

@@ -1,0 +1,36 @@
+import type { Builder } from "../../llvm/ir/builder.js";
+import { constant, f16, f32, FALSE, i1, i32, i8, type Value, vector } from "../../llvm/ir/values.js";
+import type { Target } from "../../targets.js";
+import { fma } from "../float/operations.js";
+
+/** A word of packed integers, and whether they are signed. */
+export type Packed = readonly [word: Value, signed: boolean];
+
+/** `sum` plus the products of four pairs of bytes, wrapping. */
+export function dot4(ir: Builder, target: Target, [a, aSigned]: Packed, [b, bSigned]: Packed, sum: Value): Value {
+  if (target.hasDotProducts && !aSigned && !bSigned) return ir.intrinsic(i32, "amdgcn.udot4", a, b, sum, FALSE);
+  if (target.rdna >= 3) {
+    const flag = (signed: boolean): Value => constant(i1, Number(signed));
+    return ir.intrinsic(i32, "amdgcn.sudot4", flag(aSigned), a, flag(bSigned), b, sum, FALSE);
+  }
+  if (target.hasDotProducts && aSigned && bSigned) return ir.intrinsic(i32, "amdgcn.sdot4", a, b, sum, FALSE);
+  if (target.hasDotProducts) {
+    // An unsigned byte is a signed one, less -128.
+    const [signed, unsigned] = aSigned ? [a, b] : [b, a];
+    const offset = ir.intrinsic(i32, "amdgcn.sdot4", signed, 0x80808080, 0, FALSE);
+    return ir.sub(ir.intrinsic(i32, "amdgcn.sdot4", signed, ir.xor(unsigned, 0x80808080), sum, FALSE), offset);
+  }
+  const right = ir.unpack(b, i8);
+  const term = (x: Value, y = x): Value => ir.mul(ir.resize(x, i32, aSigned), ir.resize(y, i32, bSigned));
+  return ir.unpack(a, i8).reduce((total, byte, index) => ir.add(total, term(byte, right[index])), sum);
+}
+
+/** The f32 `sum` plus the products of two words' pairs of f16. How often it rounds depends on the chip. */
+export function dot2(ir: Builder, target: Target, a: Value, b: Value, sum: Value): Value {
+  const halves = vector(f16, 2);
+  const [x, y] = [ir.bitcast(a, halves), ir.bitcast(b, halves)];
+  // CDNA's v_dot2 flushes subnormal halves, which is all of them below 2^-14.
+  if (target.hasDotProducts && target.rdna) return ir.intrinsic(f32, "amdgcn.fdot2", x, y, sum, FALSE);
+  const half = (pair: Value, index: number): Value => ir.cast("fpext", ir.extract(pair, index), f32);
+  return [0, 1].reduce((total, index) => fma(ir, half(x, index), half(y, index), total), sum);
+}

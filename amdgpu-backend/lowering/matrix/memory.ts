@@ -1,0 +1,88 @@
+// What ldmatrix and wmma.load have in common. A load is emitted only in the layouts that something turns out to need.
+import type { Builder } from "../../llvm/ir/builder.js";
+import { i32, int, type Type, type Value, vector } from "../../llvm/ir/values.js";
+import type { Block } from "../../mir/function.js";
+import type { FunctionContext } from "../function-context.js";
+import { warpBarrier } from "../memory/ordering.js";
+import { perFunction } from "../per-function.js";
+import { at, range } from "./fragments.js";
+import { identityOf } from "./reuse.js";
+
+/** Where some elements lie: all together, or each on its own. */
+export type ElementPointers = readonly Value[];
+
+/** Some words of each lane's choice of row, in one step along k. Both values depend on the lane alone. */
+export interface RowSlice {
+  readonly row: Value;
+  readonly step: number;
+  readonly firstWord: Value;
+  readonly words: number;
+}
+
+/** The memory that one instruction loads. */
+export interface MatrixMemory {
+  readonly block: Block;
+  /** Whether a row's elements follow each other, so that one access loads a stretch. */
+  readonly hasWholeRows: boolean;
+  /** Gives what was there when the instruction ran. */
+  load(slice: RowSlice): Value[];
+}
+
+/** What a factor's register was loaded from. */
+export interface LoadedFrom {
+  readonly source: MatrixMemory;
+  readonly firstRow: number;
+  readonly step: number;
+}
+
+const origins = perFunction(() => new Map<Value, LoadedFrom>());
+
+export function originOf(fn: FunctionContext, register: Value): LoadedFrom | undefined {
+  return origins(fn).get(identityOf(register));
+}
+
+export function memoryHere(
+  { ir, block }: FunctionContext,
+  hasWholeRows: boolean,
+  rowAlignment: number,
+  find: (slice: RowSlice) => ElementPointers,
+): MatrixMemory {
+  const bookmark = ir.bookmark();
+  const load = (slice: RowSlice): Value[] => {
+    const [pointers, { words }] = [find(slice), slice];
+    const align = Math.min(rowAlignment, 4 * words);
+    if (hasWholeRows) return ir.unpack(ir.load(vector(i32, words), at(pointers, 0), { align }), i32);
+    const length = pointers.length / words;
+    return range(words).map((word) => gather(ir, i32, pointers.slice(word * length, (word + 1) * length)));
+  };
+  return { block, hasWholeRows, load: (slice) => ir.insertAt(bookmark, () => load(slice)) };
+}
+
+export function loadRegister(fn: FunctionContext, type: Type, origin: LoadedFrom, find: () => ElementPointers): Value {
+  const { ir } = fn;
+  const register = at(
+    ir.deferred(type, 1, () => [gather(ir, type, find())]),
+    0,
+  );
+  origins(fn).set(register, origin);
+  return register;
+}
+
+export function gather(ir: Builder, type: Type, pointers: ElementPointers): Value {
+  return ir.bitcast(
+    ir.concatenate(pointers.map((pointer) => ir.load(int(type.bits / pointers.length), pointer))),
+    type,
+  );
+}
+
+/** Other lanes' accesses, before and after, are not LLVM's to reorder around these. */
+export function scatter(ir: Builder, values: readonly Value[], find: (index: number) => ElementPointers): void {
+  warpBarrier(ir);
+  values.forEach((value, index) => {
+    const pointers = find(index);
+    ir.unpack(value, int(value.type.bits / pointers.length)).forEach((part, which) =>
+      ir.store(part, at(pointers, which)),
+    );
+  });
+  warpBarrier(ir);
+}

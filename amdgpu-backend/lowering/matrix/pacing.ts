@@ -1,0 +1,34 @@
+import type { Block } from "../../mir/function.js";
+import type { InstructionContext } from "../instruction-context.js";
+import { perFunction } from "../per-function.js";
+
+/** A block with no more products than this is left to LLVM. */
+const FEW_PRODUCTS = 16;
+const PRODUCTS_IN_A_REGION = 2;
+
+interface ProductRun {
+  readonly isLong: boolean;
+  begun: number;
+}
+
+const runs = perFunction(() => new Map<Block, ProductRun>());
+
+/** The products of the block that the instruction is in. */
+export function runOfProducts({ fn }: InstructionContext): ProductRun {
+  const { block } = fn;
+  let run = runs(fn).get(block);
+  if (!run) {
+    const products = block.statements.filter((each) => each.kind === "instruction" && each.mnemonic.modifiers.ctype);
+    runs(fn).set(block, (run = { isLong: products.length > FEW_PRODUCTS, begun: 0 }));
+  }
+  return run;
+}
+
+/**
+ * Call before each product. LLVM's scheduler gathers the loads of a whole block at its start, spills them, and takes time
+ * that grows faster than the block. So a long run of products is cut into regions, which keep the order of the PTX.
+ */
+export function paceProduct(context: InstructionContext): void {
+  const run = runOfProducts(context);
+  if (run.isLong && ++run.begun % PRODUCTS_IN_A_REGION === 0) context.ir.endRegion();
+}

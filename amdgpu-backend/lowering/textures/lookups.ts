@@ -1,0 +1,93 @@
+// tex and tld4: from an instruction's operands to a call of the sampler.
+import { constant, f32, i32, type Value, vector } from "../../llvm/ir/values.js";
+import { literal } from "../float/operations.js";
+import type { InstructionContext } from "../instruction-context.js";
+import { packOffsets, projectOnCube } from "./coordinates.js";
+import { CUBE, type Descriptor } from "./descriptor.js";
+import { coordinatesOf, imageOf } from "./operands.js";
+import { fetch, fetchLevel, gather, sampleLayer, sampleVolume } from "./sampler.js";
+import { TEXEL } from "./texels.js";
+
+const ZERO = constant(i32, 0);
+const CUBE_FACES = 6;
+/** Without `.level` the bias does not count, but the least level does. */
+const FINEST = literal(f32, -Infinity);
+
+export function lookUp(context: InstructionContext): Value {
+  const { ir, fn, modifiers } = context;
+  if (modifiers.mipmap === "grad" || modifiers.geometry?.endsWith("ms")) context.refuse();
+  const image = imageOf(context);
+  const lod = modifiers.mipmap === "level" ? context.b : undefined;
+  const offsets = offsetsOf(context, lod ? 2 : 1);
+  if (modifiers.ctype === "s32") return fetchTexel(context, image, offsets, lod);
+  const sampler = modifiers.geometry === "3d" ? sampleVolume : sampleLayer;
+  return sampler.call(ir, fn.environment, [...placeOf(context, image, offsets), lod ?? FINEST]);
+}
+
+export function gatherQuad(context: InstructionContext): Value {
+  const channel = constant(i32, "rgba".indexOf(context.modifiers.channel ?? ""));
+  return gather.call(context.ir, context.fn.environment, [
+    ...placeOf(context, imageOf(context), offsetsOf(context, 1)),
+    channel,
+  ]);
+}
+
+function offsetsOf(context: InstructionContext, index: number): Value[] {
+  if (context.has(index + 1)) context.refuse("with a depth to compare");
+  if (!context.has(index)) return [];
+  if (context.modifiers.geometry?.endsWith("cube")) context.refuse("with an offset");
+  return context.values(index).slice(0, 3);
+}
+
+/** The arguments that the sampler's routines share. */
+function placeOf(context: InstructionContext, image: Descriptor, offsets: readonly Value[]): Value[] {
+  const { ir } = context;
+  const { layer, axes } = coordinatesOf(context);
+  const [u = constant(f32, 0), v, w] = axes.map((axis) => ir.bitcast(axis, f32));
+  const clamped = (layers: Value): Value => (layer ? ir.min(layer, ir.sub(layers, 1)) : ZERO);
+  const place = (dimensions: number, ...coordinates: Value[]): Value[] => [
+    image.pointer,
+    constant(i32, dimensions),
+    ...coordinates,
+    packOffsets(ir, offsets),
+  ];
+  // A plain 1D array is a 2D one, sampled along its upper edge; a layer is sampled along its middle.
+  if (!v) return place(layer ? 1 : 2, u, literal(f32, layer ? 0.5 : 0), clamped(image.get("depth")));
+  if (!w) return place(2, u, v, clamped(image.get("depth")));
+  if (context.modifiers.geometry === "3d") return place(3, u, v, ir.bits(w));
+  const [face, ...onFace] = projectOnCube(ir, u, v, w);
+  const cube = clamped(ir.binary("udiv", image.get("depth"), CUBE_FACES));
+  return place(CUBE, ...onFace, ir.add(face, ir.mul(cube, CUBE_FACES)));
+}
+
+function fetchTexel(
+  context: InstructionContext,
+  image: Descriptor,
+  offsets: readonly Value[],
+  level: Value | undefined,
+): Value {
+  const { ir, fn, modifiers } = context;
+  const { layer, axes } = coordinatesOf(context);
+  const moved = axes.map((axis, at) => ir.add(axis, ir.ashr(ir.shl(offsets[at] ?? ZERO, 28), 28)));
+  const [x = ZERO, y = ZERO, z = layer ?? ZERO] = moved;
+  const place = [image.pointer, constant(i32, axes.length), x, y, z];
+  if (level) return fetchLevel.call(ir, fn.environment, [...place, level]);
+  const general = (): Value => fetch.call(ir, fn.environment, place);
+  if (modifiers.geometry !== "1d") return general();
+
+  // tex1Dfetch of 32-bit channels is a plain load.
+  const channels = channelsRead(context);
+  const direct = (): Value => {
+    const words = ir.unpack(ir.load(vector(i32, channels), image.texel(image.start, x)), i32);
+    return ir.pack([...words, ZERO, ZERO, ZERO].slice(0, 4));
+  };
+  return ir.choose(ir.icmp("ult", x, image.get(`direct${channels}`)), TEXEL, direct, general);
+}
+
+/** Rounded up to a number that a texel can have. */
+function channelsRead({ instruction, type }: InstructionContext): 1 | 2 | 4 {
+  const [destination] = instruction.destinations;
+  const registers = destination?.kind === "vector" ? destination.elements : [];
+  const count = (registers.findLastIndex((each) => each.kind === "register" && each.reads > 0) + 1) * type.lanes;
+  return count > 2 ? 4 : count > 1 ? 2 : 1;
+}

@@ -1,0 +1,134 @@
+// Moves between the lanes of a warp in a pattern that is known now. None of these instructions reaches into another warp.
+import type { Builder } from "../../llvm/ir/builder.js";
+import { constant, FALSE, i32, poison, TRUE, type Value } from "../../llvm/ir/values.js";
+import { broadcastLane, byWords, laneFields, laneId, LANES, laneSatisfies, readLane, WARP_SIZE } from "./lanes.js";
+
+type SourceOf = (lane: number) => number;
+
+/** DPP and permlane work on rows of this many lanes. */
+const ROW_SIZE = 16;
+/** RDNA's controls. Those below 0x100 hold the source of each lane of a quad. */
+const DPP_ROW_SHARE = 0x150;
+const DPP_ROW_XMASK = 0x160;
+/** row_ror:8, row_mirror and row_half_mirror. */
+const GFX9_ROW_CONTROLS: readonly (readonly [number, SourceOf])[] = [
+  [0x128, (lane) => lane ^ 8],
+  [0x140, (lane) => lane ^ 15],
+  [0x141, (lane) => lane ^ 7],
+];
+
+/** Like `readLane`, but cheaper. Returns undefined if the chip has no instruction for the pattern. */
+export function permuteLanes(ir: Builder, value: Value, sourceOf: SourceOf): Value | undefined {
+  return (ir.target.rdna ? permuteOnRdna : permuteOnGfx9)(ir, value, sourceOf);
+}
+
+/** The `value` of the lane whose number differs in these bits. */
+export function readLaneXor(ir: Builder, value: Value, bits: number): Value {
+  if (ir.target.rdna && bits < ROW_SIZE) return dpp(ir, value, DPP_ROW_XMASK | bits);
+  return permuteLanes(ir, value, (lane) => lane ^ bits) ?? readLane(ir, value, ir.xor(laneId(ir), bits));
+}
+
+/** The `value` of one of the four lanes in each lane's quad. */
+export function readQuadLane(ir: Builder, value: Value, index: Value): Value {
+  if (index.constant !== undefined) return dpp(ir, value, 0b01010101 * Number(index.constant));
+  return readLane(ir, value, ir.or(laneFields(ir, [2, 3, 2]), index));
+}
+
+/**
+ * Transposes 2 by 2 between a pair of registers and each pair of lanes that differ in `bit`, below 16: the lower lane gets both
+ * firsts, and the upper both seconds.
+ */
+export function exchange(ir: Builder, first: Value, second: Value, bit: number): [Value, Value] {
+  if (bit < 4 || !ir.target.rdna) {
+    const isUpper = laneSatisfies(ir, (lane) => (lane & bit) !== 0);
+    return [
+      ir.select(isUpper, readLaneXor(ir, second, bit), first),
+      ir.select(isUpper, second, readLaneXor(ir, first, bit)),
+    ];
+  }
+  // DPP can leave out whole quads, which then keep the first operand.
+  const upperQuads = bit === 4 ? 0b1010 : 0b1100;
+  return [
+    dpp(ir, second, DPP_ROW_XMASK | bit, first, upperQuads),
+    dpp(ir, first, DPP_ROW_XMASK | bit, second, upperQuads ^ 0xf),
+  ];
+}
+
+function permuteOnGfx9(ir: Builder, value: Value, sourceOf: SourceOf): Value | undefined {
+  const fits = (other: SourceOf): boolean => LANES.every((lane) => other(lane) === sourceOf(lane));
+  if (fits((lane) => lane)) return value;
+  const quad = quadControl(LANES.map(sourceOf));
+  const controls = new Map([[quad, withinQuads(quad)], ...GFX9_ROW_CONTROLS]);
+  for (const [control, pattern] of controls) {
+    if (fits(pattern)) return byWords(ir, value, (word) => dpp(ir, word, control));
+  }
+  // In each group of 32 lanes, ds_swizzle_b32 keeps some bits of the lane's number and then flips some.
+  const [kept, flipped] = [sourceOf(0) ^ sourceOf(WARP_SIZE - 1), sourceOf(0)];
+  if (!fits((lane) => (lane & kept) ^ flipped)) return undefined;
+  return byWords(ir, value, (word) => ir.intrinsic(i32, "amdgcn.ds.swizzle", word, kept | (flipped << 10)));
+}
+
+/** Takes any pattern that is the same for both rows. */
+function permuteOnRdna(ir: Builder, value: Value, sourceOf: SourceOf): Value | undefined {
+  if (LANES.every((lane) => sourceOf(lane) === sourceOf(0)))
+    return broadcastLane(ir, value, constant(i32, sourceOf(0)));
+  const crosses = (lane: number): boolean => (lane ^ sourceOf(lane)) >= ROW_SIZE;
+  const near = rowPattern((lane) => (crosses(lane) ? undefined : sourceOf(lane)));
+  const far = rowPattern((lane) => (crosses(lane) ? sourceOf(lane) : undefined));
+  if (!near || !far) return undefined;
+  return byWords(ir, value, (word) => {
+    if (!LANES.some(crosses)) return withinRows(ir, word, near);
+    const crossed = permlane(ir, "permlanex16", word, far);
+    if (LANES.every(crosses)) return crossed;
+    return ir.select(laneSatisfies(ir, crosses), crossed, withinRows(ir, word, near));
+  });
+}
+
+/** For each place in a row, the place that it reads; undefined where any will do. */
+type RowPattern = readonly (number | undefined)[];
+
+function rowPattern(sourceOf: (lane: number) => number | undefined): RowPattern | undefined {
+  const pattern = new Array<number | undefined>(ROW_SIZE).fill(undefined);
+  for (const lane of LANES) {
+    const source = sourceOf(lane);
+    if (source === undefined) continue;
+    if ((pattern[lane % ROW_SIZE] ??= source % ROW_SIZE) !== source % ROW_SIZE) return undefined;
+  }
+  return pattern;
+}
+
+/** DPP's shifts are left out: a lane that keeps its own value at a row's end would also keep it for an inactive source. */
+function withinRows(ir: Builder, word: Value, pattern: RowPattern): Value {
+  const fits = (sourceOf: SourceOf): boolean =>
+    pattern.every((source, place) => source === undefined || source === sourceOf(place));
+  if (fits((place) => place)) return word;
+  const quad = quadControl(pattern);
+  if (fits(withinQuads(quad))) return dpp(ir, word, quad);
+  const first = pattern[0] ?? 0;
+  if (fits((place) => place ^ first)) return dpp(ir, word, DPP_ROW_XMASK | first);
+  if (fits(() => first)) return dpp(ir, word, DPP_ROW_SHARE | first);
+  return permlane(ir, "permlane16", word, pattern);
+}
+
+/** The DPP control under which every quad does as the first one of `pattern`. */
+function quadControl(pattern: RowPattern): number {
+  return pattern.slice(0, 4).reduce<number>((bits, source = 0, place) => bits | ((source & 3) << (2 * place)), 0);
+}
+
+function withinQuads(control: number): SourceOf {
+  return (lane) => (lane & ~3) | ((control >> (2 * (lane & 3))) & 3);
+}
+
+function dpp(ir: Builder, value: Value, control: number, kept = poison(value.type), quads = 0xf): Value {
+  return ir.intrinsic(value.type, "amdgcn.update.dpp", kept, value, control, 0xf, quads, TRUE);
+}
+
+function permlane(ir: Builder, name: string, word: Value, pattern: RowPattern): Value {
+  const nibbles = (places: RowPattern): Value =>
+    constant(
+      i32,
+      places.reduce<number>((bits, source = 0, place) => bits | (source << (4 * place)), 0),
+    );
+  const [low, high] = [nibbles(pattern.slice(0, 8)), nibbles(pattern.slice(8))];
+  return ir.intrinsic(i32, `amdgcn.${name}`, poison(i32), word, low, high, FALSE, TRUE);
+}

@@ -1,0 +1,50 @@
+// The collectives of a kernel: the instructions that several threads run as one.
+import type { Mnemonic } from "../../../ptx-frontend/forms.js";
+import type { Instruction, Operand, Statement } from "../../../ptx-frontend/index.js";
+import { isParameterCopy } from "../../analysis/accesses.js";
+import type { Threads } from "../../analysis/special-bits.js";
+import type { Point } from "../../analysis/ssa.js";
+import { integer } from "../../mir/builder.js";
+
+/** The lanes of a warp wait for each other at any collective, and the warps of a block at barriers. */
+export type ThreadScope = Threads["scope"];
+
+export const WHOLE_WARP = 0xffffffff;
+
+export interface Collective extends Point {
+  readonly instruction: Instruction;
+  /** Its member mask, if that is a constant. */
+  readonly members: number | undefined;
+}
+
+export function maskOf({ mnemonic, sources }: Instruction): Operand {
+  return (mnemonic.properties.convergence === "masked" ? sources.at(-1) : undefined) ?? integer(WHOLE_WARP);
+}
+
+/** Collectives of one kind pair with each other, however they are spelt. */
+export function kindOf({ mnemonic: { opcode, modifiers, properties } }: Instruction): string {
+  if (properties.isBarrier) return modifiers.reduction ? `barrier.${modifiers.reduction}` : "barrier";
+  return [opcode, ...Object.values(modifiers).sort()].join(".");
+}
+
+/** Whether threads may wait here for others that are at another instruction. */
+export function pairsAcross({ properties: { convergence, isBarrier } }: Mnemonic, scope: ThreadScope): boolean {
+  return scope === "block" ? isBarrier : convergence === "masked" || convergence === "warp";
+}
+
+/** Whether no thread passes it until all the others of the scope have come to one of its kind, or have exited. */
+export function holdsAll({ instruction, members }: Collective, scope: ThreadScope): boolean {
+  const { convergence, isBarrier } = instruction.mnemonic.properties;
+  return scope === "block" ? isBarrier : convergence !== "implicit" && members === WHOLE_WARP;
+}
+
+/** Whether the program promises that the threads of the scope are in step here, whatever came before. */
+export function promisesStep({ instruction }: Collective, scope: ThreadScope): boolean {
+  return scope === "warp" && instruction.mnemonic.properties.convergence === "aligned";
+}
+
+/** Whether it may do what another thread spins for. */
+export function mayRelease(statement: Statement): boolean {
+  if (statement.kind === "instruction") return statement.mnemonic.properties.writesMemory;
+  return statement.kind === "call" && !isParameterCopy(statement);
+}
