@@ -1,14 +1,14 @@
 // What each mode of zluda_precompile does, in terms of the library.
 import { constants, setPriority } from "node:os";
 import { fileURLToPath } from "node:url";
+import { counted } from "../support/quantities.js";
 import type { Arguments, Mode } from "./arguments.js";
 import * as library from "./index.js";
-import { counted } from "./output/format.js";
 import { errorMessages } from "./output/messages.js";
 import { removalListing, storeListing } from "./output/store-listing.js";
 import { listing, summary } from "./output/summary.js";
 
-export interface Result {
+export interface CommandOutput {
   /** For --json. */
   readonly report: { readonly ok: boolean };
   /** For standard error. */
@@ -19,7 +19,7 @@ export interface Result {
   readonly isSummary?: boolean;
 }
 
-type Command = (args: Arguments) => Result | Promise<Result>;
+type Command = (args: Arguments) => CommandOutput | Promise<CommandOutput>;
 
 export const COMMANDS: Readonly<Record<Mode, Command>> = {
   compile: async ({ paths, options }) => summarised(await library.precompile(paths, options)),
@@ -44,7 +44,7 @@ export const COMMANDS: Readonly<Record<Mode, Command>> = {
   },
 };
 
-async function hook({ paths, options }: Arguments): Promise<Result> {
+async function hook({ paths, options }: Arguments): Promise<CommandOutput> {
   if (!options.targets && library.installedGpus().length === 0) {
     const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, skipped: "no-gpu" };
     return {
@@ -63,20 +63,20 @@ async function hook({ paths, options }: Arguments): Promise<Result> {
   return summarised(await library.precompile(paths, options));
 }
 
-async function extract({ paths, options, extract: directory = ".", list }: Arguments): Promise<Result> {
+async function extract({ paths, options, extract: directory = ".", list }: Arguments): Promise<CommandOutput> {
   const scanned = list ? await library.scan(paths, options) : undefined;
   const report = await library.extract(paths, directory, options);
   const done = `Extracted ${counted(report.extracted.length, "PTX file")} to ${directory}`;
   return listed({ ...scanned, ...report }, () => [...(scanned ? listing(scanned) : []), done]);
 }
 
-function summarised(report: library.Report): Result {
+function summarised(report: library.Report): CommandOutput {
   return { ...listed(report, () => summary(report, process.uptime())), isSummary: true };
 }
 
 function listed<T extends Pick<library.ScanReport, "ok" | "problems">>(
   report: T,
   lines: (report: T) => string[],
-): Result {
+): CommandOutput {
   return { report, errors: errorMessages(report), lines: lines(report) };
 }

@@ -1,11 +1,11 @@
 // Reads the images that the scanner located. Each function opens the file itself, so any process can call it, and
 // throws the scanner's InputError for bad input.
-import { createHash } from "node:crypto";
+import { ByteRange, changedFile, openFile } from "../scanner/byte-range.js";
 import { Elf } from "../scanner/elf.js";
 import type { Image } from "../scanner/index.js";
 import { damagedFatbin, InputError, orFault, toProblem } from "../scanner/problem.js";
 import { targetOf } from "../scanner/ptx-text.js";
-import { changedFile, openFile, Region } from "../scanner/region.js";
+import { sha256 } from "../support/sha256.js";
 import { readStored, unpack } from "./decompress.js";
 import { chooseEntry, type Entry, readable, readEntries, readOptions } from "./entry.js";
 import type { ImageDescription, ModuleSource, PtxEntry } from "./interface.js";
@@ -18,16 +18,16 @@ const STO_CUDA_ENTRY = 0x10;
 
 /** Decompresses no fatbin entry. */
 export function describeImage(image: Image): ImageDescription {
-  return withImage(image, (region) =>
-    image.kind === "fatbin" ? describeFatbin(region) : describeText(region, image.kind),
+  return withImage(image, (range) =>
+    image.kind === "fatbin" ? describeFatbin(range) : describeText(range, image.kind),
   );
 }
 
 /** The chosen PTX as UTF-8, without byte-order mark, CR before LF, or NUL. */
 export function readPtx(image: Image): Buffer {
-  return withImage(image, (region) => {
-    if (image.kind !== "fatbin") return normalize(readLooseText(region, image.kind));
-    const entry = chooseEntry(readEntries(region), "ptx");
+  return withImage(image, (range) => {
+    if (image.kind !== "fatbin") return normalize(readLooseText(range, image.kind));
+    const entry = chooseEntry(readEntries(range), "ptx");
     if (!entry) throw damagedFatbin("the fatbin holds no PTX");
     return normalize(upToNul(unpack(entry)));
   });
@@ -36,14 +36,14 @@ export function readPtx(image: Image): Buffer {
 /** Every PTX entry, unpacked one at a time. */
 export function* readAllPtx(image: Image): Generator<PtxEntry> {
   if (image.kind !== "fatbin") {
-    const text = withImage(image, (region) => readLooseText(region, image.kind));
+    const text = withImage(image, (range) => readLooseText(range, image.kind));
     yield { target: targetOf(text), text };
     return;
   }
   // The file is opened anew for each, so that none stays open while the caller has control.
-  for (const { target, number } of withImage(image, (region) => readable(readEntries(region), "ptx"))) {
-    yield withImage(image, (region) => {
-      const entry = readEntries(region)[number - 1];
+  for (const { target, number } of withImage(image, (range) => readable(readEntries(range), "ptx"))) {
+    yield withImage(image, (range) => {
+      const entry = readEntries(range)[number - 1];
       if (!entry) throw changedFile();
       return { target, text: upToNul(unpack(entry)) };
     });
@@ -62,18 +62,18 @@ export function readCubinSymbols(image: Image): string[] {
 
 function readCubin(image: Image, list: (cubin: Elf) => string[]): string[] {
   if (image.kind !== "fatbin") return [];
-  return withImage(image, (region) => {
-    const entry = chooseEntry(readEntries(region), "cubin");
+  return withImage(image, (range) => {
+    const entry = chooseEntry(readEntries(range), "cubin");
     if (!entry) return [];
-    const cubin = entry.compression === "none" ? entry.payload : Region.of(unpack(entry));
+    const cubin = entry.compression === "none" ? entry.payload : ByteRange.of(unpack(entry));
     const names = orFault(() => list(new Elf(cubin)));
     if (names instanceof Error) throw damagedFatbin(`in the cubin of entry ${entry.number}: ${names.message}`);
     return names;
   });
 }
 
-function describeFatbin(region: Region): ImageDescription {
-  const all = readEntries(region);
+function describeFatbin(range: ByteRange): ImageDescription {
+  const all = readEntries(range);
   const entries = all.map(({ kind, target, compression, size }) => ({ kind, target, compression, size }));
   const chosen = chooseEntry(all, "ptx");
   return chosen ? { module: describeModule(chosen), entries } : { entries };
@@ -86,8 +86,8 @@ function describeModule(entry: Entry): ModuleSource {
   return { key, target: entry.target, size: entry.size, options: readOptions(entry) };
 }
 
-function describeText(region: Region, kind: Image["kind"]): ImageDescription {
-  const text = normalize(readLooseText(region, kind));
+function describeText(range: ByteRange, kind: Image["kind"]): ImageDescription {
+  const text = normalize(readLooseText(range, kind));
   const [target, size] = [targetOf(text), text.length];
   return {
     module: { key: sha256(text), target, size, options: "" },
@@ -95,16 +95,12 @@ function describeText(region: Region, kind: Image["kind"]): ImageDescription {
   };
 }
 
-function sha256(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("hex");
-}
-
-function withImage<T>({ file: path, member, index, offset, size }: Image, read: (region: Region) => T): T {
+function withImage<T>({ file: path, member, index, offset, size }: Image, read: (range: ByteRange) => T): T {
   try {
     const file = openFile(path);
     try {
-      if (!file.region.holds(offset, size)) throw changedFile();
-      return read(file.region.slice(offset, size, "the image"));
+      if (!file.range.holds(offset, size)) throw changedFile();
+      return read(file.range.slice(offset, size, "the image"));
     } finally {
       file.close();
     }

@@ -1,18 +1,18 @@
 // PTX as people and tools save it, made into the one form that is hashed and parsed.
 import { gunzipSync } from "node:zlib";
+import type { ByteRange } from "../scanner/byte-range.js";
 import { gzipFault } from "../scanner/gzip.js";
 import type { Image } from "../scanner/index.js";
 import { checkUnpackedSize, MAX_UNPACKED_BYTES } from "../scanner/limits.js";
 import { damagedFile } from "../scanner/problem.js";
 import { encodingOf } from "../scanner/ptx-text.js";
-import type { Region } from "../scanner/region.js";
 
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 const [CR, LF] = [0x0d, 0x0a];
 
 /** PTX that is not in a fatbin, as UTF-8. */
-export function readLooseText(region: Region, kind: Image["kind"]): Buffer {
-  const stored = region.read(0, region.size, "the PTX text");
+export function readLooseText(range: ByteRange, kind: Image["kind"]): Buffer {
+  const stored = range.read(0, range.size, "the PTX text");
   const bytes = toUtf8(kind === "gzipped-ptx" ? gunzip(stored) : stored);
   const text = upToNul(bytes);
   // The driver would stop at the NUL, and the kernels after it would be lost without a word.

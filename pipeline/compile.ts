@@ -1,19 +1,19 @@
 // Runs the jobs on the worker pool, and stores each result as it arrives.
+import type { CompiledBatch } from "../amdgpu-backend/llvm/interface.js";
 import { InputError } from "../scanner/index.js";
 import { verdictsOf } from "../store/coverage.js";
-import { EarlierObjects } from "../store/earlier-objects.js";
+import { ObjectCache } from "../store/object-cache.js";
 import { isTransient } from "../support/diagnostic.js";
 import { findToolchain } from "../support/toolchain.js";
 import type { PrecompileOptions } from "./options.js";
-import type { Shelf } from "./placement.js";
+import type { TargetEntry } from "./placement.js";
 import type { Job } from "./plan.js";
 import type { Problem } from "./report.js";
 import { locatorOf } from "./units.js";
 import { defaultJobs } from "./workers/capacity.js";
-import type { Recall } from "./workers/crew.js";
-import { type Compile, runPool } from "./workers/pool.js";
-import { type CompiledBatch, type ModuleLocator } from "./workers/protocol.js";
-import { type LoweringWorker, loweringWorker } from "./workers/workers.js";
+import { type ObjectCacheLookup, WorkerPool } from "./workers/pool.js";
+import type { ModuleLocator } from "./workers/protocol.js";
+import { type LoweringWorker, loweringWorker } from "./workers/tuning.js";
 
 export async function compileJobs(
   jobs: readonly Job[],
@@ -22,7 +22,7 @@ export async function compileJobs(
   firstLowerer: LoweringWorker,
 ): Promise<void> {
   if (jobs.length === 0 || options.signal?.aborted) return;
-  const pool = {
+  const poolOptions = {
     toolchain: findToolchain(),
     workers: options.jobs ?? defaultJobs(),
     timeout: options.timeout,
@@ -31,11 +31,11 @@ export async function compileJobs(
     lowerer: (index: number) => (index === 0 ? firstLowerer : loweringWorker()),
   };
   const finished = progressOf(jobs, options);
-  const earlier = new Map<string, EarlierObjects>();
+  const objectCaches = new Map<string, ObjectCache>();
   const unreadable = new Set<string>();
-  await runPool(jobs, pool, async (job, compile) => {
+  await WorkerPool.run(jobs, poolOptions, async (job, pool) => {
     try {
-      await runJob(job, compile, options.emitLlvm === undefined ? recallFor(job, earlier) : undefined);
+      await runJob(job, pool, options.emitLlvm === undefined ? objectLookupFor(job, objectCaches) : undefined);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       if (!unreadable.has(error.problem.file)) problems.push(error.problem);
@@ -45,39 +45,39 @@ export async function compileJobs(
   });
 }
 
-/** Looks in the stores that the job writes to. `earlier` keeps what has been listed of each. */
-function recallFor({ shelves }: Job, earlier: Map<string, EarlierObjects>): Recall {
+/** Looks in the stores that the job writes to. `caches` holds one listing of each store and target, for all jobs. */
+function objectLookupFor({ targetEntries }: Job, caches: Map<string, ObjectCache>): ObjectCacheLookup {
   return (batch, target, irSha256) => {
-    for (const { store } of shelves.filter((shelf) => shelf.target === target)) {
+    for (const { store } of targetEntries.filter((entry) => entry.target === target)) {
       const id = `${target.name} ${store.path}`;
-      const objects = earlier.get(id) ?? new EarlierObjects(store, target.name);
-      earlier.set(id, objects);
-      const object = objects.find(batch, irSha256);
+      const cache = caches.get(id) ?? new ObjectCache(store, target.name);
+      caches.set(id, cache);
+      const object = cache.find(batch, irSha256);
       if (object) return object;
     }
     return undefined;
   };
 }
 
-async function runJob(job: Job, compile: Compile, recall: Recall | undefined): Promise<void> {
-  const module = locatorOf(job.module.found);
-  if (job.suspects.length > 0 && (await allFailAgain(job, module, compile))) return;
-  const results = await compile(module, job.kernels, job.targets, recall);
-  for (const shelf of job.shelves) {
-    for (const batch of results[job.targets.indexOf(shelf.target)] ?? []) shelve(shelf, module.key, batch);
+async function runJob(job: Job, pool: WorkerPool, findObject: ObjectCacheLookup | undefined): Promise<void> {
+  const module = locatorOf(job.module.unit);
+  if (job.suspects.length > 0 && (await allFailAgain(job, module, pool))) return;
+  const results = await pool.compile(module, job.kernels, job.targets, findObject);
+  for (const entry of job.targetEntries) {
+    for (const batch of results[job.targets.indexOf(entry.target)] ?? []) storeBatch(entry, module.key, batch);
   }
 }
 
-/** If so, the stored part stands, and its innocent kernels need not be compiled again. */
-async function allFailAgain({ suspects, targets }: Job, module: ModuleLocator, compile: Compile): Promise<boolean> {
+/** Whether every kernel that crashed or hung last time does so again. Then the rest of the batch need not be redone. */
+async function allFailAgain({ suspects, targets }: Job, module: ModuleLocator, pool: WorkerPool): Promise<boolean> {
   for (const suspect of suspects) {
-    const batches = (await compile(module, [suspect], targets)).flat();
+    const batches = (await pool.compile(module, [suspect], targets)).flat();
     if (!batches.every(({ failures }) => failures.some(({ diagnostic }) => isTransient(diagnostic)))) return false;
   }
   return true;
 }
 
-function shelve({ store, target, coverage, written }: Shelf, key: string, batch: CompiledBatch): void {
+function storeBatch({ store, target, coverage, written }: TargetEntry, key: string, batch: CompiledBatch): void {
   store.writePart(key, target.name, batch);
   for (const [name, verdict] of verdictsOf(batch)) {
     coverage.set(name, verdict);

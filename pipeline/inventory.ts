@@ -7,7 +7,8 @@ import type { StoreOptions } from "./options.js";
 import { isOurLibrary, replacementFor } from "./replaced.js";
 import type { FileReport, ImageReport, LibraryReport, Problem, ReplacedFile } from "./report.js";
 import { eachStep } from "./steps.js";
-import { type Part, separateLinks, type Unit, Units } from "./units.js";
+import { separateLinks, type Unit, Units } from "./units.js";
+import type { PtxImage } from "./workers/protocol.js";
 
 export interface FoundModule extends ModuleSource {
   readonly images: [Image, ...Image[]];
@@ -19,7 +20,7 @@ export interface Inventory {
   readonly units: readonly Unit[];
   readonly libraries: readonly LibraryReport[];
   readonly replaced: readonly ReplacedFile[];
-  /** Later stages add to these. */
+  /** Later stages add theirs to this list. */
   readonly problems: Problem[];
 }
 
@@ -29,7 +30,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
   const files: FileReport[] = [];
   const modules = new Map<string, FoundModule>();
   const units = new Units();
-  const toLink: { part: Part; root: string }[] = [];
+  const toLink: { input: PtxImage; root: string }[] = [];
   const importers = new Map<string, string[]>();
   const libraryNames = new Set<string>();
 
@@ -51,23 +52,23 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
   function addFile({ path, root }: InputFile, { images, links }: ScannedFile): FileReport {
     const reports = new Map<Image, ImageReport>();
     for (const image of images) orProblem(problems, () => reports.set(image, addImage(image)));
-    const partsOf = (some: readonly Image[]): Part[] =>
+    const ptxImagesOf = (some: readonly Image[]): PtxImage[] =>
       some.flatMap((image) => {
         const key = reports.get(image)?.module;
         return key === undefined ? [] : { key, image };
       });
 
     if (options.link) {
-      toLink.push(...partsOf(images).map((part) => ({ part, root })));
+      toLink.push(...ptxImagesOf(images).map((input) => ({ input, root })));
       return { path, images: [...reports.values()] };
     }
-    const relocatable = new Set(links.flatMap(({ parts }) => parts));
+    const relocatable = new Set(links.flatMap(({ inputs }) => inputs));
     const others = images.filter((image) => !relocatable.has(image));
-    for (const part of partsOf(others)) units.add([part], root);
+    for (const input of ptxImagesOf(others)) units.add([input], root);
     const withoutPtx = others.filter((image) => reports.get(image)?.module === undefined);
-    for (const parts of links.flatMap((link) => separateLinks(link.parts, withoutPtx)).map(partsOf)) {
-      const link = units.add(parts, root);
-      for (const { image } of parts) reports.set(image, { ...(reports.get(image) as ImageReport), link });
+    for (const inputs of links.flatMap((link) => separateLinks(link.inputs, withoutPtx)).map(ptxImagesOf)) {
+      const link = units.add(inputs, root);
+      for (const { image } of inputs) reports.set(image, { ...(reports.get(image) as ImageReport), link });
     }
     if (links.some(({ isComplete }) => !isComplete)) {
       const message = `${path} holds relocatable code that is not linked yet; precompile the program that it goes into`;
@@ -87,7 +88,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
 
   if (toLink[0])
     units.add(
-      toLink.map(({ part }) => part),
+      toLink.map(({ input }) => input),
       toLink[0].root,
     );
   const libraries = [...importers.keys()].sort().map((name) => ({
@@ -98,7 +99,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
   return { files, modules: [...modules.values()], units: units.list(), libraries, replaced: inputs.replaced, problems };
 }
 
-/** Bad input costs only itself: its problem is noted and the run goes on. */
+/** Gives what `read` does. If the input is bad, notes the problem instead, so that the run can go on. */
 export function orProblem<T>(problems: Problem[], read: () => T): T | undefined {
   try {
     return read();

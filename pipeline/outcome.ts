@@ -1,30 +1,32 @@
-// Reads off the shelves what became of each kernel, and makes the report.
+// What became of each kernel, as the report lists it.
 import { gapOf } from "../store/coverage.js";
 import type { Diagnostic } from "../support/diagnostic.js";
 import { type Acceptance, accepts } from "./accepted-failures.js";
-import type { PlacedModule, Placement, Shelf } from "./placement.js";
-import type { Batch } from "./plan.js";
+import type { ModuleEntry, PlacedModule, TargetEntry } from "./placement.js";
+import type { PlannedBatch } from "./plan.js";
 import type { Failure, KernelReport, KernelStatus, Problem } from "./report.js";
 import { locate, positionOf } from "./units.js";
 
-type Outcome = Omit<KernelReport, "module" | "name" | "target" | "store" | "occurrences"> & {
+type KernelOutcome = Omit<KernelReport, "module" | "name" | "target" | "store" | "occurrences"> & {
   readonly diagnostic?: Diagnostic;
 };
 
 export function kernelOutcomes(
-  batches: readonly Batch[],
+  batches: readonly PlannedBatch[],
   acceptances: readonly Acceptance[],
 ): { kernels: KernelReport[]; failures: Failure[] } {
   const kernels: KernelReport[] = [];
   const failures: Failure[] = [];
   for (const batch of batches) {
-    const module = batch.module.found.key;
+    const module = batch.module.unit.key;
     const copies = countCopies(batch);
-    for (const placement of batch.module.placements) {
-      const { store, occurrences, shelves } = placement;
-      for (const [shelf, name] of shelves.flatMap((each) => batch.kernels.map(({ name }) => [each, name] as const))) {
-        const target = shelf.target.name;
-        const { diagnostic, ...outcome } = outcomeOf(batch.module, placement, shelf, name);
+    for (const entry of batch.module.entries) {
+      const { store, occurrences, targetEntries } = entry;
+      for (const [targetEntry, name] of targetEntries.flatMap((each) =>
+        batch.kernels.map(({ name }) => [each, name] as const),
+      )) {
+        const target = targetEntry.target.name;
+        const { diagnostic, ...outcome } = outcomeOf(batch.module, entry, targetEntry, name);
         const count = occurrences.length * (copies.get(name) ?? 1);
         kernels.push({ module, name, target, store: store.path, occurrences: count, ...outcome });
         if (!diagnostic) continue;
@@ -36,10 +38,10 @@ export function kernelOutcomes(
   return { kernels, failures };
 }
 
-/** A weak kernel is compiled once, and counts for each part that holds it. */
-function countCopies({ module }: Batch): Map<string, number> {
+/** A weak kernel is compiled once, and counts for each link input that holds it. */
+function countCopies({ module }: PlannedBatch): Map<string, number> {
   const copies = new Map<string, number>();
-  for (const name of module.manifest.parts.flatMap(({ kernels }) => kernels))
+  for (const name of module.manifest.linkInputs.flatMap(({ kernels }) => kernels))
     copies.set(name, (copies.get(name) ?? 0) + 1);
   return copies;
 }
@@ -49,11 +51,11 @@ export function countKernels(kernels: readonly KernelReport[], ...statuses: read
 }
 
 /** A module with no kernels, only variables, has no kernel to report its faults through. */
-export function faultsWithoutKernels({ found, manifest, placements }: PlacedModule): Problem[] {
+export function faultsWithoutKernels({ unit, manifest, entries }: PlacedModule): Problem[] {
   if (manifest.kernels.length > 0) return [];
-  if (manifest.error) return [locate(manifest.error, found.occurrences[0])];
-  const position = positionOf(found.occurrences[0].parts[0].image);
-  return placements
+  if (manifest.error) return [locate(manifest.error, unit.occurrences[0])];
+  const position = positionOf(unit.occurrences[0].inputs[0].image);
+  return entries
     .filter(({ condition }) => condition !== "current")
     .map(({ condition, store }) => ({
       code: `${condition}-module`,
@@ -63,11 +65,16 @@ export function faultsWithoutKernels({ found, manifest, placements }: PlacedModu
     }));
 }
 
-function outcomeOf({ manifest }: PlacedModule, { condition }: Placement, shelf: Shelf, name: string): Outcome {
+function outcomeOf(
+  { manifest }: PlacedModule,
+  { condition }: ModuleEntry,
+  targetEntry: TargetEntry,
+  name: string,
+): KernelOutcome {
   if (condition !== "current") return { status: condition };
-  const result = manifest.error ?? shelf.coverage.get(name)?.result;
-  if (!result) return { status: gapOf(shelf.parts, name) };
+  const result = manifest.error ?? targetEntry.coverage.get(name)?.result;
+  if (!result) return { status: gapOf(targetEntry.parts, name) };
   if ("code" in result) return { status: "failed", diagnostic: result };
   const { vgprs, sgprs, lds, scratch, dynamicStack } = result;
-  return { status: shelf.written.has(name) ? "compiled" : "cached", vgprs, sgprs, lds, scratch, dynamicStack };
+  return { status: targetEntry.written.has(name) ? "compiled" : "cached", vgprs, sgprs, lds, scratch, dynamicStack };
 }

@@ -2,43 +2,37 @@
 import { describeModule } from "../amdgpu-backend/describe.js";
 import type { ModuleDescription } from "../amdgpu-backend/interface.js";
 import { validateModule } from "../amdgpu-backend/validate.js";
-import type { LinkedPart, UnreadableModule } from "../store/manifest.js";
-import { type Diagnostic, PtxError, REPORT_IT } from "../support/diagnostic.js";
-import type { Part } from "./units.js";
-import { type ModuleLocator } from "./workers/protocol.js";
+import type { LinkInput, UnreadableModule } from "../store/manifest.js";
+import { type Diagnostic, toDiagnostic } from "../support/diagnostic.js";
+import type { ModuleLocator, PtxImage } from "./workers/protocol.js";
 import { parseTexts, readTexts } from "./workers/read-module.js";
 
-/** Throws `InputError`. */
-export function describe(locator: ModuleLocator, strict = false): [ModuleDescription | UnreadableModule, LinkedPart[]] {
+/** What the manifest says of a module. With `strict`, every function is checked. Throws `InputError`. */
+export function describe(locator: ModuleLocator, strict = false): [ModuleDescription | UnreadableModule, LinkInput[]] {
   const texts = readTexts(locator);
-  const partsWith = (kernels: readonly (readonly string[])[]): LinkedPart[] =>
-    texts.length === 1 ? [] : locator.parts.map(({ key }, at) => ({ key, kernels: kernels[at] ?? [] }));
+  const linkInputs = (kernels: readonly (readonly string[])[]): LinkInput[] =>
+    texts.length === 1 ? [] : locator.inputs.map(({ key }, at) => ({ key, kernels: kernels[at] ?? [] }));
   try {
     const module = parseTexts(texts);
     if (strict) validateModule(module);
-    return [describeModule(module), partsWith("partKernels" in module ? module.partKernels : [])];
+    return [describeModule(module), linkInputs("partKernels" in module ? module.partKernels : [])];
   } catch (error) {
     const kernels = texts.map(guessKernels);
-    return [{ error: diagnose(error), kernels: [...new Set(kernels.flat())] }, partsWith(kernels)];
+    return [{ error: toDiagnostic(error), kernels: [...new Set(kernels.flat())] }, linkInputs(kernels)];
   }
 }
 
 /** Throws `InputError`. The result is a copy, as strings cut from the PTX would keep all of it in memory. */
-export function listKernels(part: Part): { kernels: readonly string[]; error?: Diagnostic } {
-  const texts = readTexts({ key: part.key, parts: [part] });
+export function listKernels(input: PtxImage): { kernels: readonly string[]; error?: Diagnostic } {
+  const texts = readTexts({ key: input.key, inputs: [input] });
   try {
     return structuredClone({ kernels: parseTexts(texts).kernels.map(({ name }) => name) });
   } catch (error) {
-    return structuredClone({ error: diagnose(error), kernels: texts.flatMap(guessKernels) });
+    return structuredClone({ error: toDiagnostic(error), kernels: texts.flatMap(guessKernels) });
   }
 }
 
-function diagnose(error: unknown): Diagnostic {
-  if (error instanceof PtxError) return error.diagnostic;
-  return { code: "internal-error", message: String(error), remedy: REPORT_IT };
-}
-
-/** So that a module which does not parse still counts its kernels as failed. */
+/** The names after `.entry`, so that a module which does not parse can still report its kernels as failed. */
 function guessKernels(ptx: Buffer): string[] {
   const entries = ptx.toString("latin1").matchAll(/\/\/.*|\/\*[^]*?(?:\*\/|$)|\.entry\s+([\w$%]+)/g);
   const names = new Set<string>();

@@ -13,33 +13,33 @@ import { eachStep } from "./steps.js";
 import { locatorOf, type Unit, type UnitOccurrence } from "./units.js";
 
 /** One module in one store, for one target. */
-export interface Shelf {
+export interface TargetEntry {
   readonly store: Store;
   readonly target: Target;
-  /** As they were when the run began. */
+  /** The stored parts, as they were when the run began. */
   readonly parts: readonly StoredPart[];
-  /** Grows as kernels are compiled. */
+  /** The verdict on each kernel so far. It grows as kernels are compiled. */
   readonly coverage: Coverage;
   /** The kernels that this run has stored, whether as code or as failures. */
   readonly written: Set<string>;
 }
 
 /** One module in one store. */
-export interface Placement {
+export interface ModuleEntry {
   readonly store: Store;
   readonly occurrences: readonly [UnitOccurrence, ...UnitOccurrence[]];
-  /** Of the manifest, once any that this run writes is written. */
+  /** The condition of the stored manifest, after this run has written it, if it does. */
   readonly condition: Condition;
-  readonly shelves: readonly Shelf[];
+  readonly targetEntries: readonly TargetEntry[];
 }
 
 export interface PlacedModule {
-  readonly found: Unit;
+  readonly unit: Unit;
   readonly manifest: Manifest;
-  readonly placements: readonly Placement[];
+  readonly entries: readonly ModuleEntry[];
 }
 
-interface Inspected extends Placement {
+interface InspectedEntry extends ModuleEntry {
   readonly manifest?: Manifest;
 }
 
@@ -63,7 +63,7 @@ export async function placeModules(
   const cache = userCache();
   const readOnly = new Set<string>();
 
-  /** Where the folder is read-only and its own store falls short, the user's cache stands in. */
+  /** The folder's own store, unless it is both read-only and incomplete: then the user's cache. */
   function storeFor(key: string, root: string): Store {
     const own = Store.beside(root);
     if (own.canWrite(key) || isUsableAsItIs(own, key, targets)) return own;
@@ -74,7 +74,7 @@ export async function placeModules(
     return cache;
   }
 
-  function inspect({ key, occurrences }: Unit): Inspected[] {
+  function inspect({ key, occurrences }: Unit): InspectedEntry[] {
     const byStore = new Map<string, { store: Store; occurrences: [UnitOccurrence, ...UnitOccurrence[]] }>();
     for (const occurrence of occurrences) {
       const store = named ?? storeFor(key, occurrence.root);
@@ -86,32 +86,32 @@ export async function placeModules(
       store,
       occurrences,
       ...store.readManifest(key),
-      shelves: targets.map((target) => readShelf(store, key, target)),
+      targetEntries: targets.map((target) => readTargetEntry(store, key, target)),
     }));
   }
 
-  async function place(found: Unit): Promise<PlacedModule | undefined> {
-    const placements = inspect(found);
-    const lacking = placements.filter(({ condition }) => condition !== "current");
-    const stored = placements.find(({ condition }) => condition === "current")?.manifest;
-    if (stored && (lacking.length === 0 || !write)) return { found, manifest: stored, placements };
+  async function place(unit: Unit): Promise<PlacedModule | undefined> {
+    const entries = inspect(unit);
+    const lacking = entries.filter(({ condition }) => condition !== "current");
+    const stored = entries.find(({ condition }) => condition === "current")?.manifest;
+    if (stored && (lacking.length === 0 || !write)) return { unit, manifest: stored, entries };
     onNewModule?.();
     // A run that finds every manifest never loads the parser.
     const { describe } = await import("./outline.js");
-    const described = orProblem(inventory.problems, () => describe(locatorOf(found), options.strict));
+    const described = orProblem(inventory.problems, () => describe(locatorOf(unit), options.strict));
     if (!described) return undefined;
     const { files, manifest } = encodeModule(compilerVersion(), ...described);
-    if (!write) return { found, manifest, placements };
-    for (const { store } of lacking) store.writeModule(found.key, files);
-    return { found, manifest, placements: placements.map((placement) => ({ ...placement, condition: "current" })) };
+    if (!write) return { unit, manifest, entries };
+    for (const { store } of lacking) store.writeModule(unit.key, files);
+    return { unit, manifest, entries: entries.map((entry) => ({ ...entry, condition: "current" })) };
   }
 
   const placed: PlacedModule[] = [];
-  await eachStep("read", inventory.units, options, async (found) => {
-    const module = await place(found);
+  await eachStep("read", inventory.units, options, async (unit) => {
+    const module = await place(unit);
     if (module) placed.push(module);
   });
-  const stores = new Map(placed.flatMap(({ placements }) => placements.map(({ store }) => [store.path, store])));
+  const stores = new Map(placed.flatMap(({ entries }) => entries.map(({ store }) => [store.path, store])));
   for (const { path } of [...stores.values()].filter((store) => store.isOpenToOthers())) {
     const message = `other users can write ${path}, so your programs will ignore it; mend that, or use --cache`;
     options.onProgress?.({ type: "note", message });
@@ -119,7 +119,7 @@ export async function placeModules(
   return placed;
 }
 
-function readShelf(store: Store, key: string, target: Target): Shelf {
+function readTargetEntry(store: Store, key: string, target: Target): TargetEntry {
   const parts = store.readParts(key, target.name);
   return { store, target, parts, coverage: coverageOf(parts), written: new Set() };
 }
@@ -139,7 +139,7 @@ function isComplete(store: Store, key: string, targets: readonly Target[]): bool
   if (condition !== "current" || !manifest) return false;
   if (manifest.error) return true;
   return targets.every((target) => {
-    const { coverage } = readShelf(store, key, target);
+    const { coverage } = readTargetEntry(store, key, target);
     return manifest.kernels.every(({ name }) => coverage.get(name)?.provisional === false);
   });
 }

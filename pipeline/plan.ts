@@ -1,29 +1,30 @@
 // Turns modules into batches, takes this shard's share of them, and finds what is left to compile.
 import type { Target } from "../amdgpu-backend/targets.js";
 import { isSuspect } from "../store/coverage.js";
-import type { PlacedModule, Shelf } from "./placement.js";
+import type { WeightedKernel } from "../store/manifest.js";
+import type { PlacedModule, TargetEntry } from "./placement.js";
 import { type Profile, profiledKernels } from "./profile.js";
 import type { Shard } from "./report.js";
 import { compareKeys } from "./units.js";
-import { cutIntoBatches, type WeighedKernel, weightClass, weightOf } from "./workers/batches.js";
+import { BATCH_WEIGHT, cutIntoBatches, weightOf } from "./workers/batches.js";
 
-export interface Batch {
+export interface PlannedBatch {
   readonly module: PlacedModule;
-  readonly kernels: readonly WeighedKernel[];
+  readonly kernels: readonly WeightedKernel[];
   readonly weight: number;
 }
 
-/** Kernels that some shelves all lack. They are parsed once for all of those shelves' targets. */
-export interface Job extends Batch {
+/** The kernels of a batch that are missing from each of `targetEntries`. They are parsed once for all the targets. */
+export interface Job extends PlannedBatch {
   readonly targets: Target[];
-  readonly shelves: Shelf[];
-  /** If the last run left a verdict on every kernel, those that crashed or hung then. Otherwise empty. */
-  readonly suspects: readonly WeighedKernel[];
+  readonly targetEntries: TargetEntry[];
+  /** Where the job only retries a batch that is stored, the kernels that crashed or hung last time. Otherwise empty. */
+  readonly suspects: readonly WeightedKernel[];
 }
 
-/** The batches that this run answers for, module by module. */
-export function batchesOf(modules: readonly PlacedModule[], shard?: Shard, profile?: Profile): Batch[] {
-  const wanted = (module: PlacedModule): readonly WeighedKernel[] =>
+/** The batches that this run is responsible for, module by module. */
+export function batchesOf(modules: readonly PlacedModule[], shard?: Shard, profile?: Profile): PlannedBatch[] {
+  const wanted = (module: PlacedModule): readonly WeightedKernel[] =>
     profile ? profiledKernels(profile, module) : module.manifest.kernels;
   const batches = modules
     .toSorted(byModule)
@@ -33,7 +34,7 @@ export function batchesOf(modules: readonly PlacedModule[], shard?: Shard, profi
   return shard ? shareOf(batches, shard) : batches;
 }
 
-/** Deals the heaviest batch to the lightest shard. Neither paths nor the store enter, so every machine agrees. */
+/** Greedy partition: the heaviest batch left goes to the lightest shard. Only weights count, so all machines agree. */
 export function shareOf<T extends { readonly weight: number }>(batches: readonly T[], { index, count }: Shard): T[] {
   const loads = new Array<number>(Math.min(count, batches.length)).fill(0);
   const share = new Set<T>();
@@ -45,8 +46,8 @@ export function shareOf<T extends { readonly weight: number }>(batches: readonly
   return batches.filter((batch) => share.has(batch));
 }
 
-/** Heaviest first, so that the cores finish together. With `afresh`, what is cached counts for nothing. */
-export function jobsFor(batches: readonly Batch[], afresh: boolean): Job[] {
+/** Heaviest first, so that the cores finish together. With `afresh`, cached kernels are compiled again. */
+export function jobsFor(batches: readonly PlannedBatch[], afresh: boolean): Job[] {
   return batches
     .filter(({ module }) => !module.manifest.error)
     .flatMap((batch) => jobsOfBatch(batch, afresh))
@@ -55,14 +56,19 @@ export function jobsFor(batches: readonly Batch[], afresh: boolean): Job[] {
     );
 }
 
-function byModule(a: PlacedModule, b: PlacedModule): number {
-  return compareKeys(a.found, b.found);
+/** Jobs are ordered by powers of two and not by exact weight, so that a worker mostly stays with the module it has read. */
+function weightClass(weight: number): number {
+  return Math.max(0, Math.floor(Math.log2(weight / BATCH_WEIGHT)));
 }
 
-function jobsOfBatch({ module, kernels }: Batch, afresh: boolean): Job[] {
+function byModule(a: PlacedModule, b: PlacedModule): number {
+  return compareKeys(a.unit, b.unit);
+}
+
+function jobsOfBatch({ module, kernels }: PlannedBatch, afresh: boolean): Job[] {
   const jobs = new Map<string, Job>();
-  for (const shelf of module.placements.flatMap(({ shelves }) => shelves)) {
-    const { coverage, target } = shelf;
+  for (const targetEntry of module.entries.flatMap(({ targetEntries }) => targetEntries)) {
+    const { coverage, target } = targetEntry;
     const wanted = kernels.filter(({ name }) => afresh || coverage.get(name)?.provisional !== false);
     if (wanted.length === 0) continue;
     const isRetry = !afresh && wanted.every(({ name }) => coverage.has(name));
@@ -74,10 +80,10 @@ function jobsOfBatch({ module, kernels }: Batch, afresh: boolean): Job[] {
       weight: weightOf(wanted),
       suspects,
       targets: [],
-      shelves: [],
+      targetEntries: [],
     };
     jobs.set(id, job);
-    job.shelves.push(shelf);
+    job.targetEntries.push(targetEntry);
     if (!job.targets.includes(target)) job.targets.push(target);
   }
   return [...jobs.values()];

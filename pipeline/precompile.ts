@@ -1,33 +1,34 @@
 // The pipeline: scan, place, plan, compile, tidy, report.
 import { resolve } from "node:path";
 import type { Target } from "../amdgpu-backend/targets.js";
-import { counted, formatBytes } from "../cli/output/format.js";
 import { cacheLimit, trimCache, userCache } from "../store/cache.js";
 import { compilerVersion } from "../store/compiler-version.js";
 import { partsToKeep } from "../store/coverage.js";
 import { UsageError } from "../support/errors.js";
+import { counted, formatBytes } from "../support/quantities.js";
 import { type Acceptance, accepts, readAcceptances } from "./accepted-failures.js";
 import { compileJobs } from "./compile.js";
+import { type PlacedModule, placeModules } from "./placement.js";
 import { chooseTargets } from "./gpus.js";
 import { type Inventory, takeInventory } from "./inventory.js";
 import type { CheckOptions, PrecompileOptions } from "./options.js";
 import { countKernels, faultsWithoutKernels, kernelOutcomes } from "./outcome.js";
-import { type PlacedModule, placeModules } from "./placement.js";
-import { type Batch, batchesOf, jobsFor } from "./plan.js";
+import { batchesOf, jobsFor, type PlannedBatch } from "./plan.js";
 import { countUnmatched, readProfiles, withCopies } from "./profile.js";
 import type { Report } from "./report.js";
 import { scanReport } from "./scan.js";
-import { loweringWorker } from "./workers/workers.js";
+import { loweringWorker } from "./workers/tuning.js";
 
-interface Survey {
+/** What was found under the paths, and the batches of it that this run is responsible for. */
+interface Workload {
   readonly targets: readonly Target[];
   readonly acceptances: readonly Acceptance[];
   readonly inventory: Inventory;
   readonly modules: readonly PlacedModule[];
-  readonly batches: readonly Batch[];
+  readonly batches: readonly PlannedBatch[];
 }
 
-/** A timer cannot run longer. */
+/** Node's timers cannot run longer. */
 const LONGEST_BUDGET_SECONDS = 24 * 86400;
 
 /**
@@ -44,17 +45,17 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
   const lowerer = loweringWorker(options.jobs === 1);
   try {
     // A new module nearly always has kernels to compile, so a worker starts while this process outlines it.
-    const survey = await surveyStores(paths, true, run, () => void lowerer.wake());
-    const jobs = jobsFor(survey.batches, options.emitLlvm !== undefined);
-    // A short budget might never finish the heaviest batch, and then no run would get any further.
+    const workload = await findWorkload(paths, true, run, () => void lowerer.prestart());
+    const jobs = jobsFor(workload.batches, options.emitLlvm !== undefined);
+    // Lightest first: a short budget might never finish the heaviest batch, and then no run would get any further.
     if (timeBudget !== undefined) jobs.reverse();
-    // The other cores wait for the first batch to be lowered, so that is not the heaviest.
+    // The other cores are idle until the first batch is lowered, so a batch of middling weight goes before the heaviest.
     else jobs.unshift(...jobs.splice(jobs.length >> 1, 1));
-    await compileJobs(jobs, survey.inventory.problems, run, lowerer);
-    if (!run.signal.aborted) survey.modules.forEach(tidy);
-    limitCache(survey.modules, limit, options);
+    await compileJobs(jobs, workload.inventory.problems, run, lowerer);
+    if (!run.signal.aborted) workload.modules.forEach(tidy);
+    limitCache(workload.modules, limit, options);
     options.signal?.throwIfAborted();
-    return makeReport(survey, !budget.signal.aborted, options);
+    return makeReport(workload, !budget.signal.aborted, options);
   } finally {
     clearTimeout(timer);
     await lowerer.stop();
@@ -64,17 +65,17 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
 /** Writes nothing. The report is not `ok` if any kernel is missing, stale, damaged, or failed and not accepted. */
 export async function check(paths: readonly string[], options: CheckOptions = {}): Promise<Report> {
   validate(options);
-  const survey = await surveyStores(paths, false, options);
+  const workload = await findWorkload(paths, false, options);
   options.signal?.throwIfAborted();
-  return makeReport(survey, true, options);
+  return makeReport(workload, true, options);
 }
 
-async function surveyStores(
+async function findWorkload(
   paths: readonly string[],
   write: boolean,
   options: CheckOptions,
   onNewModule?: () => void,
-): Promise<Survey> {
+): Promise<Workload> {
   const targets = chooseTargets(options);
   const acceptances = options.acceptFailures === undefined ? [] : readAcceptances(options.acceptFailures);
   const profile = options.profiles && readProfiles(options.profiles);
@@ -90,11 +91,11 @@ async function surveyStores(
 }
 
 /** Removes what crashed runs and older compilers left, so that any history ends in the same store. */
-function tidy({ found: { key }, manifest, placements }: PlacedModule): void {
+function tidy({ unit: { key }, manifest, entries }: PlacedModule): void {
   const kernels = manifest.kernels.map(({ name }) => name);
-  for (const { store, shelves } of placements.filter((placement) => placement.store.canWrite(key))) {
+  for (const { store, targetEntries } of entries.filter((entry) => entry.store.canWrite(key))) {
     store.removeTemporaries([key]);
-    for (const { target, parts, written } of shelves) {
+    for (const { target, parts, written } of targetEntries) {
       const kept = partsToKeep(written.size > 0 ? store.readParts(key, target.name) : parts, kernels);
       if (kept) store.keepOnly(key, target.name, kept);
     }
@@ -103,19 +104,19 @@ function tidy({ found: { key }, manifest, placements }: PlacedModule): void {
 
 function limitCache(modules: readonly PlacedModule[], limit: number, { onProgress }: PrecompileOptions): void {
   const cache = userCache();
-  const inUse = modules.filter(({ placements }) =>
-    placements.some(({ store }) => resolve(store.path) === resolve(cache.path)),
+  const inUse = modules.filter(({ entries }) =>
+    entries.some(({ store }) => resolve(store.path) === resolve(cache.path)),
   );
   if (inUse.length === 0) return;
-  const size = trimCache(cache, limit, new Set(inUse.map(({ found }) => found.key)));
+  const size = trimCache(cache, limit, new Set(inUse.map(({ unit }) => unit.key)));
   if (size <= limit) return;
   const message = `this application alone takes ${formatBytes(size)} of the cache, which is over ZLUDA_CACHE_LIMIT`;
   onProgress?.({ type: "note", message });
 }
 
-function makeReport(survey: Survey, finished: boolean, { shard, profiles, onProgress }: CheckOptions): Report {
-  const { inventory, modules, acceptances } = survey;
-  const { kernels, failures } = kernelOutcomes(survey.batches, acceptances);
+function makeReport(workload: Workload, finished: boolean, { shard, profiles, onProgress }: CheckOptions): Report {
+  const { inventory, modules, acceptances } = workload;
+  const { kernels, failures } = kernelOutcomes(workload.batches, acceptances);
   const problems = [...inventory.problems, ...modules.flatMap(faultsWithoutKernels)];
   const names = new Map(modules.flatMap(kernelsByModule));
   const scanned = scanReport({ ...inventory, problems }, names);
@@ -135,8 +136,8 @@ function makeReport(survey: Survey, finished: boolean, { shard, profiles, onProg
       failed: countKernels(kernels, "failed"),
     },
     compiler: compilerVersion(),
-    targets: survey.targets.map(({ name }) => name),
-    stores: [...new Set(modules.flatMap(({ placements }) => placements.map(({ store }) => store.path)))].sort(),
+    targets: workload.targets.map(({ name }) => name),
+    stores: [...new Set(modules.flatMap(({ entries }) => entries.map(({ store }) => store.path)))].sort(),
     shard,
     profiles,
     finished,
@@ -146,9 +147,9 @@ function makeReport(survey: Survey, finished: boolean, { shard, profiles, onProg
   };
 }
 
-function kernelsByModule({ found, manifest }: PlacedModule): [string, readonly string[]][] {
-  if (manifest.parts.length > 0) return manifest.parts.map(({ key, kernels }) => [key, kernels]);
-  return [[found.key, manifest.kernels.map(({ name }) => name)]];
+function kernelsByModule({ unit, manifest }: PlacedModule): [string, readonly string[]][] {
+  if (manifest.linkInputs.length > 0) return manifest.linkInputs.map(({ key, kernels }) => [key, kernels]);
+  return [[unit.key, manifest.kernels.map(({ name }) => name)]];
 }
 
 function validate({ jobs, shard, timeBudget, timeout }: PrecompileOptions): void {

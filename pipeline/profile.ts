@@ -1,11 +1,11 @@
 // Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
 import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { SPILLED_SUFFIX } from "../amdgpu-backend/interface.js";
+import type { WeightedKernel } from "../store/manifest.js";
 import { decodeRecord } from "../store/records.js";
 import { UsageError } from "../support/errors.js";
 import { readTextFile } from "../support/text.js";
 import type { PlacedModule } from "./placement.js";
-import type { WeighedKernel } from "./workers/batches.js";
 
 const VERSION = "1";
 const KEY = /^[0-9a-f]{64}$/;
@@ -42,23 +42,23 @@ export function startProfile(path: string): void {
  * not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
  */
 export function withCopies(profile: Profile, modules: readonly PlacedModule[]): Profile {
-  const filesOf = ({ found }: PlacedModule): string[] => found.occurrences.map(({ parts }) => parts[0].image.file);
+  const filesOf = ({ unit }: PlacedModule): string[] => unit.occurrences.map(({ inputs }) => inputs[0].image.file);
   const byFile = new Map<string, string[]>();
-  for (const module of modules.filter(({ found }) => profile.has(found.key))) {
-    const mangled = [...(profile.get(module.found.key) ?? [])].filter((name) => name.startsWith("_Z"));
+  for (const module of modules.filter(({ unit }) => profile.has(unit.key))) {
+    const mangled = [...(profile.get(module.unit.key) ?? [])].filter((name) => name.startsWith("_Z"));
     for (const file of filesOf(module)) byFile.set(file, [...(byFile.get(file) ?? []), ...mangled]);
   }
   return new Map(
     modules.map((module) => {
       const copies = filesOf(module).flatMap((file) => byFile.get(file) ?? []);
-      return [module.found.key, new Set([...(profile.get(module.found.key) ?? []), ...copies])];
+      return [module.unit.key, new Set([...(profile.get(module.unit.key) ?? []), ...copies])];
     }),
   );
 }
 
 /** Those of a module that the profile names. Only a profile can ask for a kernel's spilled build. */
-export function profiledKernels(profile: Profile, { found, manifest }: PlacedModule): WeighedKernel[] {
-  const names = profile.get(found.key);
+export function profiledKernels(profile: Profile, { unit, manifest }: PlacedModule): WeightedKernel[] {
+  const names = profile.get(unit.key);
   if (!names?.size) return [];
   const builds = manifest.kernels.flatMap((kernel) => [kernel, { ...kernel, name: kernel.name + SPILLED_SUFFIX }]);
   return builds.filter(({ name }) => names.has(name));

@@ -1,20 +1,14 @@
-// Joins the modules that were found into what the shim will load: each alone, or the parts of a device link together.
-import { createHash } from "node:crypto";
+// Joins the modules that were found into what the shim will load: each alone, or the inputs of a device link together.
 import { readCubinSymbols } from "../fatbin/index.js";
 import { type Image, InputError } from "../scanner/index.js";
 import type { Diagnostic } from "../support/diagnostic.js";
+import { sha256 } from "../support/sha256.js";
 import type { Problem } from "./report.js";
-import type { ModuleLocator } from "./workers/protocol.js";
-
-/** An image with PTX, and that PTX's key. */
-export interface Part {
-  readonly key: string;
-  readonly image: Image;
-}
+import type { ModuleLocator, PtxImage } from "./workers/protocol.js";
 
 export interface UnitOccurrence {
   /** In the order of their keys. Only a link has more than one. */
-  readonly parts: readonly [Part, ...Part[]];
+  readonly inputs: readonly [PtxImage, ...PtxImage[]];
   /** The directory whose store it belongs in. */
   readonly root: string;
 }
@@ -28,12 +22,12 @@ export interface Unit {
 export class Units {
   private readonly byKey = new Map<string, Unit>();
 
-  /** Gives the unit's key, unless there are no parts. */
-  add(unsorted: readonly Part[], root: string): string | undefined {
+  /** Gives the unit's key, unless there are no inputs. */
+  add(unsorted: readonly PtxImage[], root: string): string | undefined {
     const [first, ...rest] = unsorted.toSorted(compareKeys);
     if (!first) return undefined;
-    const occurrence = { parts: [first, ...rest], root } as const;
-    const key = rest.length === 0 ? first.key : linkKey(occurrence.parts);
+    const occurrence = { inputs: [first, ...rest], root } as const;
+    const key = rest.length === 0 ? first.key : linkKey(occurrence.inputs);
     const known = this.byKey.get(key);
     if (known) known.occurrences.push(occurrence);
     else this.byKey.set(key, { key, occurrences: [occurrence] });
@@ -46,19 +40,17 @@ export class Units {
 }
 
 /** The key is specified in docs/store-format.md, and the shim computes it too. */
-function linkKey(sorted: readonly Part[]): string {
+function linkKey(sorted: readonly PtxImage[]): string {
   const lines = ["link", ...sorted.map(({ key }) => key)];
-  return createHash("sha256")
-    .update(`${lines.join("\n")}\n`)
-    .digest("hex");
+  return sha256(`${lines.join("\n")}\n`);
 }
 
-export function compareKeys(a: Part | Unit, b: Part | Unit): number {
+export function compareKeys(a: PtxImage | Unit, b: PtxImage | Unit): number {
   return Number(a.key > b.key) - Number(a.key < b.key);
 }
 
 export function locatorOf({ key, occurrences }: Unit): ModuleLocator {
-  return { key, parts: occurrences[0].parts };
+  return { key, inputs: occurrences[0].inputs };
 }
 
 export function positionOf({ file, member, kind, index }: Image): Pick<Problem, "file" | "member" | "fatbin"> {
@@ -66,28 +58,29 @@ export function positionOf({ file, member, kind, index }: Image): Pick<Problem, 
 }
 
 /** Names the image that the diagnostic's line is in. */
-export function locate({ part = 0, ...diagnostic }: Diagnostic, { parts }: UnitOccurrence): Problem {
-  return { ...diagnostic, ...positionOf((parts[part] ?? parts[0]).image) };
+export function locate({ part = 0, ...diagnostic }: Diagnostic, { inputs }: UnitOccurrence): Problem {
+  return { ...diagnostic, ...positionOf((inputs[part] ?? inputs[0]).image) };
 }
 
 /**
- * The module IDs of two links run together where their objects were neighbours on the host linker's command line. So
- * each part goes with the one of the possible `results` that has a symbol of its own, or else with its predecessor.
+ * Splits what the scanner took for one device link. The module IDs of two links run together where their objects were
+ * neighbours on the host linker's command line. `results` are the fatbins that may be a link's output. Each input goes
+ * with the only result that defines one of its symbols, or else with the input before it.
  */
-export function separateLinks(parts: readonly Image[], results: readonly Image[]): Image[][] {
-  if (results.length < 2) return [[...parts]];
+export function separateLinks(inputs: readonly Image[], results: readonly Image[]): Image[][] {
+  if (results.length < 2) return [[...inputs]];
   const symbols = results.map((image) => new Set(symbolsOf(image)));
-  const owners = parts.map((part) =>
-    symbolsOf(part)
+  const owners = inputs.map((input) =>
+    symbolsOf(input)
       .map((name) => symbols.filter((set) => set.has(name)))
       .find((sets) => sets.length === 1)
       ?.at(0),
   );
   const links = new Map<unknown, Image[]>();
   let owner = owners.find(Boolean);
-  parts.forEach((part, at) => {
+  inputs.forEach((input, at) => {
     owner = owners[at] ?? owner;
-    links.set(owner, [...(links.get(owner) ?? []), part]);
+    links.set(owner, [...(links.get(owner) ?? []), input]);
   });
   return [...links.values()];
 }

@@ -1,9 +1,9 @@
 // `ar` archives, in the GNU, BSD and Microsoft dialects.
 //
 //   "!<arch>\n", then members at even offsets: a 60-byte text header (name in 16, size in 10 at 48, "`\n") and the data
+import { type ByteRange, cString } from "./byte-range.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";
-import { cString, type Region } from "./region.js";
 
 export const ARCHIVE_MAGIC = Buffer.from("!<arch>\n");
 const HEADER_BYTES = 60;
@@ -12,11 +12,11 @@ const SYMBOL_INDEX = /^(?:\/|\/SYM64\/|\/<\w+>\/|__\.SYMDEF.*)$/;
 
 export interface Member {
   readonly name: string;
-  readonly content: Region;
+  readonly content: ByteRange;
 }
 
 /** Yields the members up to the first damaged one, and then throws. */
-export function* readMembers(archive: Region): Generator<Member> {
+export function* readMembers(archive: ByteRange): Generator<Member> {
   let longNames = archive.from(archive.size);
   for (let offset = ARCHIVE_MAGIC.length; offset < archive.size; offset += offset % 2) {
     const what = `the archive member at byte ${offset}`;
@@ -32,7 +32,7 @@ export function* readMembers(archive: Region): Generator<Member> {
   }
 }
 
-function resolveName(field: string, content: Region, longNames: Region): Member {
+function resolveName(field: string, content: ByteRange, longNames: ByteRange): Member {
   // BSD: the name, of this length, comes before the data.
   if (/^#1\/\d+$/.test(field)) {
     const length = Number(field.slice(3));

@@ -2,9 +2,9 @@
 // only at start-up, but the module IDs tell the same:
 //
 //   each relocatable object adds one fatbin, and one string:  ID
-//   each device link adds one string for each of its parts:   def ID
+//   each device link adds one string for each of its inputs:   def ID
+import type { ByteRange } from "./byte-range.js";
 import type { DeviceLink, Image } from "./interface.js";
-import type { Region } from "./region.js";
 
 const DEFINITION = "def ";
 /** What an object that is not relocatable has in place of an ID. */
@@ -12,29 +12,29 @@ const NO_ID = "__NV_MODULE_ID";
 const MAX_ID_BYTES = 16 * 1024 * 1024;
 
 export class DeviceLinks {
-  private readonly parts: { readonly image: Image; readonly id?: string }[] = [];
+  private readonly inputs: { readonly image: Image; readonly id?: string }[] = [];
   /** By ID, the number of its link. */
   private readonly linkOf = new Map<string, number>();
   private count = 0;
 
   /** One program, library or archive member. Its linker has put the fatbins and the IDs in the same order. */
-  add(parts: readonly Image[], idSections: readonly Region[]): void {
+  add(inputs: readonly Image[], idSections: readonly ByteRange[]): void {
     const ids = idSections.flatMap((section) => this.readIds(section));
-    parts.forEach((image, at) => this.parts.push({ image, id: ids.length === parts.length ? ids[at] : undefined }));
+    inputs.forEach((image, at) => this.inputs.push({ image, id: ids.length === inputs.length ? ids[at] : undefined }));
   }
 
   /** Whatever no link claims is taken together. */
   list(): DeviceLink[] {
     const links = new Map<number | undefined, Image[]>();
-    for (const { image, id } of this.parts) {
+    for (const { image, id } of this.inputs) {
       const link = id === undefined ? undefined : this.linkOf.get(id);
       links.set(link, [...(links.get(link) ?? []), image]);
     }
-    return Array.from(links, ([link, parts]) => ({ parts, isComplete: link !== undefined || this.count > 0 }));
+    return Array.from(links, ([link, inputs]) => ({ inputs, isComplete: link !== undefined || this.count > 0 }));
   }
 
   /** A link's strings lie back to back, so anything else ends it, even padding. */
-  private readIds(section: Region): string[] {
+  private readIds(section: ByteRange): string[] {
     const strings = section.peek(0, MAX_ID_BYTES).toString("latin1").split("\0");
     strings.forEach((text, at) => {
       if (!text.startsWith(DEFINITION)) return;

@@ -1,10 +1,10 @@
 // ELF32 and ELF64 in either byte order. elfy decodes single headers; its whole-file parser would need the file in
 // memory, and refuses one with no section table or a very long one.
 import elfy, { type Header, type Program, type Section } from "elfy";
+import { type ByteRange, cString } from "./byte-range.js";
 import { deviceSections, type HostFile } from "./host-file.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";
-import { cString, type Region } from "./region.js";
 
 export const ELF_MAGIC = Buffer.from("\x7fELF", "latin1");
 
@@ -18,8 +18,8 @@ const STT_FUNC = 2;
 const STB_GLOBAL = 1;
 const NO_BYTES = Buffer.alloc(0);
 
-export function readElf(region: Region): HostFile {
-  const elf = new Elf(region);
+export function readElf(range: ByteRange): HostFile {
+  const elf = new Elf(range);
   return { ...elf.linkage(), ...deviceSections((name) => elf.sectionsNamed(name)) };
 }
 
@@ -29,25 +29,25 @@ export class Elf {
   private readonly layout: (typeof LAYOUTS)["32" | "64"];
   private readonly sections: readonly Section[];
 
-  constructor(private readonly region: Region) {
-    const identity = region.read(0, 16, "the ELF header");
+  constructor(private readonly range: ByteRange) {
+    const identity = range.read(0, 16, "the ELF header");
     const isOneOrTwo = (byte: number): boolean => byte === 1 || byte === 2;
     if (!identity.subarray(0, 4).equals(ELF_MAGIC) || !identity.subarray(4, 6).every(isOneOrTwo)) {
       throw damagedFile("corrupt ELF header: unknown magic, class or byte order");
     }
     this.layout = LAYOUTS[identity[4] === 1 ? "32" : "64"];
-    this.header = this.parser.parseHeader(region.read(0, this.layout.header, "the ELF header"));
+    this.header = this.parser.parseHeader(range.read(0, this.layout.header, "the ELF header"));
     this.sections = this.readSections();
   }
 
-  sectionsNamed(wanted: string): Region[] {
+  sectionsNamed(wanted: string): ByteRange[] {
     const { shstrndx } = this.header;
     const index = shstrndx === SHN_XINDEX ? this.sections[0]?.link : shstrndx;
     if (!index || this.sections.length === 0) return [];
     const names = this.readContent(this.sections[index], "the table of section names");
     return this.sections
       .filter((section) => section.type !== "nobits" && cString(names, section.name) === wanted)
-      .map((section) => this.region.slice(section.off, section.size, "a section of fatbins"));
+      .map((section) => this.range.slice(section.off, section.size, "a section of fatbins"));
   }
 
   /** Read through the program headers, as the loader does, so that it works with no section table. */
@@ -59,7 +59,7 @@ export class Elf {
     if (address === undefined) return { imports: [] };
     const segment = programs.find((p) => p.type === "load" && address >= p.vaddr && address < p.vaddr + p.filesz);
     if (!segment) throw damagedFile("corrupt dynamic section: its names lie in no segment");
-    const names = this.region.from(segment.offset + address - segment.vaddr);
+    const names = this.range.from(segment.offset + address - segment.vaddr);
     const name = (offset: number): string => cString(names.peek(offset, MAX_NAME_BYTES));
     return { imports: values(DT_NEEDED).map(name), soname: values(DT_SONAME).map(name)[0] };
   }
@@ -108,14 +108,14 @@ export class Elf {
     // A file of debugging information keeps its program's headers, but none of what they point to.
     if (this.sections.length > 0 && !this.sections.some((section) => section.type === "dynamic")) return [];
     for (const { type, offset, filesz } of programs) {
-      if (type === "load" && filesz > 0) this.region.slice(offset, filesz, "a segment");
+      if (type === "load" && filesz > 0) this.range.slice(offset, filesz, "a segment");
     }
     const dynamic = programs.find((program) => program.type === "dynamic");
     if (!dynamic) return [];
     const { word } = this.layout;
     const readWord = (bytes: Buffer, at: number): number =>
       word === 4 ? this.parser.readUInt32(bytes, at) : this.parser.readUInt64(bytes, at);
-    const entries = split(this.region.read(dynamic.offset, dynamic.filesz, "the dynamic section"), 2 * word);
+    const entries = split(this.range.read(dynamic.offset, dynamic.filesz, "the dynamic section"), 2 * word);
     const tags = entries.map((entry) => [readWord(entry, 0), readWord(entry, word)] as const);
     const end = tags.findIndex(([tag]) => tag === DT_NULL);
     return end < 0 ? tags : tags.slice(0, end);
@@ -123,12 +123,12 @@ export class Elf {
 
   private readTable(what: string, offset: number, count: number, entrySize: number, leastSize: number): Buffer[] {
     if (entrySize < leastSize) throw damagedFile(`corrupt ELF header: ${what} has entries of ${entrySize} bytes`);
-    return split(this.region.read(offset, count * entrySize, what), entrySize);
+    return split(this.range.read(offset, count * entrySize, what), entrySize);
   }
 
   private readContent(section: Section | undefined, what: string): Buffer {
     if (!section) throw damagedFile(`corrupt section table: ${what} is missing`);
-    return this.region.read(section.off, section.size, what);
+    return this.range.read(section.off, section.size, what);
   }
 }
 

@@ -1,11 +1,11 @@
 // Expands PATH arguments into regular files: in the order given, and by name within a directory or pattern.
+import type FastGlob from "fast-glob";
 import { type BigIntStats, type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import type FastGlob from "fast-glob";
-import type { FindOptions, FoundFiles, InputFile, Problem } from "./interface.js";
+import { notRegularFile } from "./byte-range.js";
+import type { FindOptions, FoundFiles, InputFile, InputProblem } from "./interface.js";
 import { isSystemError, toProblem } from "./problem.js";
-import { notRegularFile } from "./region.js";
 
 const STORE_NAME = ".zluda";
 const IS_WINDOWS = process.platform === "win32";
@@ -25,7 +25,7 @@ function withoutStrayQuote(path: string): string {
 
 class Finder {
   readonly files: InputFile[] = [];
-  readonly problems: Problem[] = [];
+  readonly problems: InputProblem[] = [];
   private readonly followLinks: boolean;
   private readonly excluded: readonly string[];
   /** Real paths, so that a loop ends, and a file reached by two ways counts once. Hard links have one each. */

@@ -4,8 +4,8 @@
 //   entry   u16 kind, u16, u32 header size, u64 padded payload size, further fields; then the payload
 //
 // There is no count: the entries follow one another until they fill the stated size exactly.
+import type { ByteRange } from "./byte-range.js";
 import { damagedFatbin } from "./problem.js";
-import type { Region } from "./region.js";
 
 export const FATBIN_MAGIC = Buffer.from([0x50, 0xed, 0x55, 0xba]);
 const HEADER_BYTES = 16;
@@ -14,8 +14,8 @@ const ENTRY_FIELDS_BYTES = 64;
 export interface EntryFrame {
   /** The fields that every entry's header has. */
   readonly fields: Buffer;
-  readonly header: Region;
-  readonly payload: Region;
+  readonly header: ByteRange;
+  readonly payload: ByteRange;
 }
 
 export interface FatbinFrame {
@@ -23,14 +23,14 @@ export interface FatbinFrame {
   readonly entries: readonly EntryFrame[];
 }
 
-/** Frames the fatbin at the start of `region`, or throws the reason why there is no sound one. */
-export function frameFatbin(region: Region): FatbinFrame {
-  const size = statedSize(region);
+/** Frames the fatbin at the start of `range`, or throws the reason why there is no sound one. */
+export function frameFatbin(range: ByteRange): FatbinFrame {
+  const size = statedSize(range);
   const entries: EntryFrame[] = [];
   for (let offset = HEADER_BYTES; offset < size;) {
     const name = `entry ${entries.length + 1}`;
     if (offset + ENTRY_FIELDS_BYTES > size) throw damagedFatbin(`the fatbin ends inside the header of ${name}`);
-    const fields = region.peek(offset, ENTRY_FIELDS_BYTES);
+    const fields = range.peek(offset, ENTRY_FIELDS_BYTES);
     const headerSize = fields.readUInt32LE(4);
     const payloadSize = fields.readBigUInt64LE(8);
     if (headerSize < ENTRY_FIELDS_BYTES) throw damagedFatbin(`${name} claims a header of only ${headerSize} bytes`);
@@ -38,20 +38,20 @@ export function frameFatbin(region: Region): FatbinFrame {
     if (entrySize > size - offset) {
       throw damagedFatbin(`${name} claims ${entrySize} bytes, but the fatbin has only ${size - offset} left`);
     }
-    const header = region.slice(offset, headerSize, name);
-    entries.push({ fields, header, payload: region.slice(offset + headerSize, Number(payloadSize), name) });
+    const header = range.slice(offset, headerSize, name);
+    entries.push({ fields, header, payload: range.slice(offset + headerSize, Number(payloadSize), name) });
     offset += Number(entrySize);
   }
   return { size, entries };
 }
 
 /** Whether both the header and the first entry's begin as a fatbin's do, which chance does not bring about. */
-export function resemblesFatbin(region: Region): boolean {
-  return /^50ed55ba01001000.{16}0[128]000101$/.test(region.peek(0, HEADER_BYTES + 4).toString("hex"));
+export function resemblesFatbin(range: ByteRange): boolean {
+  return /^50ed55ba01001000.{16}0[128]000101$/.test(range.peek(0, HEADER_BYTES + 4).toString("hex"));
 }
 
-function statedSize(region: Region): number {
-  const header = region.peek(0, HEADER_BYTES);
+function statedSize(range: ByteRange): number {
+  const header = range.peek(0, HEADER_BYTES);
   if (!header.subarray(0, 4).equals(FATBIN_MAGIC)) throw damagedFatbin("no fatbin begins where one should");
   if (header.length < HEADER_BYTES) throw damagedFatbin("truncated inside the fatbin's header");
   const [version, headerSize] = [header.readUInt16LE(4), header.readUInt16LE(6)];
@@ -59,8 +59,8 @@ function statedSize(region: Region): number {
     throw damagedFatbin(`corrupt or unknown fatbin header: version ${version}, ${headerSize} bytes`);
   }
   const size = BigInt(HEADER_BYTES) + header.readBigUInt64LE(8);
-  if (size > region.size) {
-    throw damagedFatbin(`truncated or corrupt: the fatbin claims ${size} bytes, but only ${region.size} are there`);
+  if (size > range.size) {
+    throw damagedFatbin(`truncated or corrupt: the fatbin claims ${size} bytes, but only ${range.size} are there`);
   }
   return Number(size);
 }

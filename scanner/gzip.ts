@@ -1,10 +1,10 @@
 // gzip streams of PTX (RFC 1952). zlib's gunzip rejects whatever follows a stream, so to find where one ends among
 // other data, we step over its header and inflate the raw data.
 import { constants, inflateRawSync } from "node:zlib";
+import type { ByteRange } from "./byte-range.js";
 import { MAX_NAME_BYTES, MAX_UNPACKED_BYTES, tooLarge } from "./limits.js";
 import { type BadInput, damagedFile } from "./problem.js";
 import { startsAsPtx } from "./ptx-text.js";
-import type { Region } from "./region.js";
 
 export const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
 const FLAGS = { checksum: 0x02, extra: 0x04, name: 0x08, comment: 0x10, reserved: 0xe0 };
@@ -14,21 +14,21 @@ const FIRST_GUESS_BYTES = 64 * 1024;
 /** Deflate packs at most this many bytes into one. */
 const BEST_RATIO = 1032;
 
-export function isGzippedPtx(region: Region): boolean {
-  const start = headerSize(region);
-  return start !== undefined && startsAsPtx((size) => inflateHead(region.from(start), size));
+export function isGzippedPtx(range: ByteRange): boolean {
+  const start = headerSize(range);
+  return start !== undefined && startsAsPtx((size) => inflateHead(range.from(start), size));
 }
 
-/** The length of the stream at the start of `region`, which `isGzippedPtx` has accepted. */
-export function gzipSize(region: Region): number {
-  const start = headerSize(region) ?? 0;
+/** The length of the stream at the start of `range`, which `isGzippedPtx` has accepted. */
+export function gzipSize(range: ByteRange): number {
+  const start = headerSize(range) ?? 0;
   for (let guess = FIRST_GUESS_BYTES; ; guess *= 4) {
-    const packed = region.peek(start, guess);
+    const packed = range.peek(start, guess);
     try {
       // With `info`, zlib also returns its engine, which knows how much it consumed. Node's types do not say so.
       const result: unknown = inflateRawSync(packed, { info: true, maxOutputLength: MAX_UNPACKED_BYTES });
       const size = start + (result as { engine: { bytesWritten: number } }).engine.bytesWritten + TRAILER_BYTES;
-      return Math.min(size, region.size);
+      return Math.min(size, range.size);
     } catch (error) {
       const wantsMore = codeOf(error) === "Z_BUF_ERROR" && packed.length === guess && guess < MAX_UNPACKED_BYTES;
       if (!wantsMore) throw gzipFault(error);
@@ -42,7 +42,7 @@ export function gzipFault(error: unknown): BadInput {
 }
 
 /** At least `size` unpacked bytes, or as many as come before the end or a fault. */
-function inflateHead(deflated: Region, size: number): Buffer {
+function inflateHead(deflated: ByteRange, size: number): Buffer {
   let head = Buffer.alloc(0);
   for (let count = Math.ceil(size / BEST_RATIO); head.length < size; count *= 2) {
     try {
@@ -55,8 +55,8 @@ function inflateHead(deflated: Region, size: number): Buffer {
   return head;
 }
 
-function headerSize(region: Region): number | undefined {
-  const header = region.peek(0, MAX_NAME_BYTES);
+function headerSize(range: ByteRange): number | undefined {
+  const header = range.peek(0, MAX_NAME_BYTES);
   if (header.length < FIXED_HEADER_BYTES + 2 || !header.subarray(0, 3).equals(GZIP_MAGIC)) return undefined;
   const flags = header.readUInt8(3);
   if (flags & FLAGS.reserved) return undefined;

@@ -1,17 +1,17 @@
-import type { Region } from "./region.js";
+import type { ByteRange } from "./byte-range.js";
 
 /** What the headers of a program, library or object say. */
 export interface HostFile {
   /** The sections that hold nothing but fatbins and padding. */
-  readonly fatbinSections: readonly Region[];
+  readonly fatbinSections: readonly ByteRange[];
   /** Those of them that hold relocatable code. */
-  readonly relocatableSections: readonly Region[];
-  readonly moduleIdSections: readonly Region[];
+  readonly relocatableSections: readonly ByteRange[];
+  readonly moduleIdSections: readonly ByteRange[];
   readonly imports: readonly string[];
   readonly soname?: string;
 }
 
-export function deviceSections(named: (name: string) => Region[]): Omit<HostFile, "imports" | "soname"> {
+export function deviceSections(named: (name: string) => ByteRange[]): Omit<HostFile, "imports" | "soname"> {
   const relocatableSections = named("__nv_relfatbin");
   return {
     fatbinSections: [...named(".nv_fatbin"), ...relocatableSections],

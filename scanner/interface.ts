@@ -18,7 +18,7 @@ export interface FindOptions {
 
 export interface FoundFiles {
   readonly files: readonly InputFile[];
-  readonly problems: readonly Problem[];
+  readonly problems: readonly InputProblem[];
 }
 
 export type FileKind = "elf" | "pe" | "coff" | "archive" | "fatbin" | "ptx" | "gzipped-ptx" | "other";
@@ -38,8 +38,8 @@ export interface Image {
 
 /** Relocatable fatbins that make one program. */
 export interface DeviceLink {
-  readonly parts: readonly Image[];
-  /** False in an object or archive that has not been through the device linker, and so may lack parts. */
+  readonly inputs: readonly Image[];
+  /** False in an object or archive that has not been through the device linker, and so may lack inputs. */
   readonly isComplete: boolean;
 }
 
@@ -52,15 +52,15 @@ export interface ScannedFile {
   readonly imports: readonly string[];
   /** The name that others import it by: an ELF's SONAME, or the name in a PE's export table. */
   readonly soname?: string;
-  readonly problems: readonly Problem[];
+  readonly problems: readonly InputProblem[];
 }
 
-export type ProblemCode =
+export type InputProblemCode =
   /** A PATH that neither exists nor matches anything. */
   "no-such-path" | "unreadable-file" | "damaged-file" | "damaged-fatbin" | "unsupported-compression" | "limit-exceeded";
 
-export interface Problem {
-  readonly code: ProblemCode;
+export interface InputProblem {
+  readonly code: InputProblemCode;
   readonly file: string;
   readonly member?: string;
   /** The `index` of the image concerned. */

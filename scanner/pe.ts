@@ -1,10 +1,10 @@
 // PE32 and PE32+ programs and libraries, and the COFF objects that they are linked from. pe-library decodes single
 // headers; its whole-file parser would need the file in memory, and refuses one that is signed or has symbols.
 import { Format } from "pe-library";
+import { type ByteRange, cString } from "./byte-range.js";
 import { deviceSections, type HostFile } from "./host-file.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";
-import { cString, type Region } from "./region.js";
 
 type Section = Format.ImageSectionHeader;
 
@@ -24,30 +24,30 @@ const IMPORT_TABLES = [
 ];
 const EXPORT_NAME_FIELD = 12;
 
-export function isPe(region: Region): boolean {
-  const bytes = region.peek(0, Format.ImageDosHeader.size);
+export function isPe(range: ByteRange): boolean {
+  const bytes = range.peek(0, Format.ImageDosHeader.size);
   if (bytes.length < Format.ImageDosHeader.size) return false;
   const dos = Format.ImageDosHeader.from(own(bytes));
-  const signature = region.peek(dos.newHeaderAddress, PE_SIGNATURE.length);
+  const signature = range.peek(dos.newHeaderAddress, PE_SIGNATURE.length);
   // Text and DOS programs also start with MZ, but have other values where a PE's stub has its relocation table.
   const cutShort = signature.length < PE_SIGNATURE.length && [0, 0x40].includes(dos.relocationTableAddress);
   return dos.isValid() && (signature.equals(PE_SIGNATURE) || cutShort);
 }
 
-export function readPe(region: Region): HostFile {
-  const start = Format.ImageDosHeader.from(own(region.peek(0, Format.ImageDosHeader.size))).newHeaderAddress;
-  const headers = Format.ImageNtHeaders.from(own(region.peek(start, LONGEST_NT_HEADERS), LONGEST_NT_HEADERS));
+export function readPe(range: ByteRange): HostFile {
+  const start = Format.ImageDosHeader.from(own(range.peek(0, Format.ImageDosHeader.size))).newHeaderAddress;
+  const headers = Format.ImageNtHeaders.from(own(range.peek(start, LONGEST_NT_HEADERS), LONGEST_NT_HEADERS));
   const { numberOfSections, sizeOfOptionalHeader } = headers.fileHeader;
   const table = start + PE_SIGNATURE.length + Format.ImageFileHeader.size + sizeOfOptionalHeader;
-  const sections = readSections(region, table, numberOfSections);
+  const sections = readSections(range, table, numberOfSections);
 
   const directory = (index: number): number =>
     index < headers.optionalHeader.numberOfRvaAndSizes
       ? headers.optionalHeaderDataDirectory.get(index).virtualAddress
       : 0;
-  const nameAt = (address: number): string => cString(mapped(region, sections, address).peek(0, MAX_NAME_BYTES));
+  const nameAt = (address: number): string => cString(mapped(range, sections, address).peek(0, MAX_NAME_BYTES));
   const namesIn = ({ directory: index, entrySize, nameField }: (typeof IMPORT_TABLES)[number]): string[] => {
-    const entries = mapped(region, sections, directory(index));
+    const entries = mapped(range, sections, directory(index));
     const names: string[] = [];
     for (let field = nameField; entries.holds(field, 4); field += entrySize) {
       const address = entries.peek(field, 4).readUInt32LE();
@@ -56,14 +56,14 @@ export function readPe(region: Region): HostFile {
     }
     return names;
   };
-  const ownName = mapped(region, sections, directory(Format.ImageDirectoryEntry.Export)).peek(EXPORT_NAME_FIELD, 4);
+  const ownName = mapped(range, sections, directory(Format.ImageDirectoryEntry.Export)).peek(EXPORT_NAME_FIELD, 4);
 
   return {
     // Beyond its virtual size, a section's raw data is only the linker's padding.
     ...deviceSections((name) =>
       sections
         .filter((section) => section.name === name.slice(0, SHORT_NAME_LENGTH))
-        .map((section) => content(region, section, Math.min(section.virtualSize || Infinity, section.sizeOfRawData))),
+        .map((section) => content(range, section, Math.min(section.virtualSize || Infinity, section.sizeOfRawData))),
     ),
     imports: IMPORT_TABLES.flatMap(namesIn),
     soname: (ownName.length === 4 && nameAt(ownName.readUInt32LE())) || undefined,
@@ -71,27 +71,27 @@ export function readPe(region: Region): HostFile {
 }
 
 /** COFF has no magic, so this also asks for a first section with a name of the usual kind. */
-export function isCoff(region: Region): boolean {
-  const header = coffHeader(region);
-  return header !== undefined && /^[./_\w][\w.$/]+\0*$/.test(region.peek(header.size, 8).toString("latin1"));
+export function isCoff(range: ByteRange): boolean {
+  const header = coffHeader(range);
+  return header !== undefined && /^[./_\w][\w.$/]+\0*$/.test(range.peek(header.size, 8).toString("latin1"));
 }
 
-export function readCoff(region: Region): HostFile {
-  const header = coffHeader(region);
+export function readCoff(range: ByteRange): HostFile {
+  const header = coffHeader(range);
   if (!header) throw damagedFile("corrupt COFF header");
   // A long name is written as a slash and an offset in the string table.
   const fullName = ({ name }: Section): string =>
-    /^\/\d+$/.test(name) ? cString(region.peek(header.strings + Number(name.slice(1)), 32)) : name;
-  const sections = readSections(region, header.size, header.sections);
-  const named = (name: string): Region[] =>
+    /^\/\d+$/.test(name) ? cString(range.peek(header.strings + Number(name.slice(1)), 32)) : name;
+  const sections = readSections(range, header.size, header.sections);
+  const named = (name: string): ByteRange[] =>
     sections
       .filter((section) => [name, name.slice(0, SHORT_NAME_LENGTH)].includes(fullName(section)))
-      .map((section) => content(region, section));
+      .map((section) => content(range, section));
   return { ...deviceSections(named), imports: [] };
 }
 
-function coffHeader(region: Region): { size: number; sections: number; strings: number } | undefined {
-  const bytes = region.peek(0, BIG_OBJECT_HEADER_BYTES);
+function coffHeader(range: ByteRange): { size: number; sections: number; strings: number } | undefined {
+  const bytes = range.peek(0, BIG_OBJECT_HEADER_BYTES);
   if (bytes.length < BIG_OBJECT_HEADER_BYTES) return undefined;
   if (bytes.subarray(12, 28).equals(BIG_OBJECT_CLASS)) {
     const strings = bytes.readUInt32LE(48) + bytes.readUInt32LE(52) * COFF_SYMBOL_BYTES.big;
@@ -104,25 +104,23 @@ function coffHeader(region: Region): { size: number; sections: number; strings: 
 }
 
 /** The sections that have bytes in the file, all of which must be there. */
-function readSections(region: Region, offset: number, count: number): Section[] {
-  const table = region.read(offset, count * Format.ImageSectionHeaderArray.itemSize, "the section table");
+function readSections(range: ByteRange, offset: number, count: number): Section[] {
+  const table = range.read(offset, count * Format.ImageSectionHeaderArray.itemSize, "the section table");
   const sections = [...Format.ImageSectionHeaderArray.from(own(table), count)].filter(
     (section) => section.pointerToRawData > 0 && section.sizeOfRawData > 0,
   );
-  for (const section of sections) content(region, section);
+  for (const section of sections) content(range, section);
   return sections;
 }
 
-function content(region: Region, section: Section, size = section.sizeOfRawData): Region {
-  return region.slice(section.pointerToRawData, size, "a section");
+function content(range: ByteRange, section: Section, size = section.sizeOfRawData): ByteRange {
+  return range.slice(section.pointerToRawData, size, "a section");
 }
 
 /** The rest of the section that holds `address`. Empty if none does, as in a packed program. */
-function mapped(region: Region, sections: readonly Section[], address: number): Region {
+function mapped(range: ByteRange, sections: readonly Section[], address: number): ByteRange {
   const section = sections.find((s) => address >= s.virtualAddress && address < s.virtualAddress + s.sizeOfRawData);
-  return section && address > 0
-    ? content(region, section).from(address - section.virtualAddress)
-    : region.from(Infinity);
+  return section && address > 0 ? content(range, section).from(address - section.virtualAddress) : range.from(Infinity);
 }
 
 /** pe-library wants an ArrayBuffer of its own, and of the full size. */

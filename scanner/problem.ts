@@ -1,12 +1,12 @@
 import { getSystemErrorMap } from "node:util";
-import type { Problem, ProblemCode } from "./interface.js";
+import type { InputProblem, InputProblemCode } from "./interface.js";
 
-export type Place = Pick<Problem, "file" | "member" | "fatbin">;
+export type InputLocation = Pick<InputProblem, "file" | "member" | "fatbin">;
 
 /** A fault in the input, thrown by readers that do not know which file they are reading. */
 export class BadInput extends Error {
   constructor(
-    readonly code: ProblemCode,
+    readonly code: InputProblemCode,
     message: string,
     readonly remedy: string,
   ) {
@@ -14,9 +14,9 @@ export class BadInput extends Error {
   }
 }
 
-/** A fault in the input, with its place. */
+/** A fault in the input, with its location. */
 export class InputError extends Error {
-  constructor(readonly problem: Problem) {
+  constructor(readonly problem: InputProblem) {
     super(problem.message);
   }
 }
@@ -48,13 +48,13 @@ const REMEDIES: Readonly<Record<string, string>> = {
 };
 
 /** Any error that is neither the input's fault nor the system's is a bug of ours, and is thrown again. */
-export function toProblem(error: unknown, place: Place): Problem {
-  if (error instanceof BadInput) return { code: error.code, ...place, message: error.message, remedy: error.remedy };
+export function toProblem(error: unknown, location: InputLocation): InputProblem {
+  if (error instanceof BadInput) return { code: error.code, ...location, message: error.message, remedy: error.remedy };
   if (!isSystemError(error)) throw error;
   const reason = getSystemErrorMap().get(error.errno)?.[1] ?? error.code;
   return {
     code: "unreadable-file",
-    ...place,
+    ...location,
     message: `cannot be read: ${reason}`,
     remedy: REMEDIES[error.code] ?? "check the path and the disk, and run again",
   };

@@ -1,6 +1,6 @@
 // Recognises PTX text, as a file of its own and as a string among other data.
+import type { ByteRange } from "./byte-range.js";
 import { checkUnpackedSize, MAX_PREAMBLE_BYTES } from "./limits.js";
-import type { Region } from "./region.js";
 
 export const PTX_MARK = Buffer.from(".version");
 
@@ -40,8 +40,8 @@ export function startsAsPtx(head: (size: number) => Buffer): boolean {
 }
 
 /** Whether a file that does not start as PTX was surely meant to. Other formats have this extension too. */
-export function isSpoiltPtx(path: string, region: Region): boolean {
-  return /\.ptx$/i.test(path) && /\.target\s+sm_\d/.test(region.peek(0, HEADER_BYTES).toString("latin1"));
+export function isSpoiltPtx(path: string, range: ByteRange): boolean {
+  return /\.ptx$/i.test(path) && /\.target\s+sm_\d/.test(range.peek(0, HEADER_BYTES).toString("latin1"));
 }
 
 /** The architecture that a module names, as `sm_86`. */
@@ -55,7 +55,7 @@ export function targetOf(text: Buffer): string {
 }
 
 /** Whether `.version` and then `.target` stand at `mark`. */
-export function isPtxHeader(data: Region, mark: number): boolean {
+export function isPtxHeader(data: ByteRange, mark: number): boolean {
   const text = data.peek(mark, HEADER_BYTES).toString("latin1");
   const version = VERSION.exec(text);
   if (!version || !text.startsWith(".target", skipBlank(text, version[0].length))) return false;
@@ -67,7 +67,7 @@ export function isPtxHeader(data: Region, mark: number): boolean {
  * The string that holds the header at `mark`, starting no earlier than `floor`. Its bounds decide its key, so they must
  * be those of what the program hands to the driver: from the opening comments to the NUL.
  */
-export function embeddedPtx(data: Region, mark: number, floor: number): { extent: Region; hasKernel: boolean } {
+export function embeddedPtx(data: ByteRange, mark: number, floor: number): { extent: ByteRange; hasKernel: boolean } {
   const end = endOfText(data, mark);
   checkUnpackedSize("a PTX string", end - mark);
   const text = data.peek(mark, end - mark).toString("latin1");
@@ -78,7 +78,7 @@ export function embeddedPtx(data: Region, mark: number, floor: number): { extent
 }
 
 /** The first byte after `mark` that is not text, or the next module's header. */
-function endOfText(data: Region, mark: number): number {
+function endOfText(data: ByteRange, mark: number): number {
   const stop = (window: Buffer): number => {
     const next = window.indexOf(PTX_MARK);
     const binary = (next < 0 ? window : window.subarray(0, next)).findIndex(isBinary);
@@ -91,7 +91,7 @@ function endOfText(data: Region, mark: number): number {
 }
 
 /** The length of the comments and blanks that lead up to `mark`. Other data may come before them with no NUL between. */
-function preambleLength(data: Region, floor: number, mark: number): number {
+function preambleLength(data: ByteRange, floor: number, mark: number): number {
   const before = data.peek(floor, mark - floor);
   const text = before.toString("latin1", before.findLastIndex(isBinary) + 1) + ".";
   const opening = /\/[/*]/g;

@@ -1,16 +1,16 @@
 // Tells what a file is by its content, and searches it accordingly.
 import { ARCHIVE_MAGIC, readMembers } from "./archive.js";
+import { type ByteRange, openFile } from "./byte-range.js";
 import { DeviceLinks } from "./device-links.js";
 import { ELF_MAGIC, readElf } from "./elf.js";
 import { FATBIN_MAGIC } from "./framing.js";
 import { isGzippedPtx } from "./gzip.js";
 import { type HostFile, isCudaLibrary } from "./host-file.js";
-import type { FileKind, Image, Problem, ScannedFile } from "./interface.js";
+import type { FileKind, Image, InputProblem, ScannedFile } from "./interface.js";
 import { MAX_ARCHIVE_DEPTH } from "./limits.js";
 import { isCoff, isPe, readCoff, readPe } from "./pe.js";
-import { BadInput, orFault, type Place, toProblem } from "./problem.js";
+import { BadInput, type InputLocation, orFault, toProblem } from "./problem.js";
 import { isSpoiltPtx, startsAsPtx } from "./ptx-text.js";
-import { openFile, type Region } from "./region.js";
 import { type Finding, searchData, searchFatbins } from "./search.js";
 
 const HOST_READERS = { elf: readElf, pe: readPe, coff: readCoff };
@@ -21,12 +21,12 @@ export function scanFile(path: string): ScannedFile {
   try {
     const file = openFile(path);
     try {
-      kind = kindOf(file.region);
-      if (kind === "other" && isSpoiltPtx(path, file.region)) {
+      kind = kindOf(file.range);
+      if (kind === "other" && isSpoiltPtx(path, file.range)) {
         const message = "something other than comments comes before the PTX's .version";
         throw new BadInput("damaged-file", message, "remove it, or write the file again");
       }
-      scan.search(file.region, kind, { file: path }, 0);
+      scan.search(file.range, kind, { file: path }, 0);
     } finally {
       file.close();
     }
@@ -37,84 +37,84 @@ export function scanFile(path: string): ScannedFile {
   return { kind, images, links: scan.links.list(), imports: [...imports], ...(soname ? { soname } : {}), problems };
 }
 
-function kindOf(region: Region): FileKind {
-  const startsWith = (magic: Buffer): boolean => region.peek(0, magic.length).equals(magic);
+function kindOf(range: ByteRange): FileKind {
+  const startsWith = (magic: Buffer): boolean => range.peek(0, magic.length).equals(magic);
   if (startsWith(ELF_MAGIC)) return "elf";
   if (startsWith(ARCHIVE_MAGIC)) return "archive";
   if (startsWith(FATBIN_MAGIC)) return "fatbin";
-  if (isPe(region)) return "pe";
-  if (isCoff(region)) return "coff";
-  if (isGzippedPtx(region)) return "gzipped-ptx";
-  return startsAsPtx((size) => region.peek(0, size)) ? "ptx" : "other";
+  if (isPe(range)) return "pe";
+  if (isCoff(range)) return "coff";
+  if (isGzippedPtx(range)) return "gzipped-ptx";
+  return startsAsPtx((size) => range.peek(0, size)) ? "ptx" : "other";
 }
 
 class Scan {
   readonly images: Image[] = [];
   readonly links = new DeviceLinks();
   readonly imports = new Set<string>();
-  readonly problems: Problem[] = [];
+  readonly problems: InputProblem[] = [];
   soname?: string;
   private lastIndex = 0;
 
-  search(region: Region, kind: FileKind, place: Place, depth: number): void {
-    if (kind === "archive") this.searchArchive(region, place, depth + 1);
-    else if (kind === "fatbin") this.record(searchFatbins(region), place);
-    else if (kind === "ptx" || kind === "gzipped-ptx") this.record([{ kind, extent: region }], place);
-    else if (kind !== "other") this.searchHost(region, HOST_READERS[kind], place);
+  search(range: ByteRange, kind: FileKind, location: InputLocation, depth: number): void {
+    if (kind === "archive") this.searchArchive(range, location, depth + 1);
+    else if (kind === "fatbin") this.record(searchFatbins(range), location);
+    else if (kind === "ptx" || kind === "gzipped-ptx") this.record([{ kind, extent: range }], location);
+    else if (kind !== "other") this.searchHost(range, HOST_READERS[kind], location);
   }
 
-  private searchHost(region: Region, read: (region: Region) => HostFile, place: Place): void {
-    const host = orFault(() => read(region));
+  private searchHost(range: ByteRange, read: (range: ByteRange) => HostFile, location: InputLocation): void {
+    const host = orFault(() => read(range));
     if (host instanceof BadInput) {
       // Whatever survived is still worth compiling, and the one message covers what did not.
-      this.problems.push(toProblem(host, place));
+      this.problems.push(toProblem(host, location));
       this.record(
-        [...searchData(region)].filter((finding) => !(finding instanceof BadInput)),
-        place,
+        [...searchData(range)].filter((finding) => !(finding instanceof BadInput)),
+        location,
       );
       return;
     }
     for (const name of host.imports.filter(isCudaLibrary)) this.imports.add(name);
-    if (place.member === undefined) this.soname = host.soname;
+    if (location.member === undefined) this.soname = host.soname;
 
     const earlier = this.images.length;
     let done = 0;
     for (const section of host.fatbinSections.toSorted((a, b) => a.start - b.start)) {
-      const start = section.start - region.start;
+      const start = section.start - range.start;
       // Only a corrupt table has sections that overlap; their bytes are searched once.
       if (start < done) continue;
-      this.record(searchData(region.slice(done, start - done, "data")), place);
-      this.record(searchFatbins(section), place);
+      this.record(searchData(range.slice(done, start - done, "data")), location);
+      this.record(searchFatbins(section), location);
       done = start + section.size;
     }
-    this.record(searchData(region.from(done)), place);
+    this.record(searchData(range.from(done)), location);
     const isRelocatable = ({ offset }: Image): boolean =>
       host.relocatableSections.some((section) => section.holds(offset - section.start, 1));
     this.links.add(this.images.slice(earlier).filter(isRelocatable), host.moduleIdSections);
   }
 
-  private searchArchive(archive: Region, place: Place, depth: number): void {
+  private searchArchive(archive: ByteRange, location: InputLocation, depth: number): void {
     const fault = orFault(() => {
       if (depth > MAX_ARCHIVE_DEPTH) {
         const message = `archives are nested deeper than the limit of ${MAX_ARCHIVE_DEPTH}`;
         throw new BadInput("limit-exceeded", message, "unpack it with `ar x`, and name the result");
       }
       for (const { name, content } of readMembers(archive)) {
-        const member = place.member === undefined ? name : `${place.member}(${name})`;
-        this.search(content, kindOf(content), { file: place.file, member }, depth);
+        const member = location.member === undefined ? name : `${location.member}(${name})`;
+        this.search(content, kindOf(content), { file: location.file, member }, depth);
       }
     });
-    if (fault instanceof BadInput) this.problems.push(toProblem(fault, place));
+    if (fault instanceof BadInput) this.problems.push(toProblem(fault, location));
   }
 
-  private record(findings: Iterable<Finding>, place: Place): void {
+  private record(findings: Iterable<Finding>, location: InputLocation): void {
     for (const finding of findings) {
       const index = ++this.lastIndex;
       if (finding instanceof BadInput) {
-        this.problems.push(toProblem(finding, { ...place, fatbin: index }));
+        this.problems.push(toProblem(finding, { ...location, fatbin: index }));
       } else {
         const { kind, extent } = finding;
-        this.images.push({ kind, ...place, index, offset: extent.start, size: extent.size });
+        this.images.push({ kind, ...location, index, offset: extent.start, size: extent.size });
       }
     }
   }

@@ -1,16 +1,16 @@
 // Finds device code in a stretch of bytes: strictly where only fatbins belong, and leniently anywhere else.
+import { type ByteRange, WINDOW_BYTES } from "./byte-range.js";
 import { FATBIN_MAGIC, frameFatbin, resemblesFatbin } from "./framing.js";
 import { GZIP_MAGIC, gzipSize, isGzippedPtx } from "./gzip.js";
 import type { Image } from "./interface.js";
 import { BadInput, orFault } from "./problem.js";
 import { embeddedPtx, isPtxHeader, PTX_MARK } from "./ptx-text.js";
-import { type Region, WINDOW_BYTES } from "./region.js";
 
 /** An image, or the fault where one should have been. */
-export type Finding = { readonly kind: Image["kind"]; readonly extent: Region } | BadInput;
+export type Finding = { readonly kind: Image["kind"]; readonly extent: ByteRange } | BadInput;
 
 /** Looks at a mark, at or after `floor`. Says what is there, and where the search goes on. */
-type Probe = (data: Region, mark: number, floor: number) => { finding?: Finding; next: number } | undefined;
+type Probe = (data: ByteRange, mark: number, floor: number) => { finding?: Finding; next: number } | undefined;
 
 const PROBES: readonly (readonly [mark: Buffer, probe: Probe])[] = [
   [FATBIN_MAGIC, probeFatbin],
@@ -20,7 +20,7 @@ const PROBES: readonly (readonly [mark: Buffer, probe: Probe])[] = [
 const OVERLAP = Math.max(...PROBES.map(([mark]) => mark.length)) - 1;
 
 /** Anything but fatbins and zeros is damage here. After damage, the search goes on from the next magic. */
-export function* searchFatbins(section: Region): Generator<Finding> {
+export function* searchFatbins(section: ByteRange): Generator<Finding> {
   const skipZeros = (from: number): number => section.find(from, (window) => window.findIndex((byte) => byte !== 0));
   for (let offset = skipZeros(0); offset < section.size;) {
     const size = orFault(() => frameFatbin(section.from(offset)).size);
@@ -35,7 +35,7 @@ export function* searchFatbins(section: Region): Generator<Finding> {
 }
 
 /** A mark is taken for chance here, unless what follows bears it out. */
-export function* searchData(data: Region): Generator<Finding> {
+export function* searchData(data: ByteRange): Generator<Finding> {
   const buffer = Buffer.allocUnsafe(Math.min(data.size, WINDOW_BYTES));
   let floor = 0;
   for (let offset = 0; offset < data.size; offset = Math.max(offset + WINDOW_BYTES, floor + OVERLAP) - OVERLAP) {
@@ -56,11 +56,11 @@ function marksIn(window: Buffer): { at: number; probe: Probe }[] {
   return marks.sort((a, b) => a.at - b.at);
 }
 
-function nextMagic(region: Region, after: number): number {
-  return region.find(after + 1, (window) => window.indexOf(FATBIN_MAGIC), FATBIN_MAGIC.length - 1);
+function nextMagic(range: ByteRange, after: number): number {
+  return range.find(after + 1, (window) => window.indexOf(FATBIN_MAGIC), FATBIN_MAGIC.length - 1);
 }
 
-function probeFatbin(data: Region, mark: number): ReturnType<Probe> {
+function probeFatbin(data: ByteRange, mark: number): ReturnType<Probe> {
   const frame = orFault(() => frameFatbin(data.from(mark)));
   if (frame instanceof BadInput) {
     // Step over the wreck: its LZ4 data has stretches that read like PTX.
@@ -70,7 +70,7 @@ function probeFatbin(data: Region, mark: number): ReturnType<Probe> {
   return { finding: { kind: "fatbin", extent: data.slice(mark, frame.size, "a fatbin") }, next: mark + frame.size };
 }
 
-function probeGzip(data: Region, mark: number): ReturnType<Probe> {
+function probeGzip(data: ByteRange, mark: number): ReturnType<Probe> {
   if (!isGzippedPtx(data.from(mark))) return undefined;
   const size = orFault(() => gzipSize(data.from(mark)));
   if (size instanceof BadInput) return { finding: size, next: mark + 1 };
@@ -78,7 +78,7 @@ function probeGzip(data: Region, mark: number): ReturnType<Probe> {
 }
 
 /** A header with no kernel after it is a fragment that some code generator starts from, not a module. */
-function probePtx(data: Region, mark: number, floor: number): ReturnType<Probe> {
+function probePtx(data: ByteRange, mark: number, floor: number): ReturnType<Probe> {
   if (!isPtxHeader(data, mark)) return undefined;
   const found = orFault(() => embeddedPtx(data, mark, floor));
   if (found instanceof BadInput) return { finding: found, next: mark + 1 };

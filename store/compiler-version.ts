@@ -1,11 +1,28 @@
-// Names the compiler that wrote a file. The hash makes objects stale after any change to it, released or not.
+// Names the compiler that wrote a file. It includes a hash of the code, so any change, released or not, makes files stale.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const DIST = fileURLToPath(new URL("..", import.meta.url));
+
+// All the code that decides the bytes of a stored object or record. Scanning, job scheduling and reporting do not.
 const COMPILER_FOLDERS = ["ptx-frontend", "amdgpu-backend"];
+const OTHER_FILES = [
+  // What the compiler itself calls.
+  "support/diagnostic.js",
+  "support/sha256.js",
+  // What a manifest says, and which kernels share a code object.
+  "pipeline/outline.js",
+  "pipeline/workers/read-module.js",
+  "pipeline/workers/batches.js",
+  "pipeline/workers/bisect.js",
+  "pipeline/workers/death.js",
+  // How the records are written.
+  "store/manifest.js",
+  "store/part.js",
+  "store/records.js",
+];
 
 let version: string | undefined;
 
@@ -24,6 +41,6 @@ function hashCompiler(): string {
       .map((name) => join(folder, name).replaceAll(sep, "/")),
   );
   const hash = createHash("sha256");
-  for (const file of files.sort()) hash.update(`${file}\0`).update(readFileSync(join(DIST, file)));
+  for (const file of [...files, ...OTHER_FILES].sort()) hash.update(`${file}\0`).update(readFileSync(join(DIST, file)));
   return hash.digest("hex").slice(0, 12);
 }

@@ -1,8 +1,8 @@
 // What a target's parts, taken together, say about each kernel. Parts may overlap and may be cut in any way.
-import { type CompiledKernel } from "../pipeline/workers/protocol.js";
+import type { CompiledKernel } from "../amdgpu-backend/llvm/interface.js";
 import type { Diagnostic } from "../support/diagnostic.js";
 import { isTransient } from "../support/diagnostic.js";
-import type { Index } from "./part.js";
+import type { PartIndex } from "./part.js";
 import type { StoredPart } from "./store.js";
 
 export interface Verdict {
@@ -25,7 +25,7 @@ export function coverageOf(parts: readonly StoredPart[]): Coverage {
   return coverage;
 }
 
-export function verdictsOf({ kernels, failures }: Pick<Index, "kernels" | "failures">): Coverage {
+export function verdictsOf({ kernels, failures }: Pick<PartIndex, "kernels" | "failures">): Coverage {
   const provisional = failures.some(({ diagnostic }) => isTransient(diagnostic));
   return new Map<string, Verdict>([
     ...kernels.map((kernel) => [kernel.name, { result: kernel, provisional }] as const),

@@ -1,8 +1,10 @@
 // A module's manifest and data files, as bytes.
-import type { ModuleDescription, Segment } from "../amdgpu-backend/interface.js";
-import type { WeighedKernel } from "../pipeline/workers/batches.js";
+import type { KernelSignature, ModuleDescription, Segment } from "../amdgpu-backend/interface.js";
 import type { Diagnostic } from "../support/diagnostic.js";
-import { decodeRecords, diagnosticFields, encodeRecords, type NewRecord, readDiagnostic, sha256 } from "./records.js";
+import { sha256 } from "../support/sha256.js";
+import { decodeRecords, diagnosticFields, encodeRecords, type NewRecord, readDiagnostic } from "./records.js";
+
+export type WeightedKernel = Pick<KernelSignature, "name" | "weight">;
 
 /** A module that could not be read as a whole, and the kernels that its text seems to hold. */
 export interface UnreadableModule {
@@ -10,8 +12,8 @@ export interface UnreadableModule {
   readonly kernels: readonly string[];
 }
 
-/** One of the modules that were linked, and the kernels that it defines. */
-export interface LinkedPart {
+/** One of the modules that were linked, and the kernels that it defines. Its record is called `part`. */
+export interface LinkInput {
   readonly key: string;
   readonly kernels: readonly string[];
 }
@@ -19,14 +21,14 @@ export interface LinkedPart {
 /** What the precompiler needs of a manifest. The rest is for the shim. */
 export interface Manifest {
   readonly compiler: string;
-  readonly kernels: readonly WeighedKernel[];
+  readonly kernels: readonly WeightedKernel[];
   readonly error?: Diagnostic;
   /** Empty unless it is the result of a link. */
-  readonly parts: readonly LinkedPart[];
+  readonly linkInputs: readonly LinkInput[];
   readonly dataFiles: readonly { readonly name: string; readonly sha256: string }[];
 }
 
-/** By name, in the order of writing. */
+/** The contents of each file by its name, in the order in which they must be written. */
 export type ModuleFiles = ReadonlyMap<string, Uint8Array>;
 
 export const MANIFEST = "manifest";
@@ -35,10 +37,10 @@ export const MANIFEST = "manifest";
 export function encodeModule(
   compiler: string,
   module: ModuleDescription | UnreadableModule,
-  parts: readonly LinkedPart[] = [],
+  linkInputs: readonly LinkInput[] = [],
 ): { files: ModuleFiles; manifest: Manifest } {
   const records = "error" in module ? errorRecords(module) : moduleRecords(module);
-  const bytes = encodeRecords(compiler, [...records, ...parts.map(partRecord)]);
+  const bytes = encodeRecords(compiler, [...records, ...linkInputs.map(linkInputRecord)]);
   const segments = "error" in module ? [] : module.segments.filter(({ data }) => data.length > 0);
   const files = new Map(segments.map(({ name, data }) => [dataFile(name), data])).set(MANIFEST, bytes);
   return { files, manifest: decodeManifest(bytes) as Manifest };
@@ -52,7 +54,7 @@ export function decodeManifest(bytes: Buffer): Manifest | undefined {
     compiler: file.compiler,
     kernels: kernels.map(({ name = "", weight = 0 }) => ({ name, weight: Number(weight) })),
     error: file.all("error").map(readDiagnostic)[0],
-    parts: file.all("part").map(({ key = "", kernels }) => ({ key, kernels: kernels ? kernels.split(",") : [] })),
+    linkInputs: file.all("part").map(({ key = "", kernels }) => ({ key, kernels: kernels ? kernels.split(",") : [] })),
     dataFiles: file.all("segment").flatMap(({ name = "", sha256 }) => (sha256 ? { name: dataFile(name), sha256 } : [])),
   };
 }
@@ -84,7 +86,7 @@ function moduleRecords(module: ModuleDescription): NewRecord[] {
   ];
 }
 
-function partRecord({ key, kernels }: LinkedPart): NewRecord {
+function linkInputRecord({ key, kernels }: LinkInput): NewRecord {
   return ["part", { key, kernels: kernels.join() }];
 }
 

@@ -1,6 +1,7 @@
 // A part's name and index: what became of one batch of kernels on one target.
 import type { KernelFailure, LoweredBatch } from "../amdgpu-backend/interface.js";
-import type { CompiledBatch, CompiledKernel } from "../pipeline/workers/protocol.js";
+import type { CompiledBatch, CompiledKernel } from "../amdgpu-backend/llvm/interface.js";
+import { sha256 } from "../support/sha256.js";
 import {
   decodeRecords,
   diagnosticFields,
@@ -9,10 +10,9 @@ import {
   type NewRecord,
   optionalNumber,
   readDiagnostic,
-  sha256,
 } from "./records.js";
 
-export interface Index {
+export interface PartIndex {
   readonly compiler: string;
   readonly objectSha256?: string;
   readonly irSha256?: string;
@@ -20,12 +20,12 @@ export interface Index {
   readonly failures: readonly KernelFailure[];
 }
 
-export type Contents = Pick<LoweredBatch, "kernels" | "failures">;
+export type BatchContents = Pick<LoweredBatch, "kernels" | "failures">;
 
 export const INDEX_SUFFIX = ".index";
 export const OBJECT_SUFFIX = ".hsaco";
 
-export function partName(compiler: string, { kernels, failures }: Contents): string {
+export function partName(compiler: string, { kernels, failures }: BatchContents): string {
   const names = [...kernels.map(({ name }) => name), ...failures.map(({ kernel }) => kernel)];
   return sha256([compiler, ...names.sort()].join("\n")).slice(0, 16);
 }
@@ -45,7 +45,7 @@ export function encodeIndex(
   return encodeRecords(compiler, records);
 }
 
-export function decodeIndex(bytes: Buffer): Index | undefined {
+export function decodeIndex(bytes: Buffer): PartIndex | undefined {
   const file = decodeRecords(bytes);
   if (!file) return undefined;
   return {

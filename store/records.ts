@@ -1,6 +1,6 @@
 // The text form of manifests and indexes: one record a line, between a format record and a checksum.
-import { createHash } from "node:crypto";
 import type { Diagnostic } from "../support/diagnostic.js";
+import { sha256 } from "../support/sha256.js";
 
 export const FORMAT_VERSION = 1;
 
@@ -14,10 +14,6 @@ export interface RecordFile {
 }
 
 const CHECKSUM_LINE_LENGTH = checksumLine("").length;
-
-export function sha256(bytes: Uint8Array | string): string {
-  return createHash("sha256").update(bytes).digest("hex");
-}
 
 export function encodeRecords(compiler: string, records: readonly NewRecord[]): Buffer {
   const format: NewRecord = ["format", { version: FORMAT_VERSION, compiler }];

@@ -2,13 +2,13 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import type { CompiledBatch } from "../pipeline/workers/protocol.js";
+import type { CompiledBatch } from "../amdgpu-backend/llvm/interface.js";
 import { IS_WINDOWS } from "../support/platform.js";
+import { sha256 } from "../support/sha256.js";
 import { compilerVersion } from "./compiler-version.js";
 import { Directory, errorCode, isTemporary, isWritable, makeDirectories } from "./directory.js";
 import { decodeManifest, MANIFEST, type Manifest, type ModuleFiles } from "./manifest.js";
-import { decodeIndex, encodeIndex, type Index, INDEX_SUFFIX, OBJECT_SUFFIX, partName } from "./part.js";
-import { sha256 } from "./records.js";
+import { decodeIndex, encodeIndex, INDEX_SUFFIX, OBJECT_SUFFIX, type PartIndex, partName } from "./part.js";
 
 export const STORE_NAME = ".zluda";
 
@@ -24,7 +24,7 @@ export interface StoredPart {
   readonly name: string;
   readonly condition: Exclude<Condition, "missing">;
   /** Absent if the index itself is damaged. */
-  readonly index?: Index;
+  readonly index?: PartIndex;
 }
 
 /** The store cannot be read or written; the message says why. */

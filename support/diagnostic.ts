@@ -24,3 +24,9 @@ export const REPORT_IT = "this is a fault in zluda_precompile: report it with th
 export function isTransient({ code }: Diagnostic): boolean {
   return code === "compiler-crash" || code === "compiler-timeout";
 }
+
+/** The diagnostic for anything that the compiler throws. Whatever is not a `PtxError` is a bug of ours. */
+export function toDiagnostic(error: unknown): Diagnostic {
+  if (error instanceof PtxError) return error.diagnostic;
+  return { code: "internal-error", message: String(error), remedy: REPORT_IT };
+}

@@ -1,21 +1,8 @@
 // Reads what the store records about a linked code object: each kernel's resources, and what the shim patches.
 // The input is lld's own little-endian ELF64 output, never a user's file.
 import { decode } from "@msgpack/msgpack";
-import { ENVIRONMENT_SYMBOL } from "../interface.js";
-
-export interface Resources {
-  readonly vgprs: number;
-  readonly sgprs: number;
-  readonly lds: number;
-  /** Bytes a thread. */
-  readonly scratch: number;
-  readonly dynamicStack: boolean;
-}
-
-export interface FileRange {
-  readonly offset: number;
-  readonly size: number;
-}
+import { ALIGNED_SUFFIX, ENVIRONMENT_SYMBOL } from "../interface.js";
+import type { CompiledBatch, EncodedBatch, FileRange, Patches, Resources } from "./interface.js";
 
 interface Section {
   readonly type: number;
@@ -41,11 +28,15 @@ const NT_AMDGPU_METADATA = 32;
 const SECTION_HEADER_SIZE = 64;
 const SYMBOL_SIZE = 24;
 
-/** Where the shim patches an object. */
-export interface Patches {
-  readonly environment?: FileRange;
-  /** The file offsets of the kernels' descriptors. */
-  readonly descriptors: readonly number[];
+/** Joins what lowering said of a batch's kernels with what their code object says. */
+export function describeBatch(batch: EncodedBatch, object: Uint8Array): CompiledBatch {
+  const { resources, ...patches } = readCodeObject(object);
+  const kernels = batch.kernels.map((kernel) => {
+    const used = resources.get(kernel.alignedWidth ? kernel.name + ALIGNED_SUFFIX : kernel.name);
+    if (!used) throw new Error("the code object lacks the kernel");
+    return { ...kernel, ...used };
+  });
+  return { object, ...patches, kernels, failures: batch.failures };
 }
 
 export function readCodeObject(bytes: Uint8Array): Patches & { resources: Map<string, Resources> } {

@@ -1,8 +1,9 @@
 // Shows progress on standard error: a bar on a terminal, and an occasional plain line in a pipe.
 import type { ProgressEvent } from "../../pipeline/options.js";
-import { counted, formatLines, formatSeconds } from "./format.js";
+import { counted, formatSeconds } from "../../support/quantities.js";
+import { formatLines } from "./format.js";
 
-type Step = Exclude<ProgressEvent, { type: "note" }>;
+type PhaseProgress = Exclude<ProgressEvent, { type: "note" }>;
 
 const PHASES = { scan: ["Scanning", "file"], read: ["Reading", "module"], compile: ["Compiling", "kernel"] } as const;
 const REDRAW_MS = 100;
@@ -16,7 +17,7 @@ export class ProgressDisplay {
   private readonly isTerminal = process.stderr.isTTY && process.env.TERM !== "dumb";
   /** Keeps the clock moving through a long batch. */
   private readonly ticker = setInterval(() => this.refresh(), 1000).unref();
-  private step?: Step;
+  private step?: PhaseProgress;
   private phaseStart = 0;
   private stepTime = 0;
   private shownTime = performance.now();
@@ -35,7 +36,7 @@ export class ProgressDisplay {
     this.eraseBar();
   }
 
-  private advance(event: Step): void {
+  private advance(event: PhaseProgress): void {
     this.stepTime = performance.now();
     if (event.type !== this.step?.type) this.phaseStart = this.stepTime;
     this.step = event;
@@ -71,7 +72,7 @@ export class ProgressDisplay {
     this.barShown = true;
   }
 
-  private timeLeft({ fraction }: Step, now: number): string {
+  private timeLeft({ fraction }: PhaseProgress, now: number): string {
     const measured = this.stepTime - this.phaseStart;
     if (fraction === 0 || fraction === 1 || measured < 500) return "";
     const end = this.phaseStart + measured / fraction;

@@ -6,7 +6,8 @@ import type {
   StoredTarget,
   StoreReport,
 } from "../../pipeline/maintenance.js";
-import { counted, formatBytes, groupBy, someOf } from "./format.js";
+import { counted, formatBytes } from "../../support/quantities.js";
+import { groupBy, someOf } from "./format.js";
 
 export function storeListing({ stores }: StoreReport): string[] {
   return stores.flatMap(contents);

@@ -2,7 +2,8 @@
 import { countKernels } from "../../pipeline/outcome.js";
 import { replacementFor } from "../../pipeline/replaced.js";
 import type { Failure, LibraryReport, Report, ScanReport } from "../../pipeline/report.js";
-import { counted, formatBytes, formatSeconds, groupBy, someOf } from "./format.js";
+import { counted, formatBytes, formatSeconds } from "../../support/quantities.js";
+import { groupBy, someOf } from "./format.js";
 import { formatPosition } from "./messages.js";
 
 const MOST_ROWS = 10;

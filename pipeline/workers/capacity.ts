@@ -1,4 +1,4 @@
-// How many workers this machine, or its container, can feed.
+// How many workers this machine, or its container, has the cores and memory for.
 import { readFileSync } from "node:fs";
 import { availableParallelism, freemem } from "node:os";
 import { dirname, join } from "node:path";

@@ -1,7 +1,8 @@
-// The program that turns PTX into LLVM IR, for several of llvm-worker.ts.
+// The program of a lowering worker, which turns PTX into LLVM IR. One feeds several LLVM workers.
+import type { EncodedBatch } from "../../amdgpu-backend/llvm/interface.js";
 import { lowerBatch } from "../../amdgpu-backend/lower-batch.js";
 import type { Module } from "../../ptx-frontend/index.js";
-import type { EncodedBatch, LoweringRequest } from "./protocol.js";
+import type { LoweringRequest } from "./protocol.js";
 import { parseTexts, readTexts } from "./read-module.js";
 import { serve } from "./serve.js";
 

@@ -1,11 +1,12 @@
+// Reads a module's PTX from the files that were scanned, and parses it.
 import { describeImage, readPtx } from "../../fatbin/index.js";
 import { linkModules, type Module, parseModule, type Program } from "../../ptx-frontend/index.js";
 import { InputError } from "../../scanner/problem.js";
 import type { ModuleLocator } from "./protocol.js";
 
-/** Each part's text. Checking the key again keeps code from being stored under the key of an earlier build. */
-export function readTexts({ parts }: ModuleLocator): Buffer[] {
-  return parts.map(({ key, image }) => {
+/** Each input's text. Checking the key again keeps code from being stored under the key of an earlier build. */
+export function readTexts({ inputs }: ModuleLocator): Buffer[] {
+  return inputs.map(({ key, image }) => {
     const ptx = readPtx(image);
     if (describeImage(image).module?.key === key) return ptx;
     throw new InputError({

@@ -1,21 +1,21 @@
-// A worker's life: get ready, then answer the pool's requests one at a time.
+// The main loop of a worker process, which answers the pool's requests one at a time.
 import koffi from "koffi";
 import { InputError } from "../../scanner/problem.js";
-import { type Diagnostic, PtxError, REPORT_IT } from "../../support/diagnostic.js";
+import { toDiagnostic } from "../../support/diagnostic.js";
 import { BackendError } from "../../support/errors.js";
-import { type Reply } from "./protocol.js";
+import type { Reply } from "./protocol.js";
 
 /** Each kind of worker has its own type of request. */
-type Answering = (request: never) => unknown;
+type RequestHandler = (request: never) => unknown;
 
-/** `prepare` is given the worker's arguments. What the function that it returns throws becomes a diagnostic. */
-export function serve(prepare: (args: readonly string[]) => Answering): void {
+/** `prepare` gets the worker's arguments, and returns its handler. An error in the handler becomes a diagnostic. */
+export function serve(prepare: (args: readonly string[]) => RequestHandler): void {
   // Foreign calls run on koffi's own stack, and LLVM recurses deeply in long kernels.
   koffi.config({ sync_stack_size: 16 * 1024 * 1024 });
   dieWithParent(Number(process.argv.at(-1)));
   const send = (reply: Reply<unknown>): void => void process.send?.(reply);
 
-  let answer: Answering;
+  let answer: RequestHandler;
   try {
     answer = prepare(process.argv.slice(2, -1));
   } catch (error) {
@@ -28,17 +28,12 @@ export function serve(prepare: (args: readonly string[]) => Answering): void {
     } catch (error) {
       if (error instanceof InputError) send({ kind: "bad-input", problem: error.problem });
       else if (error instanceof BackendError) send({ kind: "broken", message: error.message });
-      else send({ kind: "answer", answer: diagnose(error) });
+      else send({ kind: "answer", answer: toDiagnostic(error) });
     }
-    // Nothing young is alive now, so this costs a fiftieth of a collection in the middle of a kernel.
+    // Between requests the young generation is all garbage, so collecting costs a fiftieth of what it does in a kernel.
     globalThis.gc?.({ type: "minor" });
   });
   send({ kind: "ready" });
-}
-
-function diagnose(error: unknown): Diagnostic {
-  if (error instanceof PtxError) return error.diagnostic;
-  return { code: "internal-error", message: String(error), remedy: REPORT_IT };
 }
 
 /** A worker that is busy cannot notice that its channel has closed, so Linux is asked to kill it. */

@@ -4,26 +4,19 @@ import { randomBytes } from "node:crypto";
 import { removeScratch } from "../../amdgpu-backend/llvm/scratch.js";
 import { InputError } from "../../scanner/problem.js";
 import type { Diagnostic } from "../../support/diagnostic.js";
-import { REPORT_IT } from "../../support/diagnostic.js";
 import { BackendError } from "../../support/errors.js";
-import { type Reply } from "./protocol.js";
+import { type Death, explainDeath, wasKilledFromOutside } from "./death.js";
+import type { Reply } from "./protocol.js";
 
-interface Death {
-  readonly kind: "death";
-  readonly cause: string;
-  readonly stderr: string;
-  readonly timedOut: boolean;
+export interface WorkerCommand {
+  /** A script that calls `serve`. */
+  readonly program: URL;
+  readonly args: readonly string[];
+  /** Options for Node itself. */
+  readonly execArgv: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
 }
 
-const FROM_OUTSIDE = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"];
-/** LLVM makes and frees millions of objects. It is faster with more of them at hand, in huge pages that malloc keeps. */
-const MALLOC_TUNING = Object.entries({
-  tcache_count: 4000,
-  top_pad: 16 << 20,
-  mmap_threshold: 32 << 20,
-  trim_threshold: 256 << 20,
-  hugetlb: 1,
-}).map(([name, value]) => `glibc.malloc.${name}=${value}`);
 const STDERR_LIMIT = 16 * 1024;
 const LONGEST_TIMER_SECONDS = 2 ** 31 / 1000 - 1;
 const START_SECONDS = 600;
@@ -37,15 +30,11 @@ export class WorkerProcess<Request extends object, Answer> {
   private greeting?: Promise<Reply<Answer> | Death>;
   private settle?: (event: Reply<Answer> | Death) => void;
 
-  constructor(
-    private readonly program: URL,
-    private readonly v8Flags: readonly string[],
-    private readonly args: readonly string[],
-  ) {}
+  constructor(private readonly command: WorkerCommand) {}
 
   /** Starts the process now, so that it is ready when it is needed. */
-  async wake(): Promise<void> {
-    // A `run` awaits the same promise, and throws what it does.
+  async prestart(): Promise<void> {
+    // If starting fails, the first `run` reports it.
     await this.greeted().catch(() => undefined);
   }
 
@@ -56,15 +45,15 @@ export class WorkerProcess<Request extends object, Answer> {
     await this.closed;
   }
 
-  /** The answer, or why there is none. Throws `InputError` and `BackendError`. */
+  /** The answer, or why there is none. A worker that is killed gets a second try. Throws `InputError` and `BackendError`. */
   async run(request: Request, seconds: number): Promise<Answer | Diagnostic> {
     let event = await this.exchange(request, seconds);
-    if (wasKilled(event)) event = await this.exchange(request, seconds);
+    if (event.kind === "death" && wasKilledFromOutside(event)) event = await this.exchange(request, seconds);
     switch (event.kind) {
       case "answer":
         return event.answer;
       case "death":
-        return diagnose(event);
+        return explainDeath(event);
       case "bad-input":
         throw new InputError(event.problem);
       case "broken":
@@ -74,13 +63,14 @@ export class WorkerProcess<Request extends object, Answer> {
     }
   }
 
+  /** Starts the process unless it is running, and gives its first message. */
   private greeted(): Promise<Reply<Answer> | Death> {
     return (this.greeting ??= this.after(() => this.start(), START_SECONDS));
   }
 
   private async exchange(request: Request, seconds: number): Promise<Reply<Answer> | Death> {
     const greeting = await this.greeted();
-    if (greeting.kind === "death" && !wasKilled(greeting)) {
+    if (greeting.kind === "death" && !wasKilledFromOutside(greeting)) {
       const detail = /^\w*Error.*/m.exec(greeting.stderr)?.[0] ?? greeting.stderr.trim();
       throw new BackendError(`cannot start a worker (${greeting.cause}) ${detail}`.trim());
     }
@@ -106,15 +96,11 @@ export class WorkerProcess<Request extends object, Answer> {
   }
 
   private start(): void {
-    const tag = randomBytes(6).toString("hex");
-    const child = fork(this.program, [tag, ...this.args, String(process.pid)], {
-      execArgv: [...this.v8Flags],
-      env: {
-        ...process.env,
-        // Reading certificates would triple Node's start-up time, and a worker uses no network.
-        NODE_EXTRA_CA_CERTS: undefined,
-        GLIBC_TUNABLES: [...MALLOC_TUNING, process.env.GLIBC_TUNABLES].filter(Boolean).join(":"),
-      },
+    const { program, args, execArgv, env } = this.command;
+    const scratchTag = randomBytes(6).toString("hex");
+    const child = fork(program, [scratchTag, ...args, String(process.pid)], {
+      execArgv: [...execArgv],
+      env,
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });
@@ -131,7 +117,7 @@ export class WorkerProcess<Request extends object, Answer> {
     this.closed = new Promise((resolve) => {
       child.on("close", (status, signal) => {
         this.child = this.greeting = undefined;
-        removeScratch(tag);
+        removeScratch(scratchTag);
         const cause = signal ?? `status ${status ?? 0}`;
         this.settle?.({ kind: "death", cause, stderr: this.stderr, timedOut: this.timedOut });
         resolve();
@@ -142,22 +128,4 @@ export class WorkerProcess<Request extends object, Answer> {
   private throwIfStopped(): void {
     if (this.stopped) throw new BackendError("the worker was stopped");
   }
-}
-
-function wasKilled(event: Reply<unknown> | Death): boolean {
-  return event.kind === "death" && !event.timedOut && FROM_OUTSIDE.includes(event.cause);
-}
-
-function diagnose(death: Death): Diagnostic {
-  if (death.timedOut) {
-    return { code: "compiler-timeout", message: "compiling took too long", remedy: "allow more with --timeout" };
-  }
-  if (wasKilled(death)) {
-    const remedy = "if memory ran out, run again with fewer --jobs";
-    return { code: "compiler-crash", message: `the compiler was killed by ${death.cause}`, remedy };
-  }
-  // Addresses differ from run to run, and the message is stored.
-  const said = /^(?:LLVM|FATAL) ERROR: (.*)/m.exec(death.stderr)?.[1]?.replace(/0x[0-9a-f]{6,}/g, "_");
-  const message = `the compiler ended with ${death.cause}${said ? `: ${said.slice(0, 300)}` : ""}`;
-  return { code: "compiler-crash", message, remedy: REPORT_IT };
 }

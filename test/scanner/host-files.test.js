@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { scanFile } from "../../dist/scanner/index.js";
-import { WINDOW_BYTES } from "../../dist/scanner/region.js";
+import { WINDOW_BYTES } from "../../dist/scanner/byte-range.js";
 import { concat, padded, patched } from "../support/bytes.js";
 import { AT, fatbin, ptx } from "../support/fatbins.js";
 import { archive, coff, elf, pe } from "../support/host-files.js";

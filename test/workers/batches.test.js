@@ -24,9 +24,9 @@ test("a kernel that grows moves only the cuts near it", () => {
 
 test("heavier classes go first, and a class goes module by module, each heaviest first", () => {
   const module = (key, shares) => ({
-    found: { key },
+    unit: { key },
     manifest: { kernels: kernelsOf(shares) },
-    placements: [{ shelves: [{ target: {}, coverage: new Map() }] }],
+    entries: [{ targetEntries: [{ target: {}, coverage: new Map() }] }],
   });
   const modules = [module("1", { a: 0.6, b: 2, c: 1.1 }), module("2", { d: 1.9, e: 3, f: 9 })];
   const order = jobsFor(batchesOf(modules), false).map(({ kernels }) => names(kernels));

@@ -2,9 +2,9 @@ import { execFileSync, spawn } from "node:child_process";
 import { chmodSync, readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { runPool } from "../../dist/pipeline/workers/pool.js";
+import { WorkerPool } from "../../dist/pipeline/workers/pool.js";
 import { BackendError } from "../../dist/support/errors.js";
-import { loweringWorker } from "../../dist/pipeline/workers/workers.js";
+import { loweringWorker } from "../../dist/pipeline/workers/tuning.js";
 import { findTarget } from "../../dist/amdgpu-backend/targets.js";
 import { isRunning, rejection, until, workersOf } from "../support/processes.js";
 import { scratchFile } from "../support/scratch.js";
@@ -20,12 +20,12 @@ const codesOf = (batch) =>
 /** `results[job][target]` is that job's one batch. */
 async function compileAll(jobs, { targets = ["gfx1100"], log = scratchFile(""), ...options } = {}) {
   const results = [];
-  await runPool(
+  await WorkerPool.run(
     jobs,
     { toolchain, lowerer: () => loweringWorker(false, program), workers: 1, ...options },
-    async (job, compile) => {
+    async (job, pool) => {
       const kernels = job.map((name) => ({ name, weight: 1 }));
-      const batches = await compile({ key: "0", image: { file: log } }, kernels, targets.map(findTarget));
+      const batches = await pool.compile({ key: "0", image: { file: log } }, kernels, targets.map(findTarget));
       for (const each of batches) assert.is(each.length, 1);
       results[jobs.indexOf(job)] = batches.flat();
     },
@@ -139,12 +139,12 @@ test("a broken toolchain is the machine's fault, and no kernel's", async () => {
 test("a worker that is busy dies with its parent", async () => {
   const log = scratchFile("");
   const script = `
-    import { runPool } from "${new URL("../../dist/pipeline/workers/pool.js", import.meta.url)}";
-    import { loweringWorker } from "${new URL("../../dist/pipeline/workers/workers.js", import.meta.url)}";
+    import { WorkerPool } from "${new URL("../../dist/pipeline/workers/pool.js", import.meta.url)}";
+    import { loweringWorker } from "${new URL("../../dist/pipeline/workers/tuning.js", import.meta.url)}";
     const lowerer = () => loweringWorker(false, new URL("${program}"));
     const options = { toolchain: ${JSON.stringify(toolchain)}, workers: 1, lowerer };
     const module = { image: { file: ${JSON.stringify(log)} } };
-    await runPool([0], options, (_, compile) => compile(module, [{ name: "hang", weight: 1 }], [{}]));`;
+    await WorkerPool.run([0], options, (_, pool) => pool.compile(module, [{ name: "hang", weight: 1 }], [{}]));`;
   const parent = spawn(process.execPath, ["--input-type=module", "-e", script], { stdio: "inherit" });
   await until(() => requestsIn(log).length === 1);
   const [{ pid }] = requestsIn(log);

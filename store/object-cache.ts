@@ -1,12 +1,13 @@
-// An update gives a module a new key, though most of its batches lower to the same IR as before. Their objects serve again.
+// Finds a stored code object by the IR that it was made from. An update gives a module a new key, but most of its
+// batches lower to the same IR as before, and so need not go through LLVM again.
+import { sha256 } from "../support/sha256.js";
 import { compilerVersion } from "./compiler-version.js";
 import type { Directory } from "./directory.js";
-import { type Contents, decodeIndex, INDEX_SUFFIX, OBJECT_SUFFIX, partName } from "./part.js";
-import { sha256 } from "./records.js";
+import { type BatchContents, decodeIndex, INDEX_SUFFIX, OBJECT_SUFFIX, partName } from "./part.js";
 import { type Store, StoreError } from "./store.js";
 
-/** What one store held for one target when this was made. A part is named after its kernels, so few are ever read. */
-export class EarlierObjects {
+/** A listing of one store's parts for one target. A part's name is a hash of its kernels' names, so few are ever read. */
+export class ObjectCache {
   private readonly keysByFile = new Map<string, string[]>();
 
   constructor(
@@ -20,7 +21,7 @@ export class EarlierObjects {
     }
   }
 
-  find(batch: Contents, irSha256: string): Uint8Array | undefined {
+  find(batch: BatchContents, irSha256: string): Uint8Array | undefined {
     const name = partName(compilerVersion(), batch);
     for (const key of this.keysByFile.get(name + INDEX_SUFFIX) ?? []) {
       const object = this.look(key, (directory) => objectOf(directory, name, irSha256));
@@ -41,7 +42,7 @@ export class EarlierObjects {
 }
 
 function objectOf(directory: Directory, name: string, irSha256: string): Uint8Array | undefined {
-  // The copy will be ours, so programs would trust it even where they ignore the original.
+  // We will own the copy, so programs would load it even if they refuse an original that another user could write.
   const bytes = directory.readTrusted(name + INDEX_SUFFIX);
   const index = bytes && decodeIndex(bytes);
   if (index?.compiler !== compilerVersion() || index.irSha256 !== irSha256) return undefined;

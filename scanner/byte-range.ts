@@ -3,42 +3,42 @@ import { checkUnpackedSize } from "./limits.js";
 import { BadInput, damagedFile } from "./problem.js";
 
 /** Fills `into` with the bytes at `position`. */
-type Source = (into: Buffer, position: number) => void;
+type ReadAt = (into: Buffer, position: number) => void;
 
 const FIRST_WINDOW_BYTES = 4096;
 export const WINDOW_BYTES = 256 * 1024;
 
 /** A range of a file or buffer, read on demand. Offsets count from its start, and every access is checked. */
-export class Region {
+export class ByteRange {
   constructor(
-    private readonly source: Source,
+    private readonly readAt: ReadAt,
     /** Where it begins in the file. */
     readonly start: number,
     readonly size: number,
   ) {}
 
-  static of(bytes: Buffer): Region {
-    return new Region((into, position) => bytes.copy(into, 0, position), 0, bytes.length);
+  static of(bytes: Buffer): ByteRange {
+    return new ByteRange((into, position) => bytes.copy(into, 0, position), 0, bytes.length);
   }
 
   holds(offset: number, size: number): boolean {
     return offset >= 0 && size >= 0 && offset + size <= this.size;
   }
 
-  /** `what` names the part for the message, should it not fit. */
-  slice(offset: number, size: number, what: string): Region {
+  /** `what` names the slice for the message, should it not fit. */
+  slice(offset: number, size: number, what: string): ByteRange {
     if (!this.holds(offset, size)) throw damagedFile(`truncated or corrupt: ${what} lies beyond the end`);
-    return new Region(this.source, this.start + offset, size);
+    return new ByteRange(this.readAt, this.start + offset, size);
   }
 
-  from(offset: number): Region {
-    return new Region(this.source, this.start + offset, Math.max(0, this.size - offset));
+  from(offset: number): ByteRange {
+    return new ByteRange(this.readAt, this.start + offset, Math.max(0, this.size - offset));
   }
 
   read(offset: number, size: number, what: string): Buffer<ArrayBuffer> {
-    const part = this.slice(offset, size, what);
+    const slice = this.slice(offset, size, what);
     checkUnpackedSize(what, size);
-    return part.peek(0, size);
+    return slice.peek(0, size);
   }
 
   /** Up to `size` bytes: fewer at the end. */
@@ -49,7 +49,7 @@ export class Region {
   /** As `peek`, reusing the caller's buffer. */
   peekInto(buffer: Buffer<ArrayBuffer>, offset: number): Buffer<ArrayBuffer> {
     const window = buffer.subarray(0, Math.max(0, this.size - offset));
-    if (window.length > 0) this.source(window, this.start + offset);
+    if (window.length > 0) this.readAt(window, this.start + offset);
     return window;
   }
 
@@ -66,7 +66,7 @@ export class Region {
 }
 
 export interface OpenFile {
-  readonly region: Region;
+  readonly range: ByteRange;
   close(): void;
 }
 
@@ -78,14 +78,14 @@ export function openFile(path: string): OpenFile {
     closeSync(descriptor);
     throw notRegularFile();
   }
-  const source: Source = (into, position) => {
+  const readAt: ReadAt = (into, position) => {
     for (let done = 0; done < into.length;) {
       const count = readSync(descriptor, into, done, into.length - done, position + done);
       if (count === 0) throw changedFile();
       done += count;
     }
   };
-  return { region: new Region(source, 0, stats.size), close: () => closeSync(descriptor) };
+  return { range: new ByteRange(readAt, 0, stats.size), close: () => closeSync(descriptor) };
 }
 
 export function notRegularFile(): BadInput {

@@ -1,0 +1,57 @@
+// How each kind of worker is started: its program, and the settings of V8 and malloc that make it fastest.
+import type { CompiledBatch, EncodedBatch } from "../../amdgpu-backend/llvm/interface.js";
+import type { Toolchain } from "../../support/toolchain.js";
+import type { LlvmRequest, LoweringRequest } from "./protocol.js";
+import { WorkerProcess } from "./worker-process.js";
+
+export type LoweringWorker = WorkerProcess<LoweringRequest, readonly EncodedBatch[]>;
+export type LlvmWorker = WorkerProcess<LlvmRequest, CompiledBatch>;
+
+const NO_BACKGROUND_THREADS = "--single-threaded";
+
+const LOWERING_FLAGS = [
+  // The other cores are busy with other workers.
+  "--single-threaded-gc",
+  // A kernel's tree and IR are then freed from the young generation, which saves a quarter of the time.
+  "--min-semi-space-size=32",
+  "--max-semi-space-size=64",
+  "--no-allocation-site-pretenuring",
+  "--expose-gc",
+  // Deep inlining costs V8 more time than the inlined code ever saves.
+  "--max-inlined-bytecode-size-cumulative=200",
+];
+
+/** LLVM allocates and frees millions of objects. It is faster when malloc caches more of them, and keeps huge pages. */
+const MALLOC_TUNABLES = Object.entries({
+  tcache_count: 4000,
+  top_pad: 16 << 20,
+  mmap_threshold: 32 << 20,
+  trim_threshold: 256 << 20,
+  hugetlb: 1,
+}).map(([name, value]) => `glibc.malloc.${name}=${value}`);
+
+/**
+ * With several cores, V8's optimiser runs in the background, on a core that still waits for its first batch.
+ * `program` must call `serve`.
+ */
+export function loweringWorker(
+  hasOneCore = false,
+  program = new URL("lowering-worker.js", import.meta.url),
+): LoweringWorker {
+  const execArgv = hasOneCore ? [NO_BACKGROUND_THREADS, ...LOWERING_FLAGS] : LOWERING_FLAGS;
+  return new WorkerProcess({ program, args: [], execArgv, env: environment() });
+}
+
+export function llvmWorker({ libLlvm, lld }: Toolchain): LlvmWorker {
+  const program = new URL("llvm-worker.js", import.meta.url);
+  return new WorkerProcess({ program, args: [libLlvm, lld], execArgv: [NO_BACKGROUND_THREADS], env: environment() });
+}
+
+function environment(): NodeJS.ProcessEnv {
+  return {
+    ...process.env,
+    // Reading certificates would triple Node's start-up time, and a worker uses no network.
+    NODE_EXTRA_CA_CERTS: undefined,
+    GLIBC_TUNABLES: [...MALLOC_TUNABLES, process.env.GLIBC_TUNABLES].filter(Boolean).join(":"),
+  };
+}
