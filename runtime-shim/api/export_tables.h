@@ -12,7 +12,7 @@
 #define HANDSHAKE_TABLE_ID "\xd4\x08\x20\x55\xbd\xe6\x70\x4b\x8d\x34\xba\x12\x3c\x66\xe1\xf2"
 #define HYBRID_RUNTIME_TABLE_ID "\xdd\x9e\x98\xa4\xf4\x10\x48\x44\x99\xb0\xe2\xae\xb7\xb4\x32\xb5"
 
-/* Every table but this one starts with its own size in bytes. */
+/* Every table but the context storage table starts with its own size in bytes. */
 #define CONTEXT_STORAGE_ENTRIES 4
 
 #define UUID_TEXT_SIZE 37

@@ -1,4 +1,4 @@
-/* Names for the things of the API, and the things for names. */
+/* Look-ups in the API's tables: a constant's name by its value, and an entry point by its name. */
 #include "api/export_tables.h"
 #include "support/text.h"
 

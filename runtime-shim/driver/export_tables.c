@@ -30,11 +30,11 @@ static CUresult get_primary_context(CUcontext *context, CUdevice ordinal) {
 
 static CUresult succeed(void) { return CUDA_SUCCESS; }
 
-/* Entry 7 hears of a fatbin that is being unregistered. Entry 12 asks for the compilers to be loaded. */
+/* Entry 7 is called when a fatbin is unregistered, and entry 12 asks for the compilers to be loaded. */
 TABLE(runtime_table, 13, [1] = load_wrapper, [2] = get_primary_context, [6] = load_wrapper_with, [7] = succeed,
       [8] = load_fatbin_with, [12] = succeed);
 
-/* The runtime reads in these which of its calls a profiler wants to hear of: none. */
+/* These arrays of flags tell the runtime which of its calls to report to a profiler. All are off. */
 static void get_call_switches(uint32_t **switches, size_t *count) {
   static uint32_t all_off[1024];
   *switches = all_off;
@@ -171,6 +171,6 @@ CUresult cuGetExportTable(const void **table, const CUuuid *id) {
     *table = NULL;
     return UNSUPPORTED("in a build with --no-handshake, NVIDIA's runtime");
   }
-  /* Libraries probe for tables that they can do without, so this is left to the trace. */
+  /* Libraries probe for tables that they can do without, so an unknown one prints no message. A trace shows it. */
   return *table ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }

@@ -1,8 +1,9 @@
 #include "driver/handles.h"
 #include "support/platform.h"
 
-/* A slot rests until this many others have been freed, so a stale handle is refused and does not name a stranger. */
-#define RESTING_SLOTS 4096
+/* A freed slot is not reused until this many others have been freed, so that a stale handle is refused instead of
+   naming another object. */
+#define QUARANTINED_SLOTS 4096
 
 /* Pages that are never touched cost nothing. */
 HandleSlot handle_slots[MAX_HANDLES];
@@ -12,7 +13,7 @@ static _Atomic uint32_t used;
 static uint32_t oldest_free, newest_free, free_count;
 
 static HandleSlot *take_slot(void) {
-  if (free_count <= RESTING_SLOTS && used < MAX_HANDLES) return &handle_slots[used++];
+  if (free_count <= QUARANTINED_SLOTS && used < MAX_HANDLES) return &handle_slots[used++];
   if (free_count == 0) return NULL;
   HandleSlot *slot = &handle_slots[oldest_free];
   oldest_free = slot->next_free;

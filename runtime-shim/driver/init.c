@@ -15,7 +15,7 @@ unsigned long long unique_id(void) {
 
 static void stop(void) { driver_state = CUDA_ERROR_DEINITIALIZED; }
 
-/* The GPU's queues and HIP's threads stay with the parent. */
+/* A forked child cannot use the GPU: its queues and HIP's threads stay with the parent. */
 static void stop_in_child(void) { driver_state = start_status = CUDA_ERROR_NOT_INITIALIZED; }
 
 static void start(void) {

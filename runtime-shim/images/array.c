@@ -83,7 +83,7 @@ static CUresult fill_in(Mipmap *mipmap, Context *context, const CUDA_ARRAY3D_DES
   return !is_mipmapped || mipmap->handle ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-/* With no levels it is a plain array. There are never more than it takes to reach one texel. */
+/* With `levels` zero it makes a plain array. A mipmap never gets more levels than it takes to reach one texel. */
 static CUresult create(const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels, const void *result, Mipmap **mipmap) {
   Context *context = NULL;
   TRY(enter_context(&context));

@@ -14,7 +14,7 @@ typedef struct {
   bool is_level;
 } Array;
 
-/* A plain array is the only level of one of these, which then has no handle. */
+/* A mipmap. A plain array is the only level of a mipmap that has no handle. */
 typedef struct {
   CUmipmappedArray handle;
   unsigned count;

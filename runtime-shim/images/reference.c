@@ -1,4 +1,4 @@
-/* The life of references, and those to surfaces. */
+/* Creating and destroying texture and surface references, and binding surface references. */
 #include "images/reference.h"
 
 #include "driver/execution/stream.h"

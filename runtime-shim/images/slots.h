@@ -7,7 +7,7 @@ typedef enum { SLOT_FREE, SLOT_RETIRED, SLOT_TEXTURE, SLOT_SURFACE, SLOT_REFEREN
 
 typedef struct {
   SlotUse use;
-  /* The handle. */
+  /* The descriptor's address, which is the object's handle. */
   CUdeviceptr address;
   /* What an object was made from. */
   CUDA_RESOURCE_DESC resource;

@@ -55,7 +55,7 @@ Format format_as_sampled(Format format, unsigned flags) {
 
 static float saturate(float value) { return value > 0 ? fminf(value, 1) : 0; }
 
-/* Truncated to four more bits than it needs, which are then rounded with ties down. */
+/* Converts to a normalised integer: truncates to four more bits than it needs, then rounds those off with ties down. */
 static uint32_t to_fraction(float value, int bits) {
   uint32_t fixed = (uint32_t)ldexpf(saturate(value), bits + 4);
   return (fixed - (fixed >> bits) + 7) >> 4;
@@ -66,7 +66,7 @@ static uint32_t to_srgb(float value) {
   return (uint32_t)lround(255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
 }
 
-/* Toward zero. */
+/* Converts an f32 to an f16, rounding toward zero. */
 static uint32_t to_half(uint32_t bits) {
   uint32_t sign = bits >> 16 & 0x8000, fraction = bits & 0x7fffff;
   int exponent = (int)(bits >> 23 & 0xff) - 127;

@@ -32,7 +32,7 @@ static void hash_text(const char *text, size_t size, char key[DIGEST_SIZE]) {
   sha256_finish(&hash, key);
 }
 
-/* Lower is better. */
+/* Ranks a fatbin's PTX entries for the key; lower is better. */
 static uint64_t rank(const EntryHeader *entry) {
   bool too_new = entry->architecture > KEY_ARCHITECTURE;
   uint64_t distance = too_new ? entry->architecture : KEY_ARCHITECTURE - entry->architecture;

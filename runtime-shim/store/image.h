@@ -34,6 +34,7 @@ typedef struct {
 
 Image image_identify(const void *data, size_t size);
 
-/* Visits each part of a link that has PTX, or else the image itself if it has. Stops, and is false, once a visit is. */
+/* Visits each part of a link that has PTX, or else the image itself if it has any. Stops and returns false as soon as a
+   visit does. */
 typedef bool (*PartVisitor)(const Image *part, void *data);
 bool image_each_part(const Image *image, PartVisitor visit, void *data);

@@ -14,7 +14,7 @@ typedef struct {
   const char *directory;
   const Part *earlier;
   Problem *problem;
-} Listing;
+} PartSearch;
 
 static void read_object(Records *records, Part *part) {
   part->object_size = record_number(records, "size", SIZE_MAX);
@@ -99,22 +99,22 @@ static bool is_settled(const Part *parts, const char *object_path) {
 }
 
 static void visit_file(const char *name, void *data) {
-  Listing *listing = data;
-  TargetIndex *index = listing->index;
+  PartSearch *search = data;
+  TargetIndex *index = search->index;
   const char *suffix = strrchr(name, '.');
   char path[PATH_SIZE], object_path[PATH_SIZE];
-  if (!suffix || strcmp(suffix, INDEX_SUFFIX) != 0 || !format_path(path, "%s/%s", listing->directory, name)) return;
-  format_path(object_path, "%s/%.*s.hsaco", listing->directory, (int)(suffix - name), name);
-  if (is_settled(listing->earlier, object_path)) return;
+  if (!suffix || strcmp(suffix, INDEX_SUFFIX) != 0 || !format_path(path, "%s/%s", search->directory, name)) return;
+  format_path(object_path, "%s/%.*s.hsaco", search->directory, (int)(suffix - name), name);
+  if (is_settled(search->earlier, object_path)) return;
 
   Part *part = calloc(1, sizeof *part);
   if (!part) return;
   *part = (Part){.next = index->parts, .object_path = strdup(object_path)};
   index->parts = part;
-  if (!part->object_path || !stored_read(index->module, path, NULL, index->target, &part->index, listing->problem))
+  if (!part->object_path || !stored_read(index->module, path, NULL, index->target, &part->index, search->problem))
     return;
   RecordsState state = read_part(index, part);
-  if (state != RECORDS_OK) stored_unusable(index->module, path, state, index->target, listing->problem);
+  if (state != RECORDS_OK) stored_unusable(index->module, path, state, index->target, search->problem);
 }
 
 #define TARGET_LIST_SIZE 512
@@ -149,7 +149,7 @@ void index_update(TargetIndex *index, Problem *problem) {
     char directory[PATH_SIZE];
     if (!format_path(directory, "%s/%s", module->directories[i], index->target)) continue;
     FileState state = directory_state(directory);
-    if (state == FILE_OK) directory_list(directory, visit_file, &(Listing){index, directory, earlier, problem});
+    if (state == FILE_OK) directory_list(directory, visit_file, &(PartSearch){index, directory, earlier, problem});
     if (state == FILE_UNTRUSTED) stored_untrusted(directory, problem);
   }
   if (!index->parts && module->manifest.kernel_count > 0) explain_no_parts(module, index->target, problem);
@@ -163,8 +163,7 @@ CUresult index_read(TargetIndex *index, const StoredModule *module, const char *
   index->kernel_records = calloc(2 * module->manifest.kernel_count + 1, sizeof(KernelRecord *));
   if (!index->kernel_records) return CUDA_ERROR_OUT_OF_MEMORY;
   index_update(index, problem);
-  /* With no code for any target, it is a module that a profile passed over. Its variables may be in use all the same.
-   */
+  /* A module with no code for any target is one that a profile left out. Its variables may still be in use. */
   char others[TARGET_LIST_SIZE];
   if (index->parts || module->manifest.kernel_count == 0 || !list_targets(module, others)) problem->code = CUDA_SUCCESS;
   return problem->code;

@@ -11,8 +11,8 @@
 /* From the directory of a shim that is still where it was built. */
 #define SCRIPT_IN_PACKAGE "../../dist/cli/" COMMAND ".js"
 
-/* What was meant for the host program. The first is left out only on a second try: an application's own libraries can
-   break Node, and yet some installations of Node need the variable. */
+/* Variables that were meant for the host program, and are kept from the precompiler. LD_LIBRARY_PATH is dropped only on
+   a second try: an application's own libraries can break Node, and yet some installations of Node need it. */
 static const char *const host_variables[] = {"LD_LIBRARY_PATH", "LD_AUDIT",        "LD_PRELOAD",
                                              "NODE_OPTIONS",    "NODE_CHANNEL_FD", NULL};
 

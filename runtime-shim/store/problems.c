@@ -61,7 +61,7 @@ CUresult stored_untrusted(const char *path, Problem *problem) {
                      word, word);
 }
 
-/* As NVIDIA's driver has them: its linker has no code of its own. */
+/* The error codes are those of NVIDIA's driver, which gives CUDA_ERROR_UNKNOWN for a link error. */
 static CUresult failure_code(const Failure *failure, const char *kernel) {
   if (strcmp(failure->code, "unsupported-version") == 0) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   bool is_about_symbol = strcmp(failure->code, "duplicate-name") == 0 || strcmp(failure->code, "undefined-symbol") == 0;

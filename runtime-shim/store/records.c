@@ -117,6 +117,6 @@ Failure record_failure(Records *records) {
                    record_optional(records, "column"), record_optional(records, "part")};
 }
 
-bool failure_is_compilers(const Failure *failure) {
+bool failure_is_compiler_fault(const Failure *failure) {
   return strcmp(failure->code, "compiler-crash") == 0 || strcmp(failure->code, "compiler-timeout") == 0;
 }

@@ -38,4 +38,4 @@ typedef struct {
 Failure record_failure(Records *records);
 
 /* Whether the compiler crashed or ran out of time, which says nothing about the PTX. */
-bool failure_is_compilers(const Failure *failure);
+bool failure_is_compiler_fault(const Failure *failure);

@@ -24,7 +24,8 @@ static bool is_above(const char *directory, const char *file) {
   return file && strncmp(file, directory, length) == 0 && file[length] == '/';
 }
 
-/* Stops at the directories above `searched`, a file or NULL. */
+/* Searches the .zluda of each directory above `file`. It stops at those above `searched`, a file or null, which have
+   been done. */
 static void search_above(StoredModule *module, const char *file, const char *searched, Problem *problem) {
   char directory[PATH_SIZE], store[PATH_SIZE];
   format_path(directory, "%s", file);

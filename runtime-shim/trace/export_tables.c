@@ -84,7 +84,8 @@ __attribute__((noinline)) static Word call_entry(WORDS, const Entry *entry) {
   const Word words[] = {a, b, c, d, e};
   if (entry->known.image) module_save((const void *)words[entry->known.image - 1], IMAGE_SIZE_UNKNOWN);
   Word result = entry->target(a, b, c, d, e, f, g, h, i, j);
-  /* The answer covers the tables' addresses, and the runtime has seen ours. */
+  /* The handshake's answer depends on the tables' addresses. The runtime has seen the tracer's tables, so the tracer
+     must compute it again. */
   if (is_id(&entry->table->id, HANDSHAKE_TABLE_ID) && entry->index == 1 && (CUresult)result == CUDA_SUCCESS &&
       handshake_answer) {
     trace_is_muted = true;
@@ -99,7 +100,7 @@ __attribute__((noinline)) static Word call_entry(WORDS, const Entry *entry) {
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 #define SIXTY_FOUR(X, n) EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
 #define HALF(X, n) SIXTY_FOUR(X, n##0) SIXTY_FOUR(X, n##1) SIXTY_FOUR(X, n##2) SIXTY_FOUR(X, n##3) SIXTY_FOUR(X, n##4) SIXTY_FOUR(X, n##5) SIXTY_FOUR(X, n##6) SIXTY_FOUR(X, n##7)
-/* Counts in octal. */
+/* The macros paste together each thunk's number as an octal literal. */
 #define EACH_THUNK(X) HALF(X, 00) HALF(X, 01)
 #define DEFINE(n) static Word thunk_##n(WORDS) { return call_entry(a, b, c, d, e, f, g, h, i, j, &entries[n]); }
 #define LIST(n) thunk_##n,

@@ -135,7 +135,8 @@ static bool parse_constant(const Decoder *decoder, const char *word, Type type, 
   if (after(word, "0x") && operand->constant <= UINT32_MAX) {
     if (type == F64) operand->constant <<= 32;
     if (type == I64) operand->constant = (uint64_t)sign_extend(operand->constant, 32);
-    /* LLVM prints an inline float as an f16 literal here, though hardware supplies an f32. It selects neither. */
+    /* For a 16-bit integer operand, LLVM prints an inline float as an f16 literal, though hardware supplies an f32.
+     * LLVM never emits such an instruction. */
     if ((type == U16 || type == I16) && (uint16_t)decoder->last_word != (uint16_t)operand->constant)
       refuse(decoder, "an inline float is not simulated as a 16-bit integer");
   }

@@ -1,4 +1,5 @@
-/* Reads the disassembler's text. A family takes the words that it implements, and any word left over is refused. */
+/* Parses the disassembler's text for one instruction. An instruction family takes the operands and modifiers that it
+ * implements, and any word left over is refused. */
 #pragma once
 
 #include "decode/disassembler.h"
@@ -13,7 +14,7 @@ typedef struct {
   const Generation *generation;
   const char *kernel;
   Instruction *out;
-  bool ends_run;
+  bool ends_basic_block;
 
   size_t size;
   uint32_t first_word, last_word;
@@ -23,7 +24,7 @@ typedef struct {
   Encoding encoding;
   char *words[24]; /* Operands, then modifiers. Null once taken. */
   unsigned word_count, operand_count, next_operand;
-  char *second_half; /* Of a dual instruction. */
+  char *second_half; /* The text after "::" in a dual (VOPD) instruction. */
 } Decoder;
 
 void begin_instruction(Decoder *decoder, char *text);
@@ -32,11 +33,11 @@ _Noreturn void refuse(const Decoder *decoder, const char *format, ...) PRINTF(2)
 
 /* The next operand. `null` reads as zero and `off` is ABSENT. */
 Operand take_operand(Decoder *decoder, Type type);
-/* The same, where no sign modifier makes sense. */
+/* As take_operand, where no sign modifier makes sense. */
 Operand take_unmodified(Decoder *decoder, Type type);
 Operand take_vgpr(Decoder *decoder);
 Operand take_scalar_result(Decoder *decoder);
-/* The remaining operands, which spell the 16-bit immediate in the instruction's first word. */
+/* Skips the remaining operands, and gives the 16-bit immediate that they spell, from the instruction's first word. */
 uint16_t take_immediate(Decoder *decoder);
 
 /* What follows the colon (empty for a bare flag), or null if the modifier is not there. */

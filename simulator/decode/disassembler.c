@@ -10,7 +10,7 @@ enum { LLVM_MAJOR = 22 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *(*create_context)(const char *triple, const char *cpu, const char *features, void *, int, void *, void *);
 static size_t (*print_instruction)(void *context, const uint8_t *, uint64_t size, uint64_t pc, char *, size_t);
-static void *contexts[UINT8_MAX + 1]; /* By ELF machine. */
+static void *contexts[UINT8_MAX + 1]; /* By ELF machine number. */
 
 static void *function(void *library, const char *name) {
   void *address = library_symbol(library, name);

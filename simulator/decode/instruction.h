@@ -13,9 +13,9 @@ typedef enum {
   I64,
   F32,
   F64,
-  F16,       /* Operations see it as a double, and their double result is rounded to it. */
-  WIDE,      /* An f32 that operations see likewise. */
-  HALF_BITS, /* Operations see this and the following as they are stored. */
+  F16,       /* Widened to a double for the operation, whose result is rounded back. */
+  WIDE,      /* An f32 that is widened to a double in the same way. */
+  HALF_BITS, /* This type and those after it reach the operation as raw bits. */
   BFLOAT_BITS,
   HALF_PAIR,
   BFLOAT_PAIR,
@@ -35,17 +35,17 @@ enum {
   NEGATE = 1,
   ABSOLUTE = 2,
   SIGN_EXTEND = 4,
-  NEGATE_HIGH = 8,    /* Of a pair. */
-  HIGH_FROM_LOW = 16, /* Of a pair, whose low element comes from `shift`. */
-  CLEAR_REST = 32,    /* Of a destination that is narrower than its register. */
+  NEGATE_HIGH = 8,    /* Negates the high element of a packed pair. */
+  HIGH_FROM_LOW = 16, /* A packed pair's high element is the register's low half; its low one is at `shift`. */
+  CLEAR_REST = 32,    /* A destination that is narrower than its register zeroes the other bits. */
   INLINE_CONSTANT = 64,
-  PLAIN = 128, /* All 32 bits, just as an operation wants or gives them. */
+  PLAIN = 128, /* A whole register that needs no selection, modifier or conversion. */
 };
 
 typedef struct {
   uint8_t kind, type, flags;
   uint8_t shift, bits; /* The part of the register that is meant. */
-  uint8_t count;       /* Of registers. */
+  uint8_t count;       /* How many registers it spans. */
   uint16_t index;
   uint64_t constant;
 } Operand;
@@ -88,7 +88,7 @@ typedef struct {
 enum { NO_LANE = 0xff };
 
 typedef struct {
-  Execute *inner; /* What vector/halves.c wraps. */
+  Execute *inner; /* The 32-lane form, which vector/halves.c wraps for waves of 64. */
   VectorStep first;
   union {
     VectorStep second;
@@ -115,8 +115,8 @@ typedef struct {
 struct Instruction {
   Execute *execute; /* Null for a hint, which does nothing. */
   uint64_t address;
-  unsigned position;     /* In its run, counting hints. */
-  uint16_t vgprs, agprs; /* One more than the highest that it names. */
+  unsigned position;     /* Its index in its basic block, counting hints. */
+  uint16_t vgprs, agprs; /* How many registers of each kind it needs a kernel to have. */
   uint8_t use_count;
   Span uses[9]; /* Registers on which no load may be outstanding. */
   union {

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MAX_RUN = 128 };
+enum { MAX_BASIC_BLOCK = 128 };
 
 static Family *const FAMILIES[] = {decode_vector_alu,     decode_control,      decode_scalar_alu, decode_vector_memory,
                                    decode_scalar_memory,  decode_cross_lane,   decode_matrix,     decode_wait,
@@ -14,13 +14,13 @@ static Family *const FAMILIES[] = {decode_vector_alu,     decode_control,      d
 
 Program *program_create(const Target *target, const Region *code, uint64_t load_bias) {
   Program program = {target, code->address, code->size, load_bias, code->bytes, NULL};
-  program.runs = allocate((code->size / 4 + 1) * sizeof *program.runs);
+  program.basic_blocks = allocate((code->size / 4 + 1) * sizeof *program.basic_blocks);
   return duplicate(&program, sizeof program);
 }
 
 void program_destroy(Program *program) {
-  for (size_t i = 0; i <= program->size / 4; i++) free(program->runs[i]);
-  free((void *)program->runs);
+  for (size_t i = 0; i <= program->size / 4; i++) free(program->basic_blocks[i]);
+  free((void *)program->basic_blocks);
   free(program);
 }
 
@@ -51,23 +51,24 @@ static void decode_one(Decoder *decoder) {
   end_instruction(decoder);
 }
 
-const Run *program_decode(Program *program, uint64_t address, const char *kernel) {
-  Run *draft = allocate(sizeof(Run) + MAX_RUN * sizeof(Instruction));
+const BasicBlock *program_decode(Program *program, uint64_t address, const char *kernel) {
+  BasicBlock *draft = allocate(sizeof(BasicBlock) + MAX_BASIC_BLOCK * sizeof(Instruction));
   draft->end = address;
-  for (bool last = false; !last && draft->count < MAX_RUN; draft->length++) {
+  for (bool last = false; !last && draft->count < MAX_BASIC_BLOCK; draft->length++) {
     Decoder decoder = {.program = program, .kernel = kernel, .out = &draft->instructions[draft->count]};
     decoder.generation = program->target->generation;
     *decoder.out = (Instruction){.address = draft->end, .position = draft->length};
     decode_one(&decoder);
     draft->end += decoder.size;
     draft->count += decoder.out->execute != NULL;
-    last = decoder.ends_run;
+    last = decoder.ends_basic_block;
   }
-  Run *run = duplicate(draft, sizeof(Run) + draft->count * sizeof(Instruction));
+  BasicBlock *basic_block = duplicate(draft, sizeof(BasicBlock) + draft->count * sizeof(Instruction));
   free(draft);
 
-  Run *earlier = NULL;
-  if (atomic_compare_exchange_strong(&program->runs[(address - program->address) / 4], &earlier, run)) return run;
-  free(run);
+  BasicBlock *earlier = NULL;
+  if (atomic_compare_exchange_strong(&program->basic_blocks[(address - program->address) / 4], &earlier, basic_block))
+    return basic_block;
+  free(basic_block);
   return earlier;
 }

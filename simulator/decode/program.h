@@ -5,27 +5,28 @@
 
 #include <stdatomic.h>
 
-/* Instructions that execute one after another: only the last may branch or wait for another wave. */
-typedef struct Run {
+/* Straight-line code: only the last instruction may branch or wait for another wave. */
+typedef struct BasicBlock {
   uint64_t end;
   unsigned length, count; /* With and without hints. */
   Instruction instructions[];
-} Run;
+} BasicBlock;
 
 struct Program {
   const Target *target;
   uint64_t address, size;
-  uint64_t load_bias; /* Less this, an address is the one that llvm-objdump shows. */
+  uint64_t load_bias; /* Subtract this from an address to get the one that llvm-objdump shows. */
   const uint8_t *bytes;
-  _Atomic(Run *) *runs; /* By the word at which they start. */
+  _Atomic(BasicBlock *) *basic_blocks; /* Indexed by the 32-bit word at which each starts. */
 };
 
 Program *program_create(const Target *target, const Region *code, uint64_t load_bias);
 void program_destroy(Program *program);
-const Run *program_decode(Program *program, uint64_t address, const char *kernel);
+const BasicBlock *program_decode(Program *program, uint64_t address, const char *kernel);
 _Noreturn void program_fault(const Program *program, uint64_t address, const char *kernel, const char *problem);
 
-INLINE const Run *program_run_at(Program *program, uint64_t address, const char *kernel) {
-  const Run *run = atomic_load_explicit(&program->runs[(address - program->address) / 4], memory_order_acquire);
-  return run ? run : program_decode(program, address, kernel);
+INLINE const BasicBlock *program_basic_block_at(Program *program, uint64_t address, const char *kernel) {
+  const BasicBlock *basic_block =
+      atomic_load_explicit(&program->basic_blocks[(address - program->address) / 4], memory_order_acquire);
+  return basic_block ? basic_block : program_decode(program, address, kernel);
 }

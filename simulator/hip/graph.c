@@ -77,7 +77,7 @@ hipGraphNode_t graph_find_clone(hipGraph_t clone, hipGraphNode_t original) {
   return NULL;
 }
 
-/* The newest ready node goes first, so that a missing edge shows. */
+/* A topological sort. The newest ready node goes first, so that a missing edge shows. */
 Nodes graph_in_order(hipGraph_t graph) {
   const Nodes *all = &graph->nodes;
   Nodes order = {0}, ready = {0}, *dependents = allocate(all->count * sizeof(Nodes));
@@ -178,7 +178,7 @@ static Nodes select_nodes(const Nodes *all, bool (*wanted)(hipGraphNode_t, hipGr
   return chosen;
 }
 
-/* With no subject, whether it depends on nothing. */
+/* With a null `subject`, whether the node is a root. */
 static bool depends_on(hipGraphNode_t node, hipGraphNode_t subject) {
   return subject ? nodes_have(&node->dependencies, subject) : node->dependencies.count == 0;
 }

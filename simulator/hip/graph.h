@@ -8,7 +8,7 @@ struct ihipGraph {
 
 struct hipGraphNode {
   hipGraph_t graph;
-  hipGraphNode_t original; /* In the graph that this one was cloned from. */
+  hipGraphNode_t original; /* The matching node of the graph that this one was cloned from. */
   Work work;
   Nodes dependencies;
   size_t index;   /* Scratch space for walks. */
@@ -24,10 +24,10 @@ void graph_destroy(hipGraph_t graph);
 bool graph_owns(hipGraph_t graph, const hipGraphNode_t *nodes, size_t count);
 /* Takes over the work. */
 hipGraphNode_t graph_add(hipGraph_t graph, Work work, const hipGraphNode_t *dependencies, size_t count);
-/* Each node after its dependencies. Short of the whole graph if there is a cycle. The caller frees the items. */
+/* A topological order. It lacks some nodes if there is a cycle. The caller frees the items. */
 Nodes graph_in_order(hipGraph_t graph);
 hipGraphNode_t graph_find_clone(hipGraph_t clone, hipGraphNode_t original);
-/* One node after another, which is an order that the graph allows. */
+/* Enqueues the nodes one at a time, in topological order. */
 void graph_enqueue(hipGraph_t graph, hipStream_t stream);
 /* Takes over the work, even on failure. */
 hipError_t node_replace(hipGraphNode_t node, Work work);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 struct hipGraphExec {
-  hipGraph_t graph; /* A clone. */
+  hipGraph_t graph; /* A clone of the graph that was instantiated. */
   Point last_launch;
 };
 
@@ -22,7 +22,8 @@ static bool is_acyclic(hipGraph_t graph) {
   return acyclic;
 }
 
-/* A graph's allocation that is still there at the next launch is used again, with or without the flag. */
+/* A graph's allocation that is still there at the next launch is used again, with or without the flag that frees it on
+ * launch. */
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t graph, unsigned long long flags) {
   ENTER();
   REQUIRE(executable && handle_is(graph, GRAPH) && is_acyclic(graph), hipErrorInvalidValue);

@@ -40,12 +40,12 @@ void allocation_commit(Allocation *allocation) {
   allocation->committed = true;
   allocation->references++;
   AllocationKind kind = allocation->kind;
-  uint32_t audience = is_on_host(kind) ? EVERY_DEVICE
-                      : kind == POOLED ? pool_audience(allocation->pool)
-                                       : itself(allocation->device) | its_peers(allocation->device);
+  uint32_t access_mask = is_on_host(kind) ? EVERY_DEVICE
+                         : kind == POOLED ? pool_access_mask(allocation->pool)
+                                          : device_bit(allocation->device) | peer_bit(allocation->device);
   bool read_only = kind == REGISTERED && allocation->flags & hipHostRegisterReadOnly;
   region_set_access(allocation->address, READABLE | (read_only ? 0 : WRITABLE) | (is_on_host(kind) ? ON_HOST : 0),
-                    audience);
+                    access_mask);
 }
 
 void allocation_decommit(Allocation *allocation) {

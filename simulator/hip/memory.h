@@ -11,7 +11,7 @@ typedef struct {
   uint32_t accessed_by;
 } Advice;
 
-/* The owner of a Region, which lasts as long as it does. Kernels can use it only while it is committed. */
+/* The record behind a Region, with the same lifetime. Kernels can use the memory only while it is committed. */
 struct Allocation {
   AllocationKind kind;
   Device *device;
@@ -21,7 +21,7 @@ struct Allocation {
   uint8_t *bytes;
   bool committed;
   hipMemPool_t pool;
-  bool freed;    /* In its stream's order, which may lie ahead. */
+  bool freed;    /* The free has been queued, though its stream may not have reached it. */
   bool in_graph; /* A graph commits and frees it, any number of times. */
   hipMemGenericAllocationHandle_t physical;
   Advice advice;
@@ -37,7 +37,7 @@ void allocation_release(Allocation *allocation);
 void allocation_note_freed(Allocation *allocation);
 
 void pool_release(hipMemPool_t pool);
-uint32_t pool_audience(hipMemPool_t pool);
+uint32_t pool_access_mask(hipMemPool_t pool);
 /* Whether the access descriptions name devices that exist, and rights that do. */
 bool is_valid_access(const hipMemAccessDesc *access, size_t count);
-uint32_t with_access(uint32_t audience, const hipMemAccessDesc *access, size_t count);
+uint32_t with_access(uint32_t access_mask, const hipMemAccessDesc *access, size_t count);

@@ -28,7 +28,7 @@ hipError_t hipModuleLoadData(hipModule_t *loaded, const void *image) {
   ENTER();
   REQUIRE(loaded && image, hipErrorInvalidValue);
   Device *device = current_device();
-  CodeObject *object = code_object_load(image, device->target, itself(device) | its_peers(device));
+  CodeObject *object = code_object_load(image, device->target, device_bit(device) | peer_bit(device));
   REQUIRE(object, hipErrorInvalidImage);
   hipModule_t module = allocate(sizeof *module + object->kernel_count * sizeof *module->functions);
   *module = (struct ihipModule_t){device, object, 1};
@@ -139,7 +139,7 @@ hipError_t make_launch(Work *work, const hipKernelNodeParams *parameters) {
       kernel, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, .dynamic_lds = parameters->sharedMemBytes};
   TRY(check_shape(&launch));
 
-  uint8_t *packed = allocate_junk(kernel->kernarg_size);
+  uint8_t *packed = allocate_poisoned(kernel->kernarg_size);
   hipError_t status = pack_arguments(kernel, parameters->kernelParams, parameters->extra, packed);
   if (status != hipSuccess) {
     free(packed);

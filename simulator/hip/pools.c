@@ -7,14 +7,14 @@
 
 struct ihipMemPoolHandle_t {
   Device *device;
-  uint32_t audience;
+  uint32_t access_mask;
   size_t references, max_size;
   uint64_t attributes[hipMemPoolAttrUsedMemHigh + 1];
 };
 
 static hipMemPool_t pool_create(Device *device, size_t max_size) {
   hipMemPool_t pool = allocate(sizeof *pool);
-  *pool = (struct ihipMemPoolHandle_t){device, itself(device), 1, max_size ? max_size : SIZE_MAX, {0}};
+  *pool = (struct ihipMemPoolHandle_t){device, device_bit(device), 1, max_size ? max_size : SIZE_MAX, {0}};
   for (int reuse = hipMemPoolReuseFollowEventDependencies; reuse < hipMemPoolAttrReleaseThreshold; reuse++)
     pool->attributes[reuse] = 1;
   handle_add(pool, POOL);
@@ -25,7 +25,7 @@ void pool_release(hipMemPool_t pool) {
   if (--pool->references == 0) free(pool);
 }
 
-uint32_t pool_audience(hipMemPool_t pool) { return pool->audience; }
+uint32_t pool_access_mask(hipMemPool_t pool) { return pool->access_mask; }
 
 static void set_used(hipMemPool_t pool, uint64_t used) {
   uint64_t *attributes = pool->attributes;
@@ -106,10 +106,10 @@ hipError_t hipMemPoolSetAttribute(hipMemPool_t pool, hipMemPoolAttr attribute, v
 hipError_t hipMemPoolSetAccess(hipMemPool_t pool, const hipMemAccessDesc *access, size_t count) {
   ENTER();
   REQUIRE(handle_is(pool, POOL) && is_valid_access(access, count), hipErrorInvalidValue);
-  pool->audience = with_access(pool->audience, access, count) | itself(pool->device);
+  pool->access_mask = with_access(pool->access_mask, access, count) | device_bit(pool->device);
   for (Region region = {0}; region_next(region.address + region.size, &region);)
     if (region.owner && ((Allocation *)region.owner)->pool == pool)
-      region_set_access(region.address, region.flags, pool->audience);
+      region_set_access(region.address, region.flags, pool->access_mask);
   return hipSuccess;
 }
 

@@ -16,10 +16,11 @@ typedef struct {
   hipMemPool_t default_pool;
 } Device;
 
-/* Bits of a region's audience and a kernel's credentials. */
-INLINE uint32_t itself(const Device *device) { return 1U << device->index; }
-INLINE uint32_t its_peers(const Device *device) { return itself(device) << MAX_DEVICES; }
-INLINE uint32_t credentials_of(const Device *device) { return itself(device) | device->peers << MAX_DEVICES; }
+/* Bits of a region's access_mask and a launch's device_mask. The low 16 each name one device; the high 16 each name the
+ * peers of one device. */
+INLINE uint32_t device_bit(const Device *device) { return 1U << device->index; }
+INLINE uint32_t peer_bit(const Device *device) { return device_bit(device) << MAX_DEVICES; }
+INLINE uint32_t device_mask_of(const Device *device) { return device_bit(device) | device->peers << MAX_DEVICES; }
 #define EVERY_DEVICE UINT32_MAX
 
 Device *current_device(void);

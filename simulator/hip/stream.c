@@ -162,7 +162,7 @@ void enqueue(hipStream_t stream, Work work) {
   end_of(stream);
   if (work.type == hipGraphNodeTypeKernel) {
     work.launch.stack_limit = (uint32_t)stream->device->stack_limit;
-    work.launch.credentials = credentials_of(stream->device);
+    work.launch.device_mask = device_mask_of(stream->device);
   }
   if (work.type == hipGraphNodeTypeEventRecord) {
     work.event->point = (Point){stream, stream->submitted + 1};

@@ -27,7 +27,7 @@ struct ihipStream_t {
 
 struct ihipEvent_t {
   unsigned flags;
-  Point point; /* Without a stream until it is recorded. */
+  Point point; /* Its stream is null until the event is recorded. */
   uint64_t time;
   unsigned long long capture_id; /* If it was last recorded in a capture. */
   Nodes frontier;
@@ -44,7 +44,7 @@ hipError_t resolve_stream(hipStream_t *stream);
 hipError_t submit(hipStream_t stream, Work work);
 void enqueue(hipStream_t stream, Work work);
 
-/* The end of the stream, after whatever the null stream's rules make it wait for. */
+/* The point after the stream's last command, and after the work that the null stream's rules make it wait for. */
 Point end_of(hipStream_t stream);
 /* Starts the work up to the point. Returns whether it has been reached. */
 bool poll_point(Point point);

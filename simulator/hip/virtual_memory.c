@@ -31,12 +31,12 @@ bool is_valid_access(const hipMemAccessDesc *access, size_t count) {
   return access && count;
 }
 
-uint32_t with_access(uint32_t audience, const hipMemAccessDesc *access, size_t count) {
+uint32_t with_access(uint32_t access_mask, const hipMemAccessDesc *access, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    uint32_t device = itself(device_at(access[i].location.id));
-    audience = access[i].flags == hipMemAccessFlagsProtNone ? audience & ~device : audience | device;
+    uint32_t device = device_bit(device_at(access[i].location.id));
+    access_mask = access[i].flags == hipMemAccessFlagsProtNone ? access_mask & ~device : access_mask | device;
   }
-  return audience;
+  return access_mask;
 }
 
 static hipError_t check_properties(const hipMemAllocationProp *properties) {
@@ -165,13 +165,13 @@ hipError_t hipMemSetAccess(void *address, size_t size, const hipMemAccessDesc *a
   uint32_t named = 0;
   unsigned rights = READABLE;
   for (size_t i = 0; i < count; i++) {
-    named |= itself(device_at(access[i].location.id));
+    named |= device_bit(device_at(access[i].location.id));
     if (access[i].flags == hipMemAccessFlagsProtReadWrite) rights |= WRITABLE;
   }
   for (Region region; size && region_find((uintptr_t)address, &region); size -= region.size) {
-    uint32_t audience = with_access(region.audience, access, count);
-    region_set_access(region.address, (audience & named ? rights : 0) | (audience & ~named ? region.flags : 0),
-                      audience);
+    uint32_t access_mask = with_access(region.access_mask, access, count);
+    region_set_access(region.address, (access_mask & named ? rights : 0) | (access_mask & ~named ? region.flags : 0),
+                      access_mask);
     address = (char *)address + region.size;
   }
   return hipSuccess;

@@ -15,7 +15,7 @@ typedef struct {
   hipMemcpyKind kind;
 } Copy;
 
-/* The moment when a stream has completed so many commands. */
+/* A position in a stream: the moment when it has completed `count` commands. */
 typedef struct {
   hipStream_t stream;
   uint64_t count;

@@ -6,7 +6,7 @@ typedef struct {
   const Kernel *kernel;
   uint32_t grid[3], block[3];
   uint32_t dynamic_lds, stack_limit;
-  uint32_t credentials;
+  uint32_t device_mask;
   uint8_t *arguments; /* kernarg_size bytes, with the explicit ones filled in. */
 } Launch;
 
@@ -16,5 +16,5 @@ unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_
 /* Returns when every block has ended. `host_is_stuck` says whether nothing but a kernel could now change memory. */
 void run_kernel(const Launch *launch, bool (*host_is_stuck)(void));
 
-/* Of all waves of all finished launches. */
+/* The instructions that all waves of all finished launches have executed. */
 uint64_t executed_instructions(void);

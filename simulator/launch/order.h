@@ -11,5 +11,5 @@ typedef struct {
 /* A seed that is no number is fatal. */
 Order order_from_environment(void);
 
-/* Below `bound`. Always zero without a seed. */
+/* A pseudo-random number below `bound`. Always zero without a seed. */
 uint32_t order_draw(Order *order, uint32_t bound);

@@ -1,6 +1,7 @@
-/* Each worker thread takes turns among the waves of its blocks. It holds one block at a time, which suits the cache,
- * and admits more, up to what the device could hold, when those seem to wait for blocks that have not started.
- * With a seed there is one worker, which holds several blocks and gives their waves turns of random lengths. */
+/* Schedules waves on host threads. Each worker thread runs the waves of its blocks round-robin. It holds one block at a
+ * time, which suits the cache, and admits more, up to what the device could hold, when those seem to wait for blocks
+ * that have not started. With a seed there is one worker, which holds several blocks and gives their waves time slices
+ * of random lengths. */
 #include "launch/order.h"
 #include "launch/setup.h"
 #include "launch/spinning.h"
@@ -11,9 +12,9 @@
 #include <unistd.h>
 
 enum {
-  SLICE = 2048,           /* Instructions in a wave's turn. */
+  SLICE = 2048,           /* Instructions in a wave's time slice. */
   WORTH_A_THREAD = 20000, /* Instructions after which a worker starts another. */
-  ADMIT_ANYWAY = 4000000, /* Instructions after which it admits a block, in case its waves wait in a way not seen. */
+  ADMIT_ANYWAY = 4000000, /* Instructions after which it admits a block, in case of a wait that goes undetected. */
   SEEDED_BLOCKS = 16,     /* The most that a seeded worker holds unless they wait for more. */
   SEEDED_TURN_BITS = 12,
   EAGER_ROUNDS = 64,
@@ -35,7 +36,7 @@ typedef struct {
 typedef struct {
   Grid *grid;
   RegionCache regions;
-  Caches *caches[MULTIPROCESSORS]; /* Its own, made when first needed: no other worker's blocks share them. */
+  Caches *caches[MULTIPROCESSORS]; /* Made when first needed. No other worker's blocks share them. */
   Block **blocks;                  /* The running ones, then the spare ones. */
   size_t running, created;
   uint64_t executed, last_admission;
@@ -76,7 +77,7 @@ static bool admit(Worker *worker) {
   unsigned multiprocessor = (index + order_draw(&grid->order, MULTIPROCESSORS)) % MULTIPROCESSORS;
   Caches **caches = &worker->caches[multiprocessor];
   if (!*caches) *caches = caches_create();
-  block_start(block, grid->launch, index, (Seat){&worker->regions, multiprocessor, *caches});
+  block_start(block, grid->launch, index, (BlockLocation){&worker->regions, multiprocessor, *caches});
   block->leaves_barriers_together = !grid->order.is_seeded;
   return true;
 }
@@ -140,7 +141,7 @@ static void stay_stuck(Worker *worker, bool read_host) {
     return;
   }
   usleep(NAP_MICROSECONDS);
-  /* A long gap means that the process was stopped or starved, so it counts for little. */
+  /* A long gap means that the process was stopped or starved, so at most 10 ms of it count toward a deadlock. */
   uint64_t now = nanoseconds(), revived = revivals;
   worker->standstill += smaller(now - worker->last_look, 10000000);
   worker->last_look = now;
@@ -158,7 +159,7 @@ static void become_busy(Worker *worker) {
 
 static void *work(void *grid);
 
-static void call_for_help(Worker *worker) {
+static void start_helper_thread(Worker *worker) {
   Grid *grid = worker->grid;
   if (worker->helper_count == COUNT(worker->helpers) ||
       worker->executed < WORTH_A_THREAD * (worker->helper_count + 1UL))
@@ -167,7 +168,7 @@ static void call_for_help(Worker *worker) {
   worker->helper_count += start_thread(&worker->helpers[worker->helper_count], work, grid);
 }
 
-/* Blocks start in the order of their indices, as programs that look back count on. */
+/* Blocks start in the order of their indices, which decoupled look-back scans count on. */
 static bool fill(Worker *worker, size_t blocks) {
   while (worker->running < blocks)
     if (!admit(worker)) break;
@@ -177,11 +178,11 @@ static bool fill(Worker *worker, size_t blocks) {
 static void *work(void *grid) {
   Worker worker = {.grid = grid};
   size_t held = worker.grid->order.is_seeded ? SEEDED_BLOCKS : 1;
-  worker.regions = (RegionCache){.regions = {worker.grid->dispatch}, .credentials = worker.grid->launch->credentials};
+  worker.regions = (RegionCache){.regions = {worker.grid->dispatch}, .device_mask = worker.grid->launch->device_mask};
   become_busy(&worker);
   while (fill(&worker, held)) {
     Round round = run_round(&worker);
-    call_for_help(&worker);
+    start_helper_thread(&worker);
     size_t wanted = round.waited ? worker.running : worker.executed - worker.last_admission > ADMIT_ANYWAY;
     while (wanted-- && admit(&worker)) round.worked = true;
     if (!round.worked)

@@ -6,13 +6,13 @@
 enum { SCRATCH_BUFFER, DISPATCH, QUEUE, KERNARG, DISPATCH_ID, FLAT_SCRATCH_INIT, SCRATCH_SIZE };
 enum { WAVE32 = 10, DYNAMIC_STACK = 11 };
 
-/* A bit of resources1. */
+/* A bit of the kernel descriptor's COMPUTE_PGM_RSRC1. */
 enum { WGP_MODE = 29 };
 
-/* Bits of resources2. */
+/* Bits of its COMPUTE_PGM_RSRC2. */
 enum { HAS_SCRATCH = 0, USER_SGPR_COUNT = 1, BLOCK_ID_X = 7, BLOCK_INFO = 10, THREAD_ID_AXES = 11 };
 
-enum { SGPRS_PER_GFX9_SIMD = 800, SGPR_GRANULE = 16, JUNK_SCRATCH = 1024 };
+enum { SGPRS_PER_GFX9_SIMD = 800, SGPR_GRANULE = 16, POISONED_SCRATCH_BYTES = 1024 };
 
 typedef struct {
   uint16_t header, dimensions, block[3], reserved0;
@@ -60,7 +60,8 @@ unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_
   return (unsigned)smaller(by_registers, MAX_BLOCK_LDS / larger(kernel->lds_size + dynamic_lds, 1));
 }
 
-/* Those for services that are not simulated, such as hostcall and the heap, stay junk. */
+/* The value of a hidden argument. Those for services that are not simulated, such as hostcall and the heap, are
+ * poison. */
 static uint64_t hidden_value(const Launch *launch, const char *kind) {
   unsigned axis = (unsigned)(kind[strlen(kind) - 1] - 'x');
   if (after(kind, "hidden_block_count_") && axis < 3) return launch->grid[axis];
@@ -70,13 +71,13 @@ static uint64_t hidden_value(const Launch *launch, const char *kind) {
   if (equal(kind, "hidden_dynamic_lds_size")) return launch->dynamic_lds;
   if (equal(kind, "hidden_shared_base")) return SHARED_APERTURE;
   if (equal(kind, "hidden_private_base")) return PRIVATE_APERTURE;
-  return JUNK_PAIR;
+  return POISON_PAIR;
 }
 
 Region build_dispatch(const Launch *launch) {
   const Kernel *kernel = launch->kernel;
   size_t size = sizeof(DispatchPacket) + round_up(kernel->kernarg_size, 16);
-  uint8_t *bytes = allocate_junk(size), *kernarg = bytes + sizeof(DispatchPacket);
+  uint8_t *bytes = allocate_poisoned(size), *kernarg = bytes + sizeof(DispatchPacket);
   memcpy(kernarg, launch->arguments, kernel->kernarg_size);
   for (size_t i = 0; i < kernel->argument_count; i++) {
     const Argument *argument = &kernel->arguments[i];
@@ -126,7 +127,8 @@ static void allocate_scratch(Wave *wave, uint32_t size) {
   wave->scratch = malloc((size_t)wave->scratch_stride * lanes_in(wave));
   if (!wave->scratch) fatal("kernel %s: no memory for %u bytes of scratch a lane", wave->kernel, size);
   for (size_t lane = 0; lane < lanes_in(wave); lane++)
-    memset(wave->scratch + lane * wave->scratch_stride, JUNK_BYTE, smaller(wave->scratch_stride, JUNK_SCRATCH));
+    memset(wave->scratch + lane * wave->scratch_stride, POISON_BYTE,
+           smaller(wave->scratch_stride, POISONED_SCRATCH_BYTES));
 }
 
 Block *block_create(const Launch *launch) {
@@ -134,7 +136,7 @@ Block *block_create(const Launch *launch) {
   const Kernel *kernel = launch->kernel;
   Block *block = allocate(sizeof *block);
   block->lds_size = kernel->lds_size + launch->dynamic_lds;
-  block->lds = allocate_junk(block->lds_size);
+  block->lds = allocate_poisoned(block->lds_size);
   unsigned lanes = wave_size(generation_of(kernel));
   size_t registers = agprs_of(kernel) ? FIRST_AGPR + agprs_of(kernel) : vgprs_of(kernel);
   block->wave_count = (threads_of(launch) + lanes - 1) / lanes;
@@ -144,7 +146,7 @@ Block *block_create(const Launch *launch) {
     wave->kernel = kernel->name;
     wave->generation = generation_of(kernel);
     wave->half_count = lanes / LANES;
-    wave->vgpr = allocate_junk(wave->half_count * registers * sizeof(Register));
+    wave->vgpr = allocate_poisoned(wave->half_count * registers * sizeof(Register));
     for (unsigned half = 0; half < wave->half_count; half++) wave->halves[half] = wave->vgpr + half * registers;
     allocate_scratch(wave, scratch_of(launch));
   }
@@ -174,7 +176,7 @@ static void set_user_sgprs(Wave *wave, const Descriptor *descriptor, uint64_t di
     next = put_pair(next, (uint64_t)scratch_descriptor_word3(wave->generation) << 32 | UINT32_MAX);
   }
   if (bits(wanted, DISPATCH, 1)) next = put_pair(next, dispatch);
-  if (bits(wanted, QUEUE, 1)) next = put_pair(next, JUNK_PAIR);
+  if (bits(wanted, QUEUE, 1)) next = put_pair(next, POISON_PAIR);
   if (bits(wanted, KERNARG, 1)) next = put_pair(next, dispatch + sizeof(DispatchPacket));
   if (bits(wanted, DISPATCH_ID, 1)) next = put_pair(next, 0);
   if (bits(wanted, FLAT_SCRATCH_INIT, 1)) next = put_pair(next, SCRATCH_BACKING);
@@ -233,10 +235,10 @@ static void clear_registers(Wave *wave, const Kernel *kernel) {
   wave->vgpr_count = vgprs_of(kernel);
   wave->agpr_count = agprs_of(kernel);
   EACH_HALF(wave) {
-    memset(wave->vgpr, JUNK_BYTE, wave->vgpr_count * sizeof(Register));
-    if (wave->agpr_count) memset(wave->vgpr + FIRST_AGPR, JUNK_BYTE, wave->agpr_count * sizeof(Register));
+    memset(wave->vgpr, POISON_BYTE, wave->vgpr_count * sizeof(Register));
+    if (wave->agpr_count) memset(wave->vgpr + FIRST_AGPR, POISON_BYTE, wave->agpr_count * sizeof(Register));
   }
-  memset(wave->sgpr, JUNK_BYTE, sizeof wave->sgpr);
+  memset(wave->sgpr, POISON_BYTE, sizeof wave->sgpr);
   put_pair(&wave->sgpr[SCC], 1);
   put_pair(&wave->sgpr[NO_LANES], 0);
 }
@@ -248,13 +250,13 @@ static void connect_caches(Wave *wave, const Kernel *kernel, unsigned index, Cac
   wave->scalar_cache = (CachePath){{&caches->scalar}};
 }
 
-void block_start(Block *block, const Launch *launch, uint64_t index, Seat seat) {
+void block_start(Block *block, const Launch *launch, uint64_t index, BlockLocation location) {
   const Kernel *kernel = launch->kernel;
-  RegionCache *regions = seat.regions;
+  RegionCache *regions = location.regions;
   const uint32_t *grid = launch->grid;
   uint32_t id[3] = {(uint32_t)(index % grid[0]), (uint32_t)(index / grid[0] % grid[1]),
                     (uint32_t)(index / grid[0] / grid[1])};
-  memset(block->lds, JUNK_BYTE, block->lds_size);
+  memset(block->lds, POISON_BYTE, block->lds_size);
   block->alive = block->wave_count;
   block->signals = 0;
 
@@ -270,8 +272,8 @@ void block_start(Block *block, const Launch *launch, uint64_t index, Seat seat) 
     wave->paused = NULL;
     wave->progress = (Progress){0};
     wave->counters = (Counters){0};
-    wave->hardware_id = hardware_id(wave, i, seat.multiprocessor);
-    connect_caches(wave, kernel, i, seat.caches);
+    wave->hardware_id = hardware_id(wave, i, location.multiprocessor);
+    connect_caches(wave, kernel, i, location.caches);
     wave_set_mode(wave, initial_mode(wave, kernel->descriptor.resources1));
 
     clear_registers(wave, kernel);

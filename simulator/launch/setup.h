@@ -1,4 +1,4 @@
-/* What a wave finds when it starts. */
+/* The state in which a wave starts: its registers, its arguments and the dispatch packet. */
 #pragma once
 
 #include "launch/launch.h"
@@ -13,7 +13,7 @@ typedef struct {
   RegionCache *regions;
   unsigned multiprocessor;
   Caches *caches;
-} Seat;
+} BlockLocation;
 
-void block_start(Block *block, const Launch *launch, uint64_t index, Seat seat);
+void block_start(Block *block, const Launch *launch, uint64_t index, BlockLocation location);
 void block_destroy(Block *block);

@@ -1,7 +1,7 @@
 #include "launch/spinning.h"
 
-/* Most waves change memory sooner than this, and never pay for a fingerprint. */
-enum { FIRST_LANDMARK = 4 };
+/* Time slices before a wave's state is first hashed. Most waves change memory sooner, and never pay for that. */
+enum { FIRST_CHECKPOINT = 4 };
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
   hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
@@ -27,17 +27,17 @@ static uint64_t fingerprint(const Wave *wave) {
 
 bool is_spinning(const Wave *wave) { return wave->progress.period && !wave->progress.changed_memory; }
 
-/* Brent's cycle finding, over the states at the ends of slices. */
+/* Brent's cycle detection, over the hashes of a wave's registers at the ends of its time slices. */
 static void look_for_cycle(Progress *progress, uint64_t state) {
-  uint64_t since = progress->quiet_slices - progress->landmark_slice;
-  if (state == progress->landmark) {
+  uint64_t since = progress->quiet_slices - progress->checkpoint_slice;
+  if (state == progress->checkpoint) {
     progress->period = since;
-    progress->landmark_slice = progress->quiet_slices;
+    progress->checkpoint_slice = progress->quiet_slices;
   } else if (progress->period && since >= progress->period) {
     *progress = (Progress){0};
-  } else if (!progress->period && since >= progress->landmark_slice) {
-    progress->landmark = state;
-    progress->landmark_slice = progress->quiet_slices;
+  } else if (!progress->period && since >= progress->checkpoint_slice) {
+    progress->checkpoint = state;
+    progress->checkpoint_slice = progress->quiet_slices;
   }
 }
 
@@ -45,7 +45,7 @@ bool end_slice(Wave *wave) {
   Progress *progress = &wave->progress;
   if (progress->changed_memory)
     *progress = (Progress){0};
-  else if (++progress->quiet_slices >= FIRST_LANDMARK)
+  else if (++progress->quiet_slices >= FIRST_CHECKPOINT)
     look_for_cycle(progress, fingerprint(wave));
   bool waiting = progress->polled || progress->period;
   progress->polled = false;

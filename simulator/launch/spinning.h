@@ -3,6 +3,7 @@
 
 #include "machine/wave.h"
 
-/* Call when the wave has spent its budget. Returns whether it seems to be waiting, which is less than proof. */
+/* Call when the wave has spent its time slice. Returns whether it seems to be waiting: it has polled memory, or it
+ * spins. */
 bool end_slice(Wave *wave);
 bool is_spinning(const Wave *wave);

@@ -40,7 +40,7 @@ static const char *open_image(Image *image, const void *bytes) {
   return header->e_shoff > MAX_IMAGE ? "its header is damaged" : NULL;
 }
 
-static const char *load_segments(CodeObject *object, const Image *image, uint32_t audience) {
+static const char *load_segments(CodeObject *object, const Image *image, uint32_t access_mask) {
   Elf64_Phdr segments[16];
   size_t count = image->header.e_phnum;
   if (count > COUNT(segments) || !read_at(image, image->header.e_phoff, segments, count * sizeof *segments))
@@ -60,7 +60,7 @@ static const char *load_segments(CodeObject *object, const Image *image, uint32_
   for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
     if (segment->p_type != PT_LOAD || !segment->p_memsz) continue;
     Region region = {object->address + segment->p_vaddr, segment->p_memsz, object->bytes + segment->p_vaddr,
-                     .flags = READABLE | (segment->p_flags & PF_W ? WRITABLE : 0), .audience = audience};
+                     .flags = READABLE | (segment->p_flags & PF_W ? WRITABLE : 0), .access_mask = access_mask};
     memcpy(region.bytes, image->bytes + segment->p_offset, segment->p_filesz);
     if (segment->p_flags & PF_X) region.program = program_create(object->target, &region, object->address);
     if (!region_add(region)) {
@@ -148,7 +148,8 @@ static const char *find_descriptors(CodeObject *object) {
     memcpy(&kernel->descriptor, object->bytes + (symbol->address - object->address), sizeof(Descriptor));
     kernel->descriptor_address = symbol->address;
     kernel->entry = symbol->address + (uint64_t)kernel->descriptor.entry_offset;
-    /* Runtimes differ in which of the two they believe, so a kernel may count on neither being the larger. */
+    /* The metadata and the descriptor both give these sizes. Runtimes differ in which they believe, so a kernel may
+     * count only on the smaller. */
     kernel->lds_size = (uint32_t)smaller(kernel->lds_size, kernel->descriptor.lds_size);
     kernel->scratch_size = (uint32_t)smaller(kernel->scratch_size, kernel->descriptor.scratch_size);
     Region code;
@@ -168,12 +169,12 @@ static void require_target(const CodeObject *object, uint32_t flags) {
         wrong_feature, device->name, device->features);
 }
 
-CodeObject *code_object_load(const void *bytes, const Target *target, uint32_t audience) {
+CodeObject *code_object_load(const void *bytes, const Target *target, uint32_t access_mask) {
   CodeObject *object = allocate(sizeof *object);
   object->target = target;
   Image image;
   const char *problem = open_image(&image, bytes);
-  if (!problem) problem = load_segments(object, &image, audience);
+  if (!problem) problem = load_segments(object, &image, access_mask);
   if (!problem) problem = read_sections(object, &image);
   if (!problem) problem = find_descriptors(object);
   if (problem) {

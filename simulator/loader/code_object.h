@@ -46,7 +46,7 @@ struct CodeObject {
 };
 
 /* Returns null, having said why, if the image is damaged. An image for another target is fatal. */
-CodeObject *code_object_load(const void *image, const Target *target, uint32_t audience);
+CodeObject *code_object_load(const void *image, const Target *target, uint32_t access_mask);
 void code_object_unload(CodeObject *object);
 const Symbol *code_object_symbol(const CodeObject *object, const char *name);
 

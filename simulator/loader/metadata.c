@@ -9,7 +9,7 @@ typedef struct {
 
 typedef enum { SCALAR, TEXT, LIST, MAP } Kind;
 
-/* A number's value, or the length of anything else. */
+/* The header of a MessagePack item. `value` is a number's value, or the length of anything else. */
 typedef struct {
   Kind kind;
   uint64_t value;

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Filling more would make a large allocation cost memory that the program never uses. */
-enum { MAX_JUNK = 1 << 20 };
+/* Poisoning more would make a large allocation cost memory that the program never uses. */
+enum { MAX_POISONED_BYTES = 1 << 20 };
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static Region *regions; /* In order of address. */
@@ -47,12 +47,12 @@ void region_remove(uint64_t address) {
   pthread_rwlock_unlock(&lock);
 }
 
-void region_set_access(uint64_t address, unsigned flags, uint32_t audience) {
+void region_set_access(uint64_t address, unsigned flags, uint32_t access_mask) {
   pthread_rwlock_wrlock(&lock);
   size_t at = position_of(address);
   if (at < region_count && regions[at].address == address) {
     regions[at].flags = flags;
-    regions[at].audience = audience;
+    regions[at].access_mask = access_mask;
   }
   epoch++;
   pthread_rwlock_unlock(&lock);
@@ -80,7 +80,7 @@ void release_addresses(uint64_t address, uint64_t size) { unmap_pages((void *)ad
 
 uint8_t *allocate_pages(uint64_t size) {
   uint8_t *bytes = size > INT64_MAX ? NULL : map_pages(with_gap(size));
-  return bytes ? memset(bytes, JUNK_BYTE, smaller(size, MAX_JUNK)) : NULL;
+  return bytes ? memset(bytes, POISON_BYTE, smaller(size, MAX_POISONED_BYTES)) : NULL;
 }
 
 void free_pages(uint8_t *bytes, uint64_t size) { unmap_pages(bytes, with_gap(size)); }
@@ -88,13 +88,13 @@ void free_pages(uint8_t *bytes, uint64_t size) { unmap_pages(bytes, with_gap(siz
 void region_cache_refresh(RegionCache *cache) {
   uint64_t now = epoch;
   if (cache->epoch != now)
-    *cache = (RegionCache){.regions = {cache->regions[0]}, .credentials = cache->credentials, .epoch = now};
+    *cache = (RegionCache){.regions = {cache->regions[0]}, .device_mask = cache->device_mask, .epoch = now};
 }
 
 const Region *region_cache_fill(RegionCache *cache, uint64_t address) {
   Region found;
   if (!region_find(address, &found)) return NULL;
-  if (!(found.audience & cache->credentials)) found.flags = 0;
+  if (!(found.access_mask & cache->device_mask)) found.flags = 0;
   Region *slot = &cache->regions[1 + cache->victim++ % (COUNT(cache->regions) - 1)];
   *slot = found;
   return slot;

@@ -40,7 +40,7 @@ const uint8_t *cache_fetch(const CachePath *path, CacheLevel level, uintptr_t st
   return cache->lines[slot];
 }
 
-/* The bytes lie in one line. */
+/* Updates the copies in the levels below `end`. The bytes must lie in one line. */
 static void update_levels(const CachePath *path, CacheLevel end, uintptr_t address, unsigned size, const void *bytes) {
   for (CacheLevel level = UNIT_LEVEL; level < end; level++) {
     Cache *cache = path->levels[level];

@@ -13,7 +13,7 @@ typedef struct {
   uint64_t valid[CACHE_LINES / 64];
 } Cache;
 
-/* A multiprocessor's. On RDNA it has two compute units, and here a shader array of its own. */
+/* The caches of one multiprocessor. On RDNA it has two compute units, and here a shader array of its own. */
 typedef struct {
   Cache units[2], array, scalar;
 } Caches;
@@ -26,7 +26,7 @@ typedef struct {
   Cache *levels[MEMORY_LEVEL];
 } CachePath;
 
-/* Empty, as a dispatch finds them. For `free`. */
+/* The caches start empty, as a dispatch finds them. The caller frees them with `free`. */
 Caches *caches_create(void);
 void cache_invalidate(Cache *cache);
 

@@ -7,7 +7,7 @@ enum { SGPR_FILE = 152, MAX_VGPRS = 256, MAX_OUTSTANDING = 63 };
 /* AGPRs are numbered as further VGPRs. */
 enum { FIRST_AGPR = MAX_VGPRS, VGPR_FILE = 2 * MAX_VGPRS };
 
-/* Consecutive units: one for each SGPR, then one for each half of a VGPR. */
+/* A range of registers, in the units that waits are tracked in: one for each SGPR, then one for each half of a VGPR. */
 typedef struct {
   uint16_t first, count;
 } Span;

@@ -33,7 +33,7 @@ typedef struct {
   bool slow_realtime_counter;
   bool accumulation_registers; /* AGPRs follow the VGPRs in one file, and a tuple starts at an even register. */
   bool dots_flush_halves;
-  bool has_dies; /* Which XCC_ID tells apart. */
+  bool has_dies; /* The chip has several dies, which the XCC_ID register tells apart. */
 } Generation;
 
 typedef struct {

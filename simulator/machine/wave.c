@@ -82,25 +82,25 @@ static _Noreturn void fault_on_missing_register(const Wave *wave, const Instruct
   fault(wave, "a%u is beyond the kernel's %u AGPRs", in->agprs - 1U, wave->agpr_count);
 }
 
-static const Run *next_run(Wave *wave) {
+static const BasicBlock *next_basic_block(Wave *wave) {
   if (wave->pc - wave->program->address >= wave->program->size || wave->pc % 4) {
     const Region *region = region_cache_find(wave->regions, wave->pc);
     if (!region || !region->program || wave->pc % 4) fault(wave, "jump to 0x%" PRIx64 ", which is not code", wave->pc);
     wave->program = region->program;
   }
-  return program_run_at(wave->program, wave->pc, wave->kernel);
+  return program_basic_block_at(wave->program, wave->pc, wave->kernel);
 }
 
-/* Where in the run the short turn ends. */
-static unsigned take_short_turn(Wave *wave, const Run *run, unsigned first) {
-  unsigned count = (unsigned)smaller(run->count - first, wave->short_turn);
+/* Spends the wave's short turn on this basic block, and returns the index at which to stop. */
+static unsigned take_short_turn(Wave *wave, const BasicBlock *basic_block, unsigned first) {
+  unsigned count = (unsigned)smaller(basic_block->count - first, wave->short_turn);
   wave->short_turn -= count;
   if (wave->short_turn == 0) wave->state = YIELDED;
-  wave->paused = first + count < run->count ? run : NULL;
+  wave->paused = first + count < basic_block->count ? basic_block : NULL;
   return wave->paused_at = first + count;
 }
 
-/* A budget runs out only between runs, so that a wave which spins ends its slices in states that repeat. */
+/* A time slice ends only between basic blocks, so that a wave which spins ends its slices in states that repeat. */
 static bool may_go_on(const Wave *wave) {
   return wave->progress.budget > 0 || wave->paused || (wave->short_turn && wave->block->leaves_barriers_together);
 }
@@ -108,12 +108,13 @@ static bool may_go_on(const Wave *wave) {
 uint64_t wave_run(Wave *wave) {
   uint64_t executed = 0;
   while (wave->state == RUNNING && may_go_on(wave)) {
-    const Run *run = wave->paused ? wave->paused : next_run(wave);
+    const BasicBlock *basic_block = wave->paused ? wave->paused : next_basic_block(wave);
     unsigned first = wave->paused ? wave->paused_at : 0;
-    wave->pc = run->end;
+    wave->pc = basic_block->end;
     wave->paused = NULL;
-    unsigned last = wave->short_turn ? take_short_turn(wave, run, first) : run->count;
-    for (const Instruction *in = run->instructions + first, *end = run->instructions + last; in < end; in++) {
+    unsigned last = wave->short_turn ? take_short_turn(wave, basic_block, first) : basic_block->count;
+    for (const Instruction *in = basic_block->instructions + first, *end = basic_block->instructions + last; in < end;
+         in++) {
       wave->current = in;
       if (in->vgprs > wave->vgpr_count || in->agprs > wave->agpr_count) fault_on_missing_register(wave, in);
       if (wave->counters.awaited_results)
@@ -121,9 +122,9 @@ uint64_t wave_run(Wave *wave) {
           if (counters_await(&wave->counters, in->uses[i])) fault_on_early_use(wave, in->uses[i]);
       in->execute(wave, in);
     }
-    if (wave->paused) break; /* A run counts once it is whole. */
-    executed += run->length;
-    wave->progress.budget -= run->length;
+    if (wave->paused) break; /* A basic block counts once all of it has run. */
+    executed += basic_block->length;
+    wave->progress.budget -= basic_block->length;
   }
   if (wave->state == YIELDED) wave->state = RUNNING;
   return executed;

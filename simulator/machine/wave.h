@@ -53,8 +53,8 @@ typedef enum { RUNNING, YIELDED, AT_BARRIER, ENDED } WaveState;
 /* What the scheduler remembers in order to tell a wave that spins from one that works. */
 typedef struct {
   int64_t budget;
-  uint64_t landmark;
-  uint64_t quiet_slices, landmark_slice, period;
+  uint64_t checkpoint;
+  uint64_t quiet_slices, checkpoint_slice, period;
   bool changed_memory, polled, read_host;
 } Progress;
 
@@ -62,13 +62,13 @@ typedef struct Block Block;
 
 typedef struct {
   uint32_t sgpr[SGPR_FILE];
-  Register *vgpr; /* Of the current half, which between instructions is the first. */
+  Register *vgpr; /* The current half's registers. Between instructions that is the first half. */
   Register *halves[MAX_HALVES];
   unsigned half, half_count;
   unsigned vgpr_count, agpr_count;
   FloatMode floats;
   WaveState state;
-  uint64_t pc; /* Of the next run of instructions. */
+  uint64_t pc; /* The address of the next basic block. */
   const struct Instruction *current;
   Program *program;
   const Generation *generation;
@@ -81,8 +81,9 @@ typedef struct {
   uint8_t *scratch; /* Each lane's bytes lie together, scratch_stride apart. */
   uint32_t scratch_size, scratch_stride;
   bool barrier_signalled, barrier_complete;
-  unsigned short_turn;      /* Instructions after which it yields, unless zero. */
-  const struct Run *paused; /* The run in which it did, and the instruction that comes next there. */
+  unsigned short_turn; /* Instructions after which it yields, unless zero. */
+  /* The basic block in which it yielded; paused_at is the next instruction there. */
+  const struct BasicBlock *paused;
   unsigned paused_at;
   Progress progress;
   Counters counters;
@@ -112,7 +113,7 @@ INLINE void wave_note_poll(Wave *wave) {
   wave->progress.budget -= 64;
 }
 
-/* Returns false on coming back to the first. */
+/* Switches to the wave's other half. Returns false on coming back to the first. */
 INLINE bool next_half(Wave *wave) {
   if (wave->half_count == 1) return false;
   wave->half ^= 1;
@@ -121,7 +122,7 @@ INLINE bool next_half(Wave *wave) {
 }
 #define EACH_HALF(wave) for (bool more = true; more; more = next_half(wave))
 
-/* Of the current half. */
+/* The EXEC mask of the current half. */
 INLINE LaneMask active_lanes(const Wave *wave) { return wave->sgpr[EXEC + wave->half]; }
 INLINE unsigned first_lane(const Wave *wave) { return wave->half * LANES; }
 

@@ -21,7 +21,7 @@ enum {
   HIGH_HALF = 4,
   TWO_OPERANDS = 8,
   COMPARES_FIRST = 16,
-  NEEDS_DEVICE_MEMORY = 32, /* PCIe has no such atomic. */
+  NEEDS_DEVICE_MEMORY = 32, /* PCIe has no such atomic, so it cannot reach host memory. */
 };
 
 typedef struct Transfer {
@@ -35,8 +35,9 @@ typedef struct Transfer {
 const Transfer *find_atomic(const char *name);
 
 typedef struct {
-  uintptr_t at[LANES];              /* On the host. */
-  LaneMask in_lds, on_host, cached; /* What no kernel can write cannot go stale, and is left out of the caches. */
+  uintptr_t at[LANES]; /* Each lane's bytes, as a host address. */
+  /* `cached` leaves out memory that no kernel can write, since that cannot go stale. */
+  LaneMask in_lds, on_host, cached;
 } Located;
 
 /* Finds the bytes of each active lane, or faults. */

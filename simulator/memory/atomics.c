@@ -42,9 +42,9 @@ COMBINE(subtract_if_enough, old < data ? old : old - data)
 COMBINE(wrap, old < data ? old + other : old - data)
 COMBINE(increment, old >= data ? 0 : old + 1)
 COMBINE(decrement, old == 0 || old > data ? data : old - 1)
-COMBINE(both, (old & data))
-COMBINE(either, old | data)
-COMBINE(differ, old ^ data)
+COMBINE(bit_and, (old & data))
+COMBINE(bit_or, old | data)
+COMBINE(bit_xor, old ^ data)
 COMBINE(mask_or, (old & ~data) | other)
 COMBINE(min_unsigned, smaller(old, data))
 COMBINE(max_unsigned, larger(old, data))
@@ -61,7 +61,7 @@ COMBINE(max_f32, replaces(compared32(old, mode), compared32(data, mode), true) ?
 COMBINE(min_f64, replaces(compared64(old, mode), compared64(data, mode), false) ? data : old)
 COMBINE(max_f64, replaces(compared64(old, mode), compared64(data, mode), true) ? data : old)
 
-/* Under RDNA 3's names and the earlier ones. */
+/* An atomic's rows in both widths, under RDNA 3's names and the earlier ones. */
 #define SIZED(stem, letter, old_name, combine32, combine64, flags)                                                     \
   {stem letter "32", ATOMIC, 4, flags, combine32}, {stem letter "64", ATOMIC, 8, flags, combine64},                    \
       {old_name, ATOMIC, 4, flags, combine32}, {                                                                       \
@@ -77,9 +77,9 @@ static const Transfer ATOMICS[] = {
     SIZED("sub_", "u", "sub", subtract, subtract, 0),
     SIZED("inc_", "u", "inc", increment, increment, 0),
     SIZED("dec_", "u", "dec", decrement, decrement, 0),
-    SIZED("and_", "b", "and", both, both, 0),
-    SIZED("or_", "b", "or", either, either, 0),
-    SIZED("xor_", "b", "xor", differ, differ, 0),
+    SIZED("and_", "b", "and", bit_and, bit_and, 0),
+    SIZED("or_", "b", "or", bit_or, bit_or, 0),
+    SIZED("xor_", "b", "xor", bit_xor, bit_xor, 0),
     SIZED("min_", "u", "umin", min_unsigned, min_unsigned, 0),
     SIZED("max_", "u", "umax", max_unsigned, max_unsigned, 0),
     SIZED("min_", "i", "smin", min_i32, min_i64, 0),

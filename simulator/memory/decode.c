@@ -73,7 +73,7 @@ CacheLevel take_cache_level(Decoder *decoder) {
   }
 }
 
-/* An atomic runs in L2, and its bits say other things. Returns whether it is asked for the old value. */
+/* An atomic always runs in L2, so its cache bits have other meanings. Returns whether they ask for the old value. */
 static bool take_atomic_policy(Decoder *decoder, MemoryInstruction *in) {
   const char *scope = take_modifier(decoder, "scope"), *hint = take_modifier(decoder, "th");
   in->system_scope = take_modifier(decoder, "sc1") || (scope && equal(scope, "SCOPE_SYS"));
@@ -87,7 +87,7 @@ static bool take_cache_policy(Decoder *decoder, MemoryInstruction *in) {
   for (size_t i = 0; i < COUNT(HINTS); i++) take_modifier(decoder, HINTS[i]);
   if (in->transfer->action == ATOMIC) return in->coherent = take_atomic_policy(decoder, in);
   take_modifier(decoder, "th");
-  /* The scope of a workgroup, whose waves share a cache on CDNA 3. */
+  /* sc0 asks for workgroup scope. A workgroup's waves share a cache on CDNA 3. */
   bool is_for_block = take_modifier(decoder, "sc0");
   in->cache_level = take_cache_level(decoder);
   in->coherent = in->transfer->action == LOAD && (is_for_block || in->cache_level != UNIT_LEVEL);
@@ -141,7 +141,8 @@ static bool decode_permute(Decoder *decoder, MemoryInstruction *in) {
     in->data[0] = take_vgpr(decoder);
   else
     in->base = implicit_sgpr(decoder, M0);
-  take_modifier(decoder, "offset"); /* A swizzle's is printed symbolically. */
+  /* LLVM prints a swizzle's offset symbolically, so it is read from the encoding. */
+  take_modifier(decoder, "offset");
   in->offsets[0] = (uint16_t)decoder->first_word;
   decoder->out->execute = permute->execute;
   return true;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-/* As LOAD_PADDING, for the other two spaces. */
+/* As LOAD_PADDING, for LDS and scratch. */
 enum { LOCAL_PADDING = 16 };
 
 static const char *const VERBS[] = {[LOAD] = "load", [STORE] = "store", [ATOMIC] = "atomic"};
@@ -92,8 +92,8 @@ INLINE LaneMask locate_apertures(Wave *wave, const MemoryInstruction *in, const 
   return active_lanes(wave) & ~shared & ~private;
 }
 
-/* A descriptor that interleaves the lanes' dwords can only be the kernel's scratch. Returns the offset within a lane
- * that its base and the scalar offset amount to. */
+/* The only buffer that is simulated is the kernel's scratch, whose descriptor interleaves the lanes' dwords. Returns
+ * the offset within a lane's scratch that the descriptor's base and the scalar offset amount to. */
 static uint32_t buffer_scratch_offset(const Wave *wave, const MemoryInstruction *in) {
   const uint32_t *descriptor = &wave->sgpr[in->base.index];
   if (descriptor[1] >> 16 != SCRATCH_DESCRIPTOR_WORD1 >> 16 ||

@@ -40,7 +40,7 @@ void execute_scatter(Wave *wave, const Instruction *instruction) {
   deliver(wave, in, moved);
 }
 
-/* Within a group of 32. */
+/* The lane that ds_swizzle reads, within a group of 32. */
 static unsigned swizzled_lane(unsigned pattern, unsigned lane) {
   enum { FFT = 0xe000, ROTATION = 0xc000, QUADS = 0x8000, ROTATE_RIGHT = 0x400 };
   unsigned mask = pattern & 31, middle = pattern >> 5 & 31;

@@ -34,7 +34,7 @@ bool decode_scalar_memory(Decoder *decoder) {
   in->base = take_unmodified(decoder, U64);
   in->extra_offset = take_unmodified(decoder, U64);
   in->offsets[0] = (int32_t)take_number(decoder, "offset", 0);
-  /* CDNA 3 renamed the bit for vector accesses alone. */
+  /* CDNA 3 renamed glc for vector accesses alone. */
   in->cache_level = take_modifier(decoder, "glc") ? MEMORY_LEVEL : take_cache_level(decoder);
   take_modifier(decoder, "dlc");
   take_modifier(decoder, "th");

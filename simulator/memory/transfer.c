@@ -131,7 +131,8 @@ static void read_caches(Wave *wave, const MemoryInstruction *in, Located *locate
       line = NULL;
       continue;
     }
-    /* The usual load, most of whose lanes share a line. A constant size is one move, and a cache has bytes to spare. */
+    /* The fast path: most lanes of a load share a line. Copying a whole Quad is one move, and Cache leaves room to read
+     * past its last line. */
     if (!line || line_start != address - offset)
       line = cache_fetch(&wave->vector_caches, UNIT_LEVEL, line_start = address - offset);
     memcpy(&copies[lane], line + offset, sizeof(Quad));

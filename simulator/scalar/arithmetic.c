@@ -41,7 +41,7 @@ static uint64_t magnitude(uint64_t value) { return (int32_t)value < 0 ? -value :
 
 OP(move, a)
 OP(move_if, scc ? a : old)
-OP(choose, scc ? a : b)
+OP(select_by_condition, scc ? a : b)
 OP(add, a + b)
 OP(subtract, a - b)
 OP(add_carry, a + b + scc)
@@ -56,50 +56,50 @@ OP(times2_add, 2 * a + b)
 OP(times4_add, 4 * a + b)
 OP(times8_add, 8 * a + b)
 OP(times16_add, 16 * a + b)
-OP(invert, ~a)
-OP(both, (a & b))
-OP(either, a | b)
-OP(differ, a ^ b)
-OP(not_both, ~(a &b))
-OP(neither, ~(a | b))
-OP(agree, ~(a ^ b))
+OP(bit_not, ~a)
+OP(bit_and, (a & b))
+OP(bit_or, a | b)
+OP(bit_xor, a ^ b)
+OP(bit_nand, ~(a &b))
+OP(bit_nor, ~(a | b))
+OP(bit_xnor, ~(a ^ b))
 OP(and_not0, (~a & b))
 OP(and_not1, (a & ~b))
 OP(or_not0, ~a | b)
 OP(or_not1, a | ~b)
-OP(left32, a << (b & 31))
-OP(left64, a << (b & 63))
-OP(right32, a >> (b & 31)) /* Arithmetic too, since a signed operand is extended. */
-OP(right64, a >> (b & 63))
-OP(right_signed64, (int64_t)a >> (b & 63))
-OP(field_u32, extract(a, b & 31, b >> 16 & 127, false))
-OP(field_i32, extract(a, b & 31, b >> 16 & 127, true))
-OP(field_u64, extract(a, b & 63, b >> 16 & 127, false))
-OP(field_i64, extract(a, b & 63, b >> 16 & 127, true))
-OP(mask32, low_bits(a & 31) << (b & 31))
-OP(mask64, low_bits(a & 63) << (b & 63))
+OP(shift_left32, a << (b & 31))
+OP(shift_left64, a << (b & 63))
+OP(shift_right32, a >> (b & 31)) /* Arithmetic too, since a signed operand is extended. */
+OP(shift_right64, a >> (b & 63))
+OP(shift_right_signed64, (int64_t)a >> (b & 63))
+OP(bfe_u32, extract(a, b & 31, b >> 16 & 127, false))
+OP(bfe_i32, extract(a, b & 31, b >> 16 & 127, true))
+OP(bfe_u64, extract(a, b & 63, b >> 16 & 127, false))
+OP(bfe_i64, extract(a, b & 63, b >> 16 & 127, true))
+OP(bfm32, low_bits(a & 31) << (b & 31))
+OP(bfm64, low_bits(a & 63) << (b & 63))
 OP(clear_bit32, (old & ~(UINT64_C(1) << (a & 31))))
 OP(clear_bit64, (old & ~(UINT64_C(1) << (a & 63))))
 OP(set_bit32, old | UINT64_C(1) << (a & 31))
 OP(set_bit64, old | UINT64_C(1) << (a & 63))
-OP(bit_clear32, (~a >> (b & 31) & 1))
-OP(bit_clear64, (~a >> (b & 63) & 1))
-OP(bit_set32, (a >> (b & 31) & 1))
-OP(bit_set64, (a >> (b & 63) & 1))
+OP(is_bit_clear32, (~a >> (b & 31) & 1))
+OP(is_bit_clear64, (~a >> (b & 63) & 1))
+OP(is_bit_set32, (a >> (b & 31) & 1))
+OP(is_bit_set64, (a >> (b & 63) & 1))
 OP(reverse32, reverse_bits((uint32_t)a))
 OP(reverse64, (uint64_t)reverse_bits((uint32_t)a) << 32 | reverse_bits(a >> 32))
-OP(first_one, trailing_zeros(a))
+OP(ctz, trailing_zeros(a))
 OP(first_zero32, trailing_zeros((uint32_t)~a))
 OP(first_zero64, trailing_zeros(~a))
-OP(leading32, leading_zeros(a, 32))
-OP(leading64, leading_zeros(a, 64))
-OP(signs32, leading_sign_bits((int64_t)a, 32))
-OP(signs64, leading_sign_bits((int64_t)a, 64))
-OP(ones, __builtin_popcountll(a))
-OP(zeros32, 32 - __builtin_popcountll(a))
-OP(zeros64, 64 - __builtin_popcountll(a))
-OP(extend8, sign_extend(a, 8))
-OP(extend16, sign_extend(a, 16))
+OP(clz32, leading_zeros(a, 32))
+OP(clz64, leading_zeros(a, 64))
+OP(cls32, leading_sign_bits((int64_t)a, 32))
+OP(cls64, leading_sign_bits((int64_t)a, 64))
+OP(popcount, __builtin_popcountll(a))
+OP(count_zeros32, 32 - __builtin_popcountll(a))
+OP(count_zeros64, 64 - __builtin_popcountll(a))
+OP(sign_extend8, sign_extend(a, 8))
+OP(sign_extend16, sign_extend(a, 16))
 OP(replicate, regroup(a, 1, 2))
 OP(quad_mask, regroup(a, 4, 1))
 OP(whole_quads, regroup(a, 4, 4))
@@ -124,16 +124,16 @@ OP(is_at_least, (int64_t)a >= (int64_t)b)
 static const ScalarOp OPS[] = {
     UNARY("s_mov", move, KEEP),
     UNARY("s_cmov", move_if, KEEP),
-    UNARY("s_not", invert, NONZERO),
+    UNARY("s_not", bit_not, NONZERO),
     UNARY("s_quadmask", quad_mask, NONZERO),
     UNARY("s_wqm", whole_quads, NONZERO),
-    BINARY("s_cselect", choose, KEEP),
-    BINARY("s_and", both, NONZERO),
-    BINARY("s_or", either, NONZERO),
-    BINARY("s_xor", differ, NONZERO),
-    BINARY("s_nand", not_both, NONZERO),
-    BINARY("s_nor", neither, NONZERO),
-    BINARY("s_xnor", agree, NONZERO),
+    BINARY("s_cselect", select_by_condition, KEEP),
+    BINARY("s_and", bit_and, NONZERO),
+    BINARY("s_or", bit_or, NONZERO),
+    BINARY("s_xor", bit_xor, NONZERO),
+    BINARY("s_nand", bit_nand, NONZERO),
+    BINARY("s_nor", bit_nor, NONZERO),
+    BINARY("s_xnor", bit_xnor, NONZERO),
     BINARY("s_and_not0", and_not0, NONZERO),
     BINARY("s_and_not1", and_not1, NONZERO),
     BINARY("s_or_not0", or_not0, NONZERO),
@@ -146,10 +146,10 @@ static const ScalarOp OPS[] = {
     COMPARISON("s_cmp_ge", is_at_least),
     {"s_cmp_eq_u64", is_equal, NO_TYPE, U64, U64, RESULT},
     {"s_cmp_lg_u64", is_unequal, NO_TYPE, U64, U64, RESULT},
-    {"s_bitcmp0_b32", bit_clear32, NO_TYPE, U32, U32, RESULT},
-    {"s_bitcmp0_b64", bit_clear64, NO_TYPE, U64, U32, RESULT},
-    {"s_bitcmp1_b32", bit_set32, NO_TYPE, U32, U32, RESULT},
-    {"s_bitcmp1_b64", bit_set64, NO_TYPE, U64, U32, RESULT},
+    {"s_bitcmp0_b32", is_bit_clear32, NO_TYPE, U32, U32, RESULT},
+    {"s_bitcmp0_b64", is_bit_clear64, NO_TYPE, U64, U32, RESULT},
+    {"s_bitcmp1_b32", is_bit_set32, NO_TYPE, U32, U32, RESULT},
+    {"s_bitcmp1_b64", is_bit_set64, NO_TYPE, U64, U32, RESULT},
     {"s_mov_i32", move, U32, I32, NO_TYPE, KEEP},
     {"s_cmov_i32", move_if, U32, I32, NO_TYPE, KEEP},
     {"s_add_u32", add, U32, U32, U32, CARRY},
@@ -174,38 +174,38 @@ static const ScalarOp OPS[] = {
     {"s_lshl2_add_u32", times4_add, U32, U32, U32, CARRY},
     {"s_lshl3_add_u32", times8_add, U32, U32, U32, CARRY},
     {"s_lshl4_add_u32", times16_add, U32, U32, U32, CARRY},
-    {"s_lshl_b32", left32, U32, U32, U32, NONZERO},
-    {"s_lshl_b64", left64, U64, U64, U32, NONZERO},
-    {"s_lshr_b32", right32, U32, U32, U32, NONZERO},
-    {"s_lshr_b64", right64, U64, U64, U32, NONZERO},
-    {"s_ashr_i32", right32, U32, I32, U32, NONZERO},
-    {"s_ashr_i64", right_signed64, U64, I64, U32, NONZERO},
-    {"s_bfe_u32", field_u32, U32, U32, U32, NONZERO},
-    {"s_bfe_i32", field_i32, U32, I32, U32, NONZERO},
-    {"s_bfe_u64", field_u64, U64, U64, U32, NONZERO},
-    {"s_bfe_i64", field_i64, U64, I64, U32, NONZERO},
-    {"s_bfm_b32", mask32, U32, U32, U32, KEEP},
-    {"s_bfm_b64", mask64, U64, U32, U32, KEEP},
+    {"s_lshl_b32", shift_left32, U32, U32, U32, NONZERO},
+    {"s_lshl_b64", shift_left64, U64, U64, U32, NONZERO},
+    {"s_lshr_b32", shift_right32, U32, U32, U32, NONZERO},
+    {"s_lshr_b64", shift_right64, U64, U64, U32, NONZERO},
+    {"s_ashr_i32", shift_right32, U32, I32, U32, NONZERO},
+    {"s_ashr_i64", shift_right_signed64, U64, I64, U32, NONZERO},
+    {"s_bfe_u32", bfe_u32, U32, U32, U32, NONZERO},
+    {"s_bfe_i32", bfe_i32, U32, I32, U32, NONZERO},
+    {"s_bfe_u64", bfe_u64, U64, U64, U32, NONZERO},
+    {"s_bfe_i64", bfe_i64, U64, I64, U32, NONZERO},
+    {"s_bfm_b32", bfm32, U32, U32, U32, KEEP},
+    {"s_bfm_b64", bfm64, U64, U32, U32, KEEP},
     {"s_bitset0_b32", clear_bit32, U32, U32, NO_TYPE, KEEP},
     {"s_bitset0_b64", clear_bit64, U64, U32, NO_TYPE, KEEP},
     {"s_bitset1_b32", set_bit32, U32, U32, NO_TYPE, KEEP},
     {"s_bitset1_b64", set_bit64, U64, U32, NO_TYPE, KEEP},
     {"s_brev_b32", reverse32, U32, U32, NO_TYPE, KEEP},
     {"s_brev_b64", reverse64, U64, U64, NO_TYPE, KEEP},
-    {"s_ctz_i32_b32", first_one, U32, U32, NO_TYPE, KEEP},
-    {"s_ctz_i32_b64", first_one, U32, U64, NO_TYPE, KEEP},
+    {"s_ctz_i32_b32", ctz, U32, U32, NO_TYPE, KEEP},
+    {"s_ctz_i32_b64", ctz, U32, U64, NO_TYPE, KEEP},
     {"s_ff0_i32_b32", first_zero32, U32, U32, NO_TYPE, KEEP},
     {"s_ff0_i32_b64", first_zero64, U32, U64, NO_TYPE, KEEP},
-    {"s_clz_i32_u32", leading32, U32, U32, NO_TYPE, KEEP},
-    {"s_clz_i32_u64", leading64, U32, U64, NO_TYPE, KEEP},
-    {"s_cls_i32", signs32, U32, I32, NO_TYPE, KEEP},
-    {"s_cls_i32_i64", signs64, U32, I64, NO_TYPE, KEEP},
-    {"s_bcnt0_i32_b32", zeros32, U32, U32, NO_TYPE, NONZERO},
-    {"s_bcnt0_i32_b64", zeros64, U32, U64, NO_TYPE, NONZERO},
-    {"s_bcnt1_i32_b32", ones, U32, U32, NO_TYPE, NONZERO},
-    {"s_bcnt1_i32_b64", ones, U32, U64, NO_TYPE, NONZERO},
-    {"s_sext_i32_i8", extend8, U32, U32, NO_TYPE, KEEP},
-    {"s_sext_i32_i16", extend16, U32, U32, NO_TYPE, KEEP},
+    {"s_clz_i32_u32", clz32, U32, U32, NO_TYPE, KEEP},
+    {"s_clz_i32_u64", clz64, U32, U64, NO_TYPE, KEEP},
+    {"s_cls_i32", cls32, U32, I32, NO_TYPE, KEEP},
+    {"s_cls_i32_i64", cls64, U32, I64, NO_TYPE, KEEP},
+    {"s_bcnt0_i32_b32", count_zeros32, U32, U32, NO_TYPE, NONZERO},
+    {"s_bcnt0_i32_b64", count_zeros64, U32, U64, NO_TYPE, NONZERO},
+    {"s_bcnt1_i32_b32", popcount, U32, U32, NO_TYPE, NONZERO},
+    {"s_bcnt1_i32_b64", popcount, U32, U64, NO_TYPE, NONZERO},
+    {"s_sext_i32_i8", sign_extend8, U32, U32, NO_TYPE, KEEP},
+    {"s_sext_i32_i16", sign_extend16, U32, U32, NO_TYPE, KEEP},
     {"s_bitreplicate_b64_b32", replicate, U64, U32, NO_TYPE, KEEP},
     {"s_pack_ll_b32_b16", pack_ll, U32, U32, U32, KEEP},
     {"s_pack_lh_b32_b16", pack_lh, U32, U32, U32, KEEP},
@@ -269,7 +269,7 @@ static void execute_indexed_result(Wave *wave, const Instruction *in) {
   set_scalar(wave, &result, scalar_value(wave, &in->scalar.a));
 }
 
-/* A form is an operation of the table with something inserted in its name. */
+/* A form is a variant of a row of OPS, with an infix in its name: s_and_saveexec_b32 is a form of s_and_b32. */
 typedef enum { ORDINARY, ON_EXEC, SHORT_IMMEDIATE } Operands;
 static const struct Form {
   const char *infix;

@@ -3,7 +3,7 @@
 
 enum { WORKGROUP_BARRIER = 0xffff };
 
-/* Each of these ends its run, so wave->pc is the address of the next instruction. */
+/* Each of these ends its basic block, so wave->pc is the address of the next instruction. */
 static void branch(Wave *wave, const Instruction *in) {
   wave->pc += (uint64_t)sign_extend(in->scalar.immediate, 16) * 4;
 }
@@ -133,6 +133,6 @@ bool decode_control(Decoder *decoder) {
   if (control->tested_sgpr) in->a = implicit_sgpr(decoder, control->tested_sgpr);
   in->immediate = take_immediate(decoder);
   decoder->out->execute = control->execute;
-  decoder->ends_run = true;
+  decoder->ends_basic_block = true;
   return true;
 }

@@ -134,7 +134,8 @@ bool decode_hardware_state(Decoder *decoder) {
   if (!access) return false;
   ScalarInstruction *in = &decoder->out->scalar;
   if (access->operands == RESULT_FIRST) in->result = take_scalar_result(decoder);
-  if (access->operands == SOURCE_LAST) decoder->words[decoder->next_operand++] = NULL; /* It spells the immediate. */
+  /* This operand is the immediate, which take_immediate reads from the encoding. */
+  if (access->operands == SOURCE_LAST) decoder->words[decoder->next_operand++] = NULL;
   if (access->operands >= SOURCE_FIRST) in->a = take_unmodified(decoder, U32);
   in->immediate = take_immediate(decoder);
   decoder->out->execute = access->execute;

@@ -9,7 +9,7 @@ uint8_t *reserve_pages(uint64_t size, uint64_t alignment);
 uint8_t *map_pages(uint64_t size);
 void unmap_pages(void *start, uint64_t size);
 
-/* For `free`. The alignment is for speed, so it may be no more than malloc's. */
+/* The caller frees it with `free`. The alignment is only for speed, and a system may give no more than malloc's. */
 void *allocate_aligned(size_t alignment, size_t size);
 
 int usable_cores(void);

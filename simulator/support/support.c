@@ -38,9 +38,9 @@ static void *required(void *memory) {
 
 void *allocate(size_t size) { return required(calloc(1, larger(size, 1))); }
 
-void *allocate_junk(size_t size) {
+void *allocate_poisoned(size_t size) {
   size = round_up(size + 1, CACHE_LINE);
-  return memset(required(allocate_aligned(CACHE_LINE, size)), JUNK_BYTE, size);
+  return memset(required(allocate_aligned(CACHE_LINE, size)), POISON_BYTE, size);
 }
 
 void *duplicate(const void *bytes, size_t size) {

@@ -24,9 +24,10 @@
 #define VECTORISED
 #endif
 
-/* Fills whatever hardware leaves undefined: large as an integer, unmapped as an address, not NaN as a float. */
-enum { JUNK_BYTE = 0xdb };
-#define JUNK_PAIR (JUNK_BYTE * UINT64_C(0x0101010101010101))
+/* Poison fills whatever hardware leaves undefined. It is large as an integer, unmapped as an address, and not NaN as a
+ * float. */
+enum { POISON_BYTE = 0xdb };
+#define POISON_PAIR (POISON_BYTE * UINT64_C(0x0101010101010101))
 
 /* Prints one line and aborts the process, as HIP does on a device exception. */
 _Noreturn void fatal(const char *format, ...) PRINTF(1);
@@ -35,7 +36,7 @@ void explain(const char *format, ...) PRINTF(1);
 
 /* For the simulator's own bookkeeping: zeroed, and fatal on failure. */
 void *allocate(size_t size);
-void *allocate_junk(size_t size);
+void *allocate_poisoned(size_t size);
 void *duplicate(const void *bytes, size_t size);
 /* Makes room for one more item in an array that only this function has sized. */
 void *grow(void *array, size_t count, size_t item_size);

@@ -1,17 +1,17 @@
 #include "vector/operation.h"
 
 /* Conversions to integers saturate, and turn NaN into zero. */
-INLINE double limited(double x, double lowest, double highest) {
+INLINE double saturated(double x, double lowest, double highest) {
   double result = x > highest ? highest : x;
   result = x < lowest ? lowest : result;
   return x != x ? 0 : result;
 }
 
-INLINE int32_t to_i32(double x) { return (int32_t)limited(x, INT32_MIN, INT32_MAX); }
-INLINE uint32_t to_i16(double x) { return (uint32_t)(int32_t)limited(x, INT16_MIN, INT16_MAX); }
-INLINE uint32_t to_u16(double x) { return (uint32_t)(int32_t)limited(x, 0, UINT16_MAX); }
-INLINE uint32_t to_snorm(double x) { return to_i16(nearbyint(limited(x, -1, 1) * INT16_MAX)); }
-INLINE uint32_t to_unorm(double x) { return to_u16(nearbyint(limited(x, 0, 1) * UINT16_MAX)); }
+INLINE int32_t to_i32(double x) { return (int32_t)saturated(x, INT32_MIN, INT32_MAX); }
+INLINE uint32_t to_i16(double x) { return (uint32_t)(int32_t)saturated(x, INT16_MIN, INT16_MAX); }
+INLINE uint32_t to_u16(double x) { return (uint32_t)(int32_t)saturated(x, 0, UINT16_MAX); }
+INLINE uint32_t to_snorm(double x) { return to_i16(nearbyint(saturated(x, -1, 1) * INT16_MAX)); }
+INLINE uint32_t to_unorm(double x) { return to_u16(nearbyint(saturated(x, 0, 1) * UINT16_MAX)); }
 INLINE uint32_t pack(uint32_t low, uint32_t high) { return (low & 0xffff) | high << 16; }
 
 static uint32_t insert_byte(uint32_t word, uint32_t position, uint32_t byte) {
@@ -25,13 +25,15 @@ static uint32_t to_fp8(double x, bool saturate) {
   return (signbit(x) ? 0x80 : 0) | (uint32_t)smaller((uint64_t)round_magnitude(x, FP8), limit);
 }
 
-static uint32_t to_bf8(double x, bool saturate) { return isnan(x) ? 0xfe : encode_limited(x, BF8, saturate, saturate); }
+static uint32_t to_bf8(double x, bool saturate) {
+  return isnan(x) ? 0xfe : encode_saturating(x, BF8, saturate, saturate);
+}
 
 static uint64_t two_singles(double low, double high) {
   return bits_of_float((float)low) | (uint64_t)bits_of_float((float)high) << 32;
 }
 
-COMMON(same_value, double, double, a != a ? quieted(a) : a)
+COMMON(convert_float, double, double, a != a ? quieted(a) : a)
 COMMON(from_signed, double, int32_t, a)
 COMMON(from_unsigned, double, uint32_t, a)
 COMMON(single_from_signed, float, int32_t, a)
@@ -41,7 +43,7 @@ COMMON(from_byte2, float, int32_t, (a >> 16 & 0xff))
 COMMON(from_byte3, float, int32_t, (a >> 24 & 0xff))
 RARE(from_sixteenths, double, uint32_t, (double)sign_extend(a, 4) / 16)
 COMMON(signed32, int32_t, double, to_i32(a))
-COMMON(unsigned32, uint32_t, double, limited(a, 0, UINT32_MAX))
+COMMON(unsigned32, uint32_t, double, saturated(a, 0, UINT32_MAX))
 RARE(signed16, uint32_t, double, to_i16(a))
 RARE(unsigned16, uint32_t, double, to_u16(a))
 RARE(floor32, int32_t, double, to_i32(floor(a)))
@@ -55,10 +57,12 @@ RARE(pack_unsigned, uint32_t, double, pack(to_u16(a), to_u16(b)))
 RARE(pack_i32, uint32_t, int32_t, pack(to_i16(a), to_i16(b)))
 RARE(pack_u32, uint32_t, uint32_t, pack(to_u16(a), to_u16(b)))
 COMMON(pack_halves, uint32_t, uint32_t, pack(a, b))
-RARE(pack_truncated, uint32_t, double, pack(encode_limited(a, HALF, true, true), encode_limited(b, HALF, true, true)))
-RARE_WITH(pack_byte, uint32_t, double, uint32_t, uint32_t, d = insert_byte(c, b, to_u16(nearbyint(limited(a, 0, 255)))))
+RARE(pack_truncated, uint32_t, double,
+     pack(encode_saturating(a, HALF, true, true), encode_saturating(b, HALF, true, true)))
+RARE_WITH(pack_byte, uint32_t, double, uint32_t, uint32_t,
+          d = insert_byte(c, b, to_u16(nearbyint(saturated(a, 0, 255)))))
 RARE(pack_bytes, uint32_t, uint32_t,
-     to_u16(limited((int16_t)a, 0, 255)) | to_u16(limited((int16_t)(a >> 16), 0, 255)) << 8)
+     to_u16(saturated((int16_t)a, 0, 255)) | to_u16(saturated((int16_t)(a >> 16), 0, 255)) << 8)
 RARE(from_fp8, double, uint32_t, widen_fp8(a))
 RARE(from_bf8, double, uint32_t, widen_bf8(a))
 RARE(unpack_fp8, uint64_t, uint32_t, two_singles(widen_fp8(a), widen_fp8(a >> 8)))
@@ -69,10 +73,10 @@ RARE(pack_bf8, uint32_t, double, to_bf8(a, context.saturate) | to_bf8(b, context
 #define OP(name, compute, ...) {name, compute, {__VA_ARGS__}, 0, NULL}
 
 static const VectorOp OPS[] = {
-    OP("v_cvt_f32_f16", same_value, WIDE, F16),
-    OP("v_cvt_f16_f32", same_value, F16, WIDE),
-    OP("v_cvt_f64_f32", same_value, F64, WIDE),
-    {"v_cvt_f32_f64", same_value, {WIDE, F64}, ROUNDS_AS_DOUBLE, NULL},
+    OP("v_cvt_f32_f16", convert_float, WIDE, F16),
+    OP("v_cvt_f16_f32", convert_float, F16, WIDE),
+    OP("v_cvt_f64_f32", convert_float, F64, WIDE),
+    {"v_cvt_f32_f64", convert_float, {WIDE, F64}, ROUNDS_AS_DOUBLE, NULL},
     OP("v_cvt_f32_i32", single_from_signed, F32, I32),
     OP("v_cvt_f32_u32", from_unsigned, WIDE, U32),
     OP("v_cvt_f64_i32", from_signed, F64, I32),

@@ -1,4 +1,4 @@
-/* Moves between lanes, and between registers that are not both named outright. */
+/* Moves between lanes, swaps of registers, and moves whose registers m0 indexes. */
 #include "decode/families.h"
 #include "support/bits.h"
 #include "vector/execute.h"

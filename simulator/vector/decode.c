@@ -48,7 +48,8 @@ static bool identify(const char *name, VectorStep *step, Shape *shape) {
 static void take_operands(Decoder *decoder, VectorStep *step, unsigned halves) {
   const VectorOp *op = step->op;
   if (op->types[0]) step->result = take_operand(decoder, op->types[0]);
-  step->mask_to_exec = step->mask_out == EXEC && decoder->generation->gfx9; /* There v_cmpx writes SGPRs too. */
+  /* On GFX9, v_cmpx writes SGPRs as well as EXEC. */
+  step->mask_to_exec = step->mask_out == EXEC && decoder->generation->gfx9;
   if (op->flags & MASK_OUT && (step->mask_out == DISCARD || step->mask_to_exec))
     step->mask_out = (uint8_t)take_scalar_result(decoder).index;
   for (unsigned i = 0; i < written_sources(op); i++) {
@@ -138,7 +139,7 @@ static void take_dot_modifiers(Decoder *decoder, VectorStep *step) {
   if (low_from_high & 4 || ((negate_low | negate_high) & 4 && !is_float(sum->type)))
     refuse(decoder, "these modifiers are not simulated on the sum");
   if (negate_low & 4) sum->flags |= NEGATE;
-  /* LLVM negates the sum with both bits. Alone, neg_hi takes its magnitude, as in WMMA. */
+  /* LLVM sets both neg_lo and neg_hi to negate the sum. Alone, neg_hi takes its magnitude, as in WMMA. */
   if (negate_high & ~negate_low & 4) sum->flags |= ABSOLUTE;
 }
 
@@ -155,7 +156,7 @@ static void select_element(Operand *operand, bool second) {
   if (bits_of(operand->type) == 16) {
     if (second) select_high_half(operand);
   } else if (operand->kind == CONSTANT) {
-    if (second && operand->constant) operand->constant = (uint32_t)JUNK_PAIR;
+    if (second && operand->constant) operand->constant = (uint32_t)POISON_PAIR;
   } else {
     operand->index += second;
     operand->count = 1;

@@ -28,10 +28,10 @@ INLINE int64_t dot2(uint32_t a, uint32_t b, bool is_signed) {
 #define INTEGER_DOT(kind, name, Sum, products)                                                                         \
   kind##_WITH(name, uint32_t, uint32_t, uint32_t, Sum, d = (uint32_t)((products) + c))                                 \
       RARE_WITH(name##_exact, int64_t, uint32_t, uint32_t, Sum, d = (products) + c)
-INTEGER_DOT(COMMON, dot4_either, int32_t, dot4(a, b, context.variant))
+INTEGER_DOT(COMMON, dot4_mixed_sign, int32_t, dot4(a, b, context.variant))
 INTEGER_DOT(COMMON, dot4_signed, int32_t, dot4(a, b, 3))
 INTEGER_DOT(COMMON, dot4_unsigned, uint32_t, dot4(a, b, 0))
-INTEGER_DOT(RARE, dot8_either, int32_t, dot8(a, b, context.variant))
+INTEGER_DOT(RARE, dot8_mixed_sign, int32_t, dot8(a, b, context.variant))
 INTEGER_DOT(RARE, dot8_signed, int32_t, dot8(a, b, 3))
 INTEGER_DOT(RARE, dot8_unsigned, uint32_t, dot8(a, b, 0))
 INTEGER_DOT(RARE, dot2_signed, int32_t, dot2(a, b, true))
@@ -76,11 +76,11 @@ RARE(dot_to_bfloat, uint32_t, uint32_t, bfloat_dot(a, b, c))
   {name, compute, {sum, source, source, sum}, OWN_ROUNDING | (flags), NULL}
 
 static const VectorOp OPS[] = {
-    INTEGERS("v_dot4_i32_iu8", dot4_either, I32, DOT | SIGNED_BY_NEGATION),
+    INTEGERS("v_dot4_i32_iu8", dot4_mixed_sign, I32, DOT | SIGNED_BY_NEGATION),
     INTEGERS("v_dot4_i32_i8", dot4_signed, I32, DOT),
     INTEGERS("v_dot4c_i32_i8", dot4_signed, I32, ACCUMULATES),
     INTEGERS("v_dot4_u32_u8", dot4_unsigned, U32, DOT),
-    INTEGERS("v_dot8_i32_iu4", dot8_either, I32, DOT | SIGNED_BY_NEGATION),
+    INTEGERS("v_dot8_i32_iu4", dot8_mixed_sign, I32, DOT | SIGNED_BY_NEGATION),
     INTEGERS("v_dot8_i32_i4", dot8_signed, I32, DOT),
     INTEGERS("v_dot8c_i32_i4", dot8_signed, I32, ACCUMULATES),
     INTEGERS("v_dot8_u32_u4", dot8_unsigned, U32, DOT),

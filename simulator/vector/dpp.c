@@ -7,7 +7,7 @@ typedef enum { QUADS, LEFT, RIGHT, ROTATE, ROTATE_LEFT, SHARE, EXCLUSIVE_OR, BRO
 typedef struct {
   const char *name;
   Pattern pattern;
-  int width; /* Of the groups of lanes in which it works. */
+  int width; /* The size of the groups of lanes in which it works. */
 } Control;
 
 static const Control CONTROLS[] = {
@@ -24,7 +24,7 @@ static const Control CONTROLS[] = {
     {"row_bcast", BROADCAST, MAX_WAVE_SIZE},
 };
 
-/* May lie outside the group. */
+/* The position that a lane reads in its group. It may lie outside the group. */
 static int source_in_group(Control control, int amount, int position) {
   switch (control.pattern) {
   case QUADS: return (position & ~3) | (amount >> 2 * (position & 3) & 3);

@@ -106,7 +106,7 @@ static double with_output_modifiers(const FloatMode *mode, double x, int scale, 
   return x > 1 ? 1 : x > 0 ? x : 0;
 }
 
-/* Returns whether the result's denormals must go. */
+/* Applies the output modifier and clamp. Returns whether the result's denormals must be flushed. */
 static bool modify_output(const Wave *wave, const VectorStep *step, bool flush, Row *row) {
   bool ignores_scale = wave->generation->legacy_float_modes && (wave->floats.ieee || !flush);
   int scale = ignores_scale ? 0 : step->scale;
@@ -129,7 +129,7 @@ VECTORISED static void finish_float(const Wave *wave, const VectorStep *step, un
   if (type == F16) {
     bool always = wave->floats.saturate_half || rounding == TOWARD_ZERO;
     bool positive = always || rounding == DOWNWARD, negative = always || rounding == UPWARD;
-    EACH_LANE(lane) narrow[lane] = encode_limited(row->f64[lane], HALF, positive, negative);
+    EACH_LANE(lane) narrow[lane] = encode_saturating(row->f64[lane], HALF, positive, negative);
     EACH_LANE(lane) row->u32[lane] = narrow[lane];
   } else if (type == WIDE) {
     EACH_LANE(lane) narrow[lane] = bits_of_float((float)row->f64[lane]);

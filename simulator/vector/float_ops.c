@@ -8,7 +8,7 @@
 
 /* -0 is less than +0, and a quiet NaN loses. In IEEE mode a signalling NaN wins. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DEFINE_EXTREME(name, Float, Bits, to_bits, from_bits, quiet_bit)                                               \
+#define DEFINE_MIN_OR_MAX(name, Float, Bits, to_bits, from_bits, quiet_bit)                                            \
   INLINE Float name(Float a, Float b, bool greatest, bool ieee) {                                                      \
     Bits x = to_bits(a), y = to_bits(b), strict = ieee ? (quiet_bit) : 0;                                              \
     Bits result = (greatest ? a > b : a < b) ? x : y;                                                                  \
@@ -18,18 +18,18 @@
     return from_bits(((a != a ? ~x : 0) & strict) ? x | strict : result);                                              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
-DEFINE_EXTREME(extreme_single, float, uint32_t, bits_of_float, float_of_bits, 1U << 22)
-DEFINE_EXTREME(extreme, double, uint64_t, bits_of_double, double_of_bits, DOUBLE_QUIET_BIT)
+DEFINE_MIN_OR_MAX(min_or_max_single, float, uint32_t, bits_of_float, float_of_bits, 1U << 22)
+DEFINE_MIN_OR_MAX(min_or_max, double, uint64_t, bits_of_double, double_of_bits, DOUBLE_QUIET_BIT)
 
-#define MIN(a, b) extreme(a, b, false, ieee)
-#define MAX(a, b) extreme(a, b, true, ieee)
+#define MIN(a, b) min_or_max(a, b, false, ieee)
+#define MAX(a, b) min_or_max(a, b, true, ieee)
 #define ORDERING(kind, name, Float, expression)                                                                        \
   kind##_WITH(name, Float, Float, Float, Float, const bool ieee = context.ieee; d = (expression))
 
 /* RDNA 4's minimum and maximum, where any NaN wins. */
-static double propagating(double a, double b, bool greatest) {
+static double min_or_max_with_nan(double a, double b, bool greatest) {
   if (is_signalling(a) || (isnan(a) && !is_signalling(b))) return quieted(a);
-  return isnan(b) ? quieted(b) : extreme(a, b, greatest, false);
+  return isnan(b) ? quieted(b) : min_or_max(a, b, greatest, false);
 }
 
 static double median(double a, double b, double c, bool ieee) {
@@ -61,7 +61,7 @@ static double sine(double revolutions, int quarters_ahead) {
   return result == 0 ? 0 : quadrant & 2 ? -result : result;
 }
 
-/* 53 bits of 2/pi, from a place that depends on the argument's size. */
+/* v_trig_preop_f64, for Payne-Hanek reduction: 53 bits of 2/pi, from a place that depends on the argument's size. */
 static double reduction_segment(double x, unsigned segment) {
   static const uint64_t TWO_OVER_PI[] = {
       0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0,
@@ -92,8 +92,8 @@ RARE(multiply_dx9, float, float, a == 0 || b == 0 ? 0 : a * b)
 RARE(fma_dx9, float, float, a == 0 || b == 0 ? c : fmaf(a, b, c))
 RARE(unfused_mad, float, float, flushed((a * b)) + c)
 RARE(unfused_mad_dx9, float, float, (a == 0 || b == 0 ? 0 : flushed(a * b)) + c)
-ORDERING(COMMON, min_single, float, extreme_single(a, b, false, ieee))
-ORDERING(COMMON, max_single, float, extreme_single(a, b, true, ieee))
+ORDERING(COMMON, min_single, float, min_or_max_single(a, b, false, ieee))
+ORDERING(COMMON, max_single, float, min_or_max_single(a, b, true, ieee))
 
 ON_DOUBLES(add, a + b)
 ON_DOUBLES(subtract, a - b)
@@ -108,16 +108,16 @@ ORDERING(COMMON, max3, double, MAX(MAX(a, b), c))
 ORDERING(RARE, minmax, double, MAX(MIN(a, b), c))
 ORDERING(RARE, maxmin, double, MIN(MAX(a, b), c))
 ORDERING(RARE, med3, double, median(a, b, c, ieee))
-RARELY(minimum, propagating(a, b, false))
-RARELY(maximum, propagating(a, b, true))
-RARELY(minimum3, propagating(propagating(a, b, false), c, false))
-RARELY(maximum3, propagating(propagating(a, b, true), c, true))
-RARELY(minimum_maximum, propagating(propagating(a, b, false), c, true))
-RARELY(maximum_minimum, propagating(propagating(a, b, true), c, false))
+RARELY(minimum, min_or_max_with_nan(a, b, false))
+RARELY(maximum, min_or_max_with_nan(a, b, true))
+RARELY(minimum3, min_or_max_with_nan(min_or_max_with_nan(a, b, false), c, false))
+RARELY(maximum3, min_or_max_with_nan(min_or_max_with_nan(a, b, true), c, true))
+RARELY(minimum_maximum, min_or_max_with_nan(min_or_max_with_nan(a, b, false), c, true))
+RARELY(maximum_minimum, min_or_max_with_nan(min_or_max_with_nan(a, b, true), c, false))
 
 ON_DOUBLES(round_to_zero, isnan(a) ? quieted(a) : trunc(a))
-ON_DOUBLES(round_up_whole, isnan(a) ? quieted(a) : ceil(a))
-ON_DOUBLES(round_down_whole, isnan(a) ? quieted(a) : floor(a))
+ON_DOUBLES(round_to_ceiling, isnan(a) ? quieted(a) : ceil(a))
+ON_DOUBLES(round_to_floor, isnan(a) ? quieted(a) : floor(a))
 ON_DOUBLES(round_to_even, isnan(a) ? quieted(a) : nearbyint(a))
 RARELY(fract, fraction(a, context.format))
 RARELY(mantissa, mantissa_of(a))
@@ -127,10 +127,10 @@ COMMON_WITH(scale_narrow, double, double, int32_t, int32_t, d = a * power_of_two
 
 /* Hardware approximates these, to within the manual's bounds. Here they are rounded correctly. */
 ON_DOUBLES(reciprocal, 1 / a)
-ON_DOUBLES(root, a < 0 ? INVALID : sqrt(a))
-ON_DOUBLES(reciprocal_root, a < 0 ? INVALID : 1 / sqrt(a))
-RARELY(exponential, exp2(a))
-RARELY(logarithm, a < 0 ? INVALID : log2(a))
+ON_DOUBLES(square_root, a < 0 ? INVALID : sqrt(a))
+ON_DOUBLES(reciprocal_square_root, a < 0 ? INVALID : 1 / sqrt(a))
+RARELY(exponential2, exp2(a))
+RARELY(logarithm2, a < 0 ? INVALID : log2(a))
 RARELY(sine_of_turns, sine(a, 0))
 RARELY(cosine_of_turns, sine(a, 1))
 RARE_WITH(trig_preop, double, double, uint32_t, uint32_t, d = reduction_segment(a, b))
@@ -186,8 +186,8 @@ static const VectorOp OPS[] = {
     NARROW(OP3, "v_maximumminimum", maximum_minimum, 0),
 
     ANY_SIZE(OP1, "v_trunc", round_to_zero, OWN_ROUNDING),
-    ANY_SIZE(OP1, "v_ceil", round_up_whole, OWN_ROUNDING),
-    ANY_SIZE(OP1, "v_floor", round_down_whole, OWN_ROUNDING),
+    ANY_SIZE(OP1, "v_ceil", round_to_ceiling, OWN_ROUNDING),
+    ANY_SIZE(OP1, "v_floor", round_to_floor, OWN_ROUNDING),
     ANY_SIZE(OP1, "v_rndne", round_to_even, OWN_ROUNDING),
     ANY_SIZE(OP1, "v_fract", fract, 0),
     ANY_SIZE(OP1, "v_frexp_mant", mantissa, 0),
@@ -202,10 +202,10 @@ static const VectorOp OPS[] = {
     OP1("v_rcp_iflag_f32", reciprocal_single, F32, OWN_ROUNDING | FLUSHES),
     OP1("v_rcp_f16", reciprocal, F16, OWN_ROUNDING),
     OP1("v_rcp_f64", reciprocal, F64, OWN_ROUNDING),
-    APPROXIMATE("v_sqrt", root),
-    APPROXIMATE("v_rsq", reciprocal_root),
-    APPROXIMATE("v_exp", exponential),
-    APPROXIMATE("v_log", logarithm),
+    APPROXIMATE("v_sqrt", square_root),
+    APPROXIMATE("v_rsq", reciprocal_square_root),
+    APPROXIMATE("v_exp", exponential2),
+    APPROXIMATE("v_log", logarithm2),
     NARROW(OP1, "v_sin", sine_of_turns, OWN_ROUNDING),
     NARROW(OP1, "v_cos", cosine_of_turns, OWN_ROUNDING),
     {"v_trig_preop_f64", trig_preop, {F64, F64, U32}, OWN_ROUNDING, NULL},

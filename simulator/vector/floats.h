@@ -76,7 +76,7 @@ INLINE int64_t round_magnitude(double x, Format format) {
 }
 
 /* A finite value too large for the format becomes the largest number if the flag for its sign says so. */
-INLINE uint32_t encode_limited(double x, Format format, bool limit_positive, bool limit_negative) {
+INLINE uint32_t encode_saturating(double x, Format format, bool limit_positive, bool limit_negative) {
   int64_t infinity = (int64_t)low_bits(format.exponent_bits) << format.mantissa_bits;
   int64_t limit = x < 0 ? infinity - limit_negative : infinity - limit_positive;
   int64_t magnitude = round_magnitude(x, format);
@@ -87,7 +87,7 @@ INLINE uint32_t encode_limited(double x, Format format, bool limit_positive, boo
   return (uint32_t)((uint64_t)magnitude | bits_of_double(x) >> 63 << (format.mantissa_bits + format.exponent_bits));
 }
 
-INLINE uint32_t encode_float(double x, Format format) { return encode_limited(x, format, false, false); }
+INLINE uint32_t encode_float(double x, Format format) { return encode_saturating(x, format, false, false); }
 
 /* RDNA 4's 8-bit floats are OCP's: FP8 has no infinity and one NaN, and BF8 is the top of an f16. */
 INLINE double widen_bf8(uint32_t byte) { return widen_half((byte & 0xff) << 8); }
@@ -95,7 +95,8 @@ INLINE double widen_fp8(uint32_t byte) {
   return (byte & 0x7f) == 0x7f ? INVALID : widen_half((byte & 0x80) << 8 | (byte & 0x7f) << 7) * 256;
 }
 
-/* a * b + c, where the product is exact, with an inexact sum made odd so that rounding it again does no harm. */
+/* a * b + c, where the product is exact. The sum is rounded to odd, which avoids double rounding when it is then
+ * narrowed. */
 INLINE double narrow_fma(double a, double b, double c, bool to_nearest) {
   double product = a * b, sum = product + c;
   double from_c = sum - product, error = (product - (sum - from_c)) + (c - from_c);

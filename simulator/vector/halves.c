@@ -2,8 +2,8 @@
 
 #include "vector/execute.h"
 
-/* In GFX9's indexing mode, m0 holds a number to add, and from this bit on says whether to each source and the result.
- */
+/* In GFX9's indexing mode, m0's low byte is added to some operands' register numbers. From bit 12 on, m0 has a bit for
+ * each source and one for the result, which choose those operands. */
 enum { INDEXED_OPERANDS = 12, INDEXED_RESULT = 8 };
 
 static void add_index(const Wave *wave, Operand *operand) {
@@ -22,7 +22,7 @@ static void index_step(const Wave *wave, VectorStep *step) {
 
 static void execute_halves(Wave *wave, const Instruction *in) {
   const VectorStep *step = &in->vector.first;
-  /* The upper half may have as a source the SGPR in which the lower leaves its mask. */
+  /* The upper half may read the SGPR in which the lower half leaves its mask, so it must see the old value. */
   uint32_t *lower_mask = &wave->sgpr[step->mask_out], before = *lower_mask;
   in->vector.inner(wave, in);
   uint32_t result = *lower_mask;

@@ -3,7 +3,7 @@
 
 #include "decode/decoder.h"
 
-/* Has the instruction, which is written for 32 lanes, run on each half. */
+/* Makes the instruction, which is written for 32 lanes, run on each half in turn. */
 void run_on_each_half(Decoder *decoder);
 /* For an instruction that sees the whole wave by itself. */
 void run_on_whole_wave(Decoder *decoder);

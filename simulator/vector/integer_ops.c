@@ -4,7 +4,7 @@
 #define BITWISE(name, expression) COMMON(name, uint32_t, uint32_t, expression)
 #define SIGNED(name, expression) COMMON(name, int32_t, int32_t, expression)
 
-/* An operation that wraps, and its twin for `clamp`. */
+/* An operation that wraps, and NAME_exact, its unwrapped 64-bit result, for the `clamp` modifier. */
 #define SATURABLE(kind, name, Source, expression)                                                                      \
   kind(name, uint32_t, Source, expression) RARE(name##_exact, int64_t, Source, expression)
 #define WITH_CARRY(name, expression, overflowed)                                                                       \
@@ -41,7 +41,7 @@ static int64_t absolute_differences(uint32_t a, uint32_t b, unsigned bits, bool 
   return sum;
 }
 
-static uint64_t sliding_differences(uint64_t bytes, uint32_t reference, uint64_t sums, bool masked) {
+static uint64_t quad_absolute_differences(uint64_t bytes, uint32_t reference, uint64_t sums, bool masked) {
   uint64_t result = 0;
   for (unsigned i = 0; i < 4; i++) {
     uint64_t sum = (sums >> 16 * i) + (uint64_t)absolute_differences((uint32_t)(bytes >> 8 * i), reference, 8, masked);
@@ -59,45 +59,45 @@ static uint32_t average_bytes(uint32_t a, uint32_t b, uint32_t rounding) {
 
 BITWISE(move, a)
 COMMON(move64, uint64_t, uint64_t, a)
-BITWISE(choose, carry ? b : a)
-BITWISE(invert, ~a)
-BITWISE(both, (a & b))
-BITWISE(either, a | b)
-BITWISE(differ, a ^ b)
-BITWISE(agree, ~(a ^ b))
+BITWISE(select_by_condition, carry ? b : a)
+BITWISE(bit_not, ~a)
+BITWISE(bit_and, (a & b))
+BITWISE(bit_or, a | b)
+BITWISE(bit_xor, a ^ b)
+BITWISE(bit_xnor, ~(a ^ b))
 BITWISE(or3, a | b | c)
 BITWISE(xor3, a ^ b ^ c)
 BITWISE(and_or, (a & b) | c)
 BITWISE(xor_add, (a ^ b) + c)
 BITWISE(add3, a + b + c)
-BITWISE(insert, (a & b) | (~a & c))
-BITWISE(left16, b << (a & 15))
-BITWISE(right16, b >> (a & 15)) /* Arithmetic too, since a signed operand is extended. */
-BITWISE(left32, b << (a & 31))
-BITWISE(right32, b >> (a & 31))
-SIGNED(right_signed32, b >> (a & 31))
-COMMON_WITH(left64, uint64_t, uint32_t, uint64_t, uint32_t, d = b << ((uint64_t)a & 63))
-COMMON_WITH(right64, uint64_t, uint32_t, uint64_t, uint32_t, d = b >> ((uint64_t)a & 63))
-COMMON_WITH(right_signed64, int64_t, uint32_t, int64_t, uint32_t, d = b >> (a & 63))
+BITWISE(bfi, (a & b) | (~a & c))
+BITWISE(shift_left16, b << (a & 15))
+BITWISE(shift_right16, b >> (a & 15)) /* Arithmetic too, since a signed operand is extended. */
+BITWISE(shift_left32, b << (a & 31))
+BITWISE(shift_right32, b >> (a & 31))
+SIGNED(shift_right_signed32, b >> (a & 31))
+COMMON_WITH(shift_left64, uint64_t, uint32_t, uint64_t, uint32_t, d = b << ((uint64_t)a & 63))
+COMMON_WITH(shift_right64, uint64_t, uint32_t, uint64_t, uint32_t, d = b >> ((uint64_t)a & 63))
+COMMON_WITH(shift_right_signed64, int64_t, uint32_t, int64_t, uint32_t, d = b >> (a & 63))
 BITWISE(shift_add, (a << (b & 31)) + c)
 /* The manual supports no larger shift. */
-COMMON_WITH(shift_add64, uint64_t, uint64_t, uint32_t, uint64_t, d = b <= 4 ? (a << (b & 7)) + c : JUNK_PAIR)
+COMMON_WITH(shift_add64, uint64_t, uint64_t, uint32_t, uint64_t, d = b <= 4 ? (a << (b & 7)) + c : POISON_PAIR)
 BITWISE(shift_or, a << (b & 31) | c)
 BITWISE(add_shift, (a + b) << (c & 31))
 BITWISE(align_bits, b >> (c & 31) | a << 1 << (~c & 31))
 BITWISE(align_bytes, b >> 8 * (c & 3) | a << 1 << (31 - 8 * (c & 3)))
-BITWISE(field_unsigned, (a >> (b & 31) & ~(UINT32_MAX << (c & 31))))
-SIGNED(field_signed, signed_field(a, b & 31, c & 31))
-BITWISE(make_mask, ~(UINT32_MAX << (a & 31)) << (b & 31))
+BITWISE(bfe_u32, (a >> (b & 31) & ~(UINT32_MAX << (c & 31))))
+SIGNED(bfe_i32, signed_field(a, b & 31, c & 31))
+BITWISE(bfm, ~(UINT32_MAX << (a & 31)) << (b & 31))
 BITWISE(permute,
         permuted_byte(a, b, c, 0) | permuted_byte(a, b, c, 8) | permuted_byte(a, b, c, 16) | permuted_byte(a, b, c, 24))
 BITWISE(reverse, reverse_bits(a))
-BITWISE(leading, leading_zeros(a, 32))
-BITWISE(trailing, trailing_zeros(a))
-RARE(signs, uint32_t, int32_t, leading_sign_bits(a, 32))
-BITWISE(count_ones, b + (uint32_t)__builtin_popcount(a))
-BITWISE(count_lower_lanes, b + (uint32_t)__builtin_popcount(context.upper_half ? a : a & (LANE_BIT[lane] - 1)))
-BITWISE(count_upper_lanes, b + (uint32_t)__builtin_popcount(context.upper_half ? a & (LANE_BIT[lane] - 1) : 0))
+BITWISE(clz, leading_zeros(a, 32))
+BITWISE(ctz, trailing_zeros(a))
+RARE(cls, uint32_t, int32_t, leading_sign_bits(a, 32))
+BITWISE(popcount_add, b + (uint32_t)__builtin_popcount(a))
+BITWISE(mbcnt_low, b + (uint32_t)__builtin_popcount(context.upper_half ? a : a & (LANE_BIT[lane] - 1)))
+BITWISE(mbcnt_high, b + (uint32_t)__builtin_popcount(context.upper_half ? a & (LANE_BIT[lane] - 1) : 0))
 
 SATURABLE(COMMON, add_unsigned, uint32_t, wide(a) + b)
 SATURABLE(COMMON, subtract_unsigned, uint32_t, wide(a) - b)
@@ -138,9 +138,9 @@ SATURABLE(RARE, sad8_high, uint32_t, (absolute_differences(a, b, 8, false) << 16
 SATURABLE(RARE, sad8_masked, uint32_t, absolute_differences(a, b, 8, true) + c)
 SATURABLE(RARE, sad16, uint32_t, absolute_differences(a, b, 16, false) + c)
 SATURABLE(RARE, sad32, uint32_t, absolute_differences(a, b, 32, false) + c)
-RARE_WITH(quad_sad, uint64_t, uint64_t, uint32_t, uint64_t, d = sliding_differences(a, b, c, false))
-RARE_WITH(quad_sad_masked, uint64_t, uint64_t, uint32_t, uint64_t, d = sliding_differences(a, b, c, true))
-RARE(average, uint32_t, uint32_t, average_bytes(a, b, c))
+RARE_WITH(quad_sad, uint64_t, uint64_t, uint32_t, uint64_t, d = quad_absolute_differences(a, b, c, false))
+RARE_WITH(quad_sad_masked, uint64_t, uint64_t, uint32_t, uint64_t, d = quad_absolute_differences(a, b, c, true))
+RARE(lerp, uint32_t, uint32_t, average_bytes(a, b, c))
 
 #define OP1(name, compute, type) {name, compute, {type, type}, 0, NULL}
 #define OP2(name, compute, type) {name, compute, {type, type, type}, 0, NULL}
@@ -155,8 +155,8 @@ static const VectorOp OPS[] = {
     {"v_mov_b32", move, {U32, U32}, SIGN_MODIFIERS, NULL},
     {"v_mov_b16", move, {U16, U16}, SIGN_MODIFIERS, NULL},
     OP1("v_mov_b64", move64, U64),
-    {"v_cndmask_b32", choose, {U32, U32, U32}, MASK_IN | SIGN_MODIFIERS, NULL},
-    {"v_cndmask_b16", choose, {U16, U16, U16}, MASK_IN | SIGN_MODIFIERS, NULL},
+    {"v_cndmask_b32", select_by_condition, {U32, U32, U32}, MASK_IN | SIGN_MODIFIERS, NULL},
+    {"v_cndmask_b16", select_by_condition, {U16, U16, U16}, MASK_IN | SIGN_MODIFIERS, NULL},
     {"v_cvt_u32_u16", move, {U32, U16}, 0, NULL},
     {"v_cvt_i32_i16", move, {I32, I16}, 0, NULL},
 
@@ -199,29 +199,29 @@ static const VectorOp OPS[] = {
     {"v_mad_u64_u32", mad_u64, {U64, U32, U32, U64}, MASK_OUT, NULL},
     {"v_mad_i64_i32", mad_i64, {I64, I32, I32, I64}, MASK_OUT, NULL},
 
-    OP1("v_not_b32", invert, U32),
-    OP1("v_not_b16", invert, U16),
-    OP2("v_and_b32", both, U32),
-    OP2("v_and_b16", both, U16),
-    OP2("v_or_b32", either, U32),
-    OP2("v_or_b16", either, U16),
-    OP2("v_xor_b32", differ, U32),
-    OP2("v_xor_b16", differ, U16),
-    OP2("v_xnor_b32", agree, U32),
+    OP1("v_not_b32", bit_not, U32),
+    OP1("v_not_b16", bit_not, U16),
+    OP2("v_and_b32", bit_and, U32),
+    OP2("v_and_b16", bit_and, U16),
+    OP2("v_or_b32", bit_or, U32),
+    OP2("v_or_b16", bit_or, U16),
+    OP2("v_xor_b32", bit_xor, U32),
+    OP2("v_xor_b16", bit_xor, U16),
+    OP2("v_xnor_b32", bit_xnor, U32),
     OP3("v_or3_b32", or3, U32),
     OP3("v_xor3_b32", xor3, U32),
     OP3("v_and_or_b32", and_or, U32),
     OP3("v_xad_u32", xor_add, U32),
 
-    OP2("v_lshlrev_b32", left32, U32),
-    OP2("v_lshrrev_b32", right32, U32),
-    OP2("v_ashrrev_i32", right_signed32, I32),
-    OP2("v_lshlrev_b16", left16, U16),
-    OP2("v_lshrrev_b16", right16, U16),
-    OP2("v_ashrrev_i16", right16, I16),
-    {"v_lshlrev_b64", left64, {U64, U32, U64}, 0, NULL},
-    {"v_lshrrev_b64", right64, {U64, U32, U64}, 0, NULL},
-    {"v_ashrrev_i64", right_signed64, {I64, U32, I64}, 0, NULL},
+    OP2("v_lshlrev_b32", shift_left32, U32),
+    OP2("v_lshrrev_b32", shift_right32, U32),
+    OP2("v_ashrrev_i32", shift_right_signed32, I32),
+    OP2("v_lshlrev_b16", shift_left16, U16),
+    OP2("v_lshrrev_b16", shift_right16, U16),
+    OP2("v_ashrrev_i16", shift_right16, I16),
+    {"v_lshlrev_b64", shift_left64, {U64, U32, U64}, 0, NULL},
+    {"v_lshrrev_b64", shift_right64, {U64, U32, U64}, 0, NULL},
+    {"v_ashrrev_i64", shift_right_signed64, {I64, U32, I64}, 0, NULL},
     OP3("v_lshl_add_u32", shift_add, U32),
     {"v_lshl_add_u64", shift_add64, {U64, U64, U32, U64}, 0, NULL},
     OP3("v_lshl_or_b32", shift_or, U32),
@@ -229,18 +229,18 @@ static const VectorOp OPS[] = {
     OP3("v_alignbit_b32", align_bits, U32),
     OP3("v_alignbyte_b32", align_bytes, U32),
 
-    OP3("v_bfe_u32", field_unsigned, U32),
-    OP3("v_bfe_i32", field_signed, I32),
-    OP3("v_bfi_b32", insert, U32),
-    OP2("v_bfm_b32", make_mask, U32),
+    OP3("v_bfe_u32", bfe_u32, U32),
+    OP3("v_bfe_i32", bfe_i32, I32),
+    OP3("v_bfi_b32", bfi, U32),
+    OP2("v_bfm_b32", bfm, U32),
     OP3("v_perm_b32", permute, U32),
     OP1("v_bfrev_b32", reverse, U32),
-    OP1("v_clz_i32_u32", leading, U32),
-    OP1("v_ctz_i32_b32", trailing, U32),
-    OP1("v_cls_i32", signs, I32),
-    OP2("v_bcnt_u32_b32", count_ones, U32),
-    OP2("v_mbcnt_lo_u32_b32", count_lower_lanes, U32),
-    OP2("v_mbcnt_hi_u32_b32", count_upper_lanes, U32),
+    OP1("v_clz_i32_u32", clz, U32),
+    OP1("v_ctz_i32_b32", ctz, U32),
+    OP1("v_cls_i32", cls, I32),
+    OP2("v_bcnt_u32_b32", popcount_add, U32),
+    OP2("v_mbcnt_lo_u32_b32", mbcnt_low, U32),
+    OP2("v_mbcnt_hi_u32_b32", mbcnt_high, U32),
 
     ORDERINGS(OP2, min),
     ORDERINGS(OP2, max),
@@ -257,7 +257,7 @@ static const VectorOp OPS[] = {
     CLAMPING3("v_sad_u32", sad32, U32),
     {"v_qsad_pk_u16_u8", quad_sad, {U64, U64, U32, U64}, 0, NULL},
     {"v_mqsad_pk_u16_u8", quad_sad_masked, {U64, U64, U32, U64}, 0, NULL},
-    OP3("v_lerp_u8", average, U32),
+    OP3("v_lerp_u8", lerp, U32),
 };
 
 const VectorOp *find_integer_op(const char *name) { return FIND(OPS, name); }

@@ -25,31 +25,31 @@ static const MatrixOp OPS[] = {
 /* Where a row of C or D, or a step of the sum in A or B, lies: in 16 consecutive lanes of one register. */
 typedef struct {
   unsigned vgpr, first_lane, shift;
-} Place;
+} LineLocation;
 
-static Place packed_place(unsigned index, unsigned bits, unsigned half) {
-  return (Place){index * bits / 32, half * SIDE, index * bits % 32};
+static LineLocation packed_location(unsigned index, unsigned bits, unsigned half) {
+  return (LineLocation){index * bits / 32, half * SIDE, index * bits % 32};
 }
 
-static Place factor_place(const Wave *wave, unsigned k, unsigned bits, unsigned depth) {
-  if (wave->generation->replicated_matrices) return packed_place(k, bits, 0);
-  unsigned stretch = bits == 16 ? 4 : depth / 2; /* The halves of the wave take turns to hold this many. */
-  return packed_place(k / (2 * stretch) * stretch + k % stretch, bits, k / stretch % 2);
+static LineLocation factor_location(const Wave *wave, unsigned k, unsigned bits, unsigned depth) {
+  if (wave->generation->replicated_matrices) return packed_location(k, bits, 0);
+  unsigned chunk = bits == 16 ? 4 : depth / 2; /* The halves of the wave hold alternate chunks of k. */
+  return packed_location(k / (2 * chunk) * chunk + k % chunk, bits, k / chunk % 2);
 }
 
-static Place sum_place(const Wave *wave, const MatrixInstruction *in, unsigned row) {
-  if (wave->generation->replicated_matrices) return (Place){row / 2, row % 2 * SIDE, in->high_half ? 16 : 0};
-  return packed_place(row % 8, ELEMENT_BITS[in->op->result], row / 8);
+static LineLocation sum_location(const Wave *wave, const MatrixInstruction *in, unsigned row) {
+  if (wave->generation->replicated_matrices) return (LineLocation){row / 2, row % 2 * SIDE, in->high_half ? 16 : 0};
+  return packed_location(row % 8, ELEMENT_BITS[in->op->result], row / 8);
 }
 
 #define EACH_COLUMN for (unsigned i = 0; i < SIDE; i++)
 
 /* For floats `negate` negates; for small integers it means that they are signed. */
-INLINE void read_line(const Wave *wave, const Operand *matrix, Place place, Element element, bool negate,
+INLINE void read_line(const Wave *wave, const Operand *matrix, LineLocation location, Element element, bool negate,
                       double *restrict line) {
   uint32_t bits[SIDE];
   if (matrix->kind == VGPR)
-    EACH_COLUMN bits[i] = wave->vgpr[matrix->index + place.vgpr][place.first_lane + i] >> place.shift;
+    EACH_COLUMN bits[i] = wave->vgpr[matrix->index + location.vgpr][location.first_lane + i] >> location.shift;
   else
     EACH_COLUMN bits[i] = (uint32_t)matrix->constant;
 
@@ -71,7 +71,7 @@ VECTORISED static unsigned read_factor(const Wave *wave, const MatrixInstruction
   Element element = source ? in->op->b : in->op->a;
   for (unsigned k = 0; k < in->op->depth; k++) {
     bool negate = (ELEMENT_BITS[element] == 16 && k % 2 ? in->negate_high : in->negate_low) >> source & 1;
-    read_line(wave, matrix, factor_place(wave, k, ELEMENT_BITS[element], in->op->depth), element, negate, lines[k]);
+    read_line(wave, matrix, factor_location(wave, k, ELEMENT_BITS[element], in->op->depth), element, negate, lines[k]);
   }
   unsigned mismatched = 0;
   for (unsigned r = 0; wave->generation->replicated_matrices && r < matrix->count; r++) {
@@ -101,20 +101,20 @@ VECTORISED static void multiply(Wave *wave, const Instruction *instruction) {
   uint32_t results[SIDE][SIDE];
   for (unsigned row = 0; row < SIDE; row++) {
     double sums[SIDE];
-    read_line(wave, &in->sources[2], sum_place(wave, in, row), element, false, sums);
+    read_line(wave, &in->sources[2], sum_location(wave, in, row), element, false, sums);
     if (in->negate_high & 4) EACH_COLUMN sums[i] = fabs(sums[i]);
     if (in->negate_low & 4) EACH_COLUMN sums[i] = -sums[i];
     for (unsigned k = 0; k < in->op->depth; k++) EACH_COLUMN sums[i] += a[k][row] * b[k][i];
     encode_line(sums, element, in->clamp, results[row]);
     unsigned undefined = bad_rows >> row & 1 ? ALL_LANES : bad_columns;
-    EACH_COLUMN results[row][i] = undefined & LANE_BIT[i] ? JUNK_BYTE * 0x01010101U : results[row][i];
+    EACH_COLUMN results[row][i] = undefined & LANE_BIT[i] ? POISON_BYTE * 0x01010101U : results[row][i];
   }
 
   uint32_t field = (uint32_t)low_bits(ELEMENT_BITS[element]);
   for (unsigned row = 0; row < SIDE; row++) {
-    Place place = sum_place(wave, in, row);
-    uint32_t *lanes = wave->vgpr[in->result.index + place.vgpr] + place.first_lane;
-    EACH_COLUMN lanes[i] = (lanes[i] & ~(field << place.shift)) | (results[row][i] & field) << place.shift;
+    LineLocation location = sum_location(wave, in, row);
+    uint32_t *lanes = wave->vgpr[in->result.index + location.vgpr] + location.first_lane;
+    EACH_COLUMN lanes[i] = (lanes[i] & ~(field << location.shift)) | (results[row][i] & field) << location.shift;
   }
 }
 

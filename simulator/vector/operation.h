@@ -14,7 +14,7 @@ typedef union {
 } Row;
 
 typedef struct {
-  Format format; /* Of the first source. */
+  Format format; /* The float format of the first source. */
   LaneMask mask;
   unsigned variant; /* A comparison's predicate, or which sources of a dot product are signed or flushed. */
   bool to_nearest, ieee, saturate, upper_half;
@@ -28,10 +28,10 @@ enum {
   MASK_OUT = 1 << 0,
   MASK_IN = 1 << 1,         /* The last operand, or VCC if there is none. */
   ACCUMULATES = 1 << 2,     /* The third source is the destination. */
-  SIGN_MODIFIERS = 1 << 3,  /* Though its sources are not floats. */
-  KEEPS_DENORMALS = 1 << 4, /* In its sources, whatever the mode. */
-  FLUSHES = 1 << 5,         /* Whatever the mode. */
-  OWN_ROUNDING = 1 << 6,    /* Whatever the mode. */
+  SIGN_MODIFIERS = 1 << 3,  /* Takes abs and neg, though its sources are not floats. */
+  KEEPS_DENORMALS = 1 << 4, /* Never flushes its sources, whatever the mode. */
+  FLUSHES = 1 << 5,         /* Always flushes denormals, whatever the mode. */
+  OWN_ROUNDING = 1 << 6,    /* Ignores the rounding mode. */
   TRUNCATES = 1 << 7,
   ROUNDS_AS_DOUBLE = 1 << 8,
   SIGNED_BY_NEGATION = 1 << 9, /* neg_lo marks a source as signed. */

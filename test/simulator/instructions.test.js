@@ -4,7 +4,7 @@ import * as assert from "uvu/assert";
 import { assemble, launch, waveSize } from "./support.js";
 
 const test = suite("simulator: instructions");
-const JUNK = 0xdbdbdbdb;
+const POISON = 0xdbdbdbdb;
 const f32 = (value) => new Uint32Array(Float32Array.of(value).buffer)[0];
 const f64 = (value) => [...new Uint32Array(Float64Array.of(value).buffer)];
 const odd = (lane) => lane % 2 === 1;
@@ -120,16 +120,16 @@ const EVERYWHERE = [
 
   // Lanes.
   [mask(`${EVEN_LANES} v_cmp_lt_u32 s8, v0, 8`), [], [0x55]],
-  [mask(`${EVEN_LANES} v_add_co_u32 v9, s8, v0, -4`), [], [0x55555550, (lane) => (odd(lane) ? JUNK : lane - 4)]],
+  [mask(`${EVEN_LANES} v_add_co_u32 v9, s8, v0, -4`), [], [0x55555550, (lane) => (odd(lane) ? POISON : lane - 4)]],
   [mask("v_cmpx_gt_u32 3, v0; s_mov_b32 s8, exec_lo"), [], [7]],
   [
     mask("s_mov_b32 exec_lo, 0x60; v_readfirstlane_b32 s8, v0; v_writelane_b32 v9, s8, 34"),
     [],
-    [5, (lane) => (lane === 2 ? 5 : JUNK)],
+    [5, (lane) => (lane === 2 ? 5 : POISON)],
   ],
   ["v_mov_b32 v8, v0; v_add_nc_u32 v8, v8, v8 row_shr:1", [], [(lane) => (lane % 16 ? 2 * lane - 1 : lane)]],
   ["v_mov_b32 v8, v0 row_shl:2 bound_ctrl:1", [], [(lane) => (lane % 16 < 14 ? lane + 2 : 0)]],
-  ["v_mov_b32 v8, v0 row_ror:1 row_mask:2 bank_mask:1", [], [(lane) => [31, 16, 17, 18][lane - 16] ?? JUNK]],
+  ["v_mov_b32 v8, v0 row_ror:1 row_mask:2 bank_mask:1", [], [(lane) => [31, 16, 17, 18][lane - 16] ?? POISON]],
   [
     "v_mov_b32 v8, v0 row_half_mirror; v_mov_b32 v9, v0 row_share:3",
     [],
@@ -138,25 +138,25 @@ const EVERYWHERE = [
   [
     `${EVEN_LANES} v_mov_b32 v8, v0 row_xmask:1; v_mov_b32 v9, v0 quad_perm:[1,0,3,2] fi:1`,
     [],
-    [JUNK, (lane) => (odd(lane) ? JUNK : lane + 1)],
+    [POISON, (lane) => (odd(lane) ? POISON : lane + 1)],
   ],
   [
     `${EVEN_LANES} v_mov_b32 v8, v0 dpp8:[6,0,1,0,2,0,3,0]`,
     [],
-    [(lane) => (odd(lane) ? JUNK : lane & 2 ? 0 : (lane & 24) + (lane & 4 ? 2 : 6))],
+    [(lane) => (odd(lane) ? POISON : lane & 2 ? 0 : (lane & 24) + (lane & 4 ? 2 : 6))],
   ],
   ["s_mov_b32 s8, 0x89abcdef; v_permlanex16_b32 v8, v0, s8, 0x01234567", [], [(lane) => 31 - lane]],
   [
     `${EVEN_LANES} v_permlane16_b32 v8, v0, -1, -1; v_permlane16_b32 v9, v0, -1, -1 op_sel:[0,1]`,
     [],
-    [JUNK, (lane) => (odd(lane) ? JUNK : 0)],
+    [POISON, (lane) => (odd(lane) ? POISON : 0)],
   ],
   [
     "v_lshlrev_b32 v1, 2, v0; ds_bpermute_b32 v8, v1, v0 offset:12; ds_permute_b32 v9, v1, v0 offset:12",
     [],
     [(lane) => (lane + 3) % 32, (lane) => (lane + 29) % 32],
   ],
-  [`${EVEN_LANES} ds_bpermute_b32 v8, v1, v0`, [12], [(lane) => (odd(lane) ? JUNK : 0)]],
+  [`${EVEN_LANES} ds_bpermute_b32 v8, v1, v0`, [12], [(lane) => (odd(lane) ? POISON : 0)]],
   [
     "ds_swizzle_b32 v8, v0 offset:0x401f; ds_swizzle_b32 v9, v0 offset:0x801b; ds_swizzle_b32 v10, v0 offset:0xc020",
     [],
@@ -230,14 +230,14 @@ const GFX9 = [
   // Masks have 64 bits.
   [wideMask(`${EVEN_LANES} v_cmp_lt_u32 s[8:9], v0, 36`), [], [0x55555555, 15]],
   [wideMask("s_mov_b32 s8, 40; v_cmp_eq_u32 s[8:9], s8, v0"), [], [0, 256]],
-  [wideMask("v_cmpx_lt_u32 s[8:9], 61, v0; v_mov_b32 v10, 1"), [], [0, 0xc0000000, (lane) => (lane > 61 ? 1 : JUNK)]],
+  [wideMask("v_cmpx_lt_u32 s[8:9], 61, v0; v_mov_b32 v10, 1"), [], [0, 0xc0000000, (lane) => (lane > 61 ? 1 : POISON)]],
   [
     "v_add_co_u32 v8, vcc, 0xffffffd8, v0; v_addc_co_u32 v9, vcc, 5, v1, vcc; v_subbrev_co_u32 v10, vcc, 1, v1, vcc",
     [7],
     [(lane) => lane - 40, (lane) => (lane < 40 ? 12 : 13), 6],
   ],
   ["v_cmp_eq_u32 vcc, 63, v0; s_cbranch_vccz 1; v_mov_b32 v8, 1", [], [1]],
-  [`${UPPER_LANES} s_cbranch_execz 1; v_mov_b32 v8, 1`, [], [(lane) => (lane < 32 ? JUNK : 1)]],
+  [`${UPPER_LANES} s_cbranch_execz 1; v_mov_b32 v8, 1`, [], [(lane) => (lane < 32 ? POISON : 1)]],
   [
     "v_mbcnt_lo_u32_b32 v8, v1, 0; v_mbcnt_hi_u32_b32 v9, v1, 5",
     [0xaaaaaaaa],
@@ -248,14 +248,14 @@ const GFX9 = [
   [
     wideMask(`${UPPER_LANES} v_readfirstlane_b32 s8, v0; v_readlane_b32 s9, v0, 45; v_writelane_b32 v10, s8, 34`),
     [],
-    [32, 45, (lane) => (lane === 34 ? 32 : JUNK)],
+    [32, 45, (lane) => (lane === 34 ? 32 : POISON)],
   ],
   [
     "v_lshlrev_b32 v1, 2, v0; ds_bpermute_b32 v8, v1, v0 offset:12; ds_permute_b32 v9, v1, v0 offset:12",
     [],
     [(lane) => (lane + 3) % 64, (lane) => (lane + 61) % 64],
   ],
-  [`${UPPER_LANES} ds_bpermute_b32 v8, v1, v0`, [12], [(lane) => (lane < 32 ? JUNK : 0)]],
+  [`${UPPER_LANES} ds_bpermute_b32 v8, v1, v0`, [12], [(lane) => (lane < 32 ? POISON : 0)]],
   [
     "ds_swizzle_b32 v8, v0 offset:0x401f; ds_swizzle_b32 v9, v0 offset:0x00a0",
     [],
@@ -264,12 +264,12 @@ const GFX9 = [
   [
     "v_mov_b32 v8, v0 wave_shr:1; v_mov_b32 v9, v0 wave_rol:1; v_mov_b32 v10, v0 row_ror:8 row_mask:8",
     [],
-    [(lane) => (lane ? lane - 1 : JUNK), (lane) => (lane + 1) % 64, (lane) => (lane < 48 ? JUNK : lane ^ 8)],
+    [(lane) => (lane ? lane - 1 : POISON), (lane) => (lane + 1) % 64, (lane) => (lane < 48 ? POISON : lane ^ 8)],
   ],
   [
     "v_mov_b32 v8, v0 row_bcast:15 row_mask:0xa; v_mov_b32 v9, v0 row_bcast:31 row_mask:0xc",
     [],
-    [(lane) => (lane & 16 ? (lane & 32) + 15 : JUNK), (lane) => (lane < 32 ? JUNK : 31)],
+    [(lane) => (lane & 16 ? (lane & 32) + 15 : POISON), (lane) => (lane < 32 ? POISON : 31)],
   ],
   ["ds_write_b32 v1, v1; ds_append v8 offset:8; ds_consume v9 offset:8", [8], [8, 72]],
 
@@ -309,7 +309,7 @@ const CASES = {
     [
       "v_lshl_add_u64 v[8:9], v[2:3], 4, -1; v_lshl_add_u64 v[10:11], v[2:3], 5, 0",
       [0, 1 << 28, 1],
-      [-1, 16, JUNK, JUNK],
+      [-1, 16, POISON, POISON],
     ],
     ["v_mov_b64 v[8:9], 0x80000000; v_mov_b64 v[10:11], 1.0", [], [0x80000000, 0, ...f64(1)]],
   ],

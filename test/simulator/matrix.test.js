@@ -95,7 +95,7 @@ for (const target of Object.keys(LAYOUTS)) {
   }
 }
 
-test("gfx1100: a row of A that is not repeated in the upper lanes gives junk", () => {
+test("gfx1100: a row of A that is not repeated in the upper lanes gives poison", () => {
   const expected = pack(LAYOUTS.gfx1100.sum, "i32", (row, column) => (row === 3 ? 0xdbdbdbdb : product(row, column)));
   assert.equal(
     multiply("gfx1100", "i32", "iu8", (input) => input[8 * 19]++),

@@ -7,7 +7,7 @@ import { scratchFile } from "../support/scratch.js";
 import { assemble, attempt, launch } from "./support.js";
 
 const test = suite("simulator: strictness");
-const JUNK = 0xdbdbdbdb;
+const POISON = 0xdbdbdbdb;
 
 function assertFatal(result, message) {
   assert.is(result.signal, "SIGABRT", result.stderr);
@@ -228,12 +228,12 @@ test("a block or LDS larger than the kernel allows is fatal", () => {
   assert.is(attempt(object, "small", { block: 64, lds: 64512 }).status, 0);
 });
 
-test("unset registers, LDS, scratch and unlisted arguments hold junk", () => {
+test("unset registers, LDS, scratch and unlisted arguments hold poison", () => {
   const body = `${START.gfx1100} s_load_b32 s4, s[0:1], 8; ds_load_b32 v4, v1; scratch_load_b32 v5, off, off
     s_waitcnt 0; v_mov_b32 v6, s4; v_mov_b32 v7, s40; global_store_b128 v1, v[4:7], s[2:3]
     global_store_b32 v1, v20, s[2:3] offset:16`;
   const output = launch(assemble("gfx1100", { peek: { body, lds: 4, ...SCRATCH } }), "peek");
-  assert.equal([...output.subarray(0, 6)], [JUNK, JUNK, JUNK, JUNK, JUNK, 0]);
+  assert.equal([...output.subarray(0, 6)], [POISON, POISON, POISON, POISON, POISON, 0]);
 });
 
 test("a damaged code object is refused with the reason", () => {

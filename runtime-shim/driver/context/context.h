@@ -31,7 +31,7 @@ typedef struct Context {
   Device *device;
   /* Zero while a primary context is inactive. */
   _Atomic unsigned long long id;
-  /* The error that ended the context's useful life. */
+  /* A sticky error, such as a kernel's trap: every later call in the context returns it. */
   _Atomic CUresult sticky;
   int references;
   _Atomic unsigned flags;
@@ -50,7 +50,7 @@ typedef struct Context {
   uint64_t peers;
 } Context;
 
-/* An inactive context, and its two changes of state. */
+/* A new context is inactive until it is activated. */
 CUresult context_new(Device *device, Context **context);
 void context_activate(Context *context);
 void context_deactivate(Context *context);

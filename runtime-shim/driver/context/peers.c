@@ -5,7 +5,8 @@
 
 static Lock lock = LOCK_INITIALIZER;
 
-/* HIP grants access by device, CUDA by context: how many contexts of a device use each peer. */
+/* HIP grants peer access to a device, and CUDA to a context. This counts the contexts of a device that use each
+   peer. */
 static uint16_t users[MAX_PEERS][MAX_PEERS];
 
 CUresult cuDeviceCanAccessPeer(int *can, CUdevice ordinal, CUdevice peer) {

@@ -110,7 +110,7 @@ CUresult cuCtxSetCacheConfig(CUfunc_cache config) {
   return CUDA_SUCCESS;
 }
 
-/* Banks have one size, whatever is asked for. */
+/* LDS banks have one size, whatever is asked for. */
 CUresult cuCtxGetSharedMemConfig(CUsharedconfig *config) {
   Context *context = NULL;
   TRY(enter_context(&context));
@@ -126,7 +126,7 @@ CUresult cuCtxSetSharedMemConfig(CUsharedconfig config) {
   return CUDA_SUCCESS;
 }
 
-/* No cache line is ever persisting. */
+/* The shim offers no persisting L2 lines, so there is nothing to reset. */
 CUresult cuCtxResetPersistingL2Cache(void) {
   Context *context = NULL;
   return enter_context(&context);

@@ -66,8 +66,8 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice ordinal) {
 
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice ordinal) { return cuDeviceGetUuid_v2(uuid, ordinal); }
 
-/* What Direct3D knows the adapter by. HIP 5 does not say, and then it is zero: NVIDIA's runtime will not start if this
-   fails. */
+/* The LUID is Direct3D's identifier for the adapter. HIP 5 does not give it, and then it is zero, since NVIDIA's
+   runtime will not start if this call fails. */
 CUresult cuDeviceGetLuid(char *luid, unsigned *node_mask, CUdevice ordinal) {
   Device *device = NULL;
   TRY(enter_device(ordinal, &device));

@@ -10,7 +10,7 @@
 #define MAX_BLOCK_Z 64
 #define MAX_GRID_YZ 65535
 #define MAX_BLOCKS_PER_MULTIPROCESSOR 16
-/* A kernel must ask for more shared memory than this, as on NVIDIA's GPUs. */
+/* As on NVIDIA's GPUs, a kernel gets more shared memory than this only by opting in with a function attribute. */
 #define DEFAULT_SHARED_LIMIT 49152
 
 typedef struct {

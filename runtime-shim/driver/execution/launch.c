@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Frames are larger than on NVIDIA's GPUs, because calls save their registers on the stack. */
+/* The factor on CU_LIMIT_STACK_SIZE. Frames are larger than on NVIDIA's GPUs, because calls save their registers on the
+   stack. */
 #define STACK_GROWTH 8
 #define HIP_MAX_STACK (128 * 1024 - 16)
 #define GRID_WORKSPACE_BYTES 256

@@ -6,7 +6,7 @@
 typedef struct {
   dim3 grid, block;
   unsigned shared;
-  /* The program's arguments, in one of CUDA's two ways. */
+  /* The program's arguments: a pointer to each in `params`, or one buffer in `extra`. */
   void **params, **extra;
 } Launch;
 

@@ -1,8 +1,8 @@
-/* HIP knows each chip's registers and LDS, but not CUDA's limits on a kernel. */
+/* Occupancy: HIP's estimate from the chip's registers and LDS, within CUDA's limits on a kernel. */
 #include "driver/module/lds_overflow.h"
 
-/* A count of threads does not tell a block's width. Blocks that wait for each other must all be resident, so the
-   answer must hold for either build. */
+/* A count of threads does not tell a block's width, and so whether the aligned build or the general one will run.
+   Blocks that wait for each other must all be resident, so this takes the smaller answer. */
 static CUresult ask_hip(const Function *function, int threads, size_t dynamic_shared, int *blocks) {
   TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function->hip, threads, dynamic_shared));
   if (function->general == function->hip) return CUDA_SUCCESS;

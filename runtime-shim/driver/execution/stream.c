@@ -36,8 +36,8 @@ void streams_destroy_all(Context *context) {
   }
 }
 
-/* Streams are told apart by the address of their thread's state. A later thread that is given the same address takes
-   the stream over, so nothing has to call HIP while a thread is ending. */
+/* A thread's default stream is found by the address of the thread's state. A later thread that is given the same
+   address takes the stream over, so nothing has to call HIP while a thread is ending. */
 CUresult per_thread_stream(Context *context, Stream **stream) {
   for (*stream = context->per_thread_streams; *stream; *stream = (*stream)->next) {
     if ((*stream)->thread == &this_thread) return CUDA_SUCCESS;

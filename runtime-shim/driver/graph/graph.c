@@ -54,7 +54,7 @@ CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type) {
   REQUIRE(type);
   hipGraphNodeType own = hipGraphNodeTypeKernel;
   TRY(HIP(hipGraphNodeGetType, (hipGraphNode_t)node, &own));
-  /* HIP's next two kinds copy from and to a symbol. */
+  /* The two node types that HIP numbers after hipGraphNodeTypeMemFree are copies from and to a symbol. */
   *type = own <= hipGraphNodeTypeMemFree ? (CUgraphNodeType)own : CU_GRAPH_NODE_TYPE_MEMCPY;
   return CUDA_SUCCESS;
 }
@@ -154,7 +154,7 @@ CUresult cuGraphInstantiate(CUgraphExec *exec, CUgraph graph, CUgraphNode *error
   return cuGraphInstantiate_v2(exec, graph, error_node, log, log_size);
 }
 
-/* The first launch does what is left to do. */
+/* Uploading only saves time. The first launch does it anyway. */
 CUresult cuGraphUpload(CUgraphExec exec, CUstream handle) {
   Stream *stream = NULL;
   TRY(enter_stream(handle, &stream));

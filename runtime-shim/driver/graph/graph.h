@@ -3,7 +3,7 @@
 
 #include "driver/execution/stream.h"
 
-/* HIP has only plain edges. */
+/* Refuses any edge but the default kind, which is the only one that HIP has. */
 CUresult graph_check_edges(const CUgraphEdgeData *edges, size_t count);
 
 /* Frees what the shim keeps for a node that is about to go. */

@@ -57,27 +57,28 @@ CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node, c
   return HIP(hipGraphExecKernelNodeSetParams, (hipGraphExec_t)exec, (hipGraphNode_t)node, &own);
 }
 
-/* CUDA answers with an array of pointers that the node owns. HIP's node has the arguments; this is the array. */
-typedef struct View {
-  struct View *next;
+/* cuGraphKernelNodeGetParams returns an array of pointers to the arguments, which the node must own. HIP's node holds
+   only the packed arguments, so the shim keeps the array. */
+typedef struct ParameterArray {
+  struct ParameterArray *next;
   hipGraphNode_t node;
   uint32_t count;
   void *pointers[];
-} View;
+} ParameterArray;
 
-static View *_Atomic views;
+static ParameterArray *_Atomic parameter_arrays;
 
-bool graph_remembers_nodes(void) { return views != NULL; }
+bool graph_remembers_nodes(void) { return parameter_arrays != NULL; }
 
 static void remove_view(hipGraphNode_t node) {
-  View *previous = NULL, *view = views;
-  for (; view && view->node != node; view = view->next) previous = view;
-  if (!view) return;
+  ParameterArray *previous = NULL, *array = parameter_arrays;
+  for (; array && array->node != node; array = array->next) previous = array;
+  if (!array) return;
   if (previous)
-    previous->next = view->next;
+    previous->next = array->next;
   else
-    views = view->next;
-  free(view);
+    parameter_arrays = array->next;
+  free(array);
 }
 
 void graph_forget_node(hipGraphNode_t node) {
@@ -86,15 +87,15 @@ void graph_forget_node(hipGraphNode_t node) {
   lock_release(&code_lock);
 }
 
-static View *view_of(hipGraphNode_t node, uint32_t count) {
-  View *view = views;
-  while (view && view->node != node) view = view->next;
-  if (view && view->count >= count) return view;
+static ParameterArray *parameter_array_of(hipGraphNode_t node, uint32_t count) {
+  ParameterArray *array = parameter_arrays;
+  while (array && array->node != node) array = array->next;
+  if (array && array->count >= count) return array;
   remove_view(node);
-  view = malloc(sizeof *view + count * sizeof(void *));
-  if (!view) return NULL;
-  *view = (View){views, node, count};
-  return views = view;
+  array = malloc(sizeof *array + count * sizeof(void *));
+  if (!array) return NULL;
+  *array = (ParameterArray){parameter_arrays, node, count};
+  return parameter_arrays = array;
 }
 
 static bool runs(const hipKernelNodeParams *own, const Function *function) {
@@ -110,16 +111,17 @@ static CUresult kernel_node_from_hip(hipGraphNode_t node, const hipKernelNodePar
   /* A kernel of one of ROCm's libraries has no CUfunction. */
   if (!function || !own->extra) return CUDA_ERROR_INVALID_HANDLE;
   const Signature *signature = function->kernel->signature;
-  View *view = view_of(node, signature->parameter_count);
-  if (!view) return CUDA_ERROR_OUT_OF_MEMORY;
+  ParameterArray *array = parameter_array_of(node, signature->parameter_count);
+  if (!array) return CUDA_ERROR_OUT_OF_MEMORY;
   char *bytes = own->extra[1];
-  for (uint32_t i = 0; i < signature->parameter_count; i++) view->pointers[i] = bytes + signature->parameters[i].offset;
+  for (uint32_t i = 0; i < signature->parameter_count; i++)
+    array->pointers[i] = bytes + signature->parameters[i].offset;
   LaunchInfo info = {.dynamic_shared = own->sharedMemBytes};
   const Function *overflow = function->lds_overflow;
   if (runs(own, overflow)) memcpy(&info, bytes + overflow->record->launch_info, sizeof info);
   *params = (CUDA_KERNEL_NODE_PARAMS){
-      function->handle,         own->gridDim.x,           own->gridDim.y,      own->gridDim.z, own->blockDim.x,
-      own->blockDim.y,          own->blockDim.z,          info.dynamic_shared, view->pointers, NULL,
+      function->handle,         own->gridDim.x,           own->gridDim.y,      own->gridDim.z,  own->blockDim.x,
+      own->blockDim.y,          own->blockDim.z,          info.dynamic_shared, array->pointers, NULL,
       function->kernel->handle, function->context->handle};
   return CUDA_SUCCESS;
 }

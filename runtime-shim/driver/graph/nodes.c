@@ -65,8 +65,8 @@ CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec exec, CUgraphNode node, cons
 
 static CUresult fill_to_hip(const CUDA_MEMSET_NODE_PARAMS *fill, hipMemsetParams *own) {
   REQUIRE(fill);
-  Place place;
-  TRY(fill_check(fill, &place));
+  Endpoint endpoint;
+  TRY(fill_check(fill, &endpoint));
   size_t pitch = fill->height == 1 ? fill->width * fill->elementSize : fill->pitch;
   *own = (hipMemsetParams){as_pointer(fill->dst), fill->elementSize, fill->height, pitch, fill->value, fill->width};
   return CUDA_SUCCESS;
@@ -147,7 +147,8 @@ static CUresult refuse_kind(CUgraphNodeType type) {
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-/* Each kind's parameters start with those of its own call, or, for a copy, hold them. */
+/* In CUgraphNodeParams, a node's parameters start with the struct that its own cuGraphAdd*Node takes. Only a copy's are
+   nested in another struct. */
 static const CUDA_MEMCPY_NODE_PARAMS *as_copy(const CUgraphNodeParams *params) {
   return (const void *)params->reserved1;
 }

@@ -44,7 +44,7 @@ static bool insert(const Allocation *allocation) {
   if (!copy) return false;
   *copy = *allocation;
   size_t index = first_ending_after(copy->base);
-  /* What overlaps is stale: memory of a graph, which HIP has freed without our hearing of it. */
+  /* An overlapping entry is stale: it is a graph's memory, which HIP has freed without telling the shim. */
   Allocation stale;
   while (index < count && table[index]->base < copy->base + copy->size) remove_at(index, &stale);
   memmove(table + index + 1, table + index, (count++ - index) * sizeof(Allocation *));

@@ -1,5 +1,5 @@
-/* Every range of memory that the shim has handed out. Pointers are judged here, because HIP's own answers differ from
-   CUDA's and from one version to the next. */
+/* The map of every range of memory that the shim has handed out. Questions about pointers are answered from it, because
+   HIP's own answers differ from CUDA's and from one version to the next. */
 #pragma once
 
 #include "driver/context/context.h"
@@ -31,7 +31,7 @@ typedef struct {
   bool is_internal;
   bool synchronizes;
   unsigned long long id;
-  /* The same memory as the other side addresses it, for registered memory and its alias. */
+  /* For registered memory, its alias's address; for an alias, the host's address. */
   CUdeviceptr counterpart;
   /* The handle of the pool or the physical memory that it came from. */
   const void *source;

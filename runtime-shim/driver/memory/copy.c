@@ -1,16 +1,16 @@
 #include "driver/memory/transfer.h"
 #include "images/array.h"
 
-CUresult place_find(CUdeviceptr address, size_t size, bool may_be_pageable, Place *place) {
+CUresult endpoint_find(CUdeviceptr address, size_t size, bool may_be_pageable, Endpoint *endpoint) {
   Allocation allocation;
   if (!allocation_find(address, &allocation)) {
     REQUIRE(may_be_pageable && address);
-    *place = (Place){.is_pageable = true, .is_host = true, .needs_wait = true, .room = SIZE_MAX};
+    *endpoint = (Endpoint){.is_pageable = true, .is_host = true, .needs_wait = true, .room = SIZE_MAX};
     return CUDA_SUCCESS;
   }
   size_t room = allocation.base + allocation.size - address;
   bool needs_wait = is_host_memory(&allocation) || allocation.kind == MEMORY_MANAGED || allocation.synchronizes;
-  *place = (Place){.is_host = is_host_memory(&allocation), .needs_wait = needs_wait, .room = room};
+  *endpoint = (Endpoint){.is_host = is_host_memory(&allocation), .needs_wait = needs_wait, .room = room};
   for (; room < size; room += allocation.size) {
     REQUIRE(allocation.kind == MEMORY_MAPPED && allocation_find(address + room, &allocation));
     REQUIRE(allocation.kind == MEMORY_MAPPED);
@@ -23,12 +23,13 @@ size_t span_of_rows(size_t width, size_t pitch, size_t rows) {
   return __builtin_mul_overflow(pitch, rows - 1, &span) || __builtin_add_overflow(span, width, &span) ? SIZE_MAX : span;
 }
 
-static hipMemcpyKind direction(const Place *to, const Place *from) {
+static hipMemcpyKind direction(const Endpoint *to, const Endpoint *from) {
   if (from->is_host) return to->is_host ? hipMemcpyHostToHost : hipMemcpyHostToDevice;
   return to->is_host ? hipMemcpyDeviceToHost : hipMemcpyDeviceToDevice;
 }
 
-/* An end that the call declares as on the device must be known to the shim. Any other may be anywhere. */
+/* An end that the call declares to be device memory must lie in a known allocation. Any other may be pageable
+   memory. */
 enum { TO_DEVICE = 1, FROM_DEVICE = 2, BLOCKING = 4 };
 
 /* HIP refuses a copy that crosses from one mapping into the next, so it is cut there. */
@@ -37,9 +38,9 @@ static CUresult copy_bytes(CUdeviceptr to, CUdeviceptr from, size_t size, CUstre
   TRY(enter_stream(handle, &stream));
   bool needs_wait = false;
   for (size_t done = 0, piece = 0; done < size; done += piece) {
-    Place target, source;
-    TRY(place_find(to + done, size - done, !(how & TO_DEVICE), &target));
-    TRY(place_find(from + done, size - done, !(how & FROM_DEVICE), &source));
+    Endpoint target, source;
+    TRY(endpoint_find(to + done, size - done, !(how & TO_DEVICE), &target));
+    TRY(endpoint_find(from + done, size - done, !(how & FROM_DEVICE), &source));
     piece = smaller(size - done, smaller(target.room, source.room));
     TRY(HIP(hipMemcpyAsync, as_pointer(to + done), as_pointer(from + done), piece, direction(&target, &source),
             stream->hip));
@@ -108,7 +109,7 @@ typedef struct {
   size_t x, y, z, pitch, height;
 } Box;
 
-/* An array is pitched memory. */
+/* A CUDA array is stored as pitched memory, so a copy treats it as that. */
 static CUresult resolve_array(Box *box, const CUDA_MEMCPY3D *copy) {
   const Array *array = handle_object(box->array, HANDLE_ARRAY);
   REQUIRE(array);
@@ -122,7 +123,7 @@ static CUresult resolve_array(Box *box, const CUDA_MEMCPY3D *copy) {
   return CUDA_SUCCESS;
 }
 
-static CUresult locate_box(Box box, const CUDA_MEMCPY3D *copy, hipPitchedPtr *own, Place *place) {
+static CUresult locate_box(Box box, const CUDA_MEMCPY3D *copy, hipPitchedPtr *own, Endpoint *endpoint) {
   if (box.type == CU_MEMORYTYPE_ARRAY) TRY(resolve_array(&box, copy));
   REQUIRE(constant_name("CUmemorytype", box.type));
   size_t width = copy->WidthInBytes;
@@ -136,10 +137,10 @@ static CUresult locate_box(Box box, const CUDA_MEMCPY3D *copy, hipPitchedPtr *ow
   size_t span = span_of_rows(width, box.pitch, span_of_rows(copy->Height, box.height, copy->Depth));
   REQUIRE(base && span != SIZE_MAX);
   *own = (hipPitchedPtr){as_pointer(first), box.pitch, box.pitch, box.height};
-  return place_find(first, span, box.type != CU_MEMORYTYPE_DEVICE, place);
+  return endpoint_find(first, span, box.type != CU_MEMORYTYPE_DEVICE, endpoint);
 }
 
-static CUresult locate_boxes(const CUDA_MEMCPY3D *c, hipMemcpy3DParms *own, Place *target, Place *source) {
+static CUresult locate_boxes(const CUDA_MEMCPY3D *c, hipMemcpy3DParms *own, Endpoint *target, Endpoint *source) {
   *own = (hipMemcpy3DParms){.extent = {c->WidthInBytes, c->Height, c->Depth}};
   Box to = {c->dstMemoryType, c->dstHost, c->dstDevice, c->dstArray, c->dstXInBytes,
             c->dstY,          c->dstZ,    c->dstPitch,  c->dstHeight};
@@ -155,7 +156,7 @@ static bool is_empty(const CUDA_MEMCPY3D *copy) { return !copy->WidthInBytes || 
 
 CUresult copy_to_hip(const CUDA_MEMCPY3D *copy, hipMemcpy3DParms *own) {
   REQUIRE(copy && !is_empty(copy));
-  Place target, source;
+  Endpoint target, source;
   return locate_boxes(copy, own, &target, &source);
 }
 
@@ -165,7 +166,7 @@ static CUresult copy_box(const CUDA_MEMCPY3D *copy, CUstream handle, bool is_blo
   REQUIRE(copy);
   if (is_empty(copy)) return CUDA_SUCCESS;
   hipMemcpy3DParms own;
-  Place target, source;
+  Endpoint target, source;
   TRY(locate_boxes(copy, &own, &target, &source));
   TRY(HIP(hipMemcpy3DAsync, &own, stream->hip));
   if (is_blocking && (target.needs_wait || source.needs_wait)) return stream_wait(stream);

@@ -1,11 +1,11 @@
 #include "driver/memory/transfer.h"
 
-CUresult fill_check(const CUDA_MEMSET_NODE_PARAMS *fill, Place *place) {
+CUresult fill_check(const CUDA_MEMSET_NODE_PARAMS *fill, Endpoint *endpoint) {
   unsigned unit = fill->elementSize;
   REQUIRE((unit == 1 || unit == 2 || unit == 4) && fill->dst % unit == 0);
   REQUIRE(fill->width > 0 && fill->height > 0 && fill->width <= SIZE_MAX / unit);
   REQUIRE(fill->height == 1 || (fill->pitch >= fill->width * unit && fill->pitch % unit == 0));
-  return place_find(fill->dst, span_of_rows(fill->width * unit, fill->pitch, fill->height), false, place);
+  return endpoint_find(fill->dst, span_of_rows(fill->width * unit, fill->pitch, fill->height), false, endpoint);
 }
 
 static hipError_t fill_piece(void *to, unsigned value, unsigned unit, size_t size, hipStream_t stream) {
@@ -17,9 +17,9 @@ static hipError_t fill_piece(void *to, unsigned value, unsigned unit, size_t siz
 /* As with a copy, HIP takes one mapping at a time. */
 static CUresult fill_run(CUdeviceptr to, unsigned value, unsigned unit, size_t size, hipStream_t stream) {
   for (size_t done = 0, piece = 0; done < size; done += piece) {
-    Place place;
-    TRY(place_find(to + done, 1, false, &place));
-    piece = smaller(size - done, place.room);
+    Endpoint endpoint;
+    TRY(endpoint_find(to + done, 1, false, &endpoint));
+    piece = smaller(size - done, endpoint.room);
     TRY(from_hip(fill_piece(as_pointer(to + done), value, unit, piece, stream)));
   }
   return CUDA_SUCCESS;
@@ -45,10 +45,10 @@ static CUresult fill(CUdeviceptr to, size_t pitch, unsigned value, unsigned unit
   TRY(enter_stream(handle, &stream));
   if (width == 0 || height == 0) return CUDA_SUCCESS;
   CUDA_MEMSET_NODE_PARAMS rows = {to, pitch, value, unit, width, height};
-  Place place;
-  TRY(fill_check(&rows, &place));
+  Endpoint endpoint;
+  TRY(fill_check(&rows, &endpoint));
   TRY(fill_rows(&rows, stream->hip));
-  return is_blocking && place.needs_wait ? stream_wait(stream) : CUDA_SUCCESS;
+  return is_blocking && endpoint.needs_wait ? stream_wait(stream) : CUDA_SUCCESS;
 }
 
 CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char value, size_t count) {

@@ -1,4 +1,4 @@
-/* What a pointer points to. */
+/* cuPointerGetAttribute and its relatives, answered from the shim's map of allocations. */
 #include "driver/memory/allocations.h"
 
 #include <string.h>

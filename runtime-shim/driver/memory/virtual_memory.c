@@ -1,5 +1,5 @@
-/* Reserved address ranges, physical memory, and mappings of one into the other. HIP checks little here and crashes on
-   a mistake, so the shim keeps the books. */
+/* Reserved address ranges, physical memory, and mappings of one into the other. HIP checks little here and crashes on a
+   mistake, so the shim tracks all three and checks each call itself. */
 #include "driver/memory/virtual_memory.h"
 #include "driver/memory/allocations.h"
 

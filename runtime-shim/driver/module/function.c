@@ -24,7 +24,7 @@ static CUresult create_status_block(Context *context) {
   return CUDA_SUCCESS;
 }
 
-static CUresult hand_to_hip(const Module *module, CodeObject *object, Problem *problem) {
+static CUresult load_into_hip(const Module *module, CodeObject *object, Problem *problem) {
   const Part *part = object->part;
   if (part->environment_size > sizeof(Environment)) {
     return stored_unusable(&module->library->stored, part->object_path, RECORDS_TOO_NEW, "", problem);
@@ -53,7 +53,7 @@ static CUresult load_object(Module *module, const TargetIndex *index, const Part
     TRY(index_read_object(index, part, &made.bytes, problem));
     object = malloc(sizeof *object);
     hipStreamCaptureMode mode = capture_relax();
-    CUresult status = object ? hand_to_hip(module, &made, problem) : CUDA_ERROR_OUT_OF_MEMORY;
+    CUresult status = object ? load_into_hip(module, &made, problem) : CUDA_ERROR_OUT_OF_MEMORY;
     capture_restore(mode);
     if (status != CUDA_SUCCESS) {
       free(made.bytes.bytes);
@@ -84,7 +84,7 @@ static const KernelRecord *first_record(const Kernel *kernel, const TargetIndex 
   return *index_kernel_records(index, kernel->signature, kernel->lds_overflow_name != NULL);
 }
 
-/* From `record` on, the first that is as stale as asked, and has failed or not. */
+/* The first record, from this one on, whose staleness and failure are as asked. */
 static const KernelRecord *find_record(const KernelRecord *record, bool is_stale, bool has_failed) {
   while (record && (record->part->is_stale != is_stale || (record->failure.code != NULL) != has_failed))
     record = record->next;
@@ -107,7 +107,8 @@ static CUresult first_compiled(Kernel *kernel, const Device *device, const Targe
   return first ? index_explain_staleness(*index, problem) : index_explain_absence(*index, name, problem);
 }
 
-/* Looks again, as a store may have been renewed since it was read, and the next time compiles. */
+/* Seeks code from the current compiler. The first call searches again, as a store may have been renewed since it was
+   read. The second compiles. */
 static bool seek_current(Kernel *kernel, const Device *device, Problem *problem) {
   Library *library = kernel->library;
   KernelOnDevice *tried = &kernel->on[device->ordinal];
@@ -120,12 +121,13 @@ static bool seek_current(Kernel *kernel, const Device *device, Problem *problem)
   return true;
 }
 
-/* An older compiler's answer is the last resort. It does not overrule today's refusal, only a crash or a timeout. */
+/* Stale code, from an older compiler, is the last resort. It stands in when the current compiler crashed or timed out,
+   but not when it refused the kernel. */
 static bool settle_for_stale(Kernel *kernel, const Device *device) {
   const TargetIndex *index = &kernel->library->indexes[device->ordinal];
   KernelOnDevice *tried = &kernel->on[device->ordinal];
   const KernelRecord *first = first_record(kernel, index), *failed = find_record(first, false, true);
-  if (tried->takes_stale || (failed && !failure_is_compilers(&failed->failure))) return false;
+  if (tried->takes_stale || (failed && !failure_is_compiler_fault(&failed->failure))) return false;
   bool has_code = find_record(first, true, false) != NULL;
   if (has_code) miss_report_stale(kernel->library, index);
   return tried->takes_stale = has_code || (!failed && find_record(first, true, true));

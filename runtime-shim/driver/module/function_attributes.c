@@ -1,7 +1,8 @@
 /* What a program can ask and set about a CUfunction or a CUkernel. */
 #include "driver/module/lds_overflow.h"
 
-/* Programs do NVIDIA's occupancy arithmetic with the count, and it has no room for more. */
+/* The most registers that are reported. Programs put the count into NVIDIA's occupancy formula, which allows no
+   more. */
 #define MAX_REGISTERS 255
 #define NO_CARVEOUT (-1)
 
@@ -38,7 +39,7 @@ static CUresult get_attribute(Subject subject, CUfunction_attribute attribute, i
   const Manifest *manifest = &subject.kernel->library->stored.manifest;
   const Settings *inherited = &subject.kernel->on[subject.device->ordinal].settings;
   int carveout = subject.settings->carveout != UNSET ? subject.settings->carveout : inherited->carveout;
-  /* Those of clusters and caching are zero. */
+  /* The attributes of clusters and caching are zero. */
   const int values[CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE + 1] = {
       [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = (int)kernel_max_threads(subject.kernel->signature, record),
       [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)record->shared,

@@ -7,7 +7,7 @@
 
 #define POOL_HEADER_BYTES 128
 #define SLOT_BYTES ((size_t)40 << 10)
-/* A multiprocessor holds two such blocks at most. With half of the slots free, a block soon finds one. */
+/* A multiprocessor holds two overflowing blocks at most. With half of the slots free, a block soon finds one. */
 #define SLOTS_PER_MULTIPROCESSOR 4
 
 static CUresult provide_kernel(Kernel *kernel) {

@@ -1,4 +1,4 @@
-/* Images, and their way into the stores. Loading is lazy: an image that no store holds harms only a program that asks
+/* Finds an image's module in the stores. Loading is lazy: an image that no store holds harms only a program that asks
    for something in it. */
 #include "driver/module/library.h"
 #include "driver/memory/allocations.h"

@@ -11,7 +11,8 @@ static bool is_miss(const Problem *problem) {
   return problem->code == CUDA_ERROR_NO_BINARY_FOR_GPU || problem->code == CUDA_ERROR_INVALID_IMAGE;
 }
 
-/* A stored failure stands. But nobody precompiles the cache again, so there a newer compiler must get its chance. */
+/* A failure in a store is final. The run-time cache is never precompiled again, though, so a failure that is only there
+   is retried, in case the compiler is newer. */
 static bool is_worth_compiling(const Library *library, const Problem *problem) {
   return is_miss(problem) || (problem->code != CUDA_SUCCESS && stored_is_only_cached(&library->stored));
 }
@@ -28,7 +29,7 @@ static void announce(const Library *library, const Problem *problem) {
 bool miss_compile(Library *library, const char *target, const char *kernel, Problem *problem) {
   if (!is_worth_compiling(library, problem) || !miss_can_compile(library)) return false;
   announce(library, problem);
-  /* What nvcc embedded has been through its assembler. Other text is the driver's to check. */
+  /* PTX that nvcc embedded has passed its assembler. A driver must check any other PTX in full. */
   bool is_strict = library->kind == IMAGE_PTX || library->kind == IMAGE_BUNDLE;
   char why[LINE_SIZE];
   precompiler_run(&(Compilation){library->bundle, library->stored.key, target, kernel, is_strict}, why);

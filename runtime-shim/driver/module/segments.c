@@ -72,7 +72,8 @@ CUresult segments_create_managed(Library *library, Problem *problem) {
   return CUDA_SUCCESS;
 }
 
-/* Managed variables are shared but device variables are not, so the library's only module gets to be pointed at. */
+/* Fills in managed variables that point to device variables. All contexts share the former but not the latter, so this
+   is done only while the library has one module. */
 static void point_managed_at_device(const Module *module) {
   const Manifest *manifest = &module->library->stored.manifest;
   for (size_t i = 0; !module->next && i < manifest->pointer_count; i++) {

@@ -1,7 +1,7 @@
-/* cuBLAS and cuBLASLt say the same about themselves. For after either's header. */
+/* The versions and status names that cuBLAS and cuBLASLt share. Include it after either's header. */
 #pragma once
 
-/* Their major is CUDA's. */
+/* Their major version is that of the CUDA release that they came with. */
 static inline size_t blas_runtime_version(void) { return release.major == 12 ? 12090 : DRIVER_VERSION; }
 
 static inline int blas_version(void) { return release.major * 10000 + release.minor * 100 + release.patch; }

@@ -1,4 +1,4 @@
-/* For after the header of cuBLAS or of cuBLASLt. */
+/* The compute types that cuBLAS and cuBLASLt share. Include it after either's header. */
 #pragma once
 
 /* The real type that a compute type sums in. The fast and emulated ones allow less precision, and do not ask for it.

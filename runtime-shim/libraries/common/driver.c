@@ -7,7 +7,7 @@ static Once once = ONCE_INITIALIZER;
 static const Tracer *tracer;
 static bool is_bound;
 
-/* By name first, which gives the one that the program has. */
+/* Tries the plain name first, which gives the driver that the program has loaded, and then this library's folder. */
 static void *open_driver(void) {
   void *library = shared_library_open(DRIVER_LIBRARY);
   char directory[PATH_SIZE], path[PATH_SIZE];

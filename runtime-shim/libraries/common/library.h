@@ -60,7 +60,7 @@ int map_constant(const Pair *table, size_t count, int from, int otherwise);
 #define MAP_OR(table, from, otherwise) map_constant(table, COUNT_OF(table), from, otherwise)
 #define MAP(table, from) MAP_OR(table, from, UNMAPPED)
 
-/* A row of a table of the words for statuses. */
+/* A row of a table of status strings. */
 typedef struct {
   int status;
   const char *text;

@@ -1,4 +1,4 @@
-/* Versions and the words for statuses, which need no GPU. */
+/* Versions and status strings, which need no GPU. */
 #include "libraries/cublas/cublas.h"
 
 #include "libraries/common/blas_about.h"

@@ -1,4 +1,4 @@
-/* Matrix products whose name gives the type. */
+/* Matrix products whose type is in their name, such as cublasSgemm. */
 #include "libraries/cublas/gemm.h"
 
 cublasStatus_t check_gemm(cublasHandle_t handle, Shape s, const void *alpha, const void *beta) {

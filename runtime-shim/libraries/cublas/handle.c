@@ -54,7 +54,7 @@ cublasStatus_t do_cublasCreate_v2(cublasHandle_t *handle) {
   struct cublasContext made = {.lock = LOCK_INITIALIZER};
   REQUIRE_OR(NOT_INITIALIZED, rocm_start(&library, &made.queue.context));
   TRY(from_rocblas(rocm.rocblas_create_handle(&made.rocblas)));
-  /* cuBLAS repeats its results by default, and rocBLAS before ROCm 7 does not. */
+  /* cuBLAS is deterministic by default, and rocBLAS before ROCm 7 is not. */
   cublasStatus_t status = from_rocblas(rocm.rocblas_set_atomics_mode(made.rocblas, rocblas_atomics_not_allowed));
   *handle = status == CUBLAS_STATUS_SUCCESS ? COPY_OF(made) : NULL;
   if (*handle) return CUBLAS_STATUS_SUCCESS;
@@ -100,7 +100,7 @@ cublasStatus_t do_cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-/* The memory is an offer. rocBLAS keeps its own, and would fail where an offer was too small. */
+/* The workspace goes unused. rocBLAS keeps its own, and would fail if it were given one that is too small. */
 cublasStatus_t do_cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t size) {
   (void)workspace, (void)size;
   REQUIRE_OR(NOT_INITIALIZED, handle);

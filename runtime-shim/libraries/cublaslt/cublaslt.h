@@ -35,7 +35,7 @@ typedef struct cublasLtMatmulDescOpaque_t {
   int8_t fast_accumulation;
 } Operation;
 
-/* All but the workspace narrow the choice among NVIDIA's kernels. */
+/* Only the workspace matters here. The other preferences narrow the choice among NVIDIA's kernels. */
 typedef struct cublasLtMatmulPreferenceOpaque_t {
   uint64_t workspace, implementations;
   uint32_t search_mode, reductions, alignments[4];
@@ -45,5 +45,6 @@ typedef struct cublasLtMatmulPreferenceOpaque_t {
 cublasStatus_t from_hipblas(int status);
 #define HIPBLASLT(name, ...) from_hipblas(rocm.hipblasLt##name(__VA_ARGS__))
 
-/* The thread's context, and hipBLASLt's handle for its device. Ours hold nothing, as a cuBLAS handle may be given. */
+/* The thread's context, and hipBLASLt's handle for its device. Our own handles hold no state, since a program may pass
+   a cuBLAS handle in place of one. */
 cublasStatus_t enter_device(CUcontext *context, void **hipblaslt);

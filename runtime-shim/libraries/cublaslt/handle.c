@@ -1,4 +1,4 @@
-/* Handles, versions and the words for statuses. */
+/* Handles, versions and status strings. */
 #include "libraries/cublaslt/cublaslt.h"
 
 #include "libraries/common/blas_about.h"

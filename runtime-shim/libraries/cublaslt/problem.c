@@ -68,7 +68,7 @@ static cublasStatus_t check_features(const Operation *o, const Layout *d) {
   TRY(HIPBLASLT(Kind##SetAttribute, descriptor, HIPBLASLT_##name, (Type[]){value}, sizeof(Type)))
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* A matrix by rows is its transpose by columns.  */
+/* A row-major matrix is described as its column-major transpose. */
 static cublasStatus_t make_layout(void **made, const Layout *layout) {
   bool by_rows = is_by_rows(layout);
   TRY(HIPBLASLT(MatrixLayoutCreate, made, layout->type, rows_of(layout, by_rows), columns_of(layout, by_rows),

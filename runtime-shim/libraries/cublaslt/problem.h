@@ -1,4 +1,4 @@
-/* A product as hipBLASLt takes it: every matrix by columns, and sums in at least single precision. */
+/* A product as hipBLASLt takes it: every matrix column-major, and sums in at least single precision. */
 #pragma once
 
 #include "libraries/cublaslt/cublaslt.h"
@@ -10,7 +10,7 @@ typedef struct {
   void *handle, *operation, *layouts[MATRIX_COUNT];
   /* The type of alpha and beta for hipBLASLt. */
   int scale;
-  /* A result by rows is computed as its transpose, for which A and B change places. */
+  /* A row-major result is computed as its transpose, for which A and B change places. */
   bool is_swapped, is_empty;
 } Problem;
 

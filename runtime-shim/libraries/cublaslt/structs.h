@@ -1,4 +1,4 @@
-/* The structs of cuBLASLt's API that a program reads. For after api.inc. */
+/* The structs of cuBLASLt's API that a program reads. Include it after the generated api.inc. */
 #pragma once
 
 struct cublasLtMatmulAlgo_t {

@@ -1,7 +1,7 @@
 /* The descriptor of a convolution, and the shape of its result. */
 #include "libraries/cudnn/cudnn.h"
 
-LIFE_OF(Convolution, .groups = 1)
+CREATE_AND_DESTROY(Convolution, .groups = 1)
 
 cudnnStatus_t do_cudnnSetConvolutionNdDescriptor(Convolution *c, int rank, const int *pads, const int *strides,
                                                  const int *dilations, cudnnConvolutionMode_t mode,
@@ -11,9 +11,9 @@ cudnnStatus_t do_cudnnSetConvolutionNdDescriptor(Convolution *c, int rank, const
   REQUIRE_OR(NOT_SUPPORTED, rank <= MAX_RANK - SPACE);
   for (int i = 0; i < rank; i++) REQUIRE(pads[i] >= 0 && strides[i] > 0 && dilations[i] > 0);
   *c = (Convolution){rank, .mode = mode, compute, c->math, c->groups};
-  give_all(c->pads, pads, rank, rank);
-  give_all(c->strides, strides, rank, rank);
-  give_all(c->dilations, dilations, rank, rank);
+  set_outputs(c->pads, pads, rank, rank);
+  set_outputs(c->strides, strides, rank, rank);
+  set_outputs(c->dilations, dilations, rank, rank);
   return CUDNN_STATUS_SUCCESS;
 }
 
@@ -28,12 +28,12 @@ cudnnStatus_t do_cudnnGetConvolutionNdDescriptor(Convolution *c, int most, int *
                                                  int *dilations, cudnnConvolutionMode_t *mode,
                                                  cudnnDataType_t *compute) {
   REQUIRE(c && most >= 0);
-  give(rank, c->rank);
-  give_all(pads, c->pads, c->rank, most);
-  give_all(strides, c->strides, c->rank, most);
-  give_all(dilations, c->dilations, c->rank, most);
-  give(mode, c->mode);
-  give(compute, c->compute);
+  set_output(rank, c->rank);
+  set_outputs(pads, c->pads, c->rank, most);
+  set_outputs(strides, c->strides, c->rank, most);
+  set_outputs(dilations, c->dilations, c->rank, most);
+  set_output(mode, c->mode);
+  set_output(compute, c->compute);
   return CUDNN_STATUS_SUCCESS;
 }
 
@@ -43,9 +43,9 @@ cudnnStatus_t do_cudnnGetConvolution2dDescriptor(Convolution *c, int *pad_h, int
   REQUIRE(c);
   int *pads[] = {pad_h, pad_w}, *strides[] = {stride_h, stride_w}, *dilations[] = {dilation_h, dilation_w};
   for (int i = 0; i < 2; i++) {
-    give(pads[i], c->pads[i]);
-    give(strides[i], c->strides[i]);
-    give(dilations[i], c->dilations[i]);
+    set_output(pads[i], c->pads[i]);
+    set_output(strides[i], c->strides[i]);
+    set_output(dilations[i], c->dilations[i]);
   }
   return do_cudnnGetConvolutionNdDescriptor(c, 0, NULL, NULL, NULL, NULL, mode, compute);
 }
@@ -87,7 +87,7 @@ cudnnStatus_t do_cudnnGetConvolutionNdForwardOutputDim(Convolution *c, Tensor *x
   int all[MAX_RANK] = {0};
   TRY(output_sizes(c, x, w, all));
   REQUIRE(sizes && rank == x->rank);
-  give_all(sizes, all, rank, rank);
+  set_outputs(sizes, all, rank, rank);
   return CUDNN_STATUS_SUCCESS;
 }
 

@@ -16,7 +16,7 @@
 #define NOT_INITIALIZED STATUS(NOT_INITIALIZED)
 
 #define MAX_RANK 8
-/* The dimensions of a tensor are the batch, the channels, and then those of space. */
+/* A tensor's dimensions are the batch, the channels, and then the spatial ones. */
 enum { BATCH, CHANNELS, SPACE };
 
 typedef struct {
@@ -60,9 +60,9 @@ size_t span_in_bytes(const Tensor *tensor);
 /* The sizes of a convolution's result. */
 cudnnStatus_t output_sizes(const Convolution *convolution, const Tensor *x, const Filter *w, int sizes[MAX_RANK]);
 
-/* For descriptors, which begin as the arguments give. */
+/* Defines a descriptor's Create and Destroy functions. The further arguments are its initial fields. */
 // NOLINTBEGIN(bugprone-macro-parentheses): a type
-#define LIFE_OF(Type, ...)                                                                                             \
+#define CREATE_AND_DESTROY(Type, ...)                                                                                  \
   cudnnStatus_t do_cudnnCreate##Type##Descriptor(Type **descriptor) {                                                  \
     REQUIRE(descriptor);                                                                                               \
     *descriptor = COPY_OF((Type){__VA_ARGS__});                                                                        \
@@ -75,10 +75,10 @@ cudnnStatus_t output_sizes(const Convolution *convolution, const Tensor *x, cons
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Outputs that a program does not want may be null. */
-static inline void give(int *to, int value) {
+static inline void set_output(int *to, int value) {
   if (to) *to = value;
 }
 
-static inline void give_all(int *to, const int *values, int count, int most) {
+static inline void set_outputs(int *to, const int *values, int count, int most) {
   for (int i = 0; to && i < count && i < most; i++) to[i] = values[i];
 }

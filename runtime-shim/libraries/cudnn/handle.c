@@ -73,7 +73,7 @@ const char *do_cudnnGetErrorString(cudnnStatus_t status) {
   return name ? name : "CUDNN_UNKNOWN_STATUS";
 }
 
-/* What there is to say has gone to standard error. */
+/* The message is always empty, as errors have already gone to standard error. */
 void do_cudnnGetLastErrorString(char *message, size_t size) {
   if (message && size) message[0] = 0;
 }

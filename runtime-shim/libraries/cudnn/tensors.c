@@ -41,8 +41,8 @@ static cudnnStatus_t describe(Tensor *t, cudnnDataType_t type, int rank, const i
   return CUDNN_STATUS_SUCCESS;
 }
 
-LIFE_OF(Tensor, 0)
-LIFE_OF(Filter, .format = CUDNN_TENSOR_NCHW)
+CREATE_AND_DESTROY(Tensor, 0)
+CREATE_AND_DESTROY(Filter, .format = CUDNN_TENSOR_NCHW)
 
 cudnnStatus_t do_cudnnSetTensorNdDescriptor(Tensor *t, cudnnDataType_t type, int rank, const int *sizes,
                                             const int *strides) {
@@ -81,10 +81,10 @@ cudnnStatus_t do_cudnnSetTensor4dDescriptorEx(Tensor *t, cudnnDataType_t type, i
 cudnnStatus_t do_cudnnGetTensorNdDescriptor(Tensor *t, int most, cudnnDataType_t *type, int *rank, int *sizes,
                                             int *strides) {
   REQUIRE(t && most >= 0);
-  give(type, t->type);
-  give(rank, t->rank);
-  give_all(sizes, t->sizes, t->rank, most);
-  give_all(strides, t->strides, t->rank, most);
+  set_output(type, t->type);
+  set_output(rank, t->rank);
+  set_outputs(sizes, t->sizes, t->rank, most);
+  set_outputs(strides, t->strides, t->rank, most);
   return CUDNN_STATUS_SUCCESS;
 }
 
@@ -92,10 +92,10 @@ cudnnStatus_t do_cudnnGetTensor4dDescriptor(Tensor *t, cudnnDataType_t *type, in
                                             int *n_stride, int *c_stride, int *h_stride, int *w_stride) {
   REQUIRE(t);
   int *sizes[] = {n, c, h, w}, *strides[] = {n_stride, c_stride, h_stride, w_stride};
-  give(type, t->type);
+  set_output(type, t->type);
   for (int i = 0; i < 4; i++) {
-    give(sizes[i], t->sizes[i]);
-    give(strides[i], t->strides[i]);
+    set_output(sizes[i], t->sizes[i]);
+    set_output(strides[i], t->strides[i]);
   }
   return CUDNN_STATUS_SUCCESS;
 }
@@ -122,14 +122,14 @@ cudnnStatus_t do_cudnnSetFilter4dDescriptor(Filter *f, cudnnDataType_t type, cud
 cudnnStatus_t do_cudnnGetFilterNdDescriptor(Filter *f, int most, cudnnDataType_t *type, cudnnTensorFormat_t *format,
                                             int *rank, int *sizes) {
   REQUIRE(f);
-  give(format, f->format);
+  set_output(format, f->format);
   return do_cudnnGetTensorNdDescriptor(&f->tensor, most, type, rank, sizes, NULL);
 }
 
 cudnnStatus_t do_cudnnGetFilter4dDescriptor(Filter *f, cudnnDataType_t *type, cudnnTensorFormat_t *format, int *k,
                                             int *c, int *h, int *w) {
   REQUIRE(f);
-  give(format, f->format);
+  set_output(format, f->format);
   return do_cudnnGetTensor4dDescriptor(&f->tensor, type, k, c, h, w, NULL, NULL, NULL, NULL);
 }
 

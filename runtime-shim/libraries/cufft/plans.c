@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
   int rank, n[MAX_RANK], batch;
   cufftType type;
-  /* Otherwise the data is packed, bar the padding of real data in place. */
+  /* Whether the program gave the layouts. Otherwise the data is packed, but for the padding of real data in place. */
   bool has_sides;
   Side input, output;
   bool is_too_wide, is_malformed;

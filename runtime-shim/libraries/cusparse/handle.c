@@ -1,4 +1,4 @@
-/* Handles and their settings, versions, and the words for statuses. */
+/* Handles and their settings, versions, and status strings. */
 #include "libraries/cusparse/cusparse.h"
 
 Rocsparse rocm;

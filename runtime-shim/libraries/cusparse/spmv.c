@@ -23,7 +23,7 @@ static const Pair types[] = {
 
 static const struct Combination {
   int matrix, x, y, compute;
-  /* An earlier rocSPARSE would call it invalid. A later one that lacks it says so. */
+  /* The first rocSPARSE that knows these types. An earlier one would call them invalid, not unsupported. */
   int version;
 } combinations[] = {
     {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, 0},

@@ -116,7 +116,7 @@ nvmlReturn_t do_nvmlDeviceGetPciInfo_v3(nvmlDevice_t handle, nvmlPciInfo_t *pci)
   return NVML_SUCCESS;
 }
 
-/* The earlier struct has no room for the longer identifier. */
+/* The struct of the earlier versions ends before the longer busId. */
 nvmlReturn_t do_nvmlDeviceGetPciInfo_v2(nvmlDevice_t handle, nvmlPciInfo_t *pci) {
   nvmlPciInfo_t whole;
   TRY(do_nvmlDeviceGetPciInfo_v3(handle, &whole));

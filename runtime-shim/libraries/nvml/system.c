@@ -1,4 +1,4 @@
-/* Starting and stopping, versions, and the words for statuses. */
+/* Starting and stopping, versions, and status strings. */
 #include "libraries/nvml/nvml.h"
 
 /* Programs compare this with the first of NVIDIA's drivers that has their CUDA. This one came with DRIVER_VERSION. */

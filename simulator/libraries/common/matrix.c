@@ -31,7 +31,7 @@ Matrix zero_matrix(int64_t rows, int64_t columns) {
   return (Matrix){rows, columns, allocate(larger(rows * columns, 1) * sizeof(Number))};
 }
 
-/* A run at a time, so that nothing between the runs is touched. */
+/* One contiguous run at a time, so that the padding between runs is never touched. */
 static void transfer(View view, Matrix matrix, bool is_store) {
   int64_t runs = view.is_transposed ? view.rows : view.columns, length = view.is_transposed ? view.columns : view.rows;
   size_t size = size_of(view.element);

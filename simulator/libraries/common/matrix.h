@@ -15,7 +15,7 @@ typedef struct {
   bool is_indirect;
 } View;
 
-/* Column by column, on the host. The caller frees `at`. */
+/* A dense, column-major copy on the host. The caller frees `at`. */
 typedef struct {
   int64_t rows, columns;
   Number *at;
@@ -32,5 +32,5 @@ Matrix zero_matrix(int64_t rows, int64_t columns);
 Matrix load(View view);
 void store(View view, Matrix matrix);
 
-/* alpha * a * b + beta * c. As in BLAS, what a zero multiplies is not read. */
+/* alpha * a * b + beta * c. As in BLAS, a matrix whose scalar is zero is not read. */
 Matrix multiply_add(Number alpha, View a, View b, Number beta, View c);

@@ -21,14 +21,14 @@ size_t size_of(Element element);
 Number decode(Element element, const void *bytes);
 void encode(Element element, void *bytes, Number value);
 
-/* C's own product would make a NaN of the zero beside a real infinity. */
+/* C's complex product would give NaN for a real infinity, by multiplying it with a zero imaginary part. */
 INLINE Number times(Number a, Number b) { return cimag(a) == 0 && cimag(b) == 0 ? creal(a) * creal(b) : a * b; }
 
 /* These two are for a device's memory. */
 Number load_number(Element element, const void *address, int64_t index);
 void store_number(Element element, void *address, int64_t index, Number value);
 
-/* One on the host is read at the call, and one on the device when the work runs. */
+/* An alpha or beta. One on the host is read at the call, and one on the device when the work runs. */
 typedef struct {
   Element element;
   const void *device_address;

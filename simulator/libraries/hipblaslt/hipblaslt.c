@@ -1,4 +1,4 @@
-/* The functions of hipBLASLt that the shim calls. Like the real one, it has matrices by columns and scalars on the
+/* The functions of hipBLASLt that the shim calls. Like the real one, it takes column-major matrices, and scalars on the
  * host. */
 #include "libraries/common/matrix.h"
 
@@ -8,7 +8,7 @@ typedef enum { SUCCESS, NOT_INITIALIZED, INVALID_VALUE = 3, EXECUTION_FAILED = 5
 enum { OP_N = 111, OP_T };
 enum { COMPUTE_32F = 2, COMPUTE_64F = 7, COMPUTE_32I = 9 };
 enum { PLAIN = 1, RELU = 2, BIAS = 4, GELU = 32 };
-/* The one algorithm. */
+/* The identifier of the only algorithm that the heuristic offers. */
 enum { ALGORITHM = 0x51 };
 
 typedef struct {
@@ -51,7 +51,7 @@ DESTROY(MatrixLayout)
 DESTROY(MatmulDesc)
 DESTROY(MatmulPreference)
 
-/* A handle is its device. */
+/* A handle holds only its device's index. */
 EXPORT Status hipblasLtCreate(int **handle) {
   int device = 0;
   services()->get_device(&device);

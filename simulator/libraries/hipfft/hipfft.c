@@ -52,8 +52,8 @@ static void transform_outer(const Plan *plan, Number *data, int64_t width) {
   }
 }
 
-/* The whole batch is read first, since the output may lie over the input. The last dimension comes last, when a row
- * whose transform is real can be completed by its symmetry. */
+/* The whole batch is read first, since the output may overlap the input. The innermost dimension is transformed last:
+ * by then the missing half of each row of a complex-to-real transform follows from Hermitian symmetry. */
 static void run(void *task) {
   const Plan *plan = task;
   int64_t length = plan->n[LAST], rows_each = plan->n[0] * plan->n[1], width = plan->input.width;

@@ -1,6 +1,6 @@
 #include "libraries/miopen/miopen.h"
 
-/* Two dimensions of space are three, of which the first has a size of one. */
+/* A 2D convolution is computed as a 3D one whose first spatial dimension has a size of one. */
 enum { SPACE = 3, SOLUTION = 85, WORKSPACE_SIZE = 64 };
 
 typedef struct {

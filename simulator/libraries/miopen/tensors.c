@@ -68,7 +68,7 @@ void store_tensor(const Tensor *tensor, Number *values) {
   }
 }
 
-/* The last term is also the result. */
+/* A weighted sum of tensors, which overwrites its last term. */
 typedef struct {
   int count;
   Tensor terms[3];
@@ -103,7 +103,7 @@ EXPORT Status miopenTransformTensor(const Handle *handle, const float *alpha, co
   return submit_sum(handle, (Sum){2, {at_address(x, x_data), at_address(y, y_data)}, {*alpha, *beta}, true});
 }
 
-/* Of its operations, only the sum of tensors of one shape. */
+/* Of MIOpen's tensor operations, only the sum of tensors of one shape is simulated. */
 EXPORT Status miopenOpTensor(const Handle *handle, int operation, const float *a_scale, const Tensor *a,
                              const void *a_data, const float *b_scale, const Tensor *b, const void *b_data,
                              const float *c_scale, const Tensor *c, void *c_data) {

@@ -26,7 +26,7 @@ EXPORT rocblas_status rocblas_set_pointer_mode(rocblas_handle handle, unsigned m
   return rocblas_status_success;
 }
 
-/* It allows sums in any order, and ours have one. */
+/* The mode allows sums in any order. Ours always have the same order, so it changes nothing. */
 EXPORT rocblas_status rocblas_set_atomics_mode(rocblas_handle handle, unsigned mode) {
   REQUIRE(handle, rocblas_status_invalid_handle);
   return mode <= 1 ? rocblas_status_success : rocblas_status_invalid_value;

@@ -55,7 +55,7 @@ static rocblas_status trsm(PARAMETERS, Element element, int count, bool is_indir
   Solve solve = {operand(op, element, a, order, order, lda), operand(rocblas_operation_none, element, b, m, n, ldb),
                  .is_unit = diagonal == rocblas_diagonal_unit, count, scalar_of(handle, element, alpha)};
   REQUIRE(a || solve.alpha.value == 0, rocblas_status_invalid_pointer);
-  /* x * a = b is the same as its transpose. */
+  /* x * a = b is solved as transpose(a) * transpose(x) = transpose(b). */
   if (side == rocblas_side_right) {
     solve.a = transposed(solve.a);
     solve.b = transposed(solve.b);
