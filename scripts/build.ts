@@ -1,9 +1,9 @@
 // `npm run build`. npm also runs it as `prepare`: after `npm ci`, before `npm pack`, and to install from git.
 import { setUp } from "./setup/commands.js";
 import { mendGlobalGitInstall } from "./setup/global-install.js";
-import { buildNative } from "./setup/native.js";
+import { buildNativeIfPossible } from "./setup/native.js";
 
 await setUp(() => {
-  buildNative("--if-possible");
+  buildNativeIfPossible();
   mendGlobalGitInstall();
 });

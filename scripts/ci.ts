@@ -6,9 +6,11 @@ import { inspect } from "node:util";
 import glob from "fast-glob";
 import { findLlvmProgram } from "../support/toolchain.js";
 import { runConformance } from "./conformance.js";
+import { tidy } from "./native/tidy.js";
+import { buildWindows, tidyWindows } from "./native/windows.js";
 import { type Command, ROOT, say, SetupError, succeeds } from "./setup/commands.js";
 import { cudaHeaders } from "./setup/headers.js";
-import { buildNative } from "./setup/native.js";
+import { buildNative, linuxTree, SANITIZED_DIRECTORY } from "./setup/native.js";
 import {
   installTools,
   TO_BUILD_WINDOWS,
@@ -24,14 +26,15 @@ const C_FOLDERS = ["runtime-shim", "simulator", "test", "examples", "bench"];
 type Step = () => Counts | Promise<Counts>;
 
 const node = (...args: string[]): Command => [process.execPath, ...args];
-const check = (command: Command): Counts => (succeeds(command, { stdio: "inherit" }) ? { passed: 1 } : { failed: 1 });
+const count = (hasPassed: boolean): Counts => (hasPassed ? { passed: 1 } : { failed: 1 });
+const check = (command: Command): Counts => count(succeeds(command, { stdio: "inherit" }));
 
 /** The type checker is not among them: nothing runs unless the build passes it. */
 const STEPS: Readonly<Record<string, Step>> = {
   eslint: () => check(node("node_modules/eslint/bin/eslint.js", "--max-warnings=0", ".")),
   prettier: () => check(node("node_modules/prettier/bin/prettier.cjs", "--check", ".")),
   "clang-format": checkCFormat,
-  "clang-tidy": () => check(node("scripts/build-native.js", "--tidy")),
+  "clang-tidy": () => count(tidy(linuxTree())),
   drift: checkGeneratedFiles,
   windows: buildForWindows,
   tests: runNpmTest,
@@ -43,15 +46,15 @@ const STEPS: Readonly<Record<string, Step>> = {
 
 function prepare(): Counts {
   installTools(TO_CHECK);
-  process.env.CLANG_TIDY ??= findLlvmProgram("clang-tidy");
   buildNative();
   return { passed: 1 };
 }
 
 /** The tests under Wine are among those of the next two steps. */
-function buildForWindows(): Counts {
+async function buildForWindows(): Promise<Counts> {
   installTools([...TO_BUILD_WINDOWS, ...TO_RUN_WINDOWS]);
-  return sum([[], ["--tidy"]].map((flags) => check(node("scripts/run.js", "scripts/build-windows.js", ...flags))));
+  await buildWindows();
+  return count(tidyWindows());
 }
 
 /** Its closing line is held back, so that the run has only one. */
@@ -69,10 +72,9 @@ function runNpmTest(): Counts {
 
 /** The tests that drive the C code from C programs, which can link a sanitizer's runtime as Node and Python cannot. */
 function runSanitizedTests(): Promise<Counts> {
-  const out = join(ROOT, "build/sanitized");
-  buildNative("--sanitize", "--out", out);
+  buildNative({ sanitize: true });
   return runTests(findTests(["test/libraries/recorded", "test/services/", "test/shim/", "test/simulator/"]), {
-    env: { ZLUDA_NATIVE_DIR: out },
+    env: { ZLUDA_NATIVE_DIR: SANITIZED_DIRECTORY },
   });
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { runExample } from "./example.js";
 import { PACKAGE, ROOT, say, SetupError, setUp } from "./setup/commands.js";
-import { buildNative } from "./setup/native.js";
+import { buildNative, buildNativeIfPossible } from "./setup/native.js";
 import { installTools, TO_COMPILE, TO_RUN } from "./setup/tools.js";
 
 const NEEDS_NO_LLVM = /^(?:--list|--extract(?:=.*)?|-h|--help|-V|--version)$/;
@@ -17,10 +17,10 @@ await setUp(() => {
   }
   installTools(TO_COMPILE);
   try {
-    buildNative("--if-possible");
+    buildNativeIfPossible();
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
-    say(`${error.message}. Precompiling does not need them, but running programs does.`);
+    say(`${error.message}\nPrecompiling does not need the shim, but running programs does.`);
   }
 });
 

@@ -1,7 +1,48 @@
-import { SetupError, succeeds } from "./commands.js";
+// The build for Linux: the shim, its launcher and libraries, and the simulator.
+import { join, resolve } from "node:path";
+import { IS_WINDOWS } from "../../support/platform.js";
+import { build, type BuildTree, NATIVE_DIRECTORY } from "../native/cmake.js";
+import { ROOT, say, SetupError } from "./commands.js";
+import { cCompiler, hasCCompiler, installTools, TO_BUILD_C } from "./tools.js";
 
-export function buildNative(...flags: string[]): void {
-  if (!succeeds([process.execPath, "scripts/build-native.js", ...flags])) {
-    throw new SetupError("the C sources do not compile; see above");
-  }
+export const SANITIZED_DIRECTORY = join(ROOT, "build/sanitized");
+
+export interface NativeOptions {
+  readonly out?: string;
+  readonly sanitize?: boolean;
+  readonly handshake?: boolean;
+}
+
+const NO_COMPILER = `no C compiler (${cCompiler().join(" ")}): install gcc or clang, then run "npm run build"`;
+
+/** Installs CMake and Ninja if they are missing. */
+export function linuxTree({ out, sanitize = false, handshake = true }: NativeOptions = {}): BuildTree {
+  if (IS_WINDOWS) throw new SetupError("the DLLs are cross-built: see docs/windows.md");
+  if (!hasCCompiler()) throw new SetupError(`there is ${NO_COMPILER}`);
+  installTools(TO_BUILD_C);
+  const output = resolve(out ?? (sanitize ? SANITIZED_DIRECTORY : NATIVE_DIRECTORY));
+  return {
+    directory: join(output, "objects/linux"),
+    variables: {
+      CMAKE_C_COMPILER: cCompiler().join(";"),
+      CMAKE_C_FLAGS: process.env.CFLAGS ?? "",
+      OUTPUT_DIRECTORY: output,
+      SANITIZE: sanitize,
+      HANDSHAKE: handshake,
+    },
+  };
+}
+
+export function buildNative(options?: NativeOptions): void {
+  build(linuxTree(options));
+}
+
+/**
+ * Precompiling needs no C, so a machine with no C compiler gets a note. One that has a compiler gets the shim or an
+ * error, since npm hides the notes of a package that it installs.
+ */
+export function buildNativeIfPossible(): void {
+  if (IS_WINDOWS) say("the DLLs are cross-built: see docs/windows.md");
+  else if (hasCCompiler()) buildNative();
+  else say(`zluda_precompile works, but running programs needs the shim, and there is ${NO_COMPILER}`);
 }

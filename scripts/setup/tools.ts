@@ -1,4 +1,5 @@
 // The programs that are not npm packages: how to tell that each is there, and how to install it.
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import {
@@ -40,8 +41,16 @@ export const TO_COMPILE: readonly Tool[] = [
   { name: `LLVM and lld ${LLVM_MAJOR}`, isPresent: hasToolchain, ...TOOLCHAIN_PACKAGES },
 ];
 
+export const TO_BUILD_C: readonly Tool[] = [
+  { name: "CMake 3.20 or later", isPresent: () => findCMake() !== undefined, conda: ["cmake"], apt: ["cmake"] },
+  program("ninja", ["ninja"], ["ninja-build"]),
+];
+
+export const TO_LINT_C: readonly Tool[] = [llvmProgram("clang-tidy", "clang-tools")];
+
 export const TO_RUN: readonly Tool[] = [
   ...TO_COMPILE,
+  ...TO_BUILD_C,
   { name: "a C compiler", isPresent: () => links(cCompiler()), conda: ["c-compiler"], apt: ["gcc", "libc6-dev"] },
 ];
 
@@ -54,7 +63,7 @@ export const TO_TEST: readonly Tool[] = [
 
 export const TO_CHECK: readonly Tool[] = [
   ...TO_TEST,
-  llvmProgram("clang-tidy", "clang-tools"),
+  ...TO_LINT_C,
   llvmProgram("clang-format", "clang-tools"),
   program("git", ["git"], ["git"]),
   program("pip3", ["pip"], ["python3-pip"]),
@@ -69,6 +78,7 @@ export const TO_CHECK: readonly Tool[] = [
 /** Clang takes MinGW's headers and libraries, and libgcc from its compiler. Only apt has them. */
 export const TO_BUILD_WINDOWS: readonly Tool[] = [
   ...TO_COMPILE,
+  ...TO_BUILD_C,
   llvmProgram("clang", "clang"),
   program("x86_64-w64-mingw32-gcc", [], ["gcc-mingw-w64-x86-64-win32"]),
 ];
@@ -88,17 +98,17 @@ export const TO_FETCH_CONDA_PACKAGES: readonly Tool[] = [program("micromamba", [
 
 /** What the recipes are written for. Only apt has all of them. */
 export const TO_INTEGRATE: readonly Tool[] = [
-  program("cmake", [], ["cmake"]),
-  program("ninja", [], ["ninja-build"]),
   program("g++", [], ["g++"]),
   program("unshare", [], ["util-linux"]),
   program("sbatch", [], ["slurm-wlm", "munge"]),
   { name: "Debian's HIP", isPresent: () => existsSync("/usr/include/hip"), conda: [], apt: ["libamdhip64-dev"] },
 ];
 
-/** Installs those of `tools` that are missing, and lets child processes find them. */
+// Child processes must find what was installed without root, in this run or an earlier one.
+process.env.PATH = [process.env.PATH, join(privatePrefix(), "bin")].filter(Boolean).join(delimiter);
+
+/** Installs those of `tools` that are missing. */
 export function installTools(tools: readonly Tool[]): void {
-  process.env.PATH = [process.env.PATH, join(privatePrefix(), "bin")].filter(Boolean).join(delimiter);
   const missing = tools.filter((tool) => !tool.isPresent());
   if (missing.length === 0) return;
 
@@ -168,6 +178,19 @@ function hasToolchain(): boolean {
     if (error instanceof ToolchainMissingError) return false;
     throw error instanceof ToolchainError ? new SetupError(error.message) : error;
   }
+}
+
+/** Ours goes before the system's, which may be the one that was too old. */
+export function findCMake(): string | undefined {
+  return [join(privatePrefix(), "bin/cmake"), "cmake"].find((cmake) => {
+    const { status, stdout } = spawnSync(cmake, ["--version"], { encoding: "utf8" });
+    const [, major = 0, minor = 0] = (status === 0 ? /(\d+)\.(\d+)/.exec(stdout) : null)?.map(Number) ?? [];
+    return major > 3 || (major === 3 && minor >= 20);
+  });
+}
+
+export function hasCCompiler(): boolean {
+  return succeeds([...cCompiler(), "--version"], { stdio: "ignore" });
 }
 
 export function cCompiler(): Command {

@@ -68,9 +68,6 @@ function installAndUse(source, checkout, { global = false } = {}) {
 
 test("from npm pack", () => {
   const [checkout, destination] = [freshCheckout(), scratchTree()];
-  // Compiling these again would take half a minute.
-  const objects = "build/objects/windows";
-  if (existsSync(join(ROOT, objects))) cpSync(join(ROOT, objects), join(checkout, objects), { recursive: true });
   run(checkout, "npm", "pack", "--pack-destination", destination);
   const archive = join(destination, readdirSync(destination)[0]);
   const packed = run(destination, "tar", "-tzf", archive);

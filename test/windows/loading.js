@@ -5,7 +5,7 @@ import glob from "fast-glob";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { LIBRARIES } from "../../dist/pipeline/libraries.js";
-import { WINDOWS } from "../../scripts/native/windows.js";
+import { WINDOWS } from "../../dist/scripts/native/windows.js";
 import { llvmTool } from "../support/tools.js";
 import { execFileSync } from "node:child_process";
 import { ANSWERS, application, DECOY } from "./application.js";

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { WINDOWS } from "../../scripts/native/windows.js";
+import { WINDOWS } from "../../dist/scripts/native/windows.js";
 import { ROOT } from "../../dist/scripts/setup/commands.js";
 import { windowsNode } from "../../dist/scripts/setup/windows.js";
 import { environment, folder, windowsPath } from "./wine.js";

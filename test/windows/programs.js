@@ -4,12 +4,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
 import { precompile } from "../../dist/cli/index.js";
-import { crossCompiler, linkFlags, WINDOWS } from "../../scripts/native/windows.js";
+import { WINDOWS } from "../../dist/scripts/native/windows.js";
 import { ROOT } from "../../dist/scripts/setup/commands.js";
 import { cCompiler } from "../../dist/scripts/setup/tools.js";
 import { fatbin } from "../support/fatbins.js";
 import { ptxModule } from "../support/precompiler.js";
-import { findToolchain } from "../support/tools.js";
+import { findToolchain, llvmTool } from "../support/tools.js";
 import { environment, folder, windowsPath } from "./wine.js";
 
 export const built = (name) => join(WINDOWS, name);
@@ -28,7 +28,18 @@ export function crossBuild(source, output, ...flags) {
       ? ["-municode"]
       : [];
   const common = ["-D_GNU_SOURCE", "-DWIN32_LEAN_AND_MEAN", `-I${join(ROOT, "runtime-shim")}`];
-  compile([...crossCompiler(), ...common, ...kind, source, "-o", output, ...flags, ...linkFlags()]);
+  const link = [`--ld-path=${findToolchain().lld}`, "-fuse-ld=lld", "-static", "-Wl,--gc-sections", "-s", "-lntdll"];
+  compile([
+    llvmTool("clang"),
+    "--target=x86_64-w64-mingw32",
+    ...common,
+    ...kind,
+    source,
+    "-o",
+    output,
+    ...flags,
+    ...link,
+  ]);
   return output;
 }
 

@@ -1,6 +1,6 @@
 // Under Wine, what needs downloads: NVIDIA's runtime and Node for Windows.
 import { test } from "uvu";
-import { buildWindows } from "../../scripts/native/windows.js";
+import { buildWindows } from "../../dist/scripts/native/windows.js";
 import { installTools, TO_BUILD_WINDOWS, TO_RUN_WINDOWS } from "../../dist/scripts/setup/tools.js";
 
 installTools([...TO_BUILD_WINDOWS, ...TO_RUN_WINDOWS]);

@@ -7,7 +7,7 @@ if (absent) {
   console.error(`The tests for Windows are skipped: ${absent} is not installed. ".ci/run windows" installs it.`);
   test.skip("Windows, under Wine", () => undefined);
 } else {
-  const { buildWindows } = await import("../../scripts/native/windows.js");
+  const { buildWindows } = await import("../../dist/scripts/native/windows.js");
   await buildWindows({ handshake: true });
   for (const suite of ["loading", "launcher", "hip", "stores"]) await import(`./${suite}.js`);
 }

@@ -1,0 +1,56 @@
+// The cross build for Windows.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { TARGETS } from "../../amdgpu-backend/targets.js";
+import { PTX } from "../../cli/check-kernel.js";
+import { precompile } from "../../cli/index.js";
+import { findLlvmProgram, findToolchain } from "../../support/toolchain.js";
+import { ROOT, SetupError } from "../setup/commands.js";
+import { installTools, TO_BUILD_WINDOWS } from "../setup/tools.js";
+import { detours } from "../setup/windows.js";
+import { build, type BuildTree, NATIVE_DIRECTORY } from "./cmake.js";
+import { tidy, writtenSources } from "./tidy.js";
+
+export const WINDOWS = join(NATIVE_DIRECTORY, "windows");
+/** clang-tidy sees the other sources in the build for Linux. */
+const WINDOWS_ONLY = /launcher|windows/;
+
+export function installWindowsTools(): void {
+  installTools(TO_BUILD_WINDOWS);
+  detours();
+}
+
+export async function buildWindows({ handshake = true } = {}): Promise<void> {
+  build(windowsTree(handshake));
+  await precompileCheck();
+}
+
+/** Whether the files, or all that are particular to Windows, pass. */
+export function tidyWindows(files: readonly string[] = []): boolean {
+  const tree = windowsTree(true);
+  return tidy(tree, files.length > 0 ? files : writtenSources(tree).filter((file) => WINDOWS_ONLY.test(file)));
+}
+
+function windowsTree(handshake: boolean): BuildTree {
+  installWindowsTools();
+  return {
+    directory: join(NATIVE_DIRECTORY, "objects/windows"),
+    variables: {
+      CMAKE_TOOLCHAIN_FILE: join(ROOT, "scripts/native/mingw-w64.cmake"),
+      CLANG: findLlvmProgram("clang") ?? "clang",
+      LLD: findToolchain().lld,
+      DETOURS: detours(),
+      OUTPUT_DIRECTORY: WINDOWS,
+      HANDSHAKE: handshake,
+    },
+  };
+}
+
+/** cuda_check.exe brings its kernel precompiled, so that it needs no LLVM. */
+async function precompileCheck(): Promise<void> {
+  const source = join(WINDOWS, "check/squares.ptx");
+  mkdirSync(dirname(source), { recursive: true });
+  writeFileSync(source, PTX);
+  const report = await precompile([source], { targets: TARGETS.map(({ name }) => name), jobs: 1 });
+  if (!report.ok) throw new SetupError("cuda_check's kernel does not compile");
+}
