@@ -3,9 +3,10 @@
 //    0 u16 kind            16 u32 compressed size, or 0     28 u32 architecture     56 u64 unpacked size, or 0
 //    4 u32 header size     20 u32 offset of the options     40 u64 flags
 //    8 u64 payload size           descriptor, or 0
-import { type ByteRange, cString } from "../scanner/byte-range.js";
+import { type ByteRange } from "../scanner/byte-range.js";
 import { type EntryFrame, frameFatbin } from "../scanner/framing.js";
 import { MAX_NAME_BYTES } from "../scanner/limits.js";
+import { cString } from "../support/text.js";
 import type { EntryDescription } from "./interface.js";
 
 const KINDS: Readonly<Record<number, EntryDescription["kind"]>> = { 1: "ptx", 2: "cubin", 8: "lto-ir" };

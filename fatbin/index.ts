@@ -1,10 +1,11 @@
 // Reads the images that the scanner located. Each function opens the file itself, so any process can call it, and
 // throws the scanner's InputError for bad input.
 import { ByteRange, changedFile, openFile } from "../scanner/byte-range.js";
-import { Elf } from "../scanner/elf.js";
+import { openElf } from "../scanner/elf.js";
 import type { Image } from "../scanner/index.js";
 import { damagedFatbin, InputError, orFault, toProblem } from "../scanner/problem.js";
 import { targetOf } from "../scanner/ptx-text.js";
+import type { SymbolKind } from "../support/elf.js";
 import { sha256 } from "../support/sha256.js";
 import { readStored, unpack } from "./decompress.js";
 import { chooseEntry, type Entry, readable, readEntries, readOptions } from "./entry.js";
@@ -13,6 +14,8 @@ import { normalize, readLooseText, upToNul } from "./text.js";
 
 export type * from "./interface.js";
 
+const STT_FUNC = 2;
+const STB_GLOBAL = 1;
 /** In `st_other` of a cubin's symbol: a kernel, not a device function. */
 const STO_CUDA_ENTRY = 0x10;
 
@@ -52,23 +55,23 @@ export function* readAllPtx(image: Image): Generator<PtxEntry> {
 
 /** The kernels that a fatbin holds as NVIDIA machine code, by the cubin nearest to our device. Empty without one. */
 export function readCubinKernels(image: Image): string[] {
-  return readCubin(image, (cubin) => cubin.functionsFlagged(STO_CUDA_ENTRY));
+  return cubinSymbolNames(image, ({ type, other }) => type === STT_FUNC && (other & STO_CUDA_ENTRY) !== 0);
 }
 
-/** The functions and variables that the same cubin defines. */
+/** The global functions and variables that the same cubin defines. */
 export function readCubinSymbols(image: Image): string[] {
-  return readCubin(image, (cubin) => cubin.definitions());
+  return cubinSymbolNames(image, ({ binding, sectionIndex }) => binding === STB_GLOBAL && sectionIndex !== 0);
 }
 
-function readCubin(image: Image, list: (cubin: Elf) => string[]): string[] {
+function cubinSymbolNames(image: Image, isWanted: (symbol: SymbolKind) => boolean): string[] {
   if (image.kind !== "fatbin") return [];
   return withImage(image, (range) => {
     const entry = chooseEntry(readEntries(range), "cubin");
     if (!entry) return [];
     const cubin = entry.compression === "none" ? entry.payload : ByteRange.of(unpack(entry));
-    const names = orFault(() => list(new Elf(cubin)));
-    if (names instanceof Error) throw damagedFatbin(`in the cubin of entry ${entry.number}: ${names.message}`);
-    return names;
+    const symbols = orFault(() => openElf(cubin).readSymbols(isWanted));
+    if (symbols instanceof Error) throw damagedFatbin(`in the cubin of entry ${entry.number}: ${symbols.message}`);
+    return symbols.map(({ name }) => name);
   });
 }
 

@@ -4,8 +4,8 @@ import type { ByteRange } from "../scanner/byte-range.js";
 import { gzipFault } from "../scanner/gzip.js";
 import type { Image } from "../scanner/index.js";
 import { checkUnpackedSize, MAX_UNPACKED_BYTES } from "../scanner/limits.js";
-import { damagedFile } from "../scanner/problem.js";
-import { encodingOf } from "../scanner/ptx-text.js";
+import { BadInput } from "../scanner/problem.js";
+import { toUtf8 } from "../support/text.js";
 
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 const [CR, LF] = [0x0d, 0x0a];
@@ -14,10 +14,12 @@ const [CR, LF] = [0x0d, 0x0a];
 export function readLooseText(range: ByteRange, kind: Image["kind"]): Buffer {
   const stored = range.read(0, range.size, "the PTX text");
   const bytes = toUtf8(kind === "gzipped-ptx" ? gunzip(stored) : stored);
+  checkUnpackedSize("the PTX text", bytes.length);
   const text = upToNul(bytes);
   // The driver would stop at the NUL, and the kernels after it would be lost without a word.
   if (bytes.subarray(text.length).some((byte) => byte > 0x20)) {
-    throw damagedFile(`the PTX text goes on after a NUL at byte ${text.length}`);
+    const remedy = "if it is UTF-16 with no byte-order mark, save it as UTF-8; otherwise get a fresh copy";
+    throw new BadInput("damaged-file", `the PTX text goes on after a NUL at byte ${text.length}`, remedy);
   }
   return text;
 }
@@ -27,7 +29,7 @@ export function upToNul(bytes: Buffer): Buffer {
   return end < 0 ? bytes : bytes.subarray(0, end);
 }
 
-/** Drops a byte-order mark and each CR before LF, in place. Line numbers stay as they were. */
+/** Drops a byte-order mark and each CR before LF, in place. Keys are hashed from the result, so this is store format. */
 export function normalize(text: Buffer): Buffer {
   const bytes = text.subarray(0, 3).equals(BYTE_ORDER_MARK) ? text.subarray(3) : text;
   let length = bytes.indexOf(CR);
@@ -45,13 +47,4 @@ function gunzip(stream: Buffer): Buffer {
   } catch (error) {
     throw gzipFault(error);
   }
-}
-
-function toUtf8(bytes: Buffer): Buffer {
-  const encoding = encodingOf(bytes);
-  if (encoding === "utf-8") return bytes;
-  const units = bytes.subarray(0, bytes.length - (bytes.length % 2));
-  const converted = Buffer.from((encoding === "utf-16be" ? units.swap16() : units).toString("utf16le"));
-  checkUnpackedSize("the PTX text", converted.length);
-  return converted;
 }

@@ -1,7 +1,7 @@
 // The list of failures that should not break a build. A line is a kernel's name, in which * matches anything, and
 // then any error codes and targets to which the line is limited.
 import { UsageError } from "../support/errors.js";
-import { readTextFile } from "../support/text.js";
+import { readLines } from "../support/text.js";
 import { namedTarget } from "./gpus.js";
 
 export interface Acceptance {
@@ -14,19 +14,17 @@ export interface Acceptance {
 }
 
 export function readAcceptances(path: string): Acceptance[] {
-  return readTextFile(path, "the accepted failures")
-    .split(/\r\n?|\n/)
-    .flatMap((line, index) => {
-      const [kernel, ...limits] = line.replace(/#.*/, "").trim().split(/\s+/);
-      if (!kernel) return [];
-      const position = `${path}:${index + 1}`;
-      const codes = limits.filter((word) => !/^gfx/i.test(word));
-      if (!/^[\w$%*]+$/.test(kernel) || !codes.every((code) => /^[a-z0-9]+(-[a-z0-9]+)+$/.test(code))) {
-        throw new UsageError(`${position}: expected a kernel's name as in the PTX, then any error codes and targets`);
-      }
-      const targets = limits.filter((word) => !codes.includes(word)).map((word) => namedTarget(word).name);
-      return { position, pieces: kernel.split("*"), codes, targets };
-    });
+  return readLines(path, "the accepted failures").flatMap((line, index) => {
+    const [kernel, ...limits] = line.replace(/#.*/, "").trim().split(/\s+/);
+    if (!kernel) return [];
+    const position = `${path}:${index + 1}`;
+    const codes = limits.filter((word) => !/^gfx/i.test(word));
+    if (!/^[\w$%*]+$/.test(kernel) || !codes.every((code) => /^[a-z0-9]+(-[a-z0-9]+)+$/.test(code))) {
+      throw new UsageError(`${position}: expected a kernel's name as in the PTX, then any error codes and targets`);
+    }
+    const targets = limits.filter((word) => !codes.includes(word)).map((word) => namedTarget(word).name);
+    return { position, pieces: kernel.split("*"), codes, targets };
+  });
 }
 
 export function accepts(

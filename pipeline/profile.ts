@@ -4,7 +4,7 @@ import { SPILLED_SUFFIX } from "../amdgpu-backend/interface.js";
 import type { WeightedKernel } from "../store/manifest.js";
 import { decodeRecord } from "../store/records.js";
 import { UsageError } from "../support/errors.js";
-import { readTextFile } from "../support/text.js";
+import { readLines } from "../support/text.js";
 import type { PlacedModule } from "./placement.js";
 
 const VERSION = "1";
@@ -73,9 +73,7 @@ export function countUnmatched(profile: Profile, modules: readonly PlacedModule[
 function readKernels(path: string): { module: string; name: string }[] {
   const kernels = [];
   let started = false;
-  for (const [index, text] of readTextFile(path, "the profile")
-    .split(/\r\n?|\n/)
-    .entries()) {
+  for (const [index, text] of readLines(path, "the profile").entries()) {
     // Trimming also removes the byte-order mark of a file that was joined on.
     const line = text.trim().replace(/\s+/g, " ");
     if (line === "" || line.startsWith("#")) continue;

@@ -1,4 +1,5 @@
 import { PtxError } from "../support/diagnostic.js";
+import { withLineFeeds } from "../support/text.js";
 
 /** A module's text, one character for each byte. Positions elsewhere are offsets into it. */
 export class Source {
@@ -6,15 +7,12 @@ export class Source {
   private lineStarts: number[] | undefined;
 
   constructor(
+    /** As `readPtx` gives them: UTF-8, with no byte-order mark or NUL. */
     bytes: Uint8Array,
-    /** Its place among the texts that are linked, if any are. */
+    /** Its index among the texts of a linked program, if it is one of those. */
     readonly part?: number,
   ) {
-    const start = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
-    let end = bytes.length;
-    while (end > start && bytes[end - 1] === 0) end--;
-    const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1", start, end);
-    this.text = text.includes("\n") ? text : text.replaceAll("\r", "\n");
+    this.text = withLineFeeds(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1"));
   }
 
   position(at: number): { line: number; column: number } {

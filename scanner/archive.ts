@@ -1,7 +1,8 @@
 // `ar` archives, in the GNU, BSD and Microsoft dialects.
 //
 //   "!<arch>\n", then members at even offsets: a 60-byte text header (name in 16, size in 10 at 48, "`\n") and the data
-import { type ByteRange, cString } from "./byte-range.js";
+import { cString } from "../support/text.js";
+import { type ByteRange } from "./byte-range.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";
 

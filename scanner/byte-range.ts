@@ -95,9 +95,3 @@ export function notRegularFile(): BadInput {
 export function changedFile(): BadInput {
   return new BadInput("unreadable-file", "changed while it was being read", "run again once nothing is writing to it");
 }
-
-/** The text from `offset` to the next NUL, or to the end. */
-export function cString(bytes: Buffer, offset = 0): string {
-  const end = bytes.indexOf(0, offset);
-  return bytes.toString("utf8", offset, end < 0 ? bytes.length : end);
-}

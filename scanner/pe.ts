@@ -1,7 +1,8 @@
 // PE32 and PE32+ programs and libraries, and the COFF objects that they are linked from. pe-library decodes single
 // headers; its whole-file parser would need the file in memory, and refuses one that is signed or has symbols.
 import { Format } from "pe-library";
-import { type ByteRange, cString } from "./byte-range.js";
+import { cString } from "../support/text.js";
+import { type ByteRange } from "./byte-range.js";
 import { deviceSections, type HostFile } from "./host-file.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";

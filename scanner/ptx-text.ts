@@ -1,4 +1,5 @@
 // Recognises PTX text, as a file of its own and as a string among other data.
+import { decodeText, withLineFeeds } from "../support/text.js";
 import type { ByteRange } from "./byte-range.js";
 import { checkUnpackedSize, MAX_PREAMBLE_BYTES } from "./limits.js";
 
@@ -10,6 +11,7 @@ const BLANK = new RegExp(String.raw`(?:[ \t\r\n\f\v]+|${COMMENT})*`, "y");
 /** `.target` alone counts too, so that a file which lacks `.version` gets the parser's message and not silence. */
 const FIRST_DIRECTIVE = /\.version\s+\d|\.target\s+sm_\d/y;
 const VERSION = /^\.version\s+\d+\.\d+/;
+const LONE_NUL = /(?<!\0)\0(?!\0)/g;
 const STRUCTURE = new RegExp(String.raw`${COMMENT}|"[^"\n]*"|[{}]`, "g");
 /** What may follow a brace that closes a function or an initialiser, within one module. */
 const CONTINUATION = /[;,]|\.[a-z]/y;
@@ -17,21 +19,12 @@ const CONTINUATION = /[;,]|\.[a-z]/y;
 const LOOK_AHEAD = 64;
 const HEADER_BYTES = 4096;
 
-export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
-
-/** PowerShell's `>` saves UTF-16 with a byte-order mark; without a mark, the place of the first zero byte tells. */
-export function encodingOf(bytes: Buffer): Encoding {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
-  return "utf-8";
-}
-
 /** Whether a text starts as PTX does. `head` gives its first bytes, and is asked for more while they are comments. */
 export function startsAsPtx(head: (size: number) => Buffer): boolean {
   for (let size = HEADER_BYTES; size <= MAX_PREAMBLE_BYTES; size *= 16) {
     const bytes = head(size);
-    const text = withLineFeeds(new TextDecoder(encodingOf(bytes)).decode(bytes));
+    // PTX with NULs in it, such as unmarked UTF-16, must be recognised so that it is refused and not passed over.
+    const text = withLineFeeds(decodeText(bytes).replace(LONE_NUL, ""));
     const first = skipBlank(text, 0);
     if (matchesAt(FIRST_DIRECTIVE, text, first)) return true;
     if (first + LOOK_AHEAD < text.length || bytes.length < size) break;
@@ -118,11 +111,6 @@ function moduleLength(text: string, anotherFollows: boolean): number {
 
 function isBinary(byte: number): boolean {
   return byte < 0x09 || (byte > 0x0d && byte < 0x20);
-}
-
-/** For text whose lines end in CR alone. */
-function withLineFeeds(text: string): string {
-  return text.includes("\n") ? text : text.replaceAll("\r", "\n");
 }
 
 function withoutComments(text: string): string {

@@ -1,8 +1,9 @@
 // Tells what a file is by its content, and searches it accordingly.
+import { ELF_MAGIC } from "../support/elf.js";
 import { ARCHIVE_MAGIC, readMembers } from "./archive.js";
 import { type ByteRange, openFile } from "./byte-range.js";
 import { DeviceLinks } from "./device-links.js";
-import { ELF_MAGIC, readElf } from "./elf.js";
+import { readElf } from "./elf.js";
 import { FATBIN_MAGIC } from "./framing.js";
 import { isGzippedPtx } from "./gzip.js";
 import { type HostFile, isCudaLibrary } from "./host-file.js";

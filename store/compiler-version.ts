@@ -7,11 +7,8 @@ import { fileURLToPath } from "node:url";
 const DIST = fileURLToPath(new URL("..", import.meta.url));
 
 // All the code that decides the bytes of a stored object or record. Scanning, job scheduling and reporting do not.
-const COMPILER_FOLDERS = ["ptx-frontend", "amdgpu-backend"];
+const COMPILER_FOLDERS = ["support", "ptx-frontend", "amdgpu-backend"];
 const OTHER_FILES = [
-  // What the compiler itself calls.
-  "support/diagnostic.js",
-  "support/sha256.js",
   // What a manifest says, and which kernels share a code object.
   "pipeline/outline.js",
   "pipeline/workers/read-module.js",

@@ -38,7 +38,8 @@ test("a C++ kernel is compiled in every module of the file that it was recorded 
 
 test("profiles may be joined, commented, extended, and saved by any editor", () => {
   const text = `# mine\n\n${profile("a")}later field=1\n\ufeff${profile("b", "a")}`.replaceAll("\n", " \r\n");
-  for (const bytes of [text, Buffer.from(`\ufeff${text}`, "utf16le")]) {
+  const utf16 = () => Buffer.from(`\ufeff${text}`, "utf16le");
+  for (const bytes of [text, text.replaceAll("\n", ""), utf16(), utf16().swap16()]) {
     assert.equal([...readProfiles([scratchFile(bytes)]).get(KEY)], ["a", "b"]);
   }
 });

@@ -19,12 +19,11 @@ function compile(text) {
   return { description, ...lowerBatch(module, names, [findTarget("gfx1100")])[0] };
 }
 
-test("the way a file is saved changes nothing", () => {
+test("line ends, blanks and comments change nothing", () => {
   const blank = fc.constantFrom("\n", "\r\n", "\t \n", " // gr\xc3\xbc\xc3\x9fe; {\r\n", " /* }; \xff\n */ ");
-  const dressing = [fc.array(blank, { minLength: 1 }), fc.constantFrom("", "\xef\xbb\xbf"), fc.nat(9)];
-  const property = fc.property(fc.constantFrom(...samples), ...dressing, (ptx, blanks, mark, nuls) => {
+  const property = fc.property(fc.constantFrom(...samples), fc.array(blank, { minLength: 1 }), (ptx, blanks) => {
     const dressed = ptx.replace(/\n|(?<=,) /g, (_, at) => blanks[at % blanks.length]);
-    assert.equal(compile(mark + dressed + "\0".repeat(nuls)), compile(ptx));
+    assert.equal(compile(dressed), compile(ptx));
   });
   fc.assert(property, SEEDED);
 });

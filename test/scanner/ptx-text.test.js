@@ -20,13 +20,27 @@ test("a file gives the same text and key however it was saved", () => {
   const crlf = TEXT.replaceAll("\n", "\r\n");
   const utf16 = (text) => Buffer.from(text, "utf16le");
   const saved = [TEXT, crlf, `\ufeff${crlf}`, `${TEXT}\0\0\0`, gzipSync(TEXT), gzipSync(`${crlf}\0`)];
-  saved.push(utf16(`\ufeff${crlf}`), utf16(`\ufeff${TEXT}\0`).swap16(), utf16(TEXT), utf16(TEXT).swap16());
+  saved.push(utf16(`\ufeff${crlf}`), utf16(`\ufeff${TEXT}\0`).swap16(), concat(utf16(`\ufeff${TEXT}`), [0]));
   for (const bytes of saved) {
     const result = scan(bytes);
     assert.equal([result.problems, textsOf(result)], [[], [TEXT]]);
     const size = Buffer.byteLength(TEXT);
     assert.equal(describeImage(result.images[0]).module, { key: sha256(TEXT), target: "sm_86", size, options: "" });
   }
+});
+
+test("UTF-16 with no byte-order mark is refused with a remedy, and not passed over", () => {
+  const utf16 = () => Buffer.from(TEXT, "utf16le");
+  for (const bytes of [utf16(), utf16().swap16(), gzipSync(utf16())]) {
+    const [image] = scan(bytes).images;
+    const isRefusal = ({ problem }) => problem.code === "damaged-file" && /save it as UTF-8/.test(problem.remedy);
+    assert.throws(() => describeImage(image), isRefusal);
+  }
+});
+
+test("bytes that are not UTF-8 keep the key that the shim computes from them", () => {
+  const latin1 = Buffer.from(`// Généré\n${ptx()}`, "latin1");
+  assert.is(describeImage(scan(latin1).images[0]).module.key, sha256(latin1));
 });
 
 test("a long licence may come first", () => {

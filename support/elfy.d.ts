@@ -22,6 +22,7 @@ declare module "elfy" {
     /** An offset in the table of section names. */
     readonly name: number;
     readonly type: string | number;
+    readonly addr: number;
     readonly off: number;
     readonly size: number;
     readonly link: number;
@@ -32,6 +33,7 @@ declare module "elfy" {
     parseHeader(bytes: Buffer): Header;
     parseProgram(entry: Buffer, header: Header, file: Buffer): Program;
     parseSection(entry: Buffer, header: Header, file: Buffer): Section;
+    readUInt16(bytes: Buffer, offset: number): number;
     readUInt32(bytes: Buffer, offset: number): number;
     readUInt64(bytes: Buffer, offset: number): number;
   }
