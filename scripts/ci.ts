@@ -32,6 +32,7 @@ const check = (command: Command): Counts => count(succeeds(command, { stdio: "in
 /** The type checker is not among them: nothing runs unless the build passes it. */
 const STEPS: Readonly<Record<string, Step>> = {
   eslint: () => check(node("node_modules/eslint/bin/eslint.js", "--max-warnings=0", ".")),
+  imports: () => check(node("node_modules/.bin/depcruise", ".")),
   prettier: () => check(node("node_modules/prettier/bin/prettier.cjs", "--check", ".")),
   "clang-format": checkCFormat,
   "clang-tidy": () => count(tidy(linuxTree())),
