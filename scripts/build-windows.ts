@@ -16,7 +16,8 @@ await setUp(async () => {
     installWindowsTools();
   } catch (error) {
     if (!(error instanceof SetupError && options.ifPossible)) throw error;
-    return say(`WARNING: nothing is built for Windows: ${error.message}`);
+    say(`WARNING: nothing is built for Windows: ${error.message}`);
+    return;
   }
   if (!options.tidy) await buildWindows(options);
   else if (!tidyWindows(options.tidy === true ? [] : options.tidy)) process.exitCode = 1;
