@@ -115,7 +115,6 @@ typedef struct {
 struct Instruction {
   Execute *execute; /* Null for a hint, which does nothing. */
   uint64_t address;
-  unsigned position;     /* Its index in its basic block, counting hints. */
   uint16_t vgprs, agprs; /* How many registers of each kind it needs a kernel to have. */
   uint8_t use_count;
   Span uses[9]; /* Registers on which no load may be outstanding. */

@@ -57,7 +57,7 @@ const BasicBlock *program_decode(Program *program, uint64_t address, const char 
   for (bool last = false; !last && draft->count < MAX_BASIC_BLOCK; draft->length++) {
     Decoder decoder = {.program = program, .kernel = kernel, .out = &draft->instructions[draft->count]};
     decoder.generation = program->target->generation;
-    *decoder.out = (Instruction){.address = draft->end, .position = draft->length};
+    *decoder.out = (Instruction){.address = draft->end};
     decode_one(&decoder);
     draft->end += decoder.size;
     draft->count += decoder.out->execute != NULL;
