@@ -7,6 +7,8 @@ export interface Library {
   /** As in `cuda_check --cublas12`. */
   readonly name: string;
   readonly family: string;
+  /** The release of NVIDIA's whose API it has. */
+  readonly version: string;
   readonly linux: string;
   readonly windows: string;
 }

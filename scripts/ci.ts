@@ -1,6 +1,6 @@
 // `.ci/run [STEP...]`: every check, or the named ones. A failed step does not stop the others.
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import glob from "fast-glob";
@@ -9,7 +9,6 @@ import { runConformance } from "./conformance.js";
 import { tidy } from "./native/tidy.js";
 import { buildWindows, tidyWindows } from "./native/windows.js";
 import { type Command, ROOT, say, SetupError, succeeds } from "./setup/commands.js";
-import { cudaHeaders } from "./setup/headers.js";
 import { buildNative, linuxTree, SANITIZED_DIRECTORY } from "./setup/native.js";
 import {
   installTools,
@@ -36,7 +35,7 @@ const STEPS: Readonly<Record<string, Step>> = {
   prettier: () => check(node("node_modules/prettier/bin/prettier.cjs", "--check", ".")),
   "clang-format": checkCFormat,
   "clang-tidy": () => count(tidy(linuxTree())),
-  drift: checkGeneratedFiles,
+  drift: () => check(node("scripts/run.js", "scripts/generate.ts", "--check")),
   windows: buildForWindows,
   tests: runNpmTest,
   "slow-tests": () => runTests(findTests([], ".ci.js")),
@@ -88,15 +87,6 @@ function runIntegrationTests(): Promise<Counts> {
 function checkCFormat(): Counts {
   const files = glob.sync(`{${C_FOLDERS.join()}}/**/*.{c,h}`, { cwd: ROOT });
   return check([findLlvmProgram("clang-format") ?? "clang-format", "--dry-run", "--Werror", ...files]);
-}
-
-/** Every scripts/generate-*.ts takes `--check`, and then fails instead of changing a file. */
-function checkGeneratedFiles(): Counts {
-  // The libraries' headers come from conda-forge.
-  installTools(TO_FETCH_CONDA_PACKAGES);
-  const inputsOf = (file: string): string[] => (file.startsWith("generate-driver-api.") ? cudaHeaders() : []);
-  const generators = readdirSync(join(ROOT, "scripts")).filter((file) => file.startsWith("generate-"));
-  return sum(generators.map((file) => check(node("scripts/run.js", `scripts/${file}`, "--check", ...inputsOf(file)))));
 }
 
 /** The maintainers keep a larger set of recorded cases beside the checkout. */

@@ -3,19 +3,19 @@
 
 #include "support/platform.h"
 
-#include "api/types.inc"
+#include "api/generated/types.inc"
 
 #include "api/structs.h"
 
 enum {
 #define CONSTANT(type, name, value) name = (value),
-#include "api/constants.inc"
+#include "api/generated/constants.inc"
 #undef CONSTANT
 };
 
 #define FUNCTION(symbol, name, version, parameters, ...) EXPORT CUresult symbol parameters;
 #define PER_THREAD(legacy, ...) FUNCTION(__VA_ARGS__)
-#include "api/functions.inc"
+#include "api/generated/functions.inc"
 #undef FUNCTION
 #undef PER_THREAD
 

@@ -11,7 +11,7 @@ static const struct {
   int value;
 } constants[] = {
 #define CONSTANT(type, name, value) {#type, #name, value},
-#include "api/constants.inc"
+#include "api/generated/constants.inc"
 };
 
 const char *constant_name(const char *enumeration, int value) {
@@ -32,7 +32,7 @@ typedef struct {
 static const Entry entries[] = {
 #define FUNCTION(symbol, name, version, ...) {#name, version, false, (AnyFunction)(symbol)},
 #define PER_THREAD(legacy, symbol, name, version, ...) {#name, version, true, (AnyFunction)(symbol)},
-#include "api/functions.inc"
+#include "api/generated/functions.inc"
 };
 
 static int compare_name(const void *name, const void *entry) { return strcmp(name, ((const Entry *)entry)->name); }

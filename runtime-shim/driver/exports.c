@@ -27,4 +27,4 @@ static CUresult not_implemented(const char *name, atomic_flag reported[2]) {
     return status;                                                                                                     \
   }
 
-#include "api/functions.inc"
+#include "api/generated/functions.inc"

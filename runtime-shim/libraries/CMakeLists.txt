@@ -8,24 +8,27 @@ find_sources(sources common)
 add_library(libraries_common OBJECT ${sources})
 
 foreach(row RANGE ${last})
-  foreach(field name family linux windows)
+  foreach(field name family version linux windows)
     string(JSON ${field} GET "${table}" ${row} ${field})
   endforeach()
   list(APPEND families ${family})
   list(APPEND initializers "{\"${name}\",\"${family}\",\"${windows}\"}")
   set(newest_${family} ${name})
 
-  # The releases of a family differ only in what they export.
+  # The releases of a family share all their code but the generated table, whose rows RELEASE chooses.
+  set(exports ${family}/generated/exports.c)
   if(NOT TARGET ${family}_objects)
     find_sources(sources ${family})
-    list(FILTER sources EXCLUDE REGEX "/exports/")
+    list(REMOVE_ITEM sources ${exports})
     add_library(${family}_objects OBJECT ${sources})
   endif()
   if(WIN32)
-    add_shared_library(${name} ${windows} ${family}/exports/${name}.c)
+    add_shared_library(${name} ${windows} ${exports})
   else()
-    add_shared_library(${name} shim/${linux} ${family}/exports/${name}.c)
+    add_shared_library(${name} shim/${linux} ${exports})
   endif()
+  string(REGEX MATCH "^[0-9]+" major ${version})
+  target_compile_definitions(${name} PRIVATE RELEASE=${major})
   target_link_libraries(${name} PRIVATE ${family}_objects libraries_common shim_support)
 
   # A program that was linked with NVIDIA's library asks for symbols whose version is the soname.

@@ -14,4 +14,4 @@
 // NOLINTEND(bugprone-macro-parentheses)
 #define PER_THREAD(legacy, ...) FUNCTION(__VA_ARGS__)
 
-#include "api/functions.inc"
+#include "api/generated/functions.inc"

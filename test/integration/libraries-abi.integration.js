@@ -6,24 +6,35 @@ import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { privatePrefix } from "../../dist/support/toolchain.js";
-import { withHeaders } from "../../scripts/libraries/declarations.js";
-import { releasesOf } from "../../scripts/libraries/table.js";
-import { vendorPackages } from "../../scripts/libraries/vendor.js";
+import { LIBRARIES } from "../../dist/pipeline/libraries.js";
+import { withHeaders } from "../../dist/scripts/generators/c-headers.js";
+import { headersOf } from "../../dist/scripts/generators/libraries/declarations.js";
+import { readReleaseApi } from "../../dist/scripts/generators/libraries/release-api.js";
+import { newestOf } from "../../dist/scripts/generators/libraries/releases.js";
+import { vendorPackage } from "../../dist/scripts/generators/libraries/vendor.js";
 import { downloadOnce } from "../../dist/scripts/setup/commands.js";
+import { exportsOf } from "../libraries/support.js";
 import { cc, output, ROOT } from "../shim/support.js";
 import { scratchTree } from "../support/scratch.js";
 import { evaluate, factsOf } from "./abi-facts.js";
 
 const source = (name) => readFileSync(join(ROOT, "runtime-shim/libraries", name), "utf8");
 
+for (const library of LIBRARIES) {
+  test(`${library.name} exports the functions of NVIDIA's release, and no others`, () => {
+    const exported = exportsOf(library.name).map(({ name }) => name);
+    assert.equal(exported.sort(), Object.keys(readReleaseApi(library).functions));
+  });
+}
+
 for (const family of ["cublaslt", "cudnn", "nvml"]) {
   test(`the structs of ${family} are NVIDIA's`, () => {
-    const { include, headers } = vendorPackages(releasesOf(family).at(-1)).at(-1);
+    const vendor = vendorPackage(newestOf(family));
     const facts = factsOf(source(`${family}/structs.h`));
     assert.ok(facts.length > 10);
     assert.fixture(
       evaluate(`#include "libraries/${family}/${family}.h"`, facts),
-      withHeaders(include, (flags) => evaluate(`#include <${headers[0]}>`, facts, flags)),
+      withHeaders(headersOf(vendor), (flags) => evaluate(`#include <${vendor.headers[0]}>`, facts, flags)),
     );
   });
 }

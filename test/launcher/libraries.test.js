@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { LIBRARIES } from "../../scripts/libraries/table.js";
+import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { cc, NATIVE, ROOT } from "../shim/support.js";
 import { scratchTree } from "../support/scratch.js";
 import { zluda } from "./support.js";

@@ -3,32 +3,38 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { exportsOf, LIBRARIES, releasesOf } from "../../scripts/libraries/table.js";
+import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { cc, NATIVE, output, ROOT, run, SHIM, SIMULATED } from "../shim/support.js";
 import { scratchTree } from "../support/scratch.js";
 import { llvmTool } from "../support/tools.js";
-import { compileProgram, linkProgram, pathOf } from "./support.js";
+import { compileProgram, exportsOf, linkProgram, pathOf } from "./support.js";
 
 const program = linkProgram(compileProgram("own.c"), pathOf("cublas12"));
 const UNFREED = { ASAN_OPTIONS: `${SIMULATED.ASAN_OPTIONS}:detect_leaks=0` };
 
+const PAGE = readFileSync(join(ROOT, "docs/library-api.md"), "utf8");
+
 for (const library of LIBRARIES) {
-  test(`${library.linux} has its name, and every function with NVIDIA's symbol version`, () => {
-    const dump = output([llvmTool("llvm-readelf"), "--dynamic", "--dyn-syms", pathOf(library.name)]);
+  test(`${library.linux} has its name, and as many functions as documented, with NVIDIA's symbol version`, () => {
+    const dump = output([llvmTool("llvm-readelf"), "--dynamic", pathOf(library.name)]);
     assert.match(dump, `soname: [${library.linux}]`);
     assert.not.match(dump, /NEEDED.*(roc|hip|MIOpen)/);
-    const { implemented, missing } = exportsOf(library);
-    const version = library.family === "nvml" ? "" : `@@${library.linux}`;
-    const exported = [...dump.matchAll(/FUNC +GLOBAL +DEFAULT +\d+ ((?!zluda_)\S+)/g)].map(([, name]) => name);
-    assert.equal(exported.sort(), [...implemented, ...missing].map((name) => name + version).sort());
-    // The drift check passes over the releases whose headers are a large download.
-    const { implemented: newest } = exportsOf(releasesOf(library.family).at(-1));
-    assert.equal(
-      missing.filter((name) => newest.includes(name)),
-      [],
-    );
+    const exported = exportsOf(library.name);
+    assert.match(PAGE, `\`${library.windows}\` | ${library.version} | ${exported.length} |`);
+    const versions = new Set(exported.map(({ version }) => version));
+    assert.equal([...versions], [library.family === "nvml" ? undefined : library.linux]);
   });
 }
+
+test("a function that came or went between two releases is only in the one that has it", () => {
+  const having = (name) =>
+    ["cusparse11", "cusparse12"].filter((release) => exportsOf(release).some((each) => each.name === name));
+  assert.equal(["cusparseCsrmvEx", "cusparseCreateConstCsr", "cusparseSpMV"].map(having), [
+    ["cusparse11"],
+    ["cusparse12"],
+    ["cusparse11", "cusparse12"],
+  ]);
+});
 
 test("what is not implemented is refused, and named once", () => {
   const { stdout, messages } = run([program, "refusals"]);

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { FAMILIES, releasesOf } from "../../scripts/libraries/table.js";
+import { FAMILIES, releasesOf } from "../../dist/scripts/generators/libraries/releases.js";
 import { output, SIMULATED } from "../shim/support.js";
 import { compileProgram, linkProgram, pathOf } from "./support.js";
 

@@ -5,7 +5,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { LIBRARIES } from "../../scripts/libraries/table.js";
+import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { readJson, ROOT } from "../../dist/scripts/setup/commands.js";
 import { fatbin, ptx } from "../support/fatbins.js";
 import { elf } from "../support/host-files.js";

@@ -1,12 +1,11 @@
 // What the shim answers where NVIDIA's driver is no guide.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { sha256 } from "../support/precompiler.js";
 import { llvmTool } from "../support/tools.js";
-import { build, KERNELS, output, precompiled, ROOT, run, SHIM } from "./support.js";
+import { build, cc, KERNELS, output, precompiled, ROOT, run, SHIM } from "./support.js";
 
 const directory = await precompiled({ "kernels.ptx": KERNELS }, { targets: ["gfx1100", "gfx1030"] });
 const program = build("own.c");
@@ -23,8 +22,8 @@ function results(name, env) {
 }
 
 test("exports every name in the table, and nothing of its own making but zluda_*", () => {
-  const table = readFileSync(join(ROOT, "runtime-shim/api/functions.inc"), "utf8");
-  const names = [...table.matchAll(/^(?:FUNCTION\(|PER_THREAD\(\w+, )(\w+)/gm)].map(([, name]) => name);
+  const rows = ["-DFUNCTION(symbol,...)=symbol", "-DPER_THREAD(legacy,symbol,...)=symbol"];
+  const names = cc("-E", "-P", ...rows, "-xc", join(ROOT, "runtime-shim/api/generated/functions.inc")).match(/\w+/g);
   const listing = execFileSync(llvmTool("llvm-nm"), ["-Dj", "--defined-only", SHIM], { encoding: "utf8" });
   const exported = listing.split("\n").filter((name) => /^(?!zluda_)[a-z]/.test(name));
   assert.equal(exported.sort(), names.sort());

@@ -18,16 +18,14 @@ export const KERNELS = readFileSync(programFile("kernels.ptx"), "utf8");
 
 const SANITIZERS = readFileSync(SHIM).includes("__asan_init") ? ["-fsanitize=address,undefined"] : [];
 
+/** Gives the compiler's output. */
 export function cc(...args) {
   const [compiler, ...flags] = (process.env.CC || "cc").split(" ");
-  execFileSync(compiler, [
-    ...flags,
-    ...SANITIZERS,
-    "-D_GNU_SOURCE",
-    `-I${join(ROOT, "runtime-shim")}`,
-    ...args,
-    "-pthread",
-  ]);
+  return execFileSync(
+    compiler,
+    [...flags, ...SANITIZERS, "-D_GNU_SOURCE", `-I${join(ROOT, "runtime-shim")}`, ...args, "-pthread"],
+    { encoding: "utf8" },
+  );
 }
 
 /** Compiles a file of programs/ into `directory`, and returns the result's path. */

@@ -1,7 +1,10 @@
-/* Turns the rows of a generated file in exports/ into entry points. */
+/* What the rows of a family's generated/exports.c become: its release's version, constants and entry points. */
 #pragma once
 
 #include <math.h>
+
+#define VERSION(major, minor, patch) const Release release = {major, minor, patch};
+#define CONSTANT(enumeration, name, value) {#enumeration, #name, value},
 
 #define LOG_CALL(...) tracer->log_call(&traced, (uint64_t)(uintptr_t)returned __VA_OPT__(, ) __VA_ARGS__)
 

@@ -4,7 +4,7 @@
 #include "libraries/common/rocm.h"
 #include "libraries/cublas/rocblas.h"
 #ifndef WITHOUT_GENERATED_API
-#include "libraries/cublas/api.inc"
+#include "libraries/cublas/generated/api.inc"
 #endif
 
 #define STATUS_TYPE "cublasStatus_t"

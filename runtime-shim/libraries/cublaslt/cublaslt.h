@@ -5,7 +5,7 @@
 #include "libraries/common/rocm.h"
 #include "libraries/cublaslt/hipblaslt.h"
 #ifndef WITHOUT_GENERATED_API
-#include "libraries/cublaslt/api.inc"
+#include "libraries/cublaslt/generated/api.inc"
 #endif
 #include "libraries/cublaslt/structs.h"
 

@@ -5,7 +5,7 @@
 #include "libraries/cudnn/miopen.h"
 #include "libraries/cudnn/structs.h"
 #ifndef WITHOUT_GENERATED_API
-#include "libraries/cudnn/api.inc"
+#include "libraries/cudnn/generated/api.inc"
 #endif
 
 /* cuDNN 9 renumbered every status but success. */

@@ -4,7 +4,7 @@
 #include "libraries/common/rocm.h"
 #include "libraries/cufft/hipfft.h"
 #ifndef WITHOUT_GENERATED_API
-#include "libraries/cufft/api.inc"
+#include "libraries/cufft/generated/api.inc"
 #endif
 
 #define STATUS_TYPE "cufftResult"

@@ -4,7 +4,7 @@
 #include "libraries/common/rocm.h"
 #include "libraries/cusparse/rocsparse.h"
 #ifndef WITHOUT_GENERATED_API
-#include "libraries/cusparse/api.inc"
+#include "libraries/cusparse/generated/api.inc"
 #endif
 
 #define STATUS_TYPE "cusparseStatus_t"

@@ -4,7 +4,7 @@
 #include "libraries/common/library.h"
 #include "libraries/nvml/structs.h"
 #ifndef WITHOUT_GENERATED_API
-#include "libraries/nvml/api.inc"
+#include "libraries/nvml/generated/api.inc"
 #endif
 
 #define STATUS_TYPE "nvmlReturn_t"

@@ -1,6 +1,6 @@
 #include "arrays.h"
 
-#include "libraries/cublas/api.inc"
+#include "libraries/cublas/generated/api.inc"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "arrays.h"
 
-#include "libraries/cublaslt/api.inc"
+#include "libraries/cublaslt/generated/api.inc"
 #include "libraries/cublaslt/structs.h"
 
 enum { M = 8, N = 4, K = 16, LD = 32, STRIDE = 512, WORKSPACE = 1 << 22 };

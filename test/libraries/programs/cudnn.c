@@ -1,6 +1,6 @@
 #include "arrays.h"
 
-#include "libraries/cudnn/api.inc"
+#include "libraries/cudnn/generated/api.inc"
 #include "libraries/cudnn/structs.h"
 
 enum { NCHW = CUDNN_TENSOR_NCHW, NHWC = CUDNN_TENSOR_NHWC, FLOAT = CUDNN_DATA_FLOAT, SIZE = 1024 };

@@ -1,6 +1,6 @@
 #include "arrays.h"
 
-#include "libraries/cufft/api.inc"
+#include "libraries/cufft/generated/api.inc"
 
 enum { FORWARD = -1, INVERSE = 1, SIZE = 1024, SHOWN = 4 };
 

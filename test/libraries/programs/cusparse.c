@@ -1,6 +1,6 @@
 #include "arrays.h"
 
-#include "libraries/cusparse/api.inc"
+#include "libraries/cusparse/generated/api.inc"
 
 enum { ROWS = 4, COLUMNS = 5, NONZEROS = 7, NARROW = CUSPARSE_INDEX_32I, WIDE = CUSPARSE_INDEX_64I };
 

@@ -1,7 +1,7 @@
 /* What a device is differs between machines, so this prints whether NVML agrees with the driver about it. */
 #include "arrays.h"
 
-#include "libraries/nvml/api.inc"
+#include "libraries/nvml/generated/api.inc"
 #include "libraries/nvml/structs.h"
 
 static void texts(void) {

@@ -1,7 +1,7 @@
 /* What only our libraries do, so that there is no recording of it. */
 #include "arrays.h"
 
-#include "libraries/cublas/api.inc"
+#include "libraries/cublas/generated/api.inc"
 
 int cublasZgemm3m(cublasHandle_t handle);
 float cublasSdot(int n, const float *x, int incx, const float *y, int incy);

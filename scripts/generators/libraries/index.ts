@@ -1,0 +1,20 @@
+import { installTools, TO_CHECK } from "../../setup/tools.js";
+import type { GeneratedFile } from "../generated-file.js";
+import { readFamily } from "./family.js";
+import { librariesPage } from "./page.js";
+import { snapshot } from "./release-api.js";
+import { FAMILIES } from "./releases.js";
+import { familyTables } from "./tables.js";
+import { isLargeDownload } from "./vendor.js";
+
+/** `downloadsAll` also renews the snapshots of the releases whose packages are large. */
+export function generateLibraries(downloadsAll: boolean): GeneratedFile[] {
+  installTools(TO_CHECK);
+  const families = FAMILIES.map((name) => readFamily(name, downloadsAll));
+  const large = downloadsAll ? families.flatMap(({ releases }) => releases.filter(isLargeDownload)) : [];
+  return [
+    ...large.map((release) => snapshot(release, release)),
+    ...families.flatMap(familyTables),
+    librariesPage(families),
+  ];
+}
