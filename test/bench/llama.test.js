@@ -1,9 +1,9 @@
 // The parts of `npm run llama` that need no llama.cpp: its model, and that each of its checks can fail.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { encodeGguf } from "../../bench/llama/gguf.js";
-import { seededModel, seededPrompt, VOCABULARY } from "../../bench/llama/model.js";
-import { compare, logitError, offloadFaults, readTrace } from "../../bench/llama/verdict.js";
+import { encodeGguf } from "../../dist/bench/llama/gguf.js";
+import { seededModel, seededPrompt, VOCABULARY } from "../../dist/bench/llama/model.js";
+import { compare, logitError, offloadFaults, readTrace } from "../../dist/bench/llama/verdict.js";
 
 test("a GGUF file has its header, entries and tensors, each part aligned", () => {
   const tensors = ["x", "y"].map((name) => ({ name, shape: [1], values: Float32Array.of(1) }));

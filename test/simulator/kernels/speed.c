@@ -1,4 +1,4 @@
-/* Typical work for bench/simulator.js. The buffer holds 2^20 words. */
+/* Typical work for bench/simulator.ts. The buffer holds 2^20 words. */
 #include "device.h"
 
 enum { WORDS = 1 << 20, TILE = 16, SIDE = 512 };

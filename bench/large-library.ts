@@ -1,14 +1,15 @@
 // All of llama.cpp: extracting it, compiling it, a second run, and a run with a profile of 50 kernels.
-import { parseModule } from "../dist/ptx-frontend/index.js";
-import { cuobjdump } from "../test/integration/support.js";
-import { scratchFile, scratchTree } from "../test/support/scratch.js";
-import { PRECOMPILER } from "./measure.js";
-import { modulesOf, mustRun, precompile } from "./runs.js";
+import { parseModule } from "../ptx-frontend/index.js";
+import { scratchFile, scratchTree } from "../scripts/scratch.js";
+import { cuobjdump } from "../scripts/setup/conda-programs.js";
+import { mustRun } from "./measure.js";
+import { PRECOMPILER } from "./programs.js";
+import { type Figure, type FindPackage, modulesOf, type PackageModule, precompile } from "./runs.js";
 
 const PROFILED_KERNELS = 50;
 
 /** Kernels at even steps through the library. */
-function profileOf(modules) {
+function profileOf(modules: readonly PackageModule[]): string {
   const lines = modules.flatMap(({ key, read }) =>
     parseModule(read()).kernels.map(({ name }) => `kernel module=${key} name=${name}\n`),
   );
@@ -19,9 +20,10 @@ function profileOf(modules) {
   return scratchFile(`profile version=1\n${chosen.join("")}`);
 }
 
-export default async function largeLibrary(findPackage) {
-  const modules = modulesOf(await findPackage("llama.cpp"));
-  const library = modules[0].file;
+export async function largeLibrary(findPackage: FindPackage): Promise<Figure[]> {
+  const modules = modulesOf(findPackage("llama.cpp"));
+  const library = modules[0]?.file;
+  if (!library) throw new Error("llama.cpp holds no PTX");
   const extracted = await mustRun([...PRECOMPILER, library, "--extract", scratchTree(), "--quiet"]);
   const dumped = await mustRun([cuobjdump(), "-xptx", "all", library], { cwd: scratchTree() });
   const profiled = await precompile([library, "--profile", profileOf(modules)]);

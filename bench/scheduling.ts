@@ -1,16 +1,23 @@
-// node bench/scheduling.js PATH...
+// node scripts/run.js bench/scheduling.ts PATH...
 // Counts the kernels under each PATH that are scheduled, by cause. It needs no LLVM. docs/scheduling.md has the figures.
-import { KernelPlan } from "../dist/amdgpu-backend/lowering/kernel-plan.js";
-import { parseTexts, readTexts } from "../dist/pipeline/workers/read-module.js";
-import { findTarget } from "../dist/amdgpu-backend/targets.js";
-import { takeInventory } from "../dist/pipeline/inventory.js";
-import { locatorOf } from "../dist/pipeline/units.js";
-import { PtxError } from "../dist/ptx-frontend/index.js";
+import { KernelPlan } from "../amdgpu-backend/lowering/kernel-plan.js";
+import { namedTarget } from "../pipeline/gpus.js";
+import { takeInventory } from "../pipeline/inventory.js";
+import { locatorOf } from "../pipeline/units.js";
+import { parseTexts, readTexts } from "../pipeline/workers/read-module.js";
+import { PtxError, type PtxFunction } from "../ptx-frontend/index.js";
 
-const TARGETS = ["gfx1100", "gfx942"].map(findTarget);
+interface Row {
+  readonly label: string;
+  /** How many of the kernel's statements are scheduled, and how many it has. */
+  readonly extent: number;
+  readonly size: number;
+}
+
+const TARGETS = ["gfx1100", "gfx942"].map(namedTarget);
 
 /** A row for each target on which the kernel is scheduled or refused. */
-function rowsOf(kernel) {
+function rowsOf(kernel: PtxFunction): Row[] {
   try {
     const plan = new KernelPlan(kernel);
     const size = [...plan.graph.bodies.values()].reduce((sum, { statements }) => sum + statements.length, 0);
@@ -29,7 +36,7 @@ function rowsOf(kernel) {
 
 for (const path of process.argv.slice(2)) {
   const { units } = await takeInventory([path], {});
-  const rows = [];
+  const rows: Row[] = [];
   let kernels = 0;
   for (const unit of units) {
     const module = parseTexts(readTexts(locatorOf(unit)));
@@ -39,7 +46,7 @@ for (const path of process.argv.slice(2)) {
   console.log(`${path}: ${kernels} kernels`);
   for (const label of new Set(rows.map((row) => row.label).sort())) {
     const alike = rows.filter((row) => row.label === label);
-    const total = (field) => alike.reduce((sum, row) => sum + row[field], 0);
+    const total = (field: "extent" | "size"): number => alike.reduce((sum, row) => sum + row[field], 0);
     const share = Math.round((100 * total("extent")) / total("size"));
     console.log(`${String(alike.length).padStart(7)}  ${label} (${share}% of their statements)`);
   }

@@ -1,6 +1,6 @@
 // A Llama with seeded weights, as small as still makes llama.cpp choose the kernels that it uses for real models.
 import { createHash } from "node:crypto";
-import { encodeGguf } from "./gguf.js";
+import { encodeGguf, type Metadata, type Tensor } from "./gguf.js";
 
 export const LAYERS = 2;
 export const CONTEXT = 512;
@@ -15,27 +15,29 @@ const SPECIAL_TOKENS = ["<unk>", "<s>", "</s>", "<0x0A>"];
 const [NORMAL, UNKNOWN, CONTROL, BYTE] = [1, 2, 3, 6];
 const SPECIAL_TYPES = [UNKNOWN, CONTROL, CONTROL, BYTE];
 
-const seededBytes = (seed, outputLength) => createHash("shake256", { outputLength }).update(seed).digest();
+const seededBytes = (seed: string, outputLength: number): Buffer =>
+  createHash("shake256", { outputLength }).update(seed).digest();
 
 /** Bell-shaped, with a mean of 0 and a deviation of 1: each is the sum of four bytes. */
-function seededNoise(seed, count) {
+function seededNoise(seed: string, count: number): Float32Array {
   const bytes = seededBytes(seed, 4 * count);
-  const sumAt = (at) => bytes[at] + bytes[at + 1] + bytes[at + 2] + bytes[at + 3];
+  const sumAt = (at: number): number =>
+    bytes.readUInt8(at) + bytes.readUInt8(at + 1) + bytes.readUInt8(at + 2) + bytes.readUInt8(at + 3);
   return Float32Array.from({ length: count }, (_, index) => (sumAt(4 * index) - 510) / 147.8);
 }
 
-/** For inputs that deviate by 1, its outputs deviate by `gain`. */
-function matrix(name, inputs, outputs, gain = 1) {
+/** For inputs with a standard deviation of 1, its outputs have one of `gain`. */
+function matrix(name: string, inputs: number, outputs: number, gain = 1): Tensor {
   const values = seededNoise(name, inputs * outputs).map((noise) => (noise * gain) / Math.sqrt(inputs));
   return { name: `${name}.weight`, shape: [inputs, outputs], values };
 }
 
-function norm(name) {
+function norm(name: string): Tensor {
   return { name: `${name}.weight`, shape: [WIDTH], values: seededNoise(name, WIDTH).map((noise) => 1 + noise / 8) };
 }
 
 /** Attention gets gains above 1. Else it would average a long prompt to nearly nothing, and its faults would not show. */
-function layer(prefix) {
+function layer(prefix: string): Tensor[] {
   return [
     norm(`${prefix}.attn_norm`),
     matrix(`${prefix}.attn_q`, WIDTH, HEADS * HEAD, 2),
@@ -49,7 +51,7 @@ function layer(prefix) {
   ];
 }
 
-function tokenizer() {
+function tokenizer(): Metadata {
   const tokens = Array.from({ length: VOCABULARY }, (_, id) => SPECIAL_TOKENS[id] ?? `▁${id}`);
   return {
     "tokenizer.ggml.model": ["string", "llama"],
@@ -59,8 +61,8 @@ function tokenizer() {
 }
 
 /** In f32, for llama-quantize to convert. */
-export function seededModel() {
-  const metadata = {
+export function seededModel(): Buffer {
+  const metadata: Metadata = {
     "general.architecture": ["string", "llama"],
     "llama.block_count": ["u32", LAYERS],
     "llama.context_length": ["u32", CONTEXT],
@@ -81,7 +83,7 @@ export function seededModel() {
   ]);
 }
 
-export function seededPrompt(length) {
+export function seededPrompt(length: number): number[] {
   const ordinary = VOCABULARY - SPECIAL_TOKENS.length;
   return Array.from(seededBytes(`prompt ${length}`, length), (byte) => SPECIAL_TOKENS.length + (byte % ordinary));
 }

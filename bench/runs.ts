@@ -1,0 +1,57 @@
+// What the sections of `npm run bench` share.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describeImage, type ModuleSource, readPtx } from "../fatbin/index.js";
+import { findFiles, scanFile } from "../scanner/index.js";
+import { scratchFile, scratchTree } from "../scripts/scratch.js";
+import { type Measurement, mustRun } from "./measure.js";
+import { PRECOMPILER } from "./programs.js";
+
+/** A result, and the bound that it should keep. */
+export interface Figure {
+  readonly name: string;
+  readonly value: number;
+  readonly atMost?: number;
+  readonly atLeast?: number;
+}
+
+/** Gives the folder of a package of the corpus. */
+export type FindPackage = (name: string) => string;
+export type Benchmark = (findPackage: FindPackage) => Figure[] | Promise<Figure[]>;
+
+export interface PrecompileRun extends Measurement {
+  readonly store: string;
+  /** The CPU seconds of LLVM and lld. */
+  readonly inLlvm: number;
+}
+
+export interface PackageModule extends ModuleSource {
+  readonly file: string;
+  readonly read: () => Buffer;
+}
+
+/** For gfx1100, into `store` or an empty one. */
+export async function precompile(
+  args: readonly string[],
+  store = join(scratchTree(), "store"),
+): Promise<PrecompileRun> {
+  const clock = scratchFile("");
+  const env = {
+    ...process.env,
+    LLVM_CLOCK: clock,
+    NODE_OPTIONS: `--import=${new URL("llvm-clock.js", import.meta.url).href}`,
+  };
+  const run = await mustRun([...PRECOMPILER, ...args, "--target", "gfx1100", "--out", store, "--quiet"], { env });
+  const lines = readFileSync(clock, "utf8").matchAll(/^(\d+) (.+)$/gm);
+  const latestByWorker = new Map(Array.from(lines, ([, pid, seconds]) => [pid, Number(seconds)]));
+  return { ...run, store, inLlvm: [...latestByWorker.values()].reduce((sum, seconds) => sum + seconds, 0) };
+}
+
+/** The modules of a package, in the order of its files. */
+export function modulesOf(folder: string): PackageModule[] {
+  const images = findFiles([folder]).files.flatMap(({ path }) => scanFile(path).images);
+  return images.flatMap((image) => {
+    const { module } = describeImage(image);
+    return module ? { ...module, file: image.file, read: () => readPtx(image) } : [];
+  });
+}
