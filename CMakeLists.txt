@@ -1,5 +1,5 @@
 # All the C: the shim, its launcher and libraries, and the simulator. scripts/native/cmake.ts configures it, with the
-# values that the TypeScript defines: COMPILER_VERSION, TARGETS and LLVM_MAJOR.
+# values that the TypeScript defines: COMPILER_VERSION, TARGETS, LLVM_MAJOR and the path of NODE.
 cmake_minimum_required(VERSION 3.20)
 project(zluda_precompile C)
 

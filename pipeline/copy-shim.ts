@@ -14,7 +14,7 @@ import { basename, dirname, join } from "node:path";
 import { UsageError } from "../support/errors.js";
 import { IS_WINDOWS } from "../support/platform.js";
 import { LIBRARIES, librariesWithout, type Library } from "./libraries.js";
-import { LaunchError, nativeLibrary, replacementPath } from "./native.js";
+import { replacementPath, shimPath } from "./native.js";
 import { isOurLibrary } from "./replaced.js";
 
 /** The name that programs link against, and the one that some pass to dlopen. */
@@ -29,21 +29,13 @@ export interface CopyOptions {
 
 /** Copies into each path that is a directory, and beside each that is a file. Returns the files written. */
 export function copyShim(paths: readonly string[], { without = [] }: CopyOptions = {}): string[] {
-  const shim = builtShim();
+  const shim = shimPath();
   const libraries = librariesWithout(without);
   if (paths.length === 0) throw new UsageError("name the application's directory");
   return [...new Set(paths.map(directoryOf))].flatMap((directory) => [
     ...install(shim, directory),
     ...installLibraries(libraries, directory),
   ]);
-}
-
-function builtShim(): string {
-  try {
-    return nativeLibrary("shim");
-  } catch (error) {
-    throw error instanceof LaunchError ? new UsageError(error.message) : error;
-  }
 }
 
 function directoryOf(path: string): string {

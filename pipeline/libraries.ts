@@ -17,7 +17,7 @@ const TABLE = new URL("../../runtime-shim/libraries/libraries.json", import.meta
 export const LIBRARIES = JSON.parse(readFileSync(TABLE, "utf8")) as readonly Library[];
 
 const ALL = "all";
-export const LIBRARY_NAMES = [...new Set(LIBRARIES.map(({ family }) => family)), ALL];
+const LIBRARY_NAMES = [...new Set(LIBRARIES.map(({ family }) => family)), ALL];
 
 /** For an option that takes families or releases, joined by commas, and may be repeated. */
 export const parseLibraryNames = (text: string, earlier: readonly string[] = []): string[] => [

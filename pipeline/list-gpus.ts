@@ -1,8 +1,8 @@
 // Prints the target of each GPU that HIP finds, a line each. It asks the shim, which knows how to load HIP safely.
 import koffi from "koffi";
-import { nativeLibrary } from "./native.js";
+import { shimPath } from "./native.js";
 
-const shim = koffi.load(nativeLibrary("shim"));
+const shim = koffi.load(shimPath());
 const targetOf = shim.func("str zluda_device_target(int)") as (device: number) => string | null;
 if (shim.func("int cuInit(int)")(0) === 0) {
   for (let device = 0; targetOf(device) !== null; device++) console.log(targetOf(device));

@@ -1,5 +1,4 @@
 // Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
-import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { SPILLED_SUFFIX } from "../amdgpu-backend/interface.js";
 import type { WeightedKernel } from "../store/manifest.js";
 import { decodeRecord } from "../store/records.js";
@@ -19,22 +18,6 @@ export function readProfiles(paths: readonly string[]): Profile {
     profile.set(module, (profile.get(module) ?? new Set<string>()).add(name));
   }
   return profile;
-}
-
-/** Makes `path` a profile that the shim can add lines to. Any other file is refused, so that a slip harms nothing. */
-export function startProfile(path: string): void {
-  try {
-    const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : Buffer.alloc(0);
-    if (bytes.length === 0) {
-      appendFileSync(path, `profile version=${VERSION}\n`);
-      return;
-    }
-    readKernels(path);
-    if (bytes.includes(0)) throw new Error("it is in UTF-16; save it as UTF-8");
-    appendFileSync(path, bytes.toString().endsWith("\n") ? "" : "\n");
-  } catch (error) {
-    throw new UsageError(`cannot record to ${path}: ${(error as Error).message}`);
-  }
 }
 
 /**

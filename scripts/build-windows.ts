@@ -11,7 +11,7 @@ const options = new Command("build-windows")
   .parse()
   .opts<{ handshake: boolean; ifPossible?: true; tidy?: true | string[] }>();
 
-await setUp(async () => {
+await setUp(() => {
   try {
     installWindowsTools();
   } catch (error) {
@@ -19,6 +19,6 @@ await setUp(async () => {
     say(`WARNING: nothing is built for Windows: ${error.message}`);
     return;
   }
-  if (!options.tidy) await buildWindows(options);
+  if (!options.tidy) buildWindows(options);
   else if (!tidyWindows(options.tidy === true ? [] : options.tidy)) process.exitCode = 1;
 });

@@ -51,9 +51,9 @@ function prepare(): Counts {
 }
 
 /** The tests under Wine are among those of the next two steps. */
-async function buildForWindows(): Promise<Counts> {
+function buildForWindows(): Counts {
   installTools([...TO_BUILD_WINDOWS, ...TO_RUN_WINDOWS]);
-  await buildWindows();
+  buildWindows();
   return count(tidyWindows());
 }
 

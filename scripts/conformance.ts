@@ -29,8 +29,7 @@ function runSet(check: Command, targets: readonly string[], seeds: readonly stri
   const scratch = mkdtempSync(join(tmpdir(), "zluda-conformance-"));
   const env = { ...process.env, ZLUDA_STORE: join(scratch, ".zluda"), ZLUDA_JIT: "0" };
   const runOn = (target: string, seed: string): Counts => {
-    const args = [bin.zluda, "--simulate", target, "--", ...check];
-    const { stdout } = spawnSync(process.execPath, args, {
+    const { stdout } = spawnSync(join(ROOT, bin.zluda), ["--simulate", target, "--", ...check], {
       cwd: ROOT,
       env: { ...env, ZLUDA_SIMULATE_SEED: seed },
       stdio: ["ignore", "pipe", 2],

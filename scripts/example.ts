@@ -9,8 +9,8 @@ const TARGET = "gfx1100";
 
 function step(title: string, [name = "", ...args]: Command): boolean {
   console.log(`\n${title}\n$ ${[name, ...args].join(" ")}`);
-  const script = new Map(Object.entries(PACKAGE.bin)).get(name);
-  const command = script ? [process.execPath, script, ...args] : [name, ...args];
+  const program = new Map(Object.entries(PACKAGE.bin)).get(name) ?? name;
+  const command = [...(program.endsWith(".js") ? [process.execPath] : []), program, ...args];
   return succeeds(command, { stdio: "inherit", env: { ...process.env, ZLUDA_JIT: "0" } });
 }
 

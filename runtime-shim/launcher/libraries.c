@@ -2,14 +2,21 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 const Library libraries[LIBRARY_COUNT] = {LIBRARIES};
+
+const char *library_path(char path[PATH_SIZE], const Library *library) {
+  char relative[PATH_SIZE];
+  format_path(relative, SHIM_FOLDER "%s", library->file);
+  return native_path(path, relative);
+}
 
 static bool mark(bool is_left_out[LIBRARY_COUNT], const char *name) {
   bool is_known = false;
   for (size_t i = 0; i < LIBRARY_COUNT; i++) {
-    if (_stricmp(name, "all") == 0 || _stricmp(name, libraries[i].name) == 0 ||
-        _stricmp(name, libraries[i].family) == 0)
+    if (strcasecmp(name, "all") == 0 || strcasecmp(name, libraries[i].name) == 0 ||
+        strcasecmp(name, libraries[i].family) == 0)
       is_known = is_left_out[i] = true;
   }
   return is_known;
@@ -19,7 +26,7 @@ static bool mark(bool is_left_out[LIBRARY_COUNT], const char *name) {
 bool libraries_leave_out(bool is_left_out[LIBRARY_COUNT], const char *name) {
   size_t length = strlen("cublas");
   char companion[PATH_SIZE];
-  if (_strnicmp(name, "cublas", length) == 0 && !isalpha((unsigned char)name[length]) &&
+  if (strncasecmp(name, "cublas", length) == 0 && !isalpha((unsigned char)name[length]) &&
       format_path(companion, "cublaslt%s", name + length)) {
     mark(is_left_out, companion);
   }

@@ -1,7 +1,7 @@
 /* CUDA's libraries of which we have versions, from libraries/libraries.json. */
 #pragma once
 
-#include "support/text.h"
+#include "launcher/program.h"
 
 typedef struct {
   const char *name, *family, *file;
@@ -9,6 +9,9 @@ typedef struct {
 
 enum { LIBRARY_COUNT = COUNT_OF(((Library[]){LIBRARIES})) };
 extern const Library libraries[LIBRARY_COUNT];
+
+/* Where our version lies. Returns `path`. */
+const char *library_path(char path[PATH_SIZE], const Library *library);
 
 /* Marks what a family, a release or "all" leaves out. False if the name is none of those. */
 bool libraries_leave_out(bool is_left_out[LIBRARY_COUNT], const char *name);

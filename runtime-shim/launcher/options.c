@@ -1,71 +1,63 @@
 #include "launcher/options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static const char HELP[] =
-    "Usage: zluda [options] -- PROGRAM [ARG...]\r\n\r\n"
-    "Run a CUDA program on an AMD GPU, with the code that zluda_precompile stored for it.\r\n\r\n"
-    "Options:\r\n"
-    "  --simulate <target>    run on the CPU, in a simulator of this GPU (such as gfx1100)\r\n"
-    "  --record <file>        add the kernels that it uses to a profile, for zluda_precompile --profile\r\n"
-    "  --without <libraries>  let the program use its own copy of these: " FAMILIES ", all\r\n"
-    "  --zluda-trace          log every call of the driver and the libraries to a folder under ZLUDA_LOG_DIR\r\n"
-    "  --nvidia-trace         the same, but on NVIDIA's driver (or ZLUDA_CUDA_LIB)\r\n"
-    "  -h, --help             display help for command";
-
-#define TRY_HELP "; try: zluda --help"
-
-static void take(const wchar_t **rest, char word[PATH_SIZE]) {
-  if (!command_line_take(rest, word)) fail(EXIT_USAGE, "an argument is longer than %d bytes", PATH_SIZE - 1);
+void store_flag(void *target, const char *value) {
+  (void)value;
+  *(bool *)target = true;
 }
 
-/* NAME VALUE or NAME=VALUE. False if `word` is another option. */
-static bool read_value(const char *name, const char *word, const wchar_t **rest, char value[PATH_SIZE]) {
-  size_t length = strlen(name);
-  if (strncmp(word, name, length) != 0 || (word[length] && word[length] != '=')) return false;
-  if (word[length])
-    format_path(value, "%s", word + length + 1);
-  else
-    take(rest, value);
-  if (!value[0]) fail(EXIT_USAGE, "option '%s' needs a value" TRY_HELP, name);
-  return true;
+void store_text(void *target, const char *value) { *(const char **)target = value; }
+
+static void print_option(const char *spelling, const char *help) {
+  char line[PATH_SIZE];
+  format_path(line, "  %-21s  %s", spelling, help);
+  print_output_line(line);
 }
 
-static void leave_out(Options *options, char *names) {
-  for (const char *name = strtok(names, ", "); name; name = strtok(NULL, ", ")) {
-    if (!libraries_leave_out(options->is_left_out, name))
-      fail(EXIT_USAGE, "\"%s\" is not one of " FAMILIES ", all, or a release like cublas12", name);
+static _Noreturn void show_help(const Command *command) {
+  char text[PATH_SIZE];
+  format_path(text, "Usage: %s %s", program_name, command->usage);
+  const char *heading[] = {text, "", command->description, "", "Options:"};
+  for (size_t i = 0; i < COUNT_OF(heading); i++) print_output_line(heading[i]);
+  for (size_t i = 0; i < command->option_count; i++) {
+    const Option *option = &command->options[i];
+    format_path(text, option->placeholder ? "--%s <%s>" : "--%s", option->name, option->placeholder);
+    print_option(text, option->help);
   }
+  print_option("-h, --help", "display help for command");
+  exit(0);
 }
 
-static void read_option(Options *options, const char *word, const wchar_t **rest) {
-  char names[PATH_SIZE];
-  if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-    print_line(STD_OUTPUT_HANDLE, HELP);
-    ExitProcess(0);
-  } else if (strcmp(word, "--zluda-trace") == 0) {
-    options->zluda_trace = true;
-  } else if (strcmp(word, "--nvidia-trace") == 0) {
-    options->nvidia_trace = true;
-  } else if (read_value("--without", word, rest, names)) {
-    leave_out(options, names);
-  } else if (!read_value("--simulate", word, rest, options->simulate) &&
-             !read_value("--record", word, rest, options->record)) {
-    fail(EXIT_USAGE, "unknown option '%s'" TRY_HELP, word);
+static const Option *find_option(const Command *command, const char *word) {
+  for (size_t i = 0; word[1] == '-' && i < command->option_count; i++) {
+    const Option *option = &command->options[i];
+    if (strncmp(word + 2, option->name, strlen(option->name)) != 0) continue;
+    char next = word[2 + strlen(option->name)];
+    if (next == 0 || (next == '=' && option->placeholder)) return option;
   }
+  USAGE_ERROR("unknown option '%s'", word);
 }
 
-void options_read(Options *options) {
-  const wchar_t *rest = command_line_arguments();
-  char *word = options->program;
-  for (bool are_options_over = false;;) {
-    options->line = rest;
-    take(&rest, word);
-    if (are_options_over || word[0] != '-') break;
-    are_options_over = strcmp(word, "--") == 0;
-    if (!are_options_over) read_option(options, word, &rest);
+static void read_option(const Command *command, const char *word, Arguments *rest) {
+  if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) show_help(command);
+  const Option *option = find_option(command, word);
+  const char *value = NULL;
+  if (option->placeholder) {
+    const char *equals = strchr(word, '=');
+    value = equals ? equals + 1 : arguments_take(rest);
+    if (!value || !value[0]) USAGE_ERROR("option '--%s' needs a value", option->name);
   }
-  if (!word[0]) fail(EXIT_USAGE, "name the program to run" TRY_HELP);
-  if (options->nvidia_trace && (options->zluda_trace || options->simulate[0] || options->record[0]))
-    fail(EXIT_USAGE, "option '--nvidia-trace' cannot be used with --zluda-trace, --simulate or --record");
+  option->store(option->target, value);
+}
+
+Arguments options_read(const Command *command, Arguments arguments) {
+  for (;;) {
+    Arguments from_word = arguments;
+    const char *word = arguments_take(&arguments);
+    if (!word || word[0] != '-') return from_word;
+    if (strcmp(word, "--") == 0) return arguments;
+    read_option(command, word, &arguments);
+  }
 }

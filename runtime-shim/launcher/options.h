@@ -1,17 +1,31 @@
+/* Reads a command's options, and prints its help, from one table. */
 #pragma once
 
-#include "launcher/libraries.h"
 #include "launcher/program.h"
 
-/* An option that is not given is empty. */
 typedef struct {
-  char simulate[PATH_SIZE], record[PATH_SIZE];
-  bool zluda_trace, nvidia_trace;
-  bool is_left_out[LIBRARY_COUNT];
-  char program[PATH_SIZE];
-  /* The program and its arguments, exactly as they were given: not every program splits its line as we would. */
-  const wchar_t *line;
-} Options;
+  /* With no dashes. */
+  const char *name;
+  /* What the help calls its value. Null for a flag, which takes none. */
+  const char *placeholder;
+  const char *help;
+  /* Called each time that the option is given. */
+  void (*store)(void *target, const char *value);
+  void *target;
+} Option;
 
-/* Ends the process after --help, or for wrong usage. */
-void options_read(Options *options);
+/* For a target that is a `bool`, and for one that is a `const char *`. */
+void store_flag(void *target, const char *value);
+void store_text(void *target, const char *value);
+
+typedef struct {
+  const char *usage, *description;
+  const Option *options;
+  size_t option_count;
+} Command;
+
+/* Reads up to `--` or the first word that is no option, and returns the rest. Ends the process after --help, or for
+   wrong usage. A value is written `--name VALUE` or `--name=VALUE`. */
+Arguments options_read(const Command *command, Arguments arguments);
+
+#define USAGE_ERROR(format, ...) fail(EXIT_USAGE, format "; try: %s --help", __VA_ARGS__ __VA_OPT__(, ) program_name)

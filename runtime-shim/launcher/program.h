@@ -1,23 +1,48 @@
-/* What our programs share. */
+/* What our programs share. linux/program.c and windows/program.c define all of it but `fail` and `built_file`. */
 #pragma once
 
-#include "support/windows/command_line.h"
+#include "support/text.h"
 
 /* The last two are a shell's. */
 enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+#ifdef _WIN32
+/* What is left of the command line. */
+typedef const wchar_t *Arguments;
+#define SHIM_FOLDER ""
+#define SHOWN_SEPARATOR '\\'
+#define BUILD_ADVICE "install the package again"
+#else
+typedef char **Arguments;
+#define SHIM_FOLDER "shim/"
+#define SHOWN_SEPARATOR '/'
+#define BUILD_ADVICE "with a C compiler installed, run \"npm run build\" in the checkout, or install the package again"
+#endif
 
 /* Each program defines it. */
 extern const char program_name[];
 
 PRINTF_LIKE(2) _Noreturn void fail(int status, const char *format, ...);
+void print_output_line(const char *line);
 
-/* A file's path from the directory of this program. Returns `path`. */
-const char *own_file(char path[PATH_SIZE], const char *relative);
+/* The system's words for why its latest call failed. Returns `text`. */
+const char *last_error_text(char text[PATH_SIZE]);
+
+/* Those that follow the program's own name. */
+Arguments arguments_of(char **argv);
+
+/* The next one, which lasts as long as the process, or null at the end. */
+const char *arguments_take(Arguments *arguments);
+
+/* The full path of a file under build/, or under build/windows/ on Windows. Returns `path`. */
+const char *native_path(char path[PATH_SIZE], const char *relative);
+
+/* The same, but ends the process if the file is missing. */
+const char *built_file(char path[PATH_SIZE], const char *relative);
+
+bool is_regular_file(const char *path);
+
+/* Follows no link, since /dev/fd/3 may lead to a pipe that has no other name. */
+bool path_make_absolute(char path[PATH_SIZE], const char *given);
 
 void set_variable(const char *name, const char *value);
-
-/* Starts a program, suspended, with this one's streams and window settings. `name` is for messages. */
-PROCESS_INFORMATION start_in_our_place(const char *name, wchar_t *line);
-
-/* Lets it run, and ends with its status. It hears Ctrl-C itself, and ends if this process is killed. */
-_Noreturn void end_with(PROCESS_INFORMATION child);

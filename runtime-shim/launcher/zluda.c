@@ -1,134 +1,118 @@
-/* zluda.exe: sets up the environment as cli/native.ts does on Linux, and starts the program with our DLLs in it.
-   The build defines TARGETS and LLVM_MAJOR from the project's tables. */
-#include "launcher/inject.h"
+/* The launcher: sets up the environment for the shim, then becomes the program. */
+#include "launcher/launch.h"
+#include "launcher/llvm.h"
 #include "launcher/options.h"
-#include "support/process.h"
+#include "launcher/record.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#define PROFILE_HEADER "profile version=1"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-_Static_assert(2 + LIBRARY_COUNT <= MAX_INJECTED, "the hooks, the driver and the libraries must fit");
 
 const char program_name[] = "zluda";
 
-static const char *built_file(char path[PATH_SIZE], const char *relative) {
-  char resolved[PATH_SIZE];
-  if (!path_resolve(resolved, own_file(path, relative)))
-    fail(EXIT_USAGE, "%s is missing; install the package again", path);
-  return path;
+/* Copies the next name of a list that commas separate, less the spaces around it. Gives the rest, or null. */
+static const char *take_name(char name[PATH_SIZE], const char *list) {
+  list += strspn(list, " ");
+  const char *comma = strchr(list, ',');
+  size_t length = strcspn(list, ",");
+  while (length > 0 && list[length - 1] == ' ') length--;
+  format_path(name, "%.*s", (int)length, list);
+  return comma ? comma + 1 : NULL;
 }
 
-static bool is_listed(const char *list, const char *word, size_t length) {
-  for (; *list; list += strspn(list, ", ")) {
-    size_t own_length = strcspn(list, ",");
-    if (own_length == length && strncmp(list, word, length) == 0) return true;
-    list += own_length;
+static void leave_out(void *is_left_out, const char *names) {
+  for (char name[PATH_SIZE]; names;) {
+    names = take_name(name, names);
+    if (!libraries_leave_out(is_left_out, name))
+      fail(EXIT_USAGE, "\"%s\" is not one of " FAMILIES ", all, or a release such as cublas12", name);
+  }
+}
+
+static struct {
+  const char *simulate, *record;
+  bool zluda_trace, nvidia_trace;
+} chosen;
+
+static Redirection redirection;
+
+static const Option OPTIONS[] = {
+    {"simulate", "target", "run on the CPU, in a simulator of this GPU (such as gfx1100)", store_text,
+     (void *)&chosen.simulate},
+    {"record", "file", "add the kernels that it uses to a profile, for zluda_precompile --profile", store_text,
+     (void *)&chosen.record},
+    {"without", "libraries", "let the program use its own copy of these: " FAMILIES ", all", leave_out,
+     redirection.is_left_out},
+    {"zluda-trace", NULL, "log every call of the driver and the libraries to a folder under ZLUDA_LOG_DIR", store_flag,
+     &chosen.zluda_trace},
+    {"nvidia-trace", NULL, "the same, but on NVIDIA's driver (or ZLUDA_CUDA_LIB)", store_flag, &chosen.nvidia_trace},
+};
+
+static const Command ZLUDA = {"[options] -- PROGRAM [ARG...]",
+                              "Run a CUDA program on an AMD GPU, with the code that zluda_precompile stored for it.",
+                              OPTIONS, COUNT_OF(OPTIONS)};
+
+static void check_usage(Arguments command) {
+  if (!arguments_take(&command)) USAGE_ERROR("name the program to run");
+  if (chosen.nvidia_trace && (chosen.zluda_trace || chosen.simulate || chosen.record))
+    USAGE_ERROR("option '--nvidia-trace' cannot be used with --zluda-trace, --simulate or --record");
+}
+
+static bool is_target(const char *text, size_t length) {
+  char name[PATH_SIZE];
+  for (const char *rest = TARGETS; rest;) {
+    rest = take_name(name, rest);
+    if (strlen(name) == length && strncmp(name, text, length) == 0) return true;
   }
   return false;
 }
 
-/* Where zluda_precompile's advice installs it, or else beside lld. */
-static bool find_llvm(char path[PATH_SIZE]) {
-  char directory[PATH_SIZE], wanted[PATH_SIZE];
-  return (path_of_user_cache(directory) &&
-          format_path(wanted, "%s/llvm-%d/Library/bin/LLVM-C.dll", directory, LLVM_MAJOR) &&
-          path_resolve(path, wanted)) ||
-         (path_of_program(directory, "ld.lld") && path_to_parent(directory) &&
-          format_path(wanted, "%s/LLVM-C.dll", directory) && path_resolve(path, wanted));
+/* Several targets, joined by commas, make several devices. */
+static void check_targets(const char *targets) {
+  do {
+    size_t length = strcspn(targets, ",");
+    if (!is_target(targets, length))
+      fail(EXIT_USAGE, "cannot simulate \"%.*s\": choose one of " TARGETS, (int)length, targets);
+    targets += length;
+  } while (*targets++);
 }
 
 static void use_simulator(const char *targets) {
-  for (const char *target = targets;; target++) {
-    size_t length = strcspn(target, ",");
-    if (!is_listed(TARGETS, target, length))
-      fail(EXIT_USAGE, "cannot simulate \"%.*s\": choose one of " TARGETS, (int)length, target);
-    target += length;
-    if (!*target) break;
-  }
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
-    fail(EXIT_USAGE, "the simulator needs a CPU with AVX2 and FMA");
   char path[PATH_SIZE];
-  if (!setting("ZLUDA_LLVM")) {
-    if (!find_llvm(path))
-      fail(EXIT_USAGE, "the simulator needs LLVM %d; set ZLUDA_LLVM to the path of its LLVM-C.dll", LLVM_MAJOR);
-    set_variable("ZLUDA_LLVM", path);
-  }
-  set_variable("ZLUDA_HIP_LIB", built_file(path, "simulator/amdhip64_6.dll"));
+  check_targets(targets);
   set_variable("ZLUDA_SIMULATE", targets);
-}
-
-static bool is_profile(const char *text) {
-  if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) text += strlen(BYTE_ORDER_MARK);
-  while (*(text += strspn(text, " \t\r\n")) == '#') text += strcspn(text, "\r\n");
-  return strncmp(text, PROFILE_HEADER, strlen(PROFILE_HEADER)) == 0 && strchr(" \t\r\n", text[strlen(PROFILE_HEADER)]);
-}
-
-/* Any other file is refused, so that a slip harms nothing. */
-static void start_profile(const char *given) {
-  char path[PATH_SIZE], cause[PATH_SIZE];
-  Buffer text = {0};
-  if (file_read(given, &text) == FILE_UNREADABLE) fail(EXIT_USAGE, "cannot record to %s: it cannot be read", given);
-  char *addition = PROFILE_HEADER "\n";
-  if (text.size > 0) {
-    if (strncmp(text.bytes, "\xff\xfe", 2) == 0)
-      fail(EXIT_USAGE, "cannot record to %s: it is in UTF-16; save it as UTF-8", given);
-    if (!is_profile(text.bytes)) fail(EXIT_USAGE, "cannot record to %s: this is not a profile of version 1", given);
-    addition = text.bytes[text.size - 1] == '\n' ? "" : "\n";
+  set_variable("ZLUDA_HIP_LIB", simulator_path(path));
+  if (setting("ZLUDA_LLVM")) return;
+  if (!find_llvm(path)) {
+    fail(EXIT_USAGE,
+         "the simulator needs LLVM %d; set ZLUDA_LLVM to the path of its library, or run zluda_precompile on the "
+         "program, which says how to install it",
+         LLVM_MAJOR);
   }
-  if (!file_append(given, (Buffer){addition, strlen(addition)}) || !path_resolve(path, given))
-    fail(EXIT_USAGE, "cannot record to %s: %s", given, error_text(cause, GetLastError()));
-  free(text.bytes);
-  set_variable("ZLUDA_RECORD", path);
+  set_variable("ZLUDA_LLVM", path);
 }
 
-static void use_nvidia_driver(void) {
-  wchar_t system[MAX_PATH];
-  char directory[PATH_SIZE], wanted[PATH_SIZE], path[PATH_SIZE];
+static void trace_shim(void) {
+  char path[PATH_SIZE];
+  redirection.is_traced = true;
+  set_variable("ZLUDA_CUDA_LIB", built_file(path, SHIM_FOLDER DRIVER_LIBRARY));
+}
+
+static void trace_nvidia_driver(void) {
+  char path[PATH_SIZE];
+  redirection.is_traced = true;
+  libraries_leave_out(redirection.is_left_out, "all");
   if (setting("ZLUDA_CUDA_LIB")) return;
-  if (!GetSystemDirectoryW(system, MAX_PATH) || !narrow(directory, PATH_SIZE, system) ||
-      !format_path(wanted, "%s/" DRIVER_LIBRARY, directory) || !path_resolve(path, wanted)) {
+  if (!find_nvidia_driver(path))
     fail(EXIT_USAGE, "cannot find NVIDIA's " DRIVER_LIBRARY ": install its driver, or name it in ZLUDA_CUDA_LIB");
-  }
   set_variable("ZLUDA_CUDA_LIB", path);
 }
 
-static void add_dll(Injection *injection, const char *relative) {
-  char directory[PATH_SIZE];
-  built_file(directory, relative);
-  char *name = strrchr(directory, '\\');
-  *name++ = 0;
-  if (!injection_add(injection, directory, name)) {
-    fail(EXIT_USAGE, "Windows cannot load DLLs from %s into a new process: move it to a shorter path of ASCII letters",
-         directory);
-  }
-}
-
-static void choose_dlls(Injection *injection, const Options *options) {
-  add_dll(injection, REDIRECT_LIBRARY);
-  add_dll(injection, options->zluda_trace || options->nvidia_trace ? "trace/" DRIVER_LIBRARY : DRIVER_LIBRARY);
-  for (size_t i = 0; i < LIBRARY_COUNT; i++) {
-    if (!options->nvidia_trace && !options->is_left_out[i]) add_dll(injection, libraries[i].file);
-  }
-}
-
-int main(void) {
-  static Options options;
-  static Injection injection;
-  char path[PATH_SIZE];
-  options_read(&options);
-  choose_dlls(&injection, &options);
-  if (options.simulate[0]) use_simulator(options.simulate);
-  if (options.zluda_trace) set_variable("ZLUDA_CUDA_LIB", built_file(path, DRIVER_LIBRARY));
-  if (options.nvidia_trace) use_nvidia_driver();
-  if (options.record[0]) start_profile(options.record);
-
-  /* CreateProcess may write to the line. */
-  static wchar_t line[LONGEST_TEXT];
-  wmemcpy(line, options.line, wcslen(options.line));
-  PROCESS_INFORMATION child = start_in_our_place(options.program, line);
-  injection_apply(&injection, child.hProcess);
-  end_with(child);
+int main(int argc, char **argv) {
+  (void)argc;
+  Arguments command = options_read(&ZLUDA, arguments_of(argv));
+  check_usage(command);
+  if (chosen.simulate) use_simulator(chosen.simulate);
+  if (chosen.zluda_trace) trace_shim();
+  if (chosen.nvidia_trace) trace_nvidia_driver();
+  redirect_libraries(&redirection);
+  if (chosen.record) record_to(chosen.record);
+  become_program(command);
 }

@@ -12,7 +12,11 @@ foreach(row RANGE ${last})
     string(JSON ${field} GET "${table}" ${row} ${field})
   endforeach()
   list(APPEND families ${family})
-  list(APPEND initializers "{\"${name}\",\"${family}\",\"${windows}\"}")
+  if(WIN32)
+    list(APPEND initializers "{\"${name}\",\"${family}\",\"${windows}\"}")
+  else()
+    list(APPEND initializers "{\"${name}\",\"${family}\",\"${linux}\"}")
+  endif()
   set(newest_${family} ${name})
 
   # The releases of a family share all their code but the generated table, whose rows RELEASE chooses.

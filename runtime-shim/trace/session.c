@@ -49,9 +49,17 @@ static void hear_message(const char *key, const char *line) {
   if (key) module_note_message(key, line);
 }
 
+/* If the program asked for this very path and was given the tracer, the loader now knows the tracer by it. Another
+   spelling still leads to the file. */
+static void *open_respelled(const char *path) {
+  char respelled[PATH_SIZE];
+  return shared_library_open(path[0] == '/' && path[1] != '/' && format_path(respelled, "/.%s", path) ? respelled
+                                                                                                      : path);
+}
+
 static void open_driver(void) {
   const char *path = setting("ZLUDA_CUDA_LIB");
-  driver = path ? shared_library_open(path) : NULL;
+  driver = path ? open_respelled(path) : NULL;
   if (driver && shared_library_function(driver, "cuInit") == (AnyFunction)cuInit) driver = NULL;
   if (!driver) {
     const char *error = shared_library_error();

@@ -53,6 +53,7 @@ function configureCommand({ directory, variables }: BuildTree): Command {
     COMPILER_VERSION: compilerVersion(),
     TARGETS: TARGETS.map(({ name }) => name).join(", "),
     LLVM_MAJOR,
+    NODE: process.execPath,
   };
   const definitions = Object.entries({ ...tables, ...variables }).map(([name, value]) => `-D${name}=${String(value)}`);
   return [findCMake() ?? "cmake", "-G", "Ninja", "-S", ROOT, "-B", directory, ...definitions];

@@ -1,11 +1,7 @@
 // The cross build for Windows.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { TARGETS } from "../../amdgpu-backend/targets.js";
-import { PTX } from "../../cli/check-kernel.js";
-import { precompile } from "../../cli/index.js";
+import { join } from "node:path";
 import { findLlvmProgram, findToolchain } from "../../support/toolchain.js";
-import { ROOT, SetupError } from "../setup/commands.js";
+import { ROOT } from "../setup/commands.js";
 import { installTools, TO_BUILD_WINDOWS } from "../setup/tools.js";
 import { detours } from "../setup/windows.js";
 import { build, type BuildTree, NATIVE_DIRECTORY } from "./cmake.js";
@@ -13,16 +9,15 @@ import { tidy, writtenSources } from "./tidy.js";
 
 export const WINDOWS = join(NATIVE_DIRECTORY, "windows");
 /** clang-tidy sees the other sources in the build for Linux. */
-const WINDOWS_ONLY = /launcher|windows/;
+const WINDOWS_ONLY = /windows/;
 
 export function installWindowsTools(): void {
   installTools(TO_BUILD_WINDOWS);
   detours();
 }
 
-export async function buildWindows({ handshake = true } = {}): Promise<void> {
+export function buildWindows({ handshake = true } = {}): void {
   build(windowsTree(handshake));
-  await precompileCheck();
 }
 
 /** Whether the files, or all that are particular to Windows, pass. */
@@ -44,13 +39,4 @@ function windowsTree(handshake: boolean): BuildTree {
       HANDSHAKE: handshake,
     },
   };
-}
-
-/** cuda_check.exe brings its kernel precompiled, so that it needs no LLVM. */
-async function precompileCheck(): Promise<void> {
-  const source = join(WINDOWS, "check/squares.ptx");
-  mkdirSync(dirname(source), { recursive: true });
-  writeFileSync(source, PTX);
-  const report = await precompile([source], { targets: TARGETS.map(({ name }) => name), jobs: 1 });
-  if (!report.ok) throw new SetupError("cuda_check's kernel does not compile");
 }

@@ -2,7 +2,7 @@
 import { join, resolve } from "node:path";
 import { IS_WINDOWS } from "../../support/platform.js";
 import { build, type BuildTree, NATIVE_DIRECTORY } from "../native/cmake.js";
-import { ROOT, say, SetupError } from "./commands.js";
+import { ROOT, say, SetupError, succeeds } from "./commands.js";
 import { cCompiler, hasCCompiler, installTools, TO_BUILD_C } from "./tools.js";
 
 export const SANITIZED_DIRECTORY = join(ROOT, "build/sanitized");
@@ -35,6 +35,12 @@ export function linuxTree({ out, sanitize = false, handshake = true }: NativeOpt
 
 export function buildNative(options?: NativeOptions): void {
   build(linuxTree(options));
+  writeStandIns();
+}
+
+/** npm links only the commands that exist, and the build may have gone elsewhere or not have happened. */
+function writeStandIns(): void {
+  if (!succeeds([process.execPath, "scripts/stand-ins.js"])) throw new SetupError("cannot write to build/bin");
 }
 
 /**
@@ -43,6 +49,7 @@ export function buildNative(options?: NativeOptions): void {
  */
 export function buildNativeIfPossible(): void {
   if (IS_WINDOWS) say("the DLLs are cross-built: see docs/windows.md");
-  else if (hasCCompiler()) buildNative();
+  else if (hasCCompiler()) build(linuxTree());
   else say(`zluda_precompile works, but running programs needs the shim, and there is ${NO_COMPILER}`);
+  writeStandIns();
 }

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { nativeLibrary } from "../../dist/pipeline/native.js";
+import { shimPath } from "../../dist/pipeline/native.js";
 import { fatbin, ptx } from "../support/fatbins.js";
 import { archive, cubin, elf, pe } from "../support/host-files.js";
 import { OBEYING_PERMISSIONS, ptxFiles, ptxModule, run, runJson } from "../support/precompiler.js";
@@ -65,7 +65,7 @@ test("NVIDIA's copies of the libraries that the shim replaces are named, with th
     "libcublas.so.12.9.1.4": library(fatbin(ptxModule(["gemm"])), machineCode("only_sass")),
     "CUDNN_OPS64_9.DLL": pe(),
     "libcublas.so.11": library(fatbin(ptxModule(["older"]))),
-    "libcufft.so.11": readFileSync(join(dirname(nativeLibrary("shim")), "libcufft.so.11")),
+    "libcufft.so.11": readFileSync(join(dirname(shimPath()), "libcufft.so.11")),
   });
   const { stdout } = await run([".", "-t", "gfx1100"], { cwd: app });
   assert.match(

@@ -5,6 +5,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { ZLUDA } from "../support/commands.js";
+import { CLI } from "../support/precompiler.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
 import { tool } from "../support/tools.js";
 import { differences } from "./compare.js";
@@ -44,9 +46,9 @@ export function readResults(path) {
   return new Map(lines.map(JSON.parse).map((result) => [result.key, result]));
 }
 
-function runCommand(command, args, env = {}) {
+function runCommand([command, ...args], env = {}) {
   const options = { env: { ...process.env, ...env }, stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" };
-  return spawnSync(process.execPath, [here(`../../dist/cli/${command}.js`), ...args], options);
+  return spawnSync(command, args, options);
 }
 
 function profileOfBothBuilds(cases) {
@@ -63,7 +65,7 @@ export function compileCases(originals, { target = "gfx1100", operands = "varyin
   );
   const store = join(scratchTree(), "store");
   const profile = cases.some(({ shared }) => shared > LDS_BYTES) ? ["--profile", profileOfBothBuilds(cases)] : [];
-  const compiled = runCommand("zluda_precompile", [folder, "--target", target, "--out", store, ...profile]);
+  const compiled = runCommand([process.execPath, CLI, folder, "--target", target, "--out", store, ...profile]);
   if (compiled.status !== 0) console.error(compiled.stderr);
   return store;
 }
@@ -77,7 +79,7 @@ export function runCases(family, originals, options = {}, store = compileCases(o
   writeJobs(cases, jobs);
   const program = ["--simulate", target, "--", tool("python3"), here("run.py"), jobs, results];
   process.stderr.write(
-    runCommand("zluda", program, { ZLUDA_STORE: store, ZLUDA_JIT: "0", ZLUDA_SIMULATE_SEED: seed }).stderr,
+    runCommand([ZLUDA, ...program], { ZLUDA_STORE: store, ZLUDA_JIT: "0", ZLUDA_SIMULATE_SEED: seed }).stderr,
   );
 
   const ours = readResults(results);

@@ -2,7 +2,7 @@ import { chmodSync, chownSync, cpSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { nativeLibrary } from "../../dist/pipeline/native.js";
+import { NATIVE } from "../shim/support.js";
 import { PROGRAM } from "../store/launch.js";
 import { ptxFiles } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
@@ -32,7 +32,7 @@ testAsRoot("packed with tar and unpacked elsewhere by another user, it runs with
 
   // The simulator and its LLVM stand in for the GPU and HIP, and may lie where only root can read.
   const simulator = join(download, "libamdhip64.so.6");
-  cpSync(nativeLibrary("simulator"), simulator);
+  cpSync(join(NATIVE, "simulator/libamdhip64.so.6"), simulator);
   const llvm = reachableCopyOf(findToolchain().libLlvm, download);
   const env = [
     "PATH=/nonexistent",

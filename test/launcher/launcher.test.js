@@ -1,12 +1,17 @@
-// zluda runs a program as if it had been run directly, but for the driver that it finds.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+// zluda's options, the variables that it sets, and its mistakes.
+import { execFileSync } from "node:child_process";
+import { chownSync, cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { NATIVE, ROOT } from "../shim/support.js";
-import { scratchTree } from "../support/scratch.js";
-import { ZLUDA, zluda } from "./support.js";
+import { ZLUDA } from "../support/commands.js";
+import { CLI } from "../support/precompiler.js";
+import { scratchFile, scratchTree } from "../support/scratch.js";
+import { findToolchain, tool } from "../support/tools.js";
+import { zluda } from "./support.js";
+
+const variable = (name, flags, options) => zluda([...flags, "--", tool("printenv"), name], options).stdout.trimEnd();
 
 test("passes on arguments, streams and the exit status", () => {
   const script = 'printf "[%s]" "$@"; cat; echo problem >&2; exit 42';
@@ -15,27 +20,6 @@ test("passes on arguments, streams and the exit status", () => {
   });
   assert.equal([stdout, stderr, status], ["[a b][][--help][--][é*]in", "problem\n", 42]);
   assert.is(zluda(["echo", "--simulate", "x"]).stdout, "--simulate x\n");
-});
-
-test("passes on arguments that are not UTF-8", () => {
-  const bytes = execFileSync("sh", ["-c", `"$0" "$1" -- printf %s "$(printf 'a\\351')"`, process.execPath, ZLUDA]);
-  assert.equal([...bytes], [0x61, 0xe9]);
-});
-
-test("the program gets the launcher's signals, and its death by one shows", async () => {
-  const script = 'trap "echo caught" USR1; echo $$; while :; do sleep 0.05; done';
-  const child = spawn(process.execPath, [ZLUDA, "--", "sh", "-c", script]);
-  const nextOutput = async () => String(await once(child.stdout, "data")).trim();
-  assert.is(await nextOutput(), String(child.pid));
-  child.kill("SIGUSR1");
-  assert.is(await nextOutput(), "caught");
-  child.kill("SIGTERM");
-  assert.equal(await once(child, "exit"), [null, "SIGTERM"]);
-});
-
-test("leaves no signal ignored or blocked", () => {
-  const masks = ["grep", "^Sig[IB]", "/proc/self/status"];
-  assert.is(zluda(["--", ...masks]).stdout, execFileSync(masks[0], masks.slice(1), { encoding: "utf8" }));
 });
 
 test("adds to the loader's variables, names the precompiler, and changes nothing else", () => {
@@ -53,6 +37,77 @@ test("adds to the loader's variables, names the precompiler, and changes nothing
     "ZLUDA_PRECOMPILER",
   ]);
   assert.ok(changed.includes(`LD_LIBRARY_PATH=${join(NATIVE, "shim")}:/mine`));
+  assert.ok(changed.includes(`ZLUDA_PRECOMPILER=${CLI}`));
+  assert.is(variable("ZLUDA_PRECOMPILER", [], { env: { ZLUDA_PRECOMPILER: "mine" } }), "mine");
+});
+
+test("a launcher inside another replaces the outer one's entries, and keeps a long list whole", () => {
+  const mine = `${"/a/long/list:".repeat(1000)}:/end`;
+  const env = { LD_LIBRARY_PATH: mine, GLIBC_TUNABLES: "glibc.malloc.check=0" };
+  assert.is(variable("LD_LIBRARY_PATH", [ZLUDA], { env }), `${join(NATIVE, "shim")}:${mine}`);
+  assert.is(variable("GLIBC_TUNABLES", [ZLUDA], { env }), "glibc.rtld.optional_static_tls=16384:glibc.malloc.check=0");
+  assert.is(variable("LD_AUDIT", [ZLUDA, "--zluda-trace"]), join(NATIVE, "trace/zluda_ld"));
+});
+
+test("ZLUDA_NATIVE_DIR may be relative", () => {
+  const options = { cwd: NATIVE, env: { ZLUDA_NATIVE_DIR: "./" } };
+  assert.is(variable("LD_AUDIT", [], options), join(NATIVE, "shim/zluda_ld"));
+});
+
+// Only root can give a file away.
+(process.getuid() === 0 ? test : test.skip)("a copy of the launcher names no precompiler of a stranger's", () => {
+  const root = scratchTree({ "dist/cli/zluda_precompile.js": "" });
+  const [command, script] = [join(root, "copy/bin/zluda"), join(root, "dist/cli/zluda_precompile.js")];
+  cpSync(ZLUDA, command);
+  const named = () => variable("ZLUDA_PRECOMPILER", [], { command, env: { ZLUDA_NATIVE_DIR: NATIVE } });
+  chownSync(script, 4321, 4321);
+  assert.is(named(), "");
+  chownSync(command, 4321, 4321);
+  assert.is(named(), script);
+});
+
+test("--simulate finds the LLVM that the precompiler finds", () => {
+  const toolchain = join(ROOT, "dist/support/toolchain.js");
+  const ask = ["--input-type=module", "-e", `console.log((await import("${toolchain}")).findToolchain().libLlvm)`];
+  const cached = scratchTree({ "zluda_precompile/llvm-22/lib/libLLVM.so.22.1": "" });
+  const listed = scratchTree({ "lib64/libLLVM-22.so": "", "bin/clang": "" });
+  for (const more of [
+    {},
+    { XDG_CACHE_HOME: cached, ZLUDA_LLVM_PREFIXES: scratchTree() },
+    { XDG_CACHE_HOME: cached, ZLUDA_LLVM_PREFIXES: `.:/absent:${listed}` },
+    { XDG_CACHE_HOME: cached, PATH: `bin:${listed}/bin/` },
+  ]) {
+    const env = { ...process.env, ZLUDA_LLVM: "", ZLUDA_LLD: findToolchain().lld, ...more };
+    const options = { env, cwd: scratchTree({ "lib/libLLVM-22.so": "" }), encoding: "utf8" };
+    const expected = execFileSync(process.execPath, ask, options).trimEnd();
+    assert.is(variable("ZLUDA_LLVM", ["--simulate", "gfx1100,gfx1030"], options), expected);
+  }
+});
+
+test("--record starts a profile, or adds to one however it was saved", () => {
+  const cwd = scratchTree();
+  assert.is(variable("ZLUDA_RECORD", ["--record", "new"], { cwd }), join(cwd, "new"));
+  assert.is(readFileSync(join(cwd, "new"), "utf8"), "profile version=1\n");
+  for (const text of ["profile version=1", "\ufeff# mine\r\n\r\n profile\tby=me version=1 \r"]) {
+    const profile = scratchFile(text);
+    for (let run = 0; run < 2; run++) assert.is(zluda(["--record", profile, "true"]).status, 0);
+    assert.is(readFileSync(profile, "utf8"), `${text}\n`);
+  }
+});
+
+test("--record writes to a pipe", () => {
+  const script = `"$0" --record /dev/fd/3 sh -c 'echo more >>"$ZLUDA_RECORD"' 3>&1 | cat`;
+  assert.is(execFileSync("sh", ["-c", script, ZLUDA], { encoding: "utf8" }), "profile version=1\nmore\n");
+});
+
+test("--record leaves any other file as it is", () => {
+  const utf16 = Buffer.from("\ufeffprofile version=1\n", "utf16le");
+  for (const content of ["notes", "\n", "profile version=10\n", "profile\nversion=1\n", utf16]) {
+    const file = scratchFile(content);
+    const { status, stderr } = zluda(["--record", file, "true"]);
+    assert.equal([status, readFileSync(file)], [2, Buffer.from(content)]);
+    assert.is(stderr, `zluda: cannot record to ${file}: this is not a profile of version 1, in UTF-8\n`);
+  }
 });
 
 test("a program that cannot be run gets a shell's status", () => {
@@ -65,34 +120,33 @@ test("a program that cannot be run gets a shell's status", () => {
 });
 
 test("wrong usage and a missing build are explained", () => {
-  for (const [args, env, pattern] of [
-    [[], {}, /missing required argument/],
-    [["--frobnicate", "--", "true"], {}, /unknown option/],
-    [["--simulate", "gfx9999", "--", "true"], {}, /cannot simulate "gfx9999".*gfx1100/],
-    [["--zluda-trace", "--nvidia-trace", "--", "true"], {}, /cannot be used with/],
-    [["--", "true"], { ZLUDA_NATIVE_DIR: scratchTree() }, /shim is not built.*C compiler/],
+  const awkward = join(scratchTree({ "a:b/shim/libcuda.so.1": "", "a:b/shim/zluda_ld": "" }), "a:b");
+  const noLlvm = { ZLUDA_LLVM: "", ZLUDA_LLVM_PREFIXES: "/absent", XDG_CACHE_HOME: scratchTree() };
+  for (const [args, pattern, env] of [
+    [[], /name the program to run; try: zluda --help/],
+    [["--zluda-trace", "--"], /name the program/],
+    [["--frobnicate", "--", "true"], /unknown option '--frobnicate'/],
+    [["--zluda-trace=no", "true"], /unknown option/],
+    [["--simulate"], /'--simulate' needs a value/],
+    [["--simulate", "gfx1100,gfx110", "true"], /cannot simulate "gfx110".*gfx1100/],
+    [["--simulate", "gfx1100,", "true"], /cannot simulate ""/],
+    [["--simulate", "gfx1100", "true"], /needs LLVM 22/, noLlvm],
+    [["--zluda-trace", "--nvidia-trace", "true"], /cannot be used with/],
+    [["--record", "/no/such/folder", "true"], /cannot record to .*: no such file or directory/],
+    [["--record", "/", "true"], /cannot record to \/: is a directory/],
+    [["true"], /shim\/libcuda\.so\.1 is missing.*C compiler.*npm run build/, { ZLUDA_NATIVE_DIR: scratchTree() }],
+    [["true"], /the loader cannot search/, { ZLUDA_NATIVE_DIR: awkward }],
   ]) {
     const { status, stderr } = zluda(args, { env });
-    assert.is(status, 2);
+    assert.match(stderr, /^zluda: .*\n$/);
     assert.match(stderr, pattern);
+    assert.is(status, 2);
   }
 });
 
-const CUDA_CHECK = [process.execPath, join(ROOT, "dist/cli/cuda_check.js")];
-
-test("cuda_check names HIP's library and runs a kernel, in the simulator despite HIP_PATH", () => {
-  const env = { HIP_PATH: scratchTree({ "lib/libamdhip64.so.7": "another HIP" }), ZLUDA_JIT: "0" };
-  const { stdout, stderr, status } = zluda(["--simulate", "gfx1100", "--", ...CUDA_CHECK, "--nvcuda"], { env });
-  assert.equal([stdout, status], [`nvcuda    : OK (${join(NATIVE, "simulator/libamdhip64.so.6")})\n`, 0]);
-  assert.match(stderr, /kernel ran on device 0 \(gfx1100\) and gave the right answer/);
-});
-
-test("cuda_check gives the cause and the remedy", () => {
-  const env = { HIP_PATH: scratchTree({ "lib/libamdhip64.so.7": "not a library" }) };
-  const { stdout, status } = zluda(["--", ...CUDA_CHECK, "--nvcuda"], { env });
-  assert.is(status, 1);
-  assert.match(stdout, /^nvcuda {4}: ERROR: cannot load AMD's HIP runtime \(.*libamdhip64\.so\.7.*\); install .*\n$/);
-  assert.is(zluda(["--", ...CUDA_CHECK, "--nonsense"]).status, 2);
+test("--help has the options that the manual has", () => {
+  const manual = readFileSync(join(ROOT, "docs/running.md"), "utf8");
+  assert.equal(zluda(["--help"]).stdout.match(/(?<=^ {2})--[\w-]+/gm), manual.match(/(?<=^\| `)--[\w-]+/gm));
 });
 
 test.run();

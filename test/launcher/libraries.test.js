@@ -1,10 +1,9 @@
-// Which copy of a library a program gets under the launcher, and cuda_check's lines for them.
+// Which copy of a library a program gets under the launcher.
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { LIBRARIES } from "../../dist/pipeline/libraries.js";
-import { cc, NATIVE, ROOT } from "../shim/support.js";
+import { cc, NATIVE } from "../shim/support.js";
 import { scratchTree } from "../support/scratch.js";
 import { zluda } from "./support.js";
 
@@ -42,6 +41,7 @@ for (const [kind, tags] of Object.entries({ rpath: "--disable-new-dtags", runpat
     const answer = (...flags) => zluda([...flags, "--", inApp(kind)]).stdout.trim();
     assert.is(answer("--without", "cufft,cublas13"), "CUBLAS_STATUS_SUCCESS");
     assert.is(answer("--without", "cuBLAS"), "theirs");
+    assert.is(answer("--without=cufft, cublas12", "--without", "nvml"), "theirs");
     assert.is(answer("--zluda-trace", "--without", "all"), "theirs");
   });
 }
@@ -78,17 +78,6 @@ test("a name that is no library's is wrong usage", () => {
   const { status, stderr } = zluda(["--without", "cublas,curand", "--", "true"]);
   assert.is(status, 2);
   assert.match(stderr, /"curand" is not one of .*cublas/);
-});
-
-test("cuda_check has a line for each library, which names ROCm's", () => {
-  const check = [process.execPath, join(ROOT, "dist/cli/cuda_check.js"), ...LIBRARIES.map(({ name }) => `--${name}`)];
-  const { stdout, status } = zluda(["--simulate", "gfx1100", "--", ...check]);
-  assert.is(status, 0, stdout);
-  assert.equal(
-    stdout.match(/^\w+(?= *: OK)/gm),
-    LIBRARIES.map(({ name }) => name),
-  );
-  assert.match(stdout, `cublas12  : OK (${join(NATIVE, "simulator/librocblas.so.4")})\n`);
 });
 
 test.run();

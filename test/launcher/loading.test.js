@@ -73,4 +73,11 @@ for (const [flag, env, version] of [
   });
 }
 
+test("a program that opens the traced driver by its path is traced", () => {
+  const logs = scratchTree();
+  const env = { ZLUDA_CUDA_LIB: DECOY, ZLUDA_LOG_DIR: logs };
+  assert.is(zluda(["--nvidia-trace", "--", at("opener"), DECOY], { env }).stdout, "1");
+  assert.match(readFileSync(join(logs, "opener/log.txt"), "utf8"), "cuDriverGetVersion(driverVersion: 1)");
+});
+
 test.run();

@@ -5,6 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { cc, NATIVE, output, ROOT, run, SHIM, SIMULATED } from "../shim/support.js";
+import { CUDA_CHECK } from "../support/commands.js";
 import { scratchTree } from "../support/scratch.js";
 import { llvmTool } from "../support/tools.js";
 import { compileProgram, exportsOf, linkProgram, pathOf } from "./support.js";
@@ -76,7 +77,7 @@ test("ROCm's library is loaded only for a handle, and one that is broken is name
 
 test("cuda_check fails for a library only if it was asked about that one", () => {
   const { env } = loneHip({ "librocblas.so.4": "not a library" });
-  const check = (...options) => run([process.execPath, join(ROOT, "dist/cli/cuda_check.js"), ...options], env);
+  const check = (...options) => run([CUDA_CHECK, ...options], env);
   const all = check();
   assert.match(all.stdout, /^nvcuda +: OK [^]*^cublas12 +: ERROR/m);
   assert.equal([all.status, check("--cublas12").status], [0, 1]);

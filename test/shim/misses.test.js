@@ -7,15 +7,15 @@ import { text } from "node:stream/consumers";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { precompile, showStore } from "../../dist/cli/index.js";
+import { ZLUDA } from "../support/commands.js";
 import { fatbin } from "../support/fatbins.js";
 import { archive, elf } from "../support/host-files.js";
 import { CLI, filesIn, ptxModule } from "../support/precompiler.js";
 import { isRunning, until } from "../support/processes.js";
 import { scratchTree } from "../support/scratch.js";
-import { build, output, precompiled, ROOT, run, SHIM, SIMULATED } from "./support.js";
+import { build, output, precompiled, run, SHIM, SIMULATED } from "./support.js";
 
 const PROGRAM = build("misses.c");
-const LAUNCHER = [process.execPath, join(ROOT, "dist/cli/zluda.js")];
 const PTX = ptxModule(["a", "%b", "unused", "odd"], { bad: ["odd"] });
 const COMPILING = /^zluda: compiling kernels as they are first used/;
 
@@ -128,8 +128,7 @@ test("cuLink joins PTX and an archive, in any order, under the key that --link g
 test("a recorded profile is enough to run on, for a precompiler that is given it", async () => {
   const directory = await precompiled({ "app.ptx": PTX });
   const [profile, elsewhere] = [join(scratchTree(), "profile"), fileOf(PTX)];
-  for (const kernel of ["a", "%b"])
-    output([...LAUNCHER, "--record", profile, PROGRAM, join(directory, "app.ptx"), kernel]);
+  for (const kernel of ["a", "%b"]) output([ZLUDA, "--record", profile, PROGRAM, join(directory, "app.ptx"), kernel]);
   const { totals } = await precompile([elsewhere], { targets: ["gfx1100"], profiles: [profile] });
   assert.equal([totals.compiled, output([PROGRAM, elsewhere, "a", "%b"])], [2, "a 7\n%b 7\n"]);
 
@@ -137,7 +136,7 @@ test("a recorded profile is enough to run on, for a precompiler that is given it
   await precompile([unused], { targets: ["gfx1100"], profiles: [profile] });
   assert.is(run([PROGRAM, unused, "other"]).stdout, "cuModuleGetFunction: 209\n", "a module that it passes over loads");
 
-  const slip = run([...LAUNCHER, "--record", elsewhere, PROGRAM]);
+  const slip = run([ZLUDA, "--record", elsewhere, PROGRAM]);
   assert.equal([slip.status, readFileSync(elsewhere, "utf8")], [2, PTX]);
   assert.match(slip.stderr, "this is not a profile");
 });

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, copyShim, precompile } from "../../dist/cli/index.js";
-import { nativeLibrary } from "../../dist/pipeline/native.js";
+import { shimPath } from "../../dist/pipeline/native.js";
 import {
   CLI,
   filesIn,
@@ -109,7 +109,7 @@ test("a program whose store is renewed after it has loaded a module finds the ne
 test("the shim is copied over an earlier copy, but never over another driver", () => {
   const app = scratchTree({ program: "" });
   for (const path of [app, join(app, "program")]) copyShim([path]);
-  assert.is(sha256(readFileSync(join(app, "libcuda.so.1"))), sha256(readFileSync(nativeLibrary("shim"))));
+  assert.is(sha256(readFileSync(join(app, "libcuda.so.1"))), sha256(readFileSync(shimPath())));
   assert.is(readlinkSync(join(app, "libcuda.so")), "libcuda.so.1");
   assert.throws(() => copyShim([scratchTree({ "libcuda.so.1": "NVIDIA" })]), /not this project's shim/);
 });

@@ -1,11 +1,10 @@
 // zluda.exe's own behaviour: what passes through it, its options, and its mistakes.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { spawnSync } from "node:child_process";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { readProfiles } from "../../dist/pipeline/profile.js";
-import { ROOT } from "../../dist/scripts/setup/commands.js";
+import { zluda } from "../launcher/support.js";
 import { ANSWERS, application, DECOY } from "./application.js";
 import { SIMULATED, TOOL, ZLUDA } from "./programs.js";
 import { folder, output, SYSTEM32, windowsPath, wine } from "./wine.js";
@@ -41,9 +40,7 @@ test("the program ends when the launcher is killed, but what it leaves running g
 });
 
 test("it has the Linux launcher's options", () => {
-  const optionsIn = (help) => help.match(/^ {2}-.*?(?= {2})/gm);
-  const linux = spawnSync(process.execPath, [join(ROOT, "dist/cli/zluda.js"), "--help"], { encoding: "utf8" });
-  assert.equal(optionsIn(output([ZLUDA, "--help"])), optionsIn(linux.stdout));
+  assert.is(output([ZLUDA, "--help"]), zluda(["--help"]).stdout);
 });
 
 test("each mistake gets one line and a status", () => {

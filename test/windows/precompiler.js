@@ -29,7 +29,6 @@ function tree(files = FILES) {
 }
 
 const report = (args, ...rest) => JSON.parse(wine([PRECOMPILER, ...args, "--json"], ...rest).stdout);
-const script = (name) => windowsPath(join(PACKAGE, `dist/cli/${name}.js`));
 
 test("--list and --extract give what they give on Linux", () => assertSameInventory(tree()));
 
@@ -102,7 +101,7 @@ test("npm's zluda command launches, a miss is compiled and cached, and nothing i
     DRIVE_C,
     output(["cmd", "/c", "echo", "%TMP%"]).trim().slice("C:".length).replaceAll("\\", "/"),
   );
-  const command = [NODE, script("zluda"), "--simulate", "gfx1100", "--", "imports.exe"];
+  const command = [NODE, windowsPath(join(PACKAGE, "build/bin/zluda")), "--simulate", "gfx1100", "--", "imports.exe"];
   const first = wine(command, {}, { cwd });
   assert.is(first.stdout, ANSWERS.imports, first.stderr);
   assert.match(first.stderr, /^zluda: compiling kernels as they are first used.*\n$/);

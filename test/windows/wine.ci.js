@@ -4,7 +4,7 @@ import { buildWindows } from "../../dist/scripts/native/windows.js";
 import { installTools, TO_BUILD_WINDOWS, TO_RUN_WINDOWS } from "../../dist/scripts/setup/tools.js";
 
 installTools([...TO_BUILD_WINDOWS, ...TO_RUN_WINDOWS]);
-await buildWindows({ handshake: true });
-for (const suite of ["runtime", "precompiler"]) await import(`./${suite}.js`);
+buildWindows({ handshake: true });
+for (const suite of ["runtime", "precompiler", "commands"]) await import(`./${suite}.js`);
 
 test.run();

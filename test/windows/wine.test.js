@@ -8,7 +8,7 @@ if (absent) {
   test.skip("Windows, under Wine", () => undefined);
 } else {
   const { buildWindows } = await import("../../dist/scripts/native/windows.js");
-  await buildWindows({ handshake: true });
+  buildWindows({ handshake: true });
   for (const suite of ["loading", "launcher", "hip", "stores"]) await import(`./${suite}.js`);
 }
 

@@ -1,6 +1,6 @@
 /* zluda_redirect.dll covers what being loaded first does not: a DLL that is asked for by its path, and child processes.
    It hooks the one function beneath every LoadLibrary, and the one beneath every CreateProcess. */
-#include "launcher/inject.h"
+#include "launcher/windows/inject.h"
 
 #include <detours.h>
 #include <winternl.h>

@@ -1,6 +1,6 @@
 /* Detours puts the DLLs at the head of the import table. The loader then answers every later request for one of their
    names, from any import table, with the copy that it has, before it searches anywhere. */
-#include "launcher/inject.h"
+#include "launcher/windows/inject.h"
 #include "support/log.h"
 
 #include <detours.h>

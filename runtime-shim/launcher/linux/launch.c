@@ -1,0 +1,131 @@
+/* The program inherits this process as it is, so nothing here may change a signal or a limit, or leave a file open. */
+#include "launcher/launch.h"
+#include "support/process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define AUDIT_LIBRARY "zluda_ld"
+/* An audit library makes glibc fix the size of static thread-local storage before it has seen a program's libraries. */
+#define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls=16384"
+#define PRECOMPILER_FROM_HERE "../../dist/cli/zluda_precompile.js"
+
+/* A copy of the variable's value for strsep to cut up, or null. */
+static char *copy_of(const char *variable) {
+  const char *value = setting(variable);
+  char *copy = value ? strdup(value) : NULL;
+  if (value && !copy) fail(EXIT_USAGE, "out of memory");
+  return copy;
+}
+
+static bool is_same(const char *entry, const char *ours) { return strcmp(entry, ours) == 0; }
+static bool has_same_name(const char *entry, const char *ours) { return is_same(basename(entry), basename(ours)); }
+
+/* Puts `ours` first in a list of the loader's. Drops what it replaces, which an outer launcher may have put there. */
+static void prepend(const char *variable, const char *ours, bool (*is_replaced)(const char *, const char *)) {
+  char *old = copy_of(variable);
+  char *list = malloc(strlen(ours) + (old ? strlen(old) : 0) + sizeof ":");
+  if (!list) fail(EXIT_USAGE, "out of memory");
+  char *end = stpcpy(list, ours);
+  for (char *rest = old, *entry; (entry = strsep(&rest, ":"));) {
+    if (!is_replaced(entry, ours)) end += sprintf(end, ":%s", entry);
+  }
+  set_variable(variable, list);
+  free(list);
+  free(old);
+}
+
+/* For zluda_ld. */
+static void list_libraries(const bool is_left_out[LIBRARY_COUNT]) {
+  char list[LIBRARY_COUNT * PATH_SIZE] = "", path[PATH_SIZE];
+  char *end = list;
+  for (size_t i = 0; i < LIBRARY_COUNT; i++) {
+    if (!is_left_out[i]) end += sprintf(end, "%s%s", end > list ? ":" : "", library_path(path, &libraries[i]));
+  }
+  set_variable("ZLUDA_LIBRARIES", list);
+}
+
+static bool have_same_owner(const char *one, const char *other) {
+  struct stat first, second;
+  return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_uid == second.st_uid;
+}
+
+/* From a launcher that was copied out of its package, the path may lead to where anyone can write. Whoever owns the
+   launcher can run code as us already. */
+static bool find_precompiler(char script[PATH_SIZE]) {
+  char directory[PATH_SIZE], wanted[PATH_SIZE];
+  return path_of_executable(directory) && path_to_parent(directory) &&
+         format_path(wanted, "%s/" PRECOMPILER_FROM_HERE, directory) && path_resolve(script, wanted) &&
+         (file_is_trusted(script) || have_same_owner(script, "/proc/self/exe"));
+}
+
+/* For a miss, by when the program may have changed its PATH. A precompiled program needs neither. */
+static void name_precompiler(void) {
+  char path[PATH_SIZE];
+  if (!setting("ZLUDA_PRECOMPILER") && find_precompiler(path)) set_variable("ZLUDA_PRECOMPILER", path);
+  if (!setting("ZLUDA_NODE") && path_of_program(path, "node")) set_variable("ZLUDA_NODE", path);
+}
+
+void redirect_libraries(const Redirection *redirection) {
+  char folder[PATH_SIZE], audit[PATH_SIZE];
+  built_file(folder, redirection->is_traced ? "trace/" DRIVER_LIBRARY : SHIM_FOLDER DRIVER_LIBRARY);
+  built_file(audit, redirection->is_traced ? "trace/" AUDIT_LIBRARY : SHIM_FOLDER AUDIT_LIBRARY);
+  path_to_parent(folder);
+  if (strpbrk(folder, ":;")) fail(EXIT_USAGE, "the loader cannot search %s: move it to a path with no : or ;", folder);
+  prepend("LD_LIBRARY_PATH", folder, is_same);
+  prepend("LD_AUDIT", audit, has_same_name);
+  prepend("GLIBC_TUNABLES", STATIC_TLS_TUNABLE, is_same);
+  list_libraries(redirection->is_left_out);
+  name_precompiler();
+}
+
+const char *simulator_path(char path[PATH_SIZE]) { return built_file(path, "simulator/libamdhip64.so.6"); }
+
+/* Passes over our own folders, which have zluda_ld. */
+static bool find_driver_in(char path[PATH_SIZE], const char *folder) {
+  char file[PATH_SIZE];
+  return format_path(file, "%s/" AUDIT_LIBRARY, folder) && !is_regular_file(file) &&
+         format_path(file, "%s/" DRIVER_LIBRARY, folder) && path_resolve(path, file);
+}
+
+static bool find_driver_on_library_path(char path[PATH_SIZE]) {
+  bool is_found = false;
+  char *list = copy_of("LD_LIBRARY_PATH");
+  for (char *rest = list, *folder; !is_found && (folder = strsep(&rest, ":"));)
+    is_found = folder[0] && find_driver_in(path, folder);
+  free(list);
+  return is_found;
+}
+
+/* ldconfig prints lines such as "libcuda.so.1 (libc6,x86-64) => /usr/lib/libcuda.so.1". */
+static bool find_driver_in_loader_cache(char path[PATH_SIZE]) {
+  TransientFile output;
+  Buffer listing = {0};
+  if (transient_file_create(&output, "", 0) &&
+      process_run((const char *[]){"/sbin/ldconfig", "-p", NULL}, (const char *[]){NULL}, output.path) == 0) {
+    file_read(output.path, &listing);
+  }
+  transient_file_close(&output);
+  bool is_found = false;
+  for (char *rest = listing.bytes, *line; !is_found && (line = strsep(&rest, "\n"));) {
+    char *file = strchr(line, '/');
+    bool is_64_bit = file && memmem(line, (size_t)(file - line), "64", strlen("64"));
+    is_found = is_64_bit && is_same(basename(file), DRIVER_LIBRARY) && path_to_parent(file) && find_driver_in(path, file);
+  }
+  free(listing.bytes);
+  return is_found;
+}
+
+bool find_nvidia_driver(char path[PATH_SIZE]) {
+  return find_driver_on_library_path(path) || find_driver_in_loader_cache(path);
+}
+
+void become_program(Arguments command) {
+  char cause[PATH_SIZE];
+  execvp(command[0], command);
+  int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+  fail(status, "cannot run \"%s\": %s", command[0], last_error_text(cause));
+}
