@@ -1,5 +1,5 @@
-// Loaded into every process of a run with --import. After each batch, an LLVM worker adds a line to the file LLVM_CLOCK:
-// its process id, and the CPU seconds that it has spent in LLVM and lld so far.
+// Loaded into every process of a run with --import. After each batch, an LLVM worker adds a line to the file
+// LLVM_CLOCK: its process id, and the CPU seconds that it has spent in LLVM and lld so far.
 import { appendFileSync } from "node:fs";
 import { childSeconds } from "./measure.js";
 

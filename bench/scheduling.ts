@@ -1,5 +1,6 @@
 // node scripts/run.js bench/scheduling.ts PATH...
-// Counts the kernels under each PATH that are scheduled, by cause. It needs no LLVM. docs/scheduling.md has the figures.
+// Counts the kernels under each PATH that are scheduled, by cause. It needs no LLVM. docs/scheduling.md has the
+// figures.
 import { KernelPlan } from "../amdgpu-backend/lowering/kernel-plan.js";
 import { namedTarget } from "../pipeline/gpus.js";
 import { takeInventory } from "../pipeline/inventory.js";

@@ -18,7 +18,7 @@ const CHECK = [
   "profile",
   "link",
 ];
-/** So that --list can be added to an ordinary command line, whose findings these do not change. */
+/** Includes options that --list ignores, so that it can be added to a command line that compiles. */
 const LOOK = [...STORE, "followLinks", "skipReplaced", "target", "device", "jobs"];
 const COMPILE = [...CHECK, "jobs", "timeBudget", "timeout", "emitLlvm", "strict"];
 

@@ -11,7 +11,9 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const EXPECTED_ERRORS = [UsageError, ToolchainError, BackendError, StoreError];
 
 const argv = process.argv.slice(2);
-/** Read before the parser runs, so that not even a wrong option fails an installation. */
+/**
+ * --hook always exits with 0. It is looked for before parsing, so that not even a wrong option fails an installation.
+ */
 const isHook = argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--hook");
 const interruption = new AbortController();
 
@@ -57,7 +59,7 @@ const status = await main().catch(explain);
 process.on("exit", () => {
   if (isHook) return;
   process.exitCode = outputLost ? 2 : status;
-  // Dying of the signal tells a calling shell to stop as well.
+  // Raising the signal again, instead of exiting, tells a calling shell to stop as well.
   if (interruption.signal.aborted && process.platform !== "win32")
     process.kill(process.pid, interruption.signal.reason as string);
 });

@@ -6,7 +6,10 @@ import type { Entry } from "./entry.js";
 
 await zstd.init();
 
-/** Both are lz4_flex. The native build is the faster, but its Windows addon does not load under Wine 8, where we test. */
+/**
+ * Both are lz4_flex.
+ * The native build is the faster, but its Windows addon does not load under Wine 8, where we test.
+ */
 const decompressLz4: (input: Buffer) => Uint8Array =
   process.platform === "win32"
     ? (await import("lz4-wasm-nodejs")).decompress

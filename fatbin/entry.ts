@@ -26,6 +26,7 @@ export interface Entry extends EntryDescription, EntryFrame {
   readonly architecture: number;
   /** Runs only on its own architecture or family. */
   readonly specific: boolean;
+  /** Obfuscated, as LTO-IR is, and so unreadable. */
   readonly scrambled: boolean;
   readonly compressedSize: number;
 }
@@ -34,7 +35,10 @@ export function readEntries(fatbin: ByteRange): Entry[] {
   return frameFatbin(fatbin).entries.map((frame, index) => decode(frame, index + 1));
 }
 
-/** The entry that our device would run, else the lowest newer one. The shim must make the same choice. */
+/**
+ * The newest entry that the device we report could run, or else the oldest of the rest.
+ * The shim must choose the same.
+ */
 export function chooseEntry(entries: readonly Entry[], kind: Entry["kind"]): Entry | undefined {
   const tooNew = (entry: Entry): number => Number(entry.architecture > DEVICE_ARCHITECTURE);
   const distance = (entry: Entry): number => Math.abs(entry.architecture - DEVICE_ARCHITECTURE);
@@ -47,7 +51,10 @@ export function readable(entries: readonly Entry[], kind: Entry["kind"]): Entry[
   return entries.filter((entry) => entry.kind === kind && !entry.scrambled);
 }
 
-/** The descriptor is two u32 values: an offset from the entry's start, and a length. */
+/**
+ * The options that the build gave ptxas.
+ * Their descriptor is two u32 values: an offset from the entry's start, and a length.
+ */
 export function readOptions({ fields, header }: Entry): string {
   const at = fields.readUInt32LE(20);
   if (at === 0 || !header.holds(at, 8)) return "";

@@ -16,7 +16,7 @@ export function readLooseText(range: ByteRange, kind: Image["kind"]): Buffer {
   const bytes = toUtf8(kind === "gzipped-ptx" ? gunzip(stored) : stored);
   checkUnpackedSize("the PTX text", bytes.length);
   const text = upToNul(bytes);
-  // The driver would stop at the NUL, and the kernels after it would be lost without a word.
+  // Text ends at a NUL, so any kernels after it would silently be lost.
   if (bytes.subarray(text.length).some((byte) => byte > 0x20)) {
     const remedy = "if it is UTF-16 with no byte-order mark, save it as UTF-8; otherwise get a fresh copy";
     throw new BadInput("damaged-file", `the PTX text goes on after a NUL at byte ${text.length}`, remedy);
@@ -29,7 +29,10 @@ export function upToNul(bytes: Buffer): Buffer {
   return end < 0 ? bytes : bytes.subarray(0, end);
 }
 
-/** Drops a byte-order mark and each CR before LF, in place. Keys are hashed from the result, so this is store format. */
+/**
+ * Drops a byte-order mark and each CR before LF, in place.
+ * Keys are hashed from the result, so this is store format.
+ */
 export function normalize(text: Buffer): Buffer {
   const bytes = text.subarray(0, 3).equals(BYTE_ORDER_MARK) ? text.subarray(3) : text;
   let length = bytes.indexOf(CR);

@@ -4,8 +4,9 @@ import { UsageError } from "../support/errors.js";
 import { readLines } from "../support/text.js";
 import { namedTarget } from "./gpus.js";
 
+/** One line of the list. */
 export interface Acceptance {
-  /** As `FILE:LINE`. */
+  /** Where the line is, as `FILE:LINE`. */
   readonly position: string;
   /** The name, split at each `*`. */
   readonly pieces: readonly string[];
@@ -35,6 +36,7 @@ export function accepts(
   return allows(codes, failure.code) && allows(targets, failure.target) && matches(pieces, failure.kernel);
 }
 
+/** Glob matching without backtracking: each piece is taken at its first occurrence after the one before. */
 function matches([first = "", ...rest]: readonly string[], name: string): boolean {
   const last = rest.pop();
   if (last === undefined) return name === first;

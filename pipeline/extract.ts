@@ -19,7 +19,10 @@ export interface ExtractReport {
 
 const LONGEST_STEM = 160;
 
-/** Each file is named `INPUT.IMAGE.TARGET.ptx`. Nothing from inside an input but numbers enters a name. */
+/**
+ * Each file is named `INPUT.IMAGE.TARGET.ptx`.
+ * Only numbers from an input's content enter a name, so it cannot choose a path.
+ */
 export async function extract(
   paths: readonly string[],
   directory: string,
@@ -60,6 +63,7 @@ export async function extract(
   return { schemaVersion: SCHEMA_VERSION, ok: problems.length === 0, extracted, problems };
 }
 
+/** Yields the items until reading one fails, and notes that problem. */
 function* untilProblem<T>(problems: Problem[], items: Iterator<T>): Generator<T> {
   for (;;) {
     const next = orProblem(problems, () => items.next());
@@ -68,12 +72,12 @@ function* untilProblem<T>(problems: Problem[], items: Iterator<T>): Generator<T>
   }
 }
 
-/** Replaces the name, and so never writes through a link. */
+/** Removes whatever has the name first, so that it never writes through a link. */
 async function write(directory: string, path: string, text: Buffer): Promise<void> {
   try {
     mkdirSync(directory, { recursive: true });
     rmSync(path, { force: true });
-    // Opened here, so that the writing has begun when this returns.
+    // Opened synchronously, so that the write is under way while the caller unpacks the next entry.
     const file = openSync(path, "wx");
     await promisify(writeFile)(file, text).finally(() => closeSync(file));
   } catch (error) {

@@ -1,4 +1,5 @@
-// Chooses the targets: those named, else the installed GPUs', which Linux lists without any need of HIP, and Windows does not.
+// Chooses the targets: those that the user named, or else those of the installed GPUs. On Linux the kernel driver lists
+// the GPUs. On Windows only HIP can.
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -17,7 +18,7 @@ export function installedGpus(): string[] {
   return IS_WINDOWS ? gpusOfHip() : gpusOfKernelDriver();
 }
 
-/** In a process of its own, because a broken HIP may crash or hang. */
+/** Asks in a process of its own, because a broken HIP may crash or hang. */
 function gpusOfHip(): string[] {
   const script = fileURLToPath(new URL("list-gpus.js", import.meta.url));
   const run = spawnSync(process.execPath, [script], { encoding: "utf8", timeout: HIP_TIMEOUT_MS, windowsHide: true });
@@ -57,7 +58,7 @@ export function chooseTargets({ targets, device, onProgress }: CheckOptions): Ta
   return supported;
 }
 
-/** HIP adds features to a name, as in `gfx1010:xnack-`. Our objects load under any. */
+/** HIP adds features to a name, as in `gfx1010:xnack-`. They are dropped, since our objects load with any setting. */
 export function namedTarget(name: string): Target {
   const target = findTarget(name.toLowerCase().replace(/(:(xnack|sramecc)[+-])+$/, ""));
   if (!target) throw new UsageError(`unknown target "${name}". ${SUPPORTED}`);
@@ -72,6 +73,7 @@ function gpuAt(gpus: readonly string[], device: number): string {
   return gpu;
 }
 
+/** The target that a variable such as HSA_OVERRIDE_GFX_VERSION makes ROCm use in place of the GPU's own. */
 function override(variable: string): string | undefined {
   const value = process.env[variable];
   if (!value) return undefined;

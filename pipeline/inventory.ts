@@ -16,7 +16,9 @@ export interface FoundModule extends ModuleSource {
 
 export interface Inventory {
   readonly files: readonly FileReport[];
+  /** Each distinct PTX text. */
   readonly modules: readonly FoundModule[];
+  /** What is compiled: each module alone, or several linked. */
   readonly units: readonly Unit[];
   readonly libraries: readonly LibraryReport[];
   readonly replaced: readonly ReplacedFile[];

@@ -1,4 +1,4 @@
-// Shows, prunes and removes stores. Only what has the name of a key is ever removed, whatever directory is named.
+// Shows, prunes and removes stores. Only entries named like a key are removed, so naming a wrong directory is harmless.
 import { existsSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { findFiles } from "../scanner/index.js";
@@ -12,8 +12,9 @@ import { type Problem, SCHEMA_VERSION } from "./report.js";
 
 export interface StoredTarget {
   readonly target: string;
-  /** Kernels that load, and those of them that only another version of the compiler has built. */
+  /** Kernels that can be loaded. */
   readonly kernels: number;
+  /** Those of them that only another version of the compiler has built. */
   readonly stale: number;
   readonly failed: number;
   readonly damagedParts: number;
@@ -22,7 +23,7 @@ export interface StoredTarget {
 export interface StoredModule {
   readonly key: string;
   readonly bytes: number;
-  /** Of its manifest. */
+  /** The condition of its manifest. */
   readonly condition: Condition;
   readonly compiler?: string;
   readonly kernels: readonly string[];
@@ -45,7 +46,7 @@ export interface RemovalReport {
   readonly schemaVersion: typeof SCHEMA_VERSION;
   readonly ok: boolean;
   readonly removed: readonly { readonly store: string; readonly modules: number; readonly bytes: number }[];
-  /** With any of these, nothing is removed. */
+  /** If there are any, nothing was removed. */
   readonly problems: readonly Problem[];
 }
 
@@ -71,7 +72,7 @@ export function removeStore(paths: readonly string[], options: StoreOptions = {}
   return { schemaVersion: SCHEMA_VERSION, ok: true, removed, problems: [] };
 }
 
-/** Removes what no file under `paths` needs. A directory's own store serves all of that directory. */
+/** Removes what no file under `paths` needs. From a directory's own store, also keeps what its other files need. */
 export async function pruneStore(paths: readonly string[], options: PruneOptions = {}): Promise<RemovalReport> {
   const targets = options.targets?.map((name) => namedTarget(name).name);
   const needs = new Map<Store, Set<string>>();
@@ -82,7 +83,7 @@ export async function pruneStore(paths: readonly string[], options: PruneOptions
     problems.push(...inventory.problems);
   }
   options.signal?.throwIfAborted();
-  // A file that cannot be read just now may need anything.
+  // There is no telling which modules an unreadable file needs, so then all are kept.
   const removed = problems.length > 0 ? [] : [...needs].map(([store, keys]) => removeAllBut(store, keys, targets));
   return { schemaVersion: SCHEMA_VERSION, ok: problems.length === 0, removed, problems };
 }
@@ -119,7 +120,7 @@ function storesOf(paths: readonly string[], options: StoreOptions): { store: Sto
   return [...roots.values()].map((root) => ({ store: Store.beside(root), root }));
 }
 
-/** A directory has its store even when all its files are gone, and may be named by that store. */
+/** The directories whose stores a path means. A directory counts even if it is empty, and `DIR/.zluda` means `DIR`. */
 function rootsOf(path: string, { followLinks }: StoreOptions): string[] {
   if (existsSync(path) && statSync(path).isDirectory())
     return [basename(resolve(path)) === STORE_NAME ? join(path, "..") : path];

@@ -50,7 +50,7 @@ export function countKernels(kernels: readonly KernelReport[], ...statuses: read
   return kernels.reduce((sum, { status, occurrences }) => sum + (statuses.includes(status) ? occurrences : 0), 0);
 }
 
-/** A module with no kernels, only variables, has no kernel to report its faults through. */
+/** Faults are reported kernel by kernel, so those of a module with only variables become problems instead. */
 export function faultsWithoutKernels({ unit, manifest, entries }: PlacedModule): Problem[] {
   if (manifest.kernels.length > 0) return [];
   if (manifest.error) return [locate(manifest.error, unit.occurrences[0])];

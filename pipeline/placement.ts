@@ -33,6 +33,7 @@ export interface ModuleEntry {
   readonly targetEntries: readonly TargetEntry[];
 }
 
+/** A unit, with its manifest and an entry for each store that it belongs in. */
 export interface PlacedModule {
   readonly unit: Unit;
   readonly manifest: Manifest;

@@ -56,7 +56,9 @@ export function jobsFor(batches: readonly PlannedBatch[], afresh: boolean): Job[
     );
 }
 
-/** Jobs are ordered by powers of two and not by exact weight, so that a worker mostly stays with the module it has read. */
+/**
+ * Jobs are ordered by powers of two and not by exact weight, so that a worker mostly stays with the module it has read.
+ */
 function weightClass(weight: number): number {
   return Math.max(0, Math.floor(Math.log2(weight / BATCH_WEIGHT)));
 }

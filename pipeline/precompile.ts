@@ -1,4 +1,4 @@
-// The pipeline: scan, place, plan, compile, tidy, report.
+// A run from start to end: find the modules, choose their stores, plan the jobs, compile, tidy the stores, and report.
 import { resolve } from "node:path";
 import type { Target } from "../amdgpu-backend/targets.js";
 import { cacheLimit, trimCache, userCache } from "../store/cache.js";
@@ -44,12 +44,13 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
   const run = { ...options, signal: AbortSignal.any([budget.signal, options.signal ?? []].flat()) };
   const lowerer = loweringWorker(options.jobs === 1);
   try {
-    // A new module nearly always has kernels to compile, so a worker starts while this process outlines it.
+    // A new module nearly always has kernels to compile, so a worker starts while this process reads it.
     const workload = await findWorkload(paths, true, run, () => void lowerer.prestart());
     const jobs = jobsFor(workload.batches, options.emitLlvm !== undefined);
     // Lightest first: a short budget might never finish the heaviest batch, and then no run would get any further.
     if (timeBudget !== undefined) jobs.reverse();
-    // The other cores are idle until the first batch is lowered, so a batch of middling weight goes before the heaviest.
+    // The other cores are idle until the first batch is lowered, so a batch of middling weight goes before the
+    // heaviest.
     else jobs.unshift(...jobs.splice(jobs.length >> 1, 1));
     await compileJobs(jobs, workload.inventory.problems, run, lowerer);
     if (!run.signal.aborted) workload.modules.forEach(tidy);
@@ -90,7 +91,7 @@ async function findWorkload(
   return { targets, acceptances, inventory, modules, batches };
 }
 
-/** Removes what crashed runs and older compilers left, so that any history ends in the same store. */
+/** Removes what crashed runs and older compilers left, so that a complete store is the same however it came about. */
 function tidy({ unit: { key }, manifest, entries }: PlacedModule): void {
   const kernels = manifest.kernels.map(({ name }) => name);
   for (const { store, targetEntries } of entries.filter((entry) => entry.store.canWrite(key))) {

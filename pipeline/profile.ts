@@ -9,7 +9,7 @@ import type { PlacedModule } from "./placement.js";
 const VERSION = "1";
 const KEY = /^[0-9a-f]{64}$/;
 
-/** By the key of their module, the names of the kernels. */
+/** For each module's key, the names of its kernels that are wanted. */
 export type Profile = ReadonlyMap<string, ReadonlySet<string>>;
 
 export function readProfiles(paths: readonly string[]): Profile {
@@ -21,8 +21,8 @@ export function readProfiles(paths: readonly string[]): Profile {
 }
 
 /**
- * A template kernel is in the module of every source file that uses it, and NVIDIA's runtime takes any one of the copies,
- * not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
+ * A template kernel is in the module of every source file that uses it, and NVIDIA's runtime takes any one of the
+ * copies, not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
  */
 export function withCopies(profile: Profile, modules: readonly PlacedModule[]): Profile {
   const filesOf = ({ unit }: PlacedModule): string[] => unit.occurrences.map(({ inputs }) => inputs[0].image.file);
@@ -39,7 +39,7 @@ export function withCopies(profile: Profile, modules: readonly PlacedModule[]): 
   );
 }
 
-/** Those of a module that the profile names. Only a profile can ask for a kernel's spilled build. */
+/** The module's kernels that the profile names. Only a profile can ask for a kernel's LDS overflow build. */
 export function profiledKernels(profile: Profile, { unit, manifest }: PlacedModule): WeightedKernel[] {
   const names = profile.get(unit.key);
   if (!names?.size) return [];

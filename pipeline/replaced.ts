@@ -7,7 +7,10 @@ import { LIBRARIES, type Library } from "./libraries.js";
 const SIGNATURE = "zluda_rocm_library";
 const MOST_BYTES = 16 << 20;
 
-/** By its name on either system, with or without the rest of the version. cuDNN's parts are loaded only by cuDNN. */
+/**
+ * Our library that replaces this file, judged by its name on Linux or Windows, such as `libcublas.so.12.9.1`. A part of
+ * cuDNN, such as `libcudnn_ops.so.9`, counts as cuDNN, which alone loads it.
+ */
 export function replacementFor(path: string): Library | undefined {
   const name = basename(path)
     .toLowerCase()

@@ -60,7 +60,7 @@ export interface LibraryReport {
 /** NVIDIA's copy of a library that the shim replaces. */
 export interface ReplacedFile {
   readonly path: string;
-  /** As `zluda --without` takes it. */
+  /** The library's name, as `zluda --without` takes it. */
   readonly library: string;
   readonly skipped: boolean;
 }
@@ -104,9 +104,9 @@ export interface KernelReport {
   readonly occurrences: number;
   readonly vgprs?: number;
   readonly sgprs?: number;
-  /** Bytes a block. */
+  /** Bytes for each block. */
   readonly lds?: number;
-  /** Bytes a thread. */
+  /** Bytes for each thread. */
   readonly scratch?: number;
   readonly dynamicStack?: boolean;
 }
@@ -137,7 +137,7 @@ export interface Report extends ScanReport {
   readonly finished: boolean;
   readonly kernels: readonly KernelReport[];
   readonly failures: readonly Failure[];
-  /** Empty: a kernel is right, or it is among the failures. */
+  /** Always empty: a kernel that cannot be compiled correctly is among the failures. */
   readonly warnings: readonly Warning[];
 }
 

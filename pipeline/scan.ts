@@ -49,7 +49,7 @@ export function scanReport(
   };
 }
 
-/** The result of a device link has no PTX, yet its kernels are not lost: its parts have theirs. */
+/** The fatbin that a device link writes has no PTX, but its kernels are still available from the PTX of its inputs. */
 function withoutLinkedKernels(file: FileReport, kernels: ReadonlyMap<string, readonly string[]>): FileReport {
   const linked = new Set(file.images.flatMap(({ module = "", link }) => (link ? (kernels.get(module) ?? []) : [])));
   const images = file.images.map((image) => {

@@ -1,20 +1,21 @@
 import { setImmediate } from "node:timers/promises";
 import type { ScanOptions } from "./options.js";
 
-const BREATH_MS = 20;
+/** How long synchronous steps may keep the event loop waiting. */
+const YIELD_AFTER_MS = 20;
 
-/** Runs steps in turn, reporting progress and letting signals and timers in. An abort ends it without an error. */
+/** Runs `step` for each item and reports progress. It yields so that signals and timers fire, and stops on an abort. */
 export async function eachStep<T>(
   type: "scan" | "read",
   items: readonly T[],
   { signal, onProgress }: ScanOptions,
   step: (item: T) => unknown,
 ): Promise<void> {
-  let breathed = performance.now();
+  let lastYield = performance.now();
   for (const [index, item] of items.entries()) {
-    if (performance.now() - breathed > BREATH_MS) {
+    if (performance.now() - lastYield > YIELD_AFTER_MS) {
       await setImmediate();
-      breathed = performance.now();
+      lastYield = performance.now();
     }
     if (signal?.aborted) return;
     await step(item);

@@ -57,7 +57,7 @@ export function positionOf({ file, member, kind, index }: Image): Pick<Problem, 
   return { file, member, fatbin: kind === "fatbin" || index > 1 ? index : undefined };
 }
 
-/** Names the image that the diagnostic's line is in. */
+/** Adds to a diagnostic the file and image that its line is in. */
 export function locate({ part = 0, ...diagnostic }: Diagnostic, { inputs }: UnitOccurrence): Problem {
   return { ...diagnostic, ...positionOf((inputs[part] ?? inputs[0]).image) };
 }
@@ -89,7 +89,7 @@ function symbolsOf(image: Image): string[] {
   try {
     return readCubinSymbols(image);
   } catch (error) {
-    // Machine code is never compiled, so damage to it costs only this hint.
+    // Cubins are never compiled, so a damaged one is no error. It only gives no hint of its link.
     if (error instanceof InputError) return [];
     throw error;
   }

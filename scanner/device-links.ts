@@ -1,8 +1,8 @@
-// Works out which relocatable fatbins of a file were linked together. The runtime has that in an array which is filled
-// only at start-up, but the module IDs tell the same:
+// Works out which relocatable fatbins of a file were linked together. The runtime's own list of them is filled in only
+// at start-up, but the strings in the section __nv_module_id tell the same:
 //
 //   each relocatable object adds one fatbin, and one string:  ID
-//   each device link adds one string for each of its inputs:   def ID
+//   each device link adds one string for each of its inputs:  def ID
 import type { ByteRange } from "./byte-range.js";
 import type { DeviceLink, Image } from "./interface.js";
 
@@ -13,17 +13,20 @@ const MAX_ID_BYTES = 16 * 1024 * 1024;
 
 export class DeviceLinks {
   private readonly inputs: { readonly image: Image; readonly id?: string }[] = [];
-  /** By ID, the number of its link. */
+  /** For each module ID, the number of the link that it went into. */
   private readonly linkOf = new Map<string, number>();
   private count = 0;
 
-  /** One program, library or archive member. Its linker has put the fatbins and the IDs in the same order. */
+  /**
+   * Adds those of one program, library or archive member.
+   * Its linker has put the fatbins and the IDs in the same order.
+   */
   add(inputs: readonly Image[], idSections: readonly ByteRange[]): void {
     const ids = idSections.flatMap((section) => this.readIds(section));
     inputs.forEach((image, at) => this.inputs.push({ image, id: ids.length === inputs.length ? ids[at] : undefined }));
   }
 
-  /** Whatever no link claims is taken together. */
+  /** Fatbins that belong to no link are grouped as one more. */
   list(): DeviceLink[] {
     const links = new Map<number | undefined, Image[]>();
     for (const { image, id } of this.inputs) {
@@ -33,7 +36,7 @@ export class DeviceLinks {
     return Array.from(links, ([link, inputs]) => ({ inputs, isComplete: link !== undefined || this.count > 0 }));
   }
 
-  /** A link's strings lie back to back, so anything else ends it, even padding. */
+  /** Gives the objects' IDs, and notes the links. A link's strings lie back to back, so even padding ends one. */
   private readIds(section: ByteRange): string[] {
     const strings = section.peek(0, MAX_ID_BYTES).toString("latin1").split("\0");
     strings.forEach((text, at) => {

@@ -18,7 +18,9 @@ export function findFiles(paths: readonly string[], options: FindOptions = {}): 
   return { files: finder.files, problems: finder.problems };
 }
 
-/** Windows reads "C:\My App\" as C:\My App", and no name there can hold that mark. */
+/**
+ * Windows passes the argument "C:\My App\" as C:\My App". No file name there can hold a quote, so it meant a backslash.
+ */
 function withoutStrayQuote(path: string): string {
   return path.replace(/"$/, sep);
 }
@@ -28,7 +30,7 @@ class Finder {
   readonly problems: InputProblem[] = [];
   private readonly followLinks: boolean;
   private readonly excluded: readonly string[];
-  /** Real paths, so that a loop ends, and a file reached by two ways counts once. Hard links have one each. */
+  /** Real paths, so that a loop of links ends, and a file reached in two ways counts once. Hard links each count. */
   private readonly seen = new Set<string>();
 
   constructor({ followLinks = false, exclude = [] }: FindOptions) {
@@ -132,7 +134,7 @@ function statIfPresent(path: string): BigIntStats | undefined {
   }
 }
 
-/** Some file systems give every file the number 0. */
+/** Device and inode, or the real path on a file system that gives every file the inode 0. */
 function identify(stats: BigIntStats, realPath: string): string {
   return stats.ino === 0n ? realPath : `${stats.dev}:${stats.ino}`;
 }
@@ -158,8 +160,10 @@ function isLoop(directory: string): boolean {
   return false;
 }
 
-/** A file that is open but has no name, such as the shim hands over, can be reached only through /proc. On Windows,
-    some file systems give no real paths. */
+/**
+ * Falls back on the absolute path where there is no real one: for the nameless file that the shim passes through /proc,
+ * and on some of Windows's file systems.
+ */
 function realPathOf(path: string): string {
   try {
     return realpathSync.native(path);
@@ -169,7 +173,7 @@ function realPathOf(path: string): string {
   }
 }
 
-/** It is a sixth of the command's start-up, and few runs have a pattern. */
+/** Loaded on demand: it takes a sixth of the command's start-up time, and few runs have a pattern. */
 function fastGlob(): typeof FastGlob {
   return createRequire(import.meta.url)("fast-glob") as typeof FastGlob;
 }

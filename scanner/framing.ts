@@ -1,4 +1,4 @@
-// The outline of a fatbin: enough to tell one from chance bytes. What its entries mean is the business of fatbin/.
+// Splits a fatbin into its entries, which is enough to tell one from random bytes. fatbin/ decodes the entries.
 //
 //   header  u32 magic, u16 version (1), u16 header size (16), u64 size of the entries
 //   entry   u16 kind, u16, u32 header size, u64 padded payload size, further fields; then the payload
@@ -45,7 +45,7 @@ export function frameFatbin(range: ByteRange): FatbinFrame {
   return { size, entries };
 }
 
-/** Whether both the header and the first entry's begin as a fatbin's do, which chance does not bring about. */
+/** Whether its header and its first entry's header both begin as they should, which is too unlikely to be chance. */
 export function resemblesFatbin(range: ByteRange): boolean {
   return /^50ed55ba01001000.{16}0[128]000101$/.test(range.peek(0, HEADER_BYTES + 4).toString("hex"));
 }

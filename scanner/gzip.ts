@@ -10,6 +10,7 @@ export const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
 const FLAGS = { checksum: 0x02, extra: 0x04, name: 0x08, comment: 0x10, reserved: 0xe0 };
 const FIXED_HEADER_BYTES = 10;
 const TRAILER_BYTES = 8;
+/** How much is read at first in search of a stream's end. */
 const FIRST_GUESS_BYTES = 64 * 1024;
 /** Deflate packs at most this many bytes into one. */
 const BEST_RATIO = 1032;

@@ -12,7 +12,7 @@ type Section = Format.ImageSectionHeader;
 const PE_SIGNATURE = Buffer.from("PE\0\0", "latin1");
 /** x86, x64 and Arm64. */
 const COFF_MACHINES = new Set([0x14c, 0x8664, 0xaa64]);
-/** The class of an object built with /bigobj, which has a header of its own. */
+/** The class ID of an object built with /bigobj, which has a header of its own. */
 const BIG_OBJECT_CLASS = Buffer.from("c7a1bad1eebaa94baf20faf66aa4dcb8", "hex");
 const BIG_OBJECT_HEADER_BYTES = 56;
 const COFF_SYMBOL_BYTES = { ordinary: 18, big: 20 };

@@ -31,7 +31,7 @@ export function damagedFatbin(message: string): BadInput {
   return new BadInput("damaged-fatbin", message, FRESH_COPY);
 }
 
-/** The result, or the fault in the content. Failing to read the file at all is still thrown. */
+/** Gives what `read` does, or the `BadInput` that it throws. A failure to read the file at all is still thrown. */
 export function orFault<T>(read: () => T): T | BadInput {
   try {
     return read();

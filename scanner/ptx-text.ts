@@ -3,6 +3,7 @@ import { decodeText, withLineFeeds } from "../support/text.js";
 import type { ByteRange } from "./byte-range.js";
 import { checkUnpackedSize, MAX_PREAMBLE_BYTES } from "./limits.js";
 
+/** What a search for PTX among other data looks for. A `mark` below is the offset of one. */
 export const PTX_MARK = Buffer.from(".version");
 
 const COMMENT = String.raw`//[^\n\0]*|/\*[^\0]*?(?:\*/|$)`;
@@ -32,8 +33,11 @@ export function startsAsPtx(head: (size: number) => Buffer): boolean {
   return false;
 }
 
-/** Whether a file that does not start as PTX was surely meant to. Other formats have this extension too. */
-export function isSpoiltPtx(path: string, range: ByteRange): boolean {
+/**
+ * For a file that does not start as PTX: whether it is PTX after all.
+ * The name is not enough, as other formats use .ptx.
+ */
+export function isPtxWithBadStart(path: string, range: ByteRange): boolean {
   return /\.ptx$/i.test(path) && /\.target\s+sm_\d/.test(range.peek(0, HEADER_BYTES).toString("latin1"));
 }
 
@@ -41,7 +45,7 @@ export function isSpoiltPtx(path: string, range: ByteRange): boolean {
 export function targetOf(text: Buffer): string {
   const within = (size: number): string | undefined => {
     const head = withoutComments(withLineFeeds(text.toString("latin1", 0, size)));
-    // A name that the cut ends might go on.
+    // The last word may be cut short, as sm_8 for sm_86.
     return /\.target\s[\w\s,]*?\b(sm_\d+[af]?)\b/.exec(size < text.length ? head.replace(/\w{1,8}$/, "") : head)?.[1];
   };
   return within(HEADER_BYTES) ?? within(MAX_PREAMBLE_BYTES + HEADER_BYTES) ?? "unknown";
@@ -83,7 +87,10 @@ function endOfText(data: ByteRange, mark: number): number {
   return end;
 }
 
-/** The length of the comments and blanks that lead up to `mark`. Other data may come before them with no NUL between. */
+/**
+ * The length of the comments and blanks that lead up to `mark`.
+ * Other data may come before them with no NUL between.
+ */
 function preambleLength(data: ByteRange, floor: number, mark: number): number {
   const before = data.peek(floor, mark - floor);
   const text = before.toString("latin1", before.findLastIndex(isBinary) + 1) + ".";

@@ -11,7 +11,7 @@ import type { FileKind, Image, InputProblem, ScannedFile } from "./interface.js"
 import { MAX_ARCHIVE_DEPTH } from "./limits.js";
 import { isCoff, isPe, readCoff, readPe } from "./pe.js";
 import { BadInput, type InputLocation, orFault, toProblem } from "./problem.js";
-import { isSpoiltPtx, startsAsPtx } from "./ptx-text.js";
+import { isPtxWithBadStart, startsAsPtx } from "./ptx-text.js";
 import { type Finding, searchData, searchFatbins } from "./search.js";
 
 const HOST_READERS = { elf: readElf, pe: readPe, coff: readCoff };
@@ -23,7 +23,7 @@ export function scanFile(path: string): ScannedFile {
     const file = openFile(path);
     try {
       kind = kindOf(file.range);
-      if (kind === "other" && isSpoiltPtx(path, file.range)) {
+      if (kind === "other" && isPtxWithBadStart(path, file.range)) {
         const message = "something other than comments comes before the PTX's .version";
         throw new BadInput("damaged-file", message, "remove it, or write the file again");
       }
@@ -67,7 +67,8 @@ class Scan {
   private searchHost(range: ByteRange, read: (range: ByteRange) => HostFile, location: InputLocation): void {
     const host = orFault(() => read(range));
     if (host instanceof BadInput) {
-      // Whatever survived is still worth compiling, and the one message covers what did not.
+      // The headers are damaged, so the whole file is searched as plain data. Further damage gets no message of its
+      // own.
       this.problems.push(toProblem(host, location));
       this.record(
         [...searchData(range)].filter((finding) => !(finding instanceof BadInput)),

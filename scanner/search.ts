@@ -1,4 +1,4 @@
-// Finds device code in a stretch of bytes: strictly where only fatbins belong, and leniently anywhere else.
+// Finds device code in a range of bytes: strictly where only fatbins belong, and leniently anywhere else.
 import { type ByteRange, WINDOW_BYTES } from "./byte-range.js";
 import { FATBIN_MAGIC, frameFatbin, resemblesFatbin } from "./framing.js";
 import { GZIP_MAGIC, gzipSize, isGzippedPtx } from "./gzip.js";
@@ -9,7 +9,10 @@ import { embeddedPtx, isPtxHeader, PTX_MARK } from "./ptx-text.js";
 /** An image, or the fault where one should have been. */
 export type Finding = { readonly kind: Image["kind"]; readonly extent: ByteRange } | BadInput;
 
-/** Looks at a mark, at or after `floor`. Says what is there, and where the search goes on. */
+/**
+ * Examines the magic bytes at `mark`, using nothing before `floor`.
+ * Says what is there, and where the search goes on.
+ */
 type Probe = (data: ByteRange, mark: number, floor: number) => { finding?: Finding; next: number } | undefined;
 
 const PROBES: readonly (readonly [mark: Buffer, probe: Probe])[] = [
@@ -19,7 +22,10 @@ const PROBES: readonly (readonly [mark: Buffer, probe: Probe])[] = [
 ];
 const OVERLAP = Math.max(...PROBES.map(([mark]) => mark.length)) - 1;
 
-/** Anything but fatbins and zeros is damage here. After damage, the search goes on from the next magic. */
+/**
+ * For a section that holds only fatbins and zeros.
+ * Anything else is damage, and the search goes on from the next magic.
+ */
 export function* searchFatbins(section: ByteRange): Generator<Finding> {
   const skipZeros = (from: number): number => section.find(from, (window) => window.findIndex((byte) => byte !== 0));
   for (let offset = skipZeros(0); offset < section.size;) {
@@ -34,7 +40,7 @@ export function* searchFatbins(section: ByteRange): Generator<Finding> {
   }
 }
 
-/** A mark is taken for chance here, unless what follows bears it out. */
+/** For any other data. Magic bytes may occur there by chance, so they count only if what follows is valid. */
 export function* searchData(data: ByteRange): Generator<Finding> {
   const buffer = Buffer.allocUnsafe(Math.min(data.size, WINDOW_BYTES));
   let floor = 0;
@@ -63,7 +69,7 @@ function nextMagic(range: ByteRange, after: number): number {
 function probeFatbin(data: ByteRange, mark: number): ReturnType<Probe> {
   const frame = orFault(() => frameFatbin(data.from(mark)));
   if (frame instanceof BadInput) {
-    // Step over the wreck: its LZ4 data has stretches that read like PTX.
+    // A damaged fatbin is skipped whole, since its LZ4 data has pieces that read like PTX.
     return resemblesFatbin(data.from(mark)) ? { finding: frame, next: nextMagic(data, mark) } : undefined;
   }
   if (frame.entries.length === 0) return undefined;

@@ -22,8 +22,8 @@ export function cacheLimit(): number {
 /** Removes the least recently used modules, but none in `inUse`, until the cache fits. Returns its size. */
 export function trimCache(cache: Store, limit: number, inUse: ReadonlySet<string>): number {
   const modules = cache.keys().map((key) => {
-    // Every load reads the manifest, which the file system notes about once a day.
-    const stats = cache.look([key], (module) => module.stat(MANIFEST));
+    // Every load reads the manifest, and the file system updates its access time about once a day.
+    const stats = cache.withDirectory([key], (module) => module.stat(MANIFEST));
     return { key, bytes: cache.sizeOf(key), used: stats ? Math.max(stats.atimeMs, stats.mtimeMs) : 0 };
   });
   let size = modules.reduce((sum, { bytes }) => sum + bytes, 0);

@@ -1,4 +1,5 @@
-// Names the compiler that wrote a file. It includes a hash of the code, so any change, released or not, makes files stale.
+// Names the compiler that wrote a file. It includes a hash of the code, so any change, released or not, makes files
+// stale.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";

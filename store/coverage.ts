@@ -5,12 +5,14 @@ import { isTransient } from "../support/diagnostic.js";
 import type { PartIndex } from "./part.js";
 import type { StoredPart } from "./store.js";
 
+/** What became of one kernel: its code, or why it has none. */
 export interface Verdict {
   readonly result: CompiledKernel | Diagnostic;
   /** Its part holds a crash or a time-out, so a later run may replace that part. */
   readonly provisional: boolean;
 }
 
+/** By the kernel's name. */
 export type Coverage = Map<string, Verdict>;
 
 export function coverageOf(parts: readonly StoredPart[]): Coverage {
@@ -40,14 +42,17 @@ export function gapOf(parts: readonly StoredPart[], kernel: string): "missing" |
   return naming.length > 0 ? "stale" : "missing";
 }
 
-/** Stale and damaged parts stay until every kernel has a verdict: until then this is undefined. */
+/**
+ * The parts that tidying leaves.
+ * Undefined while some kernel has no verdict, since nothing may be removed until then.
+ */
 export function partsToKeep(parts: readonly StoredPart[], kernels: readonly string[]): StoredPart[] | undefined {
   const coverage = coverageOf(parts);
   if (!kernels.every((name) => coverage.has(name))) return undefined;
   // An older object for a kernel that crashes this compiler is better than none.
-  const standsIn = ({ index }: StoredPart): boolean =>
+  const isFallback = ({ index }: StoredPart): boolean =>
     !!index?.kernels.some(({ name }) => isSuspect(coverage.get(name)));
-  return parts.filter((part) => part.condition === "current" || (part.condition === "stale" && standsIn(part)));
+  return parts.filter((part) => part.condition === "current" || (part.condition === "stale" && isFallback(part)));
 }
 
 /** Whether the kernel itself crashed the compiler or ran out of time. */
@@ -55,6 +60,7 @@ export function isSuspect(verdict: Verdict | undefined): boolean {
   return verdict !== undefined && "code" in verdict.result && isTransient(verdict.result);
 }
 
+/** Where parts disagree, code beats a failure, and then a final verdict beats a provisional one. */
 function rank({ result, provisional }: Verdict): number {
   return ("code" in result ? 0 : 2) + (provisional ? 0 : 1);
 }

@@ -6,15 +6,18 @@ import { IS_WINDOWS } from "../support/platform.js";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 
-/** The shim ignores what others could have written, so no umask may widen these. */
+/** The shim ignores files that other users can write, so these stay strict even under a lax umask. */
 const FILE_MODE = 0o644;
 const DIRECTORY_MODE = 0o755;
 
-/** Node has no `openat`, but on Linux a path through here stays with the directory that was opened. */
+/**
+ * Node has no `openat`.
+ * On Linux, `/proc/self/fd/N/name` does the same: it names a file in the directory opened as N.
+ */
 const DESCRIPTORS = "/proc/self/fd";
-const CAN_PIN = !IS_WINDOWS && fs.existsSync(DESCRIPTORS);
+const HAS_DESCRIPTOR_PATHS = !IS_WINDOWS && fs.existsSync(DESCRIPTORS);
 
-/** On Windows a virus scanner, an indexer or a reader may hold a file for a moment, and these errors then pass. */
+/** On Windows a virus scanner, an indexer or a reader may lock a file for a moment, so these errors are retried. */
 const IN_USE = IS_WINDOWS ? ["EBUSY", "EPERM", "EACCES"] : [];
 const LONGEST_WAIT_MS = 2048;
 
@@ -24,16 +27,16 @@ const TEMPORARY_NAME = /^\.tmp-[0-9a-f]{16}$/;
 export class Directory {
   private constructor(private readonly path: string) {}
 
-  /** Undefined if `path` is not a directory; a link to one is not. With `create`, it is made one first. */
+  /** Gives undefined unless `path` is a directory, and not a link to one. With `create`, it is made one first. */
   static open<T>(path: string, create: boolean, use: (directory: Directory) => T): T | undefined {
     if (create) makeDirectory(path);
-    // There, Node can neither refuse a link nor pin what it opens.
+    // On Windows, Node has no O_NOFOLLOW and cannot reach files through a descriptor.
     if (IS_WINDOWS) return unlessAbsent(() => fs.lstatSync(path))?.isDirectory() ? use(new Directory(path)) : undefined;
     const descriptor = unlessAbsent(() => fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
     if (descriptor === undefined) return undefined;
     try {
       if (create) openToEveryone(descriptor, DIRECTORY_MODE);
-      return use(new Directory(CAN_PIN ? `${DESCRIPTORS}/${descriptor}` : path));
+      return use(new Directory(HAS_DESCRIPTOR_PATHS ? `${DESCRIPTORS}/${descriptor}` : path));
     } finally {
       fs.closeSync(descriptor);
     }
@@ -68,7 +71,7 @@ export class Directory {
     }
   }
 
-  /** Undefined too for a file that another ordinary user could have written. */
+  /** As `read`, but also undefined for a file that another ordinary user could have written. */
   readTrusted(name: string): Buffer | undefined {
     const { S_IWGRP, S_IWOTH } = fs.constants;
     const isOurs = ({ uid, mode }: fs.Stats): boolean =>
@@ -88,7 +91,7 @@ export class Directory {
         fs.closeSync(descriptor);
       }
       if (this.stat(name)?.isDirectory()) this.remove(name);
-      patiently(() => fs.renameSync(temporary, join(this.path, name)));
+      retryingWhileLocked(() => fs.renameSync(temporary, join(this.path, name)));
     } catch (error) {
       fs.rmSync(temporary, { force: true });
       throw error;
@@ -120,7 +123,7 @@ function temporaryIn(directory: string): string {
   return join(directory, `.tmp-${randomBytes(8).toString("hex")}`);
 }
 
-/** On Windows `access` does not look at permissions, so only trying can tell. */
+/** On Windows `access` does not withDirectory at permissions, so only trying can tell. */
 export function isWritable(directory: string): boolean {
   try {
     if (IS_WINDOWS) {
@@ -153,7 +156,7 @@ export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-/** Whatever else has the name is in the way, and goes. */
+/** A file or link of the same name is removed first. */
 function makeDirectory(path: string): void {
   const stats = unlessAbsent(() => fs.lstatSync(path));
   if (stats?.isDirectory()) return;
@@ -161,17 +164,17 @@ function makeDirectory(path: string): void {
   ignoring(["EEXIST"], () => fs.mkdirSync(path, DIRECTORY_MODE));
 }
 
-/** What root installs is for every user, whatever root's umask. */
+/** What root installs must be readable by every user, whatever root's umask. */
 function openToEveryone(descriptor: number, mode: number): void {
   // Some file systems have no permissions to set.
   if (process.geteuid?.() === 0) ignoring(["EPERM", "ENOTSUP"], () => fs.fchmodSync(descriptor, mode));
 }
 
 function unlessAbsent<T>(operation: () => T): T | undefined {
-  return ignoring(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "ESTALE"], () => patiently(operation));
+  return ignoring(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "ESTALE"], () => retryingWhileLocked(operation));
 }
 
-function patiently<T>(operation: () => T): T {
+function retryingWhileLocked<T>(operation: () => T): T {
   for (let wait = 4; ; wait *= 2) {
     try {
       return operation();

@@ -6,7 +6,10 @@ import type { Directory } from "./directory.js";
 import { type BatchContents, decodeIndex, INDEX_SUFFIX, OBJECT_SUFFIX, partName } from "./part.js";
 import { type Store, StoreError } from "./store.js";
 
-/** A listing of one store's parts for one target. A part's name is a hash of its kernels' names, so few are ever read. */
+/**
+ * A listing of one store's parts for one target.
+ * A part's name is a hash of its kernels' names, so few are ever read.
+ */
 export class ObjectCache {
   private readonly keysByFile = new Map<string, string[]>();
 
@@ -15,7 +18,7 @@ export class ObjectCache {
     private readonly target: string,
   ) {
     for (const key of store.keys()) {
-      for (const file of this.look(key, (directory) => directory.list()) ?? []) {
+      for (const file of this.withDirectory(key, (directory) => directory.list()) ?? []) {
         this.keysByFile.set(file, [...(this.keysByFile.get(file) ?? []), key]);
       }
     }
@@ -24,16 +27,16 @@ export class ObjectCache {
   find(batch: BatchContents, irSha256: string): Uint8Array | undefined {
     const name = partName(compilerVersion(), batch);
     for (const key of this.keysByFile.get(name + INDEX_SUFFIX) ?? []) {
-      const object = this.look(key, (directory) => objectOf(directory, name, irSha256));
+      const object = this.withDirectory(key, (directory) => objectOf(directory, name, irSha256));
       if (object) return object;
     }
     return undefined;
   }
 
   /** Another module's directory that cannot be read is no reason to fail this one. */
-  private look<T>(key: string, use: (directory: Directory) => T): T | undefined {
+  private withDirectory<T>(key: string, use: (directory: Directory) => T): T | undefined {
     try {
-      return this.store.look([key, this.target], use);
+      return this.store.withDirectory([key, this.target], use);
     } catch (error) {
       if (error instanceof StoreError) return undefined;
       throw error;

@@ -1,4 +1,4 @@
-// A part's name and index: what became of one batch of kernels on one target.
+// A part is one batch of kernels as stored for one target: a code object, and an index of what became of each kernel.
 import type { KernelFailure, LoweredBatch } from "../amdgpu-backend/interface.js";
 import type { CompiledBatch, CompiledKernel } from "../amdgpu-backend/llvm/interface.js";
 import { sha256 } from "../support/sha256.js";

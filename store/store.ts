@@ -61,31 +61,33 @@ export class Store {
     return isWritable(path);
   }
 
-  /** Whether another ordinary user could have written it, in which case this user's programs ignore it. */
+  /** Whether another ordinary user could have written the store, in which case this user's programs ignore it. */
   isOpenToOthers(): boolean {
     const [user, group] = [process.geteuid?.(), process.getegid?.()];
-    const stats = this.look([], (root) => root.ownStat());
+    const stats = this.withDirectory([], (root) => root.ownStat());
     if (!stats || user === undefined) return false;
     const { S_IWGRP, S_IWOTH } = fs.constants;
-    // Root mostly works for the owner.
+    // Root usually precompiles on behalf of the store's owner, so to root no owner is foreign.
     const foreign = user !== 0 && stats.uid !== 0 && stats.uid !== user;
     return foreign || (stats.mode & (stats.gid === group ? S_IWOTH : S_IWOTH | S_IWGRP)) !== 0;
   }
 
   keys(): string[] {
-    return this.look([], (root) => root.list().filter((name) => KEY.test(name))) ?? [];
+    return this.withDirectory([], (root) => root.list().filter((name) => KEY.test(name))) ?? [];
   }
 
   targets(key: string): string[] {
-    return this.look([key], (module) => module.list().filter((name) => module.stat(name)?.isDirectory())) ?? [];
+    return (
+      this.withDirectory([key], (module) => module.list().filter((name) => module.stat(name)?.isDirectory())) ?? []
+    );
   }
 
   sizeOf(key: string): number {
-    return this.look([], (root) => root.size(key)) ?? 0;
+    return this.withDirectory([], (root) => root.size(key)) ?? 0;
   }
 
   readManifest(key: string): StoredManifest {
-    const stored = this.look([key], (module): StoredManifest => {
+    const stored = this.withDirectory([key], (module): StoredManifest => {
       const bytes = module.read(MANIFEST);
       if (!bytes) return { condition: "missing" };
       const manifest = decodeManifest(bytes);
@@ -98,7 +100,7 @@ export class Store {
   }
 
   readParts(key: string, target: string): StoredPart[] {
-    const parts = this.look([key, target], (directory) =>
+    const parts = this.withDirectory([key, target], (directory) =>
       directory
         .list()
         .filter((file) => file.endsWith(INDEX_SUFFIX))
@@ -124,11 +126,11 @@ export class Store {
   }
 
   removeModule(key: string): void {
-    this.look([], (root) => root.remove(key));
+    this.withDirectory([], (root) => root.remove(key));
   }
 
   removeTarget(key: string, target: string): void {
-    this.look([key], (module) => module.remove(target));
+    this.withDirectory([key], (module) => module.remove(target));
   }
 
   /** Removes the store's own directory, unless it holds anything, or its parent forbids it, or it is a link. */
@@ -142,7 +144,7 @@ export class Store {
 
   /** Removes the temporary files of writers that died. A live writer that loses one writes it again. */
   removeTemporaries(names: readonly string[]): void {
-    this.look(names, (directory) =>
+    this.withDirectory(names, (directory) =>
       directory
         .list()
         .filter(isTemporary)
@@ -154,13 +156,13 @@ export class Store {
   keepOnly(key: string, target: string, parts: readonly StoredPart[]): void {
     const kept = new Set(parts.flatMap(({ name }) => [name + INDEX_SUFFIX, name + OBJECT_SUFFIX]));
     // In sorted order an object goes before its index, so an interruption leaves no object that nothing names.
-    this.look([key, target], (directory) => {
+    this.withDirectory([key, target], (directory) => {
       for (const name of directory.list()) if (!kept.has(name)) directory.remove(name);
     });
   }
 
   /** Calls `use` with the directory at `names` under the store, if there is one. */
-  look<T>(names: readonly string[], use: (directory: Directory) => T): T | undefined {
+  withDirectory<T>(names: readonly string[], use: (directory: Directory) => T): T | undefined {
     try {
       return this.descend(names, false, use);
     } catch (error) {
@@ -168,7 +170,7 @@ export class Store {
     }
   }
 
-  /** Starts again when another process removes a directory or a temporary file from under it. */
+  /** Creates the directory at `names` and calls `write`, again if another process removes something meanwhile. */
   private change(names: readonly string[], write: (directory: Directory) => void): void {
     for (let tries = 0; tries < WRITE_TRIES; tries++) {
       try {

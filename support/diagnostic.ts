@@ -20,7 +20,7 @@ export class PtxError extends Error {
 
 export const REPORT_IT = "this is a fault in zluda_precompile: report it with the PTX, which --extract writes";
 
-/** Whether a failure may depend on the moment, and so deserves another try in the next run. */
+/** Whether a failure may be due to the machine's load or memory, so that the next run should try again. */
 export function isTransient({ code }: Diagnostic): boolean {
   return code === "compiler-crash" || code === "compiler-timeout";
 }

@@ -12,7 +12,7 @@ export function cacheDirectory(): string {
   return join(base, "zluda_precompile");
 }
 
-/** A command as it would be typed. */
+/** A command, quoted so that it can be pasted into this system's shell. */
 export function shellLine(words: readonly string[]): string {
   if (IS_WINDOWS) return words.map((word) => (/^[\w+=:.\\/-]+$/.test(word) ? word : `"${word}"`)).join(" ");
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");

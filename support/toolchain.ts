@@ -104,7 +104,7 @@ function findLibrary(): string | undefined {
     .find(isFile);
 }
 
-/** Its name has no version, so it must lie beside an lld that can be asked. */
+/** LLVM-C.dll has no version in its name, so the lld beside it is asked for the version. */
 function findDll(): string | undefined {
   return programDirectories()
     .map((directory) => join(directory, "LLVM-C.dll"))

@@ -1,4 +1,4 @@
-// The part of LLVM's C API that we call. Pointers are opaque, and null where C's would be.
+// The part of LLVM's C API that we call. A `Ref` is an opaque pointer, and an `Out` is an output parameter.
 import { dirname } from "node:path";
 import koffi from "koffi";
 
@@ -18,7 +18,7 @@ export interface LlvmApi {
   getBufferStart(buffer: Ref): Ref;
   getBufferSize(buffer: Ref): number;
   disposeMemoryBuffer(buffer: Ref): void;
-  /** Takes over the buffer. */
+  /** Takes ownership of the buffer. */
   parseIr(context: Ref, buffer: Ref, module: Out, message: Out): number;
   verifyModule(module: Ref, action: number, message: Out): number;
   getTargetFromTriple(triple: string, target: Out, message: Out): number;
@@ -36,7 +36,7 @@ export interface LlvmApi {
   disposeTargetData(layout: Ref): void;
   createPassBuilderOptions(): Ref;
   runPasses(module: Ref, passes: string, machine: Ref, options: Ref): Ref | null;
-  /** Takes over the error. */
+  /** Takes ownership of the error. */
   getErrorMessage(error: Ref): string;
   emitToMemoryBuffer(machine: Ref, module: Ref, fileType: number, message: Out, buffer: Out): number;
 }

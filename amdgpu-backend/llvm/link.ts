@@ -1,4 +1,4 @@
-// HIP loads only shared objects, and LLVM's C API has no linker.
+// Links an object with lld, since HIP loads only shared objects and LLVM's C API has no linker.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PtxError, REPORT_IT } from "../../support/diagnostic.js";
@@ -13,13 +13,13 @@ export function link(lld: string, object: Uint8Array, tag: string): Uint8Array {
   const { error, signal, stderr, linked } = inScratchDirectory(tag, (directory) => {
     const [input, output] = [join(directory, "batch.o"), join(directory, "batch.so")];
     writeFileSync(input, object);
-    const ending = runProgram(lld, [...FLAGS, input, "-o", output], directory);
+    const exit = runProgram(lld, [...FLAGS, input, "-o", output], directory);
     // A full disk is no fault of the kernel's.
-    const unwritten = /(?:failed to|cannot) (?:open|write).*: (.*)/.exec(ending.stderr)?.[1];
-    if (unwritten !== undefined && ending.stderr.includes(output)) throw new Error(unwritten);
+    const unwritten = /(?:failed to|cannot) (?:open|write).*: (.*)/.exec(exit.stderr)?.[1];
+    if (unwritten !== undefined && exit.stderr.includes(output)) throw new Error(unwritten);
     // The message is stored, so it must not name the directory.
-    const stderr = ending.stderr.replaceAll(input, "batch.o");
-    return { ...ending, stderr, linked: ending.status === 0 ? readFileSync(output) : undefined };
+    const stderr = exit.stderr.replaceAll(input, "batch.o");
+    return { ...exit, stderr, linked: exit.status === 0 ? readFileSync(output) : undefined };
   });
   if (linked) return linked;
   if (error) throw new BackendError(`cannot run ${lld}: ${error.message}`);

@@ -1,4 +1,5 @@
-// Runs a program from a worker. Node forks to do that, after which each page that LLVM writes faults again.
+// Runs a program from a worker. Node's spawn forks, which makes all of LLVM's memory copy-on-write, so that each page
+// faults when it is next written. On Linux, posix_spawn avoids that.
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { constants } from "node:os";
@@ -6,24 +7,24 @@ import { join } from "node:path";
 import { getSystemErrorName } from "node:util";
 import koffi from "koffi";
 
-export interface Ending {
+export interface ProgramExit {
   readonly error?: Error | undefined;
   readonly status: number | null;
   readonly signal: string | null;
   readonly stderr: string;
 }
 
-/** `scratch` is a directory of the caller's own. */
-type Run = (program: string, args: readonly string[], scratch: string) => Ending;
+/** `scratch` is a directory where the program's standard error may be kept. */
+type RunProgram = (program: string, args: readonly string[], scratch: string) => ProgramExit;
 
 const STDERR = 2;
 const O_WRONLY_CREAT = 0o101;
 /** More than any C library's posix_spawn_file_actions_t. */
 const FILE_ACTIONS_BYTES = 256;
 
-const throughNode: Run = (program, args) => spawnSync(program, args, { encoding: "utf8", windowsHide: true });
+const throughNode: RunProgram = (program, args) => spawnSync(program, args, { encoding: "utf8", windowsHide: true });
 
-function throughPosixSpawn(): Run {
+function throughPosixSpawn(): RunProgram {
   const libc = koffi.load(null);
   const initialize = libc.func("int posix_spawn_file_actions_init(void *)");
   const addOpen = libc.func("int posix_spawn_file_actions_addopen(void *, int, const char *, int, int)");
@@ -47,8 +48,8 @@ function throughPosixSpawn(): Run {
   };
 }
 
-let chosen: Run | undefined;
+let chosen: RunProgram | undefined;
 
 /** Chooses at the first call, since koffi cannot be configured once it has loaded a library. */
-export const runProgram: Run = (...args) =>
+export const runProgram: RunProgram = (...args) =>
   (chosen ??= process.platform === "linux" ? throughPosixSpawn() : throughNode)(...args);

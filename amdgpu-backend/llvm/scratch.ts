@@ -1,10 +1,10 @@
-// Where a worker keeps the files of a link. `tag` marks that worker's.
+// The temporary directory for one run of lld. `tag` identifies the worker, so that what it leaves can be found.
 import { lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BackendError } from "../../support/errors.js";
 
-/** For a worker that was killed, perhaps in the middle of a link. */
+/** Cleans up after a worker that has ended, perhaps in the middle of a link. */
 export function removeScratch(tag: string): void {
   try {
     for (const name of readdirSync(tmpdir()).filter((each) => each.startsWith(scratchPrefix(tag)))) {

@@ -12,14 +12,14 @@ export const CODEGEN_LEVEL = 2;
 export const LLVM_OPTIONS: readonly string[] = [
   // Strength reduction and reassociation: the compiler that wrote the PTX has done them.
   "-amdgpu-scalar-ir-passes=0",
-  // These change about one instruction in a thousand.
+  // These optimisations cost time, and change only about one instruction in a thousand.
   "-amdgpu-use-aa-in-codegen=0",
   "-combiner-store-merging=0",
   "-disable-copyprop",
   "-disable-constant-hoisting",
   // Otherwise CodeGenPrepare starts the function again after most changes, and its work on a long block is quadratic.
   "-cgpp-huge-func=0",
-  // LLVM 22 drops the masks of 24-bit factors, and then joins the product to a sum in a 32-bit multiply-add.
+  // Avoids a miscompile: LLVM 22 drops the masks of 24-bit factors, then fuses the product into a 32-bit multiply-add.
   "-amdgpu-codegenprepare-mul24=0",
   // Lowering lays out shared memory, and the dynamic bytes start right after it. LLVM must add nothing of its own.
   "-disable-promote-alloca-to-lds",

@@ -17,7 +17,10 @@ type Format = Omit<Case, "args">;
 /** Its name is added to the format's. */
 type Attention = Pick<Case, "name" | "args" | "uses">;
 
-/** llama.cpp has other kernels for a few tokens than for many. The long one outgrows the first 256 places of its cache. */
+/**
+ * llama.cpp has other kernels for a few tokens than for many.
+ * The long one outgrows the first 256 places of its cache.
+ */
 export const PROMPTS = [seededPrompt(7), seededPrompt(280)] as const;
 export const GENERATED_TOKENS = 8;
 

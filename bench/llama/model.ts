@@ -6,8 +6,8 @@ export const LAYERS = 2;
 export const CONTEXT = 512;
 export const VOCABULARY = 256;
 /**
- * A row is a whole number of Q4_K's blocks of 256. The heads are Llama 3's: 128 wide, four to a key. With a feed-forward
- * of 512, llama.cpp would lay a fused product's output over its input, which races on any GPU.
+ * A row is a whole number of Q4_K's blocks of 256. The heads are Llama 3's: 128 wide, four to a key. With a
+ * feed-forward of 512, llama.cpp would lay a fused product's output over its input, which races on any GPU.
  */
 const [WIDTH, FEED_FORWARD, HEAD, HEADS, KEY_HEADS] = [256, 768, 128, 4, 1];
 
@@ -36,7 +36,9 @@ function norm(name: string): Tensor {
   return { name: `${name}.weight`, shape: [WIDTH], values: seededNoise(name, WIDTH).map((noise) => 1 + noise / 8) };
 }
 
-/** Attention gets gains above 1. Else it would average a long prompt to nearly nothing, and its faults would not show. */
+/**
+ * Attention gets gains above 1. Else it would average a long prompt to nearly nothing, and its faults would not show.
+ */
 function layer(prefix: string): Tensor[] {
   return [
     norm(`${prefix}.attn_norm`),

@@ -32,7 +32,10 @@ interface Completion {
 const POLL_MS = 20;
 const LOG_LINES_SHOWN = 40;
 
-/** Starts the server, and gives `use` a way to generate. Returns what `use` does, as `result`, and the server's `log`. */
+/**
+ * Starts the server, and gives `use` a way to generate.
+ * Returns what `use` does, as `result`, and the server's `log`.
+ */
 export async function withServer<T>(
   [command = "", ...args]: Command,
   env: NodeJS.ProcessEnv,

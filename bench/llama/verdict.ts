@@ -21,7 +21,10 @@ export interface PromptRun {
 export interface Comparison {
   /** The largest `logitError` of any step. */
   readonly error: number;
-  /** The error that reordering the prompt makes. Unless it is well outside the tolerance, broken attention could pass. */
+  /**
+   * The error that reordering the prompt makes.
+   * Unless it is well outside the tolerance, broken attention could pass.
+   */
   readonly control: number;
   readonly sameTokens: number;
   readonly faults: readonly string[];

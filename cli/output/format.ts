@@ -1,4 +1,4 @@
-// Text for people.
+// Helpers for what the command prints.
 
 const SHORT_NAME = 100;
 
@@ -12,7 +12,7 @@ export function formatLines(lines: readonly string[]): string {
   return lines.map((line) => `${printable(line)}\n`).join("");
 }
 
-/** JSON in ASCII, which is as safe on a terminal as in a pipe. */
+/** Escapes all but ASCII, so that text from a file can do nothing to a terminal. */
 export function formatJson(value: unknown): string {
   const escape = (c: string): string => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return `${JSON.stringify(value, undefined, 2).replace(/[\u007f-\uffff]/g, escape)}\n`;
@@ -26,7 +26,7 @@ export function someOf(names: readonly string[], shown = 3): string {
   return first.join(", ") + (names.length > shown ? ` and ${names.length - shown} more` : "");
 }
 
-/** The largest groups first. */
+/** Groups the items with equal keys, the largest group first. */
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
   const groups = new Map<string, [T, ...T[]]>();
   for (const item of items) {

@@ -18,7 +18,7 @@ export function formatPosition({ file, member, fatbin, line, column }: Omit<Prob
   return [image, line, column].filter((part) => part !== undefined).join(":");
 }
 
-/** One for each cause in each file. The position is that of the first kernel. */
+/** One message for each cause in each file, at the position of the first kernel that has it. */
 function kernelMessages(all: readonly Failure[]): string[][] {
   return groupBy(all, ({ file, code, message }) => `${file}\0${code}\0${message}`).map((group) => {
     const kernels = [...new Set(group.map(({ kernel }) => kernel))];

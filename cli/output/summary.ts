@@ -70,7 +70,7 @@ function notReady({ kernels }: Report): string[] {
 
 function failed({ failures, kernels, totals }: Report): string[] {
   if (failures.length === 0) return [];
-  // Both lists are in the same order, and the totals count each occurrence of a module.
+  // The totals count each occurrence of a module, so these rows must too. `failures` is in the order of `kernels`.
   const weights = kernels.filter(({ status }) => status === "failed").map(({ occurrences }) => occurrences);
   const each = failures.flatMap((failure, index) => new Array<Failure>(weights[index] ?? 1).fill(failure));
   const rows = groupBy(each, ({ message, accepted }) => `${message}${accepted ? " (accepted)" : ""}`).map(
@@ -93,10 +93,13 @@ function withoutPtx({ totals, files }: ScanReport): string[] {
 
 function libraries(report: ScanReport): string[] {
   if (report.libraries.length === 0) return [];
-  return ["CUDA libraries imported:", ...report.libraries.map((library) => `  ${library.name}: ${standing(library)}`)];
+  return [
+    "CUDA libraries imported:",
+    ...report.libraries.map((library) => `  ${library.name}: ${libraryStatus(library)}`),
+  ];
 }
 
-function standing({ name, scanned }: LibraryReport): string {
+function libraryStatus({ name, scanned }: LibraryReport): string {
   if (DRIVER.test(name)) return "the driver, which the shim replaces";
   if (RUNTIME.test(name)) return "the runtime, which has no kernels to compile";
   if (replacementFor(name)) return "the shim replaces it, over ROCm";

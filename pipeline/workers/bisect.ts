@@ -7,7 +7,10 @@ import type { Attempt } from "./protocol.js";
 
 type Kernels = readonly WeightedKernel[];
 
-/** Compiles some kernels of one module, with an attempt for each target. A lone diagnostic means that lowering failed. */
+/**
+ * Compiles some kernels of one module, with an attempt for each target.
+ * A lone diagnostic means that lowering failed.
+ */
 type CompileForTargets = (kernels: Kernels, targets: readonly Target[]) => Promise<readonly Attempt[] | Diagnostic>;
 type CompileForOneTarget = (kernels: Kernels) => Promise<Attempt>;
 

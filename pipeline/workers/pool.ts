@@ -38,7 +38,10 @@ export class WorkerPool {
   /** There are more workers than cores, so a worker is busy only while it holds one of these. */
   private readonly cores: ResourcePool<number>;
 
-  /** Calls `work` for each job in order, a few at a time. The first error ends the rest. No worker outlives the call. */
+  /**
+   * Calls `work` for each job in order, a few at a time.
+   * The first error ends the rest. No worker outlives the call.
+   */
   static async run<Job>(
     jobs: readonly Job[],
     options: PoolOptions,

@@ -4,7 +4,10 @@ import { linkModules, type Module, parseModule, type Program } from "../../ptx-f
 import { InputError } from "../../scanner/problem.js";
 import type { ModuleLocator } from "./protocol.js";
 
-/** Each input's text. Checking the key again keeps code from being stored under the key of an earlier build. */
+/**
+ * Each input's text.
+ * Its key is checked again, so that a file rebuilt since the scan is not stored under the old key.
+ */
 export function readTexts({ inputs }: ModuleLocator): Buffer[] {
   return inputs.map(({ key, image }) => {
     const ptx = readPtx(image);

@@ -45,7 +45,10 @@ export class WorkerProcess<Request extends object, Answer> {
     await this.closed;
   }
 
-  /** The answer, or why there is none. A worker that is killed gets a second try. Throws `InputError` and `BackendError`. */
+  /**
+   * The answer, or why there is none.
+   * A worker that is killed gets a second try. Throws `InputError` and `BackendError`.
+   */
   async run(request: Request, seconds: number): Promise<Answer | Diagnostic> {
     let event = await this.exchange(request, seconds);
     if (event.kind === "death" && wasKilledFromOutside(event)) event = await this.exchange(request, seconds);
