@@ -8,18 +8,27 @@ import { execute, NATIVE, program, ROOT } from "./support.js";
 
 const test = suite("simulator: coverage");
 
-/** The patterns in the table under "Not simulated" in the manual. */
+/** The patterns in the list under "Not simulated" in the manual. */
 function documentedGaps() {
   const section = fs.readFileSync(path.join(ROOT, "docs/simulator.md"), "utf8").split("### Not simulated")[1];
-  const rows = section.split("\n#")[0].match(/^\|.*/gm);
+  const rows = section.split("\n#")[0].match(/^[- ] .*/gm);
   const patterns = [...rows.join().matchAll(/`(.+?)`/g)].map(([, pattern]) => pattern.replaceAll("*", ".*"));
   return new RegExp(`^(${patterns.join("|")})(_e32|_e64)?$`);
 }
 
+/** The object files of one of CMake's targets in simulator/. The library itself exports too little for this test. */
+function objectsOf(target, pattern) {
+  const sources = glob.sync(pattern, { cwd: path.join(ROOT, "simulator"), ignore: ["**/windows.c"] });
+  return sources.map((source) => path.join(NATIVE, `objects/linux/simulator/CMakeFiles/${target}.dir/${source}.o`));
+}
+
+const objects = [
+  ...objectsOf("simulator", "!(libraries|support)/**/*.c"),
+  ...objectsOf("simulator_support", "support/*.c"),
+];
+
 for (const target of ["gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]) {
   test(`${target}: every mnemonic is decoded, or documented as not simulated`, () => {
-    const sources = glob.sync("simulator/**/*.c", { cwd: ROOT, ignore: ["simulator/libraries/**", "**/windows.c"] });
-    const objects = sources.map((source) => path.join(NATIVE, "objects", source.replace(/c$/, "o")));
     const lines = execute(program("coverage", [...objects, "-Wl,--wrap=fatal"]), [target])
       .toString()
       .split("\n");
