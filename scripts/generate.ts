@@ -29,8 +29,8 @@ function write({ path, text }: GeneratedFile): void {
   console.log(`wrote ${path}`);
 }
 
-function reportDrift({ path }: GeneratedFile, generator: string): void {
-  console.error(`${path} is out of date; run: npm run generate -- ${generator}`);
+function reportDrift({ path }: GeneratedFile, generator: string, { all }: Options): void {
+  console.error(`${path} is out of date; run: npm run generate -- ${all ? "--all " : ""}${generator}`);
   process.exitCode = 1;
 }
 
@@ -38,7 +38,7 @@ async function generate(names: readonly string[], options: Options): Promise<voi
   for (const [name, generator] of Object.entries(GENERATORS)) {
     if (names.length > 0 && !names.includes(name)) continue;
     for (const file of (await generator(options)).filter((each) => !isCurrent(each))) {
-      if (options.check) reportDrift(file, name);
+      if (options.check) reportDrift(file, name, options);
       else write(file);
     }
   }
