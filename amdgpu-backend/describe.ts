@@ -1,9 +1,9 @@
 import { type Module, parseInitializer, type PtxFunction, type Variable } from "../ptx-frontend/index.js";
 import { MAX_INITIALIZED_BYTES } from "../ptx-frontend/limits.js";
 import { quote } from "../ptx-frontend/source.js";
-import { functionToken } from "./analysis/indirect-calls.js";
 import { declaredExtent } from "./analysis/launch-bounds.js";
 import type { KernelSignature, ModuleDescription, PlacedVariable, Pointer, Segment, SegmentName } from "./interface.js";
+import { functionToken } from "./lowering/abi/function-tokens.js";
 import { type Layout, parameterLayout, segmentLayouts, segmentOf } from "./lowering/abi/layout.js";
 
 export function describeModule(module: Module): ModuleDescription {

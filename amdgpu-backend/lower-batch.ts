@@ -1,9 +1,10 @@
-import { type Diagnostic, type Module, PtxError } from "../ptx-frontend/index.js";
+import { type Module } from "../ptx-frontend/index.js";
+import { toDiagnostic } from "../support/diagnostic.js";
+import { KernelCompiler } from "./compile-kernel.js";
 import { type KernelFailure, type LoweredBatch, type LoweredKernel, SPILLED_SUFFIX } from "./interface.js";
 import { GROUP_PLACEHOLDER } from "./lowering/abi/calls.js";
 import { defineTable, Environment } from "./lowering/abi/environment.js";
-import { type KernelDefinitions, lowerKernel } from "./lowering/functions.js";
-import { KernelPlan } from "./lowering/kernel-plan.js";
+import { type KernelDefinitions } from "./lowering/functions.js";
 import type { Target } from "./targets.js";
 
 /** Version 5, since HIP up to 6.2 does not know LLVM's default of 6. */
@@ -19,22 +20,16 @@ export function lowerBatch(module: Module, kernelNames: readonly string[], targe
     const overflowsLds = name.endsWith(SPILLED_SUFFIX);
     const kernel = module.symbols.get(overflowsLds ? name.slice(0, -SPILLED_SUFFIX.length) : name);
     if (kernel?.kind !== "function" || !kernel.isKernel) throw new Error(`the module has no kernel ${name}`);
-    let plan: KernelPlan | undefined;
+    let compiler: KernelCompiler | undefined;
     for (const batch of batches) {
       try {
-        batch.add(lowerKernel((plan ??= new KernelPlan(kernel, overflowsLds)), batch.target));
+        batch.add((compiler ??= new KernelCompiler(kernel, overflowsLds)).compile(batch.target));
       } catch (error) {
-        batch.failures.push({ kernel: name, diagnostic: diagnose(error) });
+        batch.failures.push({ kernel: name, diagnostic: toDiagnostic(error) });
       }
     }
   }
   return batches.map((batch) => batch.finish());
-}
-
-function diagnose(error: unknown): Diagnostic {
-  if (error instanceof PtxError) return error.diagnostic;
-  const message = `lowering failed: ${error instanceof Error ? error.message : String(error)}`;
-  return { code: "internal-error", message, remedy: "report this fault in zluda_precompile, with the module's PTX" };
 }
 
 class LlvmModule {

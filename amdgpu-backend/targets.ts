@@ -6,7 +6,7 @@ export interface Target {
   readonly name: string;
   /** Zero for GFX9, which is Vega and CDNA. */
   readonly rdna: 0 | 1 | 2 | 3 | 4;
-  /** Only `idioms/lanes.ts` need mind it. */
+  /** Rules leave it to `lowering/warp/lanes.ts`. */
   readonly waveSize: 32 | 64;
   /** The most LDS that one block can have. */
   readonly sharedBytes: number;
@@ -83,6 +83,12 @@ export const TARGETS: readonly Target[] = [
     })),
   ),
 ];
+
+export const WARP_SIZE = 32;
+
+export function warpsInWave({ waveSize }: Target): number {
+  return waveSize / WARP_SIZE;
+}
 
 export function findTarget(name: string): Target | undefined {
   return TARGETS.find((target) => target.name === name);

@@ -1,7 +1,7 @@
 // node scripts/run.js bench/scheduling.ts PATH...
 // Counts the kernels under each PATH that are scheduled, by cause. It needs no LLVM. docs/scheduling.md has the
 // figures.
-import { KernelPlan } from "../amdgpu-backend/lowering/kernel-plan.js";
+import { KernelCompiler } from "../amdgpu-backend/compile-kernel.js";
 import { namedTarget } from "../pipeline/gpus.js";
 import { takeInventory } from "../pipeline/inventory.js";
 import { locatorOf } from "../pipeline/units.js";
@@ -20,14 +20,14 @@ const TARGETS = ["gfx1100", "gfx942"].map(namedTarget);
 /** A row for each target on which the kernel is scheduled or refused. */
 function rowsOf(kernel: PtxFunction): Row[] {
   try {
-    const plan = new KernelPlan(kernel);
-    const size = [...plan.graph.bodies.values()].reduce((sum, { statements }) => sum + statements.length, 0);
+    const compiler = new KernelCompiler(kernel);
     return TARGETS.flatMap((target) => {
-      const { general, aligned = general } = plan.schedulesFor(target);
-      const isAlways = aligned.causes.length > 0;
-      const { causes, extent } = isAlways ? aligned : general;
-      const label = `${target.name}${isAlways ? "" : ", in blocks of odd widths"}: ${causes.join(", ")}`;
-      return causes.length > 0 ? { label, extent, size } : [];
+      const { kernel: written, callees } = compiler.transform(target, "parse");
+      const size = [written, ...callees].reduce((sum, { statements }) => sum + statements.length, 0);
+      const { kernel: general, aligned = general } = compiler.transform(target, "thread-scheduling");
+      const schedule = aligned.schedule ?? general.schedule;
+      const label = `${target.name}${aligned.schedule ? "" : ", in blocks of odd widths"}`;
+      return schedule ? { label: `${label}: ${schedule.causes.join(", ")}`, extent: schedule.extent, size } : [];
     });
   } catch (error) {
     if (error instanceof PtxError) return [{ label: error.diagnostic.code, extent: 0, size: 1 }];

@@ -29,6 +29,7 @@ const MODES = {
   check: [...CHECK, "jobs"],
   list: LOOK,
   extract: [...LOOK, "list"],
+  dumpAfter: [...LOOK, "profile", "link"],
   showStore: [...STORE, "followLinks"],
   prune: [...STORE, "followLinks", "skipReplaced", "target", "link"],
   removeStore: [...STORE, "followLinks"],
@@ -43,6 +44,7 @@ export interface Arguments {
   readonly paths: readonly string[];
   readonly options: PrecompileOptions;
   readonly extract?: string;
+  readonly dumpAfter?: string;
   readonly without?: readonly string[];
   readonly list?: boolean;
   readonly json?: boolean;
@@ -62,12 +64,13 @@ export function parseArguments(argv: readonly string[]): Arguments {
   const allowed: readonly string[] = [mode, "json", "quiet", ...MODES[mode]];
   const stray = given.find((name) => !allowed.includes(name));
   if (stray) throw new UsageError(`${flagOf(stray)} cannot be used with ${flagOf(mode)}`);
-  const { target, profile, extract, without, list, json, quiet, ...options } = flags;
+  const { target, profile, extract, dumpAfter, without, list, json, quiet, ...options } = flags;
   return {
     mode,
     paths: command.args,
     options: { ...options, targets: target, profiles: profile },
     extract,
+    dumpAfter,
     without,
     list,
     json,
@@ -110,6 +113,7 @@ function defineCommand(): Command {
     .optionsGroup("Looking inside:")
     .option("--list", "list the fatbins and their PTX; compile nothing")
     .option("--extract <DIR>", "write out every PTX entry; compile nothing")
+    .option("--dump-after <PASS>", "print the mid-level IR of each kernel after a pass, such as parse; compile nothing")
     .option("--emit-llvm <DIR>", "compile afresh, and write each batch's LLVM IR")
     .option("--timeout <SECONDS>", "give up on a batch of kernels after this long", seconds)
     .addHelpText(

@@ -1,9 +1,11 @@
 // What each mode of zluda_precompile does, in terms of the library.
 import { constants, setPriority } from "node:os";
 import { fileURLToPath } from "node:url";
+import type { Dump } from "../pipeline/dump.js";
 import { counted } from "../support/quantities.js";
 import type { Arguments, Mode } from "./arguments.js";
 import * as library from "./index.js";
+import { formatLines } from "./output/format.js";
 import { errorMessages } from "./output/messages.js";
 import { removalListing, storeListing } from "./output/store-listing.js";
 import { listing, summary } from "./output/summary.js";
@@ -27,6 +29,7 @@ export const COMMANDS: Readonly<Record<Mode, Command>> = {
   hook,
   list: async ({ paths, options }) => listed(await library.scan(paths, options), listing),
   extract,
+  dumpAfter,
   showStore: ({ paths, options }) => {
     const report = library.showStore(paths, options);
     return { report, errors: [], lines: storeListing(report) };
@@ -68,6 +71,17 @@ async function extract({ paths, options, extract: directory = ".", list }: Argum
   const report = await library.extract(paths, directory, options);
   const done = `Extracted ${counted(report.extracted.length, "PTX file")} to ${directory}`;
   return listed({ ...scanned, ...report }, () => [...(scanned ? listing(scanned) : []), done]);
+}
+
+async function dumpAfter({ paths, options, dumpAfter: pass = "", json }: Arguments): Promise<CommandOutput> {
+  // Only this mode needs the passes in the main process, and they are slow to load.
+  const pipeline = await import("../pipeline/dump.js");
+  const dumps: Dump[] = [];
+  const problems = await pipeline.dumpAfter(paths, pass, options, (dump) => {
+    if (json) dumps.push(dump);
+    else process.stdout.write(formatLines([`// ${dump.file}, for ${dump.target}`, ...dump.text.split("\n")]));
+  });
+  return listed({ schemaVersion: library.SCHEMA_VERSION, ok: problems.length === 0, dumps, problems }, () => []);
 }
 
 function summarised(report: library.Report): CommandOutput {

@@ -46,9 +46,6 @@ export interface Register {
   readonly type: PtxType;
   /** Small, and mostly different for the registers of one function. For `RegisterMap`. */
   readonly index: number;
-  /** How many operands in the function's text write it, and read it. */
-  writes: number;
-  reads: number;
 }
 
 /** A vector register is its elements. */
@@ -175,11 +172,6 @@ export const SINK: Operand = { kind: "sink" };
 /** A scalar is its own one element. */
 export function elementsOf(operand: Operand | undefined): readonly Operand[] {
   return operand?.kind === "vector" ? operand.elements : operand ? [operand] : [];
-}
-
-/** Of a destination. */
-export function isRead(operand: Operand): boolean {
-  return operand.kind !== "sink" && (operand.kind !== "register" || operand.reads > 0);
 }
 
 export function asOperand(parameter: Parameter): Operand {

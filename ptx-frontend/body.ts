@@ -9,7 +9,7 @@ import type {
   Statement,
   Variable,
 } from "./ast.js";
-import { checkOperands, countUses, plainProblem } from "./check.js";
+import { checkOperands, plainProblem } from "./check.js";
 import { parseCount } from "./constants.js";
 import { ControlParser } from "./control.js";
 import { skipDebugDirective } from "./debug-directives.js";
@@ -19,9 +19,9 @@ import {
   parseSpecifiers,
   parseVariables,
   skipPragma,
+  type Specifiers,
   startsDeclaration,
   startsFunction,
-  type Specifiers,
 } from "./declarations.js";
 import { findMnemonics, isOpcode } from "./instruction-set.js";
 import { Lexer } from "./lexer.js";
@@ -70,7 +70,6 @@ class BodyParser {
   private declareParameter(parameter: Parameter): void {
     const name = parameter.kind === "vector" ? (parameter.elements[0]?.name ?? "") : parameter.name;
     this.requireNew(this.scope.declare(name, parameter), name, this.fn.at);
-    if (parameter.kind !== "variable") countUses([parameter], this.fn.params.includes(parameter) ? "writes" : "reads");
   }
 
   /** block = "{" { statement } "}" */
@@ -172,7 +171,6 @@ class BodyParser {
     const guard = this.operands.operand();
     const problem = plainProblem(typeNamed("pred"), guard);
     if (problem) throw this.lexer.error(`a guard ${problem}`, at, "type-error");
-    countUses([guard], "reads");
     return guard;
   }
 
@@ -205,8 +203,6 @@ class BodyParser {
         continue;
       }
       const { destinations, sources } = checked;
-      countUses(destinations, "writes");
-      countUses(sources, "reads");
       return { kind: "instruction", at, guard, mnemonic, destinations, sources };
     }
     throw lexer.error(`${text}: ${problem}`, at, "type-error");

@@ -1,9 +1,9 @@
 // Holds an instruction's operands to the rules of its form.
-import { SINK, type Operand } from "./ast.js";
+import { type Operand, SINK } from "./ast.js";
 import { encodeConstant } from "./constants.js";
 import type { Mnemonic, OperandRule } from "./forms.js";
 import { quote } from "./source.js";
-import { registerHolds, type PtxType } from "./types.js";
+import { type PtxType, registerHolds } from "./types.js";
 
 export interface SortedOperands {
   readonly destinations: Operand[];
@@ -110,16 +110,5 @@ function scalarProblem(rule: Latitude, type: PtxType, operand: Operand): string 
       return type.kind === "float" || type.bits < 32 ? `must be a .${type.name}, not an address` : undefined;
     default:
       return `must be a .${type.name}`;
-  }
-}
-
-/** Keeps the registers' counts of writes and reads. Those in an address are counted as it is parsed. */
-export function countUses(operands: readonly Operand[], use: "reads" | "writes"): void {
-  for (const operand of operands) {
-    if (operand.kind === "register") operand[use]++;
-    else if (operand.kind === "vector") countUses(operand.elements, use);
-    else if (operand.kind === "image") countUses(operand.coordinates, use);
-    else if (operand.kind === "sum" || operand.kind === "negated" || operand.kind === "selected")
-      countUses([operand.operand], use);
   }
 }

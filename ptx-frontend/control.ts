@@ -1,6 +1,5 @@
 // PTX ISA, "Control Flow Instructions" and their directives. These shape the tree, so they have no forms.
 import {
-  parameterBits,
   type Branch,
   type Call,
   type Guarded,
@@ -9,16 +8,17 @@ import {
   type Module,
   type Operand,
   type Parameter,
+  parameterBits,
   type PtxFunction,
   type Signature,
 } from "./ast.js";
-import { countUses, plainProblem } from "./check.js";
+import { plainProblem } from "./check.js";
 import { parseFunctionDirectives, parseParameters } from "./declarations.js";
 import { parseInitializer } from "./initializer.js";
 import type { Lexer } from "./lexer.js";
 import type { OperandParser } from "./operands.js";
 import type { Binding } from "./scope.js";
-import { typeNamed, type PtxType } from "./types.js";
+import { type PtxType, typeNamed } from "./types.js";
 
 export class ControlParser {
   constructor(
@@ -84,7 +84,6 @@ export class ControlParser {
     if (plainProblem(typeNamed("u32"), index) || list.kind !== "branchtargets") {
       throw this.lexer.error("brx.idx takes a .u32 and a list of .branchtargets", guarded.at, "type-error");
     }
-    countUses([index], "reads");
     return { kind: "branch", ...guarded, targets: list.targets, index };
   }
 
@@ -111,13 +110,10 @@ export class ControlParser {
       const signature = shape.kind === "prototype" ? shape.signature : candidates?.[0];
       if (!signature) throw fail("an indirect call needs a prototype or a list of functions");
       called = { callee, signature, ...(candidates && { candidates }) };
-      callee.reads++;
     } else throw fail("call takes a .func, or a 64-bit register and its prototype");
 
     const problem = mismatch(called.signature, results, args);
     if (problem) throw fail(problem);
-    countUses(results, "writes");
-    countUses(args, "reads");
     return { kind: "call", ...guarded, ...called, results, args };
   }
 }

@@ -5,7 +5,7 @@ import { countInitializer, skipInitializer } from "./initializer.js";
 import type { Lexer } from "./lexer.js";
 import { MAX_ALIGNMENT, MAX_NUMBERED_VARIABLES, MAX_VARIABLE_BYTES } from "./limits.js";
 import { quote } from "./source.js";
-import { findFundamentalType, typeNamed, type PtxType } from "./types.js";
+import { findFundamentalType, type PtxType, typeNamed } from "./types.js";
 
 export interface Specifiers {
   readonly space: Space | "reg";
@@ -75,8 +75,8 @@ function parseAttributes(lexer: Lexer): string[] {
   });
 }
 
-export function scalarRegister(name: string, type: PtxType, index = 0, uses = 0): Register {
-  return { kind: "register", name, type, index, writes: uses, reads: uses };
+export function scalarRegister(name: string, type: PtxType, index = 0): Register {
+  return { kind: "register", name, type, index };
 }
 
 export function makeRegister(name: string, { type, lanes }: Specifiers, index = 0): Register | Vector<Register> {

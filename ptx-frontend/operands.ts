@@ -1,5 +1,5 @@
 // PTX ISA, "Instruction Operands". One grammar serves every instruction; check.ts then holds it to its form.
-import { SINK, type Module, type ModuleSymbol, type Operand, type Register, type Variable } from "./ast.js";
+import { type Module, type ModuleSymbol, type Operand, type Register, SINK, type Variable } from "./ast.js";
 import { parseConstant, parseInteger, startsConstant } from "./constants.js";
 import type { Lexer } from "./lexer.js";
 import type { Binding, Scope } from "./scope.js";
@@ -139,9 +139,8 @@ export class OperandParser {
     const binding = this.binding();
     const base = binding.kind === "vector" && lexer.isKind("directive") ? this.element(binding.elements) : binding;
     if (base.kind === "variable") this.references.add(base);
-    else if (base.kind === "register" && base.type.kind !== "float" && [16, 32, 64].includes(base.type.bits)) {
-      base.reads++;
-    } else throw lexer.error(`${quote(text)} cannot hold an address`, at, "type-error");
+    else if (base.kind !== "register" || base.type.kind === "float" || ![16, 32, 64].includes(base.type.bits))
+      throw lexer.error(`${quote(text)} cannot hold an address`, at, "type-error");
     return base;
   }
 }

@@ -8,7 +8,7 @@ import {
   type PtxFunction,
 } from "../../ptx-frontend/index.js";
 import { quote } from "../../ptx-frontend/source.js";
-import { findExternal } from "../lowering/device-runtime/externals.js";
+import { externalOf } from "./externals.js";
 import { possibleCallees } from "./indirect-calls.js";
 
 /** In statements, callees included. A call costs AMDGPU far more registers and moves than it costs NVIDIA. */
@@ -104,7 +104,7 @@ export class CallGraph {
 }
 
 function definedCallees(call: Call, caller: PtxFunction): readonly PtxFunction[] {
-  const callees = possibleCallees(call, caller.module).filter((callee) => !findExternal(callee));
+  const callees = possibleCallees(call, caller.module).filter((callee) => !externalOf(callee));
   const missing = callees.find((callee) => !isDefined(callee));
   if (!missing) return callees;
   const remedy = "use a build of the application in which this function is linked into the module";

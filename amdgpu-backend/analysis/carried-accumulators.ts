@@ -1,19 +1,16 @@
-// Finds the accumulators that a loop only passes from product to product. They can stay in tiles until it ends.
+// Finds the sums that a loop only passes from one `mma` to the next, so that they can stay in tiles until it ends.
+//
+//   LOOP: mma {t}, {a}, {b}, {s};  mov.b32 s, t;  @more bra LOOP;
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
-import { forEachMention } from "../../ptx-frontend/mentions.js";
-import { RegisterMap } from "../../ptx-frontend/register-map.js";
-import { at } from "../lowering/matrix/fragments.js";
-import type { Loop } from "../mir/loops.js";
-import { asCopy, sumsOf } from "./matrix-products.js";
+import { at } from "../../support/collections.js";
+import type { Accumulator } from "../mir/annotations.js";
+import type { Loop, Point } from "../mir/cfg.js";
+import type { DefUse } from "../mir/def-use.js";
+import { soleExit } from "../mir/loops.js";
+import { copiedOperand } from "../mir/operands.js";
+import { fitsTiles, sumsOf } from "./matrix-products.js";
 
-export interface Carried {
-  /** In the order in which they run. */
-  readonly products: readonly Instruction[];
-  /** For each register of the accumulator, all that hold its last value when the loop ends. */
-  readonly results: readonly (readonly Register[])[];
-}
-
-/** The way of one value through a round of the loop. */
+/** The path of one value through an iteration, from register to register. */
 interface Trail {
   readonly start: Register;
   readonly written: Register[];
@@ -24,19 +21,20 @@ interface Trail {
   results: Register[];
 }
 
-export function findCarried(loop: Loop, mayCarry: (instruction: Instruction) => boolean): Carried[] {
-  const trails = [...followTrails(loop, mayCarry)].flatMap(([end, trail]) =>
+export function findAccumulators(loop: Loop, defUse: DefUse): Accumulator[] {
+  if (!soleExit(loop)) return [];
+  const trails = [...followTrails(loop)].flatMap(([end, trail]) =>
     trail.products.length > 0 && end === trail.start && trail.places.size === 1 ? trail : [],
   );
-  if (trails.length === 0) return [];
-  const mentions = new RegisterMap<number>();
-  const count = (register: Register): void => mentions.set(register, (mentions.get(register) ?? 0) + 1);
-  for (const { statements } of loop.blocks) for (const statement of statements) forEachMention(statement, count);
+  const countInLoop = (points: readonly Point[]): number => points.filter(({ block }) => loop.contains(block)).length;
   // Nothing else in the loop touches the trail, and nothing outside looks at a value on the way.
   const isPrivate = ({ written, results }: Trail): boolean =>
     written.every((register) => {
       const visits = written.filter((each) => each === register).length;
-      return mentions.get(register) === 2 * visits && (results.includes(register) || register.reads === visits);
+      const uses = defUse.usesOf(register);
+      const isSeenOutside = uses.length > visits || defUse.isReturned(register);
+      const mentions = countInLoop(uses) + countInLoop(defUse.definitionsOf(register));
+      return mentions === 2 * visits && (results.includes(register) || !isSeenOutside);
     });
 
   const byFirstProduct = new Map<Instruction, Trail[]>();
@@ -60,8 +58,8 @@ export function findCarried(loop: Loop, mayCarry: (instruction: Instruction) => 
   });
 }
 
-/** Through the copies and products that run exactly once a round. Returns the trails by the register that they end in. */
-function followTrails(loop: Loop, mayCarry: (instruction: Instruction) => boolean): Map<Register, Trail> {
+/** Through the copies and products that run exactly once in each iteration. Returns the trails by the register that they end in. */
+function followTrails(loop: Loop): Map<Register, Trail> {
   const trails = new Map<Register, Trail>();
   const take = (from: Operand | undefined): Trail | undefined => {
     if (from?.kind !== "register") return undefined;
@@ -77,9 +75,9 @@ function followTrails(loop: Loop, mayCarry: (instruction: Instruction) => boolea
   };
   const spine = loop.blocks.filter((block) => block.dominates(at(loop.latches, 0)) && block.loop === loop);
   for (const statement of spine.sort((a, b) => a.order - b.order).flatMap(({ statements }) => statements)) {
-    const copy = asCopy(statement);
-    if (copy) put(take(copy[1]), copy[0]);
-    if (statement.kind !== "instruction" || statement.guard || !mayCarry(statement)) continue;
+    if (statement.kind !== "instruction") continue;
+    put(take(copiedOperand(statement)), statement.destinations[0]);
+    if (!mayCarry(statement)) continue;
     const { c, d } = sumsOf(statement);
     c.map(take).forEach((trail, place) => {
       if (!trail) return;
@@ -90,4 +88,9 @@ function followTrails(loop: Loop, mayCarry: (instruction: Instruction) => boolea
     });
   }
   return trails;
+}
+
+function mayCarry({ guard, mnemonic }: Instruction): boolean {
+  const { satfinite, dtype, ctype } = mnemonic.modifiers;
+  return !guard && fitsTiles(mnemonic) && !satfinite && dtype === ctype;
 }

@@ -1,21 +1,25 @@
-// Which branches decide whether a block runs, and where the lanes that they part come together again.
+// Which branches decide whether a block runs, after Ferrante, Ottenstein and Warren, and where lanes that diverge at
+// them reconverge.
 //
 // A wave runs each block of an iteration once, for all the lanes that get there, and leaves a loop when its last lane
 // does. So lanes reconverge at a branch's immediate post-dominator in the graph where each back edge leads to the end of
 // its loop and on to the loop's exits. That graph has no cycles.
-import { type Block, commonDominator } from "../mir/function.js";
-import { type CfgNode, exitsOf, Loop, loopClosedBy, loopsAround, loopsLeft } from "../mir/loops.js";
+import type { Block, CfgNode } from "../mir/cfg.js";
+import { Loop } from "../mir/cfg.js";
+import { commonDominator, immediateDominators } from "../mir/dominators.js";
+import { exitsOf, loopClosedBy, loopsAround, loopsLeft } from "../mir/loops.js";
 
-/** One way out of a node that has several. */
+/** An edge out of a node that has several. */
 export interface ControlEdge {
   readonly from: CfgNode;
   readonly to: CfgNode;
 }
 
 export class ControlDependence {
-  /** All three go by the nodes' positions. */
+  /** The first three go by the nodes' positions. */
   private readonly successors: (readonly CfgNode[])[] = [];
-  private readonly postDominators: Int32Array;
+  private readonly postDominators: readonly number[];
+  /** The edges on which each node is directly control dependent. */
   private readonly deciders: (ControlEdge[] | undefined)[] = [];
   private readonly choosers = new Map<Block, readonly CfgNode[]>();
 
@@ -30,20 +34,20 @@ export class ControlDependence {
       this.successors.push(successors.length > 1 ? [...new Set(successors)] : successors);
       this.deciders.push(undefined);
     }
-    this.postDominators = new Int32Array(nodes.length);
-    for (const node of nodes.toReversed()) this.findPostDominator(node);
+    this.postDominators = immediatePostDominators(this.successors);
+    for (const node of nodes.toReversed()) this.addDependences(node);
   }
 
   successorsOf({ position }: CfgNode): readonly CfgNode[] {
     return this.successors[position] ?? [];
   }
 
-  /** None if its ways meet only at the kernel's end. */
+  /** The immediate one. None if the paths from the node meet only at the kernel's end. */
   postDominatorOf({ position }: CfgNode): CfgNode | undefined {
     return this.nodes[this.postDominators[position] ?? -1];
   }
 
-  /** The arms that hold one of `nodes`, however deep, as far out as they leave nodes that pass `isWithin`. */
+  /** The edges on which `nodes` are control dependent, directly or not. Only those out of `isWithin` nodes are followed. */
   controlling(nodes: Iterable<CfgNode>, isWithin: (node: CfgNode) => boolean = () => true): ControlEdge[] {
     const edges = new Set<ControlEdge>();
     const seen = new Set(nodes);
@@ -67,7 +71,10 @@ export class ControlDependence {
     return branchesOf(this.controlling([loop], (node) => loop.contains(node)));
   }
 
-  /** The branches and loops that decide by which predecessor a lane comes. All lanes enter a loop, or all go round. */
+  /**
+   * The branches and loops that decide by which predecessor a lane comes, and so which value a phi takes. At a loop's
+   * header, the lanes that run together have either all entered the loop or all gone round.
+   */
   choosersOf(block: Block): readonly CfgNode[] {
     const known = this.choosers.get(block);
     if (known) return known;
@@ -83,24 +90,22 @@ export class ControlDependence {
     return choosers;
   }
 
-  /** Cooper, Harvey and Kennedy's intersection. One pass is enough, since every edge goes forwards. */
-  private findPostDominator(node: CfgNode): void {
-    const { postDominators, nodes } = this;
-    const after = (position: number): number => postDominators[position] ?? nodes.length;
-    const successors = this.successorsOf(node);
-    let postDominator = successors[0]?.position ?? nodes.length;
-    for (let { position } of successors) {
-      while (position !== postDominator) {
-        if (position < postDominator) position = after(position);
-        else postDominator = after(postDominator);
-      }
-    }
-    postDominators[node.position] = postDominator;
-    for (const to of successors) {
-      const edge = { from: node, to };
-      for (let at = to.position; at !== postDominator; at = after(at)) (this.deciders[at] ??= []).push(edge);
+  private addDependences(from: CfgNode): void {
+    const after = (position: number): number => this.postDominators[position] ?? this.nodes.length;
+    for (const to of this.successorsOf(from)) {
+      const edge = { from, to };
+      for (let at = to.position; at !== after(from.position); at = after(at)) (this.deciders[at] ??= []).push(edge);
     }
   }
+}
+
+/** By position. They are the dominators of the reversed graph, whose root is an end that comes after the last node. */
+function immediatePostDominators(successors: readonly (readonly CfgNode[])[]): number[] {
+  const end = successors.length;
+  const reversed = successors.map((nodes) => (nodes.length > 0 ? nodes.map(({ position }) => end - position) : [0]));
+  return immediateDominators([[], ...reversed.reverse()])
+    .map((node) => end - node)
+    .reverse();
 }
 
 export function branchesOf(edges: readonly ControlEdge[]): Block[] {

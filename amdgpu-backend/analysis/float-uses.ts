@@ -1,171 +1,128 @@
-// Where the results of floating-point sums and products go, within their stretch of straight-line code.
-import type { Mnemonic } from "../../ptx-frontend/forms.js";
-import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
-import { forEachRegister } from "../../ptx-frontend/mentions.js";
-import { RegisterMap } from "../../ptx-frontend/register-map.js";
-import { findType } from "../../ptx-frontend/types.js";
-import type { FunctionContext } from "../lowering/function-context.js";
-import { perFunction } from "../lowering/per-function.js";
-import type { Block } from "../mir/function.js";
+// Where the result of a floating-point sum or product goes, within its superblock: the run of blocks around it that
+// control neither leaves nor enters. That is as far as NVIDIA's assembler looks when it contracts.
+import type { Form, Mnemonic } from "../../ptx-frontend/forms.js";
+import type { Instruction, Register } from "../../ptx-frontend/index.js";
+import convert from "../../ptx-frontend/instructions/convert.js";
+import float from "../../ptx-frontend/instructions/float.js";
+import half from "../../ptx-frontend/instructions/half.js";
+import type { Block, Point } from "../mir/cfg.js";
+import { countBefore, type DefUse, type Use } from "../mir/def-use.js";
+import type { MirFunction } from "../mir/function.js";
+import { CONTRACTED_FORMS } from "../mir/instructions.js";
+import { copiedOperand } from "../mir/operands.js";
+import { isTerminator, type Operation } from "../mir/statements.js";
 
-type Step = Block["statements"][number];
+export const SUMS: ReadonlySet<Form> = new Set([...float.add, ...half.add]);
+export const PRODUCTS: ReadonlySet<Form> = new Set([...float.multiply, ...half.multiply]);
+export const ARITHMETIC: ReadonlySet<Form> = new Set(
+  [...SUMS, ...PRODUCTS, float.multiplyAdd, half.multiplyAdd, CONTRACTED_FORMS.float, CONTRACTED_FORMS.half].flat(),
+);
 
-export interface Use {
-  readonly user: Step;
-  /** Which of its sources. */
-  readonly index: number;
+export interface FloatUse {
+  readonly use: Use;
+  /** What holds the result there, and whether that is its negation. */
+  readonly register: Register;
   readonly negated: boolean;
 }
 
-/** Copies and negations are seen through, and instructions whose results nothing reads are left out. */
-export interface Result {
-  readonly maker: Instruction;
-  readonly uses: Use[];
-  /** It may have uses elsewhere, or shares its register with another value under a guard. */
-  escapes: boolean;
-}
+export class FloatUses {
+  private readonly defUse: DefUse;
+  /** For each block, by its order, the first block of its superblock. */
+  private readonly heads: Block[] = [];
+  private readonly upwardExposed = new Map<Register, boolean>();
 
-interface Holding {
-  readonly result: Result;
-  readonly negated: boolean;
-}
-
-/** What is known of a register. */
-interface State {
-  /** Whether some stretch reads it before it writes it. */
-  isInherited: boolean;
-  /** The rest holds only in this one. */
-  stretch: readonly Step[];
-  isWritten: boolean;
-  holding: Holding | undefined;
-}
-
-export const floatResults = perFunction((fn): ReadonlyMap<Instruction, Result> => new Tracer(fn).results);
-
-/** The first block as it was, of a kernel whose straight-line code scheduling may have cut. */
-export function beforeScheduling({ schedule }: FunctionContext): Block | undefined {
-  return schedule?.original;
-}
-
-class Tracer {
-  readonly results = new Map<Instruction, Result>();
-  private readonly states = new RegisterMap<State>();
-  private stretch: readonly Step[] = [];
-
-  constructor(fn: FunctionContext) {
-    for (const returned of fn.source.results)
-      forEachRegister(returned, (each) => (this.stateOf(each).isInherited = true));
-    const left = stretches(beforeScheduling(fn) ?? fn.block).flatMap((steps) => this.trace(steps));
-    for (const [{ isInherited }, { result }] of left) result.escapes ||= isInherited;
+  constructor({ blocks, defUse }: MirFunction) {
+    this.defUse = defUse;
+    // In reverse postorder, a block that continues another comes just after it.
+    for (const block of blocks) this.heads.push((continuesPrevious(block) ? this.heads.at(-1) : undefined) ?? block);
   }
 
-  /** Returns what the registers hold at the end. */
-  private trace(steps: readonly Step[]): [State, Holding][] {
-    this.stretch = steps;
-    const holders: State[] = [];
-    // The two visitors are made once, and see the step at hand through these.
-    let step: Step;
-    let index: number;
-    let holding: Holding | undefined;
-    const read = (register: Register): void => {
-      const state = this.stateOf(register);
-      state.isInherited ||= !state.isWritten;
-      const used = holding ? undefined : state.holding;
-      used?.result.uses.push({ user: step, index, negated: used.negated });
-    };
-    const write = (register: Register): void => {
-      const state = this.stateOf(register);
-      if (!step.guard) state.isWritten = true;
-      else if (state.holding) state.holding.result.escapes = true;
-      if (holding) holders.push(state);
-      state.holding = holding;
-    };
-    for (step of steps) {
-      if (isDead(step)) continue;
-      const sources = sourcesOf(step);
-      const given = sources[0]?.kind === "register" ? this.stateOf(sources[0]).holding : undefined;
-      holding = given && step.kind === "instruction" ? passedOn(step, given) : undefined;
-      for (index = 0; index < sources.length; index++) forEachRegister(sources[index], read);
-      const result = this.resultOf(step);
-      if (result) holding = { result, negated: false };
-      for (const destination of destinationsOf(step)) forEachRegister(destination, write);
+  /**
+   * All the uses of an instruction's result, seen through copies and negations. Dead ones are left out. Gives nothing if
+   * it may have uses outside the superblock, or if a guard mixes it with another value.
+   */
+  of(instruction: Instruction, point: Point): FloatUse[] | undefined {
+    const [result] = instruction.destinations;
+    if (instruction.guard || result?.kind !== "register") return undefined;
+    const found: FloatUse[] = [];
+    const holders = [{ register: result, point, negated: false }];
+    for (const { register, point, negated } of holders) {
+      const uses = this.usesUntilOverwritten(register, point);
+      if (!uses) return undefined;
+      for (const use of uses) {
+        const { statement } = use;
+        if (this.isDead(statement)) continue;
+        const effect = statement.kind === "instruction" && effectOn(statement, instruction.mnemonic);
+        const [to] = effect ? statement.destinations : [];
+        if (to?.kind !== "register") found.push({ use, register, negated });
+        else holders.push({ register: to, point: use, negated: negated !== (effect === "negates") });
+      }
     }
-    return holders.filter((state) => state.holding).map((state) => [state, state.holding as Holding]);
+    return found;
   }
 
-  private stateOf(register: Register): State {
-    const { stretch } = this;
-    let state = this.states.get(register);
-    if (!state)
-      this.states.set(register, (state = { isInherited: false, stretch, isWritten: false, holding: undefined }));
-    if (state.stretch === stretch) return state;
-    state.stretch = stretch;
-    state.isWritten = false;
-    state.holding = undefined;
-    return state;
+  /** Whether it has results, all unread, and no other effect. */
+  isDead(statement: Operation): boolean {
+    if (statement.kind !== "instruction") return false;
+    const { destinations, mnemonic } = statement;
+    for (const destination of destinations)
+      if (destination.kind === "sink" || this.defUse.isRead(destination)) return false;
+    return destinations.length > 0 && !mnemonic.properties.writesMemory && mnemonic.properties.convergence === "none";
   }
 
-  private resultOf(step: Step): Result | undefined {
-    if (step.kind !== "instruction" || !isArithmetic(step.mnemonic)) return undefined;
-    const result = { maker: step, uses: [], escapes: step.guard !== undefined };
-    this.results.set(step, result);
-    return result;
+  /** The reads of what is written to a register at `point`, if they are all in its superblock. */
+  private usesUntilOverwritten(register: Register, { block, index }: Point): readonly Use[] | undefined {
+    const [definitions, uses] = [this.defUse.definitionsOf(register), this.defUse.usesOf(register)];
+    const start = { block, index: index + 1 };
+    const next = definitions.at(countBefore(definitions, start));
+    const isOverwritten = next !== undefined && this.headOf(next) === this.headOf(start);
+    if (isOverwritten ? next.statement.guard : this.isUpwardExposed(register)) return undefined;
+    const first = countBefore(uses, start);
+    if (isOverwritten) return uses.slice(first, countBefore(uses, { block: next.block, index: next.index + 1 }));
+    let end = first;
+    while (end < uses.length && this.headOf(uses[end] as Use) === this.headOf(start)) end++;
+    return uses.slice(first, end);
+  }
+
+  /** Whether the caller reads it, or any superblock does before it has written it. */
+  private isUpwardExposed(register: Register): boolean {
+    const { defUse } = this;
+    const definitions = defUse.definitionsOf(register);
+    let isExposed = definitions.length > 1 ? this.upwardExposed.get(register) : undefined;
+    if (isExposed !== undefined) return isExposed;
+    const certain = definitions.filter(({ statement }) => !statement.guard);
+    const seesEarlierValue = (use: Use): boolean => {
+      const count = countBefore(certain, use);
+      return count === 0 || this.headOf(certain[count - 1] as Point) !== this.headOf(use);
+    };
+    isExposed =
+      defUse.isReturned(register) ||
+      defUse.usesOf(register).some((use) => seesEarlierValue(use) && !this.isDead(use.statement));
+    if (definitions.length > 1) this.upwardExposed.set(register, isExposed);
+    return isExposed;
+  }
+
+  private headOf({ block }: Point): Block | undefined {
+    return this.heads[block.order];
   }
 }
 
-const ARITHMETIC = new Set(["add", "sub", "mul", "fma", "mad"]);
-
-function isArithmetic({ opcode, modifiers }: Mnemonic): boolean {
-  return ARITHMETIC.has(opcode) && findType(modifiers.type ?? "")?.kind === "float";
+function continuesPrevious({ predecessors: [previous, other] }: Block): boolean {
+  if (!previous || other || previous.successors.length > 1) return false;
+  const last = previous.statements.at(-1);
+  return !last || !isTerminator(last) || last.kind === "branch";
 }
 
-/** What the instruction's destination gets of the `holding` of its first source. */
-function passedOn(step: Instruction, holding: Holding): Holding | undefined {
-  if (step.guard || step.destinations[0]?.kind !== "register") return undefined;
-  const { opcode, text, modifiers } = step.mnemonic;
-  if (opcode === "mov" || text === "cvt.f32.f32") return holding;
-  const made = holding.result.maker.mnemonic.modifiers;
-  // These are the negations that NVIDIA's assembler contracts through.
-  const isPlain = modifiers.ftz ? made.ftz && made.type === "f32" : made.type !== "bf16x2";
-  return opcode === "neg" && modifiers.type === made.type && isPlain
-    ? { ...holding, negated: !holding.negated }
-    : undefined;
-}
-
-function isUnread(operand: Operand): boolean {
-  return operand.kind === "register" && operand.reads === 0;
-}
-
-function isDead(step: Step): boolean {
-  if (step.kind !== "instruction" || !step.destinations[0] || !isUnread(step.destinations[0])) return false;
-  return step.destinations.every(isUnread) && step.sources.every(({ kind }) => kind !== "address");
-}
-
-function sourcesOf(step: Step): readonly Operand[] {
-  return step.kind === "instruction" ? step.sources : step.kind === "call" ? step.args : [];
-}
-
-function destinationsOf(step: Step): readonly Operand[] {
-  return step.kind === "instruction" ? step.destinations : step.kind === "call" ? step.results : [];
-}
-
-/** The blocks of the function that `member` is in, joined where control neither forks nor meets. */
-function stretches(member: Block): Step[][] {
-  let entry = member;
-  while (entry.dominator) entry = entry.dominator;
-  const heads = new Set([entry]);
-  const found: Step[][] = [];
-  for (let block of heads) {
-    const chain = [block];
-    for (let next; (next = continuation(block));) chain.push((block = next));
-    found.push(chain.length === 1 ? block.statements : chain.flatMap(({ statements }) => statements));
-    for (const successor of block.successors) heads.add(successor);
-  }
-  return found;
-}
-
-function continuation({ statements, successors: [next, other] }: Block): Block | undefined {
-  const last = statements.at(-1)?.kind;
-  const mayLeave = last === "ret" || last === "exit" || last === "trap";
-  return other || mayLeave || next?.predecessors.length !== 1 ? undefined : next;
+/** What `user` does to a result of `producer`, if it is something that NVIDIA's assembler contracts through. */
+function effectOn(user: Instruction, producer: Mnemonic): "copies" | "negates" | undefined {
+  if (user.guard || user.sources[0]?.kind !== "register") return undefined;
+  if (copiedOperand(user)) return "copies";
+  const { form, opcode, modifiers } = user.mnemonic;
+  const { type, ftz } = producer.modifiers;
+  if (convert.floatToFloat.includes(form))
+    return modifiers.to === "f32" && modifiers.type === "f32" && !modifiers.ftz && !modifiers.sat
+      ? "copies"
+      : undefined;
+  const isPlain = modifiers.ftz ? ftz && type === "f32" : type !== "bf16x2";
+  return opcode === "neg" && modifiers.type === type && isPlain ? "negates" : undefined;
 }

@@ -1,6 +1,4 @@
-// A function's address is a token made from its name, and an indirect call is a switch over direct ones. So a pointer
-// means the same in every code object, and LLVM counts the registers and stack of every possible callee.
-import { createHash } from "node:crypto";
+// Which functions a call through a pointer may reach: those of its signature whose address the program takes.
 import { parameterBits } from "../../ptx-frontend/ast.js";
 import {
   type Call,
@@ -13,18 +11,13 @@ import {
   type PtxFunction,
   type Signature,
 } from "../../ptx-frontend/index.js";
-import { findExternal } from "../lowering/device-runtime/externals.js";
-
-/** Aligned and never null, as C++ expects: a pointer to a member function keeps a flag in the low bit. */
-export function functionToken(fn: PtxFunction): bigint {
-  return (createHash("sha256").update(fn.name).digest().readBigUInt64LE() & ~0xfn) | (1n << 62n);
-}
+import { externalOf } from "./externals.js";
 
 export function possibleCallees(call: Call, module: Module): readonly PtxFunction[] {
   if (call.callee.kind === "function") return [call.callee];
   const shape = shapeOf(call.signature);
   const candidates = [...new Set(call.candidates ?? addressTaken(module))];
-  return candidates.filter((fn) => (isDefined(fn) || findExternal(fn)) && !fn.isKernel && shapeOf(fn) === shape);
+  return candidates.filter((fn) => (isDefined(fn) || externalOf(fn)) && !fn.isKernel && shapeOf(fn) === shape);
 }
 
 function shapeOf({ results, params }: Signature): string {

@@ -1,23 +1,14 @@
 // Static single assignment, built on demand: phis are placed for a location when a read of it is first looked up.
 import { elementsOf } from "../../ptx-frontend/ast.js";
-import type { Call, Instruction, Operand, PtxFunction, Variable } from "../../ptx-frontend/index.js";
-import { forEachRegister } from "../../ptx-frontend/mentions.js";
-import { RegisterMap } from "../../ptx-frontend/register-map.js";
+import type { Instruction, Operand, PtxFunction, Variable } from "../../ptx-frontend/index.js";
 import { groupBy } from "../../support/collections.js";
-import type { Block } from "../mir/function.js";
-import { isParameterCopy, type Location, movesWhole, parameterIn } from "./accesses.js";
-
-/** Just before one of a block's statements. */
-export interface Point {
-  readonly block: Block;
-  readonly index: number;
-}
-
-export interface Definition extends Point {
-  readonly kind: "definition";
-  readonly location: Location;
-  readonly statement: Instruction | Call;
-}
+import type { Block, Point } from "../mir/cfg.js";
+import { endOf } from "../mir/cfg.js";
+import type { Definition, Location } from "../mir/def-use.js";
+import type { MirFunction } from "../mir/function.js";
+import { forEachRegister, sourcesOf } from "../mir/operands.js";
+import type { ParameterWrites } from "./parameters.js";
+import { findParameterWrites, isLoadOrStore, movesWhole, parameterIn } from "./parameters.js";
 
 export interface Phi {
   readonly kind: "phi";
@@ -38,36 +29,24 @@ interface Placed {
   readonly phis: ReadonlyMap<Block, Phi>;
 }
 
-export function endOf(block: Block): Point {
-  return { block, index: block.statements.length };
-}
-
 export class Ssa {
-  /** Most locations have just one. */
-  private readonly byRegister = new RegisterMap<Definition | Definition[]>();
-  private readonly byVariable = new Map<Variable, Definition[]>();
+  readonly kernel: PtxFunction;
   private readonly placed = new Map<Location, Placed>();
-  /** The parameters whose address is taken, so that any store may change them. */
-  private readonly escaping = new Set<Variable>();
+  private knownParameters: ParameterWrites | undefined;
   private knownFrontiers: Map<Block, Block[]> | undefined;
 
-  constructor(
-    private readonly blocks: readonly Block[],
-    readonly kernel: PtxFunction,
-  ) {
-    for (const block of blocks) {
-      block.statements.forEach((statement, index) => {
-        if (statement.kind === "instruction" || statement.kind === "call") this.add(statement, block, index);
-      });
-    }
+  constructor(private readonly fn: MirFunction) {
+    this.kernel = fn.source;
   }
 
   /** None if nothing has written it, in which case lowering gives zero. */
   valueAt(location: Location, { block, index }: Point): SsaValue | undefined {
-    const all = location.kind === "register" ? this.byRegister.get(location) : this.byVariable.get(location);
-    if (!all) return undefined;
-    if (!Array.isArray(all) && (all.block === block ? all.index < index : all.block.dominates(block))) return all;
-    const { definitions, phis } = this.place(location, [all].flat());
+    const all =
+      location.kind === "register" ? this.fn.defUse.definitionsOf(location) : this.parameters.definitions.get(location);
+    const first = all?.at(0);
+    if (!all || !first) return undefined;
+    if (all.length === 1 && (first.block === block ? first.index < index : first.block.dominates(block))) return first;
+    const { definitions, phis } = this.place(location, all);
     let value = definitions.get(block)?.findLast((each) => each.index < index) ?? phis.get(block);
     for (let at = block.dominator; at && !value; at = at.dominator) value = definitions.get(at)?.at(-1) ?? phis.get(at);
     return value;
@@ -88,28 +67,28 @@ export class Ssa {
   /** All that a definition's value may be made of. Under a guard, that includes the value before it. */
   inputsOf(definition: Definition): SsaValue[] {
     const { statement, location } = definition;
-    const operands = statement.kind === "call" ? statement.args : statement.sources;
     const before = statement.guard && this.valueAt(location, definition);
-    return this.valuesIn([statement.guard, ...operands], definition).concat(before ?? []);
+    return this.valuesIn([statement.guard, ...sourcesOf(statement)], definition).concat(before ?? []);
   }
 
   /** The parameter whose contents `ld.param` reads or `st.param` writes, if they can be followed. */
-  parameterOf({ mnemonic: { opcode }, sources: [address] }: Instruction): Variable | undefined {
-    return opcode === "ld" || opcode === "st" ? this.followed(address) : undefined;
+  parameterOf({ mnemonic, sources: [address] }: Instruction): Variable | undefined {
+    return isLoadOrStore(mnemonic) ? this.followed(address) : undefined;
   }
 
   /** As `parameterIn`, if no address of it is about. */
   followed(operand: Operand | undefined): Variable | undefined {
     const parameter = parameterIn(operand, this.kernel);
-    return parameter && !this.escaping.has(parameter) ? parameter : undefined;
+    return parameter && !this.parameters.escaping.has(parameter) ? parameter : undefined;
   }
 
   /** What a definition passes on unchanged, when it runs. */
   copiedBy({ statement, location }: Definition): Operand | Variable | undefined {
-    if (statement.kind === "call") {
-      const [from] = isParameterCopy(statement) && statement.results[0]?.kind !== "vector" ? statement.args : [];
-      return this.followed(from) ?? (from?.kind === "vector" ? undefined : from);
+    if (statement.kind === "copy") {
+      const { to, from } = statement;
+      return to.kind === "vector" || from.kind === "vector" ? undefined : (this.followed(from) ?? from);
     }
+    if (statement.kind !== "instruction") return undefined;
     if (statement.mnemonic.properties.isCopy) return statement.sources[0];
     const parameter = this.parameterOf(statement);
     if (!parameter || !movesWhole(statement, parameter)) return undefined;
@@ -144,27 +123,8 @@ export class Ssa {
     return origin?.kind === "integer" ? Number(BigInt.asUintN(32, origin.value)) : undefined;
   }
 
-  private add(statement: Instruction | Call, block: Block, index: number): void {
-    const define = (location: Location): void => {
-      const definition: Definition = { kind: "definition", location, statement, block, index };
-      const known = location.kind === "register" ? this.byRegister.get(location) : this.byVariable.get(location);
-      if (Array.isArray(known)) known.push(definition);
-      else if (location.kind === "variable") this.byVariable.set(location, [definition]);
-      else this.byRegister.set(location, known ? [known, definition] : definition);
-    };
-    for (const output of statement.kind === "call" ? statement.results : statement.destinations) {
-      const parameter = parameterIn(output, this.kernel);
-      if (parameter) define(parameter);
-      else forEachRegister(output, define);
-    }
-    if (statement.kind === "call") return;
-    const { opcode, modifiers } = statement.mnemonic;
-    for (const source of statement.sources) {
-      const parameter = parameterIn(source, this.kernel);
-      const isAccess = source === statement.sources[0] && source.kind === "address" && modifiers.space !== undefined;
-      if (parameter && isAccess && opcode === "st") define(parameter);
-      else if (parameter && !(isAccess && opcode === "ld")) this.escaping.add(parameter);
-    }
+  private get parameters(): ParameterWrites {
+    return (this.knownParameters ??= findParameterWrites(this.fn));
   }
 
   /** Cytron and others: a phi goes at each block of the iterated dominance frontier of the definitions. */
@@ -187,7 +147,7 @@ export class Ssa {
   private get frontiers(): ReadonlyMap<Block, readonly Block[]> {
     if (this.knownFrontiers) return this.knownFrontiers;
     const frontiers = new Map<Block, Block[]>();
-    for (const join of this.blocks.filter(({ predecessors }) => predecessors.length > 1)) {
+    for (const join of this.fn.blocks.filter(({ predecessors }) => predecessors.length > 1)) {
       for (const predecessor of join.predecessors) {
         for (let at: Block | undefined = predecessor; at && at !== join.dominator; at = at.dominator) {
           const own = frontiers.get(at) ?? [];

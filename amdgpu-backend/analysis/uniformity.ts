@@ -5,15 +5,16 @@ import { encodeConstant } from "../../ptx-frontend/constants.js";
 import type { Instruction, Operand, Variable } from "../../ptx-frontend/index.js";
 import warp from "../../ptx-frontend/instructions/warp.js";
 import type { PtxType } from "../../ptx-frontend/types.js";
-import { Block } from "../mir/function.js";
-import { Loop, loopsAround, loopsLeft } from "../mir/loops.js";
-import { conditionsOf, isParameterCopy } from "./accesses.js";
+import type { Point } from "../mir/cfg.js";
+import { Block, conditionsOf, endOf, Loop } from "../mir/cfg.js";
+import type { Definition } from "../mir/def-use.js";
+import { loopsAround, loopsLeft } from "../mir/loops.js";
 import { applyBitRule } from "./bit-rules.js";
 import type { ControlDependence } from "./control-dependence.js";
 import * as known from "./known-bits.js";
 import { type Bits, UNIFORM, VARYING } from "./known-bits.js";
 import { specialBits, type Threads } from "./special-bits.js";
-import { type Definition, endOf, type Phi, type Point, type Ssa, type SsaValue } from "./ssa.js";
+import { type Phi, type Ssa, type SsaValue } from "./ssa.js";
 
 /** A block stands for its branch, and a loop for the iteration in which a thread leaves it. */
 type Subject = SsaValue | Block | Loop;
@@ -126,8 +127,8 @@ export class Uniformity {
     if (copied) return this.read(copied, definition);
     const readAll = (operands: readonly (Operand | Variable)[]): Estimate =>
       uniformIfAll(operands.map((operand) => this.read(operand, definition)));
-    if (statement.kind === "call")
-      return isParameterCopy(statement) ? readAll(statement.args.map((each) => ssa.followed(each) ?? each)) : VARYING;
+    if (statement.kind === "copy") return readAll([ssa.followed(statement.from) ?? statement.from]);
+    if (statement.kind !== "instruction") return VARYING;
     const parameter = ssa.parameterOf(statement);
     if (parameter) return readAll([parameter, ...statement.sources.slice(1), ...indexOf(statement.sources[0])]);
 
@@ -139,7 +140,7 @@ export class Uniformity {
     if (properties.isBarrier)
       return statement.sources[1]?.kind === "sink" || this.threads.scope === "warp" ? UNIFORM : VARYING;
     if (this.threads.scope === "block") return VARYING;
-    // Lanes with other masks take part in other meetings.
+    // Lanes with other masks take part in other collectives.
     const masks = properties.convergence === "masked" ? statement.sources.slice(-1) : [];
     if (properties.result === "common") return readAll(masks);
     return warp.shfl.includes(form) ? this.ofShuffle(statement, definition) : VARYING;

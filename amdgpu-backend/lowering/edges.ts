@@ -4,20 +4,19 @@
 // loop with one back edge and a header of its own: it may make a `continue` into an inner loop, which some lanes then go
 // round alone. So a loop that holds a collective gets one latch, and LLVM is kept from folding that or the header away.
 import type { Label } from "../../ptx-frontend/index.js";
-import type { Block, FlowGraph } from "../mir/function.js";
-import { Loop, loopClosedBy, loopsAround } from "../mir/loops.js";
+import type { Block } from "../mir/cfg.js";
+import { Loop } from "../mir/cfg.js";
+import { loopClosedBy, loopsAround } from "../mir/loops.js";
 import type { FunctionContext } from "./function-context.js";
 import { reconverge } from "./warp/lanes.js";
 
 export class Edges {
   private readonly loops: ReadonlySet<Loop>;
 
-  constructor(
-    private readonly fn: FunctionContext,
-    private readonly flow: FlowGraph,
-  ) {
-    const hasCollectives = fn.schedule?.statements !== undefined || fn.plan.graph.hasCollectives;
-    const blocks = hasCollectives ? flow.nodes.flatMap((node) => (node instanceof Loop || !node.loop ? [] : node)) : [];
+  constructor(private readonly fn: FunctionContext) {
+    const { schedule, nodes } = fn.mir;
+    const hasCollectives = schedule !== undefined || fn.plan.graph.hasCollectives;
+    const blocks = hasCollectives ? nodes.flatMap((node) => (node instanceof Loop || !node.loop ? [] : node)) : [];
     this.loops = new Set(blocks.filter(mayHoldCollective).flatMap(loopsAround));
   }
 
@@ -28,7 +27,7 @@ export class Edges {
   }
 
   toLabel(label: Label): string {
-    return this.to(this.flow.blockAt(label));
+    return this.to(this.fn.mir.blockAt(label));
   }
 
   open(block: Block): void {

@@ -1,21 +1,22 @@
 // LLVM definitions of a kernel and of its callees.
-import type { Body, PtxFunction } from "../../ptx-frontend/index.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
 import { ALIGNED_SUFFIX, type LoweredKernel, SPILLED_SUFFIX } from "../interface.js";
+import { Builder } from "../llvm/ir/builder.js";
 import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
-import type { Schedule } from "../passes/thread-scheduling/index.js";
+import type { MirFunction } from "../mir/function.js";
+import type { MirProgram } from "../mir/program.js";
 import type { Target } from "../targets.js";
+import { WARP_SIZE } from "../targets.js";
 import { argumentsOf, calleeName, receiveArguments, returnType } from "./abi/calls.js";
 import { entryStub } from "./abi/entry-stub.js";
 import { Environment, LAUNCH_INFO_BYTES } from "./abi/environment.js";
 import { alignUp, parameterLayout } from "./abi/layout.js";
-import { FunctionContext, type KernelContext } from "./function-context.js";
-import type { KernelPlan } from "./kernel-plan.js";
+import { FunctionContext } from "./function-context.js";
+import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
 import { LdsOverflowBuilder, spareSharedBytes } from "./memory/lds-overflow.js";
 import { blockBarrier } from "./memory/ordering.js";
 import { lowerBody } from "./statements.js";
-import { WARP_SIZE } from "./warp/lanes.js";
 
 export interface KernelDefinitions {
   readonly kernel: string;
@@ -27,8 +28,8 @@ export interface KernelDefinitions {
 /** HIP cannot launch a kernel that asks for a hostcall buffer on every machine, and we use none of these. */
 const UNUSED_SERVICES = ["hostcall-ptr", "heap-ptr", "multigrid-sync-arg", "default-queue", "completion-action"];
 
-export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions {
-  const { kernel, graph, shared } = plan;
+export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Target): KernelDefinitions {
+  const { kernel, shared } = plan;
   if (shared.size > target.sharedBytes) {
     const message = `needs more static shared memory than the ${target.sharedBytes} bytes that the GPU has`;
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
@@ -37,19 +38,18 @@ export function lowerKernel(plan: KernelPlan, target: Target): KernelDefinitions
     const message = "aligns its dynamic shared memory too widely to have more of it than the GPU has";
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
-  const { general, aligned } = plan.schedulesFor(target);
+  const { aligned, flushesSubnormals } = program;
   const environment = new Environment();
   // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
   environment.usesLaunchInfo = plan.overflowsLds;
-  const kernelContext = { plan, target, environment };
+  const kernelContext = { plan, target, environment, flushesSubnormals };
   const name = storedName(plan);
   // The callees come first: they may ask for the launch information, which is an argument of the kernel.
-  const callees = [...graph.bodies]
-    .slice(1)
-    .reverse()
-    .map(([source, body]) => defineCallee(source, body, kernelContext))
+  const callees = program.callees
+    .toReversed()
+    .map((callee) => defineCallee(callee, kernelContext))
     .reverse();
-  const builds = [defineKernel(name, general, kernelContext)];
+  const builds = [defineKernel(name, program.kernel, kernelContext)];
   if (aligned) builds.push(defineKernel(name + ALIGNED_SUFFIX, aligned, kernelContext));
   const description = {
     name,
@@ -65,19 +65,28 @@ function storedName({ kernel, overflowsLds }: KernelPlan): string {
   return overflowsLds ? kernel.name + SPILLED_SUFFIX : kernel.name;
 }
 
-function defineKernel(name: string, schedule: Schedule, kernelContext: KernelContext): string {
+function defineKernel(name: string, kernel: MirFunction, kernelContext: KernelContext): string {
   const { plan, target, environment } = kernelContext;
-  const fn = new FunctionContext(plan.kernel, kernelContext, schedule);
+  const fn = newContext(kernel, kernelContext);
   const args = Array.from(parameterLayout(plan.kernel).offsets.keys(), (param, index) => {
-    fn.addresses.bind(param, { type: POINTERS.const, text: `%a${index}` });
+    fn.variables.set(param, { type: POINTERS.const, text: `%a${index}` });
     return byReference(param.size, param.align, `%a${index}`);
   });
   if (fn.ir instanceof LdsOverflowBuilder) fn.ir.claimSlot(fn);
-  lowerBody(fn, schedule.statements ?? plan.graph.bodies.get(plan.kernel)?.statements ?? [], clearSharedStates);
+  lowerBody(fn, clearSharedStates);
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
   const header = `define protected amdgpu_kernel void @"${name}"(${args.join(", ")})`;
   const lds = plan.overflowsLds ? target.sharedBytes : plan.shared.size;
-  return `${header} ${attributes(plan)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${fn.ir.toString()}\n}\n`;
+  return `${header} ${attributes(kernelContext)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${fn.ir.toString()}\n}\n`;
+}
+
+function newContext(mir: MirFunction, kernelContext: KernelContext): FunctionContext {
+  const { plan, target } = kernelContext;
+  return new FunctionContext(
+    mir,
+    plan.overflowsLds ? new LdsOverflowBuilder(target) : new Builder(target),
+    kernelContext,
+  );
 }
 
 function byReference(size: number, align: number, name: string): string {
@@ -91,20 +100,21 @@ function clearSharedStates({ ir, plan }: FunctionContext): void {
   if (plan.sharedStates.size > 0) blockBarrier(ir);
 }
 
-function defineCallee(source: PtxFunction, body: Body, kernelContext: KernelContext): string {
+function defineCallee(callee: MirFunction, kernelContext: KernelContext): string {
   const { plan } = kernelContext;
-  const fn = new FunctionContext(source, kernelContext);
-  lowerBody(fn, body.statements, receiveArguments);
+  const { source } = callee;
+  const fn = newContext(callee, kernelContext);
+  lowerBody(fn, receiveArguments);
   const args = argumentsOf(source).map(typed).join(", ");
   const header = `define internal ${returnType(source, plan.graph).text} @"${calleeName(source)}"(${args})`;
   const inlining = plan.graph.shouldInline(source) ? "alwaysinline" : "noinline";
   // Without this, LLVM takes any call for recursion, and the kernel gets a dynamic stack.
   const recursion = plan.graph.reachesRecursion(source) ? "" : "norecurse";
-  return `${header} ${inlining} ${recursion} ${attributes(plan)} {${fn.ir.toString()}\n}\n`;
+  return `${header} ${inlining} ${recursion} ${attributes(kernelContext)} {${fn.ir.toString()}\n}\n`;
 }
 
-function attributes(plan: KernelPlan): string {
-  const subnormals = plan.flushesSubnormals ? "preserve-sign" : "ieee";
+function attributes({ plan, flushesSubnormals }: KernelContext): string {
+  const subnormals = flushesSubnormals ? "preserve-sign" : "ieee";
   return [
     // Otherwise LLVM deletes a path that it can show to access address zero.
     "convergent nounwind null_pointer_is_valid",

@@ -1,12 +1,12 @@
-import { elementsOf, isRead, SINK } from "../../ptx-frontend/ast.js";
+import { elementsOf, SINK } from "../../ptx-frontend/ast.js";
 import type { Modifiers } from "../../ptx-frontend/forms.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import { type PtxType, typeNamed } from "../../ptx-frontend/types.js";
 import type { Builder } from "../llvm/ir/builder.js";
 import type { Value } from "../llvm/ir/values.js";
 import type { FunctionContext } from "./function-context.js";
-import { sharedPointer } from "./memory/addresses.js";
-import type { Lowering } from "./rules.js";
+import { operandPointer, sharedPointer } from "./memory/addresses.js";
+import { readOperand } from "./operands.js";
 import { irType } from "./value-types.js";
 
 /** One instruction, as its rule sees it. Sources are numbered from 0 as in the form, and read when asked for. */
@@ -18,7 +18,8 @@ export class InstructionContext {
   constructor(
     readonly fn: FunctionContext,
     readonly instruction: Instruction,
-    private readonly family: Lowering,
+    /** The key of its shared state. */
+    private readonly family: object,
   ) {
     this.ir = fn.ir;
     this.opcode = instruction.mnemonic.opcode;
@@ -63,7 +64,13 @@ export class InstructionContext {
   }
 
   value(index: number): Value {
-    return this.fn.value(this.operand(index), this.sourceType(index));
+    return readOperand(this.fn, this.operand(index), this.sourceType(index));
+  }
+
+  /** All the sources, with `negate` applied to those that have a minus sign. */
+  signedValues(negate: (value: Value) => Value): Value[] {
+    const values = this.instruction.sources.map((_, index) => this.value(index));
+    return values.map((value, index) => (this.operand(index).kind === "negated" ? negate(value) : value));
   }
 
   /** The same bits in any type, for a rule that only moves them. */
@@ -80,7 +87,7 @@ export class InstructionContext {
     const operand = this.operand(index);
     const { length } = this.instruction.mnemonic.sources[index] ?? {};
     const elements = operand.kind === "image" ? operand.coordinates.slice(0, length) : elementsOf(operand);
-    return elements.map((element) => this.fn.value(element, this.sourceType(index)));
+    return elements.map((element) => readOperand(this.fn, element, this.sourceType(index)));
   }
 
   constant(index: number): number {
@@ -93,12 +100,12 @@ export class InstructionContext {
   pointer(index: number, space = this.modifiers.space): Value {
     const operand = this.operand(index);
     if (operand.kind !== "address") throw new Error(`source ${index} is not an address`);
-    return this.fn.addresses.ofOperand(operand, space);
+    return operandPointer(this.fn, operand, space);
   }
 
   /** Whether a destination is a register that something reads, and so worth computing. */
   needs(index: number): boolean {
-    return isRead(this.instruction.destinations[index] ?? SINK);
+    return this.fn.mir.defUse.isRead(this.instruction.destinations[index] ?? SINK);
   }
 
   refuse(detail?: string): never {

@@ -1,9 +1,10 @@
 import type { Register } from "../../ptx-frontend/index.js";
-import { RegisterMap } from "../../ptx-frontend/register-map.js";
 import type { Builder } from "../llvm/ir/builder.js";
 import type { StackSlot } from "../llvm/ir/function-text.js";
 import { constant, int, type Type, type Value } from "../llvm/ir/values.js";
-import type { Block } from "../mir/function.js";
+import type { Block } from "../mir/cfg.js";
+import type { MirFunction } from "../mir/function.js";
+import { RegisterMap } from "../mir/register-map.js";
 
 /** A register's writes make a list, from the last one back. */
 interface Write {
@@ -29,14 +30,16 @@ export class Registers {
 
   constructor(
     private readonly ir: Builder,
-    /** For some registers, another whose cell they share. */
-    private readonly sharedStorage?: ReadonlyMap<Register, Register>,
+    private readonly fn: MirFunction,
   ) {}
 
   /** Returns a value of the register's width, preferably of `type`. */
   read(register: Register, block: Block, type: Type): Value {
     const last = this.lastWrites.get(register);
-    if (last?.block && (last.block === block || (register.writes === 1 && last.block.dominates(block))))
+    if (
+      last?.block &&
+      (last.block === block || (this.fn.defUse.isWrittenOnce(register) && last.block.dominates(block)))
+    )
       return last.value;
     return (this.merged.get(register) ?? this.merge(register, type)).stackSlot.get();
   }
@@ -59,7 +62,7 @@ export class Registers {
   }
 
   private merge(register: Register, wanted: Type): Merged {
-    const shared = this.sharedStorage?.get(register);
+    const shared = this.fn.schedule?.sharedStorage.get(register);
     const merged = shared
       ? (this.merged.get(shared) ?? this.merge(shared, int(shared.type.bits)))
       : this.newStackSlot(register, wanted);

@@ -1,5 +1,6 @@
-import type { Form } from "../../ptx-frontend/forms.js";
+import type { Form, Mnemonic } from "../../ptx-frontend/forms.js";
 import { importAll } from "../../ptx-frontend/import-all.js";
+import type { SubnormalsOf } from "../passes/denormal-mode.js";
 import type { Lowering } from "./rules.js";
 
 export const LOWERINGS = [...(await importAll<Lowering>(new URL("instructions/", import.meta.url))).values()];
@@ -8,4 +9,8 @@ const byForm = new Map(LOWERINGS.flatMap((each) => Array.from(each.rules.keys(),
 
 export function findLowering(form: Form): Lowering | undefined {
   return byForm.get(form);
+}
+
+export function subnormalsOf(mnemonic: Mnemonic): ReturnType<SubnormalsOf> {
+  return findLowering(mnemonic.form)?.subnormals?.(mnemonic);
 }

@@ -1,6 +1,7 @@
-import type { Family, Form, Mnemonic } from "../../ptx-frontend/forms.js";
+import type { Family, Form } from "../../ptx-frontend/forms.js";
 import type { CallGraph } from "../analysis/call-graph.js";
 import type { Value } from "../llvm/ir/values.js";
+import type { SubnormalsOf } from "../passes/denormal-mode.js";
 import type { InstructionContext } from "./instruction-context.js";
 
 /** Emits one instruction, and returns a value for each destination register in the order written. */
@@ -10,7 +11,7 @@ export type Rule =
 /** What must be known of a family's instructions before a kernel is lowered. */
 export interface Traits {
   /** What the instruction does with f32 subnormals, if the hardware's mode would change its result. */
-  readonly subnormals?: (mnemonic: Mnemonic) => "flushed" | "kept" | undefined;
+  readonly subnormals?: SubnormalsOf;
   /** Bytes of shared memory that the family needs for itself in this kernel, at `InstructionContext.sharedState`. */
   readonly sharedState?: (graph: CallGraph) => number;
 }

@@ -1,28 +1,25 @@
-import type { Branch, Instruction, Label, Statement } from "../../ptx-frontend/index.js";
+import type { Branch, Instruction } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
 import type { Value } from "../llvm/ir/values.js";
-import { FlowGraph } from "../mir/function.js";
-import { lowerCall, lowerReturn } from "./abi/calls.js";
+import type { Operation } from "../mir/statements.js";
+import { lowerCall, lowerParameterCopy, lowerReturn } from "./abi/calls.js";
 import { CUDA_ERROR_INVALID_PC, CUDA_ERROR_LAUNCH_FAILED } from "./abi/environment.js";
 import { Edges } from "./edges.js";
 import type { FunctionContext } from "./function-context.js";
 import { InstructionContext } from "./instruction-context.js";
+import { settleCarriedTiles } from "./matrix/accumulators.js";
+import { readOperand } from "./operands.js";
 import { findLowering } from "./rule-table.js";
 
 /** Lowers a body into `fn.ir`. `prologue` runs where its first statement would. */
-export function lowerBody(
-  fn: FunctionContext,
-  statements: readonly Statement[],
-  prologue: (fn: FunctionContext) => void,
-): void {
+export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) => void): void {
   const { ir } = fn;
-  const flow = new FlowGraph(statements);
-  const edges = new Edges(fn, flow);
-  for (const block of flow.blocks) {
+  const edges = new Edges(fn);
+  for (const block of fn.mir.blocks) {
     fn.block = block;
     if (block.order === 0) prologue(fn);
     else edges.open(block);
-    for (const emit of block.openings) emit();
+    settleCarriedTiles(fn);
     const last = block.statements.at(-1);
     for (const statement of block.statements) {
       if (statement === last && statement.kind === "branch") edges.close(block);
@@ -36,14 +33,14 @@ export function lowerBody(
   fn.registers.finish();
 }
 
-function lowerGuarded(fn: FunctionContext, edges: Edges, statement: Exclude<Statement, Label>): void {
+function lowerGuarded(fn: FunctionContext, edges: Edges, statement: Operation): void {
   fn.at = statement.at;
   if (!statement.guard) {
     lowerStatement(fn, edges, statement);
     return;
   }
   const { ir, block } = fn;
-  const condition = fn.value(statement.guard, typeNamed("pred"));
+  const condition = readOperand(fn, statement.guard, typeNamed("pred"));
   const target = statement.kind === "branch" && !statement.index ? statement.targets[0] : undefined;
   if (target && block.next) {
     ir.branch(condition, edges.toLabel(target.label), edges.to(block.next));
@@ -54,7 +51,7 @@ function lowerGuarded(fn: FunctionContext, edges: Edges, statement: Exclude<Stat
   fn.isGuarded = false;
 }
 
-function lowerStatement(fn: FunctionContext, edges: Edges, statement: Exclude<Statement, Label>): void {
+function lowerStatement(fn: FunctionContext, edges: Edges, statement: Operation): void {
   switch (statement.kind) {
     case "instruction": {
       lowerInstruction(fn, statement);
@@ -66,6 +63,10 @@ function lowerStatement(fn: FunctionContext, edges: Edges, statement: Exclude<St
     }
     case "call": {
       lowerCall(fn, statement);
+      return;
+    }
+    case "copy": {
+      lowerParameterCopy(fn, statement);
       return;
     }
     case "ret":
@@ -99,7 +100,7 @@ function lowerBranch(fn: FunctionContext, edges: Edges, { targets, index }: Bran
     return;
   }
   const outOfRange = ir.newLabel();
-  ir.switch(fn.value(index, typeNamed("u32")), [...labels.entries()], outOfRange);
+  ir.switch(readOperand(fn, index, typeNamed("u32")), [...labels.entries()], outOfRange);
   ir.place(outOfRange);
   fn.environment.fail(ir, CUDA_ERROR_INVALID_PC);
 }

@@ -1,70 +1,66 @@
+// Writes new statements, for a pass to build a function from.
 import { checkOperands } from "../../ptx-frontend/check.js";
 import { scalarRegister } from "../../ptx-frontend/declarations.js";
-import { matchForm } from "../../ptx-frontend/forms.js";
-import type { Instruction, Label, Operand, Register, Statement } from "../../ptx-frontend/index.js";
-import { findMnemonics } from "../../ptx-frontend/instruction-set.js";
+import type { Guarded, Instruction, Label, Operand, Register } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
-import { MIR_FORMS } from "./instructions.js";
+import { mnemonicsNamed } from "./instructions.js";
+import type { MirStatement } from "./statements.js";
 
-/** Not Infinity, which would make V8 box the counts of every register. */
-const MANY = 1 << 29;
+/** No PTX name has a dot, so this tells our registers from the program's. */
+const TEMPORARY = "%.";
 
-/** Its counts promise lowering nothing, so it may be written and read anywhere. */
-export function newRegister(type: string): Register {
-  return scalarRegister("scheduler", typeNamed(type), 0, MANY);
+/** `name` is only for the reader of a dump. */
+export function newRegister(type: string, name = "t"): Register {
+  return scalarRegister(TEMPORARY + name, typeNamed(type));
+}
+
+export function isTemporary({ name }: Register): boolean {
+  return name.startsWith(TEMPORARY);
 }
 
 export function newLabel(): Label {
-  return { kind: "label", name: "scheduler" };
+  return { kind: "label", name: "" };
 }
 
 export function integer(value: number | bigint): Operand {
   return { kind: "integer", value: BigInt(value), unsigned: false };
 }
 
-export function not(predicate: Operand): Operand {
-  return predicate.kind === "negated" ? predicate.operand : { kind: "negated", operand: predicate };
+/** `!p` of a predicate, and `-a` of a number. */
+export function not(operand: Operand): Operand {
+  return operand.kind === "negated" ? operand.operand : { kind: "negated", operand };
 }
 
-/** Statements as they are written, one after another. */
-export class MirBuilder {
-  readonly statements: Statement[] = [];
+/** The operands come in PTX's order, destinations first. */
+export function newInstruction({ at, guard }: Guarded, name: string, operands: readonly Operand[]): Instruction {
+  for (const mnemonic of mnemonicsNamed(name)) {
+    const checked = checkOperands(mnemonic, operands, undefined);
+    if (typeof checked === "string") continue;
+    return { kind: "instruction", at, guard, mnemonic, destinations: checked.destinations, sources: checked.sources };
+  }
+  throw new Error(`no form of ${name} takes these operands`);
+}
 
-  /** New statements get the position of the last one that was kept. */
+export class MirBuilder {
+  readonly statements: MirStatement[] = [];
+
+  /** New statements get the source position of the last one that was kept. */
   constructor(private at: number) {}
 
-  keep(statement: Statement): void {
+  keep(statement: MirStatement): void {
     if (statement.kind !== "label") this.at = statement.at;
     this.statements.push(statement);
   }
 
-  emit(text: string, ...operands: readonly (Operand | number)[]): Instruction {
+  emit(name: string, ...operands: readonly (Operand | number)[]): void {
     const written = operands.map((operand) => (typeof operand === "number" ? integer(operand) : operand));
-    const own = Object.values(MIR_FORMS)
-      .flat()
-      .filter(({ opcodes }) => opcodes.includes(text.split(".")[0] ?? ""));
-    for (const mnemonic of [...findMnemonics(text), ...own.flatMap((form) => matchForm(form, text) ?? [])]) {
-      const checked = checkOperands(mnemonic, written, undefined);
-      if (typeof checked === "string") continue;
-      const { destinations, sources } = checked;
-      const instruction = {
-        kind: "instruction",
-        at: this.at,
-        guard: undefined,
-        mnemonic,
-        destinations,
-        sources,
-      } as const;
-      this.statements.push(instruction);
-      return instruction;
-    }
-    throw new Error(`the scheduler wrote a bad ${text}`);
+    this.statements.push(newInstruction({ at: this.at, guard: undefined }, name, written));
   }
 
   /** Emits an instruction whose destination is a new register. */
-  compute(type: string, text: string, ...sources: readonly (Operand | number)[]): Register {
+  compute(type: string, name: string, ...sources: readonly (Operand | number)[]): Register {
     const result = newRegister(type);
-    this.emit(text, result, ...sources);
+    this.emit(name, result, ...sources);
     return result;
   }
 

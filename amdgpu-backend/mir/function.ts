@@ -1,105 +1,57 @@
-import type { Label, Statement } from "../../ptx-frontend/index.js";
-import { type CfgNode, findLoops, type Loop } from "./loops.js";
+// A function of the mid-level IR. It never changes: a pass builds a new one from new statements, or annotates a copy.
+import type { Label, PtxFunction } from "../../ptx-frontend/index.js";
+import type { Annotations } from "./annotations.js";
+import { Block, type CfgNode } from "./cfg.js";
+import { DefUse } from "./def-use.js";
+import { findDominators } from "./dominators.js";
+import { findLoops } from "./loops.js";
+import { isTerminator, type MirStatement } from "./statements.js";
 
-export class Block {
-  readonly statements: Exclude<Statement, Label>[] = [];
-  /** Where control goes if the last statement lets it. Absent at the end of the function. */
-  next: Block | undefined;
-  readonly successors: Block[] = [];
-  readonly predecessors: Block[] = [];
-  /** Code that the rules of earlier blocks want before its first statement. */
-  readonly openings: (() => void)[] = [];
-  /** Its place in reverse postorder. */
-  order = -1;
-  dominator: Block | undefined;
-  /** The blocks that it dominates, itself included, are numbered from `first` in a walk of the dominator tree. */
-  first = 0;
-  dominated = 1;
-  /** Its innermost loop and its place among `FlowGraph.nodes`, once those have been asked for. */
-  loop: Loop | undefined;
-  position = -1;
-
-  dominates(other: Block): boolean {
-    return other.first >= this.first && other.first < this.first + this.dominated;
-  }
-}
-
-/** A body's basic blocks. */
-export class FlowGraph {
-  /** Those that can be reached, each after its dominators. */
+export interface MirFunction extends Annotations {
+  /** Its name, parameters and directives. */
+  readonly source: PtxFunction;
+  /** As they were written, with the labels. */
+  readonly statements: readonly MirStatement[];
+  /** The blocks that can be reached, in reverse postorder, so that each comes after its dominators. */
   readonly blocks: readonly Block[];
-  private readonly labelled = new Map<Label, Block>();
-  private knownNodes: readonly CfgNode[] | undefined;
-
-  constructor(statements: readonly Statement[]) {
-    this.blocks = reversePostorder(this.split(statements));
-    this.findDominators();
-    this.numberDominatorTree();
-  }
-
-  /** The blocks and their loops. */
-  get nodes(): readonly CfgNode[] {
-    return (this.knownNodes ??= findLoops(this.blocks));
-  }
-
-  blockAt(label: Label): Block {
-    let block = this.labelled.get(label);
-    if (!block) this.labelled.set(label, (block = new Block()));
-    return block;
-  }
-
-  private split(statements: readonly Statement[]): Block {
-    const entry = new Block();
-    let current = entry;
-    const advance = (next: Block, fallsThrough: boolean): void => {
-      current.next = next;
-      if (fallsThrough) current.successors.push(next);
-      current = next;
-    };
-    for (const statement of statements) {
-      if (statement.kind === "label") {
-        advance(this.blockAt(statement), true);
-        continue;
-      }
-      current.statements.push(statement);
-      if (statement.kind === "instruction" || statement.kind === "call") continue;
-      if (statement.kind === "branch")
-        for (const { label } of statement.targets) current.successors.push(this.blockAt(label));
-      advance(new Block(), statement.guard !== undefined);
-    }
-    return entry;
-  }
-
-  /** Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm". */
-  private findDominators(): void {
-    for (let changed = true; changed;) {
-      changed = false;
-      for (const block of this.blocks.slice(1)) {
-        const seen = block.predecessors.filter((each) => each.order === 0 || each.dominator);
-        const dominator = seen.reduceRight(commonDominator);
-        changed ||= dominator !== block.dominator;
-        block.dominator = dominator;
-      }
-    }
-  }
-
-  private numberDominatorTree(): void {
-    for (const block of this.blocks.toReversed()) if (block.dominator) block.dominator.dominated += block.dominated;
-    const free = new Map<Block | undefined, number>();
-    for (const block of this.blocks) {
-      block.first = free.get(block.dominator) ?? 0;
-      free.set(block.dominator, block.first + block.dominated).set(block, block.first + 1);
-    }
-  }
+  /** The same blocks and their loops, in an order in which each loop is contiguous and only back edges go backwards. */
+  readonly nodes: readonly CfgNode[];
+  readonly blockAt: (label: Label) => Block;
+  readonly defUse: DefUse;
 }
 
-export function commonDominator(first: Block, second: Block): Block {
-  let [a, b] = [first, second];
-  while (a !== b) {
-    if (a.order > b.order) a = a.dominator ?? b;
-    else b = b.dominator ?? a;
+export function buildFunction(source: PtxFunction, statements: readonly MirStatement[]): MirFunction {
+  const labelled = new Map<Label, Block>();
+  const blockAt = (label: Label): Block => {
+    let block = labelled.get(label);
+    if (!block) labelled.set(label, (block = new Block()));
+    return block;
+  };
+  const blocks = reversePostorder(splitIntoBlocks(statements, blockAt));
+  findDominators(blocks);
+  return { source, statements, blocks, nodes: findLoops(blocks), blockAt, defUse: new DefUse(source, blocks) };
+}
+
+/** Returns the entry, which has no label and so no predecessor. */
+function splitIntoBlocks(statements: readonly MirStatement[], blockAt: MirFunction["blockAt"]): Block {
+  const entry = new Block();
+  let current = entry;
+  const advance = (next: Block, fallsThrough: boolean): void => {
+    current.next = next;
+    if (fallsThrough) current.successors.push(next);
+    current = next;
+  };
+  for (const statement of statements) {
+    if (statement.kind === "label") {
+      advance(blockAt(statement), true);
+      continue;
+    }
+    current.statements.push(statement);
+    if (!isTerminator(statement)) continue;
+    if (statement.kind === "branch") for (const { label } of statement.targets) current.successors.push(blockAt(label));
+    advance(new Block(), statement.guard !== undefined);
   }
-  return a;
+  return entry;
 }
 
 /** With a stack of its own, since a large kernel is deeper than JavaScript's. */

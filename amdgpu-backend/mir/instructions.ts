@@ -1,16 +1,39 @@
-// What scheduled code needs that PTX cannot say. The parser knows none of it.
-import { form, having } from "../../ptx-frontend/forms.js";
+// The instructions that passes need and PTX does not have. The parser knows none of them.
+import { form, having, matchForm, type Mnemonic } from "../../ptx-frontend/forms.js";
+import { findMnemonics } from "../../ptx-frontend/instruction-set.js";
+import { PURE } from "../../ptx-frontend/properties.js";
 
-export const MIR_FORMS = {
+const CONTRACTED = "=type, -type, type, -type";
+
+/** A product and a sum that have been fused, rounded to nearest: `fma.contracted.f32 d, -a, b, c`. */
+export const CONTRACTED_FORMS = {
+  float: having(PURE, form("fma", "contracted ftz? sat? type=f32|f64|f32x2", CONTRACTED)),
+  half: having(PURE, form("fma", "contracted ftz? sat? type=f16|f16x2|bf16|bf16x2", CONTRACTED)),
+};
+
+export const SCHEDULING_FORMS = {
   /** A vote of the wave, which may hold two warps. */
   anyInWave: having({ result: "common", convergence: "implicit" }, form("wave", "any", "=pred, pred")),
   /** A place that all the lanes on their way to it pass together. */
   reconverge: having({ convergence: "implicit" }, form("wave", "join", "")),
-  /** The halves of a counted barrier. The first takes its id, count and vote, and gives the round that the warp joined. */
+  /** The first half of a counted barrier. It takes the id, count and vote, and gives the round that the warp joined. */
   joinRound: having(
     ({ aligned }) => ({ result: "common", convergence: aligned ? "aligned" : "warp", writesMemory: true }),
     form("round", "join aligned?", "=u32, u32, u32, pred"),
   ),
-  /** From the id and that round: whether it is over, and its votes. */
+  /** The second half. From the id and that round, it gives whether the round is over, and its votes. */
   testRound: having({ reads: "coherently" }, form("round", "test", "=pred, =u32, u32, u32")),
 };
+
+const OWN_FORMS = Object.values({ ...CONTRACTED_FORMS, ...SCHEDULING_FORMS }).flat();
+const known = new Map<string, readonly Mnemonic[]>();
+
+/** The forms, PTX's or ours, that a name such as `wave.any` fits. */
+export function mnemonicsNamed(name: string): readonly Mnemonic[] {
+  let found = known.get(name);
+  if (!found) {
+    const own = OWN_FORMS.filter(({ opcodes }) => opcodes.includes(name.split(".")[0] ?? ""));
+    known.set(name, (found = [...findMnemonics(name), ...own.flatMap((each) => matchForm(each, name) ?? [])]));
+  }
+  return found;
+}

@@ -1,28 +1,5 @@
-// A function's loop forest, and an order of its blocks in which every loop is one unbroken stretch.
-import type { Block } from "./function.js";
-
-/** A loop also stands for the end of one of its iterations: back edges lead there, and from there to its exits. */
-export type CfgNode = Block | Loop;
-
-export class Loop {
-  parent: Loop | undefined;
-  /** Those of inner loops too, in order. */
-  readonly blocks: Block[] = [];
-  /** False if it can be entered at another block than its header. */
-  isReducible = true;
-  /** Just after its last block. */
-  position = -1;
-
-  constructor(
-    readonly header: Block,
-    /** The blocks that jump back to its header. */
-    readonly latches: readonly Block[],
-  ) {}
-
-  contains({ position }: CfgNode): boolean {
-    return position >= this.header.position && position <= this.position;
-  }
-}
+// A function's loop forest, and an order of its blocks in which each loop is contiguous.
+import { type Block, type CfgNode, Loop } from "./cfg.js";
 
 /** Gives each block its `loop` and `position`, and returns the nodes by position. Only back edges go against that order. */
 export function findLoops(blocks: readonly Block[]): CfgNode[] {

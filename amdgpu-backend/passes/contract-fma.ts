@@ -1,84 +1,139 @@
-// NVIDIA's assembler fuses a mul into an add or sub where neither names a rounding. docs/floating-point.md has its rule.
-import type { Instruction } from "../../ptx-frontend/index.js";
-import { beforeScheduling, floatResults, type Result, type Use } from "../analysis/float-uses.js";
-import type { StackSlot } from "../llvm/ir/function-text.js";
-import type { Type, Value } from "../llvm/ir/values.js";
-import type { FunctionContext } from "../lowering/function-context.js";
-import type { InstructionContext } from "../lowering/instruction-context.js";
-import { perFunction } from "../lowering/per-function.js";
-import { irType } from "../lowering/value-types.js";
+// Fuses a product into the sums that use it where neither names a rounding, as NVIDIA's assembler does.
+// docs/floating-point.md has the rule. The product stays, for LLVM to delete.
+//
+//   mul.f32 t, a, b;  sub.f32 d, c, t;   becomes   mul.f32 t, a, b;  fma.contracted.f32 d, -a, b, c;
+import { elementsOf } from "../../ptx-frontend/ast.js";
+import type { Mnemonic } from "../../ptx-frontend/forms.js";
+import type { Instruction, Operand } from "../../ptx-frontend/index.js";
+import move from "../../ptx-frontend/instructions/move.js";
+import { FloatUses, PRODUCTS, SUMS } from "../analysis/float-uses.js";
+import { MirBuilder, newInstruction, newRegister, not } from "../mir/builder.js";
+import { comparePoints, type Point } from "../mir/cfg.js";
+import { countBefore, type DefUse } from "../mir/def-use.js";
+import { buildFunction, type MirFunction } from "../mir/function.js";
+import { mapFunctions } from "../mir/program.js";
+import type { MirStatement } from "../mir/statements.js";
+import type { Pass } from "./pass.js";
 
-type Fusions = ReadonlyMap<Use["user"], Use & { readonly product: Instruction }>;
+export const contractFma: Pass = {
+  name: "contract-fma",
+  run: (program, { mnemonics }) => ([...mnemonics].some(mayBeFused) ? mapFunctions(program, contract) : program),
+};
 
-const fusions = perFunction(chooseFusions);
-const factors = perFunction(() => new Map<Instruction, readonly Value[]>());
-const factorCells = perFunction(() => new Map<Instruction, readonly StackSlot[]>());
-
-/** The rule of `mul` offers its operands. LLVM deletes the product itself if the offer is taken. */
-export function offerFactors({ fn, instruction }: InstructionContext, operands: readonly Value[]): void {
-  if (instruction.mnemonic.modifiers.round) return;
-  if (!beforeScheduling(fn)) factors(fn).set(instruction, operands);
-  else operands.forEach((operand, index) => cellsOf(fn, instruction, operand.type)[index]?.set(operand));
+interface Product extends Point {
+  readonly instruction: Instruction;
+  /** In the order in which they run. */
+  readonly sums: readonly Sum[];
 }
 
-/** In a scheduled kernel a lane may yield between a product and its sum, and either may be lowered first. */
-function cellsOf(fn: FunctionContext, product: Instruction, type: Type): readonly StackSlot[] {
-  const cells = factorCells(fn).get(product) ?? product.sources.map(() => fn.ir.stackSlot(type));
-  factorCells(fn).set(product, cells);
-  return cells;
+interface Sum extends Point {
+  readonly instruction: Instruction;
+  /** Which of its two sources the product is, and whether that holds its negation. */
+  readonly side: number;
+  readonly negated: boolean;
 }
 
-/** None for a product of two constants, which is folded first. */
-function factorsOf({ fn, type }: InstructionContext, product: Instruction): readonly Value[] {
-  if (beforeScheduling(fn)) {
-    const isFolded = product.sources.every(({ kind }) => kind !== "register");
-    return isFolded ? [] : cellsOf(fn, product, irType(type)).map((stackSlot) => stackSlot.get());
+function mayBeFused({ form, modifiers }: Mnemonic): boolean {
+  return PRODUCTS.has(form) && !modifiers.round && !modifiers.sat;
+}
+
+function contract(fn: MirFunction): MirFunction {
+  const products = choose(findProducts(fn));
+  if (products.length === 0) return fn;
+  const isConstant = constantOperands(fn);
+  const replacements = new Map<MirStatement, readonly MirStatement[]>();
+  for (const product of products) {
+    const { instruction, sums } = product;
+    // NVIDIA's assembler folds a product of constants first, and so rounds it.
+    if (isConstant(instruction, product)) continue;
+    const code = new MirBuilder(instruction.at);
+    const factors = instruction.sources.map((factor) => preserved(factor, product, fn.defUse, code));
+    replacements.set(instruction, [...code.statements, instruction]);
+    for (const sum of sums) replacements.set(sum.instruction, [fuse(sum, factors)]);
   }
-  const offered = factors(fn).get(product) ?? [];
-  return offered.every(({ constant }) => constant !== undefined) ? [] : offered;
+  return buildFunction(
+    fn.source,
+    fn.statements.flatMap((statement) => replacements.get(statement) ?? statement),
+  );
 }
 
-/** The operands of the fma that an `add` or `sub` becomes, if it does. */
-export function contractedOperands(context: InstructionContext, negate: (value: Value) => Value): Value[] | undefined {
-  const { fn, instruction, opcode, modifiers } = context;
-  if (modifiers.round) return undefined;
-  const fusion = fusions(fn).get(instruction);
-  const [a, b] = fusion ? factorsOf(context, fusion.product) : [];
-  if (!fusion || !a || !b) return undefined;
-  const isSubtracted = (index: number): boolean => opcode === "sub" && index === 1;
-  const other = 1 - fusion.index;
-  const addend = context.value(other);
-  return [
-    fusion.negated === isSubtracted(fusion.index) ? a : negate(a),
-    b,
-    isSubtracted(other) ? negate(addend) : addend,
-  ];
-}
-
-/** A product goes into all of its sums or none. Of two that meet, the less used wins, then the first operand. */
-function chooseFusions(fn: FunctionContext): Fusions {
-  const rank = ({ uses }: Result): number => (uses[0] ? uses[0].user.at + uses[0].index : 0);
-  const candidates = [...floatResults(fn).values()].filter(isFusible);
-  const chosen = new Map<Use["user"], Use & { product: Instruction }>();
-  for (const { maker, uses } of candidates.sort((a, b) => a.uses.length - b.uses.length || rank(a) - rank(b))) {
-    if (uses.some(({ user }) => chosen.has(user))) continue;
-    for (const { user, index, negated } of uses) chosen.set(user, { user, index, negated, product: maker });
+/** Those that go only into sums that can take them. */
+function findProducts(fn: MirFunction): Product[] {
+  const floatUses = new FloatUses(fn);
+  const products: Product[] = [];
+  for (const block of fn.blocks) {
+    block.statements.forEach((instruction, index) => {
+      if (instruction.kind !== "instruction" || !mayBeFused(instruction.mnemonic)) return;
+      const uses = floatUses.of(instruction, { block, index }) ?? [];
+      const sums = uses.flatMap(({ use: { statement, block, index }, register, negated }) =>
+        statement.kind === "instruction" && takes(statement.mnemonic, instruction.mnemonic)
+          ? { instruction: statement, block, index, side: statement.sources.indexOf(register), negated }
+          : [],
+      );
+      // A sum of the product with itself is two uses by one instruction.
+      if (uses.length > 0 && new Set(sums.map((sum) => sum.instruction)).size === uses.length)
+        products.push({ instruction, block, index, sums: sums.sort(comparePoints) });
+    });
   }
-  return chosen;
+  return products;
 }
 
-function isFusible({ maker, uses, escapes }: Result): boolean {
-  const { opcode, modifiers } = maker.mnemonic;
-  if (opcode !== "mul" || modifiers.round || modifiers.sat || escapes) return false;
-  return uses.every(({ user }, position) => {
-    if (user.kind !== "instruction" || user === uses[position - 1]?.user) return false;
-    const { type, ftz, round, narrow } = user.mnemonic.modifiers;
-    return (
-      (user.mnemonic.opcode === "add" || user.mnemonic.opcode === "sub") &&
-      type === modifiers.type &&
-      ftz === modifiers.ftz &&
-      !round &&
-      !narrow
-    );
-  });
+function takes({ form, modifiers }: Mnemonic, product: Mnemonic): boolean {
+  const { type, ftz, round, narrow } = modifiers;
+  return SUMS.has(form) && type === product.modifiers.type && ftz === product.modifiers.ftz && !round && !narrow;
+}
+
+/** A product goes into all of its sums or none. Of two in one sum, the less used wins, and then the first operand. */
+function choose(products: readonly Product[]): Product[] {
+  const rank = ({ sums: [first] }: Product): number => (first ? first.instruction.at + first.side : 0);
+  const taken = new Set<Instruction>();
+  return products
+    .toSorted((a, b) => a.sums.length - b.sums.length || rank(a) - rank(b))
+    .filter(({ sums }) => {
+      if (sums.some(({ instruction }) => taken.has(instruction))) return false;
+      for (const { instruction } of sums) taken.add(instruction);
+      return true;
+    });
+}
+
+const MOVES = new Set([move.mov, move.pack, move.unpack].flat());
+
+/** Returns a test of whether an instruction's operands are all constants, as they stand or by way of `mov`. */
+function constantOperands({ blocks, defUse }: MirFunction): (instruction: Instruction, point: Point) => boolean {
+  const constants = new Set<MirStatement | undefined>();
+  const test = ({ sources }: Instruction, point: Point): boolean =>
+    sources
+      .flatMap(elementsOf)
+      .every((source) =>
+        source.kind === "register"
+          ? constants.has(defUse.certainDefinition(source, point)?.statement)
+          : source.kind === "integer" || source.kind === "float",
+      );
+  for (const block of blocks) {
+    block.statements.forEach((each, index) => {
+      if (each.kind === "instruction" && MOVES.has(each.mnemonic.form) && test(each, { block, index }))
+        constants.add(each);
+    });
+  }
+  return test;
+}
+
+/** The factor, or a copy of it if its register is overwritten before the last sum. */
+function preserved(factor: Operand, product: Product, defUse: DefUse, code: MirBuilder): Operand {
+  if (factor.kind !== "register") return factor;
+  const definitions = defUse.definitionsOf(factor);
+  if (countBefore(definitions, product) === countBefore(definitions, product.sums.at(-1) ?? product)) return factor;
+  const copy = newRegister(`b${factor.type.bits}`);
+  code.copy(copy, factor);
+  return copy;
+}
+
+function fuse({ instruction, side, negated }: Sum, factors: readonly Operand[]): Instruction {
+  const { mnemonic, destinations, sources } = instruction;
+  const { ftz, sat, type } = mnemonic.modifiers;
+  const isSubtracted = (index: number): boolean => mnemonic.opcode === "sub" && index === 1;
+  const [a, b, c] = [...factors, sources[1 - side]] as [Operand, Operand, Operand];
+  const operands = [negated === isSubtracted(side) ? a : not(a), b, isSubtracted(1 - side) ? not(c) : c];
+  const name = ["fma.contracted", ftz, sat, type].filter(Boolean).join(".");
+  return newInstruction(instruction, name, [...destinations, ...operands]);
 }

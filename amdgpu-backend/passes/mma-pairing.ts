@@ -1,66 +1,88 @@
-// An mma fills half of a tile's columns. Kernels use each A with several B, so two of them can often share one WMMA.
+// Pairs `mma` instructions that have the same A. One fills half of a WMMA tile's columns, so two can share one WMMA,
+// which runs at the first.
+//
+//   mma {d0}, {a}, {b0}, {c0};  !paired(d={d1}, b={b1}, c={c1})
+//   mma {d1}, {a}, {b1}, {c1};
 import { elementsOf } from "../../ptx-frontend/ast.js";
-import type { Instruction, Operand, Statement } from "../../ptx-frontend/index.js";
-import { forEachRegister } from "../../ptx-frontend/mentions.js";
-import { asCopy } from "../analysis/matrix-products.js";
+import type { Instruction, Operand } from "../../ptx-frontend/index.js";
+import { findAccumulators } from "../analysis/carried-accumulators.js";
+import { fitsTiles, hasWmma } from "../analysis/matrix-products.js";
+import type { Partner } from "../mir/annotations.js";
+import { type Block, Loop, type Point } from "../mir/cfg.js";
+import type { DefUse } from "../mir/def-use.js";
+import type { MirFunction } from "../mir/function.js";
+import { copiedOperand } from "../mir/operands.js";
+import { mapFunctions } from "../mir/program.js";
+import type { Operation } from "../mir/statements.js";
+import type { Pass } from "./pass.js";
+
+export const mmaPairing: Pass<boolean> = {
+  name: "mma-pairing",
+  settingFor: hasWmma,
+  run: (program, { mnemonics }, wmma) =>
+    wmma && [...mnemonics].some(fitsTiles) ? mapFunctions(program, pair) : program,
+};
 
 /** How many statements ahead a partner may be. Its sums hold registers all that way. */
 const REACH = 64;
 
-export interface Partner {
-  readonly instruction: Instruction;
-  /** What holds its operands when the first of the pair runs. C may not be ready by then. */
-  readonly b: readonly Operand[];
-  readonly c: readonly Operand[] | undefined;
+function pair(fn: MirFunction): MirFunction {
+  const loops = fn.nodes.filter((node) => node instanceof Loop);
+  const carried = new Set(
+    loops.flatMap((loop) => findAccumulators(loop, fn.defUse)).flatMap(({ products }) => products),
+  );
+  const partners = new Map<Instruction, Partner>();
+  const seconds = new Set<Instruction>();
+  for (const block of fn.blocks) {
+    block.statements.forEach((first, index) => {
+      if (!mayPair(first) || seconds.has(first)) return;
+      // A loop carries the whole tile or none of it.
+      const suits = (other: Instruction): boolean =>
+        other.mnemonic === first.mnemonic &&
+        !other.guard &&
+        !seconds.has(other) &&
+        carried.has(other) === carried.has(first);
+      const partner = findPartner(first, block, index, suits, fn.defUse);
+      if (!partner) return;
+      partners.set(first, partner);
+      seconds.add(partner.instruction);
+    });
+  }
+  return { ...fn, partners };
 }
 
-/** For the first of each pair in a block, the second. Only products of the same `kind` pair, and none without one. */
-export function findPairs(
-  statements: readonly Statement[],
-  kindOf: (instruction: Instruction) => unknown,
-): Map<Instruction, Partner> {
-  const pairs = new Map<Instruction, Partner>();
-  const taken = new Set<Instruction>();
-  statements.forEach((first, index) => {
-    if (first.kind !== "instruction" || first.mnemonic.opcode !== "mma" || first.guard || taken.has(first)) return;
-    const kind = kindOf(first);
-    const fits = (other: Instruction): boolean =>
-      other.mnemonic === first.mnemonic && !other.guard && !taken.has(other) && kindOf(other) === kind;
-    const partner =
-      kind === undefined ? undefined : findPartner(first, statements.slice(index + 1, index + REACH), fits);
-    if (!partner) return;
-    pairs.set(first, partner);
-    taken.add(partner.instruction);
-  });
-  return pairs;
+/** A `wmma.mma` fills its tile alone. */
+function mayPair(statement: Operation): statement is Instruction {
+  if (statement.kind !== "instruction" || statement.guard) return false;
+  return statement.mnemonic.opcode === "mma" && fitsTiles(statement.mnemonic);
 }
 
 function findPartner(
   first: Instruction,
-  later: readonly Statement[],
-  fits: (other: Instruction) => boolean,
+  block: Block,
+  start: number,
+  suits: (other: Instruction) => boolean,
+  defUse: DefUse,
 ): Partner | undefined {
-  /** For each register written since, what held its new value before. */
-  const changed = new Map<Operand, Operand | undefined>();
-  const lose = (register: Operand): unknown => changed.set(register, undefined);
-  for (const destination of first.destinations) forEachRegister(destination, lose);
-  const earlier = (operand: Operand): Operand | undefined => (changed.has(operand) ? changed.get(operand) : operand);
-  const allEarlier = (vector: Operand | undefined): Operand[] | undefined => {
-    const found = elementsOf(vector).map((each) =>
-      /^(?:register|integer|float)$/.test(each.kind) ? earlier(each) : undefined,
-    );
-    return found.every((each) => each !== undefined) ? found : undefined;
-  };
   const a = elementsOf(first.sources[0]);
-  for (const statement of later) {
-    if (statement.kind !== "instruction") return undefined;
-    if (fits(statement) && allEarlier(statement.sources[0])?.every((each, index) => each === a[index])) {
-      const b = allEarlier(statement.sources[1]);
-      if (b) return { instruction: statement, b, c: allEarlier(statement.sources[2]) };
-    }
-    const copy = asCopy(statement);
-    if (copy) changed.set(copy[0], earlier(copy[1]));
-    else for (const destination of statement.destinations) forEachRegister(destination, lose);
+  for (let index = start + 1; index < start + REACH; index++) {
+    const instruction = block.statements.at(index);
+    if (instruction?.kind !== "instruction") return undefined;
+    if (!suits(instruction)) continue;
+    const [ownA, b, c] = instruction.sources.map((vector) => {
+      const held = elementsOf(vector).map((operand) => holderAt(start, operand, { block, index }, defUse));
+      return held.every((each) => each !== undefined) ? held : undefined;
+    });
+    if (b && ownA?.every((operand, position) => operand === a[position])) return { instruction, b, c };
   }
   return undefined;
+}
+
+/** What holds, just before statement `start` of the block, the value that `operand` has at a later point. */
+function holderAt(start: number, operand: Operand | undefined, point: Point, defUse: DefUse): Operand | undefined {
+  if (operand?.kind !== "register")
+    return operand?.kind === "integer" || operand?.kind === "float" ? operand : undefined;
+  const definition = defUse.definitionInBlock(operand, point);
+  if (!definition || definition.index < start) return operand;
+  return holderAt(start, copiedOperand(definition.statement), definition, defUse);
 }

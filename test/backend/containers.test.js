@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { Lines } from "../../dist/amdgpu-backend/llvm/ir/lines.js";
-import { RegisterMap } from "../../dist/ptx-frontend/register-map.js";
+import { RegisterMap } from "../../dist/amdgpu-backend/mir/register-map.js";
 
 test("lines that are inserted land at their bookmarks, however long the text", () => {
   const steps = fc.array(fc.tuple(fc.constantFrom("add", "add", "mark", "insert"), fc.nat()), {

@@ -1,8 +1,8 @@
 // Which kernels are scheduled. test/instructions/cases/scheduling.js has what they then compute.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { KernelCompiler } from "../../dist/amdgpu-backend/compile-kernel.js";
 import { lowerBatch } from "../../dist/amdgpu-backend/lower-batch.js";
-import { KernelPlan } from "../../dist/amdgpu-backend/lowering/kernel-plan.js";
 import { findTarget } from "../../dist/amdgpu-backend/targets.js";
 import { runCases } from "../instructions/harness.js";
 import { either, LOCKS, REGISTERS, repeat, until, waitingKernel } from "../instructions/waiting.js";
@@ -11,8 +11,12 @@ import { HEADER, outline } from "../ptx-frontend/support.js";
 const moduleOf = (body, functions = "") =>
   outline(`${HEADER} .shared .align 16 .b32 words[16]; ${functions}
     .entry k(.param .u32 n) { ${REGISTERS} mov.u32 %t, %tid.x; ld.param.u32 %r1, [n]; ${body} }`);
-const schedulesOf = (body, target, functions) =>
-  new KernelPlan(moduleOf(body, functions).kernels[0]).schedulesFor(findTarget(target));
+function schedulesOf(body, target, functions) {
+  const { kernel, aligned } = new KernelCompiler(moduleOf(body, functions).kernels[0]).transform(findTarget(target));
+  const of = ({ schedule }) => schedule ?? { causes: [] };
+  return { general: of(kernel), aligned: aligned && of(aligned) };
+}
+
 /** For a block whose width is a multiple of 32. */
 function scheduleOf(body, target, functions) {
   const { general, aligned = general } = schedulesOf(body, target, functions);

@@ -1,7 +1,7 @@
 // Random arithmetic on a thread's indices. Where the compiler takes a branch on it for uniform, running it must agree.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { KernelPlan } from "../../dist/amdgpu-backend/lowering/kernel-plan.js";
+import { KernelCompiler } from "../../dist/amdgpu-backend/compile-kernel.js";
 import { findTarget } from "../../dist/amdgpu-backend/targets.js";
 import { runCases } from "../instructions/harness.js";
 import { kernel } from "../instructions/kernels.js";
@@ -48,8 +48,8 @@ function randomTest(random) {
 
 function isTakenForUniform(statements, build) {
   const { ptx } = kernel("branch", { outputs: ["b32"], body: either(statements, SHUFFLE, SHUFFLE) });
-  const schedules = new KernelPlan(outline(ptx).kernels[0]).schedulesFor(findTarget("gfx1100"));
-  return (schedules[build] ?? schedules.general).causes.length === 0;
+  const program = new KernelCompiler(outline(ptx).kernels[0]).transform(findTarget("gfx1100"));
+  return !(program[build] ?? program.kernel).schedule;
 }
 
 /** Each output is 1 where a warp disagreed. */

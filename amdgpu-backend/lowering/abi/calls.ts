@@ -2,9 +2,9 @@
 // function in which a thread may exit returns a flag as well, since a lane cannot end before the rest of its wave.
 import { asOperand, elementsOf, parameterBits } from "../../../ptx-frontend/ast.js";
 import type { Call, Operand, Parameter, PtxFunction } from "../../../ptx-frontend/index.js";
-import { isParameterCopy } from "../../analysis/accesses.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
-import { functionToken, possibleCallees } from "../../analysis/indirect-calls.js";
+import { externalOf } from "../../analysis/externals.js";
+import { possibleCallees } from "../../analysis/indirect-calls.js";
 import {
   array,
   FALSE,
@@ -19,9 +19,13 @@ import {
   type Value,
   VOID,
 } from "../../llvm/ir/values.js";
-import { findExternal } from "../device-runtime/externals.js";
+import type { ParameterCopy } from "../../mir/statements.js";
+import { EXTERNALS } from "../device-runtime/externals.js";
 import type { FunctionContext } from "../function-context.js";
+import { variablePointer } from "../memory/addresses.js";
+import { readOperand } from "../operands.js";
 import { CUDA_ERROR_INVALID_PC } from "./environment.js";
+import { functionToken } from "./function-tokens.js";
 import { checkStack } from "./stack-check.js";
 
 /** Stands in the names of a kernel's callees until it is known whether another kernel has the very same ones. */
@@ -45,9 +49,9 @@ export function returnType(source: PtxFunction, graph: CallGraph): Type {
   return source.isKernel || fields.length === 0 ? VOID : struct(fields);
 }
 
-function parameterPointer({ addresses }: FunctionContext, operand: Operand): Value | undefined {
+function parameterPointer(fn: FunctionContext, operand: Operand): Value | undefined {
   const symbol = operand.kind === "symbol" ? operand.symbol : undefined;
-  return symbol?.kind === "variable" && symbol.space === "param" ? addresses.ofVariable(symbol) : undefined;
+  return symbol?.kind === "variable" && symbol.space === "param" ? variablePointer(fn, symbol) : undefined;
 }
 
 /** Between an integer and the array of words that passes it. */
@@ -64,7 +68,7 @@ function send(fn: FunctionContext, formal: Parameter, actual: Operand): Value {
   if (pointer) return ir.load(passedType(formal), pointer, { align: 4 });
   const formals = formal.kind === "vector" ? formal.elements : [formal];
   const actuals = elementsOf(actual);
-  const parts = formals.map(({ type }, index) => fn.value(actuals[index] ?? actual, type));
+  const parts = formals.map(({ type }, index) => readOperand(fn, actuals[index] ?? actual, type));
   return reinterpret(fn, ir.concatenate(parts), passedType(formal));
 }
 
@@ -86,9 +90,14 @@ export function receiveArguments(fn: FunctionContext): void {
   fn.source.params.forEach((param, index) => receive(fn, param, asOperand(param), values[index] ?? poison(VOID)));
 }
 
+export function lowerParameterCopy(fn: FunctionContext, { formal, to, from }: ParameterCopy): void {
+  receive(fn, formal, to, send(fn, formal, from));
+}
+
 export function lowerReturn(fn: FunctionContext, exits: boolean): void {
   const { ir, source, plan } = fn;
   const type = returnType(source, plan.graph);
+  fn.epilogue?.();
   if (type === VOID) {
     ir.terminate("ret void");
     return;
@@ -111,8 +120,9 @@ export function lowerCall(fn: FunctionContext, call: Call): void {
   });
   const results = signature.results.map((formal) => ({ formal, stackSlot: ir.stackSlot(passedType(formal)) }));
   const invoke = (source: PtxFunction): void => {
-    const external = findExternal(source);
-    if (external) {
+    const name = externalOf(source);
+    if (name) {
+      const external = EXTERNALS[name];
       const fitted = external.params.map((type, index) => ir.resize(args[index] ?? poison(type), type));
       const result = external.call(ir, fn.environment, fitted);
       for (const { formal, stackSlot } of results) stackSlot.set(ir.resize(result, passedType(formal), true));
@@ -125,7 +135,6 @@ export function lowerCall(fn: FunctionContext, call: Call): void {
   };
 
   if (callee.kind === "function") invoke(callee);
-  else if (isParameterCopy(call)) args.forEach((value, index) => results[index]?.stackSlot.set(value));
   else dispatch(fn, fn.read(callee, int(64)), possibleCallees(call, fn.source.module), invoke);
   results.forEach(({ formal, stackSlot }, index) => {
     const destination = call.results[index];

@@ -15,7 +15,7 @@ export function floatExtreme(context: InstructionContext, operands: readonly Val
       const number = extreme(ir, opcode === "min" ? "min" : "max", a, b);
       return modifiers.NaN ? ir.select(ir.fcmp("uno", a, b), signBit(a.type) - 1n, number) : number;
     });
-  const result = context.fn.plan.flushesSubnormals ? flushResult(context, chosen) : chosen;
+  const result = context.fn.flushesSubnormals ? flushResult(context, chosen) : chosen;
   if (!modifiers.xorsign) return result;
   const sign = operands.map((operand) => encoding(ir, operand)).reduce((a, b) => ir.xor(a, b));
   return ir.select(isNan(ir, result), signBit(result.type) - 1n, copySign(ir, result, ir.bitcast(sign, result.type)));

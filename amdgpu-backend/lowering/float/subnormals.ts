@@ -1,4 +1,4 @@
-// `.ftz`. The hardware keeps f16 and f64 subnormals, and treats those of f32 as the kernel's plan chose.
+// `.ftz`. The hardware keeps f16 and f64 subnormals, and treats those of f32 as the pass `denormal-mode` chose.
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, f32, makeValue, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
@@ -35,7 +35,7 @@ export function zeroIf(ir: Builder, isTiny: Value, value: Value): Value {
 }
 
 export function hardwareFlushes({ fn }: InstructionContext, { type }: Value): boolean {
-  return fn.plan.flushesSubnormals && (type.element ?? type) === f32;
+  return fn.flushesSubnormals && (type.element ?? type) === f32;
 }
 
 /** Applies the instruction's `.ftz` to an operand of a floating-point operation. */

@@ -1,7 +1,6 @@
 import float from "../../../ptx-frontend/instructions/float.js";
-import { floatResults, type Use } from "../../analysis/float-uses.js";
 import type { Value } from "../../llvm/ir/values.js";
-import { contractedOperands, offerFactors } from "../../passes/contract-fma.js";
+import { CONTRACTED_FORMS } from "../../mir/instructions.js";
 import { flushedQuotient, fusedSum, product, quotient, squareRoot, sum } from "../float/directed-rounding.js";
 import { floatExtreme } from "../float/extremes.js";
 import { widen } from "../float/formats.js";
@@ -37,28 +36,18 @@ function checksUnderflow({ modifiers: { ftz, round } }: InstructionContext): boo
   return ftz !== undefined && (round === "rm" || round === "rp");
 }
 
-/** Whether only operations that the hardware flushes see the result, so that it need not be flushed if LLVM folds it. */
-function isFlushedOnUse({ fn, instruction }: InstructionContext, operands: readonly Value[]): boolean {
-  if (!fn.plan.flushesSubnormals || operands.some(({ constant }) => constant !== undefined)) return false;
-  const results = floatResults(fn);
-  const { uses = [], escapes = true } = results.get(instruction) ?? {};
-  const flushes = ({ user }: Use): boolean => {
-    if (user.kind !== "instruction" || !results.has(user)) return false;
-    const { ftz, type, round } = user.mnemonic.modifiers;
-    return ftz !== undefined && type === "f32" && roundingOf(round) === "rn";
-  };
-  return !escapes && uses.every(flushes);
-}
-
+/** Applies `.ftz` to a result, unless its uses do. One with a constant operand may fold to a constant, which they would not. */
 function flushIfSeen(context: InstructionContext, result: Value, ...operands: Value[]): Value {
-  return context.modifiers.ftz && isFlushedOnUse(context, operands) ? result : flushResult(context, result);
+  const isFlushedOnUse = context.fn.mir.flushedOnUse?.has(context.instruction);
+  return isFlushedOnUse && operands.every(({ constant }) => constant === undefined)
+    ? result
+    : flushResult(context, result);
 }
 
 function multiply(context: InstructionContext): Value {
   const { ir, modifiers } = context;
   const values = operands(context);
   const rounding = roundingOf(modifiers.round);
-  offerFactors(context, values);
   return compute(context, values, (a, b) => {
     const result = product(ir, a, b, rounding);
     if (!checksUnderflow(context)) return flushIfSeen(context, result, a, b);
@@ -78,8 +67,6 @@ function multiplyAdd(context: InstructionContext, values: readonly Value[]): Val
 
 function add(context: InstructionContext): Value {
   const { ir, opcode, modifiers } = context;
-  const contracted = contractedOperands(context, (value) => ir.fneg(value));
-  if (contracted) return multiplyAdd(context, contracted);
   return compute(context, operands(context), (a, b) =>
     flushIfSeen(context, sum(ir, a, opcode === "sub" ? ir.fneg(b) : b, roundingOf(modifiers.round)), a, b),
   );
@@ -90,11 +77,16 @@ function divide({ ir, modifiers }: InstructionContext, a: Value, b: Value): Valu
 }
 
 export default lowering(
-  float,
+  { ...float, contracted: CONTRACTED_FORMS.float },
   {
     add,
     multiply,
     multiplyAdd: (context) => multiplyAdd(context, operands(context)),
+    contracted: (context) =>
+      multiplyAdd(
+        context,
+        context.signedValues((value) => context.ir.fneg(value)),
+      ),
     divide: (context) => divide(context, context.a, context.b),
     reciprocal: (context) => divide(context, one(context.a.type), context.a),
     squareRoot: (context) => {

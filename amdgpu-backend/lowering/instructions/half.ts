@@ -2,7 +2,7 @@
 import half from "../../../ptx-frontend/instructions/half.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { f16, f32, type Value } from "../../llvm/ir/values.js";
-import { contractedOperands, offerFactors } from "../../passes/contract-fma.js";
+import { CONTRACTED_FORMS } from "../../mir/instructions.js";
 import { fusedSum } from "../float/directed-rounding.js";
 import { floatExtreme } from "../float/extremes.js";
 import { HALF_NAN, isBf16, narrowToBf16, narrowToF16, relu, upperHalf, widen, widenBf16 } from "../float/formats.js";
@@ -73,18 +73,15 @@ function misreadAsF16({ ir, modifiers, a, b, c }: InstructionContext): Value {
 }
 
 export default lowering(
-  half,
+  { ...half, contracted: CONTRACTED_FORMS.half },
   {
     add: (context) => {
       const { ir, opcode } = context;
-      const contracted = contractedOperands(context, (value) => negate(ir, value));
-      if (contracted) return multiplyAdd(context, contracted);
       return compute(context, [context.a, context.b], (a, b) => flushResult(context, ir.binary(`f${opcode}`, a, b)));
     },
     multiply: (context) => {
       const { ir, modifiers } = context;
       const operands = [context.a, context.b];
-      offerFactors(context, operands);
       return compute(context, operands, (a, b) => {
         const result = ir.binary("fmul", a, b);
         return modifiers.ftz ? flushByDouble(ir, result, ir.binary("fmul", twice(ir, a), b)) : result;
@@ -99,6 +96,11 @@ export default lowering(
         ir.icmp("eq", ir.and(encoding(ir, factor), 0x7fff), OUT_OF_BOUNDS_NAN);
       return ir.select(ir.or(isOutside(a), isOutside(b)), 0, result);
     },
+    contracted: (context) =>
+      multiplyAdd(
+        context,
+        context.signedValues((value) => negate(context.ir, value)),
+      ),
     sign: (context) => {
       const { ir, opcode, a } = context;
       const value = flushResult(context, a);

@@ -4,6 +4,7 @@ import { constant, f32, FALSE, i32, i64, int, TRUE, type Type, type Value, vecto
 import { HALF_NAN, narrowToF16 } from "../float/formats.js";
 import { isNan } from "../float/operations.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { variablePointer } from "../memory/addresses.js";
 import { atomicRmw } from "../memory/atomics.js";
 import { lowering } from "../rules.js";
 import { CUBE, type Descriptor, ENCODING } from "../textures/descriptor.js";
@@ -51,7 +52,7 @@ export default lowering(image, {
   },
   istypep: ({ ir, fn, a, type }) => {
     const references = fn.source.module.variables.filter((variable) => variable.type === type);
-    const matches = references.map((each) => ir.icmp("eq", ir.load(i64, fn.addresses.ofVariable(each)), a));
+    const matches = references.map((each) => ir.icmp("eq", ir.load(i64, variablePointer(fn, each)), a));
     return matches.reduce((any, match) => ir.or(any, ir.and(match, ir.icmp("ne", a, 0))), FALSE);
   },
   suld: (context) => {

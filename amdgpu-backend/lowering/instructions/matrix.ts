@@ -1,15 +1,16 @@
 import matrix from "../../../ptx-frontend/instructions/matrix.js";
+import { at } from "../../../support/collections.js";
+import { fitsTiles, hasWmma } from "../../analysis/matrix-products.js";
 import { constant, i32, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { multiplyOnTiles } from "../matrix/accumulators.js";
 import { loadRows, storeRows } from "../matrix/addressed-rows.js";
 import { multiplyByCall } from "../matrix/by-call.js";
-import { at, packSums, productOf, unpackSums } from "../matrix/fragments.js";
+import { packSums, productOf, unpackSums } from "../matrix/fragments.js";
 import { multiplyInLanes } from "../matrix/in-lanes.js";
 import { paceProduct, runOfProducts } from "../matrix/pacing.js";
 import { multiplyInQuadPairs } from "../matrix/quad-pairs.js";
 import { loadMatrix, storeMatrix } from "../matrix/strided-rows.js";
-import { fitsTiles } from "../matrix/tiles.js";
 import { lowering } from "../rules.js";
 import { laneFields, laneSatisfies, readLane } from "../warp/lanes.js";
 
@@ -42,7 +43,9 @@ export default lowering(matrix, {
   stmatrix: storeRows,
   movmatrix: transpose,
   mma: (context) =>
-    (fitsTiles(context.fn.target, context.instruction.mnemonic) ? multiplyOnTiles : multiplyWithoutTiles)(context),
+    (hasWmma(context.fn.target) && fitsTiles(context.instruction.mnemonic) ? multiplyOnTiles : multiplyWithoutTiles)(
+      context,
+    ),
   mmaInQuadPairs: multiplyInQuadPairs,
   wmmaLoad: loadMatrix,
   wmmaStore: storeMatrix,

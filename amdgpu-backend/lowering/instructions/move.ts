@@ -1,15 +1,15 @@
-import { elementsOf, isRead } from "../../../ptx-frontend/ast.js";
+import { elementsOf } from "../../../ptx-frontend/ast.js";
 import move from "../../../ptx-frontend/instructions/move.js";
 import { FALSE, i1, i32, i64, int, POINTERS, poison, type Value, vector } from "../../llvm/ir/values.js";
 import { parameterLayout } from "../abi/layout.js";
 import type { InstructionContext } from "../instruction-context.js";
-import { toInteger, toPointer } from "../memory/addresses.js";
+import { pointerType, toInteger, toPointer, variablePointer } from "../memory/addresses.js";
 import { allocate, arenaOf } from "../memory/alloca.js";
 import { lowering } from "../rules.js";
 
 /** Global, constant and kernel-parameter addresses are generic as they are; only these two have a window. */
 function windowOf({ fn, modifiers }: InstructionContext): "shared" | "local" | undefined {
-  const type = fn.addresses.pointerType(modifiers.space === "param" ? "param::entry" : modifiers.space);
+  const type = pointerType(fn, modifiers.space === "param" ? "param::entry" : modifiers.space);
   return type === POINTERS.shared ? "shared" : type === POINTERS.local ? "local" : undefined;
 }
 
@@ -22,7 +22,7 @@ function isInSpace(context: InstructionContext): Value {
   if (modifiers.space === "global") return ir.not(ir.or(isIn("shared"), isIn("private")));
   if (modifiers.space === "const") {
     const constants = fn.plan.kernel.module.variables.filter(({ space }) => space === "const");
-    const tests = constants.map((variable) => isWithin(fn.addresses.ofVariable(variable), variable.size));
+    const tests = constants.map((variable) => isWithin(variablePointer(fn, variable), variable.size));
     return tests.reduce((any, test) => ir.or(any, test), FALSE);
   }
   if (!fn.source.isKernel) context.refuse("outside a kernel");
@@ -31,14 +31,16 @@ function isInSpace(context: InstructionContext): Value {
 
 /** CUDA's headers unpack both halves of a pair to use one, so only the elements that something reads are taken. */
 function unpack(context: InstructionContext): Value[] {
-  const { ir, instruction } = context;
+  const { ir, fn, instruction } = context;
   const elements = elementsOf(instruction.destinations[0]);
   const held = context.asHeld(0);
   const whole = held.origin ?? held;
   const type =
     whole.type.length === elements.length ? whole.type : vector(int(held.type.bits / elements.length), elements.length);
   const packed = ir.bitcast(whole, type);
-  return elements.map((element, index) => (isRead(element) ? ir.extract(packed, index) : poison(type.element ?? type)));
+  return elements.map((element, index) =>
+    fn.mir.defUse.isRead(element) ? ir.extract(packed, index) : poison(type.element ?? type),
+  );
 }
 
 export default lowering(move, {

@@ -1,13 +1,14 @@
 import synchronization from "../../../ptx-frontend/instructions/synchronization.js";
+import { hasCount } from "../../analysis/barriers.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
 import { constant, i32, TRUE, type Value, VOID } from "../../llvm/ir/values.js";
-import { MIR_FORMS } from "../../mir/instructions.js";
+import { SCHEDULING_FORMS } from "../../mir/instructions.js";
 import { CUDA_ERROR_LAUNCH_FAILED } from "../abi/environment.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { atomicRmw } from "../memory/atomics.js";
 import { blockBarrier, fence, orderingOf, warpBarrier } from "../memory/ordering.js";
 import { lowering } from "../rules.js";
-import { awaitRound, COUNTED_BARRIER_BYTES, hasCount, joinRound, testRound } from "../warp/counted-barrier.js";
+import { awaitRound, COUNTED_BARRIER_BYTES, joinRound, testRound } from "../warp/counted-barrier.js";
 import { ballot, isFirstActiveLane, reconverge, waveBallot } from "../warp/lanes.js";
 
 const BARRIER_IDS = 16;
@@ -76,7 +77,7 @@ function sleep({ ir, a }: InstructionContext): void {
 }
 
 export default lowering(
-  { ...synchronization, ...MIR_FORMS },
+  { ...synchronization, ...SCHEDULING_FORMS },
   {
     barrier,
     joinRound: (context) => arrive(context, countVotes(context, context.c)),

@@ -2,18 +2,10 @@
 import warp from "../../../ptx-frontend/instructions/warp.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i32, TRUE, type Value } from "../../llvm/ir/values.js";
+import { WARP_SIZE } from "../../targets.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { lowering } from "../rules.js";
-import {
-  activeLanes,
-  ballot,
-  broadcastLane,
-  laneId,
-  laneSatisfies,
-  lowestLane,
-  readLane,
-  WARP_SIZE,
-} from "../warp/lanes.js";
+import { activeLanes, ballot, broadcastLane, laneId, laneSatisfies, lowestLane, readLane } from "../warp/lanes.js";
 import { permuteLanes, readLaneXor } from "../warp/permutations.js";
 
 const INT_MAX = 0x7fffffff;

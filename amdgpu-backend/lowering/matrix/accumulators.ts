@@ -2,24 +2,20 @@
 // so a product that continues another adds to its tile, and only results that something else reads are spread.
 import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
 import { typeNamed } from "../../../ptx-frontend/types.js";
-import { type Carried, findCarried } from "../../analysis/carried-accumulators.js";
+import { at, range } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import type { StackSlot } from "../../llvm/ir/function-text.js";
 import { constant, f32, i32, type Type, type Value } from "../../llvm/ir/values.js";
-import type { Block } from "../../mir/function.js";
-import { soleExit } from "../../mir/loops.js";
-import { findPairs, type Partner } from "../../passes/mma-pairing.js";
+import type { Accumulator, CarriedTiles } from "../../mir/annotations.js";
 import { fma, one } from "../float/operations.js";
 import type { FunctionContext } from "../function-context.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { readOperand } from "../operands.js";
 import { perFunction } from "../per-function.js";
-import { at, packSums, type Product, productOf, range, unpackSums } from "./fragments.js";
+import { packSums, type Product, productOf, unpackSums } from "./fragments.js";
 import { paceProduct } from "./pacing.js";
 import { areSame, identityOf } from "./reuse.js";
-import { fitsTiles, multiplyTiles, spreadTiles, tileCount, type Tiles, tileType } from "./tiles.js";
-
-/** Half of the vector registers. */
-const MOST_CARRIED_TILES = 16;
+import { multiplyTiles, spreadTiles, tileCount, type Tiles, tileType } from "./tiles.js";
 
 /** An accumulator in NVIDIA's layout. */
 interface Sums {
@@ -41,20 +37,29 @@ interface TileResult extends Sums {
   readonly base: Sums;
 }
 
+/** The stack slots hold zero outside the loop. */
+interface HeldTiles extends Omit<Tiles, "registers"> {
+  readonly slots: readonly StackSlot[];
+  readonly zero: Value;
+}
+
 const accumulators = perFunction((fn) => new Accumulators(fn));
 
 export function multiplyOnTiles(context: InstructionContext): readonly Value[] {
   return accumulators(context.fn).multiply(context);
 }
 
+/** At the start of the block after a loop, adds the tiles that the loop carried to their accumulators. */
+export function settleCarriedTiles(fn: FunctionContext): void {
+  if (fn.mir.carried) accumulators(fn).settle();
+}
+
 /** The products of one function. */
 class Accumulators {
-  private readonly planned = new Set<Block>();
-  private readonly partners = new Map<Instruction, Partner>();
   /** The work that the first of a pair did for the second. */
   private readonly finished = new Map<Instruction, Work | undefined>();
-  private readonly carried = new Map<Instruction, Carried & { readonly exit: Block }>();
-  private readonly stackSlots = new Map<string, StackSlot[]>();
+  /** Of the loops that have not yet ended. */
+  private readonly carried = new Map<CarriedTiles, HeldTiles>();
   /** By their first register. */
   private readonly results = new Map<Value, TileResult>();
 
@@ -62,7 +67,6 @@ class Accumulators {
 
   multiply(context: InstructionContext): readonly Value[] {
     const { ir, instruction, modifiers } = context;
-    this.plan(this.fn.block);
     const part = Number(this.finished.has(instruction));
     const work = part === 1 ? this.finished.get(instruction) : this.start(context);
     const c = context.values(2);
@@ -79,15 +83,29 @@ class Accumulators {
     return registers;
   }
 
+  settle(): void {
+    const { ir, block } = this.fn;
+    for (const [carried, { slots, zero, ...bands }] of this.carried) {
+      if (carried.exit !== block) continue;
+      const sums = spreadTiles(ir, { ...bands, registers: slots.map((slot) => slot.get()) });
+      const length = sums.length / carried.accumulators.length;
+      carried.accumulators.forEach((each, index) => this.addTo(each, sums.slice(index * length, (index + 1) * length)));
+      for (const slot of slots) slot.set(zero);
+      this.carried.delete(carried);
+    }
+  }
+
   private start(context: InstructionContext): Work | undefined {
     const { ir, fn, instruction, modifiers } = context;
-    const partner = this.partners.get(instruction);
-    const read = (operands: readonly Operand[]): Value[] => operands.map((each) => fn.value(each, typeNamed("b32")));
+    const partner = fn.mir.partners?.get(instruction);
+    const carried = fn.mir.carried?.get(instruction);
+    const read = (operands: readonly Operand[]): Value[] =>
+      operands.map((each) => readOperand(fn, each, typeNamed("b32")));
     paceProduct(context);
     const own = productOf(modifiers, context.values(0), context.values(1));
     const product = partner ? { ...own, right: { ...own.right, bands: [...own.right.bands, read(partner.b)] } } : own;
     let work: Work | undefined;
-    if (this.carried.has(instruction)) this.carry(product, this.groupOf(instruction));
+    if (carried) this.carry(product, carried);
     else {
       const addends = partner ? [context.values(2), read(partner.c ?? [])] : [context.values(2)];
       const earlier = modifiers.satfinite ? undefined : continued(this.results, product, addends, modifiers.ctype);
@@ -100,72 +118,27 @@ class Accumulators {
     return work;
   }
 
-  /** The cells hold zero outside the loop. */
-  private carry(product: Product, instructions: readonly Instruction[]): void {
+  private carry(product: Product, carried: CarriedTiles): void {
     const { ir } = this.fn;
     const zero = constant(tileType(product), 0);
-    const key = this.slotKey(instructions);
-    const isNew = !this.stackSlots.has(key);
-    const stackSlots = this.stackSlots.get(key) ?? range(tileCount(product)).map(() => ir.stackSlot(zero.type, zero));
-    this.stackSlots.set(key, stackSlots);
-    const get = (): Value[] => stackSlots.map((stackSlot) => stackSlot.get());
-    const tiles = multiplyTiles(this.fn, product, get());
-    stackSlots.forEach((stackSlot, index) => stackSlot.set(at(tiles.registers, index)));
-    const parts = instructions.flatMap((instruction) => this.carried.get(instruction) ?? []);
-    if (!isNew) return;
-    at(parts, 0).exit.openings.push(() => {
-      const sums = spreadTiles(ir, { ...tiles, registers: get() });
-      const length = sums.length / parts.length;
-      parts.forEach((part, index) => this.settle(part, sums.slice(index * length, (index + 1) * length)));
-      for (const stackSlot of stackSlots) stackSlot.set(zero);
-    });
+    const slots =
+      this.carried.get(carried)?.slots ?? range(tileCount(product)).map(() => ir.stackSlot(zero.type, zero));
+    const { registers, ...bands } = multiplyTiles(
+      this.fn,
+      product,
+      slots.map((slot) => slot.get()),
+    );
+    slots.forEach((slot, index) => slot.set(at(registers, index)));
+    this.carried.set(carried, { ...bands, slots, zero });
   }
 
-  private settle({ products, results }: Carried, sums: readonly Value[]): void {
+  private addTo({ products, results }: Accumulator, sums: readonly Value[]): void {
     const { fn } = this;
     const { dtype: type } = at(products, 0).mnemonic.modifiers;
     const registers = results.map((holders) => fn.read(at(holders, 0), registerType(type)));
     packSums(fn.ir, addSums(fn.ir, { registers, type }, sums, false), type).forEach((value, index) => {
       for (const holder of at(results, index)) fn.write(holder, value);
     });
-  }
-
-  /** Products share tiles if they have the same shape and add to the same accumulators. */
-  private slotKey(instructions: readonly Instruction[]): string {
-    const shape = at(instructions, 0).mnemonic.modifiers.shape?.replace(/k.*/, "");
-    return [shape, ...instructions.map((instruction) => this.carried.get(instruction)?.products[0]?.at)].join();
-  }
-
-  /** Plans a block together with the others of its loop. */
-  private plan(block: Block): void {
-    if (this.planned.has(block)) return;
-    const { loop } = block;
-    const blocks = loop ? loop.blocks.filter((each) => each.loop === loop) : [block];
-    for (const each of blocks) this.planned.add(each);
-    const exit = loop && soleExit(loop);
-    const fits = ({ mnemonic }: Instruction): boolean => fitsTiles(this.fn.target, mnemonic);
-    const mayCarry = (instruction: Instruction): boolean => {
-      const { satfinite, dtype, ctype } = instruction.mnemonic.modifiers;
-      return fits(instruction) && !satfinite && dtype === ctype;
-    };
-    const carried = exit ? findCarried(loop, mayCarry).map((each) => ({ ...each, exit })) : [];
-    for (const each of carried) for (const product of each.products) this.carried.set(product, each);
-    const kindOf = (instruction: Instruction): boolean | undefined =>
-      fits(instruction) ? this.carried.has(instruction) : undefined;
-    for (const { statements } of blocks)
-      for (const [first, partner] of findPairs(statements, kindOf)) this.partners.set(first, partner);
-
-    const products = carried.flatMap((each) => each.products);
-    const seconds = new Set(products.map((product) => this.partners.get(product)?.instruction));
-    const keys = products
-      .filter((product) => !seconds.has(product))
-      .map((product) => this.slotKey(this.groupOf(product)));
-    if (new Set(keys).size > MOST_CARRIED_TILES) for (const product of products) this.carried.delete(product);
-  }
-
-  private groupOf(first: Instruction): Instruction[] {
-    const partner = this.partners.get(first);
-    return partner ? [first, partner.instruction] : [first];
   }
 }
 

@@ -1,9 +1,9 @@
 // ldmatrix and stmatrix, where each row of 16 bytes is at the address that the lane of its number gives.
+import { range } from "../../../support/collections.js";
 import { i32, int, POINTERS, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { toInteger, toPointer } from "../memory/addresses.js";
 import { laneFields, readLane } from "../warp/lanes.js";
-import { range } from "./fragments.js";
 import { type ElementPointers, loadRegister, memoryHere, type RowSlice, scatter } from "./memory.js";
 import { type ProgramPoint, reuse } from "./reuse.js";
 

@@ -1,8 +1,9 @@
+import { at } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { i32, type Value, vector } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { routine, type Routine } from "../routines.js";
-import { at, packSums, productOf, unpackSums } from "./fragments.js";
+import { packSums, productOf, unpackSums } from "./fragments.js";
 import { type Fetch, multiplyUnrolled, readRow, readWholeColumns } from "./in-lanes.js";
 
 const routines = new Map<string, Routine>();

@@ -6,6 +6,8 @@
 // Sums are listed by B's bands, then by A's. wmma's layouts are not documented; these are sm_80's and sm_90's.
 import type { Modifiers } from "../../../ptx-frontend/forms.js";
 import { parseShape, registersFor } from "../../../ptx-frontend/matrix-shapes.js";
+import { at, range } from "../../../support/collections.js";
+import { multipliedAs } from "../../analysis/matrix-products.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { f16, f32, i32, i8, type Value, vector } from "../../llvm/ir/values.js";
 import { widenSmall } from "../float/small-floats.js";
@@ -27,17 +29,6 @@ export interface Product {
 export interface FragmentPosition {
   readonly band: number;
   readonly step: number;
-}
-
-export function range(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
-}
-
-/** For an index that the instruction's form guarantees. */
-export function at<T>(list: readonly T[], index: number): T {
-  const found = list[index];
-  if (found === undefined) throw new Error(`a fragment has no element ${index}`);
-  return found;
 }
 
 /** m8n32k16 is m32n8k16 with A and B exchanged, and so with its sums transposed. */
@@ -68,14 +59,7 @@ export function productOf(modifiers: Modifiers, a: readonly Value[], b: readonly
   return isTransposed(modifiers) ? { left: right, right: left } : { left, right };
 }
 
-const WIDER_TYPES: Partial<Record<string, string>> = { s4: "s8", u4: "u8", e4m3: "f16", e5m2: "f16" };
-
-/** The type in which the hardware multiplies elements of `type`. It holds them all exactly. */
-export function multipliedAs(type: string): string {
-  return WIDER_TYPES[type] ?? type;
-}
-
-/** A word's elements in that type, in an order that is the same for A and B. */
+/** A word's elements in the type that they are `multipliedAs`, in an order that is the same for A and B. */
 export function widenWord(ir: Builder, word: Value, type: string): Value[] {
   if (multipliedAs(type) === type) return [word];
   if (multipliedAs(type) === "f16") return ir.unpack(widenSmall(ir, ir.bitcast(word, vector(i8, 4)), type), i32);

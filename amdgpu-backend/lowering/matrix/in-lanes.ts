@@ -1,5 +1,7 @@
 // Products without matrix hardware: each lane fetches its own rows and columns, a word at a time in the order of k.
 import type { Modifiers } from "../../../ptx-frontend/forms.js";
+import { at, range } from "../../../support/collections.js";
+import { multipliedAs } from "../../analysis/matrix-products.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, f32, i32, type Value } from "../../llvm/ir/values.js";
 import type { Target } from "../../targets.js";
@@ -11,7 +13,7 @@ import type { InstructionContext } from "../instruction-context.js";
 import { laneFields, readLane } from "../warp/lanes.js";
 import { readQuadLane } from "../warp/permutations.js";
 import { dot2, dot4 } from "./dot-products.js";
-import { at, multipliedAs, type Product, range, widenWord } from "./fragments.js";
+import { type Product, widenWord } from "./fragments.js";
 import { originOf } from "./memory.js";
 import { reuse } from "./reuse.js";
 

@@ -1,11 +1,11 @@
 // What ldmatrix and wmma.load have in common. A load is emitted only in the layouts that something turns out to need.
+import { at, range } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { i32, int, type Type, type Value, vector } from "../../llvm/ir/values.js";
-import type { Block } from "../../mir/function.js";
+import type { Block } from "../../mir/cfg.js";
 import type { FunctionContext } from "../function-context.js";
 import { warpBarrier } from "../memory/ordering.js";
 import { perFunction } from "../per-function.js";
-import { at, range } from "./fragments.js";
 import { identityOf } from "./reuse.js";
 
 /** Where some elements lie: all together, or each on its own. */

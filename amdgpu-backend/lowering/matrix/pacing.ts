@@ -1,4 +1,4 @@
-import type { Block } from "../../mir/function.js";
+import type { Block } from "../../mir/cfg.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { perFunction } from "../per-function.js";
 

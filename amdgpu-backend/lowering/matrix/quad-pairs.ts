@@ -1,11 +1,12 @@
 // mma.m8n8k4 of f16, which has layouts of its own: each quad and the quad 16 lanes on make a product between them.
+import { at, range } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { i32, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { laneFields, laneSatisfies, readLane } from "../warp/lanes.js";
 import { exchange, readLaneXor } from "../warp/permutations.js";
 import { dot2 } from "./dot-products.js";
-import { at, packSums, range, unpackSums } from "./fragments.js";
+import { packSums, unpackSums } from "./fragments.js";
 
 /** Works with a row of A, a column of B and a row of the sums in each lane. */
 export function multiplyInQuadPairs(context: InstructionContext): readonly Value[] {

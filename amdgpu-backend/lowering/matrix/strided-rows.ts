@@ -1,10 +1,11 @@
 // wmma.load and wmma.store, where a matrix lies at one address with a stride.
 import { parseShape } from "../../../ptx-frontend/matrix-shapes.js";
+import { at, range } from "../../../support/collections.js";
 import { constant, i32, int, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { irType } from "../value-types.js";
 import { laneFields } from "../warp/lanes.js";
-import { at, isTransposed, positionsOf, range } from "./fragments.js";
+import { isTransposed, positionsOf } from "./fragments.js";
 import { type ElementPointers, gather, loadRegister, memoryHere, scatter } from "./memory.js";
 
 export function loadMatrix(context: InstructionContext): Value[] {

@@ -8,14 +8,15 @@
 // We choose which of NVIDIA's rows and columns those are, so that sums never leave their half of the warp. With
 // q = i / 4, register v is row 4h + v / 2 of band v % 2, and column i is column 2 (i % 4) + q % 2 of band q / 2. What
 // remains is to exchange q with v / 2. A factor of one band stands for both.
-import type { Mnemonic } from "../../../ptx-frontend/forms.js";
+import { at, range } from "../../../support/collections.js";
+import { multipliedAs } from "../../analysis/matrix-products.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, f16, f32, FALSE, i1, i16, i32, type Type, type Value, vector } from "../../llvm/ir/values.js";
 import type { Target } from "../../targets.js";
 import type { FunctionContext } from "../function-context.js";
 import { laneFields, laneSatisfies, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
-import { at, type Factor, multipliedAs, type Product, range, widenWord } from "./fragments.js";
+import { type Factor, type Product, widenWord } from "./fragments.js";
 import { originOf } from "./memory.js";
 import { reuse } from "./reuse.js";
 
@@ -24,11 +25,6 @@ export interface Tiles {
   readonly registers: readonly Value[];
   readonly rowBands: number;
   readonly columnBands: number;
-}
-
-export function fitsTiles(target: Target, { opcode, modifiers }: Mnemonic): boolean {
-  if (target.rdna < 3 || !(opcode === "mma" || modifiers.mma) || modifiers.sparse) return false;
-  return modifiers.shape !== undefined && /^(?:b?f16|[su]8)$/.test(multipliedAs(modifiers.atype ?? "f16"));
 }
 
 export function tileType({ left }: Product): Type {

@@ -18,66 +18,57 @@ export function sharedPointer(ir: Builder, offset: number): Value {
   return toPointer(ir, constant(i32, offset), POINTERS.shared);
 }
 
-/** Finds variables and addresses for one function. */
-export class Addresses {
-  /** Locals and parameters. */
-  private readonly own = new Map<Variable, Value>();
+/** `space` is a modifier as written, or absent for the generic space. A cluster is one block, so its window is too. */
+export function pointerType(fn: FunctionContext, space: string | undefined): Type {
+  if (space === undefined) return POINTERS.generic;
+  if (space.startsWith("shared")) return POINTERS.shared;
+  if (!space.startsWith("param")) return POINTERS[space as "global" | "const" | "local"];
+  // The parameters of a device function are on its stack.
+  return space === "param::entry" || (space === "param" && fn.source.isKernel) ? POINTERS.const : POINTERS.local;
+}
 
-  constructor(private readonly fn: FunctionContext) {}
-
-  bind(variable: Variable, pointer: Value): void {
-    this.own.set(variable, pointer);
+export function variablePointer(fn: FunctionContext, variable: Variable): Value {
+  const { ir, plan } = fn;
+  if (variable.space === "shared") return sharedPointer(ir, plan.shared.offsets.get(variable) ?? 0);
+  if (variable.space === "global" || variable.space === "const") return inSegment(fn, variable);
+  let pointer = fn.variables.get(variable);
+  if (!pointer) {
+    pointer = ir.alloca(array(i32, Math.ceil(variable.size / 4)), Math.max(variable.align, 4));
+    fn.variables.set(variable, pointer);
   }
+  return pointer;
+}
 
-  /** `space` is a modifier as written, or absent for the generic space. A cluster is one block, so its window is too. */
-  pointerType(space: string | undefined): Type {
-    if (space === undefined) return POINTERS.generic;
-    if (space.startsWith("shared")) return POINTERS.shared;
-    if (!space.startsWith("param")) return POINTERS[space as "global" | "const" | "local"];
-    // The parameters of a device function are on its stack.
-    return space === "param::entry" || (space === "param" && this.fn.source.isKernel) ? POINTERS.const : POINTERS.local;
+export function operandPointer(
+  fn: FunctionContext,
+  { base, offset, element }: Address,
+  space: string | undefined,
+): Value {
+  const { ir } = fn;
+  const type = pointerType(fn, space);
+  if (!base) return toPointer(ir, constant(int(type.bits), offset), type);
+  if (base.kind === "register") return ir.offset(toPointer(ir, fn.read(base, int(base.type.bits)), type), offset);
+  let pointer = ir.offset(variablePointer(fn, base), offset);
+  if (element?.index) {
+    const { bits, kind } = element.index.type;
+    const index = ir.resize(fn.read(element.index, int(bits)), int(pointer.type.bits), kind === "signed");
+    pointer = ir.offset(pointer, ir.mul(index, element.size));
   }
+  if (space === undefined) return ir.cast("addrspacecast", pointer, type);
+  if (space.startsWith(base.space)) return pointer;
+  // A device function may name its parameters as local.
+  if (space === "local" && pointer.type === type) return pointer;
+  throw fn.error("type-error", `${quote(base.name)} is not in the .${space} space`);
+}
 
-  ofVariable(variable: Variable): Value {
-    const { ir, plan } = this.fn;
-    if (variable.space === "shared") return sharedPointer(ir, plan.shared.offsets.get(variable) ?? 0);
-    if (variable.space === "global" || variable.space === "const") return this.inSegment(variable);
-    let pointer = this.own.get(variable);
-    if (!pointer) {
-      pointer = ir.alloca(array(i32, Math.ceil(variable.size / 4)), Math.max(variable.align, 4));
-      this.own.set(variable, pointer);
-    }
-    return pointer;
+function inSegment(fn: FunctionContext, variable: Variable): Value {
+  const { ir, environment, plan } = fn;
+  const segment = segmentOf(variable);
+  const offset = segmentLayouts(plan.kernel.module)[segment].offsets.get(variable);
+  if (offset === undefined) {
+    const remedy = "use a build of the application in which this variable is linked into the module";
+    throw fn.error("undefined-symbol", `a use of ${quote(variable.name)}, which is not defined`, remedy);
   }
-
-  ofOperand({ base, offset, element }: Address, space: string | undefined): Value {
-    const { ir } = this.fn;
-    const type = this.pointerType(space);
-    if (!base) return toPointer(ir, constant(int(type.bits), offset), type);
-    if (base.kind === "register")
-      return ir.offset(toPointer(ir, this.fn.read(base, int(base.type.bits)), type), offset);
-    let pointer = ir.offset(this.ofVariable(base), offset);
-    if (element?.index) {
-      const { bits, kind } = element.index.type;
-      const index = ir.resize(this.fn.read(element.index, int(bits)), int(pointer.type.bits), kind === "signed");
-      pointer = ir.offset(pointer, ir.mul(index, element.size));
-    }
-    if (space === undefined) return ir.cast("addrspacecast", pointer, type);
-    if (space.startsWith(base.space)) return pointer;
-    // A device function may name its parameters as local.
-    if (space === "local" && pointer.type === type) return pointer;
-    throw this.fn.error("type-error", `${quote(base.name)} is not in the .${space} space`);
-  }
-
-  private inSegment(variable: Variable): Value {
-    const { ir, environment, plan } = this.fn;
-    const segment = segmentOf(variable);
-    const offset = segmentLayouts(plan.kernel.module)[segment].offsets.get(variable);
-    if (offset === undefined) {
-      const remedy = "use a build of the application in which this variable is linked into the module";
-      throw this.fn.error("undefined-symbol", `a use of ${quote(variable.name)}, which is not defined`, remedy);
-    }
-    const pointer = ir.offset(environment.address(ir, segment), offset);
-    return ir.cast("addrspacecast", pointer, this.pointerType(variable.space));
-  }
+  const pointer = ir.offset(environment.address(ir, segment), offset);
+  return ir.cast("addrspacecast", pointer, pointerType(fn, variable.space));
 }

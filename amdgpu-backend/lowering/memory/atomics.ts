@@ -84,7 +84,7 @@ export function atomicOperation(
 }
 
 /** NVIDIA flushes subnormals in global memory, and keeps them in shared memory. */
-function addFloat({ ir, plan, target }: FunctionContext, atomic: Atomic, value: Value): Value {
+function addFloat({ ir, flushesSubnormals, target }: FunctionContext, atomic: Atomic, value: Value): Value {
   const add = (pointer: Value): Value => {
     const plainly = (): Value => atomicRmw(ir, { ...atomic, pointer }, "fadd", value);
     const flushing = (): Value => {
@@ -95,7 +95,7 @@ function addFloat({ ir, plan, target }: FunctionContext, atomic: Atomic, value: 
     };
     if (pointer.type === POINTERS.shared) return plainly();
     if (target.hasFloatAtomics) return ir.choose(outweighsSubnormals(ir, value), f32, plainly, flushing);
-    return plan.flushesSubnormals ? plainly() : flushing();
+    return flushesSubnormals ? plainly() : flushing();
   };
   const { pointer } = atomic;
   if (pointer.type !== POINTERS.generic) return add(pointer);

@@ -21,7 +21,7 @@ export function spareSharedBytes({ sharedBytes }: Target): number {
   return sharedBytes + SLOT_BYTES - 2 * HEADER_BYTES - MOST_SHARED_BYTES;
 }
 
-/** Every access goes through here, so no rule need know of spilling. */
+/** Every access goes through here, so no rule need know of the overflow. */
 export class LdsOverflowBuilder extends Builder {
   override readonly suffix = SPILLED_SUFFIX;
   private readonly boundary = this.target.sharedBytes - HEADER_BYTES;
@@ -61,11 +61,6 @@ export class LdsOverflowBuilder extends Builder {
     parts.forEach((part, index) => super.store(part, pieces?.pointers[index] ?? pointer, access));
   }
 
-  override terminate(text: string): void {
-    if (this.claimed && text === "ret void") this.release(this.claimed);
-    super.terminate(text);
-  }
-
   /** Begins a kernel. */
   claimSlot(fn: FunctionContext): void {
     this.when(this.icmp("eq", threadIndex(fn), 0), () => {
@@ -74,8 +69,9 @@ export class LdsOverflowBuilder extends Builder {
     });
     blockBarrier(this);
     const slot = this.load(i64, this.slotAddress);
-    this.when(this.icmp("eq", slot, 0), () => super.terminate("ret void"));
+    this.when(this.icmp("eq", slot, 0), () => this.terminate("ret void"));
     this.claimed = slot;
+    fn.epilogue = () => this.release(slot);
   }
 
   /** The last thread to end frees the slot. */

@@ -85,9 +85,9 @@ function fetchTexel(
 }
 
 /** Rounded up to a number that a texel can have. */
-function channelsRead({ instruction, type }: InstructionContext): 1 | 2 | 4 {
+function channelsRead({ fn, instruction, type }: InstructionContext): 1 | 2 | 4 {
   const [destination] = instruction.destinations;
   const registers = destination?.kind === "vector" ? destination.elements : [];
-  const count = (registers.findLastIndex((each) => each.kind === "register" && each.reads > 0) + 1) * type.lanes;
+  const count = (registers.findLastIndex((each) => fn.mir.defUse.isRead(each)) + 1) * type.lanes;
   return count > 2 ? 4 : count > 1 ? 2 : 1;
 }

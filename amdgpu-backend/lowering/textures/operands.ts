@@ -1,5 +1,6 @@
 import { i64, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { variablePointer } from "../memory/addresses.js";
 import { Descriptor } from "./descriptor.js";
 
 /** The texture or surface in the brackets of an instruction's first source. */
@@ -12,7 +13,7 @@ export function imageOf(context: InstructionContext): Descriptor {
   if (!named || named.type.bits !== 64 || (named.kind === "variable" && named.type.kind !== "opaque")) {
     throw fn.error("type-error", `${context.opcode} needs a reference's name or a 64-bit handle`);
   }
-  const handle = named.kind === "register" ? fn.read(named, i64) : ir.load(i64, fn.addresses.ofVariable(named));
+  const handle = named.kind === "register" ? fn.read(named, i64) : ir.load(i64, variablePointer(fn, named));
   return Descriptor.of(fn, handle);
 }
 

@@ -1,12 +1,12 @@
 // The hardware has one barrier, for the whole block. A barrier with a thread count is a word of shared memory on which
 // one lane of each warp counts. Its four 16-bit fields, from the lowest: threads that have arrived, their
 // votes, the votes of the last round, and the number of rounds.
-import type { Instruction } from "../../../ptx-frontend/index.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, i16, i32, i64, type Value, VOID } from "../../llvm/ir/values.js";
+import { WARP_SIZE } from "../../targets.js";
 import { atomicUpdate } from "../memory/atomics.js";
 import { fence, ordered } from "../memory/ordering.js";
-import { isFirstActiveLane, readFirstLane, WARP_SIZE } from "./lanes.js";
+import { isFirstActiveLane, readFirstLane } from "./lanes.js";
 
 export const COUNTED_BARRIER_BYTES = 8;
 
@@ -21,11 +21,6 @@ export interface Outcome {
   readonly isOver: Value;
   /** Of all who took part, once it is over. */
   readonly votes: Value;
-}
-
-/** A count of zero is like none. An H200 faults if warps meet with a count and without, so those two never pair. */
-export function hasCount({ sources: [, count] }: Instruction): boolean {
-  return count?.kind === "integer" ? count.value !== 0n : count?.kind !== "sink";
 }
 
 function field(ir: Builder, word: Value, index: number): Value {

@@ -2,14 +2,9 @@
 // here. Lane numbers and masks are a warp's own, unless a name says "wave".
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i1, i32, int, TRUE, type Value, VOID } from "../../llvm/ir/values.js";
-import type { Target } from "../../targets.js";
+import { WARP_SIZE, warpsInWave } from "../../targets.js";
 
-export const WARP_SIZE = 32;
 export const LANES = Array.from({ length: WARP_SIZE }, (_, lane) => lane);
-
-export function warpsInWave({ waveSize }: Target): number {
-  return waveSize / WARP_SIZE;
-}
 
 const isWholeWave = (ir: Builder): boolean => warpsInWave(ir.target) === 1;
 

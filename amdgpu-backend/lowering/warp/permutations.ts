@@ -1,7 +1,8 @@
 // Moves between the lanes of a warp in a pattern that is known now. None of these instructions reaches into another warp.
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i32, poison, TRUE, type Value } from "../../llvm/ir/values.js";
-import { broadcastLane, byWords, laneFields, laneId, LANES, laneSatisfies, readLane, WARP_SIZE } from "./lanes.js";
+import { WARP_SIZE } from "../../targets.js";
+import { broadcastLane, byWords, laneFields, laneId, LANES, laneSatisfies, readLane } from "./lanes.js";
 
 type SourceOf = (lane: number) => number;
 

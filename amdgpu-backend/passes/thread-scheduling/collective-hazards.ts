@@ -3,10 +3,10 @@
 //   @odd bra B;  shfl.sync.bfly.b32 x, x, 1, 31, -1;  bra JOIN;  B: shfl.sync.bfly.b32 y, y, 1, 31, -1;  JOIN:
 import { groupBy } from "../../../support/collections.js";
 import { branchesOf, ControlDependence, leadingTo } from "../../analysis/control-dependence.js";
-import { endOf, type Point } from "../../analysis/ssa.js";
 import type { Uniformity } from "../../analysis/uniformity.js";
-import type { Block } from "../../mir/function.js";
-import { type CfgNode, Loop, loopClosedBy, loopsAround } from "../../mir/loops.js";
+import type { Block, CfgNode, Point } from "../../mir/cfg.js";
+import { endOf, Loop } from "../../mir/cfg.js";
+import { loopClosedBy, loopsAround } from "../../mir/loops.js";
 import {
   type Collective,
   holdsAll,

@@ -1,10 +1,10 @@
 // The collectives of a kernel: the instructions that several threads run as one.
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
-import type { Instruction, Operand, Statement } from "../../../ptx-frontend/index.js";
-import { isParameterCopy } from "../../analysis/accesses.js";
+import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
 import type { Threads } from "../../analysis/special-bits.js";
-import type { Point } from "../../analysis/ssa.js";
 import { integer } from "../../mir/builder.js";
+import type { Point } from "../../mir/cfg.js";
+import type { MirStatement } from "../../mir/statements.js";
 
 /** The lanes of a warp wait for each other at any collective, and the warps of a block at barriers. */
 export type ThreadScope = Threads["scope"];
@@ -44,7 +44,7 @@ export function promisesStep({ instruction }: Collective, scope: ThreadScope): b
 }
 
 /** Whether it may do what another thread spins for. */
-export function mayRelease(statement: Statement): boolean {
+export function mayRelease(statement: MirStatement): boolean {
   if (statement.kind === "instruction") return statement.mnemonic.properties.writesMemory;
-  return statement.kind === "call" && !isParameterCopy(statement);
+  return statement.kind === "call";
 }

@@ -2,9 +2,9 @@
 import type { Operand } from "../../../ptx-frontend/index.js";
 import compare from "../../../ptx-frontend/instructions/compare.js";
 import { typeNamed } from "../../../ptx-frontend/types.js";
-import { conditionsOf } from "../../analysis/accesses.js";
-import { endOf, type Origin, type Point, type Ssa } from "../../analysis/ssa.js";
-import type { Block } from "../../mir/function.js";
+import { type Origin, type Ssa } from "../../analysis/ssa.js";
+import type { Block, Point } from "../../mir/cfg.js";
+import { conditionsOf, endOf } from "../../mir/cfg.js";
 
 /** Of integers. */
 export interface Comparison {

@@ -17,10 +17,10 @@ const GROUP_SIZE = 8;
 
 export class Dispatcher {
   /** The number of the segment, or of the exit after them, at which a lane goes on. */
-  readonly position = newRegister("u32");
-  private readonly state = newRegister("u32");
-  private readonly lastPosition = newRegister("u32");
-  private readonly roundsLingered = newRegister("u32");
+  readonly position = newRegister("u32", "position");
+  private readonly state = newRegister("u32", "state");
+  private readonly lastPosition = newRegister("u32", "lastPosition");
+  private readonly roundsLingered = newRegister("u32", "roundsLingered");
   private readonly states: ReadonlyMap<Rendezvous, number>;
 
   constructor(

@@ -1,4 +1,4 @@
-import type { CfgNode } from "../../mir/loops.js";
+import type { CfgNode } from "../../mir/cfg.js";
 import type { Collective, ThreadScope } from "./collectives.js";
 
 /** The nodes from one position to another. */

@@ -10,19 +10,25 @@ import type {
   Parameter,
   PtxError,
   PtxFunction,
-  Statement,
 } from "../../../ptx-frontend/index.js";
+import move from "../../../ptx-frontend/instructions/move.js";
 import { quote } from "../../../ptx-frontend/source.js";
-import { IDENTITY } from "../../analysis/accesses.js";
+import { hasCount } from "../../analysis/barriers.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
 import { possibleCallees } from "../../analysis/indirect-calls.js";
-import { hasCount } from "../../lowering/warp/counted-barrier.js";
 import { MirBuilder, newLabel, newRegister, not } from "../../mir/builder.js";
+import type { Block } from "../../mir/cfg.js";
+import type { MirFunction } from "../../mir/function.js";
+import { buildFunction } from "../../mir/function.js";
+import type { MirProgram } from "../../mir/program.js";
+import { functionsOf } from "../../mir/program.js";
+import type { MirStatement } from "../../mir/statements.js";
 import type { ThreadScope } from "./collectives.js";
 import { Renaming } from "./renaming.js";
 
 /** Inlining may add this many statements to those that the functions have once each. */
 const MOST_GROWTH = 100_000;
+const STACK_SPACES = ["local", "param"];
 
 interface CallSite {
   readonly call: Call;
@@ -30,10 +36,26 @@ interface CallSite {
   readonly callee: PtxFunction;
 }
 
-/** A call that stays one, with the copy of its callee that it lies in. */
-export interface Recursion extends CallSite {
-  readonly start: Label;
-  readonly statements: ReadonlySet<Statement>;
+/** The one inlined copy of a recursive function, which stands for all its calls. The call inside it stays a call. */
+export interface RecursiveCopy extends CallSite {
+  readonly entry: Block;
+  readonly blocks: ReadonlySet<Block>;
+}
+
+export interface InlinedKernel {
+  readonly fn: MirFunction;
+  readonly recursions: readonly RecursiveCopy[];
+}
+
+export function inlineCallees(program: MirProgram, graph: CallGraph): InlinedKernel {
+  const inliner = new Inliner(program, graph);
+  const fn = buildFunction(graph.kernel, inliner.statements);
+  const recursions = inliner.recursions.map(({ site, start, statements }) => ({
+    ...site,
+    entry: fn.blockAt(start),
+    blocks: new Set(fn.blocks.filter((block) => block.statements.some((each) => statements.has(each)))),
+  }));
+  return { fn, recursions };
 }
 
 export function refusal(
@@ -53,7 +75,7 @@ function concernsOthers({ properties: { convergence, reads, isFence } }: Mnemoni
 }
 
 /** Whether a call can be a jump to the start of the function that makes it. Nothing may point into its frame. */
-function isTailRecursion(fn: PtxFunction, statements: readonly Statement[], index: number): boolean {
+function isTailRecursion(fn: PtxFunction, statements: readonly MirStatement[], index: number): boolean {
   const call = statements[index];
   if (call?.kind !== "call" || call.callee !== fn || fn.results.length > 0) return false;
   const next = statements.slice(index + 1).find(({ kind }) => kind !== "label");
@@ -62,12 +84,14 @@ function isTailRecursion(fn: PtxFunction, statements: readonly Statement[], inde
   return (!next || (next.kind === "ret" && !next.guard)) && !mayClobber && !statements.some(takesStackAddress);
 }
 
-function takesStackAddress(statement: Statement): boolean {
+function takesStackAddress(statement: MirStatement): boolean {
   const isOnStack = (source: Operand): boolean =>
-    source.kind === "symbol" && source.symbol.kind === "variable" && /local|param/.test(source.symbol.space);
-  return (
-    statement.kind === "instruction" && (statement.mnemonic.opcode === "alloca" || statement.sources.some(isOnStack))
-  );
+    source.kind === "symbol" && source.symbol.kind === "variable" && STACK_SPACES.includes(source.symbol.space);
+  return isAlloca(statement) || (statement.kind === "instruction" && statement.sources.some(isOnStack));
+}
+
+function isAlloca(statement: MirStatement): boolean {
+  return statement.kind === "instruction" && move.alloca.includes(statement.mnemonic.form);
 }
 
 interface Copy {
@@ -76,8 +100,9 @@ interface Copy {
   recursion?: CallSite;
 }
 
-export class FlatKernel {
-  readonly recursions: Recursion[] = [];
+class Inliner {
+  readonly recursions: { site: CallSite; start: Label; statements: ReadonlySet<MirStatement> }[] = [];
+  private readonly functions: ReadonlyMap<PtxFunction, MirFunction>;
   private readonly code: MirBuilder;
   private readonly end = newLabel();
   /** The copies that are being written, outermost first. */
@@ -85,27 +110,28 @@ export class FlatKernel {
   private readonly wanted: ReadonlySet<PtxFunction>;
   private readonly limit: number;
 
-  constructor(private readonly graph: CallGraph) {
+  constructor(program: MirProgram, graph: CallGraph) {
     const { kernel } = graph;
+    this.functions = new Map(functionsOf(program).map((fn) => [fn.source, fn]));
     this.code = new MirBuilder(kernel.at);
     this.wanted = new Set([
       ...graph.reaching(concernsOthers),
-      ...[...graph.bodies.keys()].filter((fn) => graph.mayExit(fn)),
+      ...[...this.functions.keys()].filter((fn) => graph.mayExit(fn)),
     ]);
-    this.limit = [...graph.bodies.values()].reduce((sum, { statements }) => sum + statements.length, MOST_GROWTH);
+    this.limit = functionsOf(program).reduce((sum, { statements }) => sum + statements.length, MOST_GROWTH);
     this.addBody(kernel, this.bodyOf(kernel), this.end);
     this.code.keep(this.end);
   }
 
-  get statements(): readonly Statement[] {
+  get statements(): readonly MirStatement[] {
     return this.code.statements;
   }
 
-  private bodyOf(fn: PtxFunction): readonly Statement[] {
-    return this.graph.bodies.get(fn)?.statements ?? [];
+  private bodyOf(fn: PtxFunction): readonly MirStatement[] {
+    return this.functions.get(fn)?.statements ?? [];
   }
 
-  private addBody(fn: PtxFunction, statements: readonly Statement[], after: Label): void {
+  private addBody(fn: PtxFunction, statements: readonly MirStatement[], after: Label): void {
     for (const [index, statement] of statements.entries()) {
       const copy = statement.kind === "call" && isTailRecursion(fn, statements, index) && this.path.get(fn);
       if (copy) this.code.when(statement.guard, () => this.start(statement, fn, copy));
@@ -214,8 +240,7 @@ export class FlatKernel {
     const copy: Copy = { names: new Renaming(), start: newLabel() };
     const after = newLabel();
     const body = this.bodyOf(callee).map((statement) => copy.names.statement(statement));
-    const allocates = body.some((each) => each.kind === "instruction" && each.mnemonic.opcode === "alloca");
-    const stack = allocates ? code.compute("u32", "stacksave.u32") : undefined;
+    const stack = body.some(isAlloca) ? code.compute("u32", "stacksave.u32") : undefined;
     this.start(call, callee, copy);
     code.keep(copy.start);
     const first = this.statements.length;
@@ -223,7 +248,11 @@ export class FlatKernel {
     this.addBody(callee, body, after);
     this.path.delete(callee);
     if (copy.recursion)
-      this.recursions.push({ ...copy.recursion, start: copy.start, statements: new Set(this.statements.slice(first)) });
+      this.recursions.push({
+        site: copy.recursion,
+        start: copy.start,
+        statements: new Set(this.statements.slice(first)),
+      });
     code.keep(after);
     callee.results.forEach((formal, index) =>
       this.pass(call, formal, call.results[index], copy.names.operand(asOperand(formal))),
@@ -239,7 +268,6 @@ export class FlatKernel {
   }
 
   private pass({ at }: Call, formal: Parameter, to: Operand = SINK, from: Operand = SINK): void {
-    const signature = { params: [formal], results: [formal] };
-    this.code.keep({ kind: "call", at, guard: undefined, callee: IDENTITY, signature, args: [from], results: [to] });
+    this.code.keep({ kind: "copy", at, guard: undefined, formal, to, from });
   }
 }

@@ -2,7 +2,8 @@
 import { branchesOf } from "../../analysis/control-dependence.js";
 import type { Uniformity } from "../../analysis/uniformity.js";
 import { pairsAcross, type ThreadScope } from "./collectives.js";
-import type { KernelAnalyses, RecursiveCopy } from "./kernel-analyses.js";
+import type { RecursiveCopy } from "./inline.js";
+import type { KernelAnalyses } from "./kernel-analyses.js";
 import { hasMembersAtHand } from "./masks.js";
 import type { Stops } from "./stops.js";
 

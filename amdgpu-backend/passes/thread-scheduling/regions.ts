@@ -1,5 +1,6 @@
 // The stretches of a kernel that run under a dispatcher. Lanes enter each together, and leave it together.
-import { type CfgNode, Loop } from "../../mir/loops.js";
+import type { CfgNode } from "../../mir/cfg.js";
+import { Loop } from "../../mir/cfg.js";
 import { NodeRange } from "./hazards.js";
 
 /**

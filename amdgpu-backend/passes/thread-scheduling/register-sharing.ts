@@ -1,10 +1,10 @@
 // Lets registers share storage. LLVM cannot tell which segment a lane is in, so it takes whatever is live at any stop for
 // live throughout the region. But a lane is at one stop at a time. This is a linear scan, after Poletto and Sarkar.
-import type { Register, Statement } from "../../../ptx-frontend/index.js";
-import { forEachRegister } from "../../../ptx-frontend/mentions.js";
+import type { Register } from "../../../ptx-frontend/index.js";
 import { newRegister } from "../../mir/builder.js";
-import type { Loop } from "../../mir/loops.js";
+import type { Loop } from "../../mir/cfg.js";
 import { loopsAround } from "../../mir/loops.js";
+import { forEachRead, forEachWrite } from "../../mir/operands.js";
 import type { Piece, Segments } from "./segments.js";
 
 interface Interval {
@@ -34,7 +34,8 @@ export function shareStorage(segments: Segments, isPrivate: (register: Register)
       .map(([register, { start, end }]) => {
         const { bits } = register.type;
         let slot = slots.find((each) => each.busyUntil < start && each.register.type.bits === bits);
-        if (!slot) slots.push((slot = { register: newRegister(bits === 1 ? "pred" : `b${bits}`), busyUntil: end }));
+        if (!slot)
+          slots.push((slot = { register: newRegister(bits === 1 ? "pred" : `b${bits}`, "shared"), busyUntil: end }));
         slot.busyUntil = end;
         return [register, slot.register];
       }),
@@ -63,39 +64,19 @@ function scan({ pieces, stops, region }: Segments): {
     };
     for (const statement of piece.code.statements) {
       if (!loop) step++;
-      const { inputs, outputs, isCertain } = operandsOf(statement);
-      for (const input of inputs) {
-        forEachRegister(input, (register) => {
-          const { writtenIn, liveIn } = touch(register);
-          if (!writtenIn.has(piece)) liveIn.add(piece);
-        });
-      }
-      for (const output of outputs) {
-        forEachRegister(output, (register) => {
-          const { writtenIn } = touch(register);
-          if (isCertain) writtenIn.add(piece);
-        });
-      }
+      if (statement.kind === "label") continue;
+      forEachRead(statement, (register) => {
+        const { writtenIn, liveIn } = touch(register);
+        if (!writtenIn.has(piece)) liveIn.add(piece);
+      });
+      forEachWrite(statement, (register) => {
+        const { writtenIn } = touch(register);
+        if (!statement.guard) writtenIn.add(piece);
+      });
     }
     extents.set(piece, { start, end: step });
   }
   return { lifetimes, extents };
-}
-
-type Mention = Parameters<typeof forEachRegister>[0];
-
-function operandsOf(statement: Statement): { inputs: Mention[]; outputs: readonly Mention[]; isCertain: boolean } {
-  if (statement.kind === "label") return { inputs: [], outputs: [], isCertain: false };
-  const { guard } = statement;
-  const isCertain = !guard;
-  switch (statement.kind) {
-    case "instruction":
-      return { inputs: [guard, ...statement.sources], outputs: statement.destinations, isCertain };
-    case "call":
-      return { inputs: [guard, statement.callee, ...statement.args], outputs: statement.results, isCertain };
-    default:
-      return { inputs: [guard, statement.kind === "branch" ? statement.index : undefined], outputs: [], isCertain };
-  }
 }
 
 function spreadBackwards(lifetime: Lifetime, extents: ReadonlyMap<Piece, Interval>): void {

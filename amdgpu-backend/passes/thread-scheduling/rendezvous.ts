@@ -1,9 +1,10 @@
 // Where the lanes that stop at some sites wait for their partners.
 import { SINK } from "../../../ptx-frontend/ast.js";
-import type { Instruction, Operand, Register, Statement } from "../../../ptx-frontend/index.js";
+import type { Instruction, Operand, Register } from "../../../ptx-frontend/index.js";
 import { groupBy } from "../../../support/collections.js";
 import type { Ssa } from "../../analysis/ssa.js";
 import { integer, type MirBuilder, newRegister } from "../../mir/builder.js";
+import type { MirStatement } from "../../mir/statements.js";
 import { type Collective, kindOf, maskOf } from "./collectives.js";
 import type { Hazards } from "./hazards.js";
 
@@ -25,7 +26,7 @@ export function planRendezvous(
   collectives: readonly Collective[],
   hazards: Hazards,
   ssa: Ssa,
-): Map<Statement, Rendezvous> {
+): Map<MirStatement, Rendezvous> {
   const mayPair = (collective: Collective): boolean =>
     hazards.isApart(collective) || collective.instruction.mnemonic.properties.isBarrier;
   const groups = groupBy(collectives, (collective) =>

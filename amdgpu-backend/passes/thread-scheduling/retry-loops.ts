@@ -6,9 +6,9 @@
 import type { Operand } from "../../../ptx-frontend/index.js";
 import atomic from "../../../ptx-frontend/instructions/atomic.js";
 import memory from "../../../ptx-frontend/instructions/memory.js";
-import { type Computed, endOf, type Ssa } from "../../analysis/ssa.js";
-import type { Block } from "../../mir/function.js";
-import type { Loop } from "../../mir/loops.js";
+import { type Computed, type Ssa } from "../../analysis/ssa.js";
+import type { Block, Loop } from "../../mir/cfg.js";
+import { endOf } from "../../mir/cfg.js";
 import { branchComparison } from "./comparisons.js";
 
 export function isRetryLoop(loop: Loop, ssa: Ssa): boolean {

@@ -1,9 +1,11 @@
 // Writes a kernel anew, with each region under its dispatcher.
-import type { Label, Register, Statement } from "../../../ptx-frontend/index.js";
-import { forEachMention } from "../../../ptx-frontend/mentions.js";
+import type { Label, Register } from "../../../ptx-frontend/index.js";
 import { MirBuilder, newLabel } from "../../mir/builder.js";
-import type { Block } from "../../mir/function.js";
-import { Loop, loopClosedBy } from "../../mir/loops.js";
+import type { Block } from "../../mir/cfg.js";
+import { Loop } from "../../mir/cfg.js";
+import { loopClosedBy } from "../../mir/loops.js";
+import type { MirStatement } from "../../mir/statements.js";
+import { isTerminator } from "../../mir/statements.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { Hazards, NodeRange } from "./hazards.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
@@ -18,8 +20,6 @@ export class Rewriter {
   private readonly code = new MirBuilder(0);
   /** Where lanes come to each block from outside its region. */
   private readonly labels: readonly Label[];
-  /** For each register, the one region that mentions it, if nothing else does. */
-  private readonly owners = new Map<Register, NodeRange | undefined>();
 
   constructor(
     private readonly kernel: KernelAnalyses,
@@ -30,7 +30,6 @@ export class Rewriter {
     const ranges = [...regions.keys()];
     const blocks = kernel.nodes.flatMap((node) => (node instanceof Loop ? [] : node));
     const regionOf = (block: Block): NodeRange | undefined => ranges.find((range) => range.contains(block));
-    for (const block of blocks) this.noteOwner(block, regionOf(block));
     for (const block of blocks) {
       const region = regionOf(block);
       if (!region) this.writeBlock(block);
@@ -38,15 +37,8 @@ export class Rewriter {
     }
   }
 
-  get statements(): readonly Statement[] {
+  get statements(): readonly MirStatement[] {
     return this.code.statements;
-  }
-
-  private noteOwner({ statements }: Block, region: NodeRange | undefined): void {
-    const { owners } = this;
-    const note = (register: Register): unknown =>
-      owners.set(register, owners.has(register) && owners.get(register) !== region ? undefined : region);
-    for (const statement of statements) forEachMention(statement, note);
   }
 
   private writeBlock(block: Block): void {
@@ -55,17 +47,17 @@ export class Rewriter {
   }
 
   /** Writes the last statements of a block, with each of its edges leading to `wayTo`. */
-  private writeToEnd(block: Block, statements: readonly Statement[], wayTo: (target: Block) => Label): void {
+  private writeToEnd(block: Block, statements: readonly MirStatement[], wayTo: (target: Block) => Label): void {
     const { code } = this;
     for (const statement of statements) {
       if (statement.kind !== "branch") code.keep(statement);
       else {
-        const targets = statement.targets.map(({ label }) => ({ label: wayTo(this.kernel.flow.blockAt(label)) }));
+        const targets = statement.targets.map(({ label }) => ({ label: wayTo(this.kernel.fn.blockAt(label)) }));
         code.keep({ ...statement, targets });
       }
     }
     const last = block.statements.at(-1);
-    const fallsThrough = !last || last.kind === "instruction" || last.kind === "call" || last.guard;
+    const fallsThrough = !last || !isTerminator(last) || last.guard;
     if (block.next && fallsThrough) code.jump(wayTo(block.next));
     else if (!block.next) code.keep({ kind: "ret", at: 0, guard: undefined });
   }
@@ -75,7 +67,7 @@ export class Rewriter {
     const rendezvous = planRendezvous([...stops.collectives.values()], this.hazards, kernel.ssa);
     const segments = new Segments(kernel.nodes, region, stops, rendezvous);
     const dispatcher = new Dispatcher(code, segments.all);
-    const sharedStorage = shareStorage(segments, (register) => this.owners.get(register) === region);
+    const sharedStorage = shareStorage(segments, (register) => this.isPrivate(register, region));
     for (const [register, shared] of sharedStorage) this.sharedStorage.set(register, shared);
 
     const start = newLabel();
@@ -126,6 +118,13 @@ export class Rewriter {
       code.jump(end);
     }
     code.keep(end);
+  }
+
+  /** Whether it is one of the kernel's own registers, and named only in the region. */
+  private isPrivate(register: Register, region: NodeRange): boolean {
+    const { defUse } = this.kernel.fn;
+    const mentions = [...defUse.definitionsOf(register), ...defUse.usesOf(register)];
+    return mentions.length > 0 && mentions.every(({ block }) => region.contains(block));
   }
 
   private labelOf({ position }: Block): Label {

@@ -1,9 +1,11 @@
 // Cuts a region into segments: pieces of code with one entry, which a lane runs through without stopping. The dispatcher
 // gives each a turn, in order. A lane that leaves one for a later one goes on in the same round.
-import type { Label, Statement } from "../../../ptx-frontend/index.js";
+import type { Label } from "../../../ptx-frontend/index.js";
 import { MirBuilder, newLabel } from "../../mir/builder.js";
-import type { Block } from "../../mir/function.js";
-import { type CfgNode, Loop, loopClosedBy } from "../../mir/loops.js";
+import type { Block, CfgNode } from "../../mir/cfg.js";
+import { Loop } from "../../mir/cfg.js";
+import { loopClosedBy } from "../../mir/loops.js";
+import type { MirStatement } from "../../mir/statements.js";
 import type { NodeRange } from "./hazards.js";
 import type { Rendezvous } from "./rendezvous.js";
 import type { Stops } from "./stops.js";
@@ -48,7 +50,7 @@ export class Segments {
     nodes: readonly CfgNode[],
     readonly region: NodeRange,
     readonly stops: Stops,
-    private readonly rendezvous: ReadonlyMap<Statement, Rendezvous>,
+    private readonly rendezvous: ReadonlyMap<MirStatement, Rendezvous>,
   ) {
     for (const node of nodes.slice(region.start, region.end + 1)) if (!(node instanceof Loop)) this.cut(node);
     for (const [block, last] of this.lasts)

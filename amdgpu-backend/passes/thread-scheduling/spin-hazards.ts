@@ -4,8 +4,9 @@
 import { groupBy } from "../../../support/collections.js";
 import { leadingTo } from "../../analysis/control-dependence.js";
 import type { Uniformity } from "../../analysis/uniformity.js";
-import type { Block } from "../../mir/function.js";
-import { Loop, loopClosedBy } from "../../mir/loops.js";
+import type { Block } from "../../mir/cfg.js";
+import { Loop } from "../../mir/cfg.js";
+import { loopClosedBy } from "../../mir/loops.js";
 import { holdsAll, mayRelease, type ThreadScope } from "./collectives.js";
 import type { Hazards } from "./hazards.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
@@ -64,6 +65,6 @@ function firstGate(block: Block, kernel: KernelAnalyses, scope: ThreadScope, haz
 /** Those from whose start a lane may get to a write before any such collective. */
 function releasingBlocks(kernel: KernelAnalyses, scope: ThreadScope, hazards: Hazards): Set<Block> {
   const gate = (block: Block): number => firstGate(block, kernel, scope, hazards);
-  const writers = kernel.flow.blocks.filter((block) => block.statements.slice(0, gate(block)).some(mayRelease));
+  const writers = kernel.fn.blocks.filter((block) => block.statements.slice(0, gate(block)).some(mayRelease));
   return leadingTo(writers, (block) => gate(block) === Infinity);
 }

@@ -1,13 +1,14 @@
 // Finds the loops in which a thread may wait for another: those that it leaves on account of something that it polls.
-import { elementsOf, isRead } from "../../../ptx-frontend/ast.js";
+import { elementsOf } from "../../../ptx-frontend/ast.js";
 import type { Instruction } from "../../../ptx-frontend/index.js";
-import { conditionsOf, isParameterCopy } from "../../analysis/accesses.js";
 import { ControlDependence } from "../../analysis/control-dependence.js";
-import { type Definition, endOf, type Point, type Ssa, type SsaValue } from "../../analysis/ssa.js";
-import { Block } from "../../mir/function.js";
-import { MIR_FORMS } from "../../mir/instructions.js";
-import { Loop, loopsLeft } from "../../mir/loops.js";
-import type { KernelAnalyses } from "./kernel-analyses.js";
+import { type Ssa, type SsaValue } from "../../analysis/ssa.js";
+import type { Point } from "../../mir/cfg.js";
+import { Block, conditionsOf, endOf, Loop } from "../../mir/cfg.js";
+import type { Definition, DefUse } from "../../mir/def-use.js";
+import { SCHEDULING_FORMS } from "../../mir/instructions.js";
+import { loopsLeft } from "../../mir/loops.js";
+import type { InlinedKernel } from "./inline.js";
 import { isRetryLoop } from "./retry-loops.js";
 
 export interface SpinLoop {
@@ -22,28 +23,27 @@ type Observer = Point & { readonly instruction: Instruction };
  * Recursion is left out. A thread that waits by recursing overflows its stack if it is kept waiting, on any GPU, and that
  * fails the launch.
  */
-export function findSpinLoops(kernel: KernelAnalyses): SpinLoop[] {
-  const observing = new Map(kernel.flow.blocks.map((block) => [block, observersIn(block)]));
+export function findSpinLoops({ fn, recursions }: InlinedKernel, ssa: Ssa): SpinLoop[] {
+  const observing = new Map(fn.blocks.map((block) => [block, observersIn(block)]));
   let control: ControlDependence | undefined;
-  return kernel.nodes.flatMap((loop) => {
-    if (!(loop instanceof Loop) || kernel.recursions.some(({ entry }) => entry === loop.header)) return [];
-    const callees = kernel.recursions
-      .filter(({ blocks }) => blocks.has(loop.header))
-      .flatMap(({ blocks }) => [...blocks]);
+  return fn.nodes.flatMap((loop) => {
+    if (!(loop instanceof Loop) || recursions.some(({ entry }) => entry === loop.header)) return [];
+    const callees = recursions.filter(({ blocks }) => blocks.has(loop.header)).flatMap(({ blocks }) => [...blocks]);
     const observers = [...loop.blocks, ...callees].flatMap((block) => observing.get(block) ?? []);
     const isFenced = observers.some(({ instruction }) => instruction.mnemonic.properties.isFence);
-    if (!isFenced && !observers.some(({ instruction }) => isPoll(instruction))) return [];
-    if (isRetryLoop(loop, kernel.ssa)) return [];
+    if (!isFenced && !observers.some(({ instruction }) => isPoll(instruction, fn.defUse))) return [];
+    if (isRetryLoop(loop, ssa)) return [];
 
-    const deciding = definitionsDeciding(loop, kernel.ssa, (control ??= new ControlDependence(kernel.nodes)));
+    const deciding = definitionsDeciding(loop, ssa, (control ??= new ControlDependence(fn.nodes)));
     const polls = deciding.flatMap(({ statement }) =>
-      statement.kind === "instruction" && isPoll(statement) ? statement : [],
+      statement.kind === "instruction" && isPoll(statement, fn.defUse) ? statement : [],
     );
-    // What was polled may come back by way of memory. Tickets alone end any such wait, whatever other threads do.
-    const mayPassOn = !observers.every((observer) => takesTicket(observer, kernel.ssa));
+    // A polled value may reach the exit through memory, where the slice cannot follow it. That is no wait if the loop only
+    // takes tickets, since those change whatever other threads do.
+    const mayPassOn = !observers.every((observer) => takesTicket(observer, ssa));
     if (polls.length === 0 && !(mayPassOn && deciding.some(hasHiddenInput))) return [];
     const isOfWholeWarp =
-      loop.blocks.length === 1 && polls.some(({ mnemonic }) => MIR_FORMS.testRound.includes(mnemonic.form));
+      loop.blocks.length === 1 && polls.some(({ mnemonic }) => SCHEDULING_FORMS.testRound.includes(mnemonic.form));
     return { loop, isOfWholeWarp };
   });
 }
@@ -59,8 +59,10 @@ function observersIn(block: Block): Observer[] {
   return found;
 }
 
-function isPoll({ mnemonic, destinations }: Instruction): boolean {
-  return mnemonic.properties.reads === "coherently" && destinations.flatMap(elementsOf).some(isRead);
+function isPoll({ mnemonic, destinations }: Instruction, defUse: DefUse): boolean {
+  return (
+    mnemonic.properties.reads === "coherently" && destinations.flatMap(elementsOf).some((each) => defUse.isRead(each))
+  );
 }
 
 /** An atomic addition of one: repeated, it reads every value in turn. */
@@ -71,7 +73,7 @@ function takesTicket(observer: Observer, ssa: Ssa): boolean {
 
 /** Whether it depends on more than its operands and the other lanes': on memory, a callee or the carry flag. */
 function hasHiddenInput({ statement }: Definition): boolean {
-  if (statement.kind === "call") return !isParameterCopy(statement);
+  if (statement.kind !== "instruction") return statement.kind === "call";
   const { reads, result, convergence } = statement.mnemonic.properties;
   return reads === "weakly" || (result === "perLane" && convergence === "none");
 }

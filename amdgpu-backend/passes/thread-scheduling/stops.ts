@@ -1,10 +1,11 @@
 // Decides where the lanes in a region stop for each other. Those that are known to be together need not: a collective
 // stops only if its members may be at other sites, or if some lanes may have fallen behind since they last all met.
-import type { Statement } from "../../../ptx-frontend/index.js";
 import warp from "../../../ptx-frontend/instructions/warp.js";
 import type { Origin } from "../../analysis/ssa.js";
-import type { Block } from "../../mir/function.js";
-import { Loop, loopClosedBy } from "../../mir/loops.js";
+import type { Block } from "../../mir/cfg.js";
+import { Loop } from "../../mir/cfg.js";
+import { loopClosedBy } from "../../mir/loops.js";
+import type { MirStatement } from "../../mir/statements.js";
 import { type Collective, holdsAll, maskOf, type ThreadScope } from "./collectives.js";
 import type { Hazards, NodeRange } from "./hazards.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
@@ -14,7 +15,7 @@ type Together = ThreadScope | Origin | number | undefined;
 
 export class Stops {
   /** The sites at which lanes stop, by their instructions. */
-  readonly collectives = new Map<Statement, Collective>();
+  readonly collectives = new Map<MirStatement, Collective>();
   /** The loops whose back edges end a lane's round, so that others get a turn. */
   readonly yielding = new Set<Loop>();
   /** The other loops that lanes may come to one by one, as after a lock. */

@@ -1,4 +1,4 @@
-import type { Register } from "./ast.js";
+import type { Register } from "../../ptx-frontend/ast.js";
 
 /** A map for the registers of one function. It is several times as fast as a `Map`, since it goes by their `index`. */
 export class RegisterMap<T> {

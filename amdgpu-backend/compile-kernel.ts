@@ -1,0 +1,61 @@
+// A kernel's way from its checked tree to LLVM IR, through the passes over the mid-level IR.
+import type { PtxFunction } from "../ptx-frontend/index.js";
+import { CallGraph } from "./analysis/call-graph.js";
+import { type KernelDefinitions, lowerKernel } from "./lowering/functions.js";
+import type { KernelPlan } from "./lowering/kernel-context.js";
+import { planKernel } from "./lowering/plan-kernel.js";
+import { subnormalsOf } from "./lowering/rule-table.js";
+import { buildFunction, type MirFunction } from "./mir/function.js";
+import type { MirProgram } from "./mir/program.js";
+import { contractFma } from "./passes/contract-fma.js";
+import { denormalMode } from "./passes/denormal-mode.js";
+import { mmaAccumulators } from "./passes/mma-accumulators.js";
+import { mmaPairing } from "./passes/mma-pairing.js";
+import type { Pass, Setting } from "./passes/pass.js";
+import { threadScheduling } from "./passes/thread-scheduling/index.js";
+import type { Target } from "./targets.js";
+
+export const PASSES: readonly Pass<Setting>[] = [
+  // Changes nothing, so that the program can be dumped as it was read.
+  { name: "parse", run: (program) => program },
+  // These rewrite statements. Contraction comes first, since it goes by the control flow that the PTX has.
+  contractFma,
+  threadScheduling,
+  // These annotate them.
+  denormalMode(subnormalsOf),
+  mmaPairing,
+  mmaAccumulators,
+];
+
+/** Compiles one kernel for any number of targets, which share all the work that they can. */
+export class KernelCompiler {
+  private readonly plan: KernelPlan;
+  private readonly parsed: MirProgram;
+  /** Each pass's result, by the settings of the passes up to it. */
+  private readonly results = new Map<string, MirProgram>();
+
+  /** `overflowsLds` asks for the build of `lowering/memory/lds-overflow.ts`. */
+  constructor(kernel: PtxFunction, overflowsLds = false) {
+    this.plan = planKernel(new CallGraph(kernel), overflowsLds);
+    const [own, ...callees] = Array.from(this.plan.graph.bodies, ([fn, body]) => buildFunction(fn, body.statements));
+    this.parsed = { kernel: own as MirFunction, callees, flushesSubnormals: false };
+  }
+
+  compile(target: Target): KernelDefinitions {
+    return lowerKernel(this.transform(target), this.plan, target);
+  }
+
+  /** The program after the pass named `last`, or after them all. */
+  transform(target: Target, last?: string): MirProgram {
+    let program = this.parsed;
+    let key = "";
+    for (const pass of PASSES) {
+      const setting = pass.settingFor?.(target);
+      key += `/${String(setting)}`;
+      program = this.results.get(key) ?? pass.run(program, this.plan.graph, setting);
+      this.results.set(key, program);
+      if (pass.name === last) break;
+    }
+    return program;
+  }
+}

@@ -1,0 +1,34 @@
+// What the functions of one kernel share while they are lowered.
+import type { PtxFunction } from "../../ptx-frontend/index.js";
+import type { CallGraph } from "../analysis/call-graph.js";
+import type { Target } from "../targets.js";
+import type { Environment } from "./abi/environment.js";
+import type { Layout } from "./abi/layout.js";
+
+export interface SharedRange {
+  readonly offset: number;
+  readonly size: number;
+}
+
+/** What holds on any target. */
+export interface KernelPlan {
+  readonly kernel: PtxFunction;
+  readonly graph: CallGraph;
+  /** Whether this is the build of `memory/lds-overflow.ts`. */
+  readonly overflowsLds: boolean;
+  /** Shared memory is laid out by us and not by LLVM, so that its addresses are constants. */
+  readonly shared: Layout;
+  readonly declaredSharedBytes: number;
+  /** What the %reserved_smem_offset registers point to. Only a kernel that reads one has any. */
+  readonly reservedShared: SharedRange;
+  /** What families of instructions have asked for, by their `Lowering`. */
+  readonly sharedStates: ReadonlyMap<object, SharedRange>;
+}
+
+export interface KernelContext {
+  readonly plan: KernelPlan;
+  readonly target: Target;
+  readonly environment: Environment;
+  /** Whether the hardware flushes f32 subnormals. */
+  readonly flushesSubnormals: boolean;
+}

@@ -1,0 +1,90 @@
+// The one place that knows which registers a statement reads and writes, and where they stand in an operand.
+import type { Operand, PtxFunction, Register, Variable } from "../../ptx-frontend/index.js";
+import type { Operation } from "./statements.js";
+
+type Visit = (register: Register) => void;
+
+const NONE: readonly Operand[] = [];
+
+/** What it computes from, leaving out its guard and what decides where control goes. */
+export function sourcesOf(statement: Operation): readonly Operand[] {
+  if (statement.kind === "instruction") return statement.sources;
+  return statement.kind === "call" ? statement.args : statement.kind === "copy" ? [statement.from] : NONE;
+}
+
+export function destinationsOf(statement: Operation): readonly Operand[] {
+  if (statement.kind === "instruction") return statement.destinations;
+  return statement.kind === "call" ? statement.results : statement.kind === "copy" ? [statement.to] : NONE;
+}
+
+/** The operand that an instruction such as `mov.b32 to, from` always passes on unchanged. */
+export function copiedOperand(statement: Operation): Operand | undefined {
+  const isCopy = statement.kind === "instruction" && !statement.guard && statement.mnemonic.properties.isCopy;
+  return isCopy ? statement.sources[0] : undefined;
+}
+
+export function forEachRead(statement: Operation, visit: Visit): void {
+  forEachRegister(statement.guard, visit);
+  if (statement.kind === "call") forEachRegister(statement.callee, visit);
+  else if (statement.kind === "branch") forEachRegister(statement.index, visit);
+  for (const operand of sourcesOf(statement)) forEachRegister(operand, visit);
+}
+
+export function forEachWrite(statement: Operation, visit: Visit): void {
+  for (const operand of destinationsOf(statement)) forEachRegister(operand, visit);
+}
+
+export function forEachRegister(operand: Operand | Variable | PtxFunction | undefined, visit: Visit): void {
+  switch (operand?.kind) {
+    case "register":
+      visit(operand);
+      break;
+    case "vector":
+      for (const element of operand.elements) forEachRegister(element, visit);
+      break;
+    case "address":
+      forEachRegister(operand.base, visit);
+      forEachRegister(operand.element?.index, visit);
+      break;
+    case "image":
+      for (const each of [operand.image, operand.sampler, ...operand.coordinates]) forEachRegister(each, visit);
+      break;
+    case "sum":
+    case "negated":
+    case "selected":
+      forEachRegister(operand.operand, visit);
+      break;
+    default:
+  }
+}
+
+export type Rename = <Named extends Register | Variable>(named: Named) => Named;
+
+/** The operand with each of its registers and variables replaced. */
+export function renameOperand(operand: Operand, rename: Rename): Operand {
+  const all = (operands: readonly Operand[]): Operand[] => operands.map((each) => renameOperand(each, rename));
+  switch (operand.kind) {
+    case "register":
+      return rename(operand);
+    case "vector":
+      return { ...operand, elements: all(operand.elements) };
+    case "symbol":
+      return operand.symbol.kind === "variable" ? { ...operand, symbol: rename(operand.symbol) } : operand;
+    case "address": {
+      const { base, element } = operand;
+      const indexed = element && { ...element, index: element.index && rename(element.index) };
+      return { ...operand, base: base && rename(base), element: indexed };
+    }
+    case "image": {
+      const [image, sampler] = [rename(operand.image), operand.sampler && rename(operand.sampler)];
+      return { ...operand, image, sampler, coordinates: all(operand.coordinates) };
+    }
+    case "sum":
+    case "selected":
+      return { ...operand, operand: rename(operand.operand) };
+    case "negated":
+      return { ...operand, operand: renameOperand(operand.operand, rename) };
+    default:
+      return operand;
+  }
+}

@@ -1,0 +1,20 @@
+import type { MirFunction } from "./function.js";
+
+/** A kernel with all that it may call. It is what a pass takes and gives. */
+export interface MirProgram {
+  readonly kernel: MirFunction;
+  /** A cheaper build of the kernel for blocks whose width is a multiple of 32, if there is one. */
+  readonly aligned?: MirFunction;
+  readonly callees: readonly MirFunction[];
+  /** Whether the hardware runs it in the mode that flushes f32 subnormals to zero. */
+  readonly flushesSubnormals: boolean;
+}
+
+export function functionsOf({ kernel, aligned, callees }: MirProgram): MirFunction[] {
+  return [kernel, ...(aligned ? [aligned] : []), ...callees];
+}
+
+export function mapFunctions(program: MirProgram, change: (fn: MirFunction) => MirFunction): MirProgram {
+  const { kernel, aligned, callees } = program;
+  return { ...program, kernel: change(kernel), aligned: aligned && change(aligned), callees: callees.map(change) };
+}
