@@ -3,12 +3,12 @@ import type FastGlob from "fast-glob";
 import { type BigIntStats, type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { IS_WINDOWS } from "../support/platform.js";
 import { notRegularFile } from "./byte-range.js";
 import type { FindOptions, FoundFiles, InputFile, InputProblem } from "./interface.js";
 import { isSystemError, toProblem } from "./problem.js";
 
 const STORE_NAME = ".zluda";
-const IS_WINDOWS = process.platform === "win32";
 /** What `stat` says of a path, or of a link, that leads nowhere. */
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
 
