@@ -1,6 +1,6 @@
 // npm run bench -- DIR [SECTION...]: the figures of docs/performance.md. DIR holds the corpus, as for `npm run corpus`.
+import { buildNative } from "../scripts/native/linux.js";
 import { setUp, SetupError } from "../scripts/setup/commands.js";
-import { buildNative } from "../scripts/setup/native.js";
 import { installTools, TO_TEST } from "../scripts/setup/tools.js";
 import { conclude } from "../scripts/test-runner.js";
 import { codeQuality } from "./code-quality.js";

@@ -3,8 +3,8 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { findTarget } from "../amdgpu-backend/targets.js";
+import { buildNative } from "../scripts/native/linux.js";
 import { say, setUp, SetupError } from "../scripts/setup/commands.js";
-import { buildNative } from "../scripts/setup/native.js";
 import { installTools, TO_RUN } from "../scripts/setup/tools.js";
 import { conclude } from "../scripts/test-runner.js";
 import { checkCase } from "./llama/agreement.js";

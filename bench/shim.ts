@@ -3,9 +3,9 @@
 import { join } from "node:path";
 import { precompile } from "../cli/index.js";
 import { NATIVE_DIRECTORY } from "../scripts/native/cmake.js";
+import { buildNative } from "../scripts/native/linux.js";
 import { scratchTree } from "../scripts/scratch.js";
 import { ROOT, setUp } from "../scripts/setup/commands.js";
-import { buildNative } from "../scripts/setup/native.js";
 import { installTools, TO_RUN } from "../scripts/setup/tools.js";
 import { mustRun } from "./measure.js";
 import { buildC, fileEndingIn } from "./programs.js";

@@ -2,8 +2,8 @@
 // Wave instructions that the simulator executes in a second of CPU time.
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
+import { buildNative } from "../scripts/native/linux.js";
 import { ROOT, setUp } from "../scripts/setup/commands.js";
-import { buildNative } from "../scripts/setup/native.js";
 import { installTools, TO_TEST } from "../scripts/setup/tools.js";
 import { findToolchain } from "../support/toolchain.js";
 import { buildC, buildWith, clang, SIMULATOR } from "./programs.js";

@@ -1,9 +1,9 @@
 // `node scripts/build-native.js`: the build of the C for Linux, with its options.
 import { Command } from "commander";
 import { build } from "./native/cmake.js";
+import { linuxTree, type NativeOptions } from "./native/linux.js";
 import { tidy } from "./native/tidy.js";
 import { setUp } from "./setup/commands.js";
-import { linuxTree, type NativeOptions } from "./setup/native.js";
 
 const command = new Command("build-native")
   .argument("[target...]", "what to build, such as shim, trace, audit, simulator or cublas12; everything by default")

@@ -6,10 +6,10 @@ import { inspect } from "node:util";
 import glob from "fast-glob";
 import { findLlvmProgram } from "../support/toolchain.js";
 import { runConformance } from "./conformance.js";
+import { buildNative, linuxTree, SANITIZED_DIRECTORY } from "./native/linux.js";
 import { tidy } from "./native/tidy.js";
 import { buildWindows, tidyWindows } from "./native/windows.js";
 import { type Command, ROOT, say, SetupError, succeeds } from "./setup/commands.js";
-import { buildNative, linuxTree, SANITIZED_DIRECTORY } from "./setup/native.js";
 import {
   installTools,
   TO_BUILD_WINDOWS,

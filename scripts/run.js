@@ -1,8 +1,17 @@
 // `node scripts/run.js FILE.ts ARG...` runs a file of scripts/ or bench/, which Node 20 cannot do itself.
 // It first installs the npm packages and brings dist/ up to date, so it can import neither, and is plain JavaScript.
 import { spawnSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -78,9 +87,11 @@ function compileTypeScript() {
 }
 
 const [source = "", ...args] = process.argv.slice(2);
-if (!existsSync(source)) fail("usage: node scripts/run.js FILE.ts [ARG...]");
+if (!source.endsWith(".ts")) fail("usage: node scripts/run.js FILE.ts [ARG...]");
+if (!existsSync(source)) fail(`${source} does not exist`);
 installPackages();
 compileTypeScript();
-const script = source.endsWith(".js") ? resolve(source) : compiled(resolve(source));
+const script = compiled(realpathSync(source));
+if (!existsSync(script)) fail(`${source} is not among the sources that tsconfig.json includes`);
 process.argv = [process.execPath, script, ...args];
 await import(pathToFileURL(script).href);

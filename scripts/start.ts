@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { runExample } from "./example.js";
+import { buildNative, buildNativeIfPossible } from "./native/linux.js";
 import { PACKAGE, ROOT, say, SetupError, setUp } from "./setup/commands.js";
-import { buildNative, buildNativeIfPossible } from "./setup/native.js";
 import { installTools, TO_COMPILE, TO_RUN } from "./setup/tools.js";
 
 const NEEDS_NO_LLVM = /^(?:--list|--extract(?:=.*)?|-h|--help|-V|--version)$/;

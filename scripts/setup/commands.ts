@@ -22,11 +22,7 @@ export function succeeds([program = "", ...args]: Command, options: SpawnSyncOpt
   return spawnSync(program, args, { cwd: ROOT, stdio: ["inherit", 2, 2], ...options }).status === 0;
 }
 
-export function readJson(file: string): unknown {
-  return JSON.parse(readFileSync(join(ROOT, file), "utf8"));
-}
-
-export const PACKAGE = readJson("package.json") as {
+export const PACKAGE = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")) as {
   readonly name: string;
   readonly version: string;
   readonly bin: Readonly<Record<"zluda_precompile" | "zluda" | "cuda_check", string>>;

@@ -1,20 +1,21 @@
 // Installs the package as a user would, away from the checkout, and does the main job. It needs the npm registry and
-// takes a minute or two, so .ci/run runs it and `npm test` does not.
+// takes minutes, so .ci/run runs it and `npm test` does not.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { LIBRARIES } from "../../dist/pipeline/libraries.js";
-import { readJson, ROOT } from "../../dist/scripts/setup/commands.js";
+import { PACKAGE, ROOT } from "../../dist/scripts/setup/commands.js";
+import { cCompiler } from "../../dist/scripts/setup/tools.js";
 import { fatbin, ptx } from "../support/fatbins.js";
 import { elf } from "../support/host-files.js";
 import { scratchTree } from "../support/scratch.js";
 
-const { name, bin } = readJson("package.json");
+const { name, bin } = PACKAGE;
 const NOT_SOURCE = new Set([".git", "node_modules", "dist", "build"]);
 const inherited = Object.entries(process.env).filter(([key]) => !/^(?:npm_(?!config_)|INIT_CWD)/.test(key));
-// Each installation builds the C code, and none runs it.
+// Each installation builds the C code, and runs little of it.
 const env = { ...Object.fromEntries(inherited), CFLAGS: "-O0 -g0" };
 
 function run(cwd, command, ...args) {
@@ -26,6 +27,15 @@ function freshCheckout() {
   const checkout = scratchTree();
   cpSync(ROOT, checkout, { recursive: true, filter: (path) => !NOT_SOURCE.has(relative(ROOT, path)) });
   return checkout;
+}
+
+/** The README's example, with nothing but the installed package, and no compiling at run time. */
+function runExample(project, installed, command) {
+  cpSync(join(ROOT, "examples/primes"), join(project, "example"), { recursive: true });
+  run(project, ...cCompiler(), "example/primes.c", join(installed, "build/shim/libcuda.so.1"), "-o", "example/primes");
+  run(project, command(name), "example", "--target", "gfx1100");
+  const simulated = ["env", "ZLUDA_JIT=0", command("zluda"), "--simulate", "gfx1100", "--"];
+  assert.match(run(project, ...simulated, "example/primes", "example/primes.ptx"), "counts 9592 primes below 100000");
 }
 
 function installAndUse(source, checkout, { global = false } = {}) {
@@ -58,7 +68,8 @@ function installAndUse(source, checkout, { global = false } = {}) {
     [EM_AMDGPU, EM_AMDGPU],
   );
 
-  for (const each of Object.keys(bin)) assert.ok(existsSync(command(each)), each);
+  runExample(project, join(project, global ? "lib" : "", "node_modules", name), command);
+  for (const each of Object.keys(bin)) assert.match(run(project, command(each), "--help"), each);
   const script = `console.log(typeof (await import("${name}")).precompile)`;
   assert.is(
     run(join(project, global ? "lib" : ""), process.execPath, "--input-type=module", "-e", script),
@@ -75,6 +86,7 @@ test("from npm pack", () => {
   for (const file of [...forWindows, "nvcuda.dll", ...LIBRARIES.map(({ windows }) => windows), "LICENSE-Detours.md"]) {
     assert.match(packed, `package/build/windows/${file}`);
   }
+  assert.not.match(packed, /package\/(?:dist\/(?:scripts|bench)|build\/objects)\//);
   installAndUse(archive, checkout);
 });
 

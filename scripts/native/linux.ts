@@ -1,9 +1,9 @@
 // The build for Linux: the shim, its launcher and libraries, and the simulator.
 import { join, resolve } from "node:path";
 import { IS_WINDOWS } from "../../support/platform.js";
-import { build, type BuildTree, NATIVE_DIRECTORY } from "../native/cmake.js";
-import { ROOT, say, SetupError, succeeds } from "./commands.js";
-import { cCompiler, hasCCompiler, installTools, TO_BUILD_C } from "./tools.js";
+import { ROOT, say, SetupError, succeeds } from "../setup/commands.js";
+import { cCompiler, hasCCompiler, installTools, TO_BUILD_C } from "../setup/tools.js";
+import { build, type BuildTree, NATIVE_DIRECTORY } from "./cmake.js";
 
 export const SANITIZED_DIRECTORY = join(ROOT, "build/sanitized");
 
