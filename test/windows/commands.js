@@ -1,6 +1,6 @@
 // `zluda` and `cuda_check` as npm installs them on Windows, from an archive that was packed on Linux.
-import { realpathSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { archiveOf, NPM_FLAGS } from "../launcher/archive.js";
@@ -12,12 +12,19 @@ import { folder, output, windowsPath, wine } from "./wine.js";
 
 /** npm is JavaScript, so Linux's copy serves. */
 const NPM = [NODE, windowsPath(realpathSync(tool("npm")))];
-const NO_WINDOWS_BUILD = ["build/bin", "dist"];
+const NO_WINDOWS_BUILD = ["build/bin", "dist/cli", "dist/pipeline/native.js", "dist/support"];
+
+/** npm leaves its script by a jump to no label, after which Windows's cmd finishes the line and Wine's does not. */
+function suitToWine(script) {
+  writeFileSync(script, readFileSync(script, "utf8").replace(/^endLocal & goto #_undefined_# .*?%COMSPEC% & /m, ""));
+}
 
 /** Returns a function that runs a command line in cmd, with the installed commands on the PATH. */
 function install(archive, ...flags) {
-  const prefix = windowsPath(folder("my tools"));
+  const home = folder("my tools");
+  const prefix = windowsPath(home);
   output([...NPM, "install", "--global", "--prefix", prefix, ...NPM_FLAGS, ...flags, windowsPath(archive)]);
+  for (const name of ["zluda", "cuda_check"]) suitToWine(join(home, `${name}.cmd`));
   const WINEPATH = `${prefix};${windowsPath(dirname(NODE))}`;
   return (words, options) => wine(["cmd", "/c", ...words], { WINEPATH }, options);
 }
