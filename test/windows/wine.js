@@ -26,12 +26,19 @@ export const environment = {
 
 const server = (...args) => spawnSync(findProgram("wineserver"), args, { env: environment, stdio: "ignore" });
 
+/**
+ * Debian's Wine reserves no addresses before Linux places its heap at random, and a process cannot start if the heap
+ * covers Windows's page at 0x7ffe0000: about one in 8,000. Some containers forbid turning the randomness off.
+ */
+const NOT_RANDOMIZED = spawnSync("setarch", ["-R", "true"]).status === 0 ? ["setarch", "-R"] : [];
+const [STARTER, ...WINE] = [...NOT_RANDOMIZED, findProgram("wine")];
+
 /** Output goes to files: Wine's own services would hold a pipe open, and Node for Windows cannot write to one. */
 export function wine([program, ...args], env = {}, { input = "", ...options } = {}) {
   const files = [input, "", ""].map(scratchFile);
   const stdio = files.map((file, index) => openSync(file, index === 0 ? "r" : "a"));
   const all = { cwd: DRIVE_C, env: { ...environment, ...env }, stdio, timeout: 120_000, ...options };
-  const { error, status } = spawnSync(findProgram("wine"), [program, ...args], all);
+  const { error, status } = spawnSync(STARTER, [...WINE, program, ...args], all);
   stdio.forEach((descriptor) => closeSync(descriptor));
   if (error) throw error;
   const [stdout, stderr] = files.slice(1).map((file) => readFileSync(file, "utf8").replaceAll("\r\n", "\n"));
