@@ -1,5 +1,5 @@
 // However a program asks for NVIDIA's library, it gets ours. A decoy stands in for NVIDIA's.
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -51,6 +51,14 @@ test("libcuda.so and a driver's full version are redirected, and similar names a
   assert.is(zluda(["--", at("opener"), "libcuda.so.580.65.06"]).stdout, OURS);
   cc("-shared", "-fPIC", at("decoy.c"), "-o", at("libcudart.so.1"));
   assert.is(zluda(["--", at("opener"), at("libcudart.so.1")]).stdout, "1");
+});
+
+test("that holds for a build whose path is too long for LD_AUDIT", () => {
+  for (const length of [254, 255]) {
+    const ZLUDA_NATIVE_DIR = `${scratchTree()}/`.padEnd(length - "/shim/zluda_ld".length, "x");
+    cpSync(join(NATIVE, "shim"), join(ZLUDA_NATIVE_DIR, "shim"), { recursive: true });
+    assert.is(zluda(["--", at("linked")], { env: { ZLUDA_NATIVE_DIR } }).stdout, OURS);
+  }
 });
 
 test("a library with much static thread-local storage still loads", () => {

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #define AUDIT_LIBRARY "zluda_ld"
+/* glibc passes over a longer entry of LD_AUDIT, and says nothing. */
+#define LONGEST_AUDIT_PATH 254
 /* An audit library makes glibc fix the size of static thread-local storage before it has seen a program's libraries. */
 #define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls=16384"
 #define PRECOMPILER_FROM_HERE "../../dist/cli/zluda_precompile.js"
@@ -76,7 +78,8 @@ void redirect_libraries(const Redirection *redirection) {
   path_to_parent(folder);
   if (strpbrk(folder, ":;")) fail(EXIT_USAGE, "the loader cannot search %s: move it to a path with no : or ;", folder);
   prepend("LD_LIBRARY_PATH", folder, is_same);
-  prepend("LD_AUDIT", audit, has_same_name);
+  /* A bare name is sought on LD_LIBRARY_PATH. */
+  prepend("LD_AUDIT", strlen(audit) <= LONGEST_AUDIT_PATH ? audit : AUDIT_LIBRARY, has_same_name);
   prepend("GLIBC_TUNABLES", STATIC_TLS_TUNABLE, is_same);
   list_libraries(redirection->is_left_out);
   name_precompiler();
@@ -113,7 +116,8 @@ static bool find_driver_in_loader_cache(char path[PATH_SIZE]) {
   for (char *rest = listing.bytes, *line; !is_found && (line = strsep(&rest, "\n"));) {
     char *file = strchr(line, '/');
     bool is_64_bit = file && memmem(line, (size_t)(file - line), "64", strlen("64"));
-    is_found = is_64_bit && is_same(basename(file), DRIVER_LIBRARY) && path_to_parent(file) && find_driver_in(path, file);
+    is_found =
+        is_64_bit && is_same(basename(file), DRIVER_LIBRARY) && path_to_parent(file) && find_driver_in(path, file);
   }
   free(listing.bytes);
   return is_found;
