@@ -73,9 +73,12 @@ export interface LoweredBatch {
 }
 
 /** Ends the name of a kernel's second build, for more shared memory than the GPU has. No PTX name has a dot. */
-export const SPILLED_SUFFIX = ".spilled";
+export const LDS_OVERFLOW_SUFFIX = ".spilled";
 
-/** Ends the name of a faster build beside another in its code object, which needs each warp to lie in one row of the block. */
+/**
+ * Ends the name of a faster build beside another in its code object, which needs each warp to lie in one row of the
+ * block.
+ */
 export const ALIGNED_SUFFIX = ".aligned";
 
 /** The read-only symbol that the shim patches. An object whose code needs no environment lacks it. */

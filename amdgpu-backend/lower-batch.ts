@@ -1,7 +1,7 @@
 import { type Module } from "../ptx-frontend/index.js";
 import { toDiagnostic } from "../support/diagnostic.js";
 import { KernelCompiler } from "./compile-kernel.js";
-import { type KernelFailure, type LoweredBatch, type LoweredKernel, SPILLED_SUFFIX } from "./interface.js";
+import { type KernelFailure, LDS_OVERFLOW_SUFFIX, type LoweredBatch, type LoweredKernel } from "./interface.js";
 import { GROUP_PLACEHOLDER } from "./lowering/abi/calls.js";
 import { defineTable, Environment } from "./lowering/abi/environment.js";
 import { type KernelDefinitions } from "./lowering/functions.js";
@@ -17,8 +17,8 @@ const PREAMBLE = `target triple = "amdgcn-amd-amdhsa"
 export function lowerBatch(module: Module, kernelNames: readonly string[], targets: readonly Target[]): LoweredBatch[] {
   const batches = targets.map((target) => new LlvmModule(target));
   for (const name of kernelNames) {
-    const overflowsLds = name.endsWith(SPILLED_SUFFIX);
-    const kernel = module.symbols.get(overflowsLds ? name.slice(0, -SPILLED_SUFFIX.length) : name);
+    const overflowsLds = name.endsWith(LDS_OVERFLOW_SUFFIX);
+    const kernel = module.symbols.get(overflowsLds ? name.slice(0, -LDS_OVERFLOW_SUFFIX.length) : name);
     if (kernel?.kind !== "function" || !kernel.isKernel) throw new Error(`the module has no kernel ${name}`);
     let compiler: KernelCompiler | undefined;
     for (const batch of batches) {
@@ -36,7 +36,9 @@ class LlvmModule {
   readonly failures: KernelFailure[] = [];
   private readonly kernels: LoweredKernel[] = [];
   private readonly definitions: string[] = [];
-  /** Callees are lowered for each kernel's float mode and shared layout. Where they come out the same, one copy serves. */
+  /**
+   * Callees are lowered for each kernel's float mode and shared layout. Where they come out the same, one copy serves.
+   */
   private readonly calleeGroups = new Map<string, string>();
   private readonly environment = new Environment();
 

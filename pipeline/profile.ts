@@ -1,5 +1,5 @@
 // Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
-import { SPILLED_SUFFIX } from "../amdgpu-backend/interface.js";
+import { LDS_OVERFLOW_SUFFIX } from "../amdgpu-backend/interface.js";
 import type { WeightedKernel } from "../store/manifest.js";
 import { decodeRecord } from "../store/records.js";
 import { UsageError } from "../support/errors.js";
@@ -43,7 +43,7 @@ export function withCopies(profile: Profile, modules: readonly PlacedModule[]): 
 export function profiledKernels(profile: Profile, { unit, manifest }: PlacedModule): WeightedKernel[] {
   const names = profile.get(unit.key);
   if (!names?.size) return [];
-  const builds = manifest.kernels.flatMap((kernel) => [kernel, { ...kernel, name: kernel.name + SPILLED_SUFFIX }]);
+  const builds = manifest.kernels.flatMap((kernel) => [kernel, { ...kernel, name: kernel.name + LDS_OVERFLOW_SUFFIX }]);
   return builds.filter(({ name }) => names.has(name));
 }
 

@@ -1,5 +1,5 @@
 // The notation in which instructions/ declares the instruction set.
-import { PURE, UNKNOWN, type Properties } from "./properties.js";
+import { type Properties, PURE, UNKNOWN } from "./properties.js";
 import { findType, type PtxType } from "./types.js";
 
 /** The word that filled each slot of a form. An optional slot that stayed empty is absent. */
@@ -51,9 +51,9 @@ export type Family = Readonly<Record<string, Form | readonly Form[]>>;
 /**
  * Declares one line of the manual's syntax: `form("add|sub", "sat? type=s32", "=type, type, type")`.
  *
- * `modifiers` lists slots: `word` and `word?` for a flag, `name=a|b` and `name?=a|b` for a choice. Modifiers may come in
- * any order, except that types fill their slots from left to right, as do state spaces. A final `...` lets any others
- * through, for an instruction that is only ever refused.
+ * `modifiers` lists slots: `word` and `word?` for a flag, `name=a|b` and `name?=a|b` for a choice. Modifiers may come
+ * in any order, except that types fill their slots from left to right, as do state spaces. A final `...` lets any
+ * others through, for an instruction that is only ever refused.
  *
  * `operands` lists what follows, where T is a type or the name of a slot that holds one:
  *
@@ -118,7 +118,8 @@ export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
 }
 
 function fillSlots({ slots, isOpen }: Form, words: readonly string[]): Modifiers | undefined {
-  // With no prototype, V8 gives every set of modifiers one shape, and need not compile the rules again for each new one.
+  // With no prototype, V8 gives every set of modifiers one shape, and need not compile the rules again for each new
+  // one.
   const filled = Object.create(null) as Partial<Record<string, string>>;
   const next = { type: 0, space: 0, other: 0 };
   for (const word of words) {

@@ -58,7 +58,10 @@ export function findAccumulators(loop: Loop, defUse: DefUse): Accumulator[] {
   });
 }
 
-/** Through the copies and products that run exactly once in each iteration. Returns the trails by the register that they end in. */
+/**
+ * Through the copies and products that run exactly once in each iteration. Returns the trails by the register that they
+ * end in.
+ */
 function followTrails(loop: Loop): Map<Register, Trail> {
   const trails = new Map<Register, Trail>();
   const take = (from: Operand | undefined): Trail | undefined => {

@@ -2,8 +2,8 @@
 // them reconverge.
 //
 // A wave runs each block of an iteration once, for all the lanes that get there, and leaves a loop when its last lane
-// does. So lanes reconverge at a branch's immediate post-dominator in the graph where each back edge leads to the end of
-// its loop and on to the loop's exits. That graph has no cycles.
+// does. So lanes reconverge at a branch's immediate post-dominator in the graph where each back edge leads to the end
+// of its loop and on to the loop's exits. That graph has no cycles.
 import type { Block, CfgNode } from "../mir/cfg.js";
 import { Loop } from "../mir/cfg.js";
 import { commonDominator, immediateDominators } from "../mir/dominators.js";
@@ -47,7 +47,9 @@ export class ControlDependence {
     return this.nodes[this.postDominators[position] ?? -1];
   }
 
-  /** The edges on which `nodes` are control dependent, directly or not. Only those out of `isWithin` nodes are followed. */
+  /**
+   * The edges on which `nodes` are control dependent, directly or not. Only those out of `isWithin` nodes are followed.
+   */
   controlling(nodes: Iterable<CfgNode>, isWithin: (node: CfgNode) => boolean = () => true): ControlEdge[] {
     const edges = new Set<ControlEdge>();
     const seen = new Set(nodes);

@@ -38,8 +38,8 @@ export class FloatUses {
   }
 
   /**
-   * All the uses of an instruction's result, seen through copies and negations. Dead ones are left out. Gives nothing if
-   * it may have uses outside the superblock, or if a guard mixes it with another value.
+   * All the uses of an instruction's result, seen through copies and negations. Dead ones are left out. Gives nothing
+   * if it may have uses outside the superblock, or if a guard mixes it with another value.
    */
   of(instruction: Instruction, point: Point): FloatUse[] | undefined {
     const [result] = instruction.destinations;

@@ -1,5 +1,5 @@
-// What is known of each bit of a value: whether it is fixed, and whether the threads of a group agree on it. A fixed bit
-// never varies. With rows of whole warps, `%tid.x` varies in its low five bits alone, so `%tid.x >> 5` is uniform.
+// What is known of each bit of a value: whether it is fixed, and whether the threads of a group agree on it. A fixed
+// bit never varies. With rows of whole warps, `%tid.x` varies in its low five bits alone, so `%tid.x >> 5` is uniform.
 
 export interface Bits {
   /** Sure to be set. */
@@ -89,7 +89,9 @@ export function shiftRight(value: Bits, amount: bigint): Bits {
   return map(value, (mask) => mask >> amount);
 }
 
-/** The least and the greatest sum show which carries are open. A varying bit spreads upwards for as long as they are. */
+/**
+ * The least and the greatest sum show which carries are open. A varying bit spreads upwards for as long as they are.
+ */
 export function add(a: Bits, b: Bits, carry = 0n): Bits {
   const [least, greatest] = [a.ones + b.ones + carry, a.possible + b.possible + carry];
   const open = least ^ a.ones ^ b.ones ^ greatest ^ a.possible ^ b.possible;
@@ -109,7 +111,9 @@ export function multiply(a: Bits, b: Bits): Bits {
   return bits(0n, from(a.possible, b.possible), from(a.varying, b.possible) | from(a.possible, b.varying));
 }
 
-/** Whether `a < b`, or `a / b`, is the same for all the threads: a varies only within a multiple of b's power of two. */
+/**
+ * Whether `a < b`, or `a / b`, is the same for all the threads: a varies only within a multiple of b's power of two.
+ */
 export function hidesVariation(a: Bits, b: Bits): boolean {
   return b.varying === 0n && (a.varying & ~trailingZeros(b)) === 0n && a.varying >= 0n;
 }

@@ -1,8 +1,9 @@
 // The labels of a function's blocks, and what keeps a wave in step around a loop.
 //
 // Thread scheduling counts on all lanes ending an iteration before any starts the next. LLVM promises that only for a
-// loop with one back edge and a header of its own: it may make a `continue` into an inner loop, which some lanes then go
-// round alone. So a loop that holds a collective gets one latch, and LLVM is kept from folding that or the header away.
+// loop with one back edge and a header of its own: it may make a `continue` into an inner loop, which some lanes then
+// go round alone. So a loop that holds a collective gets one latch, and LLVM is kept from folding that or the header
+// away.
 import type { Label } from "../../ptx-frontend/index.js";
 import type { Block } from "../mir/cfg.js";
 import { Loop } from "../mir/cfg.js";

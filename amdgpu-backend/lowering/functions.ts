@@ -1,6 +1,6 @@
 // LLVM definitions of a kernel and of its callees.
 import { maxThreads } from "../analysis/launch-bounds.js";
-import { ALIGNED_SUFFIX, type LoweredKernel, SPILLED_SUFFIX } from "../interface.js";
+import { ALIGNED_SUFFIX, LDS_OVERFLOW_SUFFIX, type LoweredKernel } from "../interface.js";
 import { Builder } from "../llvm/ir/builder.js";
 import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
 import type { MirFunction } from "../mir/function.js";
@@ -62,7 +62,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
 }
 
 function storedName({ kernel, overflowsLds }: KernelPlan): string {
-  return overflowsLds ? kernel.name + SPILLED_SUFFIX : kernel.name;
+  return overflowsLds ? kernel.name + LDS_OVERFLOW_SUFFIX : kernel.name;
 }
 
 function defineKernel(name: string, kernel: MirFunction, kernelContext: KernelContext): string {

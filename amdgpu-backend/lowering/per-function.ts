@@ -1,8 +1,8 @@
 import type { FunctionContext } from "./function-context.js";
 
 /**
- * Something that an idiom keeps while one function is lowered, made when first asked for. A WeakMap would do, but what
- * it holds survives the young collections, and with it the function's whole tree and text.
+ * Emitted values that some rules share while one function is lowered, made when first asked for. A WeakMap would do,
+ * but what it holds survives the young collections, and with it the function's whole tree and text.
  */
 export function perFunction<T>(create: (fn: FunctionContext) => T): (fn: FunctionContext) => T {
   return (fn) => {

@@ -22,7 +22,7 @@ interface Merged {
 
 /**
  * PTX registers as SSA values. Most reads see one certain write and take its value. Only a register that some read
- * cannot settle gets a cell, from which LLVM builds the phis.
+ * cannot settle gets a stack slot, from which LLVM builds the phis.
  */
 export class Registers {
   private readonly lastWrites = new RegisterMap<Write>();
@@ -46,12 +46,12 @@ export class Registers {
 
   write(register: Register, block: Block | undefined, value: Value): void {
     const last = this.lastWrites.get(register);
-    // Nothing can see the earlier write in the cell, and to store it would force its value to be computed.
+    // Nothing can see the earlier write in the slot, and to store it would force its value to be computed.
     const earlier = block && last?.block === block ? last.earlier : last;
     this.lastWrites.set(register, { value, bookmark: this.ir.bookmark(), block, earlier });
   }
 
-  /** Stores each write of the registers that turned out to need a cell. */
+  /** Stores each write of the registers that turned out to need a stack slot. */
   finish(): void {
     for (const [register, { stackSlot, type }] of this.merged) {
       for (let write = this.lastWrites.get(register); write; write = write.earlier) {

@@ -12,5 +12,7 @@ export function findLowering(form: Form): Lowering | undefined {
 }
 
 export function subnormalsOf(mnemonic: Mnemonic): ReturnType<SubnormalsOf> {
-  return findLowering(mnemonic.form)?.subnormals?.(mnemonic);
+  const declared = findLowering(mnemonic.form)?.subnormals;
+  if (declared) return declared(mnemonic);
+  return mnemonic.operands.some(({ type }) => type?.kind === "float") ? "kept" : undefined;
 }

@@ -10,11 +10,14 @@ export type Rule =
 
 /** What must be known of a family's instructions before a kernel is lowered. */
 export interface Traits {
-  /** What the instruction does with f32 subnormals, if the hardware's mode would change its result. */
+  /** Without this, any instruction with a float operand keeps its kernel from flushing f32 subnormals. */
   readonly subnormals?: SubnormalsOf;
   /** Bytes of shared memory that the family needs for itself in this kernel, at `InstructionContext.sharedState`. */
   readonly sharedState?: (graph: CallGraph) => number;
 }
+
+/** For a family whose results do not depend on the hardware's mode for subnormals. */
+export const IN_EITHER_MODE: Traits = { subnormals: () => undefined };
 
 export interface Lowering extends Traits {
   readonly rules: ReadonlyMap<Form, Rule>;

@@ -4,8 +4,8 @@ import type { Block } from "./cfg.js";
 const UNKNOWN = -1;
 
 /**
- * The immediate dominator of each node of a graph, or with the edges reversed its immediate post-dominator. Node 0 is the
- * root, and every other node has a predecessor with a lower number, as in reverse postorder.
+ * The immediate dominator of each node of a graph, or with the edges reversed its immediate post-dominator. Node 0 is
+ * the root, and every other node has a predecessor with a lower number, as in reverse postorder.
  */
 export function immediateDominators(predecessors: readonly (readonly number[])[]): number[] {
   const dominators = predecessors.map((_, node): number => (node === 0 ? 0 : UNKNOWN));

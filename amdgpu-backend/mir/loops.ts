@@ -1,7 +1,9 @@
 // A function's loop forest, and an order of its blocks in which each loop is contiguous.
 import { type Block, type CfgNode, Loop } from "./cfg.js";
 
-/** Gives each block its `loop` and `position`, and returns the nodes by position. Only back edges go against that order. */
+/**
+ * Gives each block its `loop` and `position`, and returns the nodes by position. Only back edges go against that order.
+ */
 export function findLoops(blocks: readonly Block[]): CfgNode[] {
   for (const header of blocks.toReversed()) {
     const latches = header.predecessors.filter(({ order }) => order >= header.order);

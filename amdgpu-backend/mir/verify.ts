@@ -1,4 +1,5 @@
-// Checks what lowering relies on, so that a fault shows in the pass that made it. It runs for `--dump-after` and in tests.
+// Checks what lowering relies on, so that a fault shows in the pass that made it. It runs for `--dump-after` and in
+// tests.
 import { checkOperands, plainProblem } from "../../ptx-frontend/check.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";

@@ -1,5 +1,6 @@
 // Chooses the hardware's mode for f32 subnormals, which holds for a kernel and all its callees. It flushes them if some
-// instruction has `.ftz` and none would mind. A `.ftz` result then needs no flushing where only `.ftz` arithmetic uses it.
+// instruction has `.ftz` and none would mind. A `.ftz` result then needs no flushing where only `.ftz` arithmetic uses
+// it.
 import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Instruction } from "../../ptx-frontend/index.js";
 import { UNKNOWN } from "../../ptx-frontend/properties.js";

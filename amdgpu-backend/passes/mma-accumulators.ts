@@ -1,5 +1,5 @@
-// Keeps the sums that a loop carries in WMMA's tiles until it ends. They then change to NVIDIA's layout once, and not in
-// each iteration.
+// Keeps the sums that a loop carries in WMMA's tiles until it ends. They then change to NVIDIA's layout once, and not
+// in each iteration.
 //
 //   LOOP: mma {s}, {a}, {b}, {s};  !carried-to(EXIT)
 //         @more bra LOOP;

@@ -1,4 +1,5 @@
 // Helpers for what the command prints.
+import { groupBy } from "../../support/collections.js";
 
 const SHORT_NAME = 100;
 
@@ -27,12 +28,6 @@ export function someOf(names: readonly string[], shown = 3): string {
 }
 
 /** Groups the items with equal keys, the largest group first. */
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return [...groups.values()].sort((a, b) => b.length - a.length);
+export function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  return [...groupBy(items, keyOf).values()].sort((a, b) => b.length - a.length);
 }

@@ -1,6 +1,6 @@
 // One message for each thing that went wrong: where, why, and what to do.
 import type { Failure, Problem, Report, ScanReport } from "../../pipeline/report.js";
-import { groupBy, someOf } from "./format.js";
+import { groupsOf, someOf } from "./format.js";
 
 const MOST_MESSAGES = 50;
 
@@ -20,7 +20,7 @@ export function formatPosition({ file, member, fatbin, line, column }: Omit<Prob
 
 /** One message for each cause in each file, at the position of the first kernel that has it. */
 function kernelMessages(all: readonly Failure[]): string[][] {
-  return groupBy(all, ({ file, code, message }) => `${file}\0${code}\0${message}`).map((group) => {
+  return groupsOf(all, ({ file, code, message }) => `${file}\0${code}\0${message}`).map((group) => {
     const kernels = [...new Set(group.map(({ kernel }) => kernel))];
     const targets = [...new Set(group.map(({ target }) => target))];
     return message(group[0], [

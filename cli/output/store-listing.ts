@@ -7,7 +7,7 @@ import type {
   StoreReport,
 } from "../../pipeline/maintenance.js";
 import { counted, formatBytes } from "../../support/quantities.js";
-import { groupBy, someOf } from "./format.js";
+import { groupsOf, someOf } from "./format.js";
 
 export function storeListing({ stores }: StoreReport): string[] {
   return stores.flatMap(contents);
@@ -22,7 +22,7 @@ export function removalListing({ ok, removed }: RemovalReport): string[] {
 
 function contents({ path, bytes, modules }: StoreContents): string[] {
   if (modules.length === 0) return [`${path}: empty or absent`];
-  const byTarget = groupBy(
+  const byTarget = groupsOf(
     modules.flatMap(({ targets }) => targets),
     ({ target }) => target,
   );

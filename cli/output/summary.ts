@@ -3,7 +3,7 @@ import { countKernels } from "../../pipeline/outcome.js";
 import { replacementFor } from "../../pipeline/replaced.js";
 import type { Failure, LibraryReport, Report, ScanReport } from "../../pipeline/report.js";
 import { counted, formatBytes, formatSeconds } from "../../support/quantities.js";
-import { groupBy, someOf } from "./format.js";
+import { groupsOf, someOf } from "./format.js";
 import { formatPosition } from "./messages.js";
 
 const MOST_ROWS = 10;
@@ -41,7 +41,7 @@ export function listing(report: ScanReport): string[] {
         member,
         fatbin: kind === "fatbin" || index > 1 ? index : undefined,
       });
-      const held = groupBy(entries, (entry) => entry.kind)
+      const held = groupsOf(entries, (entry) => entry.kind)
         .map((group) => `${group[0].kind} ${group.map(({ target }) => target).join(" ")}`)
         .join("; ");
       const module = modules.get(key);
@@ -73,7 +73,7 @@ function failed({ failures, kernels, totals }: Report): string[] {
   // The totals count each occurrence of a module, so these rows must too. `failures` is in the order of `kernels`.
   const weights = kernels.filter(({ status }) => status === "failed").map(({ occurrences }) => occurrences);
   const each = failures.flatMap((failure, index) => new Array<Failure>(weights[index] ?? 1).fill(failure));
-  const rows = groupBy(each, ({ message, accepted }) => `${message}${accepted ? " (accepted)" : ""}`).map(
+  const rows = groupsOf(each, ({ message, accepted }) => `${message}${accepted ? " (accepted)" : ""}`).map(
     (group) => `${String(group.length).padStart(7)}  ${group[0].message}${group[0].accepted ? " (accepted)" : ""}`,
   );
   return [`Failed: ${counted(totals.failed, "kernel")}`, ...capped(rows, "cause")];

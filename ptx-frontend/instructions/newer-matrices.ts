@@ -1,5 +1,5 @@
-// What sm_100 and later added to the matrix instructions: block scaling, floats of 6 and 4 bits, and matrices of bytes in
-// memory. No backend lowers these, so a kernel that reaches one is refused by name.
+// What sm_100 and later added to the matrix instructions: block scaling, floats of 6 and 4 bits, and matrices of bytes
+// in memory. No backend lowers these, so a kernel that reaches one is refused by name.
 import { form } from "../forms.js";
 
 export default {

@@ -5,7 +5,7 @@ import { KernelCompiler } from "../../dist/amdgpu-backend/compile-kernel.js";
 import { lowerBatch } from "../../dist/amdgpu-backend/lower-batch.js";
 import { findTarget } from "../../dist/amdgpu-backend/targets.js";
 import { runCases } from "../instructions/harness.js";
-import { either, LOCKS, REGISTERS, repeat, until, waitingKernel } from "../instructions/waiting.js";
+import { either, inFunction, LOCKS, REGISTERS, repeat, until, waitingKernel } from "../instructions/waiting.js";
 import { HEADER, outline } from "../ptx-frontend/support.js";
 
 const moduleOf = (body, functions = "") =>
@@ -153,6 +153,18 @@ test("lanes that a lock lets through one by one fall into step again for a loop"
   const countsLanes = repeat(9, "activemask.b32 %r2; popc.b32 %r0, %r2; st.global.b32 [%out], %r0;");
   const made = waitingKernel("in step", `${LOCKS.swap("")} ${countsLanes} ret;`, { threads: 32 });
   const expected = Buffer.from(new BigUint64Array(64).map((_, slot) => (slot % 2 ? 0n : 32n)).buffer);
+  const testCase = { ...made, expected };
+  assert.equal(runCases("", [testCase])(testCase), []);
+});
+
+test("each inlined copy of a loop of products adds its own sums", () => {
+  const product =
+    "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%r0, %r3, %r4, %r5}, {%r2, %r2}, {%r2}, {%r0, %r3, %r4, %r5};";
+  const { definition, call } = inFunction("sum", `mov.b32 %r2, 0x3c003c00; ${repeat(3, product)}`);
+  const body = `${LOCKS.swap("")} bar.sync 0; mov.b32 %r0, 0; ${call} ${call} st.global.b32 [%out], %r0; ret;`;
+  const made = waitingKernel("two copies", body, { functions: definition, threads: 32 });
+  // Six products of eight ones each make 48.0.
+  const expected = Buffer.from(new BigUint64Array(64).map((_, slot) => (slot % 2 ? 0n : 0x42400000n)).buffer);
   const testCase = { ...made, expected };
   assert.equal(runCases("", [testCase])(testCase), []);
 });

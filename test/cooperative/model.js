@@ -45,7 +45,7 @@ function sourceLane(mode, lane, b, c) {
 }
 
 /** The result for one thread, from all who met. Each has its instruction's sources in `given`. */
-const MEETINGS = {
+const COLLECTIVES = {
   shfl: ([, mode], { lane, given: [, b, c] }, members) =>
     members.find((each) => each.lane === sourceLane(mode, lane, b, c))?.given[0] ?? 0xdead,
   vote: ([, mode], _, members) => {
@@ -85,7 +85,7 @@ function parse(ptx) {
 
 class Thread {
   /** What it waits at, if anything. Threads meet when these are equal. */
-  meeting = undefined;
+  collective = undefined;
   hasExited = false;
 
   constructor(machine, block, index, specials) {
@@ -93,7 +93,7 @@ class Thread {
     this.steps = this.run(machine.functions.get("test"), []);
   }
 
-  /** Yields at each meeting and backward branch. Returns the function's results. */
+  /** Yields at each collective and backward branch. Returns the function's results. */
   *run({ params, results, code, labels }, args) {
     const registers = new Map([...this.specials, ...params.map((name, index) => [name, args[index]])]);
     const read = (text) => {
@@ -122,8 +122,10 @@ class Thread {
         const isBarrier = opcode.startsWith("bar");
         const hasResult = isBarrier ? modifiers[0] === "red" : !["st", "red", "membar", "fence"].includes(opcode);
         const given = operands.slice(hasResult ? 1 : 0).map(read);
-        const meets = isBarrier || opcode in MEETINGS;
-        const result = meets ? yield* this.meet(opcode, modifiers, given) : this.compute(opcode, modifiers, given);
+        const isCollective = isBarrier || opcode in COLLECTIVES;
+        const result = isCollective
+          ? yield* this.meet(opcode, modifiers, given)
+          : this.compute(opcode, modifiers, given);
         if (hasResult) registers.set(operands[0], result >>> 0);
       }
     }
@@ -135,13 +137,13 @@ class Thread {
     const mask = given.at(-1);
     if (!isForBlock && !((mask >>> this.lane) & 1)) throw new Error("a thread is not in its own mask");
     this.given = given;
-    this.meeting = isForBlock ? `barrier ${given[0]}` : [opcode, ...modifiers, mask].join();
+    this.collective = isForBlock ? `barrier ${given[0]}` : [opcode, ...modifiers, mask].join();
     const invited = isForBlock ? this.block.threads : this.warp.filter(({ lane }) => (mask >>> lane) & 1);
-    for (; this.meeting; yield) {
-      if (invited.some((each) => !each.hasExited && each.meeting !== this.meeting)) continue;
+    for (; this.collective; yield) {
+      if (invited.some((each) => !each.hasExited && each.collective !== this.collective)) continue;
       const members = invited.filter(({ hasExited }) => !hasExited);
-      for (const each of members) each.result = MEETINGS[opcode.replace("barrier", "bar")](modifiers, each, members);
-      for (const each of members) each.meeting = undefined;
+      for (const each of members) each.result = COLLECTIVES[opcode.replace("barrier", "bar")](modifiers, each, members);
+      for (const each of members) each.collective = undefined;
     }
     return this.result;
   }

@@ -152,7 +152,7 @@ function leave(scope) {
 }
 
 const anywhere = () => true;
-const meets = ({ level }) => level < THREAD;
+const isCollective = ({ level }) => level < THREAD;
 const inWarp = ({ level }) => level <= WARP;
 const inBlockOnce = ({ level, isOnce }) => level === BLOCK && isOnce;
 const nests = (isAllowed) => (scope) => scope.depth < MOST_DEPTH && isAllowed(scope);
@@ -162,9 +162,9 @@ const STATEMENTS = [
   [compute, 2, anywhere],
   [atomic, 3, anywhere],
   [lock, 1, anywhere],
-  [shuffle, 7, meets],
-  [(scope) => voteUnder(scope, scope.mask()), 4, meets],
-  [exchange, 7, meets],
+  [shuffle, 7, isCollective],
+  [(scope) => voteUnder(scope, scope.mask()), 4, isCollective],
+  [exchange, 7, isCollective],
   [staggeredMasks, 1, inWarp],
   [tally, 1, ({ level, isAligned }) => level === BLOCK && isAligned],
   [handOver, 2, inBlockOnce],
@@ -174,7 +174,7 @@ const STATEMENTS = [
   [loop, 4, nests(anywhere)],
   [remember, 2, nests(anywhere)],
   [call, 2, nests(anywhere)],
-  [scatter, 4, nests(meets)],
+  [scatter, 4, nests(isCollective)],
   [inTiles, 2, nests(inWarp)],
   [inGroups, 2, nests(inWarp)],
 ];

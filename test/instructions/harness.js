@@ -58,14 +58,14 @@ function profileOfBothBuilds(cases) {
 }
 
 /** Returns a store of these cases, which may be of several families: warming up the workers costs more than most do. */
-export function compileCases(originals, { target = "gfx1100", operands = "varying" }) {
+export function compileCases(originals, { target = "gfx1100", operands = "varying", cli = CLI }) {
   const cases = originals.map(VARIANTS[operands]);
   const folder = scratchTree(
     Object.fromEntries(cases.map(({ name, ptx }, index) => [`${index}_${name.replace(/\W+/g, "_")}.ptx`, ptx])),
   );
   const store = join(scratchTree(), "store");
   const profile = cases.some(({ shared }) => shared > LDS_BYTES) ? ["--profile", profileOfBothBuilds(cases)] : [];
-  const compiled = runCommand([process.execPath, CLI, folder, "--target", target, "--out", store, ...profile]);
+  const compiled = runCommand([process.execPath, cli, folder, "--target", target, "--out", store, ...profile]);
   if (compiled.status !== 0) console.error(compiled.stderr);
   return store;
 }

@@ -46,7 +46,7 @@ const RARE = "and.b32 %r21, %r0, 31; setp.eq.u32 %p7, %r21, 7;";
 const mixPredicate = `selp.u32 %r21, 5, 9, %p7; ${mix("%r21")}`;
 
 /** Each takes a mask, and a number that sites which pair with each other need not agree on. */
-export const MEETINGS = {
+export const COLLECTIVES = {
   "shfl.bfly": (mask, n) => `shfl.sync.bfly.b32 %r21, %r0, ${2 * (n % 3) + 2}, 31, ${mask}; ${mix("%r21")}`,
   "shfl.idx": (mask, n) =>
     `xor.b32 %r22, %t, ${2 * (n % 4)}; shfl.sync.idx.b32 %r21, %r0, %r22, 31, ${mask}; ${mix("%r21")}`,

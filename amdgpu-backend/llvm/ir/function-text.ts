@@ -83,7 +83,9 @@ export class FunctionText {
     this.regionStart = this.lines.count;
   }
 
-  /** The scheduler's time grows faster than its region, and in a long one it hoists more loads than there are registers. */
+  /**
+   * The scheduler's time grows faster than its region, and in a long one it hoists more loads than there are registers.
+   */
   endRegionIfLong(): void {
     if (this.body.count - this.regionStart > LONGEST_REGION) this.endRegion();
   }
@@ -189,7 +191,9 @@ export class FunctionText {
     return result.get();
   }
 
-  /** Runs the arm whose number `value` has, or the last arm if there is none. Each arm gives values of the same types. */
+  /**
+   * Runs the arm whose number `value` has, or the last arm if there is none. Each arm gives values of the same types.
+   */
   among(value: Value, arms: readonly (() => readonly Value[])[]): Value[] {
     const labels = arms.map(() => this.newLabel());
     const join = this.newLabel();

@@ -1,6 +1,7 @@
 // Under HIP for Windows, a kernel's scalar loads have been seen to return what was in memory before its launch (by the
-// ZLUDA project, on hardware). So each kernel has a second entry, just before its own, that invalidates the scalar cache.
-// The shim chooses it there. Elsewhere it would only make every wave empty a cache that its neighbours are using.
+// ZLUDA project, on hardware). So each kernel has a second entry, just before its own, that invalidates the scalar
+// cache. The shim chooses it there. Elsewhere it would only make every wave empty a cache that its neighbours are
+// using.
 import type { Target } from "../../targets.js";
 
 /** An entry must be aligned to this. */

@@ -3,7 +3,7 @@ import { ENVIRONMENT_SYMBOL } from "../../interface.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, i32, i64, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 
-const ENTRIES = ["device", "managed", "status", "printf", "assert", "heap", "spills"] as const;
+const ENTRIES = ["device", "managed", "status", "printf", "assert", "heap", "ldsOverflow"] as const;
 export type TableEntry = (typeof ENTRIES)[number];
 const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
 const INVARIANT = "!invariant.load !{}";

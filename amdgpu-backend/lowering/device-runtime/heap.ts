@@ -1,6 +1,6 @@
-// malloc and free over a bitmap, one bit for each 16-byte granule. No thread ever waits for another, since the lanes of a
-// wave cannot take turns at a lock. A shared rover hands each request its own place to start, so that threads which ask
-// together seldom meet.
+// malloc and free over a bitmap, one bit for each 16-byte granule. No thread ever waits for another, since the lanes of
+// a wave cannot take turns at a lock. A shared rover hands each request its own place to start, so that threads which
+// ask together seldom meet.
 import type { Builder } from "../../llvm/ir/builder.js";
 import {
   type Argument,
@@ -159,7 +159,9 @@ class Heap {
     });
   }
 
-  /** Visits the bitmap's words for a run that is not empty, until `visit` returns true. `base` is the granule of bit 0. */
+  /**
+   * Visits the bitmap's words for a run that is not empty, until `visit` returns true. `base` is the granule of bit 0.
+   */
   private eachWord(start: Value, end: Value, visit: (word: Value, mask: Value, base: Value) => Value): void {
     const { ir } = this;
     const cursor = ir.stackSlot(i32);

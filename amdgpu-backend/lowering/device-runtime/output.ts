@@ -75,7 +75,9 @@ export function sendRecord(ir: Builder, channel: Value, fill: (recorder: Recorde
   });
 }
 
-/** Admission has a counter of its own, so that a refused record leaves no gap in the ring and no thread ever retries. */
+/**
+ * Admission has a counter of its own, so that a refused record leaves no gap in the ring and no thread ever retries.
+ */
 function whenAdmitted(ir: Builder, channel: Value, ring: Value, words: Value, then: () => void): void {
   const counter = ir.offset(channel, CHANNEL.admitted);
   const end = ir.add(update(ir, "add", counter, words), words);

@@ -23,7 +23,9 @@ export const vprintf = routine("vprintf", i32, [i64, i64], (ir, [format, args], 
   return result.get();
 });
 
-/** A word for each argument, and after the address of a string its characters. Returns how many arguments there were. */
+/**
+ * A word for each argument, and after the address of a string its characters. Returns how many arguments there were.
+ */
 function recordArguments(ir: Builder, recorder: Recorder, format: Value, args: Value): Value {
   const [cursor, next, count] = [ir.stackSlot(i64), ir.stackSlot(i64), ir.stackSlot(i32)];
   // Of the current conversion. The precision is -1 until its dot.

@@ -57,8 +57,8 @@ export function truncatePair(ir: Builder, low: Value, high: Value): Value {
 
 /**
  * Keeps LLVM from fusing a conversion with the multiplication before it, which would lose that one's rounding. It emits
- * no instruction. The intrinsics meant for this abort in LLVM 22: arithmetic.fence on a uniform value, and fptrunc.round
- * in a high register.
+ * no instruction. The intrinsics meant for this abort in LLVM 22: arithmetic.fence on a uniform value, and
+ * fptrunc.round in a high register.
  */
 function opaque(ir: Builder, value: Value): Value {
   return value.constant === undefined

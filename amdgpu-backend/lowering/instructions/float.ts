@@ -36,7 +36,10 @@ function checksUnderflow({ modifiers: { ftz, round } }: InstructionContext): boo
   return ftz !== undefined && (round === "rm" || round === "rp");
 }
 
-/** Applies `.ftz` to a result, unless its uses do. One with a constant operand may fold to a constant, which they would not. */
+/**
+ * Applies `.ftz` to a result, unless its uses do. One with a constant operand may fold to a constant, which they would
+ * not.
+ */
 function flushIfSeen(context: InstructionContext, result: Value, ...operands: Value[]): Value {
   const isFlushedOnUse = context.fn.mir.flushedOnUse?.has(context.instruction);
   return isFlushedOnUse && operands.every(({ constant }) => constant === undefined)

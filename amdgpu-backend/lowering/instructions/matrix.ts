@@ -11,7 +11,7 @@ import { multiplyInLanes } from "../matrix/in-lanes.js";
 import { paceProduct, runOfProducts } from "../matrix/pacing.js";
 import { multiplyInQuadPairs } from "../matrix/quad-pairs.js";
 import { loadMatrix, storeMatrix } from "../matrix/strided-rows.js";
-import { lowering } from "../rules.js";
+import { IN_EITHER_MODE, lowering } from "../rules.js";
 import { laneFields, laneSatisfies, readLane } from "../warp/lanes.js";
 
 function multiplyWithoutTiles(context: InstructionContext): readonly Value[] {
@@ -38,15 +38,20 @@ function transpose({ ir, a }: InstructionContext): Value {
   return ir.intrinsic(i32, "amdgcn.perm", readLane(ir, a, lane, 4), readLane(ir, a, lane), selector);
 }
 
-export default lowering(matrix, {
-  ldmatrix: loadRows,
-  stmatrix: storeRows,
-  movmatrix: transpose,
-  mma: (context) =>
-    (hasWmma(context.fn.target) && fitsTiles(context.instruction.mnemonic) ? multiplyOnTiles : multiplyWithoutTiles)(
-      context,
-    ),
-  mmaInQuadPairs: multiplyInQuadPairs,
-  wmmaLoad: loadMatrix,
-  wmmaStore: storeMatrix,
-});
+export default lowering(
+  matrix,
+  {
+    ldmatrix: loadRows,
+    stmatrix: storeRows,
+    movmatrix: transpose,
+    mma: (context) =>
+      (hasWmma(context.fn.target) && fitsTiles(context.instruction.mnemonic) ? multiplyOnTiles : multiplyWithoutTiles)(
+        context,
+      ),
+    mmaInQuadPairs: multiplyInQuadPairs,
+    wmmaLoad: loadMatrix,
+    wmmaStore: storeMatrix,
+  },
+  // PTX leaves the handling of subnormals in a product open.
+  IN_EITHER_MODE,
+);

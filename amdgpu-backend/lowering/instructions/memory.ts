@@ -3,7 +3,7 @@ import type { Access } from "../../llvm/ir/builder.js";
 import { constant, i32, i64, int, POINTERS, type Type, type Value, vector } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { fence, ordered, type Ordering, orderingOf, withOrdering } from "../memory/ordering.js";
-import { lowering } from "../rules.js";
+import { IN_EITHER_MODE, lowering } from "../rules.js";
 import { irType } from "../value-types.js";
 
 /** Programs spin on these cache operators, so each is coherent at a scope. The others only advise the caches. */
@@ -36,25 +36,30 @@ function planTransfer({ modifiers, type: element }: InstructionContext, pointer:
   return { type: words, access: { volatile: true }, ...(ordering !== "monotonic" && { fenced: scope }) };
 }
 
-export default lowering(memory, {
-  load: (context) => {
-    const { ir } = context;
-    const pointer = context.pointer(0);
-    const { type, access, ordering = "monotonic", fenced } = planTransfer(context, pointer);
-    const loaded = withOrdering(ir, ordering, () => ir.load(type, pointer, access));
-    if (fenced) fence(ir, fenced, "acquire");
-    return ir.unpack(loaded, irType(context.type));
+export default lowering(
+  memory,
+  {
+    load: (context) => {
+      const { ir } = context;
+      const pointer = context.pointer(0);
+      const { type, access, ordering = "monotonic", fenced } = planTransfer(context, pointer);
+      const loaded = withOrdering(ir, ordering, () => ir.load(type, pointer, access));
+      if (fenced) fence(ir, fenced, "acquire");
+      return ir.unpack(loaded, irType(context.type));
+    },
+    store: (context) => {
+      const { ir } = context;
+      const pointer = context.pointer(0);
+      if (pointer.type === POINTERS.const) context.refuse("a store to a kernel's parameter");
+      const { type, access, ordering = "monotonic", fenced } = planTransfer(context, pointer);
+      const value = context.modifiers.vector ? ir.pack(context.values(1)) : ir.concatenate(context.values(1));
+      if (fenced) fence(ir, fenced, "release");
+      withOrdering(ir, ordering, () => ir.store(ir.bitcast(value, type), pointer, access));
+    },
+    // These change no value that a program may rely on, and AMDGPU has no counterpart to them.
+    cacheHint: () => undefined,
+    createpolicy: () => constant(i64, 0),
   },
-  store: (context) => {
-    const { ir } = context;
-    const pointer = context.pointer(0);
-    if (pointer.type === POINTERS.const) context.refuse("a store to a kernel's parameter");
-    const { type, access, ordering = "monotonic", fenced } = planTransfer(context, pointer);
-    const value = context.modifiers.vector ? ir.pack(context.values(1)) : ir.concatenate(context.values(1));
-    if (fenced) fence(ir, fenced, "release");
-    withOrdering(ir, ordering, () => ir.store(ir.bitcast(value, type), pointer, access));
-  },
-  // These change no value that a program may rely on, and AMDGPU has no counterpart to them.
-  cacheHint: () => undefined,
-  createpolicy: () => constant(i64, 0),
-});
+  // Floats only pass through.
+  IN_EITHER_MODE,
+);

@@ -5,7 +5,7 @@ import { parameterLayout } from "../abi/layout.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { pointerType, toInteger, toPointer, variablePointer } from "../memory/addresses.js";
 import { allocate, arenaOf } from "../memory/alloca.js";
-import { lowering } from "../rules.js";
+import { IN_EITHER_MODE, lowering } from "../rules.js";
 
 /** Global, constant and kernel-parameter addresses are generic as they are; only these two have a window. */
 function windowOf({ fn, modifiers }: InstructionContext): "shared" | "local" | undefined {
@@ -43,25 +43,30 @@ function unpack(context: InstructionContext): Value[] {
   );
 }
 
-export default lowering(move, {
-  mov: (context) => (context.operand(0).kind === "vector" ? context.values(0) : context.asHeld(0)),
-  pack: (context) => context.ir.concatenate(context.values(0)),
-  unpack,
-  selp: ({ ir, a, b, c }) => ir.select(c, a, b),
-  toGeneric: (context) => {
-    const { ir, a } = context;
-    if (a.type !== i64) context.refuse("32-bit generic addresses");
-    const window = windowOf(context);
-    if (!window) return a;
-    return toInteger(ir, ir.cast("addrspacecast", toPointer(ir, a, POINTERS[window]), POINTERS.generic), i64);
+export default lowering(
+  move,
+  {
+    mov: (context) => (context.operand(0).kind === "vector" ? context.values(0) : context.asHeld(0)),
+    pack: (context) => context.ir.concatenate(context.values(0)),
+    unpack,
+    selp: ({ ir, a, b, c }) => ir.select(c, a, b),
+    toGeneric: (context) => {
+      const { ir, a } = context;
+      if (a.type !== i64) context.refuse("32-bit generic addresses");
+      const window = windowOf(context);
+      if (!window) return a;
+      return toInteger(ir, ir.cast("addrspacecast", toPointer(ir, a, POINTERS[window]), POINTERS.generic), i64);
+    },
+    fromGeneric: (context) => (windowOf(context) ? context.ir.and(context.a, 0xffffffff) : context.a),
+    isspacep: isInSpace,
+    alloca: (context) => {
+      const align = context.has(1) ? context.constant(1) : 8;
+      if (align < 1 || (align & (align - 1)) !== 0) context.refuse("an alignment that is no power of two");
+      return allocate(context.fn, context.a, align);
+    },
+    stacksave: ({ fn }) => arenaOf(fn).used.get(),
+    stackrestore: ({ ir, fn, a }) => arenaOf(fn).used.set(ir.resize(a, i32)),
   },
-  fromGeneric: (context) => (windowOf(context) ? context.ir.and(context.a, 0xffffffff) : context.a),
-  isspacep: isInSpace,
-  alloca: (context) => {
-    const align = context.has(1) ? context.constant(1) : 8;
-    if (align < 1 || (align & (align - 1)) !== 0) context.refuse("an alignment that is no power of two");
-    return allocate(context.fn, context.a, align);
-  },
-  stacksave: ({ fn }) => arenaOf(fn).used.get(),
-  stackrestore: ({ ir, fn, a }) => arenaOf(fn).used.set(ir.resize(a, i32)),
-});
+  // Floats only pass through.
+  IN_EITHER_MODE,
+);

@@ -49,7 +49,7 @@ function countVotes({ ir }: InstructionContext, predicate: Value): Value {
 }
 
 /** Returns the sum of `votes`, if there are any. */
-function meet(context: InstructionContext, votes: Value | undefined): Value {
+function synchronize(context: InstructionContext, votes: Value | undefined): Value {
   const { ir, instruction, modifiers } = context;
   const none = constant(i32, 0);
   const inHardware = (): Value => (votes ? tallyBlock(context, votes) : (blockBarrier(ir), none));
@@ -63,7 +63,7 @@ function barrier(context: InstructionContext): Value[] {
   const { ir } = context;
   const { reduction } = context.modifiers;
   // All agree if none is against.
-  const total = meet(
+  const total = synchronize(
     context,
     reduction ? countVotes(context, reduction === "and" ? ir.not(context.c) : context.c) : undefined,
   );

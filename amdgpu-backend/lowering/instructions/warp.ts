@@ -4,7 +4,7 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i32, TRUE, type Value } from "../../llvm/ir/values.js";
 import { WARP_SIZE } from "../../targets.js";
 import type { InstructionContext } from "../instruction-context.js";
-import { lowering } from "../rules.js";
+import { IN_EITHER_MODE, lowering } from "../rules.js";
 import { activeLanes, ballot, broadcastLane, laneId, laneSatisfies, lowestLane, readLane } from "../warp/lanes.js";
 import { permuteLanes, readLaneXor } from "../warp/permutations.js";
 
@@ -89,7 +89,7 @@ function takesAllLanes(ir: Builder, mask: Value): Value {
   return ir.icmp("eq", ballot(ir, ir.icmp("eq", mask, -1)), -1);
 }
 
-/** Each member points to the next, and every round doubles the stretch of that list which it has summed. */
+/** Pointer jumping: each member points to the next, and every round doubles how much of that list it has summed. */
 function reduceMembers(ir: Builder, value: Value, mask: Value, combine: Combine): Value {
   const [sum, next] = [ir.stackSlot(i32), ir.stackSlot(i32)];
   sum.set(value);
@@ -115,22 +115,27 @@ function reduceFloats({ ir, modifiers, a, b: mask }: InstructionContext): Value 
   return ir.select(ir.icmp("eq", extreme, nan), INT_MAX, flip(extreme));
 }
 
-export default lowering(warp, {
-  shfl: shuffle,
-  vote,
-  matchAny,
-  matchAll: ({ ir, a, b: mask }) => {
-    const agree = ir.icmp("eq", ir.and(ballot(ir, ir.icmp("ne", a, readLeader(ir, a, mask))), mask), 0);
-    return [ir.select(agree, membersOf(ir, mask), 0), agree];
+export default lowering(
+  warp,
+  {
+    shfl: shuffle,
+    vote,
+    matchAny,
+    matchAll: ({ ir, a, b: mask }) => {
+      const agree = ir.icmp("eq", ir.and(ballot(ir, ir.icmp("ne", a, readLeader(ir, a, mask))), mask), 0);
+      return [ir.select(agree, membersOf(ir, mask), 0), agree];
+    },
+    activemask: ({ ir }) => activeLanes(ir),
+    redux: ({ ir, modifiers, signed, a, b: mask }) => {
+      const operation = modifiers.operation as "add" | "min" | "max" | "and" | "or" | "xor";
+      return reduce(ir, a, mask, (x, y) => ir[operation](x, y, signed));
+    },
+    reduxFloat: reduceFloats,
+    elect: ({ ir, a: mask }) => {
+      const leader = lowestLane(ir, membersOf(ir, mask));
+      return [leader, ir.icmp("eq", leader, laneId(ir))];
+    },
   },
-  activemask: ({ ir }) => activeLanes(ir),
-  redux: ({ ir, modifiers, signed, a, b: mask }) => {
-    const operation = modifiers.operation as "add" | "min" | "max" | "and" | "or" | "xor";
-    return reduce(ir, a, mask, (x, y) => ir[operation](x, y, signed));
-  },
-  reduxFloat: reduceFloats,
-  elect: ({ ir, a: mask }) => {
-    const leader = lowestLane(ir, membersOf(ir, mask));
-    return [leader, ir.icmp("eq", leader, laneId(ir))];
-  },
-});
+  // Floats are moved and compared as integers.
+  IN_EITHER_MODE,
+);

@@ -9,8 +9,8 @@ import { type Fetch, multiplyUnrolled, readRow, readWholeColumns } from "./in-la
 const routines = new Map<string, Routine>();
 
 /**
- * One `mma` of 16-bit floats, as a call. A long run of them in line would fill the instruction cache many times over, and
- * take LLVM ten times as long.
+ * One `mma` of 16-bit floats, as a call. A long run of them in line would fill the instruction cache many times over,
+ * and take LLVM ten times as long.
  */
 export function multiplyByCall(context: InstructionContext): Value[] {
   const { fn, instruction, modifiers } = context;

@@ -22,7 +22,7 @@ export interface RowSlice {
 /** The memory that one instruction loads. */
 export interface MatrixMemory {
   readonly block: Block;
-  /** Whether a row's elements follow each other, so that one access loads a stretch. */
+  /** Whether a row's elements follow each other, so that one access loads a slice. */
   readonly hasWholeRows: boolean;
   /** Gives what was there when the instruction ran. */
   load(slice: RowSlice): Value[];

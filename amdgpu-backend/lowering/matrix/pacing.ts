@@ -25,8 +25,9 @@ export function runOfProducts({ fn }: InstructionContext): ProductRun {
 }
 
 /**
- * Call before each product. LLVM's scheduler gathers the loads of a whole block at its start, spills them, and takes time
- * that grows faster than the block. So a long run of products is cut into regions, which keep the order of the PTX.
+ * Call before each product. LLVM's scheduler gathers the loads of a whole block at its start, spills them, and takes
+ * time that grows faster than the block. So a long run of products is cut into regions, which keep the order of the
+ * PTX.
  */
 export function paceProduct(context: InstructionContext): void {
   const run = runOfProducts(context);

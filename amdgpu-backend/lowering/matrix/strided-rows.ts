@@ -56,7 +56,9 @@ class StridedRows {
     this.pitch = this.inBytes(stride);
   }
 
-  /** Of `length` elements of a row. Each coordinate is a value plus a constant, which an access can carry as its offset. */
+  /**
+   * Of `length` elements of a row. Each coordinate is a value plus a constant, which an access can carry as its offset.
+   */
   find(row: Value, moreRows: number, column: Value, moreColumns: number, length: number): ElementPointers {
     const { ir, type } = this.context;
     const [line, element] = this.areWhole ? [row, column] : [column, row];

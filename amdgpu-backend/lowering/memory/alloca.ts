@@ -1,5 +1,5 @@
-// PTX's alloca takes from a fixed arena in the function's frame. LLVM 22's own dynamic stack gives addresses 32 times too
-// large on RDNA 1 and 2, and reserves 32 times too much on later chips.
+// PTX's alloca takes from a fixed arena in the function's frame. LLVM 22's own dynamic stack gives addresses 32 times
+// too large on RDNA 1 and 2, and reserves 32 times too much on later chips.
 import type { StackSlot } from "../../llvm/ir/function-text.js";
 import { array, constant, i32, i64, i8, type Value } from "../../llvm/ir/values.js";
 import { CUDA_ERROR_ILLEGAL_ADDRESS } from "../abi/environment.js";

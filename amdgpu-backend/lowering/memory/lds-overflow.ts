@@ -1,7 +1,7 @@
 // A block of sm_86 may have 99 KiB of shared memory, and some programs take it without asking how much the device has.
 // For such a launch a kernel has a second build, in which the addresses beyond LDS mean a slot of global memory.
 // docs/store-format.md gives the layout of the pool of slots.
-import { SPILLED_SUFFIX } from "../../interface.js";
+import { LDS_OVERFLOW_SUFFIX } from "../../interface.js";
 import { type Access, Builder } from "../../llvm/ir/builder.js";
 import { constant, i1, i32, i64, int, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 import type { Target } from "../../targets.js";
@@ -13,7 +13,9 @@ import { blockBarrier, ordered } from "./ordering.js";
 
 const MOST_SHARED_BYTES = 99 * 1024;
 const SLOT_BYTES = 40 * 1024;
-/** Of the pool, of a slot, and of our own words at the end of LDS. It is a cache line, which no aligned access crosses. */
+/**
+ * Of the pool, of a slot, and of our own words at the end of LDS. It is a cache line, which no aligned access crosses.
+ */
 const HEADER_BYTES = 128;
 
 /** How much padding, and shared memory of our own, a kernel can have besides all that it may ask for. */
@@ -23,7 +25,7 @@ export function spareSharedBytes({ sharedBytes }: Target): number {
 
 /** Every access goes through here, so no rule need know of the overflow. */
 export class LdsOverflowBuilder extends Builder {
-  override readonly suffix = SPILLED_SUFFIX;
+  override readonly suffix = LDS_OVERFLOW_SUFFIX;
   private readonly boundary = this.target.sharedBytes - HEADER_BYTES;
   private readonly slotAddress = ldsAddress(this.boundary);
   private readonly livingThreads = ldsAddress(this.boundary + 8);
@@ -102,7 +104,7 @@ function ldsAddress(offset: number): Value {
 /** Gives the slot's address. A block that traps keeps its slot, so after a trap this gives up, with zero. */
 function takeSlot(fn: FunctionContext): Value {
   const { ir, environment } = fn;
-  const pool = environment.address(ir, "spills");
+  const pool = environment.address(ir, "ldsOverflow");
   const count = ir.load(i32, pool);
   const [next, taken] = [ir.stackSlot(i32), ir.stackSlot(i64)];
   next.set(blockIndex(fn));

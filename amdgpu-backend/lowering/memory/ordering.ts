@@ -37,7 +37,8 @@ export function withOrdering<T>(ir: Builder, ordering: Ordering, emit: () => T):
 
 /**
  * LLVM 22's MachineSink moves a load into a later branch past anything but a store, and takes neither a fence nor a
- * barrier for one (llvm-project issue 181708). So a clobber follows each, which its attribute hides from earlier passes.
+ * barrier for one (llvm-project issue 181708). So a clobber follows each, which its attribute hides from earlier
+ * passes.
  */
 export function fence(ir: Builder, scope: string, ordering: Ordering): void {
   const emit = (): void => ir.statement(`fence ${ordered(scope, ordering)}`);

@@ -1,5 +1,5 @@
-// A warp is 32 lanes: a whole wave on RDNA, and the lower or upper half of one on GFX9. Everything that depends on which is
-// here. Lane numbers and masks are a warp's own, unless a name says "wave".
+// A warp is 32 lanes: a whole wave on RDNA, and the lower or upper half of one on GFX9. Everything that depends on
+// which is here. Lane numbers and masks are a warp's own, unless a name says "wave".
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i1, i32, int, TRUE, type Value, VOID } from "../../llvm/ir/values.js";
 import { WARP_SIZE, warpsInWave } from "../../targets.js";
@@ -72,7 +72,10 @@ export function broadcastLane(ir: Builder, value: Value, lane: Value): Value {
   return isWholeWave(ir) ? ir.intrinsic(value.type, "amdgcn.readlane", value, lane) : readLane(ir, value, lane);
 }
 
-/** The `value` of the lane that each lane names, plus `offset`. An inactive lane gives zero, and one past the warp anything. */
+/**
+ * The `value` of the lane that each lane names, plus `offset`. An inactive lane gives zero, and one past the warp
+ * anything.
+ */
 export function readLane(ir: Builder, value: Value, lane: Value, offset = 0): Value {
   const address = ir.add(ir.shl(ir.or(lane, warpStart(ir)), 2), 4 * offset);
   return byWords(ir, value, (word) => ir.intrinsic(i32, "amdgcn.ds.bpermute", address, word));

@@ -1,4 +1,5 @@
-// Moves between the lanes of a warp in a pattern that is known now. None of these instructions reaches into another warp.
+// Moves between the lanes of a warp in a pattern that is known now. None of these instructions reaches into another
+// warp.
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i32, poison, TRUE, type Value } from "../../llvm/ir/values.js";
 import { WARP_SIZE } from "../../targets.js";
@@ -36,8 +37,8 @@ export function readQuadLane(ir: Builder, value: Value, index: Value): Value {
 }
 
 /**
- * Transposes 2 by 2 between a pair of registers and each pair of lanes that differ in `bit`, below 16: the lower lane gets both
- * firsts, and the upper both seconds.
+ * Transposes 2 by 2 between a pair of registers and each pair of lanes that differ in `bit`, below 16: the lower lane
+ * gets both firsts, and the upper both seconds.
  */
 export function exchange(ir: Builder, first: Value, second: Value, bit: number): [Value, Value] {
   if (bit < 4 || !ir.target.rdna) {
@@ -98,7 +99,9 @@ function rowPattern(sourceOf: (lane: number) => number | undefined): RowPattern 
   return pattern;
 }
 
-/** DPP's shifts are left out: a lane that keeps its own value at a row's end would also keep it for an inactive source. */
+/**
+ * DPP's shifts are left out: a lane that keeps its own value at a row's end would also keep it for an inactive source.
+ */
 function withinRows(ir: Builder, word: Value, pattern: RowPattern): Value {
   const fits = (sourceOf: SourceOf): boolean =>
     pattern.every((source, place) => source === undefined || source === sourceOf(place));

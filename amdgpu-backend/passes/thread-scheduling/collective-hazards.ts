@@ -7,20 +7,14 @@ import type { Uniformity } from "../../analysis/uniformity.js";
 import type { Block, CfgNode, Point } from "../../mir/cfg.js";
 import { endOf, Loop } from "../../mir/cfg.js";
 import { loopClosedBy, loopsAround } from "../../mir/loops.js";
-import {
-  type Collective,
-  holdsAll,
-  kindOf,
-  maskOf,
-  pairsAcross,
-  promisesStep,
-  type ThreadScope,
-} from "./collectives.js";
+import { type Collective, holdsAll, isAligned, kindOf, maskOf, pairsAcross, type ThreadScope } from "./collectives.js";
 import type { Hazards, NodeRange } from "./hazards.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
-import { hasMembersAtHand, isPartition, rollCallOf } from "./masks.js";
+import { hasConvergedMembers, isPartition, maskSourceOf } from "./masks.js";
 
-/** The site that a lane comes to next. One that it may reach in this iteration or a later one counts as several. */
+/**
+ * The collective that a lane comes to next. One that it may reach in this iteration or a later one counts as several.
+ */
 type Next = Collective | "several";
 
 export class CollectiveHazards {
@@ -39,8 +33,8 @@ export class CollectiveHazards {
   find(): void {
     const collectives = this.kernel.collectives.filter((collective) => this.pairs(collective));
     for (const [kind, all] of groupBy(collectives, ({ instruction }) => kindOf(instruction))) {
-      const alike = this.withoutSelfContained(all);
-      // Sites with different constant masks never pair. Any other mask may turn out to be one of those.
+      const alike = this.withoutConverged(all);
+      // Those with different constant masks never pair. Any other mask may turn out to be one of those.
       const constants = new Set(alike.flatMap(({ members }) => members ?? []));
       for (const constant of constants.size > 0 ? constants : [undefined]) {
         const group = alike.filter(({ members }) => members === constant || members === undefined);
@@ -57,13 +51,15 @@ export class CollectiveHazards {
     return pairsAcross(instruction.mnemonic, this.scope);
   }
 
-  /** A site whose members are at hand pairs with no other, unless some of them may have come to one on the way. */
-  private withoutSelfContained(collectives: readonly Collective[]): Collective[] {
+  /**
+   * Leaves out the collectives whose members are converged, unless some of those may stop at another one on the way.
+   */
+  private withoutConverged(collectives: readonly Collective[]): Collective[] {
     const { kernel, uniformity } = this;
-    const open = new Set(collectives.filter((collective) => !hasMembersAtHand(collective, kernel, uniformity)));
+    const open = new Set(collectives.filter((collective) => !hasConvergedMembers(collective, kernel, uniformity)));
     const blocks = [...new Set([...open].map(({ block }) => block))];
     const mayMeetOpen = (collective: Collective): boolean => {
-      const source = rollCallOf(maskOf(collective.instruction), collective, kernel.ssa)?.block;
+      const source = maskSourceOf(maskOf(collective.instruction), collective, kernel.ssa)?.block;
       const last =
         loopsAround(collective.block).findLast((loop) => !source || !loop.contains(source)) ?? collective.block;
       return blocks.some((block) => block !== source && source?.dominates(block) && block.position <= last.position);
@@ -72,8 +68,8 @@ export class CollectiveHazards {
   }
 
   /**
-   * The divergent branches after which lanes may be bound for different sites of the group. A way that leads to another
-   * collective of all the threads first does not count: if some took it and some did not, they would wait for ever.
+   * The divergent branches after which lanes may be bound for different collectives of the group. A path that first
+   * leads to another collective of all the threads does not count: if only some took it, they would wait for ever.
    */
   private divergentBranches(group: readonly Collective[]): Block[] {
     if (group.length === 1 && !group[0]?.block.loop) return [];
@@ -105,7 +101,7 @@ export class CollectiveHazards {
     return next;
   }
 
-  /** Those at which a lane may name another that comes with a different mask, and takes the first lane's later. */
+  /** The collectives at which a lane's mask may name another lane that has a different mask, and so must come again. */
   private staggeredCollectives(collectives: readonly Collective[]): Collective[] {
     const { ssa } = this.kernel;
     const open = collectives.filter(({ members }) => members === undefined);
@@ -133,33 +129,34 @@ export class CollectiveHazards {
     }
   }
 
-  /** The nodes between a branch and its join, if all lanes pass equally many collectives there and so are in step again. */
+  /** The nodes between a branch and its immediate post-dominator, if every path through them has equally many
+   * collectives, so that the lanes are in step again afterwards. */
   private balancedRegion(branch: Block): CfgNode[] | undefined {
     const { control } = this.kernel;
-    const join = control.postDominatorOf(branch);
-    const counts = new Map<CfgNode, number>(control.successorsOf(branch).map((way) => [way, 0]));
+    const postDominator = control.postDominatorOf(branch);
+    const counts = new Map<CfgNode, number>(control.successorsOf(branch).map((successor) => [successor, 0]));
     for (const [node, before] of counts) {
-      if (node === join) continue;
+      if (node === postDominator) continue;
       const collectives = (node instanceof Loop ? node.blocks : [node]).flatMap((block) =>
         this.kernel.collectivesIn(block),
       );
       const passed = collectives.filter((collective) => this.pairs(collective));
       if (passed.some((collective) => node instanceof Loop || !holdsAll(collective, this.scope))) return undefined;
-      for (const way of control.successorsOf(node)) {
-        if ((counts.get(way) ?? before + passed.length) !== before + passed.length) return undefined;
-        counts.set(way, before + passed.length);
+      for (const successor of control.successorsOf(node)) {
+        if ((counts.get(successor) ?? before + passed.length) !== before + passed.length) return undefined;
+        counts.set(successor, before + passed.length);
       }
     }
-    return join && [...counts.keys()].filter((node) => node !== join);
+    return postDominator && [...counts.keys()].filter((node) => node !== postDominator);
   }
 
-  /** Once some lanes are a collective ahead of others, any two may pair, until the program promises otherwise. */
+  /** Once some lanes are a collective ahead of others, any two may pair, up to the next one that is `.aligned`. */
   private markAllAfter(cause: string, start: Point): NodeRange {
     const range = this.hazards.add(cause);
     for (let points = [start], point; (point = points.pop());) {
       const { block, index } = point;
       const collectives = this.kernel.collectivesIn(block).filter((collective) => collective.index >= index);
-      const end = collectives.findIndex((collective) => promisesStep(collective, this.scope));
+      const end = collectives.findIndex((collective) => isAligned(collective, this.scope));
       for (const collective of end < 0 ? collectives : collectives.slice(0, end))
         if (this.pairs(collective)) this.hazards.apart[this.scope].add(collective);
       if (end >= 0) continue;
@@ -174,12 +171,12 @@ export class CollectiveHazards {
     return range;
   }
 
-  /** The blocks that lead to a site which pairs, before any promise. */
+  /** The blocks that lead to a collective which pairs, with no `.aligned` one on the way. */
   private get ahead(): ReadonlySet<Block> {
     const firstIn = (block: Block): Collective | undefined =>
       this.kernel
         .collectivesIn(block)
-        .find((collective) => this.pairs(collective) || promisesStep(collective, this.scope));
+        .find((collective) => this.pairs(collective) || isAligned(collective, this.scope));
     return (this.knownAhead ??= leadingTo(
       this.kernel.collectives
         .filter((collective) => this.pairs(collective) && firstIn(collective.block) === collective)

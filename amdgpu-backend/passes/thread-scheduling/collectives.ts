@@ -1,4 +1,4 @@
-// The collectives of a kernel: the instructions that several threads run as one.
+// The collectives of a kernel: instructions such as `shfl.sync` and `bar.sync`, which several threads run as one.
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
 import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
 import type { Threads } from "../../analysis/special-bits.js";
@@ -38,8 +38,8 @@ export function holdsAll({ instruction, members }: Collective, scope: ThreadScop
   return scope === "block" ? isBarrier : convergence !== "implicit" && members === WHOLE_WARP;
 }
 
-/** Whether the program promises that the threads of the scope are in step here, whatever came before. */
-export function promisesStep({ instruction }: Collective, scope: ThreadScope): boolean {
+/** Whether `.aligned` promises that the threads of the scope are converged here, whatever came before. */
+export function isAligned({ instruction }: Collective, scope: ThreadScope): boolean {
   return scope === "warp" && instruction.mnemonic.properties.convergence === "aligned";
 }
 

@@ -33,21 +33,21 @@ function comparisonOf(predicate: Operand, at: Point, ssa: Ssa): Comparison | und
   return { test: OPPOSITES[test] ?? test, type, operands: [a, b], point, isNegated };
 }
 
-/** Of a block that ends in a branch with two ways. */
+/** Of a block that ends in a conditional branch. */
 export function branchComparison(block: Block, ssa: Ssa): Comparison | undefined {
   const guard = guardOf(block);
   return guard && comparisonOf(guard, endOf(block), ssa);
 }
 
-/** Whether the block's branch asks each thread what `predicate` did at an earlier point, or the opposite. */
-export function asksAgain(block: Block, predicate: Operand, point: Point, ssa: Ssa): boolean {
+/** Whether the block's branch tests the same condition as `predicate` did at an earlier point, or its negation. */
+export function testsSameCondition(block: Block, predicate: Operand, point: Point, ssa: Ssa): boolean {
   const guard = guardOf(block);
   if (!guard) return false;
-  const [first, second] = [questionOf(predicate, point, ssa), questionOf(guard, endOf(block), ssa)];
+  const [first, second] = [conditionOf(predicate, point, ssa), conditionOf(guard, endOf(block), ssa)];
   return first.every((part, index) => part !== undefined && part === second[index]);
 }
 
-function questionOf(predicate: Operand, at: Point, ssa: Ssa): unknown[] {
+function conditionOf(predicate: Operand, at: Point, ssa: Ssa): unknown[] {
   const comparison = comparisonOf(predicate, at, ssa);
   if (!comparison) return [ssa.originOf(withoutNegation(predicate), at)];
   const { test, type, operands, point } = comparison;

@@ -1,8 +1,8 @@
-// The loop that a region runs in. In each round every segment gets a turn, with the lanes that are ready for it. Between
-// segments all the lanes of the region are active, so a vote there can tell who has come.
+// The loop that a region runs in. In each round every segment gets a turn, with the lanes that are ready for it.
+// Between segments all the lanes of the region are active, so a vote there can tell who has come.
 //
-// Its exit is a vote of the wave, so it relies on nothing but the execution mask. Every lane that can run does so in each
-// round, so none starves.
+// Its exit is a vote of the wave, so it relies on nothing but the execution mask. Every lane that can run does so in
+// each round, so none starves.
 import type { Operand, Register } from "../../../ptx-frontend/index.js";
 import { type MirBuilder, newLabel, newRegister, not } from "../../mir/builder.js";
 import type { Rendezvous } from "./rendezvous.js";
@@ -12,6 +12,8 @@ import type { Segment, Wait } from "./segments.js";
 const [RUNNING, LINGERING, LEFT, FIRST_RENDEZVOUS] = [0, 1, 2, 3];
 /** How many rounds lanes linger after the last one has joined them. Inside a critical section, these are wasted. */
 const PATIENCE = 4;
+/** How many rounds lanes wait at a bounded rendezvous: enough for a whole wave to pass through a lock one by one. */
+const LONGEST_WAIT = 1024;
 /** More segments than this are grouped, and a round skips the groups that no lane is in. */
 const GROUP_SIZE = 8;
 
@@ -36,7 +38,7 @@ export class Dispatcher {
     const { code } = this;
     code.copy(this.position, number);
     if (wait) code.copy(this.state, wait === "stragglers" ? LINGERING : this.stateOf(wait));
-    if (wait === "stragglers") code.copy(this.roundsLingered, 0);
+    if (wait === "stragglers" || wait?.isBounded) code.copy(this.roundsLingered, 0);
   }
 
   leaveBy(exit: number): void {
@@ -87,10 +89,21 @@ export class Dispatcher {
     if (wait.isBarrier) return this.both(isWaiting, not(this.anyInWave(isAway)));
     const isMissing = wait.mask.kind === "register" ? this.orUnderOtherMask(isAway, wait.mask) : isAway;
     const missing = code.compute("b32", "and.b32", this.lanesWhere(isMissing), wait.mask);
-    return code.compute("pred", "setp.eq.and.u32", missing, 0, isWaiting);
+    const isComplete = code.compute("pred", "setp.eq.and.u32", missing, 0, isWaiting);
+    return wait.isBounded ? code.compute("pred", "or.pred", isComplete, this.hasWaitedLong(isWaiting)) : isComplete;
   }
 
-  /** A member that waits under another mask has not come yet. Each lane compares its own with the next member's, in a ring. */
+  private hasWaitedLong(isWaiting: Operand): Operand {
+    const { code, roundsLingered } = this;
+    code.emit("add.u32", roundsLingered, roundsLingered, code.compute("u32", "selp.u32", 1, 0, isWaiting));
+    const isOverdue = code.compute("pred", "setp.gt.and.u32", roundsLingered, LONGEST_WAIT, isWaiting);
+    return this.both(isWaiting, this.anyInWave(isOverdue));
+  }
+
+  /**
+   * A member that waits under another mask has not come yet. Each lane compares its own with the next member's, in a
+   * ring.
+   */
   private orUnderOtherMask(isAway: Operand, mask: Register): Operand {
     const { code } = this;
     const isStaying = not(this.isIn(LEFT));
@@ -122,8 +135,9 @@ export class Dispatcher {
   }
 
   /**
-   * If a whole round has moved no lane of a warp, those at the earliest collective go on without the rest, as they would
-   * in lockstep. That is right for one without a mask, and better than a hang for a mask that names too many lanes.
+   * If a whole round has moved no lane of a warp, those at the earliest collective go on without the rest, as they
+   * would in lockstep. That is right for one without a mask, and better than a hang for a mask that names too many
+   * lanes.
    */
   private breakDeadlock(): void {
     const { code, state, position } = this;

@@ -20,12 +20,12 @@ export class NodeRange {
 export class Hazards {
   /** `spin`, or kinds of collective. */
   readonly causes = new Set<string>();
-  /** The sites at which the lanes of a warp, or the warps of a wave, may wait for others that are somewhere else. */
+  /** The collectives at which lanes of a warp, or warps of a wave, may wait for others that are somewhere else. */
   readonly apart: Record<ThreadScope, Set<Collective>> = { warp: new Set(), block: new Set() };
   /** Each must lie in one region. */
   readonly ranges: NodeRange[] = [];
 
-  /** Notes one more, whose span the caller fills. */
+  /** Notes one more hazard. The caller fills in the range that it covers. */
   add(cause: string): NodeRange {
     const range = new NodeRange();
     this.causes.add(cause);

@@ -1,4 +1,6 @@
-// Lets the threads of a wave wait for each other, in the kernels where they may have to. docs/scheduling.md explains.
+// Emulates NVIDIA's independent thread scheduling, in the kernels whose threads may have to wait for others of their
+// wave. It inlines callees, finds the hazards, and runs the region around each under a dispatcher. docs/scheduling.md
+// explains.
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
 import { declaredExtent } from "../../analysis/launch-bounds.js";
 import { Uniformity } from "../../analysis/uniformity.js";
@@ -77,7 +79,8 @@ function schedule(kernel: KernelAnalyses, wave: ThreadScope, hasAlignedRows: boo
   }
 }
 
-/** A collective at which all its members stop gives them one result, even in a region. */
+/** Returns a test of whether lanes may run a definition at different times. In a region they may, but for a collective
+ * that all its members stop at. */
 function outOfStep(
   kernel: KernelAnalyses,
   hazards: Hazards,

@@ -1,5 +1,5 @@
-// One body for a kernel and those of its callees that threads may wait in or exit from, since only a kernel's own code can
-// stop and go on. It has one way out, no guard on a collective, and each barrier in a block of its own.
+// One body for a kernel and those of its callees that threads may wait in or exit from, since only a kernel's own code
+// can stop and go on. It has one exit, no guard on a collective, and each barrier in a block of its own.
 import { asOperand, SINK } from "../../../ptx-frontend/ast.js";
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
 import type {
@@ -227,7 +227,9 @@ class Inliner {
     return !copy;
   }
 
-  /** A way back to the start of the callee's copy, which no thread takes. The analysis then sees recursion as a loop. */
+  /**
+   * A branch back to the start of the callee's copy, which no thread takes. The analysis then sees recursion as a loop.
+   */
   private suggestRecursion(call: Call, callee: PtxFunction): void {
     const { code } = this;
     const copy = this.path.get(callee);

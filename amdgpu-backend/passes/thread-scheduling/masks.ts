@@ -9,25 +9,28 @@ import type { Uniformity } from "../../analysis/uniformity.js";
 import type { Point } from "../../mir/cfg.js";
 import { loopsAround, loopsLeft } from "../../mir/loops.js";
 import { type Collective, maskOf } from "./collectives.js";
-import { asksAgain } from "./comparisons.js";
+import { testsSameCondition } from "./comparisons.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
 
-const ROLL_CALLS = new Set([warp.activemask, warp.vote, warp.matchAny, warp.matchAll].flat());
+const MASK_SOURCES = new Set([warp.activemask, warp.vote, warp.matchAny, warp.matchAll].flat());
 
-/** The instruction that gave a mask, if it names only lanes that ran it too, and none of them can have run it again. */
-export function rollCallOf(mask: Operand, point: Point, ssa: Ssa): Computed | undefined {
+/** The `activemask`, `vote` or `match` that gave a mask, which names only lanes that ran it too. None if a loop has been
+ * left since, as some of those lanes may then have run it again. */
+export function maskSourceOf(mask: Operand, point: Point, ssa: Ssa): Computed | undefined {
   const source = ssa.sourceOf(mask, point);
-  const isRollCall = source && ROLL_CALLS.has(source.statement.mnemonic.form);
-  return isRollCall && loopsLeft(source.block, point.block).length === 0 ? source : undefined;
+  const isMaskSource = source && MASK_SOURCES.has(source.statement.mnemonic.form);
+  return isMaskSource && loopsLeft(source.block, point.block).length === 0 ? source : undefined;
 }
 
-/** Whether the site's members were together when its mask was taken, and no branch has parted them since. */
-export function hasMembersAtHand(
+/** Whether the collective's members were converged when its mask was taken, and have not diverged since:
+ *
+ *   vote.sync.ballot.b32 mask, p, -1;  @!p bra SKIP;  shfl.sync.idx.b32 x, x, 0, 31, mask;  SKIP: */
+export function hasConvergedMembers(
   collective: Collective,
   { ssa, control }: KernelAnalyses,
   uniformity: Uniformity,
 ): boolean {
-  const source = collective.members === undefined && rollCallOf(maskOf(collective.instruction), collective, ssa);
+  const source = collective.members === undefined && maskSourceOf(maskOf(collective.instruction), collective, ssa);
   if (!source) return false;
   const loops = loopsAround(collective.block).filter((loop) => !loop.contains(source.block));
   const since = control.controlling([collective.block, ...loops], ({ position }) => position >= source.block.position);
@@ -35,18 +38,18 @@ export function hasMembersAtHand(
     mnemonic,
     sources: [voted],
   } = source.statement;
-  // Lanes that are out of step may be in different iterations, and then even a uniform branch parts them.
+  // Lanes that are out of step may be in different iterations, and then they diverge even at a uniform branch.
   const isMixed = uniformity.isOutOfStep(source);
   return branchesOf(since).every(
     (branch) =>
       (!isMixed && !uniformity.diverges(branch)) ||
-      (warp.vote.includes(mnemonic.form) && voted !== undefined && asksAgain(branch, voted, source, ssa)),
+      (warp.vote.includes(mnemonic.form) && voted !== undefined && testsSameCondition(branch, voted, source, ssa)),
   );
 }
 
-/** Whether every lane that a lane's mask names has the same mask. Otherwise that one is meant for another collective. */
+/** Whether the lanes' masks split the warp into groups: each lane that a mask names has that same mask. */
 export function isPartition(mask: Operand, point: Point, ssa: Ssa, uniformity: Uniformity, depth = 2): boolean {
-  if (rollCallOf(mask, point, ssa) || uniformity.bitsOf(mask, point).varying === 0n) return true;
+  if (maskSourceOf(mask, point, ssa) || uniformity.bitsOf(mask, point).varying === 0n) return true;
   const source = ssa.sourceOf(mask, point);
   const [a, b] = source?.statement.sources ?? [];
   if (!source || !a || !b || loopsLeft(source.block, point.block).length > 0) return false;

@@ -4,7 +4,7 @@ import type { Uniformity } from "../../analysis/uniformity.js";
 import { pairsAcross, type ThreadScope } from "./collectives.js";
 import type { RecursiveCopy } from "./inline.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
-import { hasMembersAtHand } from "./masks.js";
+import { hasConvergedMembers } from "./masks.js";
 import type { Stops } from "./stops.js";
 
 /** One whose threads may have to wait for each other, and the scope at which they do. */
@@ -14,7 +14,8 @@ export function findWaitingRecursion(
   stops: readonly Stops[],
 ): [RecursiveCopy, ThreadScope] | undefined {
   for (const copy of kernel.recursions) {
-    for (const [scope, uniformity] of uniformities) if (mayPart(copy, kernel, scope, uniformity)) return [copy, scope];
+    for (const [scope, uniformity] of uniformities)
+      if (mayDiverge(copy, kernel, scope, uniformity)) return [copy, scope];
     const stopping = stops.flatMap(({ collectives, yielding }) => [
       ...[...collectives.values()].map(({ block }) => block),
       ...[...yielding].map(({ header }) => header),
@@ -28,10 +29,10 @@ export function findWaitingRecursion(
  * The copy does not show that a return may lead to the function's own code again. That does no harm if all the threads
  * make the same calls, and come to the same collectives and spins in each.
  */
-function mayPart(copy: RecursiveCopy, kernel: KernelAnalyses, scope: ThreadScope, uniformity: Uniformity): boolean {
+function mayDiverge(copy: RecursiveCopy, kernel: KernelAnalyses, scope: ThreadScope, uniformity: Uniformity): boolean {
   const collectives = kernel.collectives.filter(
     (collective) =>
-      pairsAcross(collective.instruction.mnemonic, scope) && !hasMembersAtHand(collective, kernel, uniformity),
+      pairsAcross(collective.instruction.mnemonic, scope) && !hasConvergedMembers(collective, kernel, uniformity),
   );
   const spinLoops = kernel.spinLoops.filter(({ isOfWholeWarp }) => scope === "block" || !isOfWholeWarp);
   const blocks = [...collectives.map(({ block }) => block), ...spinLoops.map(({ loop }) => loop.header)];

@@ -1,11 +1,11 @@
-// The stretches of a kernel that run under a dispatcher. Lanes enter each together, and leave it together.
+// A region is a range of a kernel that runs under one dispatcher. Lanes enter each together, and leave it together.
 import type { CfgNode } from "../../mir/cfg.js";
 import { Loop } from "../../mir/cfg.js";
 import { NodeRange } from "./hazards.js";
 
 /**
- * Each region is a run of the nodes, so no path leaves it and comes back within an iteration. It holds a loop whole, or
- * lies within one iteration of it.
+ * Each region is a contiguous range of the nodes, so no path leaves it and comes back within an iteration. It holds a
+ * loop whole, or lies within one iteration of it.
  */
 export function findRegions(ranges: readonly NodeRange[], nodes: readonly CfgNode[]): NodeRange[] {
   const regions: NodeRange[] = [];

@@ -1,5 +1,5 @@
-// Lets registers share storage. LLVM cannot tell which segment a lane is in, so it takes whatever is live at any stop for
-// live throughout the region. But a lane is at one stop at a time. This is a linear scan, after Poletto and Sarkar.
+// Lets registers share storage. LLVM cannot tell which segment a lane is in, so it takes whatever is live at any stop
+// for live throughout the region. But a lane is at one stop at a time. This is a linear scan, after Poletto and Sarkar.
 import type { Register } from "../../../ptx-frontend/index.js";
 import { newRegister } from "../../mir/builder.js";
 import type { Loop } from "../../mir/cfg.js";
@@ -42,28 +42,36 @@ export function shareStorage(segments: Segments, isPrivate: (register: Register)
   );
 }
 
-/** Numbers the statements. A loop that runs unbroken is one step, since lowering may move its writes to its exit. */
+/**
+ * Numbers the statements, to find the live intervals. A loop with no stop in it has one number, since lowering may move
+ * its writes to its exit.
+ */
 function scan({ pieces, stops, region }: Segments): {
   lifetimes: Map<Register, Lifetime>;
   extents: Map<Piece, Interval>;
 } {
   const lifetimes = new Map<Register, Lifetime>();
   const extents = new Map<Piece, Interval>();
-  let step = 0;
+  let number = 0;
   let unbroken: Loop | undefined;
   for (const piece of pieces) {
     const loop = loopsAround(piece.block).findLast((each) => region.contains(each) && !stops.yielding.has(each));
-    if (!loop || loop !== unbroken) step++;
+    if (!loop || loop !== unbroken) number++;
     unbroken = loop;
-    const start = step;
+    const start = number;
     const touch = (register: Register): Lifetime => {
-      const lifetime = lifetimes.get(register) ?? { start: step, end: step, writtenIn: new Set(), liveIn: new Set() };
+      const lifetime = lifetimes.get(register) ?? {
+        start: number,
+        end: number,
+        writtenIn: new Set(),
+        liveIn: new Set(),
+      };
       lifetimes.set(register, lifetime);
-      lifetime.end = step;
+      lifetime.end = number;
       return lifetime;
     };
     for (const statement of piece.code.statements) {
-      if (!loop) step++;
+      if (!loop) number++;
       if (statement.kind === "label") continue;
       forEachRead(statement, (register) => {
         const { writtenIn, liveIn } = touch(register);
@@ -74,15 +82,15 @@ function scan({ pieces, stops, region }: Segments): {
         if (!statement.guard) writtenIn.add(piece);
       });
     }
-    extents.set(piece, { start, end: step });
+    extents.set(piece, { start, end: number });
   }
   return { lifetimes, extents };
 }
 
 function spreadBackwards(lifetime: Lifetime, extents: ReadonlyMap<Piece, Interval>): void {
-  const cover = (step = lifetime.start): void => {
-    lifetime.start = Math.min(lifetime.start, step);
-    lifetime.end = Math.max(lifetime.end, step);
+  const cover = (number = lifetime.start): void => {
+    lifetime.start = Math.min(lifetime.start, number);
+    lifetime.end = Math.max(lifetime.end, number);
   };
   for (const piece of lifetime.liveIn) {
     cover(extents.get(piece)?.start);

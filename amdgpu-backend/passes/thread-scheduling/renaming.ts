@@ -3,7 +3,10 @@ import { isLoadOrStore } from "../../analysis/parameters.js";
 import { type Rename, renameOperand } from "../../mir/operands.js";
 import type { MirStatement } from "../../mir/statements.js";
 
-/** Gives one copy of a function its own registers, parameters and labels. Copies never overlap, so they share its locals. */
+/**
+ * Gives one copy of a function its own registers, parameters and labels. Copies never overlap, so they share its
+ * locals.
+ */
 export class Renaming {
   private readonly fresh = new Map<object, object>();
 

@@ -1,4 +1,4 @@
-// Where the lanes that stop at some sites wait for their partners.
+// A rendezvous is where the lanes that have stopped at one or more collectives wait for their partners.
 import { SINK } from "../../../ptx-frontend/ast.js";
 import type { Instruction, Operand, Register } from "../../../ptx-frontend/index.js";
 import { groupBy } from "../../../support/collections.js";
@@ -12,16 +12,21 @@ export interface Rendezvous {
   /** Whether it takes the whole wave, and not the lanes of `mask`. */
   readonly isBarrier: boolean;
   readonly mask: Operand;
-  /** What the dispatcher runs for the lanes that have met, unless each goes on to its own instruction. */
+  /**
+   * Whether lanes go on without the others after a while. An instruction that declares no properties may be a
+   * collective, or the very store that the others are spinning for.
+   */
+  readonly isBounded: boolean;
+  /** What the dispatcher runs for the lanes that have all come, unless each goes on to its own instruction. */
   readonly instruction: Instruction | undefined;
   /** The registers through which operands pass. */
   readonly registers: readonly Register[];
-  /** Writes what takes a site's place before the stop, and after it. */
+  /** These write what replaces the collective: one before the stop, and the other after it. */
   arrive(code: MirBuilder, collective: Instruction): void;
   depart(code: MirBuilder, collective: Instruction): void;
 }
 
-/** By the instructions of the sites. Those of one kind that may pair across sites share one. */
+/** For each collective, its rendezvous. Those of one kind share one, if lanes may pair across them. */
 export function planRendezvous(
   collectives: readonly Collective[],
   hazards: Hazards,
@@ -42,9 +47,11 @@ export function planRendezvous(
 
 function inPlace({ instruction, members }: Collective): Rendezvous {
   const mask = members === undefined ? newRegister("b32") : integer(members);
+  const { isBarrier, convergence, reads, writesMemory } = instruction.mnemonic.properties;
   return {
-    isBarrier: instruction.mnemonic.properties.isBarrier,
+    isBarrier,
     mask,
+    isBounded: convergence === "implicit" && (writesMemory || reads === "coherently"),
     instruction: undefined,
     registers: mask.kind === "register" ? [mask] : [],
     arrive: (code, collective) => mask.kind === "register" && code.copy(mask, maskOf(collective)),
@@ -52,7 +59,10 @@ function inPlace({ instruction, members }: Collective): Rendezvous {
   };
 }
 
-/** One instruction stands for all the sites. Operands pass through registers, but for a constant that they agree on. */
+/**
+ * One instruction stands for all the collectives. Operands pass through registers, but for a constant that they agree
+ * on.
+ */
 function across(collectives: readonly [Collective, ...Collective[]], ssa: Ssa): Rendezvous {
   const [{ instruction: first }] = collectives;
   const sources = first.mnemonic.sources.map(({ type }, index): Operand => {
@@ -74,11 +84,12 @@ function across(collectives: readonly [Collective, ...Collective[]], ssa: Ssa): 
   return {
     isBarrier: first.mnemonic.properties.isBarrier,
     mask: maskOf(instruction),
+    isBounded: false,
     instruction,
     registers: [...sources, ...destinations].filter((operand) => operand.kind === "register"),
     arrive: (code, collective) =>
       sources.forEach((shared, index) => {
-        // An operand that a site leaves out is zero.
+        // An operand that one of them leaves out is zero.
         const own = collective.sources[index] ?? SINK;
         if (shared.kind === "register") code.copy(shared, own === SINK ? 0 : own);
       }),

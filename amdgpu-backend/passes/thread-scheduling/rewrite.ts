@@ -46,19 +46,19 @@ export class Rewriter {
     this.writeToEnd(block, block.statements, (target) => this.labelOf(target));
   }
 
-  /** Writes the last statements of a block, with each of its edges leading to `wayTo`. */
-  private writeToEnd(block: Block, statements: readonly MirStatement[], wayTo: (target: Block) => Label): void {
+  /** Writes the last statements of a block, with each of its edges leading to `labelFor`. */
+  private writeToEnd(block: Block, statements: readonly MirStatement[], labelFor: (target: Block) => Label): void {
     const { code } = this;
     for (const statement of statements) {
       if (statement.kind !== "branch") code.keep(statement);
       else {
-        const targets = statement.targets.map(({ label }) => ({ label: wayTo(this.kernel.fn.blockAt(label)) }));
+        const targets = statement.targets.map(({ label }) => ({ label: labelFor(this.kernel.fn.blockAt(label)) }));
         code.keep({ ...statement, targets });
       }
     }
     const last = block.statements.at(-1);
     const fallsThrough = !last || !isTerminator(last) || last.guard;
-    if (block.next && fallsThrough) code.jump(wayTo(block.next));
+    if (block.next && fallsThrough) code.jump(labelFor(block.next));
     else if (!block.next) code.keep({ kind: "ret", at: 0, guard: undefined });
   }
 
@@ -93,7 +93,7 @@ export class Rewriter {
     const { code } = this;
     const end = newLabel();
     const detours = new Map<Segment | Block, Label>();
-    const wayTo = ({ block }: Piece, target: Block): Label => {
+    const labelFor = ({ block }: Piece, target: Block): Label => {
       const piece = segments.pieceAlong(block, target);
       const loop = loopClosedBy(block, target);
       if (piece?.segment === segment && !(loop && segments.stops.yielding.has(loop))) return piece.label;
@@ -104,7 +104,7 @@ export class Rewriter {
     for (const piece of segment.pieces) {
       code.keep(piece.label);
       if (!piece.next) {
-        this.writeToEnd(piece.block, piece.code.statements, (target) => wayTo(piece, target));
+        this.writeToEnd(piece.block, piece.code.statements, (target) => labelFor(piece, target));
         continue;
       }
       for (const statement of piece.code.statements) code.keep(statement);

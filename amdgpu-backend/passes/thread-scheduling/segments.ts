@@ -1,5 +1,5 @@
-// Cuts a region into segments: pieces of code with one entry, which a lane runs through without stopping. The dispatcher
-// gives each a turn, in order. A lane that leaves one for a later one goes on in the same round.
+// Cuts a region into segments: pieces of code with one entry, which a lane runs through without stopping. The
+// dispatcher gives each a turn, in order. A lane that leaves one for a later one goes on in the same round.
 import type { Label } from "../../../ptx-frontend/index.js";
 import { MirBuilder, newLabel } from "../../mir/builder.js";
 import type { Block, CfgNode } from "../../mir/cfg.js";

@@ -28,9 +28,12 @@ export function findSpinHazards(
     const heldBack = [...groupBy(kernel.control.controllingRuns([block]), ({ from }) => from)].flatMap(
       ([branch, edges]) => {
         if (branch instanceof Loop) return [];
-        const isOther = (way: Block): boolean => edges.some(({ to }) => to !== (loopClosedBy(branch, way) ?? way));
-        const ways = branch.successors.filter((way) => releasing.has(way) && isOther(way));
-        return ways.length > 0 && uniformity.diverges(branch) ? ways.map((way) => [branch, way] as const) : [];
+        const isOther = (successor: Block): boolean =>
+          edges.some(({ to }) => to !== (loopClosedBy(branch, successor) ?? successor));
+        const successors = branch.successors.filter((successor) => releasing.has(successor) && isOther(successor));
+        return successors.length > 0 && uniformity.diverges(branch)
+          ? successors.map((successor) => [branch, successor] as const)
+          : [];
       },
     );
     if (heldBack.length === 0) return false;
@@ -42,7 +45,9 @@ export function findSpinHazards(
       if (entered.has(to)) continue;
       entered.add(to);
       if (firstGate(to, kernel, scope, hazards) < Infinity) continue;
-      heldBack.push(...to.successors.filter((way) => releasing.has(way)).map((way) => [to, way] as const));
+      heldBack.push(
+        ...to.successors.filter((successor) => releasing.has(successor)).map((successor) => [to, successor] as const),
+      );
     }
     return true;
   };
@@ -54,7 +59,9 @@ export function findSpinHazards(
       hazards.apart.block.add(collective);
 }
 
-/** The index of the first collective that no lane can pass while another of its wave spins. */
+/**
+ * A gate is a collective that no lane can pass while another of its wave spins. This is the index of a block's first.
+ */
 function firstGate(block: Block, kernel: KernelAnalyses, scope: ThreadScope, hazards: Hazards): number {
   return (
     kernel.collectivesIn(block).find((collective) => holdsAll(collective, scope) && !hazards.isApart(collective))
@@ -62,7 +69,7 @@ function firstGate(block: Block, kernel: KernelAnalyses, scope: ThreadScope, haz
   );
 }
 
-/** Those from whose start a lane may get to a write before any such collective. */
+/** The blocks from whose start a lane may get to a write before any gate. */
 function releasingBlocks(kernel: KernelAnalyses, scope: ThreadScope, hazards: Hazards): Set<Block> {
   const gate = (block: Block): number => firstGate(block, kernel, scope, hazards);
   const writers = kernel.fn.blocks.filter((block) => block.statements.slice(0, gate(block)).some(mayRelease));

@@ -20,8 +20,8 @@ export interface SpinLoop {
 type Observer = Point & { readonly instruction: Instruction };
 
 /**
- * Recursion is left out. A thread that waits by recursing overflows its stack if it is kept waiting, on any GPU, and that
- * fails the launch.
+ * Recursion is left out. A thread that waits by recursing overflows its stack if it is kept waiting, on any GPU, and
+ * that fails the launch.
  */
 export function findSpinLoops({ fn, recursions }: InlinedKernel, ssa: Ssa): SpinLoop[] {
   const observing = new Map(fn.blocks.map((block) => [block, observersIn(block)]));
@@ -38,8 +38,8 @@ export function findSpinLoops({ fn, recursions }: InlinedKernel, ssa: Ssa): Spin
     const polls = deciding.flatMap(({ statement }) =>
       statement.kind === "instruction" && isPoll(statement, fn.defUse) ? statement : [],
     );
-    // A polled value may reach the exit through memory, where the slice cannot follow it. That is no wait if the loop only
-    // takes tickets, since those change whatever other threads do.
+    // A polled value may reach the exit through memory, where the slice cannot follow it. That is no wait if the loop
+    // only takes tickets, since those change whatever other threads do.
     const mayPassOn = !observers.every((observer) => takesTicket(observer, ssa));
     if (polls.length === 0 && !(mayPassOn && deciding.some(hasHiddenInput))) return [];
     const isOfWholeWarp =

@@ -1,5 +1,5 @@
 // Decides where the lanes in a region stop for each other. Those that are known to be together need not: a collective
-// stops only if its members may be at other sites, or if some lanes may have fallen behind since they last all met.
+// stops only if its members may be at other instructions, or if some may have fallen behind since they last converged.
 import warp from "../../../ptx-frontend/instructions/warp.js";
 import type { Origin } from "../../analysis/ssa.js";
 import type { Block } from "../../mir/cfg.js";
@@ -10,11 +10,14 @@ import { type Collective, holdsAll, maskOf, type ThreadScope } from "./collectiv
 import type { Hazards, NodeRange } from "./hazards.js";
 import type { KernelAnalyses } from "./kernel-analyses.js";
 
-/** Who comes to a place in one round of the dispatcher: a whole wave, each warp, the members of a mask, or any lanes. */
+/**
+ * Which lanes are known to reach a point in the same round: a whole wave, each warp, the members of a mask, or any
+ * lanes.
+ */
 type Together = ThreadScope | Origin | number | undefined;
 
 export class Stops {
-  /** The sites at which lanes stop, by their instructions. */
+  /** The collectives at which lanes stop, by their instructions. */
   readonly collectives = new Map<MirStatement, Collective>();
   /** The loops whose back edges end a lane's round, so that others get a turn. */
   readonly yielding = new Set<Loop>();

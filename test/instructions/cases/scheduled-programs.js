@@ -1,4 +1,4 @@
-// Random programs in which every thread goes through one script of meetings, each by a way of its own, and takes locks
+// Random programs in which every thread goes through one script of collectives, each by its own path, and takes locks
 // in between. CASE_PROGRAMS asks for more.
 import { Random } from "../operands.js";
 import {
@@ -7,7 +7,7 @@ import {
   either,
   inFunction,
   LOCKS,
-  MEETINGS,
+  COLLECTIVES,
   mix,
   oneToFourTimes,
   repeat,
@@ -25,9 +25,9 @@ class Program {
 
   script() {
     const { random } = this;
-    const meetings = Object.values(MEETINGS).map((meet) => (n) => meet(-1, n));
+    const collectives = Object.values(COLLECTIVES).map((meet) => (n) => meet(-1, n));
     return Array.from({ length: 1 + random.below(4) }, () => ({
-      meet: random.pick(random.below(4) ? meetings : Object.values(BARRIERS)),
+      meet: random.pick(random.below(4) ? collectives : Object.values(BARRIERS)),
       times: 1 + random.below(2),
     }));
   }

@@ -7,7 +7,7 @@ import {
   either,
   inFunction,
   LOCKS,
-  MEETINGS,
+  COLLECTIVES,
   mix,
   oneToFourTimes,
   repeat,
@@ -17,7 +17,7 @@ import {
 } from "../waiting.js";
 
 const { swap, ticket } = LOCKS;
-const shuffle = MEETINGS["shfl.bfly"];
+const shuffle = COLLECTIVES["shfl.bfly"];
 const IS_ODD_WARP = "and.b32 %r20, %t, 32; setp.ne.u32 %p6, %r20, 0;";
 const GATE = (count) =>
   `.shared .align 8 .b64 gate; setp.eq.u32 %p0, %t, 0; @%p0 mbarrier.init.shared.b64 [gate], ${count}; bar.sync 0;`;
@@ -48,7 +48,7 @@ const multiplied = inFunction("multiplied", `${product} ${mix("%r2")} ${mix("%r3
 
 const locks = [
   waitingKernel("shuffles between locks", `${swap("")} ${shuffle(-1, 0)} ${shuffle(-1, 1)} ${swap("")}`),
-  waitingKernel("a lock in a short last warp", `${swap("")} ${MEETINGS["vote.ballot"](-1, 0)} ${swap("")}`, {
+  waitingKernel("a lock in a short last warp", `${swap("")} ${COLLECTIVES["vote.ballot"](-1, 0)} ${swap("")}`, {
     threads: 40,
   }),
   waitingKernel(
@@ -80,7 +80,7 @@ const locks = [
       functions: taken.definition + given.definition,
     },
   ),
-  waitingKernel("an exit after a lock in a function", leaving.call + MEETINGS["vote.ballot"](-1, 0), {
+  waitingKernel("an exit after a lock in a function", leaving.call + COLLECTIVES["vote.ballot"](-1, 0), {
     functions: leaving.definition,
   }),
   waitingKernel(
@@ -124,7 +124,7 @@ const QUARTERS = "and.b32 %r20, %t, 24; shl.b32 %r2, 255, %r20;";
 const ODD_ROW = "mov.u32 %r20, %tid.y; and.b32 %r20, %r20, 1; setp.ne.u32 %p6, %r20, 0;";
 /** Every lane meets twice, and those that pass `test` one place earlier. */
 const outOfStep = (test, meet) => `${either(test, meet)} ${mix(5)} ${meet} ${either(test, "", meet)}`;
-const meetings = [
+const collectives = [
   waitingKernel(
     "elect in both arms",
     either(bit(0), ...[1, 2].map((n) => `elect.sync %r2|%p0, -1; @%p0 ${mix(n)} ${mix("%r2")}`)),
@@ -139,7 +139,7 @@ const meetings = [
       ),
     ),
   ),
-  ...Object.entries(MEETINGS).map(([name, meet]) =>
+  ...Object.entries(COLLECTIVES).map(([name, meet]) =>
     waitingKernel(`${name} in both arms`, either(bit(0), meet(-1, 0), `${mix(7)} ${meet(-1, 1)}`)),
   ),
   ...Object.entries(BARRIERS).map(([name, meet]) =>
@@ -159,7 +159,7 @@ const meetings = [
   ),
   waitingKernel(
     "loops that share out five votes",
-    `${oneToFourTimes(0, MEETINGS["vote.ballot"](-1, 0))} not.b32 %r1, %r1; ${oneToFourTimes(0, MEETINGS["vote.ballot"](-1, 1))}`,
+    `${oneToFourTimes(0, COLLECTIVES["vote.ballot"](-1, 0))} not.b32 %r1, %r1; ${oneToFourTimes(0, COLLECTIVES["vote.ballot"](-1, 1))}`,
   ),
   waitingKernel(
     "three ways of an indexed branch",
@@ -168,7 +168,7 @@ const meetings = [
   ),
   waitingKernel(
     "a mask for each quarter of the warp",
-    QUARTERS + either(bit(0), MEETINGS["redux.add"]("%r2"), `${mix(1)} ${MEETINGS["redux.add"]("%r2")}`),
+    QUARTERS + either(bit(0), COLLECTIVES["redux.add"]("%r2"), `${mix(1)} ${COLLECTIVES["redux.add"]("%r2")}`),
   ),
   waitingKernel(
     "half a warp meets twice before the whole",
@@ -180,7 +180,7 @@ const meetings = [
   ),
   waitingKernel(
     "votes that wait for lanes to exit",
-    either(bit(0), MEETINGS["vote.ballot"](-1, 0), `${bit(1)} @%p6 exit; ${MEETINGS["vote.ballot"](-1, 1)}`),
+    either(bit(0), COLLECTIVES["vote.ballot"](-1, 0), `${bit(1)} @%p6 exit; ${COLLECTIVES["vote.ballot"](-1, 1)}`),
   ),
   waitingKernel(
     "a function that shuffles, called in both arms",
@@ -304,7 +304,7 @@ const lookalikes = [
   ...Object.entries(SAME_MASKS).map(([name, masks]) =>
     waitingKernel(
       `a sum in one arm and one after the join, with masks from ${name}`,
-      `${masks} ${either(bit(0), MEETINGS["redux.add"]("%r2"))} ${MEETINGS["redux.add"]("%r3")} st.global.b32 [%out], %r0; ret;`,
+      `${masks} ${either(bit(0), COLLECTIVES["redux.add"]("%r2"))} ${COLLECTIVES["redux.add"]("%r3")} st.global.b32 [%out], %r0; ret;`,
     ),
   ),
   waitingKernel("masks that overlap", IN_A_CHAIN),
@@ -334,4 +334,4 @@ const lookalikes = [
   ),
 ];
 
-export default [...locks, ...flags, ...meetings, ...warps, ...lookalikes];
+export default [...locks, ...flags, ...collectives, ...warps, ...lookalikes];
