@@ -21,7 +21,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   // These rewrite statements. Contraction comes first, since it goes by the control flow that the PTX has.
   contractFma,
   threadScheduling,
-  // These annotate them.
+  // These only annotate them, as a rewrite would lose the annotations before it.
   denormalMode(subnormalsOf),
   mmaPairing,
   mmaAccumulators,
