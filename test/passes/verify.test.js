@@ -20,7 +20,7 @@ test("every pass leaves sound IR for every case, on both sizes of wave", async (
 });
 
 const SOUND = "AGAIN: add.u32 r, r, 1; sub.u32 r, r, 2; @p bra AGAIN; mov.b32 u, r;";
-const program = new KernelCompiler(outline(moduleWith(SOUND)).kernels[0]).transform(findTarget("gfx1100"));
+const program = new KernelCompiler(outline(moduleWith(SOUND)).kernels[0]).transform(findTarget("gfx1100"), "parse");
 const { source, statements, blocks } = program.kernel;
 const [label, add, sub, branch, mov] = statements;
 const rebuilt = (...changed) => buildFunction(source, changed);
