@@ -2,7 +2,14 @@ import { type Module, parseInitializer, type PtxFunction, type Variable } from "
 import { MAX_INITIALIZED_BYTES } from "../ptx-frontend/limits.js";
 import { quote } from "../ptx-frontend/source.js";
 import { declaredExtent } from "./analysis/launch-bounds.js";
-import type { KernelSignature, ModuleDescription, PlacedVariable, Pointer, Segment, SegmentName } from "./interface.js";
+import type {
+  DataSegment,
+  KernelSignature,
+  ModuleDescription,
+  PlacedVariable,
+  Pointer,
+  SegmentName,
+} from "./interface.js";
 import { functionToken } from "./lowering/abi/function-tokens.js";
 import { type Layout, parameterLayout, segmentLayouts, segmentOf } from "./lowering/abi/layout.js";
 
@@ -26,7 +33,7 @@ function place(variable: Variable, offset: number): PlacedVariable {
 }
 
 /** Gathers the segment's initial bytes, and adds the addresses that only loading can fill in to `pointers`. */
-function fill(name: SegmentName, { offsets, size, align }: Layout, pointers: Pointer[]): Segment {
+function fill(name: SegmentName, { offsets, size, align }: Layout, pointers: Pointer[]): DataSegment {
   const pieces: [offset: number, bytes: Uint8Array][] = [];
   let length = 0;
   for (const [variable, start] of offsets) {

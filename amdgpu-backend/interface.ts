@@ -4,7 +4,7 @@ import type { Diagnostic } from "../support/diagnostic.js";
 export type SegmentName = "device" | "managed";
 export type Extent = readonly [x: number, y: number, z: number];
 
-export interface Segment {
+export interface DataSegment {
   readonly name: SegmentName;
   readonly size: number;
   readonly align: number;
@@ -43,7 +43,7 @@ export interface KernelSignature {
 export interface ModuleDescription {
   readonly ptxVersion: string;
   readonly ptxTarget: number;
-  readonly segments: readonly Segment[];
+  readonly segments: readonly DataSegment[];
   readonly variables: readonly PlacedVariable[];
   readonly pointers: readonly Pointer[];
   readonly kernels: readonly KernelSignature[];

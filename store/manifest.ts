@@ -1,5 +1,5 @@
 // A module's manifest and data files, as bytes.
-import type { KernelSignature, ModuleDescription, Segment } from "../amdgpu-backend/interface.js";
+import type { DataSegment, KernelSignature, ModuleDescription } from "../amdgpu-backend/interface.js";
 import type { Diagnostic } from "../support/diagnostic.js";
 import { sha256 } from "../support/sha256.js";
 import { decodeRecords, diagnosticFields, encodeRecords, type NewRecord, readDiagnostic } from "./records.js";
@@ -90,6 +90,6 @@ function linkInputRecord({ key, kernels }: LinkInput): NewRecord {
   return ["part", { key, kernels: kernels.join() }];
 }
 
-function segmentRecord({ name, size, align, data }: Segment): NewRecord {
+function segmentRecord({ name, size, align, data }: DataSegment): NewRecord {
   return ["segment", { name, size, align, ...(data.length > 0 && { data: data.length, sha256: sha256(data) }) }];
 }

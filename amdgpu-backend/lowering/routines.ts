@@ -2,8 +2,12 @@ import type { Builder } from "../llvm/ir/builder.js";
 import { POINTERS, type Type, typed, type Value, VOID } from "../llvm/ir/values.js";
 import { Environment } from "./abi/environment.js";
 
-type Arguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };
-type Emit<Params extends readonly Type[]> = (ir: Builder, args: Arguments<Params>, environment: Environment) => unknown;
+type RoutineArguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };
+type Emit<Params extends readonly Type[]> = (
+  ir: Builder,
+  args: RoutineArguments<Params>,
+  environment: Environment,
+) => unknown;
 
 /** A routine runs in its caller's float mode, so none may depend on how f32 subnormals are treated. */
 const ATTRIBUTES =
@@ -30,7 +34,7 @@ export function routine<const Params extends readonly Type[]>(
   const define = (ir: Builder, symbol: string): Environment => {
     const environment = new Environment();
     const args = params.map((type, index) => ({ type, text: `%a${index}` }));
-    const returned = emit(ir, args as Arguments<Params>, environment);
+    const returned = emit(ir, args as RoutineArguments<Params>, environment);
     ir.terminate(result === VOID ? "ret void" : `ret ${typed(returned as Value)}`);
     const header = `define internal ${result.text} ${symbol}(${args.map(typed).join(", ")})`;
     environment.definitions.add(`${header} ${ATTRIBUTES} {${ir.toString()}\n}\n`);

@@ -20,7 +20,7 @@ export const contractFma: Pass = {
   run: (program, { mnemonics }) => ([...mnemonics].some(mayBeFused) ? mapFunctions(program, contract) : program),
 };
 
-interface Product extends Point {
+interface FusibleProduct extends Point {
   readonly instruction: Instruction;
   /** In the order in which they run. */
   readonly sums: readonly Sum[];
@@ -58,9 +58,9 @@ function contract(fn: MirFunction): MirFunction {
 }
 
 /** Those that go only into sums that can take them. */
-function findProducts(fn: MirFunction): Product[] {
+function findProducts(fn: MirFunction): FusibleProduct[] {
   const floatUses = new FloatUses(fn);
-  const products: Product[] = [];
+  const products: FusibleProduct[] = [];
   for (const block of fn.blocks) {
     block.statements.forEach((instruction, index) => {
       if (instruction.kind !== "instruction" || !mayBeFused(instruction.mnemonic)) return;
@@ -84,8 +84,8 @@ function takes({ form, modifiers }: Mnemonic, product: Mnemonic): boolean {
 }
 
 /** A product goes into all of its sums or none. Of two in one sum, the less used wins, and then the first operand. */
-function choose(products: readonly Product[]): Product[] {
-  const rank = ({ sums: [first] }: Product): number => (first ? first.instruction.at + first.side : 0);
+function choose(products: readonly FusibleProduct[]): FusibleProduct[] {
+  const rank = ({ sums: [first] }: FusibleProduct): number => (first ? first.instruction.at + first.side : 0);
   const taken = new Set<Instruction>();
   return products
     .toSorted((a, b) => a.sums.length - b.sums.length || rank(a) - rank(b))
@@ -119,7 +119,7 @@ function constantOperands({ blocks, defUse }: MirFunction): (instruction: Instru
 }
 
 /** The factor, or a copy of it if its register is overwritten before the last sum. */
-function preserved(factor: Operand, product: Product, defUse: DefUse, code: MirBuilder): Operand {
+function preserved(factor: Operand, product: FusibleProduct, defUse: DefUse, code: MirBuilder): Operand {
   if (factor.kind !== "register") return factor;
   const definitions = defUse.definitionsOf(factor);
   if (countBefore(definitions, product) === countBefore(definitions, product.sums.at(-1) ?? product)) return factor;

@@ -9,7 +9,7 @@ import type { MirStatement } from "../../mir/statements.js";
 /** The lanes of a warp wait for each other at any collective, and the warps of a block at barriers. */
 export type ThreadScope = Threads["scope"];
 
-export const WHOLE_WARP = 0xffffffff;
+const WHOLE_WARP = 0xffffffff;
 
 export interface Collective extends Point {
   readonly instruction: Instruction;

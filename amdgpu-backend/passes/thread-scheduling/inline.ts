@@ -1,28 +1,20 @@
-// One body for a kernel and those of its callees that threads may wait in or exit from, since only a kernel's own code
-// can stop and go on. It has one exit, no guard on a collective, and each barrier in a block of its own.
+// Makes one body, with one exit, of a kernel and those of its callees that threads may wait in or exit from. Only a
+// kernel's own code can stop and go on.
 import { asOperand, SINK } from "../../../ptx-frontend/ast.js";
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
-import type {
-  Call,
-  Instruction,
-  Label,
-  Operand,
-  Parameter,
-  PtxError,
-  PtxFunction,
-} from "../../../ptx-frontend/index.js";
+import type { Call, Label, Operand, Parameter, PtxError, PtxFunction } from "../../../ptx-frontend/index.js";
 import move from "../../../ptx-frontend/instructions/move.js";
 import { quote } from "../../../ptx-frontend/source.js";
-import { hasCount } from "../../analysis/barriers.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
 import { possibleCallees } from "../../analysis/indirect-calls.js";
-import { MirBuilder, newLabel, newRegister, not } from "../../mir/builder.js";
+import { MirBuilder, newLabel, not } from "../../mir/builder.js";
 import type { Block } from "../../mir/cfg.js";
 import type { MirFunction } from "../../mir/function.js";
 import { buildFunction } from "../../mir/function.js";
 import type { MirProgram } from "../../mir/program.js";
 import { functionsOf } from "../../mir/program.js";
 import type { MirStatement } from "../../mir/statements.js";
+import { addInstruction } from "./canonical-collectives.js";
 import type { ThreadScope } from "./collectives.js";
 import { Renaming } from "./renaming.js";
 
@@ -135,60 +127,12 @@ class Inliner {
     for (const [index, statement] of statements.entries()) {
       const copy = statement.kind === "call" && isTailRecursion(fn, statements, index) && this.path.get(fn);
       if (copy) this.code.when(statement.guard, () => this.start(statement, fn, copy));
-      else if (statement.kind === "instruction") this.addInstruction(statement);
+      else if (statement.kind === "instruction") addInstruction(this.code, statement);
       else if (statement.kind === "call") this.addCall(statement, fn);
       else if (statement.kind === "ret") this.code.jump(after, statement.guard);
       else if (statement.kind === "exit") this.code.jump(this.end, statement.guard);
       else this.code.keep(statement);
     }
-  }
-
-  private addInstruction(instruction: Instruction): void {
-    const { code } = this;
-    const { isBarrier, convergence } = instruction.mnemonic.properties;
-    if (!isBarrier && (!instruction.guard || convergence === "none")) {
-      code.keep(instruction);
-      return;
-    }
-    code.when(instruction.guard, () => {
-      code.keep(newLabel());
-      if (isBarrier && hasCount(instruction)) this.addCountedBarrier(instruction);
-      else code.keep({ ...instruction, guard: undefined });
-      code.keep(newLabel());
-    });
-  }
-
-  private addCountedBarrier(barrier: Instruction): void {
-    const { code } = this;
-    const { sources } = barrier;
-    const [count] = sources.slice(1);
-    const done = newLabel();
-    if (count?.kind === "register" && barrier.mnemonic.modifiers.action !== "arrive") {
-      code.when(code.compute("pred", "setp.eq.u32", count, 0), () => {
-        code.keep({ ...barrier, guard: undefined, sources: sources.with(1, SINK) });
-        code.jump(done);
-      });
-    }
-    this.addRound(barrier);
-    code.keep(done);
-  }
-
-  /** The wait becomes a loop like any other, in which a warp can give way to the other one of its wave. */
-  private addRound({ mnemonic, sources, destinations: [result] }: Instruction): void {
-    const { code } = this;
-    const { action, reduction } = mnemonic.modifiers;
-    const [id = 0, count = 0, predicate] = sources;
-    const vote = predicate && reduction === "and" ? not(predicate) : (predicate ?? code.compute("pred", "mov.pred", 0));
-    const join = mnemonic.properties.convergence === "aligned" ? "round.join.aligned" : "round.join";
-    const round = code.compute("u32", join, id, count, vote);
-    if (action === "arrive") return;
-    const [again, isOver, votes] = [newLabel(), newRegister("pred"), newRegister("u32")];
-    code.keep(again);
-    code.emit("round.test", isOver, votes, id, round);
-    code.jump(again, not(isOver));
-    if (!result) return;
-    if (reduction === "popc") code.emit("mov.u32", result, votes);
-    else code.emit(reduction === "and" ? "setp.eq.u32" : "setp.ne.u32", result, votes, 0);
   }
 
   private addCall(call: Call, caller: PtxFunction): void {
