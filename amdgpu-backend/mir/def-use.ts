@@ -1,6 +1,7 @@
 // Where each register of a function is written and read. A register may be written many times; `analysis/ssa.ts` tells
 // which of the writes a read sees.
 import type { Operand, PtxFunction, Register, Variable } from "../../ptx-frontend/index.js";
+import { at } from "../../support/collections.js";
 import { type Block, comparePoints, type Point } from "./cfg.js";
 import { forEachRead, forEachRegister, forEachWrite } from "./operands.js";
 import { RegisterMap } from "./register-map.js";
@@ -18,48 +19,63 @@ export interface Definition extends Use {
   readonly location: Location;
 }
 
-interface Chains {
-  definitions: Definition[] | undefined;
-  uses: Use[] | undefined;
-  /** Whether the caller writes it, and whether the caller reads it. */
-  isParameter: boolean;
-  isResult: boolean;
-}
+/** The end of a linked list of mentions. */
+const END = -1;
 
-const NONE: readonly never[] = [];
+/**
+ * Lowering asks little of most registers, and an object for each mention would add a tenth to its time. So the mentions
+ * are linked lists of numbers, which become objects when they are asked for.
+ */
+class Chains {
+  lastWrite = END;
+  lastRead = END;
+  writeCount = 0;
+  isResult = false;
+  definitions: readonly Definition[] | undefined;
+  uses: readonly Use[] | undefined;
+}
 
 /** Both kinds of list are in reverse postorder, with an entry for each operand that names the register. */
 export class DefUse {
   private known: RegisterMap<Chains> | undefined;
+  /** Three numbers for each mention: its block's order, its index there, and where its list goes on. */
+  private readonly mentions: number[] = [];
 
   constructor(
     private readonly source: PtxFunction,
     private readonly blocks: readonly Block[],
   ) {}
 
-  definitionsOf(register: Register): readonly Definition[] {
-    return this.chainsOf(register)?.definitions ?? NONE;
+  definitionsOf(location: Register): readonly Definition[] {
+    const chains = this.chainsOf(location);
+    return (chains.definitions ??= this.listFrom(chains.lastWrite).map(({ statement, block, index }): Definition => ({
+      kind: "definition",
+      location,
+      statement,
+      block,
+      index,
+    })));
   }
 
   usesOf(register: Register): readonly Use[] {
-    return this.chainsOf(register)?.uses ?? NONE;
+    const chains = this.chainsOf(register);
+    return (chains.uses ??= this.listFrom(chains.lastRead));
   }
 
   /** A parameter's value counts as one write. */
   isWrittenOnce(register: Register): boolean {
-    const chains = this.chainsOf(register);
-    return (chains?.definitions?.length ?? 0) + Number(chains?.isParameter) === 1;
+    return this.chainsOf(register).writeCount === 1;
   }
 
   isReturned(register: Register): boolean {
-    return this.chainsOf(register)?.isResult ?? false;
+    return this.chainsOf(register).isResult;
   }
 
   /** Whether anything may read what is written to a destination. */
   isRead(destination: Operand): boolean {
     if (destination.kind !== "register") return destination.kind !== "sink";
     const chains = this.chainsOf(destination);
-    return chains !== undefined && (chains.uses !== undefined || chains.isResult);
+    return chains.lastRead !== END || chains.isResult;
   }
 
   /** The last write before `point` in its own block. */
@@ -78,8 +94,52 @@ export class DefUse {
     return definition?.statement.guard ? undefined : definition;
   }
 
-  private chainsOf(register: Register): Chains | undefined {
-    return (this.known ??= findChains(this.source, this.blocks)).get(register);
+  private chainsOf(register: Register): Chains {
+    const all = this.known ?? this.build();
+    let chains = all.get(register);
+    if (!chains) all.set(register, (chains = new Chains()));
+    return chains;
+  }
+
+  private build(): RegisterMap<Chains> {
+    const all = (this.known = new RegisterMap<Chains>());
+    const { source, blocks, mentions } = this;
+    for (const param of source.params) forEachRegister(param, (register) => this.chainsOf(register).writeCount++);
+    for (const result of source.results)
+      forEachRegister(result, (register) => (this.chainsOf(register).isResult = true));
+    let order: number;
+    let index: number;
+    const link = (previous: number): number => mentions.push(order, index, previous) - 3;
+    const read = (register: Register): void => {
+      const chains = this.chainsOf(register);
+      chains.lastRead = link(chains.lastRead);
+    };
+    const write = (register: Register): void => {
+      const chains = this.chainsOf(register);
+      chains.lastWrite = link(chains.lastWrite);
+      chains.writeCount++;
+    };
+    for (const block of blocks) {
+      order = block.order;
+      index = 0;
+      for (const statement of block.statements) {
+        forEachRead(statement, read);
+        forEachWrite(statement, write);
+        index++;
+      }
+    }
+    return all;
+  }
+
+  private listFrom(last: number): Use[] {
+    const { mentions, blocks } = this;
+    const uses: Use[] = [];
+    for (let next = last; next !== END; next = at(mentions, next + 2)) {
+      const block = at(blocks, at(mentions, next));
+      const index = at(mentions, next + 1);
+      uses.push({ statement: at(block.statements, index), block, index });
+    }
+    return uses.reverse();
   }
 }
 
@@ -92,39 +152,4 @@ export function countBefore(list: readonly Point[], point: Point): number {
     else high = middle;
   }
   return low;
-}
-
-function findChains({ params, results }: PtxFunction, blocks: readonly Block[]): RegisterMap<Chains> {
-  const all = new RegisterMap<Chains>();
-  const chainsOf = (register: Register): Chains => {
-    let chains = all.get(register);
-    if (!chains)
-      all.set(register, (chains = { definitions: undefined, uses: undefined, isParameter: false, isResult: false }));
-    return chains;
-  };
-  for (const param of params) forEachRegister(param, (register) => (chainsOf(register).isParameter = true));
-  for (const result of results) forEachRegister(result, (register) => (chainsOf(register).isResult = true));
-
-  // Most lists have one entry. An empty array that is pushed to would take room for seventeen.
-  let here: Use;
-  const read = (register: Register): void => {
-    const chains = chainsOf(register);
-    if (chains.uses) chains.uses.push(here);
-    else chains.uses = [here];
-  };
-  const write = (location: Register): void => {
-    const chains = chainsOf(location);
-    const { statement, block, index } = here;
-    const definition: Definition = { kind: "definition", location, statement, block, index };
-    if (chains.definitions) chains.definitions.push(definition);
-    else chains.definitions = [definition];
-  };
-  for (const block of blocks) {
-    for (let index = 0, statement; (statement = block.statements[index]); index++) {
-      here = { statement, block, index };
-      forEachRead(statement, read);
-      forEachWrite(statement, write);
-    }
-  }
-  return all;
 }

@@ -2,7 +2,6 @@
 // docs/floating-point.md has the rule. The product stays, for LLVM to delete.
 //
 //   mul.f32 t, a, b;  sub.f32 d, c, t;   becomes   mul.f32 t, a, b;  fma.contracted.f32 d, -a, b, c;
-import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import move from "../../ptx-frontend/instructions/move.js";
@@ -40,21 +39,23 @@ function mayBeFused({ form, modifiers }: Mnemonic): boolean {
 function contract(fn: MirFunction): MirFunction {
   const products = choose(findProducts(fn));
   if (products.length === 0) return fn;
-  const isConstant = constantOperands(fn);
   const replacements = new Map<MirStatement, readonly MirStatement[]>();
   for (const product of products) {
     const { instruction, sums } = product;
     // NVIDIA's assembler folds a product of constants first, and so rounds it.
-    if (isConstant(instruction, product)) continue;
+    if (instruction.sources.every((factor) => isConstant(factor, product, fn.defUse))) continue;
     const code = new MirBuilder(instruction.at);
     const factors = instruction.sources.map((factor) => preserved(factor, product, fn.defUse, code));
     replacements.set(instruction, [...code.statements, instruction]);
     for (const sum of sums) replacements.set(sum.instruction, [fuse(sum, factors)]);
   }
-  return buildFunction(
-    fn.source,
-    fn.statements.flatMap((statement) => replacements.get(statement) ?? statement),
-  );
+  const statements: MirStatement[] = [];
+  for (const statement of fn.statements) {
+    const replacement = replacements.get(statement);
+    if (replacement) statements.push(...replacement);
+    else statements.push(statement);
+  }
+  return buildFunction(fn.source, statements);
 }
 
 /** Those that go only into sums that can take them. */
@@ -98,24 +99,17 @@ function choose(products: readonly FusibleProduct[]): FusibleProduct[] {
 
 const MOVES = new Set([move.mov, move.pack, move.unpack].flat());
 
-/** Returns a test of whether an instruction's operands are all constants, as they stand or by way of `mov`. */
-function constantOperands({ blocks, defUse }: MirFunction): (instruction: Instruction, point: Point) => boolean {
-  const constants = new Set<MirStatement | undefined>();
-  const test = ({ sources }: Instruction, point: Point): boolean =>
-    sources
-      .flatMap(elementsOf)
-      .every((source) =>
-        source.kind === "register"
-          ? constants.has(defUse.certainDefinition(source, point)?.statement)
-          : source.kind === "integer" || source.kind === "float",
-      );
-  for (const block of blocks) {
-    block.statements.forEach((each, index) => {
-      if (each.kind === "instruction" && MOVES.has(each.mnemonic.form) && test(each, { block, index }))
-        constants.add(each);
-    });
-  }
-  return test;
+/** How many `mov` a constant is followed through. */
+const MOST_MOVES = 8;
+
+/** Whether an operand is a constant, as it stands or by way of `mov`. */
+function isConstant(operand: Operand, point: Point, defUse: DefUse, moves = 0): boolean {
+  if (operand.kind === "vector") return operand.elements.every((each) => isConstant(each, point, defUse, moves));
+  if (operand.kind !== "register") return operand.kind === "integer" || operand.kind === "float";
+  const definition = moves < MOST_MOVES ? defUse.certainDefinition(operand, point) : undefined;
+  const source = definition?.statement;
+  if (!definition || source?.kind !== "instruction" || !MOVES.has(source.mnemonic.form)) return false;
+  return source.sources.every((each) => isConstant(each, definition, defUse, moves + 1));
 }
 
 /** The factor, or a copy of it if its register is overwritten before the last sum. */
