@@ -18,11 +18,11 @@ import type { Target } from "./targets.js";
 export const PASSES: readonly Pass<Setting>[] = [
   // Changes nothing, so that the program can be dumped as it was read.
   { name: "parse", run: (program) => program },
-  // These rewrite statements. Contraction comes first, since it goes by the control flow that the PTX has.
+  // These two follow values through straight-line code, so they come before scheduling cuts it.
   contractFma,
-  threadScheduling,
-  // These only annotate them, as a rewrite would lose the annotations before it.
   denormalMode(subnormalsOf),
+  threadScheduling,
+  // These two rely on the final blocks and loops.
   mmaPairing,
   mmaAccumulators,
 ];

@@ -1,5 +1,5 @@
-// What passes decide about a function without changing its statements, for lowering to carry out. Annotations refer to
-// one function's own instructions and blocks, so a pass that rewrites it comes before those that annotate it.
+// What passes decide about a function without changing its statements, for lowering to carry out. A function that is
+// built anew has none, so a pass that rewrites one must pass on those that come before it.
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
 import type { Block } from "./cfg.js";
 

@@ -8,12 +8,15 @@ import { Loop } from "../../mir/cfg.js";
 import type { Definition } from "../../mir/def-use.js";
 import type { MirFunction } from "../../mir/function.js";
 import { buildFunction } from "../../mir/function.js";
-import type { Operation } from "../../mir/statements.js";
+import type { MirProgram } from "../../mir/program.js";
+import { functionsOf } from "../../mir/program.js";
+import type { MirStatement, Operation } from "../../mir/statements.js";
 import { WARP_SIZE, warpsInWave } from "../../targets.js";
 import type { Pass } from "../pass.js";
 import { CollectiveHazards } from "./collective-hazards.js";
 import { pairsAcross, type ThreadScope } from "./collectives.js";
 import { Hazards, type NodeRange } from "./hazards.js";
+import type { InlinedKernel } from "./inline.js";
 import { inlineCallees, refusal } from "./inline.js";
 import { KernelAnalyses } from "./kernel-analyses.js";
 import { findWaitingRecursion } from "./recursion.js";
@@ -29,15 +32,28 @@ export const threadScheduling: Pass<ThreadScope> = {
   run(program, graph, wave) {
     if (![...graph.mnemonics].some((mnemonic) => mayWait(mnemonic, wave))) return program;
     // A kernel that can run in lockstep keeps its calls: the inlined body is then only analysed.
-    const kernel = new KernelAnalyses(inlineCallees(program, graph));
+    const inlined = inlineCallees(program, graph);
+    const kernel = new KernelAnalyses(inlined);
     const width = declaredExtent(graph.kernel, "reqntid")?.[0];
     const general = schedule(kernel, wave, width !== undefined && width % WARP_SIZE === 0);
     if (!general) return program;
     const aligned = width === undefined ? (schedule(kernel, wave, true) ?? program.kernel) : general;
     const cost = (fn: MirFunction): number => fn.schedule?.extent ?? 0;
-    return { ...program, kernel: general, aligned: cost(aligned) < cost(general) ? aligned : undefined };
+    const finish = (fn: MirFunction): MirFunction => withFlushedOnUse(fn, program, inlined);
+    return {
+      ...program,
+      kernel: finish(general),
+      aligned: cost(aligned) < cost(general) ? finish(aligned) : undefined,
+    };
   },
 };
+
+/** Passes on the annotation of `denormal-mode`, to the instructions that were kept and to their inlined copies. */
+function withFlushedOnUse(fn: MirFunction, program: MirProgram, { originals }: InlinedKernel): MirFunction {
+  const marked = new Set<MirStatement>(functionsOf(program).flatMap(({ flushedOnUse = [] }) => [...flushedOnUse]));
+  const instructions = fn.blocks.flatMap(({ statements }) => statements.filter((each) => each.kind === "instruction"));
+  return { ...fn, flushedOnUse: new Set(instructions.filter((each) => marked.has(originals.get(each) ?? each))) };
+}
 
 function mayWait(mnemonic: Mnemonic, wave: ThreadScope): boolean {
   const { reads, isFence } = mnemonic.properties;

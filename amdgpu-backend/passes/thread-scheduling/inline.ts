@@ -37,6 +37,8 @@ export interface RecursiveCopy extends CallSite {
 export interface InlinedKernel {
   readonly fn: MirFunction;
   readonly recursions: readonly RecursiveCopy[];
+  /** For each statement that was copied from a callee, the callee's own. */
+  readonly originals: ReadonlyMap<MirStatement, MirStatement>;
 }
 
 export function inlineCallees(program: MirProgram, graph: CallGraph): InlinedKernel {
@@ -47,7 +49,7 @@ export function inlineCallees(program: MirProgram, graph: CallGraph): InlinedKer
     entry: fn.blockAt(start),
     blocks: new Set(fn.blocks.filter((block) => block.statements.some((each) => statements.has(each)))),
   }));
-  return { fn, recursions };
+  return { fn, recursions, originals: inliner.originals };
 }
 
 export function refusal(
@@ -94,6 +96,7 @@ interface Copy {
 
 class Inliner {
   readonly recursions: { site: CallSite; start: Label; statements: ReadonlySet<MirStatement> }[] = [];
+  readonly originals = new Map<MirStatement, MirStatement>();
   private readonly functions: ReadonlyMap<PtxFunction, MirFunction>;
   private readonly code: MirBuilder;
   private readonly end = newLabel();
@@ -185,7 +188,7 @@ class Inliner {
     const { code } = this;
     const copy: Copy = { names: new Renaming(), start: newLabel() };
     const after = newLabel();
-    const body = this.bodyOf(callee).map((statement) => copy.names.statement(statement));
+    const body = this.copyOfBody(callee, copy.names);
     const stack = body.some(isAlloca) ? code.compute("u32", "stacksave.u32") : undefined;
     this.start(call, callee, copy);
     code.keep(copy.start);
@@ -204,6 +207,14 @@ class Inliner {
       this.pass(call, formal, call.results[index], copy.names.operand(asOperand(formal))),
     );
     if (stack) code.emit("stackrestore.u32", stack);
+  }
+
+  private copyOfBody(callee: PtxFunction, names: Renaming): MirStatement[] {
+    return this.bodyOf(callee).map((statement) => {
+      const copy = names.statement(statement);
+      this.originals.set(copy, statement);
+      return copy;
+    });
   }
 
   private start(call: Call, callee: PtxFunction, { names, start }: Copy): void {
