@@ -1,4 +1,5 @@
-# The simulator's HIP and its versions of ROCm's libraries, under the names that ROCm 6 gives them.
+# The simulator's HIP and its versions of ROCm's libraries, under the names that ROCm 6 gives them; and the emulated
+# driver beneath AMD's own HIP.
 include_directories(.)
 # Lane loops must vectorise, registers are read as several types, and a * b + c must round twice.
 add_compile_options(-ftree-vectorize -fno-math-errno -fno-trapping-math -fno-strict-aliasing -ffp-contract=off)
@@ -21,8 +22,18 @@ function(add_simulated target linux_name windows_name)
 endfunction()
 
 find_sources(sources .)
-list(FILTER sources EXCLUDE REGEX "^(libraries|support)/")
+list(FILTER sources EXCLUDE REGEX "^(amdkfd|hip|libraries|support)/")
+add_library(simulated_gpu OBJECT ${sources})
+
+find_sources(sources hip)
 add_simulated(simulator libamdhip64.so.6 amdhip64_6.dll ${sources})
+target_link_libraries(simulator PRIVATE simulated_gpu)
+
+if(NOT WIN32)
+  find_sources(sources amdkfd)
+  add_shared_library(amdkfd simulator/libzluda_amdkfd.so ${sources})
+  target_link_libraries(amdkfd PRIVATE simulated_gpu simulator_support)
+endif()
 
 find_sources(sources libraries/common)
 add_library(simulated_common OBJECT ${sources})

@@ -15,6 +15,9 @@ void redirect_libraries(const Redirection *redirection);
 /* The simulator's HIP library. Ends the process if it cannot run here. Returns `path`. */
 const char *simulator_path(char path[PATH_SIZE]);
 
+/* Arranges that AMD's own HIP finds the emulated driver. Ends the process if there is no HIP. */
+void use_real_hip(void);
+
 bool find_nvidia_driver(char path[PATH_SIZE]);
 
 /* `command` is the program's name and its arguments. */

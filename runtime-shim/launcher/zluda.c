@@ -28,7 +28,7 @@ static void leave_out(void *is_left_out, const char *names) {
 
 static struct {
   const char *simulate, *record;
-  bool zluda_trace, nvidia_trace;
+  bool real_hip, zluda_trace, nvidia_trace;
 } chosen;
 
 static Redirection redirection;
@@ -36,6 +36,7 @@ static Redirection redirection;
 static const Option OPTIONS[] = {
     {"simulate", "target", "run on the CPU, in a simulator of this GPU (such as gfx1100)", store_text,
      (void *)&chosen.simulate},
+    {"real-hip", NULL, "with --simulate, use AMD's own HIP, from HIP_PATH or the system", store_flag, &chosen.real_hip},
     {"record", "file", "add the kernels that it uses to a profile, for zluda_precompile --profile", store_text,
      (void *)&chosen.record},
     {"without", "libraries", "let the program use its own copy of these: " FAMILIES ", all", leave_out,
@@ -51,6 +52,7 @@ static const Command ZLUDA = {"[options] -- PROGRAM [ARG...]",
 
 static void check_usage(Arguments command) {
   if (!arguments_take(&command)) USAGE_ERROR("name the program to run");
+  if (chosen.real_hip && !chosen.simulate) USAGE_ERROR("option '--real-hip' needs --simulate");
   if (chosen.nvidia_trace && (chosen.zluda_trace || chosen.simulate || chosen.record))
     USAGE_ERROR("option '--nvidia-trace' cannot be used with --zluda-trace, --simulate or --record");
 }
@@ -78,7 +80,10 @@ static void use_simulator(const char *targets) {
   char path[PATH_SIZE];
   check_targets(targets);
   set_variable("ZLUDA_SIMULATE", targets);
-  set_variable("ZLUDA_HIP_LIB", simulator_path(path));
+  if (chosen.real_hip)
+    use_real_hip();
+  else
+    set_variable("ZLUDA_HIP_LIB", simulator_path(path));
   if (setting("ZLUDA_LLVM")) return;
   if (!find_llvm(path)) {
     fail(EXIT_USAGE,

@@ -2,13 +2,22 @@
 
 #include "loader/code_object.h"
 
+/* Where a kernel finds its dispatch packet, its queue and its arguments; and the packet's index. */
+typedef struct {
+  uint64_t packet, queue, kernarg, id;
+} Dispatch;
+
 typedef struct {
   const Kernel *kernel;
   uint32_t grid[3], block[3];
   uint32_t dynamic_lds, stack_limit;
   uint32_t device_mask;
   uint8_t *arguments; /* kernarg_size bytes, with the explicit ones filled in. */
+  Dispatch dispatch;  /* Given in place of `arguments` if AMD's HIP has made the packet. */
 } Launch;
+
+/* VGPRs and AGPRs together, as its descriptor has them. */
+unsigned vector_registers_of(const Kernel *kernel);
 
 /* How many blocks one multiprocessor holds, as HIP reckons it. */
 unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds);

@@ -201,14 +201,15 @@ static void *work(void *grid) {
   return NULL;
 }
 
-void run_kernel(const Launch *launch, bool (*host_is_stuck)(void)) {
+void run_kernel(const Launch *given, bool (*host_is_stuck)(void)) {
+  Launch own = *given, *launch = &own;
   unsigned threads = launch->block[0] * launch->block[1] * launch->block[2];
   Order order = order_from_environment();
   Grid grid = {
       .launch = launch,
       .host_is_stuck = host_is_stuck,
       .order = order,
-      .dispatch = build_dispatch(launch),
+      .dispatch = launch->dispatch.packet ? (Region){0} : build_dispatch(launch),
       .block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2],
       .free_slots = MULTIPROCESSORS * (int)larger(resident_blocks(launch->kernel, threads, launch->dynamic_lds), 1),
       .free_cores = order.is_seeded ? 0 : usable_cores() - 1,

@@ -14,6 +14,9 @@ enum { HAS_SCRATCH = 0, USER_SGPR_COUNT = 1, BLOCK_ID_X = 7, BLOCK_INFO = 10, TH
 
 enum { SGPRS_PER_GFX9_SIMD = 800, SGPR_GRANULE = 16, POISONED_SCRATCH_BYTES = 1024 };
 
+/* A kernel that asks for preloaded arguments begins with this much code that loads them, for firmware that does not. */
+enum { PRELOAD_PROLOGUE_BYTES = 256, MAX_USER_SGPRS = 16 };
+
 typedef struct {
   uint16_t header, dimensions, block[3], reserved0;
   uint32_t threads[3], scratch_size, lds_size;
@@ -24,8 +27,7 @@ static uint32_t bits(uint32_t word, unsigned first, unsigned count) { return wor
 static unsigned threads_of(const Launch *launch) { return launch->block[0] * launch->block[1] * launch->block[2]; }
 static const Generation *generation_of(const Kernel *kernel) { return kernel->object->target->generation; }
 
-/* VGPRs and AGPRs together. */
-static unsigned vector_registers_of(const Kernel *kernel) {
+unsigned vector_registers_of(const Kernel *kernel) {
   const Generation *generation = generation_of(kernel);
   unsigned granule = generation->gfx9 && !generation->accumulation_registers ? 4 : 8;
   return (bits(kernel->descriptor.resources1, 0, 6) + 1) * granule;
@@ -74,7 +76,7 @@ static uint64_t hidden_value(const Launch *launch, const char *kind) {
   return POISON_PAIR;
 }
 
-Region build_dispatch(const Launch *launch) {
+Region build_dispatch(Launch *launch) {
   const Kernel *kernel = launch->kernel;
   size_t size = sizeof(DispatchPacket) + round_up(kernel->kernarg_size, 16);
   uint8_t *bytes = allocate_poisoned(size), *kernarg = bytes + sizeof(DispatchPacket);
@@ -98,6 +100,7 @@ Region build_dispatch(const Launch *launch) {
     packet.threads[axis] = launch->block[axis] * launch->grid[axis];
   }
   memcpy(bytes, &packet, sizeof packet);
+  launch->dispatch = (Dispatch){(uintptr_t)bytes, POISON_PAIR, (uintptr_t)kernarg, 0};
   return (Region){(uintptr_t)bytes, size, bytes, .flags = READABLE};
 }
 
@@ -106,7 +109,6 @@ static void check_declared_limits(const Launch *launch) {
   unsigned lanes = bits(kernel->descriptor.properties, WAVE32, 1) ? 32 : 64;
   if (lanes != wave_size(generation_of(kernel)))
     fatal("kernel %s: wave%u is not simulated on %s", kernel->name, lanes, kernel->object->target->name);
-  if (kernel->descriptor.kernarg_preload) fatal("kernel %s: preloaded arguments are not simulated", kernel->name);
   if (threads_of(launch) > kernel->max_threads)
     fatal("kernel %s: a block of %u threads is beyond the kernel's limit of %u", kernel->name, threads_of(launch),
           kernel->max_threads);
@@ -169,18 +171,31 @@ static uint32_t *put_pair(uint32_t *sgpr, uint64_t value) {
   return sgpr + 2;
 }
 
-static void set_user_sgprs(Wave *wave, const Descriptor *descriptor, uint64_t dispatch) {
+/* gfx942 can start with some words of the arguments in the SGPRs after the others. */
+static void preload_arguments(Wave *wave, uint32_t *sgprs, const Descriptor *descriptor, uint64_t kernarg) {
+  uint64_t start = kernarg + 4 * bits(descriptor->kernarg_preload, 7, 9),
+           size = 4 * bits(descriptor->kernarg_preload, 0, 7);
+  if (!size) return;
+  const Region *region = region_cache_find(wave->regions, start);
+  if (!region || start + size > region->address + region->size || sgprs + size / 4 > wave->sgpr + MAX_USER_SGPRS)
+    fatal("kernel %s: it preloads more arguments than it has, or than there are user SGPRs", wave->kernel);
+  memcpy(sgprs, region->bytes + (start - region->address), size);
+  wave->pc += PRELOAD_PROLOGUE_BYTES;
+}
+
+static void set_user_sgprs(Wave *wave, const Descriptor *descriptor, const Dispatch *dispatch) {
   uint32_t *next = wave->sgpr, wanted = descriptor->properties;
   if (bits(wanted, SCRATCH_BUFFER, 1)) {
     next = put_pair(next, (uint64_t)SCRATCH_DESCRIPTOR_WORD1 << 32);
     next = put_pair(next, (uint64_t)scratch_descriptor_word3(wave->generation) << 32 | UINT32_MAX);
   }
-  if (bits(wanted, DISPATCH, 1)) next = put_pair(next, dispatch);
-  if (bits(wanted, QUEUE, 1)) next = put_pair(next, POISON_PAIR);
-  if (bits(wanted, KERNARG, 1)) next = put_pair(next, dispatch + sizeof(DispatchPacket));
-  if (bits(wanted, DISPATCH_ID, 1)) next = put_pair(next, 0);
+  if (bits(wanted, DISPATCH, 1)) next = put_pair(next, dispatch->packet);
+  if (bits(wanted, QUEUE, 1)) next = put_pair(next, dispatch->queue);
+  if (bits(wanted, KERNARG, 1)) next = put_pair(next, dispatch->kernarg);
+  if (bits(wanted, DISPATCH_ID, 1)) next = put_pair(next, dispatch->id);
   if (bits(wanted, FLAT_SCRATCH_INIT, 1)) next = put_pair(next, SCRATCH_BACKING);
-  if (bits(wanted, SCRATCH_SIZE, 1)) *next = wave->scratch_size;
+  if (bits(wanted, SCRATCH_SIZE, 1)) *next++ = wave->scratch_size;
+  preload_arguments(wave, next, descriptor, dispatch->kernarg);
 }
 
 static void set_system_sgprs(Wave *wave, uint32_t wanted, const uint32_t block_id[3], unsigned index) {
@@ -266,7 +281,7 @@ void block_start(Block *block, const Launch *launch, uint64_t index, BlockLocati
     wave->pc = kernel->entry;
     wave->current = NULL;
     wave->regions = regions;
-    wave->program = region_cache_find(regions, kernel->entry)->program;
+    wave->program = kernel->program;
     wave->barrier_signalled = wave->barrier_complete = false;
     wave->short_turn = 0;
     wave->paused = NULL;
@@ -277,7 +292,7 @@ void block_start(Block *block, const Launch *launch, uint64_t index, BlockLocati
     wave_set_mode(wave, initial_mode(wave, kernel->descriptor.resources1));
 
     clear_registers(wave, kernel);
-    set_user_sgprs(wave, &kernel->descriptor, regions->regions[0].address);
+    set_user_sgprs(wave, &kernel->descriptor, &launch->dispatch);
     set_system_sgprs(wave, kernel->descriptor.resources2, id, i);
     set_thread_ids(wave, launch, i * lanes_in(wave));
   }

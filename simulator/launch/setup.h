@@ -3,8 +3,9 @@
 
 #include "launch/launch.h"
 
-/* The dispatch packet, followed by the explicit and hidden arguments. The caller frees its bytes. */
-Region build_dispatch(const Launch *launch);
+/* Makes the dispatch packet, followed by the explicit and hidden arguments, and points the launch at them. The caller
+ * frees the bytes. */
+Region build_dispatch(Launch *launch);
 
 Block *block_create(const Launch *launch);
 

@@ -154,6 +154,7 @@ static const char *find_descriptors(CodeObject *object) {
     kernel->scratch_size = (uint32_t)smaller(kernel->scratch_size, kernel->descriptor.scratch_size);
     Region code;
     if (!region_find(kernel->entry, &code) || !code.program) return "a kernel's entry is not in its code";
+    kernel->program = code.program;
   }
   return NULL;
 }

@@ -27,6 +27,7 @@ typedef struct {
   uint32_t kernarg_size, lds_size, scratch_size, vgprs, sgprs, max_threads, required_block[3];
   Descriptor descriptor;
   uint64_t descriptor_address, entry;
+  Program *program;
 } Kernel;
 
 typedef struct {

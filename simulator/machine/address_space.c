@@ -25,15 +25,19 @@ static size_t position_of(uint64_t address) {
   return low;
 }
 
+static void insert(size_t at, Region region) {
+  regions = grow(regions, region_count, sizeof *regions);
+  memmove(regions + at + 1, regions + at, (region_count++ - at) * sizeof *regions);
+  regions[at] = region;
+}
+
+static void erase(size_t at) { memmove(regions + at, regions + at + 1, (--region_count - at) * sizeof *regions); }
+
 bool region_add(Region region) {
   pthread_rwlock_wrlock(&lock);
   size_t at = position_of(region.address);
   bool fits = at == region_count || region.address + region.size <= regions[at].address;
-  if (fits) {
-    regions = grow(regions, region_count, sizeof *regions);
-    memmove(regions + at + 1, regions + at, (region_count++ - at) * sizeof *regions);
-    regions[at] = region;
-  }
+  if (fits) insert(at, region);
   pthread_rwlock_unlock(&lock);
   return fits;
 }
@@ -41,8 +45,24 @@ bool region_add(Region region) {
 void region_remove(uint64_t address) {
   pthread_rwlock_wrlock(&lock);
   size_t at = position_of(address);
-  if (at < region_count && regions[at].address == address)
-    memmove(regions + at, regions + at + 1, (--region_count - at) * sizeof *regions);
+  if (at < region_count && regions[at].address == address) erase(at);
+  epoch++;
+  pthread_rwlock_unlock(&lock);
+}
+
+void region_cut(uint64_t address, uint64_t start, uint64_t end) {
+  pthread_rwlock_wrlock(&lock);
+  size_t at = position_of(address);
+  if (at < region_count && regions[at].address == address) {
+    Region below = regions[at], above = below;
+    below.size = start - address;
+    above.address = end;
+    above.size -= end - address;
+    above.bytes += end - address;
+    erase(at);
+    if (above.size) insert(at, above);
+    if (below.size) insert(at, below);
+  }
   epoch++;
   pthread_rwlock_unlock(&lock);
 }

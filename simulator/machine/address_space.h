@@ -23,6 +23,8 @@ typedef struct {
 /* Fails if the region overlaps another. */
 bool region_add(Region region);
 void region_remove(uint64_t address);
+/* Takes a range out of the region at `address`. What lies before and after it is never missing meanwhile. */
+void region_cut(uint64_t address, uint64_t start, uint64_t end);
 void region_set_access(uint64_t address, unsigned flags, uint32_t access_mask);
 bool region_find(uint64_t address, Region *found);
 /* The lowest region that ends above `address`. */

@@ -35,9 +35,22 @@ export function build(source, { directory = scratchTree(), flags = [SHIM] } = {}
   return output;
 }
 
+/** Where a HIP of AMD's is installed, if the tests are to run on it and not on our imitation. */
+export const REAL_HIP = process.env.ZLUDA_TEST_HIP;
+
+export const IMITATION = { ZLUDA_HIP_LIB: join(NATIVE, "simulator/libamdhip64.so.6"), LD_PRELOAD: "" };
+
+/** The variables with which the launcher puts the HIP at `prefix` over the emulated driver. */
+export function realHip(prefix) {
+  const command = ["--simulate", "gfx1100", "--real-hip", "--", "printenv", "ZLUDA_HIP_LIB", "LD_PRELOAD"];
+  const env = { ...process.env, HIP_PATH: prefix };
+  const lines = execFileSync(join(NATIVE, "bin/zluda"), command, { env, encoding: "utf8" }).split("\n");
+  return { ZLUDA_HIP_LIB: lines[0], LD_PRELOAD: lines[1] };
+}
+
 export const SIMULATED = {
+  ...(REAL_HIP ? realHip(REAL_HIP) : IMITATION),
   LD_LIBRARY_PATH: join(NATIVE, "shim"),
-  ZLUDA_HIP_LIB: join(NATIVE, "simulator/libamdhip64.so.6"),
   ZLUDA_SIMULATE: "gfx1100",
   ZLUDA_LLVM: findToolchain().libLlvm,
   ZLUDA_JIT: "0",

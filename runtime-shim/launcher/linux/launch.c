@@ -13,6 +13,7 @@
 #define LONGEST_AUDIT_PATH 254
 /* An audit library makes glibc fix the size of static thread-local storage before it has seen a program's libraries. */
 #define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls=16384"
+#define CXX_LIBRARY "libstdc++.so.6"
 #define PRECOMPILER_FROM_HERE "../../dist/cli/zluda_precompile.js"
 
 /* A copy of the variable's value for strsep to cut up, or null. */
@@ -103,8 +104,9 @@ static bool find_driver_on_library_path(char path[PATH_SIZE]) {
   return is_found;
 }
 
-/* ldconfig prints lines such as "libcuda.so.1 (libc6,x86-64) => /usr/lib/libcuda.so.1". */
-static bool find_driver_in_loader_cache(char path[PATH_SIZE]) {
+/* Offers `accept` each library of this name that the loader knows, until it takes one. ldconfig prints lines such as
+   "libcuda.so.1 (libc6,x86-64) => /usr/lib/libcuda.so.1". */
+static bool find_in_loader_cache(char path[PATH_SIZE], const char *name, bool (*accept)(char *, const char *)) {
   TransientFile output;
   Buffer listing = {0};
   if (transient_file_create(&output, "", 0) &&
@@ -116,15 +118,52 @@ static bool find_driver_in_loader_cache(char path[PATH_SIZE]) {
   for (char *rest = listing.bytes, *line; !is_found && (line = strsep(&rest, "\n"));) {
     char *file = strchr(line, '/');
     bool is_64_bit = file && memmem(line, (size_t)(file - line), "64", strlen("64"));
-    is_found =
-        is_64_bit && is_same(basename(file), DRIVER_LIBRARY) && path_to_parent(file) && find_driver_in(path, file);
+    is_found = is_64_bit && is_same(basename(file), name) && path_to_parent(file) && accept(path, file);
   }
   free(listing.bytes);
   return is_found;
 }
 
 bool find_nvidia_driver(char path[PATH_SIZE]) {
-  return find_driver_on_library_path(path) || find_driver_in_loader_cache(path);
+  return find_driver_on_library_path(path) || find_in_loader_cache(path, DRIVER_LIBRARY, find_driver_in);
+}
+
+/* Resolved, so that its name ends in its full version. */
+static bool find_cxx_library_in(char path[PATH_SIZE], const char *folder) {
+  char file[PATH_SIZE];
+  return format_path(file, "%s/" CXX_LIBRARY, folder) && path_resolve(path, file);
+}
+
+static void preload(const char *library) {
+  if (strpbrk(library, ": "))
+    fail(EXIT_USAGE, "the loader cannot preload %s: move it to a path with no : or space", library);
+  prepend("LD_PRELOAD", library, has_same_name);
+}
+
+/* conda's HIP needs the libstdc++ beside it, but a C++ program would have loaded the system's older one first. */
+static void preload_newer_cxx_library(const char *hip) {
+  char folder[PATH_SIZE], own[PATH_SIZE], system[PATH_SIZE];
+  if (!format_path(folder, "%s", hip) || !path_to_parent(folder) || !find_cxx_library_in(own, folder)) return;
+  if (!find_in_loader_cache(system, CXX_LIBRARY, find_cxx_library_in) ||
+      strverscmp(basename(own), basename(system)) > 0)
+    preload(own);
+}
+
+/* HIP is loaded here only to find it as the shim would. It does nothing until it is called. */
+void use_real_hip(void) {
+  static const char *const names[] = {HIP_LIBRARIES};
+  char why[PATH_SIZE], path[PATH_SIZE];
+  void *hip = rocm_library_open(names, COUNT_OF(names), why);
+  AnyFunction function = hip ? shared_library_function(hip, "hipInit") : NULL;
+  if (!function || !path_of_binary_holding(path, (const void *)function)) {
+    fail(EXIT_USAGE,
+         "cannot load AMD's HIP runtime (%s); install " HIP_PACKAGE ", or run: micromamba create -p DIR -c conda-forge "
+         "hip-runtime-amd=6.3.3, and set HIP_PATH to DIR",
+         why[0] ? why : "no " HIP_LIBRARY_STEM " was found");
+  }
+  set_variable("ZLUDA_HIP_LIB", path);
+  preload_newer_cxx_library(path);
+  preload(built_file(path, "simulator/libzluda_amdkfd.so"));
 }
 
 void become_program(Arguments command) {

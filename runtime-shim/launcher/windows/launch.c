@@ -33,6 +33,8 @@ const char *simulator_path(char path[PATH_SIZE]) {
   return built_file(path, "simulator/amdhip64_6.dll");
 }
 
+void use_real_hip(void) { fail(EXIT_USAGE, "option '--real-hip' is only for Linux, whose driver it emulates"); }
+
 bool find_nvidia_driver(char path[PATH_SIZE]) {
   wchar_t system[MAX_PATH];
   char directory[PATH_SIZE], wanted[PATH_SIZE];
