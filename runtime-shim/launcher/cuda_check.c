@@ -90,7 +90,8 @@ static void probe(const char *name) {
 static void read_choice(Arguments arguments, bool is_chosen[CHECK_COUNT]) {
   Option options[CHECK_COUNT];
   for (size_t i = 0; i < CHECK_COUNT; i++)
-    options[i] = (Option){name_of(i), NULL, i == 0 ? "check the driver" : "check this library", store_flag, &is_chosen[i]};
+    options[i] =
+        (Option){name_of(i), NULL, i == 0 ? "check the driver" : "check this library", store_flag, &is_chosen[i]};
   Command command = {"[options]",
                      "Check that CUDA programs can run on this machine. With no option, check every library.", options,
                      COUNT_OF(options)};

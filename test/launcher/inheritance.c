@@ -75,4 +75,6 @@ static int report(char **arguments) {
   return 0;
 }
 
-int main(int count, char **words) { return count > 2 && strcmp(words[1], "arrange") == 0 ? arrange(words + 2) : report(words); }
+int main(int count, char **words) {
+  return count > 2 && strcmp(words[1], "arrange") == 0 ? arrange(words + 2) : report(words);
+}

@@ -74,7 +74,9 @@ test("the installed command finds its own package, and needs no Node", () => {
   const command = COMMANDS.installed;
   const env = { PATH: scratchTree(), ZLUDA_NATIVE_DIR: "", LD_LIBRARY_PATH: "", ZLUDA_NODE: "" };
   const lines = zluda([PROGRAM], { command, env }).stdout.split("\n");
-  assert.ok(lines.includes(`variable LD_LIBRARY_PATH=${join(command, "../../lib/node_modules/zluda_precompile/build/shim")}`));
+  assert.ok(
+    lines.includes(`variable LD_LIBRARY_PATH=${join(command, "../../lib/node_modules/zluda_precompile/build/shim")}`),
+  );
 });
 
 test("with no build, or another machine's, the commands say what to run, unless ZLUDA_NATIVE_DIR has one", () => {
@@ -89,7 +91,10 @@ test("with no build, or another machine's, the commands say what to run, unless 
       assert.is(status, 2);
     }
   }
-  const { stdout } = zluda(["printenv", "LD_AUDIT"], { command: installed("zluda"), env: { ZLUDA_NATIVE_DIR: NATIVE } });
+  const { stdout } = zluda(["printenv", "LD_AUDIT"], {
+    command: installed("zluda"),
+    env: { ZLUDA_NATIVE_DIR: NATIVE },
+  });
   assert.is(stdout, `${join(NATIVE, "shim/zluda_ld")}\n`);
 });
 
