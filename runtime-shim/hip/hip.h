@@ -6,7 +6,7 @@
 #include "hip/types.h"
 
 typedef struct {
-  int major;
+  int major, minor;
   char path[PATH_SIZE];
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
 #define FIELD(since, name, parameters) hipError_t(*name) parameters;
@@ -18,6 +18,11 @@ extern Hip hip;
 
 /* Fills `hip`, or logs why not. */
 bool hip_load(void);
+
+/* Whether HIP's release is older than this one. */
+static inline bool hip_is_before(int major, int minor) {
+  return hip.major != major ? hip.major < major : hip.minor < minor;
+}
 
 /* Only for a function that answers with an error, so that the common case stays inline. */
 CUresult hip_error(hipError_t error);

@@ -8,6 +8,7 @@
 #define OLDEST_MAJOR 5
 #define NEWEST_MAJOR 7
 #define VERSION_PER_MAJOR 10000000
+#define VERSION_PER_MINOR 100000
 
 Hip hip;
 
@@ -55,6 +56,7 @@ bool hip_load(void) {
   /* Without a GPU some versions answer no call at all. Then the version does not matter either. */
   int version = 0;
   hip.major = get_version(&version) == hipSuccess ? version / VERSION_PER_MAJOR : OLDEST_MAJOR;
+  hip.minor = version % VERSION_PER_MAJOR / VERSION_PER_MINOR;
   if (hip.major < OLDEST_MAJOR || hip.major > NEWEST_MAJOR) {
     log_line("%s is HIP %d; install a version from %d to %d", hip.path, hip.major, OLDEST_MAJOR, NEWEST_MAJOR);
     return false;

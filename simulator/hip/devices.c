@@ -3,16 +3,31 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { HIP_VERSION_6_3 = 60342134, MAX_STACK = (128 << 10) - 16, MAX_GRID_YZ = 65536 };
+enum { VERSION_PER_MAJOR = 10000000, VERSION_PER_MINOR = 100000, BUILD_NUMBER = 42134 };
+enum { MAX_STACK = (128 << 10) - 16, MAX_GRID_YZ = 65536 };
 
 hipError_t hipInit(unsigned flags) {
   ENTER();
   return flags ? hipErrorInvalidValue : hipSuccess;
 }
 
+static int runtime_version(void) {
+  const char *release = getenv("ZLUDA_SIMULATE_HIP");
+  if (!release || !*release) release = "6.3";
+  char *dot = NULL, *end = NULL;
+  long major = strtol(release, &dot, 10), minor = *dot == '.' ? strtol(dot + 1, &end, 10) : -1;
+  if (major < 1 || major > 99 || minor < 0 || minor > 99 || end == dot + 1 || *end)
+    fatal("ZLUDA_SIMULATE_HIP is \"%s\"; give a release such as 6.3", release);
+  return (int)(major * VERSION_PER_MAJOR + minor * VERSION_PER_MINOR + BUILD_NUMBER);
+}
+
+bool release_is_before(int major, int minor) {
+  return runtime_version() < major * VERSION_PER_MAJOR + minor * VERSION_PER_MINOR;
+}
+
 hipError_t hipRuntimeGetVersion(int *version) {
   REQUIRE(version, hipErrorInvalidValue);
-  *version = HIP_VERSION_6_3;
+  *version = runtime_version();
   return hipSuccess;
 }
 

@@ -29,6 +29,9 @@ Device *device_at(int index);
 int device_count(void);
 void select_device(int index);
 
+/* Whether the release of HIP that is imitated, which ZLUDA_SIMULATE_HIP names, is older than this one. */
+bool release_is_before(int major, int minor);
+
 extern pthread_mutex_t runtime_lock;
 bool enter_runtime(void);
 void leave_runtime(const bool *entered);

@@ -16,7 +16,7 @@ CUresult cuDeviceCanAccessPeer(int *can, CUdevice ordinal, CUdevice peer) {
   REQUIRE(can);
   *can = 0;
   if (ordinal == peer || ordinal >= MAX_PEERS || peer >= MAX_PEERS) return CUDA_SUCCESS;
-  return HIP(hipDeviceCanAccessPeer, can, ordinal, peer);
+  return HIP(hipDeviceCanAccessPeer, can, ordinal_to_hip(ordinal), ordinal_to_hip(peer));
 }
 
 CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice ordinal, CUdevice peer) {
@@ -30,7 +30,7 @@ CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CU
 static CUresult enable(Context *context, int peer) {
   if (context->peers >> peer & 1) return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
   uint16_t *count = &users[context->device->ordinal][peer];
-  if (*count == 0) TRY(HIP(hipDeviceEnablePeerAccess, peer, 0));
+  if (*count == 0) TRY(HIP(hipDeviceEnablePeerAccess, ordinal_to_hip(peer), 0));
   ++*count;
   context->peers |= (uint64_t)1 << peer;
   return CUDA_SUCCESS;
@@ -39,7 +39,8 @@ static CUresult enable(Context *context, int peer) {
 static CUresult disable(Context *context, int peer) {
   if (peer >= MAX_PEERS || !(context->peers >> peer & 1)) return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
   context->peers &= ~((uint64_t)1 << peer);
-  return --users[context->device->ordinal][peer] == 0 ? HIP(hipDeviceDisablePeerAccess, peer) : CUDA_SUCCESS;
+  if (--users[context->device->ordinal][peer] > 0) return CUDA_SUCCESS;
+  return HIP(hipDeviceDisablePeerAccess, ordinal_to_hip(peer));
 }
 
 void context_disable_peers(Context *context) {

@@ -129,7 +129,7 @@ void device_read_attributes(Device *device) {
     /* An attribute that this HIP does not know stays zero. */
     int value = 0;
     if (hip.major < from_hip_attribute[i].since) continue;
-    if (hip.hipDeviceGetAttribute(&value, from_hip_attribute[i].hip, device->ordinal) != hipSuccess) continue;
+    if (hip.hipDeviceGetAttribute(&value, from_hip_attribute[i].hip, device->hip_ordinal) != hipSuccess) continue;
     device->attributes[from_hip_attribute[i].cuda] = value;
   }
   size_t shared = (size_t)ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);

@@ -20,13 +20,20 @@ CUresult devices_discover(void) {
   if (!devices) return CUDA_ERROR_OUT_OF_MEMORY;
   for (int i = 0; i < count; i++) {
     Device *device = &devices[i];
-    device->ordinal = i;
+    device->ordinal = device->hip_ordinal = i;
     TRY(hip_target_name(i, device->target, sizeof device->target));
     device_read_attributes(device);
     TRY(context_new(device, &device->primary));
   }
   device_count = count;
   return CUDA_SUCCESS;
+}
+
+CUdevice ordinal_from_hip(int hip_ordinal) {
+  for (CUdevice ordinal = 0; ordinal < device_count; ordinal++) {
+    if (devices[ordinal].hip_ordinal == hip_ordinal) return ordinal;
+  }
+  return hip_ordinal < 0 ? hip_ordinal : CU_DEVICE_INVALID;
 }
 
 CUresult cuDeviceGetCount(int *count) {
@@ -49,7 +56,7 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice ordinal) {
   TRY(enter_device(ordinal, &device));
   REQUIRE(name && size > 0);
   char own[256] = "";
-  TRY(HIP(hipDeviceGetName, own, sizeof own - 1, ordinal));
+  TRY(HIP(hipDeviceGetName, own, sizeof own - 1, device->hip_ordinal));
   snprintf(name, (size_t)size, "%.240s [ZLUDA]", own[0] ? own : device->target);
   return CUDA_SUCCESS;
 }
@@ -59,7 +66,7 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice ordinal) {
   TRY(enter_device(ordinal, &device));
   REQUIRE(uuid);
   hipUUID own = {{0}};
-  TRY(HIP(hipDeviceGetUuid, &own, ordinal));
+  TRY(HIP(hipDeviceGetUuid, &own, device->hip_ordinal));
   memcpy(uuid->bytes, own.bytes, sizeof own.bytes);
   return CUDA_SUCCESS;
 }
@@ -74,7 +81,7 @@ CUresult cuDeviceGetLuid(char *luid, unsigned *node_mask, CUdevice ordinal) {
   REQUIRE(luid && node_mask);
   if (!HAS_DIRECT3D) return CUDA_ERROR_NOT_SUPPORTED;
   _Alignas(8) char properties[HIP6_PROPERTIES_SIZE] = {0};
-  if (hip.major >= 6) TRY(HIP(hipGetDevicePropertiesR0600, (void *)properties, ordinal));
+  if (hip.major >= 6) TRY(HIP(hipGetDevicePropertiesR0600, (void *)properties, device->hip_ordinal));
   memcpy(luid, properties + HIP6_LUID_OFFSET, LUID_SIZE);
   memcpy(node_mask, properties + HIP6_NODE_MASK_OFFSET, sizeof *node_mask);
   return CUDA_SUCCESS;
@@ -84,7 +91,7 @@ CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice ordinal) {
   Device *device = NULL;
   TRY(enter_device(ordinal, &device));
   REQUIRE(bytes);
-  return HIP(hipDeviceTotalMem, bytes, ordinal);
+  return HIP(hipDeviceTotalMem, bytes, device->hip_ordinal);
 }
 
 CUresult cuDeviceGetPCIBusId(char *id, int size, CUdevice ordinal) {

@@ -14,7 +14,8 @@
 #define DEFAULT_SHARED_LIMIT 49152
 
 typedef struct {
-  int ordinal;
+  /* CUDA's number for it, and HIP's. Only the second may be given to HIP. */
+  int ordinal, hip_ordinal;
   char target[32];
   int attributes[ATTRIBUTE_COUNT];
   struct Context *primary;
@@ -31,6 +32,11 @@ void device_read_attributes(Device *device);
 
 static inline bool is_device(CUdevice ordinal) { return ordinal >= 0 && ordinal < device_count; }
 
+/* Between CUDA's number for a device and HIP's. Both pass on a negative one, such as CU_DEVICE_CPU. A device of HIP's
+   that programs do not see is CU_DEVICE_INVALID. */
+static inline int ordinal_to_hip(CUdevice ordinal) { return ordinal < 0 ? ordinal : devices[ordinal].hip_ordinal; }
+CUdevice ordinal_from_hip(int hip_ordinal);
+
 static inline CUresult enter_device(CUdevice ordinal, Device **device) {
   TRY(enter_driver());
   if (!is_device(ordinal)) return CUDA_ERROR_INVALID_DEVICE;
@@ -41,7 +47,7 @@ static inline CUresult enter_device(CUdevice ordinal, Device **device) {
 /* Makes it the device of this thread's HIP calls. */
 static inline CUresult device_use(const Device *device) {
   if (this_thread.hip_device == device->ordinal + 1) return CUDA_SUCCESS;
-  TRY(HIP(hipSetDevice, device->ordinal));
+  TRY(HIP(hipSetDevice, device->hip_ordinal));
   this_thread.hip_device = device->ordinal + 1;
   return CUDA_SUCCESS;
 }
