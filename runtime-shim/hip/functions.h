@@ -58,7 +58,6 @@
   X(6, hipMallocFromPoolAsync, (void **address, size_t size, hipMemPool_t pool, hipStream_t stream)) \
   X(6, hipFreeAsync, (void *address, hipStream_t stream)) \
   /* Virtual memory */ \
-  X(6, hipMemGetAllocationGranularity, (size_t *granularity, const hipMemAllocationProp *properties, hipMemAllocationGranularity_flags option)) \
   X(6, hipMemAddressReserve, (void **address, size_t size, size_t alignment, void *wanted, unsigned long long flags)) \
   X(6, hipMemAddressFree, (void *address, size_t size)) \
   X(6, hipMemCreate, (hipMemGenericAllocationHandle_t *memory, size_t size, const hipMemAllocationProp *properties, unsigned long long flags)) \

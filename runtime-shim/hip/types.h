@@ -139,7 +139,6 @@ enum {
   hipGraphInstantiateFlagAutoFreeOnLaunch = 1,
 };
 
-typedef enum { hipMemAllocationGranularityRecommended = 1 } hipMemAllocationGranularity_flags;
 typedef enum { hipMemPoolReuseFollowEventDependencies = 1, hipMemPoolAttrUsedMemHigh = 8 } hipMemPoolAttr;
 typedef enum { hipGraphExecUpdateSuccess = 0, hipGraphExecUpdateError = 1 } hipGraphExecUpdateResult;
 

@@ -24,6 +24,11 @@ uint32_t process_id(void);
 uint32_t thread_id(void);
 void in_forked_child(void (*function)(void));
 
+/* Takes exactly these addresses, if they are free, with no memory behind them. Never on Windows, where a GPU's addresses
+   are not the process's. */
+bool addresses_claim(void *start, size_t size);
+void addresses_release(void *start, size_t size);
+
 /* An environment variable, or null if it is unset or empty. */
 const char *setting(const char *name);
 

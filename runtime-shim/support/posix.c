@@ -11,12 +11,22 @@
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 uint32_t process_id(void) { return (uint32_t)getpid(); }
 uint32_t thread_id(void) { return (uint32_t)(uintptr_t)pthread_self(); }
 void in_forked_child(void (*function)(void)) { pthread_atfork(NULL, NULL, function); }
+
+/* Without MAP_FIXED the address is a hint, which is followed if the range is free. */
+bool addresses_claim(void *start, size_t size) {
+  void *given = mmap(start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (given != start && given != MAP_FAILED) munmap(given, size);
+  return given == start;
+}
+
+void addresses_release(void *start, size_t size) { munmap(start, size); }
 
 const char *setting(const char *name) {
   const char *value = getenv(name);

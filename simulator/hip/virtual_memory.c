@@ -1,9 +1,18 @@
+/* Virtual memory, with the faults of HIP's releases. */
 #include "hip/memory.h"
 #include "hip/stream.h"
+#include "support/host.h"
 
 #include <stdlib.h>
 
 enum { GRANULARITY = 4096 };
+
+/* On Linux, HIP 6.3 backs a reservation with writable host memory. This stands for the host's RAM and swap. */
+#ifdef _WIN32
+#define LARGEST_RESERVATION UINT64_MAX
+#else
+#define LARGEST_RESERVATION (UINT64_C(24) << 30)
+#endif
 
 struct ihipMemGenericAllocationHandle {
   Device *device;
@@ -51,16 +60,16 @@ hipError_t hipMemGetAllocationGranularity(size_t *granularity, const hipMemAlloc
   ENTER();
   REQUIRE(granularity && option <= hipMemAllocationGranularityRecommended, hipErrorInvalidValue);
   TRY(check_properties(properties));
-  *granularity = GRANULARITY;
+  *granularity = release_is_before(6, 1) ? 0 : GRANULARITY;
   return hipSuccess;
 }
 
-/* The wanted address is a hint, and is never granted. */
+/* The wanted address is granted if the process has it free. As in HIP 6, the alignment is ignored. */
 hipError_t hipMemAddressReserve(void **address, size_t size, size_t alignment, void *wanted, unsigned long long flags) {
-  (void)wanted;
   ENTER();
   REQUIRE(address && size && is_granular(size) && !(alignment & (alignment - 1)) && !flags, hipErrorInvalidValue);
-  uint64_t start = reserve_addresses(size, alignment);
+  REQUIRE(size <= LARGEST_RESERVATION, hipErrorOutOfMemory);
+  uint64_t start = (uintptr_t)reserve_pages_near(wanted, size);
   REQUIRE(start, hipErrorOutOfMemory);
   reservations = duplicate(&(Reservation){start, size, reservations}, sizeof(Reservation));
   *address = (void *)start;
@@ -76,7 +85,7 @@ hipError_t hipMemAddressFree(void *address, size_t size) {
   Region mapped;
   REQUIRE(!region_next(reservation->address, &mapped) || mapped.address >= reservation->address + size,
           hipErrorInvalidValue);
-  release_addresses(reservation->address, size);
+  unmap_pages(address, size);
   *link = reservation->next;
   free(reservation);
   return hipSuccess;
@@ -111,10 +120,11 @@ hipError_t hipMemRelease(hipMemGenericAllocationHandle_t memory) {
   return hipSuccess;
 }
 
-static bool is_reserved(uint64_t address, uint64_t size) {
-  for (const Reservation *each = reservations; each; each = each->next)
-    if (address - each->address < each->size && size <= each->address + each->size - address) return true;
-  return false;
+static const Reservation *reservation_holding(uint64_t address, uint64_t size) {
+  const Reservation *each = reservations;
+  while (each && (address - each->address >= each->size || size > each->address + each->size - address))
+    each = each->next;
+  return each;
 }
 
 hipError_t hipMemMap(void *address, size_t size, size_t offset, hipMemGenericAllocationHandle_t memory,
@@ -122,7 +132,9 @@ hipError_t hipMemMap(void *address, size_t size, size_t offset, hipMemGenericAll
   ENTER();
   uint64_t start = (uintptr_t)address;
   REQUIRE(handle_is(memory, PHYSICAL) && size && size <= memory->size && !offset && !flags, hipErrorInvalidValue);
-  REQUIRE(is_granular(start | size) && is_reserved(start, size), hipErrorInvalidValue);
+  REQUIRE(is_granular(start | size) && reservation_holding(start, size), hipErrorInvalidValue);
+  /* It fails inside these releases, which report success. */
+  if (release_is_before(6, 2)) return hipSuccess;
   Allocation *mapping =
       duplicate(&(Allocation){MAPPED, memory->device, start, size, .physical = memory}, sizeof *mapping);
   if (!region_add((Region){start, size, memory->bytes, .owner = mapping})) {
@@ -158,10 +170,22 @@ hipError_t hipMemUnmap(void *address, size_t size) {
   return hipSuccess;
 }
 
+/* HIP 7.0 to 7.2 add up the reservation's mappings from its first, whichever was named, and must meet the size. */
+static bool matches_first_mappings(uint64_t address, uint64_t size) {
+  const Reservation *reservation = reservation_holding(address, size);
+  if (!reservation) return false;
+  uint64_t sum = 0;
+  for (Region region = {.address = reservation->address};
+       sum < size && region_next(region.address + region.size, &region);)
+    sum += region.size;
+  return sum == size;
+}
+
 /* Rights are kept for the mapping as a whole: one device that may write lets every admitted device write. */
 hipError_t hipMemSetAccess(void *address, size_t size, const hipMemAccessDesc *access, size_t count) {
   ENTER();
   REQUIRE(address && is_mapped(address, size) && is_valid_access(access, count), hipErrorInvalidValue);
+  REQUIRE(matches_first_mappings((uintptr_t)address, size), hipErrorInvalidValue);
   uint32_t named = 0;
   unsigned rights = READABLE;
   for (size_t i = 0; i < count; i++) {

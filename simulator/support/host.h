@@ -6,6 +6,8 @@
 /* Each gives null on failure. Reserved pages fault on any access. */
 uint64_t page_size(void);
 uint8_t *reserve_pages(uint64_t size, uint64_t alignment);
+/* At the wanted address if that is free, and else anywhere. */
+uint8_t *reserve_pages_near(void *wanted, uint64_t size);
 uint8_t *map_pages(uint64_t size);
 void unmap_pages(void *start, uint64_t size);
 

@@ -12,14 +12,14 @@
 
 uint64_t page_size(void) { return (uint64_t)sysconf(_SC_PAGESIZE); }
 
-static uint8_t *map(uint64_t size, int protection) {
-  void *start = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+static uint8_t *map(void *wanted, uint64_t size, int protection) {
+  void *start = mmap(wanted, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return start == MAP_FAILED ? NULL : start;
 }
 
 uint8_t *reserve_pages(uint64_t size, uint64_t alignment) {
   uint64_t slack = alignment - page_size();
-  uint8_t *start = map(size + slack, PROT_NONE);
+  uint8_t *start = map(NULL, size + slack, PROT_NONE);
   if (!start) return NULL;
   uint64_t skipped = round_up((uintptr_t)start, alignment) - (uintptr_t)start;
   if (skipped) munmap(start, skipped);
@@ -27,7 +27,8 @@ uint8_t *reserve_pages(uint64_t size, uint64_t alignment) {
   return start + skipped;
 }
 
-uint8_t *map_pages(uint64_t size) { return map(size, PROT_READ | PROT_WRITE); }
+uint8_t *reserve_pages_near(void *wanted, uint64_t size) { return map(wanted, size, PROT_NONE); }
+uint8_t *map_pages(uint64_t size) { return map(NULL, size, PROT_READ | PROT_WRITE); }
 void unmap_pages(void *start, uint64_t size) { munmap(start, size); }
 void *allocate_aligned(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
 

@@ -16,6 +16,11 @@ uint8_t *reserve_pages(uint64_t size, uint64_t alignment) {
   return (uint8_t *)round_up((uintptr_t)start, alignment);
 }
 
+uint8_t *reserve_pages_near(void *wanted, uint64_t size) {
+  uint8_t *start = VirtualAlloc(wanted, size, MEM_RESERVE, PAGE_NOACCESS);
+  return start ? start : VirtualAlloc(NULL, size, MEM_RESERVE, PAGE_NOACCESS);
+}
+
 uint8_t *map_pages(uint64_t size) { return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE); }
 
 void unmap_pages(void *start, uint64_t size) {

@@ -1,5 +1,6 @@
 /* A device looks like one of compute capability 8.6, with the AMD GPU's own sizes and speeds. */
 #include "driver/device/device.h"
+#include "driver/memory/virtual_memory.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -132,6 +133,7 @@ void device_read_attributes(Device *device) {
     if (hip.hipDeviceGetAttribute(&value, from_hip_attribute[i].hip, device->hip_ordinal) != hipSuccess) continue;
     device->attributes[from_hip_attribute[i].cuda] = value;
   }
+  if (!hip_has_usable_virtual_memory()) ATTRIBUTE(device, VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) = 0;
   size_t shared = (size_t)ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK) = (int)smaller(shared, DEFAULT_SHARED_LIMIT);
   ATTRIBUTE(device, MULTI_GPU_BOARD_GROUP_ID) = device->ordinal;

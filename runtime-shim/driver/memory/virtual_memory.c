@@ -1,18 +1,13 @@
-/* Reserved address ranges, physical memory, and mappings of one into the other. HIP checks little here and crashes on a
-   mistake, so the shim tracks all three and checks each call itself. */
+/* Physical memory, and its mappings into reserved ranges. HIP checks little here and crashes on a mistake, so the shim
+   tracks both and checks each call itself. */
 #include "driver/memory/virtual_memory.h"
 #include "driver/memory/allocations.h"
+#include "driver/memory/reservations.h"
 
 #include <stdlib.h>
 
 /* Allocation.flags has two bits of access for each. */
 #define MAX_ACCESSING_DEVICES 16
-
-typedef struct Reservation {
-  struct Reservation *next;
-  CUdeviceptr base;
-  size_t size;
-} Reservation;
 
 typedef struct {
   hipMemGenericAllocationHandle_t hip;
@@ -23,7 +18,15 @@ typedef struct {
 } Physical;
 
 static Lock lock = LOCK_INITIALIZER;
-static Reservation *reservations;
+
+/* In HIP 6.0 and 6.1 a mapping fails and reports success, and before 6.3 none has been seen to work. On Windows, HIP 7's
+   hipMemSetAccess has the fault that reservations.c can only avoid on Linux. */
+bool hip_has_usable_virtual_memory(void) { return !hip_is_before(6, 3) && (!HIP_IS_OVER_PAL || hip_is_before(7, 0)); }
+
+static CUresult check_support(const Device *device) {
+  if (ATTRIBUTE(device, VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)) return CUDA_SUCCESS;
+  return UNSUPPORTED("virtual memory with this HIP or GPU (it needs HIP 6.3 or later, and on Windows one before 7)");
+}
 
 CUresult check_device_memory(const CUmemLocation *location, CUmemAllocationType type) {
   TRY(enter_driver());
@@ -38,17 +41,12 @@ CUresult access_to_hip(const CUmemAccessDesc *access, hipMemAccessDesc *own) {
   TRY(check_device_memory(&access->location, CU_MEM_ALLOCATION_TYPE_PINNED));
   REQUIRE(!access->flags || access->flags == CU_MEM_ACCESS_FLAGS_PROT_READ ||
           access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
-  *own = (hipMemAccessDesc){{hipMemLocationTypeDevice, access->location.id}, access->flags};
+  *own = (hipMemAccessDesc){{hipMemLocationTypeDevice, ordinal_to_hip(access->location.id)}, access->flags};
   return CUDA_SUCCESS;
 }
 
 static hipMemAllocationProp pinned_on(int ordinal) {
-  return (hipMemAllocationProp){.type = hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, ordinal}};
-}
-
-static CUresult granularity_of(int ordinal, size_t *granularity) {
-  hipMemAllocationProp properties = pinned_on(ordinal);
-  return HIP(hipMemGetAllocationGranularity, granularity, &properties, hipMemAllocationGranularityRecommended);
+  return (hipMemAllocationProp){.type = hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, ordinal_to_hip(ordinal)}};
 }
 
 CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *properties,
@@ -56,48 +54,23 @@ CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocatio
   TRY(enter_driver());
   REQUIRE(granularity && properties && (option == 0 || option == 1));
   TRY(check_device_memory(&properties->location, properties->type));
-  return granularity_of(properties->location.id, granularity);
+  TRY(check_support(&devices[properties->location.id]));
+  *granularity = GRANULARITY;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr wanted,
                              unsigned long long flags) {
   TRY(enter_driver());
-  size_t granularity = 0;
-  TRY(granularity_of(0, &granularity));
-  REQUIRE(address && flags == 0 && size > 0 && size % granularity == 0 && (alignment & (alignment - 1)) == 0);
-  Reservation *reservation = malloc(sizeof *reservation);
-  void *base = NULL;
-  CUresult status =
-      reservation ? HIP(hipMemAddressReserve, &base, size, alignment, as_pointer(wanted), 0) : CUDA_ERROR_OUT_OF_MEMORY;
-  if (status != CUDA_SUCCESS) {
-    free(reservation);
-    return status;
-  }
-  *address = (uintptr_t)base;
-  lock_acquire(&lock);
-  *reservation = (Reservation){reservations, *address, size};
-  reservations = reservation;
-  lock_release(&lock);
-  return CUDA_SUCCESS;
-}
-
-static Reservation **reservation_holding(CUdeviceptr address, size_t size) {
-  for (Reservation **link = &reservations; *link; link = &(*link)->next) {
-    size_t offset = address - (*link)->base;
-    if (offset < (*link)->size && size <= (*link)->size - offset) return link;
-  }
-  return NULL;
+  TRY(check_support(&devices[0]));
+  REQUIRE(address && flags == 0 && size > 0 && size % GRANULARITY == 0 && (alignment & (alignment - 1)) == 0);
+  return LOCKED(&lock, reservation_create(address, size, alignment, wanted));
 }
 
 static CUresult free_reservation(CUdeviceptr address, size_t size) {
-  Reservation **link = reservation_holding(address, size);
   Allocation mapping;
-  REQUIRE(link && (*link)->size == size && !allocation_find_overlap(address, size, &mapping));
-  TRY(HIP(hipMemAddressFree, as_pointer(address), size));
-  Reservation *freed = *link;
-  *link = freed->next;
-  free(freed);
-  return CUDA_SUCCESS;
+  REQUIRE(!allocation_find_overlap(address, size, &mapping));
+  return reservation_destroy(address, size);
 }
 
 CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
@@ -174,16 +147,22 @@ CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
 static CUresult map(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle) {
   Physical *memory = held_memory(handle);
   Allocation other;
-  REQUIRE(memory && size > 0 && reservation_holding(address, size) && !allocation_find_overlap(address, size, &other));
+  REQUIRE(memory && size > 0 && address % GRANULARITY == 0);
+  REQUIRE(is_reserved(address, size) && !allocation_find_overlap(address, size, &other));
   if (offset != 0 || size != memory->size) return CUDA_ERROR_NOT_SUPPORTED;
-  TRY(HIP(hipMemMap, as_pointer(address), size, 0, memory->hip, 0));
-  TRY(allocation_add((Allocation){.base = address,
-                                  .size = size,
-                                  .kind = MEMORY_MAPPED,
-                                  .device = memory->properties.location.id,
-                                  .source = as_pointer(handle)}));
-  memory->mapped++;
-  return CUDA_SUCCESS;
+  Allocation mapping = {.base = address,
+                        .size = size,
+                        .kind = MEMORY_MAPPED,
+                        .device = memory->properties.location.id,
+                        .source = as_pointer(handle)};
+  TRY(reservation_lend(address, size));
+  CUresult status = HIP(hipMemMap, as_pointer(address), size, 0, memory->hip, 0);
+  if (status == CUDA_SUCCESS) status = allocation_add(mapping);
+  if (status == CUDA_SUCCESS)
+    memory->mapped++;
+  else
+    reservation_reclaim(address, size);
+  return status;
 }
 
 CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
@@ -210,6 +189,7 @@ static CUresult unmap(CUdeviceptr address, size_t size) {
   for (size_t done = 0; done < size && allocation_take(address + done, KIND_BIT(MEMORY_MAPPED), &mapping);
        done += mapping.size) {
     TRY(allocation_free(&mapping));
+    reservation_reclaim(mapping.base, mapping.size);
     Physical *memory = handle_object(mapping.source, HANDLE_PHYSICAL_MEMORY);
     REQUIRE(memory);
     memory->mapped--;
@@ -227,8 +207,8 @@ static CUresult set_access(CUdeviceptr address, size_t size, const CUmemAccessDe
   hipMemAccessDesc own;
   TRY(access_to_hip(access, &own));
   REQUIRE(is_whole_mappings(address, size));
-  if (own.location.id >= MAX_ACCESSING_DEVICES) return UNSUPPORTED("mapped memory for a 17th device");
-  int shift = 2 * own.location.id;
+  if (access->location.id >= MAX_ACCESSING_DEVICES) return UNSUPPORTED("mapped memory for a 17th device");
+  int shift = 2 * access->location.id;
   Allocation mapping;
   for (size_t done = 0; done < size && allocation_find(address + done, &mapping); done += mapping.size) {
     TRY(HIP(hipMemSetAccess, as_pointer(mapping.base), mapping.size, &own, 1));

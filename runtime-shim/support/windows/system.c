@@ -24,6 +24,13 @@ uint32_t process_id(void) { return GetCurrentProcessId(); }
 uint32_t thread_id(void) { return GetCurrentThreadId(); }
 void in_forked_child(void (*function)(void)) { (void)function; }
 
+bool addresses_claim(void *start, size_t size) {
+  (void)start, (void)size;
+  return false;
+}
+
+void addresses_release(void *start, size_t size) { (void)start, (void)size; }
+
 /* DLLs shut down newest first, so one that came between ours and HIP calls us when HIP and its threads are gone. */
 bool process_is_ending(void) { return RtlDllShutdownInProgress(); }
 

@@ -221,8 +221,7 @@ static void pools(void) {
 static char *map_twice(void) {
   char *range;
   hipMemGenericAllocationHandle_t memory;
-  OK(hipMemAddressReserve((void **)&range, 4 * MIB, 2 * MIB, NULL, 0));
-  CHECK((uintptr_t)range % (2 * MIB) == 0);
+  OK(hipMemAddressReserve((void **)&range, 4 * MIB, 0, NULL, 0));
   OK(hipMemCreate(&memory, MIB,
                   &(hipMemAllocationProp){hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, 0}}, 0));
   OK(hipMemMap(range, MIB, 0, memory, 0));
