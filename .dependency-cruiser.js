@@ -10,6 +10,7 @@ const FOLDERS = [
   "store/",
   "pipeline/",
   "cli/",
+  "self-test/",
   "scripts/",
   "bench/",
 ];

@@ -26,6 +26,7 @@ add_program(cuda_check cuda_check.c probes.c ${system}/probe_process.c)
 if(WIN32)
   add_subdirectory(windows)
   target_link_libraries(zluda PRIVATE injection detours)
+  target_sources(cuda_check PRIVATE windows/start.c)
 endif()
 
 # cuda_check's kernel, precompiled for every target. The build for Linux needs no LLVM, so there a failure only leaves

@@ -87,10 +87,32 @@ static void probe(const char *name) {
   fail(EXIT_USAGE, PROBE_VARIABLE " is set, but names no library; unset it");
 }
 
+static struct {
+  bool is_chosen;
+  const char *only;
+} self_test;
+
+/* It has the compiler's needs, so it is a script. */
+static _Noreturn void run_self_test(void) {
+  char node[PATH_SIZE], script[PATH_SIZE], launcher[PATH_SIZE], cases[PATH_SIZE];
+  if (!path_of_program(node, setting("ZLUDA_NODE") ? setting("ZLUDA_NODE") : "node"))
+    fail(EXIT_USAGE, "the self-test needs Node: install version 20 or later, or name it in ZLUDA_NODE");
+  built_file(cases, "self-test/cases.json.gz");
+  path_to_parent(cases);
+  hand_over_to((const char *[]){node, built_file(script, PACKAGE_FOLDER "dist/self-test/main.js"),
+                                built_file(launcher, LAUNCHER_FILE), cases, self_test.only, NULL});
+}
+
 static void read_choice(Arguments arguments, bool is_chosen[CHECK_COUNT]) {
-  Option options[CHECK_COUNT];
+  enum { OWN_OPTIONS = 2 };
+  Option options[OWN_OPTIONS + CHECK_COUNT] = {
+      {"self-test", NULL, "compare this GPU's answers with NVIDIA's, and write a report", store_flag,
+       &self_test.is_chosen},
+      {"only", "text", "with --self-test, run only the checks whose names hold this", store_text,
+       (void *)&self_test.only},
+  };
   for (size_t i = 0; i < CHECK_COUNT; i++)
-    options[i] =
+    options[OWN_OPTIONS + i] =
         (Option){name_of(i), NULL, i == 0 ? "check the driver" : "check this library", store_flag, &is_chosen[i]};
   Command command = {"[options]",
                      "Check that CUDA programs can run on this machine. With no option, check every library.", options,
@@ -109,6 +131,9 @@ int main(int argc, char **argv) {
   bool is_chosen[CHECK_COUNT] = {false}, has_choice = false, all_work = true;
   read_choice(arguments_of(argv), is_chosen);
   for (size_t i = 0; i < CHECK_COUNT; i++) has_choice |= is_chosen[i];
+  if (self_test.only && !self_test.is_chosen) USAGE_ERROR("option '--only' needs --self-test");
+  if (self_test.is_chosen && has_choice) USAGE_ERROR("option '--self-test' cannot be used with a library's option");
+  if (self_test.is_chosen) run_self_test();
   for (size_t i = 0; i < CHECK_COUNT; i++) {
     if (has_choice && !is_chosen[i]) continue;
     /* Most programs need none of the libraries, so one counts only if it was asked for. */

@@ -24,3 +24,6 @@ ProbeEnding probe_process_run(const TransientFile *output, const TransientFile *
 
 /* In that process, before it probes. */
 void probe_process_begin(void);
+
+/* Hands this process's work over to another program. `words` are its path and its arguments, and end with null. */
+_Noreturn void hand_over_to(const char *const *words);

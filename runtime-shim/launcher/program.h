@@ -10,11 +10,15 @@ enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 /* What is left of the command line. */
 typedef const wchar_t *Arguments;
 #define SHIM_FOLDER ""
+#define LAUNCHER_FILE "zluda.exe"
+#define PACKAGE_FOLDER "../../"
 #define SHOWN_SEPARATOR '\\'
 #define BUILD_ADVICE "install the package again"
 #else
 typedef char **Arguments;
 #define SHIM_FOLDER "shim/"
+#define LAUNCHER_FILE "bin/zluda"
+#define PACKAGE_FOLDER "../"
 #define SHOWN_SEPARATOR '/'
 #define BUILD_ADVICE "with a C compiler installed, run \"npm run build\" in the checkout, or install the package again"
 #endif

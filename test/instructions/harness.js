@@ -5,11 +5,11 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { differences } from "../../dist/self-test/compare.js";
 import { ZLUDA } from "../support/commands.js";
 import { CLI } from "../support/precompiler.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
 import { tool } from "../support/tools.js";
-import { differences } from "./compare.js";
 import { VARIANTS } from "./variants.js";
 
 const LDS_BYTES = 65_536;

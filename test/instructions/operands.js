@@ -1,14 +1,8 @@
 // Operands by type: half from the values at which instructions change their behaviour, half at random.
 import { createHash } from "node:crypto";
+import { bitsOf, FLOAT_FORMATS } from "../../dist/self-test/compare.js";
 
-/** Exponent and mantissa bits. */
-export const FLOAT_FORMATS = { f16: [5, 10], bf16: [8, 7], f32: [8, 23], f64: [11, 52] };
-
-export function bitsOf(type) {
-  if (type === "pred") return 1;
-  const [, element, lanes = 1] = /^(.*?)(?:x(\d))?$/.exec(type);
-  return Number(/^u?e\dm\d$/.test(element) ? 8 : element === "tf32" ? 32 : element.replace(/\D/g, "")) * lanes;
-}
+export { bitsOf, FLOAT_FORMATS };
 
 /** A stream that depends only on `name` and CASE_SEED, so that adding a case changes no other. */
 export class Random {

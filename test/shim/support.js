@@ -5,6 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as assert from "uvu/assert";
 import { precompile } from "../../dist/cli/index.js";
+import { sectionsOf } from "../../dist/self-test/probes.js";
 import { CLI } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 import { findToolchain } from "../support/tools.js";
@@ -83,8 +84,7 @@ export function follow(line) {
 
 /** By section, what a program printed on NVIDIA's driver (see record.sh). */
 export function recordedSections(program) {
-  const text = readFileSync(join(ROOT, `test/shim/recorded/${program}.txt`), "utf8");
-  return new Map(Array.from(text.matchAll(/^# (\w+)\n((?:(?!# \w+\n).*\n)*)/gm), ([, name, lines]) => [name, lines]));
+  return sectionsOf(readFileSync(join(ROOT, `test/shim/recorded/${program}.txt`), "utf8"));
 }
 
 /** A new directory that holds `files` and their store. */

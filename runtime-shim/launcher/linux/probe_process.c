@@ -37,3 +37,9 @@ void probe_process_begin(void) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   alarm(PROBE_SECONDS);
 }
+
+void hand_over_to(const char *const *words) {
+  char cause[PATH_SIZE];
+  execv(words[0], (char *const *)words);
+  fail(EXIT_USAGE, "cannot start %s: %s", words[0], last_error_text(cause));
+}

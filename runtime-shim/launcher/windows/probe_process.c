@@ -1,5 +1,5 @@
 #include "launcher/probe_process.h"
-#include "support/windows/command_line.h"
+#include "launcher/windows/start.h"
 
 static ProbeEnding ending_of(DWORD status) {
   if (status == 0) return (ProbeEnding){.outcome = PROBE_PASSED};
@@ -41,3 +41,11 @@ static LONG WINAPI end_at_once(EXCEPTION_POINTERS *crash) {
 }
 
 void probe_process_begin(void) { SetUnhandledExceptionFilter(end_at_once); }
+
+void hand_over_to(const char *const *words) {
+  static wchar_t line[LONGEST_TEXT];
+  for (const char *const *word = words; *word; word++) {
+    if (!command_line_add(line, *word)) fail(EXIT_USAGE, "the command line is too long");
+  }
+  end_with(start_in_our_place(words[0], line));
+}

@@ -17,7 +17,7 @@ static int failure_status(void) {
 int main(void) {
   static wchar_t line[LONGEST_TEXT];
   char wanted[PATH_SIZE], script[PATH_SIZE], node[PATH_SIZE];
-  if (!path_resolve(script, native_path(wanted, "../../dist/cli/zluda_precompile.js")))
+  if (!path_resolve(script, native_path(wanted, PACKAGE_FOLDER "dist/cli/zluda_precompile.js")))
     fail(failure_status(), "%s is missing: this program works only in its place in the package", wanted);
   if (!path_of_program(node, setting("ZLUDA_NODE") ? setting("ZLUDA_NODE") : "node"))
     fail(failure_status(), "cannot find Node: install version 20 or later, or set ZLUDA_NODE to its node.exe");
