@@ -10,6 +10,7 @@ import { buildNative, linuxTree, SANITIZED_DIRECTORY } from "./native/linux.js";
 import { tidy } from "./native/tidy.js";
 import { buildWindows, tidyWindows } from "./native/windows.js";
 import { type Command, ROOT, say, SetupError, succeeds } from "./setup/commands.js";
+import { realHipPrefix } from "./setup/conda-programs.js";
 import {
   installTools,
   TO_BUILD_WINDOWS,
@@ -40,6 +41,7 @@ const STEPS: Readonly<Record<string, Step>> = {
   tests: runNpmTest,
   "slow-tests": () => runTests(findTests([], ".ci.js")),
   sanitizers: runSanitizedTests,
+  "real-hip": runOnRealHip,
   integration: runIntegrationTests,
   conformance: checkSharedCases,
 };
@@ -76,6 +78,13 @@ function runSanitizedTests(): Promise<Counts> {
   return runTests(findTests(["test/libraries/recorded", "test/services/", "test/shim/", "test/simulator/"]), {
     env: { ZLUDA_NATIVE_DIR: SANITIZED_DIRECTORY },
   });
+}
+
+/** The tests of the shim again, and those of the emulated driver, on AMD's own HIP. */
+function runOnRealHip(): Promise<Counts> {
+  installTools(TO_FETCH_CONDA_PACKAGES);
+  const files = [...findTests(["test/services/", "test/shim/"]), ...findTests([], ".hip.js")];
+  return runTests(files, { env: { ZLUDA_TEST_HIP: realHipPrefix() } });
 }
 
 function runIntegrationTests(): Promise<Counts> {

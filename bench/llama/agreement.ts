@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { scratchTree } from "../../scripts/scratch.js";
+import type { Command } from "../../scripts/setup/commands.js";
 import { mustRun } from "../measure.js";
 import { PRECOMPILER } from "../programs.js";
 import { type Case, GENERATED_TOKENS, ON_CPU, ON_GPU, PROMPTS } from "./cases.js";
@@ -19,13 +20,12 @@ type TracedRun<T> = ServerRun<T> & Trace;
 /** `kept` is a folder for the store and each case's profile, which spare later runs most of the compiling. */
 export async function checkCase(
   llama: Installation,
-  { name, weights, args, uses, tolerance }: Case,
+  each: Case,
   kept: string,
 ): Promise<Comparison & Pick<Trace, "kernels">> {
-  const settings = ["--model", llama.model(weights), ...args];
-  mkdirSync(kept, { recursive: true });
-  const gpu = await runPrecompiled(llama, settings, join(kept, "store"), join(kept, `${name}.profile`));
-  const cpu = await runTraced(llama, [...settings, ...ON_CPU], {}, (generate) => follow(generate, gpu.result));
+  const { uses, tolerance } = each;
+  const gpu = await runPrecompiled(llama, each, kept);
+  const cpu = await runTraced([...serverOf(llama, each), ...ON_CPU], {}, (generate) => follow(generate, gpu.result));
 
   const verdicts = cpu.result.map((run) => ({ ...compare(run, tolerance), prompt: run.prompt }));
   return {
@@ -41,22 +41,29 @@ export async function checkCase(
   };
 }
 
+function serverOf(llama: Installation, { weights, args }: Case, launcherOptions: readonly string[] = []): Command {
+  return [
+    ...llama.command("llama-server", ["--zluda-trace", ...launcherOptions]),
+    "--model",
+    llama.model(weights),
+    ...args,
+  ];
+}
+
 /** A run that had to compile something only serves to complete the profile, and is then repeated. */
-async function runPrecompiled(
+export async function runPrecompiled(
   llama: Installation,
-  settings: readonly string[],
-  store: string,
-  profile: string,
+  each: Case,
+  kept: string,
+  launcherOptions: readonly string[] = [],
 ): Promise<TracedRun<Continuation[]>> {
+  const [store, profile] = [join(kept, "store"), join(kept, `${each.name}.profile`)];
+  mkdirSync(kept, { recursive: true });
   const attempt = async (env: NodeJS.ProcessEnv): Promise<TracedRun<Continuation[]>> => {
     const options = ["--target", llama.target, "--profile", profile, "--out", store, "--quiet"];
     if (existsSync(profile)) await mustRun([...PRECOMPILER, llama.library, ...options]);
-    return runTraced(
-      llama,
-      [...settings, ...ON_GPU],
-      { ZLUDA_STORE: store, ZLUDA_RECORD: profile, ...env },
-      generateAll,
-    );
+    const command = [...serverOf(llama, each, launcherOptions), ...ON_GPU];
+    return runTraced(command, { ZLUDA_STORE: store, ZLUDA_RECORD: profile, ...env }, generateAll);
   };
   const cache = scratchTree();
   const first = await attempt({ XDG_CACHE_HOME: cache, ZLUDA_JIT: "" });
@@ -84,13 +91,11 @@ async function follow(generate: Generate, onGpu: readonly Continuation[]): Promi
 }
 
 async function runTraced<T>(
-  llama: Installation,
-  args: readonly string[],
+  command: Command,
   env: NodeJS.ProcessEnv,
   use: (generate: Generate) => Promise<T>,
 ): Promise<TracedRun<T>> {
   const traces = scratchTree();
-  const command = [...llama.command("llama-server", ["--zluda-trace"]), ...args];
   const run = await withServer(command, { ...env, ZLUDA_LOG_DIR: traces }, use);
   return { ...run, ...readTrace(readFileSync(join(traces, "llama-server/log.txt"), "utf8")) };
 }

@@ -6,6 +6,8 @@ import type { GeneratedToken } from "./server.js";
 export interface Trace {
   readonly calls: ReadonlySet<string>;
   readonly kernels: ReadonlySet<string>;
+  /** How often virtual memory was mapped. */
+  readonly mappings: number;
 }
 
 /** What followed one prompt. */
@@ -52,7 +54,7 @@ export function readTrace(log: string): Trace {
     if (call === "cuModuleGetFunction") names.set(handle, /name: "(.*)"/.exec(rest)?.[1]);
     if (call === "cuLaunchKernel") kernels.add(names.get(handle) ?? handle);
   }
-  return { calls, kernels };
+  return { calls, kernels, mappings: log.match(/^cuMemMap\(.*_SUCCESS$/gm)?.length ?? 0 };
 }
 
 /** `uses` names functions of the APIs, and templates of kernels. */

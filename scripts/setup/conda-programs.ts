@@ -26,6 +26,12 @@ export const cuobjdump = (): string => fromConda("cuobjdump", ["cuda-cuobjdump=1
 export const actionlint = (): string =>
   findProgram("actionlint") ?? fromConda("actionlint", ["actionlint=1.7.12"], "actionlint");
 
+/** AMD's own HIP, with all that it needs. */
+export function realHipPrefix(): string {
+  const download = (prefix: string): void => createCondaPrefix(prefix, ["hip-runtime-amd=6.3.3"], {}, []);
+  return downloadOnce(join(dirname(privatePrefix()), "hip-6.3"), download);
+}
+
 export function condaPrefix(name: string, specs: readonly string[]): string {
   const download = (prefix: string): void => createCondaPrefix(prefix, specs, { CONDA_OVERRIDE_CUDA: "13.2" });
   return downloadOnce(join(dirname(privatePrefix()), name), download);

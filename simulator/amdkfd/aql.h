@@ -1,5 +1,5 @@
 /* What ROCr shares with a GPU's command processor: signals, queues, and the packets of HSA's Architected Queuing
- * Language. The names are ROCr's own, and test/simulator/amdkfd-abi.ci.js compares the layouts with its headers. */
+ * Language. The names are ROCr's own, and test/real-hip/abi.hip.js compares the layouts with its headers. */
 #pragma once
 
 #include <stdint.h>

@@ -1,5 +1,5 @@
 /* The part of amdkfd's interface that ROCr uses, under the kernel's own names. It is declared here so that the build
- * needs no header of AMD's; test/simulator/amdkfd-abi.ci.js compares it with Linux's. */
+ * needs no header of AMD's; test/real-hip/abi.hip.js compares it with Linux's. */
 #pragma once
 
 #include <stdint.h>

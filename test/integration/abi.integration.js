@@ -1,13 +1,11 @@
 // The shim declares CUDA's and HIP's ABI itself. This compares those declarations with the vendors' own headers, and
 // loads real HIP libraries. The simulator cannot stand in here: it could share a mistake with the shim.
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { privatePrefix } from "../../dist/support/toolchain.js";
-import { downloadOnce } from "../../dist/scripts/setup/commands.js";
+import { realHipPrefix } from "../../dist/scripts/setup/conda-programs.js";
 import { cudaHeaders, hipHeaders } from "../../dist/scripts/setup/headers.js";
-import { createCondaPrefix } from "../../dist/scripts/setup/tools.js";
 import { build, output, ROOT, run } from "../shim/support.js";
 import { llvmTool } from "../support/tools.js";
 import { evaluate, factsOf } from "./abi-facts.js";
@@ -84,13 +82,13 @@ for (const [major, include] of [
   });
 }
 
-const conda = () =>
-  downloadOnce(join(dirname(privatePrefix()), "hip-6.3"), (prefix) =>
-    createCondaPrefix(prefix, ["hip-runtime-amd=6.3.3"], {}, []),
-  );
-
 test("HIP 6.3 has every function that the shim calls", () => {
-  const exported = output([llvmTool("llvm-nm"), "-Dj", "--defined-only", join(conda(), "lib/libamdhip64.so.6")]);
+  const exported = output([
+    llvmTool("llvm-nm"),
+    "-Dj",
+    "--defined-only",
+    join(realHipPrefix(), "lib/libamdhip64.so.6"),
+  ]);
   assert.equal(
     FUNCTIONS.filter(({ name }) => !exported.includes(`\n${name}@`)),
     [],
@@ -100,7 +98,7 @@ test("HIP 6.3 has every function that the shim calls", () => {
 const program = build("own.c");
 for (const [name, env, library] of [
   ["Debian's HIP", () => ({ HIP_PATH: "" }), /libamdhip64\.so\.5/],
-  ["HIP 6.3 in HIP_PATH", () => ({ HIP_PATH: conda() }), /hip-6\.3\/lib\/libamdhip64\.so\.6/],
+  ["HIP 6.3 in HIP_PATH", () => ({ HIP_PATH: realHipPrefix() }), /hip-6\.3\/lib\/libamdhip64\.so\.6/],
 ]) {
   test(`with ${name} and no GPU, cuInit says what to check`, () => {
     const hidden = { HIP_VISIBLE_DEVICES: "-1", ROCR_VISIBLE_DEVICES: "-1" };

@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import * as assert from "uvu/assert";
 import { precompile } from "../../dist/cli/index.js";
 import { zluda } from "../launcher/support.js";
-import { ROOT } from "../shim/support.js";
+import { REAL_HIP, ROOT } from "../shim/support.js";
 import { scratchTree } from "../support/scratch.js";
 import { nvccOf, shell } from "./support.js";
 
@@ -27,8 +27,8 @@ export async function precompiled(...args) {
 }
 
 export const simulate = (program, flags = [], env = {}, target = TARGETS[0]) =>
-  zluda(["--simulate", target, ...flags, "--", program], {
-    env: { ZLUDA_JIT: "0", XDG_CACHE_HOME: scratchTree(), ...env },
+  zluda(["--simulate", target, ...(REAL_HIP ? ["--real-hip"] : []), ...flags, "--", program], {
+    env: { HIP_PATH: REAL_HIP, ZLUDA_JIT: "0", XDG_CACHE_HOME: scratchTree(), ...env },
   });
 
 export function assertPrintsRecorded(program, name) {

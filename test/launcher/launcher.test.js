@@ -121,6 +121,7 @@ test("a program that cannot be run gets a shell's status", () => {
 
 test("wrong usage and a missing build are explained", () => {
   const awkward = join(scratchTree({ "a:b/shim/libcuda.so.1": "", "a:b/shim/zluda_ld": "" }), "a:b");
+  const brokenHip = { HIP_PATH: scratchTree({ "lib/libamdhip64.so.6": "not a library" }) };
   const noLlvm = { ZLUDA_LLVM: "", ZLUDA_LLVM_PREFIXES: "/absent", XDG_CACHE_HOME: scratchTree() };
   for (const [args, pattern, env] of [
     [[], /name the program to run; try: zluda --help/],
@@ -131,6 +132,8 @@ test("wrong usage and a missing build are explained", () => {
     [["--simulate", "gfx1100,gfx110", "true"], /cannot simulate "gfx110".*gfx1100/],
     [["--simulate", "gfx1100,", "true"], /cannot simulate ""/],
     [["--simulate", "gfx1100", "true"], /needs LLVM 22/, noLlvm],
+    [["--real-hip", "true"], /needs --simulate/],
+    [["--simulate", "gfx1100", "--real-hip", "true"], /cannot load AMD's HIP.*install.*hip-runtime-amd/, brokenHip],
     [["--zluda-trace", "--nvidia-trace", "true"], /cannot be used with/],
     [["--record", "/no/such/folder", "true"], /cannot record to .*: no such file or directory/],
     [["--record", "/", "true"], /cannot record to \/: is a directory/],

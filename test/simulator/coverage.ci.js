@@ -23,7 +23,8 @@ function objectsOf(target, pattern) {
 }
 
 const objects = [
-  ...objectsOf("simulator", "!(libraries|support)/**/*.c"),
+  ...objectsOf("simulated_gpu", "!(amdkfd|hip|libraries|support)/**/*.c"),
+  ...objectsOf("simulator", "hip/*.c"),
   ...objectsOf("simulator_support", "support/*.c"),
 ];
 
