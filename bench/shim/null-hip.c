@@ -9,7 +9,7 @@
 NOTHING(hipInit)
 NOTHING(hipSetDevice)
 NOTHING(hipDeviceGetAttribute)
-NOTHING(hipDeviceSynchronize)
+NOTHING(hipStreamSynchronize)
 NOTHING(hipThreadExchangeStreamCaptureMode)
 NOTHING(hipModuleLoadData)
 NOTHING(hipModuleUnload)

@@ -18,6 +18,8 @@ CUresult zluda_enter_stream(CUcontext handle, CUstream stream_handle, hipStream_
   if (stream_handle == CU_STREAM_PER_THREAD) TRY(per_thread_stream(context, &stream));
   if ((uintptr_t)stream_handle > (uintptr_t)CU_STREAM_PER_THREAD) TRY(stream_find(stream_handle, &stream));
   if (stream->context->device != context->device) return CUDA_ERROR_INVALID_HANDLE;
+  TRY(context_use(context));
+  if (!hip_stream) return CUDA_SUCCESS;
   *hip_stream = stream->hip;
-  return context_use(context);
+  return capture_check_work(stream);
 }

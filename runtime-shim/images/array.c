@@ -1,5 +1,6 @@
 #include "images/array.h"
 
+#include "driver/graph/capture.h"
 #include "driver/memory/allocations.h"
 #include "driver/module/library.h"
 
@@ -89,6 +90,7 @@ static CUresult create(const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels, co
   TRY(enter_context(&context));
   REQUIRE(result);
   TRY(check_shape(shape, context->device));
+  TRY(capture_check_unsafe_call());
   size_t longest = larger(larger(shape->Width, shape->Height), is_volume(shape) ? shape->Depth : 0);
   unsigned count = 1;
   while (count < levels && longest >> count) count++;
@@ -132,6 +134,7 @@ CUresult cuArrayCreate_v2(CUarray *handle, const CUDA_ARRAY_DESCRIPTOR *flat) {
 CUresult cuArrayDestroy(CUarray handle) {
   void *array = NULL;
   TRY(enter_handle(handle, HANDLE_ARRAY, &array));
+  TRY(capture_check_unsafe_call());
   if (!((Array *)array)->is_level) destroy(holder_of(array));
   return CUDA_SUCCESS;
 }
@@ -171,6 +174,7 @@ CUresult cuMipmappedArrayGetLevel(CUarray *level, CUmipmappedArray handle, unsig
 CUresult cuMipmappedArrayDestroy(CUmipmappedArray handle) {
   void *mipmap = NULL;
   TRY(enter_handle(handle, HANDLE_MIPMAP, &mipmap));
+  TRY(capture_check_unsafe_call());
   destroy(mipmap);
   return CUDA_SUCCESS;
 }

@@ -83,7 +83,7 @@ CUresult enter_reference(const void *handle, HandleKind kind, Reference **refere
 CUresult reference_publish(Reference *reference, const Descriptor *descriptor) {
   if (!reference->slot || memcmp(descriptor, &reference->descriptor, sizeof *descriptor) == 0) return CUDA_SUCCESS;
   if (is_any_capture_in_progress()) return UNSUPPORTED("a change to a texture or surface reference during a capture");
-  TRY(HIP(hipDeviceSynchronize));
+  TRY(device_wait(reference->context->device));
   TRY(LOCKED(&code_lock,
              internal_upload(reference->context, reference->slot->address, descriptor, sizeof *descriptor)));
   reference->descriptor = *descriptor;

@@ -33,7 +33,7 @@ static size_t count_retired(const Context *context) {
 }
 
 static CUresult reclaim(const Context *context) {
-  TRY(HIP(hipDeviceSynchronize));
+  TRY(device_wait(context->device));
   for (DescriptorBlock *block = context->descriptors; block; block = block->next) {
     block->cursor = 0;
     for (Slot *slot = block->slots; slot < block->slots + SLOTS_IN_BLOCK; slot++) {

@@ -1,5 +1,6 @@
 #include "services/services.h"
 
+#include "driver/execution/hip_streams.h"
 #include "driver/memory/allocations.h"
 #include "driver/module/lds_overflow.h"
 #include "services/channel.h"
@@ -74,7 +75,7 @@ static CUresult resize(Context *context, CUlimit limit, size_t bytes) {
   Services *services = context->services;
   bool is_heap = limit == CU_LIMIT_MALLOC_HEAP_SIZE;
   CUdeviceptr block = services ? services->blocks[is_heap ? SERVICE_HEAP : SERVICE_PRINTF] : 0;
-  if (block) TRY(HIP(hipDeviceSynchronize));
+  if (block) TRY(device_wait(context->device));
   if (block && is_heap) {
     HeapBlock heap;
     TRY(HIP(hipMemcpyAsync, &heap, as_pointer(block), sizeof heap, hipMemcpyDeviceToHost, context->uploads));

@@ -11,6 +11,8 @@ struct Capture {
   hipStreamCaptureMode mode;
   pthread_t thread;
   bool invalidated;
+  /* As before HIP 7.14, a capture whose end fails stays on its streams, though it no longer forbids anything. */
+  bool has_failed;
 };
 
 static _Thread_local hipStreamCaptureMode thread_mode = hipStreamCaptureModeGlobal;
@@ -19,26 +21,33 @@ static _Thread_local hipStreamCaptureMode thread_mode = hipStreamCaptureModeGlob
   for (hipStream_t stream = all_streams; stream; (stream) = (stream)->next) /* NOLINT(bugprone-macro-parentheses) */   \
     if ((stream)->capture)
 
+#define EACH_UNENDED(stream) EACH_CAPTURING(stream) if (!(stream)->capture->has_failed)
+
 hipError_t capture_invalidate(Capture *capture, hipError_t error) {
-  capture->invalidated = true;
+  capture->invalidated |= !release_is_before(6, 2);
   return error;
 }
 
-hipError_t forbid_unsafe_call(void) {
+static hipError_t forbid_in_mode(hipStreamCaptureMode mode) {
   hipError_t status = hipSuccess;
-  EACH_CAPTURING(stream) {
+  EACH_UNENDED(stream) {
     Capture *capture = stream->capture;
     bool own = capture->mode != hipStreamCaptureModeRelaxed && pthread_equal(capture->thread, pthread_self());
-    bool global = capture->mode == hipStreamCaptureModeGlobal && thread_mode == hipStreamCaptureModeGlobal;
-    if (thread_mode != hipStreamCaptureModeRelaxed && (own || global))
+    bool global = capture->mode == hipStreamCaptureModeGlobal && mode == hipStreamCaptureModeGlobal;
+    if (mode != hipStreamCaptureModeRelaxed && (own || global))
       status = capture_invalidate(capture, hipErrorStreamCaptureUnsupported);
   }
   return status;
 }
 
+hipError_t forbid_unsafe_call(void) { return forbid_in_mode(thread_mode); }
+
+/* HIP 6.0 does not look at the thread's mode here. */
+hipError_t forbid_wait(void) { return forbid_in_mode(hipStreamCaptureModeGlobal); }
+
 hipError_t forbid_in_any_capture(hipError_t error) {
   hipError_t status = hipSuccess;
-  EACH_CAPTURING(stream) status = capture_invalidate(stream->capture, error);
+  EACH_UNENDED(stream) status = capture_invalidate(stream->capture, error);
   return status;
 }
 
@@ -76,6 +85,7 @@ static void join(Nodes *to, const hipGraphNode_t *nodes, size_t count) {
 hipError_t capture_record(hipStream_t stream, hipEvent_t event) {
   TRY(capture_status(stream));
   event->capture_id = stream->capture->id;
+  event->recorder = stream;
   event->frontier.count = 0;
   join(&event->frontier, stream->frontier.items, stream->frontier.count);
   return hipSuccess;
@@ -88,6 +98,9 @@ hipError_t capture_wait(hipStream_t stream, hipEvent_t event) {
   if (stream == stream->device->null_stream) return capture_invalidate(capture, hipErrorStreamCaptureImplicit);
   if (stream->capture && stream->capture != capture)
     return capture_invalidate(stream->capture, hipErrorStreamCaptureMerge);
+  for (hipStream_t up = event->recorder; up && stream != capture->origin; up = up->forked_from)
+    if (up == stream) fatal("forks of a capture wait for each other, and HIP 6 would recurse for ever at its end");
+  if (!stream->capture) stream->forked_from = event->recorder;
   stream->capture = capture;
   join(&stream->frontier, event->frontier.items, event->frontier.count);
   return capture_status(stream);
@@ -95,6 +108,7 @@ hipError_t capture_wait(hipStream_t stream, hipEvent_t event) {
 
 static void leave(hipStream_t stream) {
   stream->capture = NULL;
+  stream->forked_from = NULL;
   stream->frontier.count = 0;
 }
 
@@ -145,9 +159,15 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) 
   REQUIRE(stream, hipErrorStreamCaptureUnsupported);
   TRY(resolve_stream(&stream));
   REQUIRE(mode <= hipStreamCaptureModeRelaxed, hipErrorInvalidValue);
-  REQUIRE(!stream->capture, hipErrorIllegalState);
-  stream->capture =
-      duplicate(&(Capture){++last_id, graph_create(), stream, mode, pthread_self(), false}, sizeof(Capture));
+  /* An invalidated capture gives way to a new one, which takes over its forks. */
+  Capture *capture = stream->capture;
+  REQUIRE(!capture || (capture->invalidated && capture->has_failed && capture->origin == stream), hipErrorIllegalState);
+  if (capture) graph_destroy(capture->graph);
+  EACH_CAPTURING(other) {
+    if (other->capture == capture) other->frontier.count = 0;
+  }
+  stream->capture = capture ? capture : allocate(sizeof *capture);
+  *stream->capture = (Capture){++last_id, graph_create(), stream, mode, .thread = pthread_self()};
   return hipSuccess;
 }
 
@@ -160,12 +180,11 @@ hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph) {
   REQUIRE(capture->origin == stream, hipErrorStreamCaptureUnmatched);
   REQUIRE(capture->mode == hipStreamCaptureModeRelaxed || pthread_equal(capture->thread, pthread_self()),
           hipErrorStreamCaptureWrongThread);
+  if (capture->has_failed) fatal("a capture that has failed is ended again, which crashes HIP before 7.14");
   hipError_t status = capture_status(stream);
   if (status == hipSuccess && !is_joined(capture)) status = hipErrorStreamCaptureUnjoined;
-  *graph = finish(capture);
-  if (status == hipSuccess) return hipSuccess;
-  graph_destroy(*graph);
-  *graph = NULL;
+  capture->has_failed = status != hipSuccess;
+  *graph = capture->has_failed ? NULL : finish(capture);
   return status;
 }
 

@@ -4,6 +4,7 @@
 
 /* Each of these invalidates the captures whose rules the call breaks, and returns an error if there is one. */
 hipError_t forbid_unsafe_call(void);                    /* Allocation and the like, subject to the capture modes. */
+hipError_t forbid_wait(void);                           /* A wait for a stream that does not capture. */
 hipError_t forbid_in_any_capture(hipError_t error);     /* Blocking calls, whatever the mode. */
 hipError_t forbid_implicit_order(const Device *device); /* Use of the null stream. */
 hipError_t capture_invalidate(Capture *capture, hipError_t error);

@@ -46,7 +46,7 @@ hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
   ENTER();
   REQUIRE(handle_is(executable, EXECUTABLE), hipErrorInvalidValue);
   TRY(resolve_stream(&stream));
-  if (stream->capture) return submit(stream, (Work){hipGraphNodeTypeGraph, .child = graph_clone(executable->graph)});
+  if (stream->capture) fatal("a graph is launched on a stream that captures, where HIP 6 would run it at once");
   /* Launches of one graph never overlap. */
   TRY(submit(stream, (Work){hipGraphNodeTypeWaitEvent, .point = executable->last_launch}));
   graph_enqueue(executable->graph, stream);

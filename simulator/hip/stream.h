@@ -21,6 +21,7 @@ struct ihipStream_t {
   uint64_t submitted, released, completed;
   pthread_cond_t wake;
   Capture *capture;
+  hipStream_t forked_from;
   Nodes frontier; /* What the next captured node depends on. */
   hipStream_t next;
 };
@@ -30,6 +31,7 @@ struct ihipEvent_t {
   Point point; /* Its stream is null until the event is recorded. */
   uint64_t time;
   unsigned long long capture_id; /* If it was last recorded in a capture. */
+  hipStream_t recorder;          /* In that capture. */
   Nodes frontier;
 };
 

@@ -60,7 +60,7 @@ static hipError_t observable_end(hipStream_t stream, Point *end) {
   bool is_null = !stream;
   TRY(resolve_stream(&stream));
   if (stream->capture) return capture_invalidate(stream->capture, hipErrorStreamCaptureUnsupported);
-  TRY(is_null ? forbid_implicit_order(stream->device) : forbid_unsafe_call());
+  TRY(is_null ? forbid_implicit_order(stream->device) : forbid_wait());
   *end = end_of(stream);
   return hipSuccess;
 }
@@ -124,17 +124,24 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return submit(stream, (Work){hipGraphNodeTypeEventRecord, .event = event});
 }
 
+/* HIP 6 takes an event for a captured one if the stream that recorded it has since begun to capture. */
+static Capture *capture_on_stream_of(hipEvent_t event) {
+  return event->point.stream ? event->point.stream->capture : NULL;
+}
+
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   ENTER();
   REQUIRE(handle_is(event, EVENT) && resolve_stream(&stream) == hipSuccess, hipErrorInvalidHandle);
   REQUIRE(!flags, hipErrorInvalidValue);
+  REQUIRE(capture_of(event) || !capture_on_stream_of(event), hipErrorStreamCaptureIsolation);
   if (stream->capture || capture_of(event)) return capture_wait(stream, event);
   return submit(stream, (Work){hipGraphNodeTypeWaitEvent, .event = event});
 }
 
 static hipError_t require_observable(hipEvent_t event) {
   REQUIRE(handle_is(event, EVENT), hipErrorInvalidHandle);
-  return capture_of(event) ? capture_invalidate(capture_of(event), hipErrorCapturedEvent) : hipSuccess;
+  Capture *capture = capture_of(event) ? capture_of(event) : capture_on_stream_of(event);
+  return capture ? capture_invalidate(capture, hipErrorCapturedEvent) : hipSuccess;
 }
 
 hipError_t hipEventQuery(hipEvent_t event) {

@@ -31,7 +31,7 @@ void context_deactivate(Context *context) {
   context_drop_local_values(context);
   context->id = 0;
   if (device_use(context->device) != CUDA_SUCCESS) return;
-  hip.hipDeviceSynchronize();
+  device_wait(context->device);
   modules_destroy_all(context);
   images_destroy_all(context);
   services_destroy(context);
@@ -127,7 +127,8 @@ CUresult cuCtxSynchronize_v2(CUcontext handle) {
   Context *context = NULL;
   TRY(context_find(handle, &context));
   TRY(context_use(context));
-  return context_after_wait(context, from_hip(hip.hipDeviceSynchronize()));
+  TRY(capture_check_context_wait(context));
+  return context_after_wait(context, device_wait(context->device));
 }
 
 CUresult cuCtxSynchronize(void) { return cuCtxSynchronize_v2(NULL); }

@@ -10,7 +10,10 @@ typedef struct Stream {
   /* Null for a default stream. */
   CUstream handle;
   struct Context *context;
+  /* Where its work goes: to its own HIP stream, or during a capture to a stand-in. Null for the legacy stream. */
   hipStream_t hip;
+  struct HipStream *own;
+  struct Capture *_Atomic capture;
   unsigned flags;
   int priority;
   unsigned long long id;

@@ -6,11 +6,14 @@ typedef struct {
   CUevent handle;
   Context *context;
   hipEvent_t hip;
+  atomic_bool is_recorded;
+  CapturePoint captured;
 } Event;
 
 static CUresult destroy(Event *event) {
   handle_destroy(event->handle);
   CUresult status = HIP(hipEventDestroy, event->hip);
+  free(event->captured.nodes);
   free(event);
   return status;
 }
@@ -62,32 +65,44 @@ CUresult cuEventDestroy_v2(CUevent handle) {
 CUresult cuEventRecordWithFlags(CUevent handle, CUstream stream_handle, unsigned flags) {
   Stream *stream = NULL;
   TRY(enter_stream(stream_handle, &stream));
-  const Event *event = handle_owned_object(handle, HANDLE_EVENT, stream->context);
+  Event *event = handle_owned_object(handle, HANDLE_EVENT, stream->context);
   if (!event) return CUDA_ERROR_INVALID_HANDLE;
   REQUIRE(flags <= CU_EVENT_RECORD_EXTERNAL);
   if (flags == CU_EVENT_RECORD_EXTERNAL) return capture_event_node(stream, hip.hipGraphAddEventRecordNode, event->hip);
-  return HIP(hipEventRecord, event->hip, stream->hip);
+  if (stream_is_capturing(stream)) return capture_record(stream, &event->captured);
+  TRY(HIP(hipEventRecord, event->hip, stream->hip));
+  event->is_recorded = true;
+  event->captured.capture_id = 0;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuStreamWaitEvent(CUstream stream_handle, CUevent handle, unsigned flags) {
   Stream *stream = NULL;
-  hipEvent_t event = NULL;
   TRY(enter_stream(stream_handle, &stream));
-  TRY(event_find_hip(handle, &event));
+  const Event *event = handle_object(handle, HANDLE_EVENT);
+  if (!event) return CUDA_ERROR_INVALID_HANDLE;
   REQUIRE(flags <= CU_EVENT_WAIT_EXTERNAL);
-  if (flags == CU_EVENT_WAIT_EXTERNAL) return capture_event_node(stream, hip.hipGraphAddEventWaitNode, event);
-  return HIP(hipStreamWaitEvent, stream->hip, event, 0);
+  if (flags == CU_EVENT_WAIT_EXTERNAL) return capture_event_node(stream, hip.hipGraphAddEventWaitNode, event->hip);
+  if (event->captured.capture_id) return capture_wait(stream, &event->captured);
+  if (!stream_is_capturing(stream)) return HIP(hipStreamWaitEvent, stream->hip, event->hip, 0);
+  return event->is_recorded ? capture_fail(stream, CUDA_ERROR_STREAM_CAPTURE_ISOLATION) : CUDA_SUCCESS;
+}
+
+static CUresult enter_to_observe(CUevent handle, Event **event) {
+  TRY(enter_event(handle, event));
+  if ((*event)->captured.capture_id) return capture_refuse_point(&(*event)->captured, true);
+  return capture_check_unsafe_call();
 }
 
 CUresult cuEventQuery(CUevent handle) {
   Event *event = NULL;
-  TRY(enter_event(handle, &event));
+  TRY(enter_to_observe(handle, &event));
   return context_after_wait(event->context, HIP(hipEventQuery, event->hip));
 }
 
 CUresult cuEventSynchronize(CUevent handle) {
   Event *event = NULL;
-  TRY(enter_event(handle, &event));
+  TRY(enter_to_observe(handle, &event));
   return context_after_wait(event->context, HIP(hipEventSynchronize, event->hip));
 }
 
@@ -96,6 +111,8 @@ CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start_handle, CUeven
   TRY(enter_event(start_handle, &start));
   TRY(enter_event(end_handle, &end));
   if (!milliseconds || start->context != end->context) return CUDA_ERROR_INVALID_HANDLE;
+  if (start->captured.capture_id) return capture_refuse_point(&start->captured, false);
+  if (end->captured.capture_id) return capture_refuse_point(&end->captured, false);
   return HIP(hipEventElapsedTime, milliseconds, start->hip, end->hip);
 }
 

@@ -9,22 +9,23 @@ static CUresult greatest_priority(int *greatest) {
 }
 
 static CUresult create(Context *context, unsigned flags, int priority, Stream **stream) {
-  hipStream_t own = NULL;
-  TRY(HIP(hipStreamCreateWithPriority, &own, flags, priority));
+  HipStream *own = NULL;
+  TRY(hip_stream_take((StreamKind){context->device, flags, priority, .is_stand_in = false}, &own));
   *stream = malloc(sizeof **stream);
   if (!*stream) {
-    hip.hipStreamDestroy(own);
+    hip_stream_release(own);
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
-  **stream = (Stream){.context = context, .hip = own, .flags = flags, .priority = priority, .id = unique_id()};
+  **stream = (Stream){
+      .context = context, .hip = own->hip, .own = own, .flags = flags, .priority = priority, .id = unique_id()};
   return CUDA_SUCCESS;
 }
 
-static CUresult destroy(Stream *stream) {
+static void destroy(Stream *stream) {
   handle_destroy(stream->handle);
-  CUresult status = HIP(hipStreamDestroy, stream->hip);
+  capture_leave(stream);
+  hip_stream_release(stream->own);
   free(stream);
-  return status;
 }
 
 void streams_destroy_all(Context *context) {
@@ -79,24 +80,32 @@ CUresult cuStreamDestroy_v2(CUstream handle) {
   Stream *stream = handle_object(handle, HANDLE_STREAM);
   if (!stream) return CUDA_ERROR_INVALID_HANDLE;
   TRY(context_use(stream->context));
-  return destroy(stream);
+  destroy(stream);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuStreamDestroy(CUstream handle) { return cuStreamDestroy_v2(handle); }
 
 CUresult stream_wait(Stream *stream) {
+  TRY(capture_check_uncapturable(stream));
   return context_after_wait(stream->context, HIP(hipStreamSynchronize, stream->hip));
+}
+
+static CUresult enter_to_observe(CUstream handle, Stream **stream) {
+  TRY(enter_stream_unchecked(handle, stream));
+  TRY(capture_check_uncapturable(*stream));
+  return capture_check_unsafe_call();
 }
 
 CUresult cuStreamSynchronize(CUstream handle) {
   Stream *stream = NULL;
-  TRY(enter_stream(handle, &stream));
+  TRY(enter_to_observe(handle, &stream));
   return stream_wait(stream);
 }
 
 CUresult cuStreamQuery(CUstream handle) {
   Stream *stream = NULL;
-  TRY(enter_stream(handle, &stream));
+  TRY(enter_to_observe(handle, &stream));
   return context_after_wait(stream->context, HIP(hipStreamQuery, stream->hip));
 }
 
@@ -174,6 +183,7 @@ CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback function, void *d
   Stream *stream = NULL;
   TRY(enter_stream(handle, &stream));
   REQUIRE(function && flags == 0);
+  TRY(capture_check_uncapturable(stream));
   Callback *callback = malloc(sizeof *callback);
   if (!callback) return CUDA_ERROR_OUT_OF_MEMORY;
   *callback = (Callback){(void (*)(CUstream, CUresult, void *))function, data, handle, stream->context};

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "driver/context/context.h"
+#include "driver/execution/hip_streams.h"
+#include "driver/graph/capture.h"
 
 CUresult per_thread_stream(Context *context, Stream **stream);
 
@@ -20,24 +21,20 @@ static inline CUresult stream_find(CUstream handle, Stream **stream) {
   return CUDA_SUCCESS;
 }
 
-static inline CUresult enter_stream(CUstream handle, Stream **stream) {
+/* For a call that has its own rules in a capture. */
+static inline CUresult enter_stream_unchecked(CUstream handle, Stream **stream) {
   TRY(stream_find(handle, stream));
   return context_use((*stream)->context);
 }
 
+/* For work on the stream. */
+static inline CUresult enter_stream(CUstream handle, Stream **stream) {
+  TRY(enter_stream_unchecked(handle, stream));
+  return is_any_capture_in_progress() ? capture_check_work(*stream) : CUDA_SUCCESS;
+}
+
 CUresult stream_wait(Stream *stream);
 void streams_destroy_all(Context *context);
-
-bool stream_is_capturing(const Stream *stream);
-bool is_any_capture_in_progress(void);
-
-/* Between these, the shim's own allocations and waits leave the program's captures alone. */
-hipStreamCaptureMode capture_relax(void);
-void capture_restore(hipStreamCaptureMode mode);
-
-/* Puts a node that records or waits for an event into the graph that the stream is capturing. */
-typedef hipError_t (*EventNodeAdder)(hipGraphNode_t *, hipGraph_t, const hipGraphNode_t *, size_t, hipEvent_t);
-CUresult capture_event_node(Stream *stream, EventNodeAdder add, hipEvent_t event);
 
 CUresult event_find_hip(CUevent handle, hipEvent_t *event);
 void events_destroy_all(Context *context);

@@ -132,6 +132,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned 
   TRY(enter_graph(graph));
   REQUIRE(exec && flags < 2 * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
   if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) return UNSUPPORTED("launching a graph from the device");
+  TRY(capture_check_unsafe_call());
   return HIP(hipGraphInstantiateWithFlags, (hipGraphExec_t *)exec, (hipGraph_t)graph,
              flags & hipGraphInstantiateFlagAutoFreeOnLaunch);
 }
@@ -166,6 +167,7 @@ CUresult cuGraphLaunch(CUgraphExec exec, CUstream handle) {
   Stream *stream = NULL;
   TRY(enter_stream(handle, &stream));
   REQUIRE(exec);
+  TRY(capture_check_uncapturable(stream));
   return HIP(hipGraphLaunch, (hipGraphExec_t)exec, stream->hip);
 }
 

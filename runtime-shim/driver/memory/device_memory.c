@@ -39,6 +39,7 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {
   Context *context = NULL;
   TRY(enter_context(&context));
   REQUIRE(address && size > 0);
+  TRY(capture_check_unsafe_call());
   return allocate(context, size, false, address);
 }
 
@@ -52,6 +53,7 @@ CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, s
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
   *pitch = round_up(width, PITCH_ALIGNMENT);
+  TRY(capture_check_unsafe_call());
   return allocate(context, size, false, address);
 }
 
@@ -62,6 +64,7 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
   REQUIRE(allocation_find(address, &allocation));
   Context *context = allocation.context;
   TRY(context ? context_use(context) : device_use(&devices[allocation.device]));
+  TRY(capture_check_unsafe_call());
   REQUIRE(allocation_take(address, KIND_BIT(MEMORY_DEVICE) | KIND_BIT(MEMORY_MANAGED) | KIND_BIT(MEMORY_POOLED),
                           &allocation));
   CUresult status = allocation_free(&allocation);

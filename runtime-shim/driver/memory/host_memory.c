@@ -1,4 +1,5 @@
 /* Pinned and registered host memory. As with CUDA's unified addressing, all of it is mapped and portable. */
+#include "driver/graph/capture.h"
 #include "driver/memory/allocations.h"
 
 CUresult cuMemHostAlloc(void **address, size_t size, unsigned flags) {
@@ -7,6 +8,7 @@ CUresult cuMemHostAlloc(void **address, size_t size, unsigned flags) {
   REQUIRE(address && flags <= (CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED));
   *address = NULL;
   if (size == 0) return CUDA_SUCCESS;
+  TRY(capture_check_unsafe_call());
   TRY(HIP(hipHostMalloc, address, size, hipHostMallocPortable | hipHostMallocMapped));
   return allocation_add((Allocation){.base = (uintptr_t)*address,
                                      .size = size,
@@ -24,6 +26,7 @@ CUresult cuMemFreeHost(void *address) {
   Allocation allocation;
   REQUIRE(allocation_find((uintptr_t)address, &allocation) && allocation.kind == MEMORY_PINNED);
   TRY(context_use(allocation.context));
+  TRY(capture_check_unsafe_call());
   REQUIRE(allocation_take((uintptr_t)address, KIND_BIT(MEMORY_PINNED), &allocation));
   return allocation_free(&allocation);
 }
@@ -38,6 +41,7 @@ CUresult cuMemHostRegister_v2(void *address, size_t size, unsigned flags) {
   if (allocation_find_overlap((uintptr_t)address, size, &other)) {
     return other.kind == MEMORY_REGISTERED ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED : CUDA_ERROR_INVALID_VALUE;
   }
+  TRY(capture_check_unsafe_call());
   void *alias = NULL;
   TRY(HIP(hipHostRegister, address, size, hipHostRegisterPortable | hipHostRegisterMapped));
   CUresult status = HIP(hipHostGetDevicePointer, &alias, address, 0);
@@ -69,6 +73,7 @@ CUresult cuMemHostUnregister(void *address) {
   REQUIRE(address);
   Allocation allocation, alias;
   if (!allocation_find((uintptr_t)address, &allocation)) return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
+  TRY(capture_check_unsafe_call());
   REQUIRE(allocation_take((uintptr_t)address, KIND_BIT(MEMORY_REGISTERED), &allocation));
   TRY(allocation_free(&allocation));
   allocation_take(allocation.counterpart, KIND_BIT(MEMORY_ALIAS), &alias);

@@ -6,6 +6,7 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
   Context *context = NULL;
   TRY(enter_context(&context));
   REQUIRE(address && size > 0 && (flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST));
+  TRY(capture_check_unsafe_call());
   void *memory = NULL;
   TRY(HIP(hipMallocManaged, &memory, size, hipMemAttachGlobal));
   *address = (uintptr_t)memory;

@@ -151,6 +151,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
   *address = 0;
   if (size == 0) return CUDA_SUCCESS;
   void *memory = NULL;
+  if (!stream_is_capturing(stream)) TRY(capture_check_unsafe_call());
   TRY(HIP(hipMallocFromPoolAsync, &memory, size, pool->hip, stream->hip));
   *address = (uintptr_t)memory;
   return allocation_add((Allocation){

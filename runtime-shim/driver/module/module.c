@@ -43,7 +43,7 @@ static void release_device_resources(Module *module) {
     return;
   }
   device_use(context->device);
-  if (module->objects) hip.hipDeviceSynchronize();
+  if (module->objects) device_wait(context->device);
   code_objects_unload(module->objects);
   if (module->segments[SEGMENT_DEVICE]) allocation_free_internal(module->segments[SEGMENT_DEVICE]);
 }
@@ -117,6 +117,7 @@ CUresult cuModuleUnload(CUmodule handle) {
   Module *module = NULL;
   TRY(enter_module(handle, &module));
   if (module->library->handle) return CUDA_ERROR_NOT_PERMITTED;
+  TRY(capture_check_unsafe_call());
   lock_acquire(&code_lock);
   library_destroy(module->library);
   lock_release(&code_lock);

@@ -57,7 +57,4 @@ static inline bool queue_enter(Queue queue, hipStream_t *hip_stream) {
 }
 
 /* Whether ROCm may still be called to free what it made for this queue. */
-static inline bool queue_is_alive(Queue queue) {
-  hipStream_t unwanted = NULL;
-  return queue_enter((Queue){queue.context, NULL}, &unwanted);
-}
+static inline bool queue_is_alive(Queue queue) { return queue_enter((Queue){queue.context, NULL}, NULL); }

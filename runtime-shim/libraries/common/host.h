@@ -13,7 +13,8 @@ EXPORT const char *zluda_hip_library(void);
 /* cuMemGetInfo with no context. */
 EXPORT CUresult zluda_device_memory(CUdevice device, size_t *free_size, size_t *total);
 
-/* Makes the context's device HIP's current one, and finds HIP's stream. A default stream is that context's. */
+/* Makes the context's device HIP's current one, and finds HIP's stream. A default stream is that context's. A
+   caller that has no work for the stream passes null for `hip_stream`. */
 EXPORT CUresult zluda_enter_stream(CUcontext context, CUstream stream, hipStream_t *hip_stream);
 
 /* The member of an enumeration that has this value, or null. */

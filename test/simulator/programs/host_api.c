@@ -328,7 +328,8 @@ static void explicit_graph(void) {
   OK(hipEventRecord(event, stream));                                                                                   \
   EXPECT(call, error);                                                                                                 \
   EXPECT(append(1, pinned, stream), hipErrorStreamCaptureInvalidated);                                                 \
-  EXPECT(hipStreamEndCapture(stream, &(hipGraph_t){0}), hipErrorStreamCaptureInvalidated)
+  EXPECT(hipStreamEndCapture(stream, &(hipGraph_t){0}), hipErrorStreamCaptureInvalidated);                             \
+  EXPECT(append(1, pinned, stream), hipErrorStreamCaptureInvalidated)
 
 static void *end_capture_elsewhere(void *graph) {
   EXPECT(hipStreamEndCapture(stream, graph), hipErrorStreamCaptureWrongThread);
@@ -355,6 +356,7 @@ static void capture_rules(void) {
   CHECK(pthread_create(&thread, NULL, end_capture_elsewhere, &graph) == 0 && pthread_join(thread, NULL) == 0);
   EXPECT(hipStreamEndCapture(other, &graph), hipErrorStreamCaptureUnmatched);
   EXPECT(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureUnjoined);
+  OK(append(2, pinned, stream)); /* It is still captured. */
   OK(hipDeviceSynchronize());
   CHECK(*pinned == 0);
 }
