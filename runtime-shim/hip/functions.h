@@ -102,6 +102,8 @@
   X(6, hipGraphNodeGetDependentNodes, (hipGraphNode_t node, hipGraphNode_t *nodes, size_t *count)) \
   X(6, hipGraphAddEmptyNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count)) \
   X(6, hipGraphAddChildGraphNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count, hipGraph_t child)) \
+  X(6, hipGraphChildGraphNodeGetGraph, (hipGraphNode_t node, hipGraph_t *graph)) \
+  X(6, hipGraphExecChildGraphNodeSetParams, (hipGraphExec_t exec, hipGraphNode_t node, hipGraph_t child)) \
   X(6, hipGraphAddEventRecordNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count, hipEvent_t event)) \
   X(6, hipGraphAddEventWaitNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count, hipEvent_t event)) \
   X(6, hipGraphAddKernelNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count, const hipKernelNodeParams *params)) \

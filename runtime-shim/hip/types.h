@@ -143,7 +143,7 @@ typedef enum { hipMemPoolReuseFollowEventDependencies = 1, hipMemPoolAttrUsedMem
 typedef enum { hipGraphExecUpdateSuccess = 0, hipGraphExecUpdateError = 1 } hipGraphExecUpdateResult;
 
 /* Those up to hipGraphNodeTypeMemFree have CUDA's numbers. */
-typedef enum { hipGraphNodeTypeKernel = 0, hipGraphNodeTypeMemFree = 11 } hipGraphNodeType;
+typedef enum { hipGraphNodeTypeKernel = 0, hipGraphNodeTypeGraph = 4, hipGraphNodeTypeMemFree = 11 } hipGraphNodeType;
 
 typedef struct {
   int type, id;

@@ -1,22 +1,22 @@
-/* Copies and fills. */
+/* Copies and fills, with the faults and refusals of every release of HIP. */
 #include "hip/capture.h"
 #include "hip/memory.h"
 
 #include <inttypes.h>
 
-/* HIP stages this much pageable memory and returns. It waits for a larger copy, and for any copy to pageable memory. */
-enum { STAGING_SIZE = 1 << 20 };
+/* The width of a workgroup of HIP's kernel for pitched fills. */
+enum { FILL_GROUP_WIDTH = 16 };
 
-/* Whether the bytes lie in one allocation, or in mappings that adjoin. */
+/* Whether the bytes lie in one allocation or mapping. */
 static bool is_allocated(uint64_t address, uint64_t size) {
-  for (Region region; region_find(address, &region);) {
-    uint64_t room = region.address + region.size - address;
-    if (size <= room) return true;
-    if (!region.owner || ((Allocation *)region.owner)->kind != MAPPED) break;
-    address += room;
-    size -= room;
-  }
-  return false;
+  Region region;
+  return region_find(address, &region) && size <= region.address + region.size - address;
+}
+
+/* Whether the allocation that holds the address is this large, wherever in it the address lies. */
+static bool is_as_large(uint64_t address, uint64_t size) {
+  Region region;
+  return region_find(address, &region) && size <= region.size;
 }
 
 /* The bytes at the address. Shortens `size` to the run of them that lies together. */
@@ -43,9 +43,16 @@ void perform_copy(const Copy *copy) {
       }
 }
 
-void perform_fill(const hipMemsetParams *fill) {
+void perform_fill(const hipMemsetParams *given) {
+  hipMemsetParams own = *given, *fill = &own;
   const uint8_t *pattern = (const uint8_t *)&fill->value;
   unsigned unit = fill->elementSize;
+  if (fill->height > 1 && fill->pitch != fill->width * unit) {
+    /* HIP 6's kernel counts elements against a width in bytes, and HIP 6.3 fills one row of host memory. */
+    const Allocation *allocation = allocation_at(fill->dst);
+    fill->width = smaller(fill->width * unit, round_up(fill->width, FILL_GROUP_WIDTH));
+    if (allocation && (allocation->kind == PINNED || allocation->kind == REGISTERED)) fill->height = 1;
+  }
   for (size_t y = 0; y < fill->height; y++)
     for (uint64_t done = 0, size; (size = fill->width * unit - done); done += size) {
       uint8_t *to = bytes_at((uintptr_t)fill->dst + y * fill->pitch + done, false, &size);
@@ -67,11 +74,12 @@ static hipError_t make_box(Box *box, hipPitchedPtr start, hipPos position, hipEx
   box->address = row_at(box, position.y, position.z);
   box->pageable = !is_allocated((uintptr_t)start.ptr, 1);
   if (box->pageable || is_empty(extent)) return hipSuccess;
+  REQUIRE(is_as_large(box->address, start.xsize * start.ysize), hipErrorInvalidValue);
   uint64_t span = row_at(box, extent.height - 1, extent.depth - 1) - box->address + extent.width;
   return is_allocated(box->address, span) ? hipSuccess : hipErrorInvalidValue;
 }
 
-hipError_t make_copy(Work *work, const hipMemcpy3DParms *parameters) {
+static hipError_t make_copy_command(Work *work, const hipMemcpy3DParms *parameters) {
   REQUIRE(parameters, hipErrorInvalidValue);
   REQUIRE(!parameters->srcArray && !parameters->dstArray, hipErrorNotSupported);
   REQUIRE(parameters->kind <= hipMemcpyDefault, hipErrorInvalidMemcpyDirection);
@@ -84,7 +92,21 @@ hipError_t make_copy(Work *work, const hipMemcpy3DParms *parameters) {
   return hipSuccess;
 }
 
-hipError_t make_fill(Work *work, const hipMemsetParams *fill) {
+static bool has_valid_pitches(const hipMemcpy3DParms *parameters) {
+  return parameters && parameters->dstPtr.pitch < INT32_MAX && parameters->srcPtr.pitch < INT32_MAX;
+}
+
+hipError_t make_copy(Work *work, const hipMemcpy3DParms *parameters) {
+  REQUIRE(has_valid_pitches(parameters), hipErrorInvalidValue);
+  TRY(make_copy_command(work, parameters));
+  /* Between pageable memory, a node of HIP 6's copies as many bytes in one run. */
+  hipExtent *extent = &work->copy.extent;
+  if (work->copy.to.pageable && work->copy.from.pageable)
+    *extent = (hipExtent){extent->width * extent->height * extent->depth, 1, 1};
+  return hipSuccess;
+}
+
+static hipError_t make_fill_command(Work *work, const hipMemsetParams *fill) {
   REQUIRE(fill && fill->width && fill->height, hipErrorInvalidValue);
   REQUIRE(fill->elementSize == 1 || fill->elementSize == 2 || fill->elementSize == 4, hipErrorInvalidValue);
   REQUIRE(fill->width <= DEVICE_MEMORY && fill->height <= DEVICE_MEMORY, hipErrorInvalidValue);
@@ -93,6 +115,11 @@ hipError_t make_fill(Work *work, const hipMemsetParams *fill) {
   REQUIRE(is_allocated((uintptr_t)fill->dst, (fill->height - 1) * fill->pitch + row), hipErrorInvalidValue);
   *work = (Work){hipGraphNodeTypeMemset, .fill = *fill};
   return hipSuccess;
+}
+
+hipError_t make_fill(Work *work, const hipMemsetParams *fill) {
+  TRY(make_fill_command(work, fill));
+  return is_as_large((uintptr_t)fill->dst, fill->pitch * fill->height) ? hipSuccess : hipErrorInvalidValue;
 }
 
 static bool is_device_memory(uint64_t address) {
@@ -107,16 +134,11 @@ static hipError_t copy_3d(const hipMemcpy3DParms *parameters, hipStream_t stream
   REQUIRE(parameters, hipErrorInvalidValue);
   if (is_empty(parameters->extent)) return hipSuccess;
   Work work;
-  TRY(make_copy(&work, parameters));
+  TRY(stream->capture ? make_copy(&work, parameters) : make_copy_command(&work, parameters));
   if (stream->capture) return submit(stream, work);
 
+  /* HIP waits for any copy of pageable memory, however small. */
   Copy copy = work.copy;
-  bool one_row = copy.extent.height == 1 && copy.extent.depth == 1;
-  if (!blocking && copy.from.pageable && !copy.to.pageable && one_row && copy.extent.width <= STAGING_SIZE) {
-    work.buffer_size = copy.extent.width;
-    work.buffer = duplicate((void *)copy.from.address, work.buffer_size);
-    return submit(stream, work);
-  }
   TRY(submit(stream, work));
   bool on_device = is_device_memory(copy.to.address) && is_device_memory(copy.from.address);
   if (copy.to.pageable || copy.from.pageable || (blocking && !on_device)) await_point(end_of(stream));
@@ -150,9 +172,12 @@ hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t 
   return copy_2d(to, to_pitch, from, from_pitch, width, height, kind, stream, false);
 }
 
-hipError_t hipMemcpy3D(const hipMemcpy3DParms *parameters) { return copy_3d(parameters, NULL, true); }
+hipError_t hipMemcpy3D(const hipMemcpy3DParms *parameters) {
+  return has_valid_pitches(parameters) ? copy_3d(parameters, NULL, true) : hipErrorInvalidValue;
+}
+
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *parameters, hipStream_t stream) {
-  return copy_3d(parameters, stream, false);
+  return has_valid_pitches(parameters) ? copy_3d(parameters, stream, false) : hipErrorInvalidValue;
 }
 
 static hipError_t fill(hipMemsetParams parameters, hipStream_t stream, bool blocking) {
@@ -161,7 +186,7 @@ static hipError_t fill(hipMemsetParams parameters, hipStream_t stream, bool bloc
   if (blocking) TRY(forbid_in_any_capture(hipErrorStreamCaptureImplicit));
   if (!parameters.width || !parameters.height) return hipSuccess;
   Work work;
-  TRY(make_fill(&work, &parameters));
+  TRY(stream->capture ? make_fill(&work, &parameters) : make_fill_command(&work, &parameters));
   TRY(submit(stream, work));
   if (blocking && !is_device_memory((uintptr_t)parameters.dst)) await_point(end_of(stream));
   return hipSuccess;

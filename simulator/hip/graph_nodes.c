@@ -41,6 +41,13 @@ hipError_t hipGraphAddChildGraphNode(hipGraphNode_t *node, hipGraph_t graph, con
   return add(node, graph, before, count, (Work){hipGraphNodeTypeGraph, .child = graph_clone(child)});
 }
 
+hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_t *graph) {
+  ENTER();
+  REQUIRE(graph && is_a(node, hipGraphNodeTypeGraph), hipErrorInvalidValue);
+  *graph = node->work.child;
+  return hipSuccess;
+}
+
 hipError_t hipGraphAddEventRecordNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *before,
                                       size_t count, hipEvent_t event) {
   ENTER();

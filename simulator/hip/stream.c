@@ -65,7 +65,6 @@ static void perform_unlocked(Work *work) {
     work->launch.arguments = work->buffer;
     run_kernel(&work->launch, host_is_stuck);
   } else if (work->type == hipGraphNodeTypeMemcpy) {
-    if (work->buffer) work->copy.from.address = (uintptr_t)work->buffer;
     perform_copy(&work->copy);
   } else if (work->type == hipGraphNodeTypeMemset) {
     perform_fill(&work->fill);

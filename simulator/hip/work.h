@@ -25,7 +25,7 @@ typedef struct Allocation Allocation;
 
 typedef struct {
   hipGraphNodeType type;
-  void *buffer; /* Owned: a launch's arguments, a copy's staged source, or a library's task. */
+  void *buffer; /* Owned: a launch's arguments, or a library's task. */
   size_t buffer_size;
   union {
     struct {
@@ -51,7 +51,7 @@ typedef struct {
 Work work_clone(const Work *work);
 void work_dispose(Work *work);
 
-/* Each checks its parameters as HIP does. */
+/* Each checks a node's parameters as HIP does. */
 hipError_t make_launch(Work *work, const hipKernelNodeParams *parameters);
 hipError_t make_copy(Work *work, const hipMemcpy3DParms *parameters);
 hipError_t make_fill(Work *work, const hipMemsetParams *parameters);

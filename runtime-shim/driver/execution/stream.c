@@ -91,6 +91,15 @@ CUresult stream_wait(Stream *stream) {
   return context_after_wait(stream->context, HIP(hipStreamSynchronize, stream->hip));
 }
 
+static void count_down(hipStream_t stream, hipError_t status, void *count) {
+  (void)stream, (void)status;
+  --*(atomic_int *)count;
+}
+
+CUresult stream_count_down(const Stream *stream, atomic_int *count) {
+  return HIP(hipStreamAddCallback, stream->hip, count_down, (void *)count, 0);
+}
+
 static CUresult enter_to_observe(CUstream handle, Stream **stream) {
   TRY(enter_stream_unchecked(handle, stream));
   TRY(capture_check_uncapturable(*stream));

@@ -34,6 +34,8 @@ static inline CUresult enter_stream(CUstream handle, Stream **stream) {
 }
 
 CUresult stream_wait(Stream *stream);
+/* Takes one from the count when the stream has done its work so far. */
+CUresult stream_count_down(const Stream *stream, atomic_int *count);
 void streams_destroy_all(Context *context);
 
 CUresult event_find_hip(CUevent handle, hipEvent_t *event);

@@ -1,5 +1,6 @@
 /* The life of a capture: its beginning, its forks and its end. */
 #include "driver/graph/capture_state.h"
+#include "driver/graph/graph.h"
 
 #include <stdlib.h>
 
@@ -130,7 +131,7 @@ static CUresult finish(Capture *capture, CUresult status, CUgraph *graph) {
   else if (status == CUDA_SUCCESS && graph)
     *graph = (CUgraph)captured;
   else
-    hip.hipGraphDestroy(captured);
+    graph_destroy(captured);
   dissolve(capture);
   return status == CUDA_SUCCESS ? ended : status;
 }

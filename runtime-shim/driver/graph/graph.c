@@ -1,5 +1,6 @@
 /* A graph's shape, and its executable form. */
 #include "driver/graph/graph.h"
+#include "driver/graph/transfer_nodes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,30 +18,44 @@ CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
   return HIP(hipGraphCreate, (hipGraph_t *)graph, 0);
 }
 
-CUresult cuGraphClone(CUgraph *clone, CUgraph graph) {
-  TRY(enter_graph(graph));
-  return HIP(hipGraphClone, (hipGraph_t *)clone, (hipGraph_t)graph);
+/* Visits nothing if the shim keeps nothing for any node. */
+static CUresult visit_nodes(hipGraph_t graph, CUresult (*visit)(hipGraphNode_t, hipGraph_t), hipGraph_t argument) {
+  size_t count = 0;
+  if (graph_remembers_nodes() || are_there_compound_nodes()) TRY(HIP(hipGraphGetNodes, graph, NULL, &count));
+  if (count == 0) return CUDA_SUCCESS;
+  hipGraphNode_t *nodes = calloc(count, sizeof(hipGraphNode_t));
+  CUresult status = nodes ? HIP(hipGraphGetNodes, graph, nodes, &count) : CUDA_ERROR_OUT_OF_MEMORY;
+  for (size_t i = 0; status == CUDA_SUCCESS && i < count; i++) status = visit(nodes[i], argument);
+  free(nodes);
+  return status;
 }
 
-static void forget_nodes(hipGraph_t graph) {
-  size_t count = 0;
-  if (!graph_remembers_nodes() || hip.hipGraphGetNodes(graph, NULL, &count) != hipSuccess || count == 0) return;
-  hipGraphNode_t *nodes = calloc(count, sizeof(hipGraphNode_t));
-  if (nodes && hip.hipGraphGetNodes(graph, nodes, &count) == hipSuccess) {
-    for (size_t i = 0; i < count; i++) graph_forget_node(nodes[i]);
-  }
-  free(nodes);
+CUresult cuGraphClone(CUgraph *clone, CUgraph graph) {
+  TRY(enter_graph(graph));
+  TRY(HIP(hipGraphClone, (hipGraph_t *)clone, (hipGraph_t)graph));
+  return visit_nodes((hipGraph_t)graph, compound_node_clone, (hipGraph_t)*clone);
+}
+
+static CUresult forget_node(hipGraphNode_t node, hipGraph_t unused) {
+  (void)unused;
+  graph_forget_node(node);
+  compound_node_forget(node);
+  return CUDA_SUCCESS;
+}
+
+CUresult graph_destroy(hipGraph_t graph) {
+  visit_nodes(graph, forget_node, NULL);
+  return HIP(hipGraphDestroy, graph);
 }
 
 CUresult cuGraphDestroy(CUgraph graph) {
   TRY(enter_graph(graph));
-  forget_nodes((hipGraph_t)graph);
-  return HIP(hipGraphDestroy, (hipGraph_t)graph);
+  return graph_destroy((hipGraph_t)graph);
 }
 
 CUresult cuGraphDestroyNode(CUgraphNode node) {
   TRY(enter_graph(node));
-  graph_forget_node((hipGraphNode_t)node);
+  forget_node((hipGraphNode_t)node, NULL);
   return HIP(hipGraphDestroyNode, (hipGraphNode_t)node);
 }
 
@@ -56,6 +71,7 @@ CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type) {
   TRY(HIP(hipGraphNodeGetType, (hipGraphNode_t)node, &own));
   /* The two node types that HIP numbers after hipGraphNodeTypeMemFree are copies from and to a symbol. */
   *type = own <= hipGraphNodeTypeMemFree ? (CUgraphNodeType)own : CU_GRAPH_NODE_TYPE_MEMCPY;
+  compound_node_type((hipGraphNode_t)node, type);
   return CUDA_SUCCESS;
 }
 

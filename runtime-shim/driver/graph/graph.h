@@ -6,6 +6,9 @@
 /* Refuses any edge but the default kind, which is the only one that HIP has. */
 CUresult graph_check_edges(const CUgraphEdgeData *edges, size_t count);
 
+/* With what the shim keeps for its nodes. */
+CUresult graph_destroy(hipGraph_t graph);
+
 /* Frees what the shim keeps for a node that is about to go. */
 void graph_forget_node(hipGraphNode_t node);
 bool graph_remembers_nodes(void);

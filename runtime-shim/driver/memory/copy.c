@@ -23,30 +23,31 @@ size_t span_of_rows(size_t width, size_t pitch, size_t rows) {
   return __builtin_mul_overflow(pitch, rows - 1, &span) || __builtin_add_overflow(span, width, &span) ? SIZE_MAX : span;
 }
 
-static hipMemcpyKind direction(const Endpoint *to, const Endpoint *from) {
-  if (from->is_host) return to->is_host ? hipMemcpyHostToHost : hipMemcpyHostToDevice;
-  return to->is_host ? hipMemcpyDeviceToHost : hipMemcpyDeviceToDevice;
-}
-
 /* An end that the call declares to be device memory must lie in a known allocation. Any other may be pageable
    memory. */
 enum { TO_DEVICE = 1, FROM_DEVICE = 2, BLOCKING = 4 };
 
-/* HIP refuses a copy that crosses from one mapping into the next, so it is cut there. */
+static CUresult submit(Stream *stream, const Copy *copy, const Endpoint *target, const Endpoint *source,
+                       bool is_blocking) {
+  bool is_captured = stream_is_capturing(stream);
+  if (source->is_pageable && !target->is_host && !is_blocking && !is_captured) return upload_pageable(stream, copy);
+  TRY(send_copy(&(Sink){.stream = stream}, copy));
+  if (is_blocking && (target->needs_wait || source->needs_wait)) return stream_wait(stream);
+  /* A program may use pageable memory at once, which HIP promises only for a flat copy. */
+  bool is_pitched = copy->height > 1 || copy->depth > 1;
+  return (target->is_pageable || source->is_pageable) && is_pitched && !is_captured ? stream_wait(stream)
+                                                                                    : CUDA_SUCCESS;
+}
+
 static CUresult copy_bytes(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream handle, unsigned how) {
   Stream *stream = NULL;
   TRY(enter_stream(handle, &stream));
-  bool needs_wait = false;
-  for (size_t done = 0, piece = 0; done < size; done += piece) {
-    Endpoint target, source;
-    TRY(endpoint_find(to + done, size - done, !(how & TO_DEVICE), &target));
-    TRY(endpoint_find(from + done, size - done, !(how & FROM_DEVICE), &source));
-    piece = smaller(size - done, smaller(target.room, source.room));
-    TRY(HIP(hipMemcpyAsync, as_pointer(to + done), as_pointer(from + done), piece, direction(&target, &source),
-            stream->hip));
-    needs_wait = target.needs_wait || source.needs_wait;
-  }
-  return how & BLOCKING && needs_wait ? stream_wait(stream) : CUDA_SUCCESS;
+  if (size == 0) return CUDA_SUCCESS;
+  Endpoint target, source;
+  TRY(endpoint_find(to, size, !(how & TO_DEVICE), &target));
+  TRY(endpoint_find(from, size, !(how & FROM_DEVICE), &source));
+  Copy copy = flat_copy(to, from, size);
+  return submit(stream, &copy, &target, &source, how & BLOCKING);
 }
 
 CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t size) { return copy_bytes(to, from, size, NULL, BLOCKING); }
@@ -123,7 +124,7 @@ static CUresult resolve_array(Box *box, const CUDA_MEMCPY3D *copy) {
   return CUDA_SUCCESS;
 }
 
-static CUresult locate_box(Box box, const CUDA_MEMCPY3D *copy, hipPitchedPtr *own, Endpoint *endpoint) {
+static CUresult locate_box(Box box, const CUDA_MEMCPY3D *copy, Side *side, Endpoint *endpoint) {
   if (box.type == CU_MEMORYTYPE_ARRAY) TRY(resolve_array(&box, copy));
   REQUIRE(constant_name("CUmemorytype", box.type));
   size_t width = copy->WidthInBytes;
@@ -136,43 +137,31 @@ static CUresult locate_box(Box box, const CUDA_MEMCPY3D *copy, hipPitchedPtr *ow
   CUdeviceptr first = base + (box.z * box.height + box.y) * box.pitch + box.x;
   size_t span = span_of_rows(width, box.pitch, span_of_rows(copy->Height, box.height, copy->Depth));
   REQUIRE(base && span != SIZE_MAX);
-  *own = (hipPitchedPtr){as_pointer(first), box.pitch, box.pitch, box.height};
+  *side = (Side){first, box.pitch, box.height};
   return endpoint_find(first, span, box.type != CU_MEMORYTYPE_DEVICE, endpoint);
-}
-
-static CUresult locate_boxes(const CUDA_MEMCPY3D *c, hipMemcpy3DParms *own, Endpoint *target, Endpoint *source) {
-  *own = (hipMemcpy3DParms){.extent = {c->WidthInBytes, c->Height, c->Depth}};
-  Box to = {c->dstMemoryType, c->dstHost, c->dstDevice, c->dstArray, c->dstXInBytes,
-            c->dstY,          c->dstZ,    c->dstPitch,  c->dstHeight};
-  Box from = {c->srcMemoryType, c->srcHost, c->srcDevice, c->srcArray, c->srcXInBytes,
-              c->srcY,          c->srcZ,    c->srcPitch,  c->srcHeight};
-  TRY(locate_box(to, c, &own->dstPtr, target));
-  TRY(locate_box(from, c, &own->srcPtr, source));
-  own->kind = direction(target, source);
-  return CUDA_SUCCESS;
 }
 
 static bool is_empty(const CUDA_MEMCPY3D *copy) { return !copy->WidthInBytes || !copy->Height || !copy->Depth; }
 
-CUresult copy_to_hip(const CUDA_MEMCPY3D *copy, hipMemcpy3DParms *own) {
-  REQUIRE(copy && !is_empty(copy));
-  Endpoint target, source;
-  return locate_boxes(copy, own, &target, &source);
+CUresult copy_check(const CUDA_MEMCPY3D *c, Copy *copy, Endpoint *target, Endpoint *source) {
+  REQUIRE(c && !is_empty(c));
+  *copy = (Copy){.width = c->WidthInBytes, .height = c->Height, .depth = c->Depth};
+  Box to = {c->dstMemoryType, c->dstHost, c->dstDevice, c->dstArray, c->dstXInBytes,
+            c->dstY,          c->dstZ,    c->dstPitch,  c->dstHeight};
+  Box from = {c->srcMemoryType, c->srcHost, c->srcDevice, c->srcArray, c->srcXInBytes,
+              c->srcY,          c->srcZ,    c->srcPitch,  c->srcHeight};
+  TRY(locate_box(to, c, &copy->to, target));
+  return locate_box(from, c, &copy->from, source);
 }
 
-static CUresult copy_box(const CUDA_MEMCPY3D *copy, CUstream handle, bool is_blocking) {
+static CUresult copy_box(const CUDA_MEMCPY3D *given, CUstream handle, bool is_blocking) {
   Stream *stream = NULL;
   TRY(enter_stream(handle, &stream));
-  REQUIRE(copy);
-  if (is_empty(copy)) return CUDA_SUCCESS;
-  hipMemcpy3DParms own;
+  if (given && is_empty(given)) return CUDA_SUCCESS;
+  Copy copy;
   Endpoint target, source;
-  TRY(locate_boxes(copy, &own, &target, &source));
-  TRY(HIP(hipMemcpy3DAsync, &own, stream->hip));
-  if (is_blocking && (target.needs_wait || source.needs_wait)) return stream_wait(stream);
-  /* A program may reuse pageable memory at once, which HIP promises only for a flat copy. */
-  return (target.is_pageable || source.is_pageable) && !stream_is_capturing(stream) ? stream_wait(stream)
-                                                                                    : CUDA_SUCCESS;
+  TRY(copy_check(given, &copy, &target, &source));
+  return submit(stream, &copy, &target, &source, is_blocking);
 }
 
 static CUresult copy_rows(const CUDA_MEMCPY2D *c, CUstream stream, bool is_blocking) {

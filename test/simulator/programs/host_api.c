@@ -235,7 +235,9 @@ static void virtual_memory(void) {
   char *range = map_twice();
   OK(hipMemSetAccess(range, 2 * MIB, &(hipMemAccessDesc){{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtReadWrite},
                      1));
-  OK(hipMemcpy(range + MIB - 4, (uint32_t[]){1, 2}, 8, hipMemcpyHostToDevice));
+  EXPECT(hipMemcpy(range + MIB - 4, (uint32_t[]){1, 2}, 8, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  OK(hipMemcpy(range + MIB - 4, (uint32_t[]){1}, 4, hipMemcpyHostToDevice));
+  OK(hipMemcpy(range + MIB, (uint32_t[]){2}, 4, hipMemcpyHostToDevice));
   OK(append(5, range, NULL));
   CHECK(fetch(range + MIB) == 25 && fetch(range + 2 * MIB - 4) == 1);
   EXPECT(hipMemAddressFree(range, 4 * MIB), hipErrorInvalidValue);
