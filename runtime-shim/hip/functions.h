@@ -47,16 +47,6 @@
   X(5, hipMemsetD16Async, (void *to, unsigned short value, size_t count, hipStream_t stream)) \
   X(5, hipMemsetD32Async, (void *to, int value, size_t count, hipStream_t stream)) \
   X(5, hipMemset2DAsync, (void *to, size_t pitch, int value, size_t width, size_t height, hipStream_t stream)) \
-  /* Stream-ordered allocation */ \
-  X(6, hipDeviceGetDefaultMemPool, (hipMemPool_t *pool, int device)) \
-  X(6, hipMemPoolCreate, (hipMemPool_t *pool, const hipMemPoolProps *properties)) \
-  X(6, hipMemPoolDestroy, (hipMemPool_t pool)) \
-  X(6, hipMemPoolTrimTo, (hipMemPool_t pool, size_t keep)) \
-  X(6, hipMemPoolGetAttribute, (hipMemPool_t pool, hipMemPoolAttr attribute, void *value)) \
-  X(6, hipMemPoolSetAttribute, (hipMemPool_t pool, hipMemPoolAttr attribute, void *value)) \
-  X(6, hipMemPoolSetAccess, (hipMemPool_t pool, const hipMemAccessDesc *access, size_t count)) \
-  X(6, hipMallocFromPoolAsync, (void **address, size_t size, hipMemPool_t pool, hipStream_t stream)) \
-  X(6, hipFreeAsync, (void *address, hipStream_t stream)) \
   /* Virtual memory */ \
   X(6, hipMemAddressReserve, (void **address, size_t size, size_t alignment, void *wanted, unsigned long long flags)) \
   X(6, hipMemAddressFree, (void *address, size_t size)) \

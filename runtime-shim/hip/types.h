@@ -39,7 +39,6 @@ typedef enum {
   hipDeviceAttributePciDeviceId = 68,
   hipDeviceAttributePciDomainID = 69,
   hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
-  hipDeviceAttributeMemoryPoolsSupported = 88,
 } hipDeviceAttribute_t;
 
 /* Only the target's name is read from the properties, whose layout changed in HIP 6. */
@@ -128,7 +127,6 @@ typedef struct {
 typedef struct ihipGraph *hipGraph_t;
 typedef struct hipGraphNode *hipGraphNode_t;
 typedef struct hipGraphExec *hipGraphExec_t;
-typedef struct ihipMemPoolHandle_t *hipMemPool_t;
 typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
 
 enum {
@@ -136,10 +134,8 @@ enum {
   hipMemAllocationTypePinned = 1,
   hipMemLocationTypeDevice = 1,
   hipMemAccessFlagsProtReadWrite = 3,
-  hipGraphInstantiateFlagAutoFreeOnLaunch = 1,
 };
 
-typedef enum { hipMemPoolReuseFollowEventDependencies = 1, hipMemPoolAttrUsedMemHigh = 8 } hipMemPoolAttr;
 typedef enum { hipGraphExecUpdateSuccess = 0, hipGraphExecUpdateError = 1 } hipGraphExecUpdateResult;
 
 /* Those up to hipGraphNodeTypeMemFree have CUDA's numbers. */
@@ -160,14 +156,6 @@ typedef struct {
   void *win32HandleMetaData;
   unsigned allocFlags;
 } hipMemAllocationProp;
-
-typedef struct {
-  int allocType, handleTypes;
-  hipMemLocation location;
-  void *win32SecurityAttributes;
-  size_t maxSize;
-  unsigned char reserved[56];
-} hipMemPoolProps;
 
 typedef struct {
   dim3 blockDim;

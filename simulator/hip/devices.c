@@ -104,7 +104,6 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
       .canUseHostPointerForRegisteredMem = 1,
       .cooperativeLaunch = 1,
       .hostRegisterSupported = 1,
-      .memoryPoolsSupported = 1,
       .maxSharedMemoryPerMultiProcessor = MAX_BLOCK_LDS,
       .clockInstructionRate = 1000000,
   };

@@ -76,18 +76,6 @@ hipError_t hipMemsetD16Async(void *to, unsigned short value, size_t count, hipSt
 hipError_t hipMemsetD32Async(void *to, int value, size_t count, hipStream_t stream);
 hipError_t hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height, hipStream_t stream);
 
-/* Stream-ordered allocation */
-hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t *pool, int device);
-hipError_t hipMemPoolCreate(hipMemPool_t *pool, const hipMemPoolProps *properties);
-hipError_t hipMemPoolDestroy(hipMemPool_t pool);
-hipError_t hipMemPoolTrimTo(hipMemPool_t pool, size_t keep);
-hipError_t hipMemPoolGetAttribute(hipMemPool_t pool, hipMemPoolAttr attribute, void *value);
-hipError_t hipMemPoolSetAttribute(hipMemPool_t pool, hipMemPoolAttr attribute, void *value);
-hipError_t hipMemPoolSetAccess(hipMemPool_t pool, const hipMemAccessDesc *access, size_t count);
-hipError_t hipMallocFromPoolAsync(void **address, size_t size, hipMemPool_t pool, hipStream_t stream);
-hipError_t hipMallocAsync(void **address, size_t size, hipStream_t stream);
-hipError_t hipFreeAsync(void *address, hipStream_t stream);
-
 /* Virtual memory */
 hipError_t hipMemGetAllocationGranularity(size_t *granularity, const hipMemAllocationProp *properties,
                                           hipMemAllocationGranularity_flags option);

@@ -15,15 +15,21 @@ Allocation *allocation_at(const void *address) {
 }
 
 static Allocation *add_allocation(Allocation allocation) {
-  allocation.references = 1;
   allocation.advice = (Advice){.preferred_location = hipInvalidDeviceId, .last_prefetch = hipInvalidDeviceId};
   Allocation *added = duplicate(&allocation, sizeof allocation);
-  if (region_add((Region){added->address, added->size, added->bytes, .owner = added})) return added;
-  free(added);
-  return NULL;
+  if (!region_add((Region){added->address, added->size, added->bytes, .owner = added})) {
+    free(added);
+    return NULL;
+  }
+  bool on_host = is_on_host(added->kind),
+       read_only = added->kind == REGISTERED && added->flags & hipHostRegisterReadOnly;
+  region_set_access(added->address, READABLE | (read_only ? 0 : WRITABLE) | (on_host ? ON_HOST : 0),
+                    on_host ? EVERY_DEVICE : device_bit(added->device) | peer_bit(added->device));
+  return added;
 }
 
-Allocation *allocation_create(AllocationKind kind, Device *device, size_t size) {
+/* Null if there is no room. */
+static Allocation *create(AllocationKind kind, Device *device, size_t size, unsigned flags) {
   if (size > DEVICE_MEMORY - (is_on_host(kind) ? 0 : device->memory_used)) return NULL;
   uint8_t *bytes = allocate_pages(size);
   uint64_t address = !bytes || is_on_host(kind) ? (uintptr_t)bytes : reserve_addresses(size, 0);
@@ -32,45 +38,17 @@ Allocation *allocation_create(AllocationKind kind, Device *device, size_t size) 
     return NULL;
   }
   if (!is_on_host(kind)) device->memory_used += size;
-  return add_allocation((Allocation){kind, device, address, size, .bytes = bytes});
+  return add_allocation((Allocation){kind, device, address, size, flags, .bytes = bytes});
 }
 
-void allocation_commit(Allocation *allocation) {
-  if (allocation->committed) return;
-  allocation->committed = true;
-  allocation->references++;
-  AllocationKind kind = allocation->kind;
-  uint32_t access_mask = is_on_host(kind) ? EVERY_DEVICE
-                         : kind == POOLED ? pool_access_mask(allocation->pool)
-                                          : device_bit(allocation->device) | peer_bit(allocation->device);
-  bool read_only = kind == REGISTERED && allocation->flags & hipHostRegisterReadOnly;
-  region_set_access(allocation->address, READABLE | (read_only ? 0 : WRITABLE) | (is_on_host(kind) ? ON_HOST : 0),
-                    access_mask);
-}
-
-void allocation_decommit(Allocation *allocation) {
-  if (!allocation->committed) return;
-  allocation->committed = false;
-  region_set_access(allocation->address, 0, 0);
-  allocation_release(allocation);
-}
-
-void allocation_release(Allocation *allocation) {
-  if (--allocation->references) return;
+static void destroy(Allocation *allocation) {
   region_remove(allocation->address);
   if (allocation->kind != REGISTERED) free_pages(allocation->bytes, allocation->size);
   if (!is_on_host(allocation->kind)) {
     release_addresses(allocation->address, allocation->size);
     allocation->device->memory_used -= allocation->size;
   }
-  if (allocation->pool) pool_release(allocation->pool);
   free(allocation);
-}
-
-static void hand_over(Allocation *allocation, unsigned flags) {
-  allocation->flags = flags;
-  allocation_commit(allocation);
-  allocation->references--;
 }
 
 static hipError_t allocate_as(AllocationKind kind, void **address, size_t size, unsigned flags) {
@@ -79,9 +57,8 @@ static hipError_t allocate_as(AllocationKind kind, void **address, size_t size, 
   TRY(forbid_unsafe_call());
   *address = NULL;
   if (!size) return hipSuccess;
-  Allocation *allocation = allocation_create(kind, current_device(), size);
+  Allocation *allocation = create(kind, current_device(), size, flags);
   REQUIRE(allocation, hipErrorOutOfMemory);
-  hand_over(allocation, flags);
   *address = (void *)allocation->address;
   return hipSuccess;
 }
@@ -115,11 +92,9 @@ static Allocation *allocation_starting_at(const void *address) {
 /* Earlier work may still use the memory, so this waits for it. */
 static hipError_t free_after_work(Allocation *allocation) {
   TRY(forbid_unsafe_call());
-  allocation_note_freed(allocation);
-  allocation->references++;
+  allocation->freed = true;
   await_device(allocation->device);
-  allocation_decommit(allocation);
-  allocation_release(allocation); // NOLINT(clang-analyzer-unix.Malloc): the reference above keeps it.
+  destroy(allocation);
   return hipSuccess;
 }
 
@@ -145,9 +120,8 @@ hipError_t hipHostRegister(void *address, size_t size, unsigned flags) {
   REQUIRE(address && size && !(flags & ~known), hipErrorInvalidValue);
   TRY(forbid_unsafe_call());
   Allocation *allocation =
-      add_allocation((Allocation){REGISTERED, current_device(), (uintptr_t)address, size, .bytes = address});
+      add_allocation((Allocation){REGISTERED, current_device(), (uintptr_t)address, size, flags, .bytes = address});
   REQUIRE(allocation, hipErrorHostMemoryAlreadyRegistered);
-  hand_over(allocation, flags);
   return hipSuccess;
 }
 

@@ -13,7 +13,6 @@ typedef struct {
   uint32_t peers; /* A bit for each device whose memory this one may use. */
   size_t stack_limit, heap_limit, memory_used;
   hipStream_t null_stream;
-  hipMemPool_t default_pool;
 } Device;
 
 /* Bits of a region's access_mask and a launch's device_mask. The low 16 each name one device; the high 16 each name the
@@ -52,7 +51,7 @@ void leave_runtime(const bool *entered);
     if (failure != hipSuccess) return failure;                                                                         \
   } while (0)
 
-typedef enum { MODULE, FUNCTION, STREAM, EVENT, GRAPH, NODE, EXECUTABLE, POOL, PHYSICAL } HandleKind;
+typedef enum { MODULE, FUNCTION, STREAM, EVENT, GRAPH, NODE, EXECUTABLE, PHYSICAL } HandleKind;
 
 void handle_add(const void *handle, HandleKind kind);
 void handle_remove(const void *handle, HandleKind kind);

@@ -3,7 +3,6 @@
 
 #include "hip/capture.h"
 #include "hip/graph.h"
-#include "hip/memory.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -84,8 +83,6 @@ static void perform(hipStream_t stream, Work *work) {
   switch (work->type) {
   case hipGraphNodeTypeWaitEvent: wait_for(work->point); break;
   case hipGraphNodeTypeEventRecord: stamp(work->event, work->point); break;
-  case hipGraphNodeTypeMemAlloc: allocation_commit(work->allocation); break;
-  case hipGraphNodeTypeMemFree: allocation_decommit(work->allocation); break;
   default:
     stream->in_host_work = work->type != hipGraphNodeTypeKernel;
     pthread_mutex_unlock(&runtime_lock);

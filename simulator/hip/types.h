@@ -11,7 +11,6 @@ typedef struct ihipEvent_t *hipEvent_t;
 typedef struct ihipGraph *hipGraph_t;
 typedef struct hipGraphNode *hipGraphNode_t;
 typedef struct hipGraphExec *hipGraphExec_t;
-typedef struct ihipMemPoolHandle_t *hipMemPool_t;
 typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
 
 #define HIP_ERRORS(X)                                                                                                  \
@@ -217,17 +216,6 @@ typedef enum {
 } hipMemRangeAttribute;
 
 typedef enum {
-  hipMemPoolReuseFollowEventDependencies = 1,
-  hipMemPoolReuseAllowOpportunistic = 2,
-  hipMemPoolReuseAllowInternalDependencies = 3,
-  hipMemPoolAttrReleaseThreshold = 4,
-  hipMemPoolAttrReservedMemCurrent = 5,
-  hipMemPoolAttrReservedMemHigh = 6,
-  hipMemPoolAttrUsedMemCurrent = 7,
-  hipMemPoolAttrUsedMemHigh = 8,
-} hipMemPoolAttr;
-
-typedef enum {
   hipMemAllocationGranularityMinimum = 0,
   hipMemAllocationGranularityRecommended = 1,
 } hipMemAllocationGranularity_flags;
@@ -247,14 +235,6 @@ typedef struct {
   void *win32HandleMetaData;
   unsigned allocFlags;
 } hipMemAllocationProp;
-
-typedef struct {
-  int allocType, handleTypes;
-  hipMemLocation location;
-  void *win32SecurityAttributes;
-  size_t maxSize;
-  unsigned char reserved[56];
-} hipMemPoolProps;
 
 typedef struct {
   uint32_t x, y, z;
@@ -330,8 +310,6 @@ typedef enum {
   hipGraphNodeTypeEmpty = 5,
   hipGraphNodeTypeWaitEvent = 6,
   hipGraphNodeTypeEventRecord = 7,
-  hipGraphNodeTypeMemAlloc = 10,
-  hipGraphNodeTypeMemFree = 11,
 } hipGraphNodeType;
 
 typedef enum {

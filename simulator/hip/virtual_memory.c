@@ -29,7 +29,7 @@ static Reservation *reservations;
 
 static bool is_granular(uint64_t value) { return value % GRANULARITY == 0; }
 
-bool is_valid_access(const hipMemAccessDesc *access, size_t count) {
+static bool is_valid_access(const hipMemAccessDesc *access, size_t count) {
   for (size_t i = 0; access && i < count; i++) {
     int flags = access[i].flags;
     if (access[i].location.type != hipMemLocationTypeDevice || !device_at(access[i].location.id)) return false;
@@ -40,7 +40,7 @@ bool is_valid_access(const hipMemAccessDesc *access, size_t count) {
   return access && count;
 }
 
-uint32_t with_access(uint32_t access_mask, const hipMemAccessDesc *access, size_t count) {
+static uint32_t with_access(uint32_t access_mask, const hipMemAccessDesc *access, size_t count) {
   for (size_t i = 0; i < count; i++) {
     uint32_t device = device_bit(device_at(access[i].location.id));
     access_mask = access[i].flags == hipMemAccessFlagsProtNone ? access_mask & ~device : access_mask | device;

@@ -1,18 +1,12 @@
 #include "hip/graph.h"
-#include "hip/memory.h"
 
 #include <stdlib.h>
-
-static bool holds_allocation(const Work *work) {
-  return work->type == hipGraphNodeTypeMemAlloc || work->type == hipGraphNodeTypeMemFree;
-}
 
 Work work_clone(const Work *work) {
   Work clone = *work;
   if (work->buffer) clone.buffer = duplicate(work->buffer, work->buffer_size);
   if (work->type == hipGraphNodeTypeKernel) function_retain(work->function);
   if (work->type == hipGraphNodeTypeGraph) clone.child = graph_clone(work->child);
-  if (holds_allocation(work)) work->allocation->references++;
   return clone;
 }
 
@@ -20,7 +14,6 @@ void work_dispose(Work *work) {
   free(work->buffer);
   if (work->type == hipGraphNodeTypeKernel) function_release(work->function);
   if (work->type == hipGraphNodeTypeGraph) graph_destroy(work->child);
-  if (holds_allocation(work)) allocation_release(work->allocation);
 }
 
 hipError_t make_host_call(Work *work, const hipHostNodeParams *parameters) {

@@ -21,8 +21,6 @@ typedef struct {
   uint64_t count;
 } Point;
 
-typedef struct Allocation Allocation;
-
 typedef struct {
   hipGraphNodeType type;
   void *buffer; /* Owned: a launch's arguments, or a library's task. */
@@ -44,7 +42,6 @@ typedef struct {
       hipEvent_t event;
       Point point;
     };
-    Allocation *allocation;
   };
 } Work;
 

@@ -1,6 +1,7 @@
 /* The life of a context, and each thread's stack of them. */
 #include "driver/execution/stream.h"
 #include "driver/memory/allocations.h"
+#include "driver/memory/pool_cache.h"
 #include "driver/module/module.h"
 #include "images/images.h"
 #include "services/services.h"
@@ -128,7 +129,9 @@ CUresult cuCtxSynchronize_v2(CUcontext handle) {
   TRY(context_find(handle, &context));
   TRY(context_use(context));
   TRY(capture_check_context_wait(context));
-  return context_after_wait(context, device_wait(context->device));
+  TRY(context_after_wait(context, device_wait(context->device)));
+  pools_release_surplus(context->device);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSynchronize(void) { return cuCtxSynchronize_v2(NULL); }

@@ -61,6 +61,8 @@ void context_deactivate(Context *context);
 void context_reset_settings(Context *context);
 bool are_context_flags(unsigned flags);
 void context_disable_peers(Context *context);
+/* Lets the device use the peer's memory from now on, whatever its contexts enable. */
+CUresult device_keep_peer(const Device *device, CUdevice peer);
 void context_drop_local_values(Context *context);
 
 static inline CUcontext current_context_handle(void) {

@@ -27,11 +27,31 @@ CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CU
   return CUDA_SUCCESS;
 }
 
-static CUresult enable(Context *context, int peer) {
-  if (context->peers >> peer & 1) return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
-  uint16_t *count = &users[context->device->ordinal][peer];
+static CUresult add_user(const Device *device, int peer) {
+  uint16_t *count = &users[device->ordinal][peer];
   if (*count == 0) TRY(HIP(hipDeviceEnablePeerAccess, ordinal_to_hip(peer), 0));
   ++*count;
+  return CUDA_SUCCESS;
+}
+
+static CUresult keep(const Device *device, int peer) {
+  static bool is_kept[MAX_PEERS][MAX_PEERS];
+  if (!is_kept[device->ordinal][peer]) TRY(add_user(device, peer));
+  is_kept[device->ordinal][peer] = true;
+  return CUDA_SUCCESS;
+}
+
+CUresult device_keep_peer(const Device *device, CUdevice peer) {
+  int can = 0;
+  TRY(cuDeviceCanAccessPeer(&can, device->ordinal, peer));
+  if (!can) return CUDA_ERROR_INVALID_DEVICE;
+  TRY(device_use(device));
+  return LOCKED(&lock, keep(device, peer));
+}
+
+static CUresult enable(Context *context, int peer) {
+  if (context->peers >> peer & 1) return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+  TRY(add_user(context->device, peer));
   context->peers |= (uint64_t)1 << peer;
   return CUDA_SUCCESS;
 }

@@ -38,6 +38,7 @@ static const int fixed[ATTRIBUTE_COUNT] = {
     AT(HOST_REGISTER_SUPPORTED) = 1,
     /* Where the GPU cannot migrate pages, HIP serves managed memory from the host. */
     AT(MANAGED_MEMORY) = 1,
+    AT(MEMORY_POOLS_SUPPORTED) = 1,
     AT(MEM_SYNC_DOMAIN_COUNT) = 1,
     AT(NUMA_ID) = -1,
     AT(HOST_NUMA_ID) = -1,
@@ -102,7 +103,6 @@ static const struct {
     {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, hipDeviceAttributeMaxSharedMemoryPerBlock, 5},
     {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, hipDeviceAttributeMaxThreadsPerMultiProcessor, 5},
     {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, hipDeviceAttributeMemoryClockRate, 5},
-    {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, hipDeviceAttributeMemoryPoolsSupported, 6},
     {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, hipDeviceAttributeMultiprocessorCount, 5},
     {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, hipDeviceAttributePciBusId, 5},
     {CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, hipDeviceAttributePciDeviceId, 5},

@@ -1,6 +1,7 @@
 /* The life of a capture: its beginning, its forks and its end. */
 #include "driver/graph/capture_state.h"
 #include "driver/graph/graph.h"
+#include "driver/memory/graph_memory.h"
 
 #include <stdlib.h>
 
@@ -132,6 +133,7 @@ static CUresult finish(Capture *capture, CUresult status, CUgraph *graph) {
     *graph = (CUgraph)captured;
   else
     graph_destroy(captured);
+  graph_memory_end_capture(capture, graph ? *graph : NULL);
   dissolve(capture);
   return status == CUDA_SUCCESS ? ended : status;
 }

@@ -1,6 +1,7 @@
 /* Reading a capture in progress, and changing what its next node depends on. */
 #include "driver/graph/capture_state.h"
 #include "driver/graph/graph.h"
+#include "driver/memory/graph_memory.h"
 
 static CUstreamCaptureStatus describe(const Stream *stream, Frontier *frontier) {
   const Capture *capture = stream->capture;
@@ -55,6 +56,7 @@ CUresult cuStreamUpdateCaptureDependencies_v2(CUstream handle, CUgraphNode *node
   TRY(enter_stream(handle, &stream));
   TRY(graph_check_edges(edges, count));
   if (!stream_is_capturing(stream)) return CUDA_ERROR_ILLEGAL_STATE;
+  if (flags == SET_DEPENDENCIES) graph_memory_branch(stream);
   return HIP(hipStreamUpdateCaptureDependencies, stream->hip, (hipGraphNode_t *)nodes, count, flags);
 }
 

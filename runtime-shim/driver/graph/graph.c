@@ -1,6 +1,7 @@
 /* A graph's shape, and its executable form. */
 #include "driver/graph/graph.h"
 #include "driver/graph/transfer_nodes.h"
+#include "driver/memory/graph_memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,7 @@ static CUresult visit_nodes(hipGraph_t graph, CUresult (*visit)(hipGraphNode_t, 
 
 CUresult cuGraphClone(CUgraph *clone, CUgraph graph) {
   TRY(enter_graph(graph));
+  TRY(graph_memory_check_copy(graph));
   TRY(HIP(hipGraphClone, (hipGraph_t *)clone, (hipGraph_t)graph));
   return visit_nodes((hipGraph_t)graph, compound_node_clone, (hipGraph_t)*clone);
 }
@@ -50,6 +52,7 @@ CUresult graph_destroy(hipGraph_t graph) {
 
 CUresult cuGraphDestroy(CUgraph graph) {
   TRY(enter_graph(graph));
+  graph_memory_disown(graph);
   return graph_destroy((hipGraph_t)graph);
 }
 
@@ -149,8 +152,10 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned 
   REQUIRE(exec && flags < 2 * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
   if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) return UNSUPPORTED("launching a graph from the device");
   TRY(capture_check_unsafe_call());
-  return HIP(hipGraphInstantiateWithFlags, (hipGraphExec_t *)exec, (hipGraph_t)graph,
-             flags & hipGraphInstantiateFlagAutoFreeOnLaunch);
+  TRY(graph_memory_check_instantiate(graph));
+  TRY(HIP(hipGraphInstantiateWithFlags, (hipGraphExec_t *)exec, (hipGraph_t)graph, 0));
+  graph_memory_instantiate(*exec, graph, flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuGraphInstantiateWithParams(CUgraphExec *exec, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
@@ -184,11 +189,13 @@ CUresult cuGraphLaunch(CUgraphExec exec, CUstream handle) {
   TRY(enter_stream(handle, &stream));
   REQUIRE(exec);
   TRY(capture_check_uncapturable(stream));
+  TRY(graph_memory_launch(exec));
   return HIP(hipGraphLaunch, (hipGraphExec_t)exec, stream->hip);
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec exec) {
   TRY(enter_graph(exec));
+  graph_memory_disown(exec);
   return HIP(hipGraphExecDestroy, (hipGraphExec_t)exec);
 }
 
@@ -198,7 +205,9 @@ CUresult cuGraphExecUpdate(CUgraphExec exec, CUgraph graph, CUgraphNode *error_n
   REQUIRE(graph && result);
   hipGraphNode_t node = NULL;
   hipGraphExecUpdateResult own = hipGraphExecUpdateError;
-  CUresult status = HIP(hipGraphExecUpdate, (hipGraphExec_t)exec, (hipGraph_t)graph, &node, &own);
+  CUresult status = graph_memory_allows_update(exec, graph)
+                        ? HIP(hipGraphExecUpdate, (hipGraphExec_t)exec, (hipGraph_t)graph, &node, &own)
+                        : CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
   if (error_node) *error_node = (CUgraphNode)node;
   *result = (CUgraphExecUpdateResult)(status == CUDA_SUCCESS ? hipGraphExecUpdateSuccess : own);
   return status;

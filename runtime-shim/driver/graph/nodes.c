@@ -1,6 +1,7 @@
 /* Nodes of every kind but kernels, copies and fills, and the calls that take a node of any kind. */
 #include "driver/graph/graph.h"
 #include "driver/graph/transfer_nodes.h"
+#include "driver/memory/graph_memory.h"
 
 #define NODE_POSITION (hipGraphNode_t *)node, (hipGraph_t)graph, (const hipGraphNode_t *)after, count
 
@@ -12,6 +13,7 @@ CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode
 CUresult cuGraphAddChildGraphNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
                                   CUgraph child) {
   TRY(enter_graph(graph));
+  TRY(graph_memory_check_copy(child));
   TRY(HIP(hipGraphAddChildGraphNode, NODE_POSITION, (hipGraph_t)child));
   /* HIP may have dropped a compound node at this address, with a capture that failed. */
   compound_node_forget((hipGraphNode_t)*node);

@@ -44,7 +44,7 @@ static bool insert(const Allocation *allocation) {
   if (!copy) return false;
   *copy = *allocation;
   size_t index = first_ending_after(copy->base);
-  /* An overlapping entry is stale: it is a graph's memory, which HIP has freed without telling the shim. */
+  /* An overlapping entry is stale: it is host memory that the program freed while it was still registered. */
   Allocation stale;
   while (index < count && table[index]->base < copy->base + copy->size) remove_at(index, &stale);
   memmove(table + index + 1, table + index, (count++ - index) * sizeof(Allocation *));
@@ -65,6 +65,8 @@ static CUresult release(const Allocation *allocation) {
   case MEMORY_MAPPED: return HIP(hipMemUnmap, base, allocation->size);
   case MEMORY_PINNED: return HIP(hipHostFree, base);
   case MEMORY_REGISTERED: return HIP(hipHostUnregister, base);
+  case MEMORY_POOLED:
+  case MEMORY_GRAPH:
   case MEMORY_ALIAS: return CUDA_SUCCESS;
   default: return HIP(hipFree, base);
   }

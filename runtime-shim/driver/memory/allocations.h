@@ -8,6 +8,8 @@ typedef enum {
   MEMORY_DEVICE,
   MEMORY_MANAGED,
   MEMORY_POOLED,
+  /* Allocated during a capture. */
+  MEMORY_GRAPH,
   /* Physical memory mapped into a reserved range. */
   MEMORY_MAPPED,
   MEMORY_PINNED,
@@ -35,11 +37,16 @@ typedef struct {
   CUdeviceptr counterpart;
   /* The handle of the pool or the physical memory that it came from. */
   const void *source;
+  /* The record that its pool or its graph keeps of it. */
+  void *block;
 } Allocation;
 
 static inline bool is_host_memory(const Allocation *allocation) { return allocation->kind >= MEMORY_PINNED; }
+static inline bool is_ordered_memory(const Allocation *allocation) {
+  return allocation->kind == MEMORY_POOLED || allocation->kind == MEMORY_GRAPH;
+}
 
-/* Gives the memory back to HIP if it cannot be recorded. */
+/* Gives the memory back to HIP if it cannot be recorded, unless it is a pool's or a graph's. */
 CUresult allocation_add(Allocation allocation);
 
 /* Each copies out the allocation that holds `address`, or any byte of the range. */

@@ -1,13 +1,11 @@
 /* Plain device memory. */
-#include "driver/execution/stream.h"
-#include "driver/memory/allocations.h"
+#include "driver/memory/pool_cache.h"
+#include "driver/memory/pools.h"
 
 #define PITCH_ALIGNMENT 512
 
 static CUresult allocate(Context *context, size_t size, bool is_internal, CUdeviceptr *address) {
-  void *memory = NULL;
-  TRY(HIP(hipMalloc, &memory, size));
-  *address = (uintptr_t)memory;
+  TRY(device_allocate(context->device, size, address));
   return allocation_add((Allocation){
       .base = *address, .size = size, .kind = MEMORY_DEVICE, .context = context, .is_internal = is_internal});
 }
@@ -65,8 +63,8 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
   Context *context = allocation.context;
   TRY(context ? context_use(context) : device_use(&devices[allocation.device]));
   TRY(capture_check_unsafe_call());
-  REQUIRE(allocation_take(address, KIND_BIT(MEMORY_DEVICE) | KIND_BIT(MEMORY_MANAGED) | KIND_BIT(MEMORY_POOLED),
-                          &allocation));
+  if (is_ordered_memory(&allocation)) return free_ordered(&allocation, address, NULL);
+  REQUIRE(allocation_take(address, KIND_BIT(MEMORY_DEVICE) | KIND_BIT(MEMORY_MANAGED), &allocation));
   CUresult status = allocation_free(&allocation);
   return context ? context_after_wait(context, status) : status;
 }
@@ -75,7 +73,9 @@ CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
   Context *context = NULL;
   TRY(enter_context(&context));
   size_t unwanted[2];
-  return HIP(hipMemGetInfo, available ? available : &unwanted[0], total ? total : &unwanted[1]);
+  TRY(HIP(hipMemGetInfo, available ? available : &unwanted[0], total ? total : &unwanted[1]));
+  if (available) *available += pools_surplus(context->device);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemGetAddressRange_v2(CUdeviceptr *base, size_t *size, CUdeviceptr address) {

@@ -1,28 +1,21 @@
 /* Stream-ordered allocation. Pools and their memory belong to a device, and outlive its contexts. */
-#include "driver/execution/stream.h"
-#include "driver/memory/allocations.h"
+#include "driver/memory/pools.h"
+#include "driver/memory/graph_memory.h"
+#include "driver/memory/pool_cache.h"
 #include "driver/memory/virtual_memory.h"
 
-#include <stdlib.h>
-
-typedef struct {
-  hipMemPool_t hip;
-  Device *device;
-} Pool;
-
-static CUresult adopt(hipMemPool_t own, Device *device, CUmemoryPool *handle) {
-  Pool *pool = malloc(sizeof *pool);
-  if (pool) *pool = (Pool){own, device};
+static CUresult create(Device *device, size_t max_size, CUmemoryPool *handle) {
+  Pool *pool = pool_create(device, max_size);
   *handle = pool ? handle_create(HANDLE_POOL, pool, NULL) : NULL;
   if (*handle) return CUDA_SUCCESS;
-  free(pool);
+  if (pool) pool_destroy(pool);
   return CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-static void forget(CUmemoryPool handle) {
+static void destroy(CUmemoryPool handle) {
   Pool *pool = handle_object(handle, HANDLE_POOL);
   handle_destroy(handle);
-  free(pool);
+  pool_destroy(pool);
 }
 
 static CUresult enter_pool(CUmemoryPool handle, Pool **pool) {
@@ -37,11 +30,9 @@ CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *handle, CUdevice ordinal) {
   TRY(enter_device(ordinal, &device));
   REQUIRE(handle);
   if (!device->default_pool) {
-    hipMemPool_t own = NULL;
     CUmemoryPool made = NULL, none = NULL;
-    TRY(HIP(hipDeviceGetDefaultMemPool, &own, ordinal));
-    TRY(adopt(own, device, &made));
-    if (!atomic_compare_exchange_strong(&device->default_pool, &none, made)) forget(made);
+    TRY(create(device, 0, &made));
+    if (!atomic_compare_exchange_strong(&device->default_pool, &none, made)) destroy(made);
   }
   *handle = device->default_pool;
   return CUDA_SUCCESS;
@@ -84,60 +75,76 @@ CUresult cuMemPoolCreate(CUmemoryPool *handle, const CUmemPoolProps *properties)
   REQUIRE(handle && properties);
   TRY(check_device_memory(&properties->location, properties->allocType));
   if (properties->handleTypes || properties->usage) return UNSUPPORTED("a memory pool with handleTypes or usage");
-  hipMemPoolProps own_properties = {.allocType = hipMemAllocationTypePinned,
-                                    .location = {hipMemLocationTypeDevice, properties->location.id},
-                                    .maxSize = properties->maxSize};
-  hipMemPool_t own = NULL;
-  TRY(HIP(hipMemPoolCreate, &own, &own_properties));
-  CUresult status = adopt(own, &devices[properties->location.id], handle);
-  if (status != CUDA_SUCCESS) hip.hipMemPoolDestroy(own);
-  return status;
+  return create(&devices[properties->location.id], properties->maxSize, handle);
 }
 
 CUresult cuMemPoolDestroy(CUmemoryPool handle) {
   Pool *pool = NULL;
   TRY(enter_pool(handle, &pool));
   REQUIRE(handle != pool->device->default_pool);
-  TRY(HIP(hipMemPoolDestroy, pool->hip));
   CUmemoryPool expected = handle;
   atomic_compare_exchange_strong(&pool->device->current_pool, &expected, NULL);
-  forget(handle);
+  destroy(handle);
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemPoolTrimTo(CUmemoryPool handle, size_t keep) {
   Pool *pool = NULL;
   TRY(enter_pool(handle, &pool));
-  return HIP(hipMemPoolTrimTo, pool->hip, keep);
+  pool_trim(pool, keep);
+  return CUDA_SUCCESS;
 }
 
-/* They have the same numbers in HIP. */
-static bool is_pool_attribute(CUmemPool_attribute attribute) {
-  return attribute >= hipMemPoolReuseFollowEventDependencies && attribute <= hipMemPoolAttrUsedMemHigh;
+static bool is_about_reuse(CUmemPool_attribute attribute) {
+  return attribute >= CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES && attribute < CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
 }
 
 CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void *value) {
   Pool *pool = NULL;
   TRY(enter_pool(handle, &pool));
-  REQUIRE(value && is_pool_attribute(attribute));
-  return HIP(hipMemPoolGetAttribute, pool->hip, (hipMemPoolAttr)attribute, value);
+  REQUIRE(value);
+  if (is_about_reuse(attribute)) {
+    *(int *)value = pool->reuse[attribute - CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES];
+    return CUDA_SUCCESS;
+  }
+  PoolAccounts accounts = pool_accounts(pool);
+  uint64_t *bytes = value;
+  switch (attribute) {
+  case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: *bytes = accounts.release_threshold; break;
+  case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT: *bytes = accounts.reserved; break;
+  case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: *bytes = accounts.reserved_high; break;
+  case CU_MEMPOOL_ATTR_USED_MEM_CURRENT: *bytes = accounts.used; break;
+  case CU_MEMPOOL_ATTR_USED_MEM_HIGH: *bytes = accounts.used_high; break;
+  default: return CUDA_ERROR_INVALID_VALUE;
+  }
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void *value) {
   Pool *pool = NULL;
   TRY(enter_pool(handle, &pool));
-  REQUIRE(value && is_pool_attribute(attribute));
-  return HIP(hipMemPoolSetAttribute, pool->hip, (hipMemPoolAttr)attribute, value);
+  REQUIRE(value);
+  if (is_about_reuse(attribute)) {
+    pool->reuse[attribute - CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES] = *(int *)value != 0;
+  } else if (attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD) {
+    pool_set_release_threshold(pool, *(uint64_t *)value);
+  } else {
+    REQUIRE(attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH || attribute == CU_MEMPOOL_ATTR_USED_MEM_HIGH);
+    REQUIRE(*(uint64_t *)value == 0);
+    pool_reset_peak(pool, attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH);
+  }
+  return CUDA_SUCCESS;
 }
 
+/* A device that is let in may use all the memory of the pool's device from then on, which is more than was asked. */
 CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc *access, size_t count) {
   Pool *pool = NULL;
   TRY(enter_pool(handle, &pool));
   REQUIRE(access || count == 0);
   for (size_t i = 0; i < count; i++) {
-    hipMemAccessDesc own;
-    TRY(access_to_hip(&access[i], &own));
-    TRY(HIP(hipMemPoolSetAccess, pool->hip, &own, 1));
+    TRY(check_access(&access[i]));
+    const Device *device = &devices[access[i].location.id];
+    if (access[i].flags && device != pool->device) TRY(device_keep_peer(device, pool->device->ordinal));
   }
   return CUDA_SUCCESS;
 }
@@ -150,12 +157,21 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
   REQUIRE(address);
   *address = 0;
   if (size == 0) return CUDA_SUCCESS;
-  void *memory = NULL;
-  if (!stream_is_capturing(stream)) TRY(capture_check_unsafe_call());
-  TRY(HIP(hipMallocFromPoolAsync, &memory, size, pool->hip, stream->hip));
-  *address = (uintptr_t)memory;
-  return allocation_add((Allocation){
-      .base = *address, .size = size, .kind = MEMORY_POOLED, .device = pool->device->ordinal, .source = handle});
+  if (stream_is_capturing(stream)) return graph_memory_allocate(stream, pool->device, size, address);
+  TRY(capture_check_unsafe_call());
+  Block *block = NULL;
+  TRY(pool_take(pool, size, stream, &block));
+  CUresult status = allocation_add((Allocation){.base = block->address,
+                                                .size = size,
+                                                .kind = MEMORY_POOLED,
+                                                .device = pool->device->ordinal,
+                                                .source = handle,
+                                                .block = block});
+  if (status == CUDA_SUCCESS)
+    *address = block->address;
+  else
+    pool_give_back(block, size, stream);
+  return status;
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream_handle) {
@@ -166,16 +182,19 @@ CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream_hand
   return cuMemAllocFromPoolAsync(address, size, pool, stream_handle);
 }
 
+CUresult free_ordered(const Allocation *found, CUdeviceptr address, const Stream *stream) {
+  if (found->kind == MEMORY_GRAPH) return graph_memory_free(address);
+  Allocation taken;
+  REQUIRE(allocation_take(address, KIND_BIT(MEMORY_POOLED), &taken));
+  return pool_give_back(taken.block, taken.size, stream);
+}
+
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream_handle) {
   Stream *stream = NULL;
   TRY(enter_stream(stream_handle, &stream));
   if (!address) return CUDA_SUCCESS;
+  if (stream_is_capturing(stream)) return graph_memory_capture_free(stream, address);
   Allocation allocation;
-  if (!allocation_take(address, KIND_BIT(MEMORY_POOLED), &allocation)) {
-    REQUIRE(!stream_is_capturing(stream));
-    return cuMemFree_v2(address);
-  }
-  CUresult status = HIP(hipFreeAsync, as_pointer(address), stream->hip);
-  if (status != CUDA_SUCCESS) allocation_add(allocation);
-  return status;
+  REQUIRE(allocation_find(address, &allocation));
+  return is_ordered_memory(&allocation) ? free_ordered(&allocation, address, stream) : cuMemFree_v2(address);
 }

@@ -2,6 +2,7 @@
    tracks both and checks each call itself. */
 #include "driver/memory/virtual_memory.h"
 #include "driver/memory/allocations.h"
+#include "driver/memory/pool_cache.h"
 #include "driver/memory/reservations.h"
 
 #include <stdlib.h>
@@ -19,8 +20,8 @@ typedef struct {
 
 static Lock lock = LOCK_INITIALIZER;
 
-/* In HIP 6.0 and 6.1 a mapping fails and reports success, and before 6.3 none has been seen to work. On Windows, HIP 7's
-   hipMemSetAccess has the fault that reservations.c can only avoid on Linux. */
+/* In HIP 6.0 and 6.1 a mapping fails and reports success, and before 6.3 none has been seen to work. On Windows, HIP
+   7's hipMemSetAccess has the fault that reservations.c can only avoid on Linux. */
 bool hip_has_usable_virtual_memory(void) { return !hip_is_before(6, 3) && (!HIP_IS_OVER_PAL || hip_is_before(7, 0)); }
 
 static CUresult check_support(const Device *device) {
@@ -37,16 +38,16 @@ CUresult check_device_memory(const CUmemLocation *location, CUmemAllocationType 
   return is_device(location->id) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
-CUresult access_to_hip(const CUmemAccessDesc *access, hipMemAccessDesc *own) {
+CUresult check_access(const CUmemAccessDesc *access) {
   TRY(check_device_memory(&access->location, CU_MEM_ALLOCATION_TYPE_PINNED));
   REQUIRE(!access->flags || access->flags == CU_MEM_ACCESS_FLAGS_PROT_READ ||
           access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
-  *own = (hipMemAccessDesc){{hipMemLocationTypeDevice, ordinal_to_hip(access->location.id)}, access->flags};
   return CUDA_SUCCESS;
 }
 
 static hipMemAllocationProp pinned_on(int ordinal) {
-  return (hipMemAllocationProp){.type = hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, ordinal_to_hip(ordinal)}};
+  return (hipMemAllocationProp){.type = hipMemAllocationTypePinned,
+                                .location = {hipMemLocationTypeDevice, ordinal_to_hip(ordinal)}};
 }
 
 CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *properties,
@@ -94,7 +95,10 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CU
   if (properties->requestedHandleTypes) return UNSUPPORTED("physical memory that can be exported");
   hipMemAllocationProp own_properties = pinned_on(properties->location.id);
   hipMemGenericAllocationHandle_t own = NULL;
-  TRY(HIP(hipMemCreate, &own, size, &own_properties, 0));
+  CUresult status = CUDA_SUCCESS;
+  do status = HIP(hipMemCreate, &own, size, &own_properties, 0);
+  while (status == CUDA_ERROR_OUT_OF_MEMORY && pools_make_room(&devices[properties->location.id]));
+  TRY(status);
   Physical *memory = malloc(sizeof *memory);
   if (memory) *memory = (Physical){own, size, *properties, .held = 1};
   *handle = memory ? (uintptr_t)handle_create(HANDLE_PHYSICAL_MEMORY, memory, NULL) : 0;
@@ -204,8 +208,8 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
 }
 
 static CUresult set_access(CUdeviceptr address, size_t size, const CUmemAccessDesc *access) {
-  hipMemAccessDesc own;
-  TRY(access_to_hip(access, &own));
+  TRY(check_access(access));
+  hipMemAccessDesc own = {{hipMemLocationTypeDevice, ordinal_to_hip(access->location.id)}, access->flags};
   REQUIRE(is_whole_mappings(address, size));
   if (access->location.id >= MAX_ACCESSING_DEVICES) return UNSUPPORTED("mapped memory for a 17th device");
   int shift = 2 * access->location.id;

@@ -6,4 +6,4 @@ bool hip_has_usable_virtual_memory(void);
 
 /* Pools and physical memory can only be of the pinned kind, and on a device. */
 CUresult check_device_memory(const CUmemLocation *location, CUmemAllocationType type);
-CUresult access_to_hip(const CUmemAccessDesc *access, hipMemAccessDesc *own);
+CUresult check_access(const CUmemAccessDesc *access);

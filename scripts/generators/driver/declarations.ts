@@ -44,7 +44,7 @@ const ENUMERATIONS = `CUresult CUaddress_mode CUarray_format CUfilter_mode CUres
   CUctx_flags CUdevice_attribute CUdevice_P2PAttribute CUdriverProcAddress_flags
   CUdriverProcAddressQueryResult CUevent_flags CUfunction_attribute CUgraphInstantiate_flags CUgraphInstantiateResult
   CUgraphNodeType CUjit_option CUjitInputType CUlaunchAttributeID CUlibraryOption CUlimit CUmemAllocationType
-  CUmemAttach_flags CUmemLocationType CUmemorytype CUmoduleLoadingMode CUpointer_attribute CUstream_flags
+  CUmemAttach_flags CUmemLocationType CUmemorytype CUmemPool_attribute CUmoduleLoadingMode CUpointer_attribute CUstream_flags
   CUstreamCaptureMode CUstreamCaptureStatus`.split(/\s+/);
 
 const HEADERS = ["cuda", "cudaGL", "cudaEGL", "cudaVDPAU", "cudaProfiler"].map((name) => `${name}Typedefs.h`);

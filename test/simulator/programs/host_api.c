@@ -194,30 +194,6 @@ static void kinds_of_memory(void) {
   EXPECT(hipFree(device), hipErrorInvalidValue);
 }
 
-static void pools(void) {
-  hipMemPool_t pool;
-  void *memory;
-  uint64_t used;
-  OK(hipMemPoolCreate(&pool, &(hipMemPoolProps){hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, 0},
-                                                .maxSize = MIB}));
-  OK(hipMallocFromPoolAsync(&memory, MIB, pool, stream));
-  EXPECT(hipMallocFromPoolAsync(&(void *){0}, 1, pool, stream), hipErrorOutOfMemory);
-  OK(hipMemsetD32Async(memory, 8, 1, stream));
-  OK(append(1, memory, stream));
-  OK(hipMemcpyAsync(pinned, memory, 4, hipMemcpyDefault, stream));
-  OK(hipFreeAsync(memory, stream));
-  EXPECT(hipFreeAsync(memory, stream), hipErrorInvalidValue);
-  OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemHigh, &used));
-  OK(hipMemPoolDestroy(pool));
-  OK(hipStreamSynchronize(stream));
-  CHECK(*pinned == 81 && used == MIB);
-
-  for (int i = 0; i < 3; i++) {
-    OK(hipMallocAsync(&memory, 10240 * MIB, stream));
-    OK(hipFreeAsync(memory, stream));
-  }
-}
-
 static char *map_twice(void) {
   char *range;
   hipMemGenericAllocationHandle_t memory;
@@ -264,9 +240,8 @@ static void peer_access(void) {
 
 static hipGraph_t capture_fork_and_join(uint8_t digit) {
   hipGraph_t graph;
-  void *temporary;
+  void *temporary = device;
   OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
-  OK(hipMallocAsync(&temporary, 4, stream));
   OK(hipMemcpyAsync(temporary, pinned, 4, hipMemcpyDefault, stream));
   OK(hipEventRecord(event, stream));
   OK(hipStreamWaitEvent(other, event, 0));
@@ -274,7 +249,6 @@ static hipGraph_t capture_fork_and_join(uint8_t digit) {
   OK(hipEventRecord(event, other));
   OK(hipStreamWaitEvent(stream, event, 0));
   OK(hipMemcpyAsync(pinned, temporary, 4, hipMemcpyDefault, stream));
-  OK(hipFreeAsync(temporary, stream));
   OK(hipStreamEndCapture(stream, &graph));
   return graph;
 }
@@ -296,7 +270,7 @@ static void capture_and_update(void) {
   EXPECT(hipGraphExecUpdate(executable, second, &node, &result), hipErrorGraphExecUpdateFailure);
   OK(hipGraphExecDestroy(executable));
   OK(hipDeviceSynchronize());
-  CHECK(*pinned == 112 && edges == 5 && result == hipGraphExecUpdateErrorTopologyChanged);
+  CHECK(*pinned == 112 && edges == 3 && result == hipGraphExecUpdateErrorTopologyChanged);
 }
 
 static void explicit_graph(void) {
@@ -378,7 +352,7 @@ static void fatal_peer_without_access(void) { touch(memory_of_peer()); }
 static void fatal_mapping_without_access(void) { touch(map_twice()); }
 
 static void fatal_use_after_free(void) {
-  OK(hipFreeAsync(device, stream));
+  OK(hipFree(device));
   touch(device);
 }
 
@@ -397,7 +371,6 @@ static const struct {
     SCENARIO(modules_and_launches),
     SCENARIO(copies_and_fills),
     SCENARIO(kinds_of_memory),
-    SCENARIO(pools),
     SCENARIO(virtual_memory),
     SCENARIO(peer_access),
     SCENARIO(capture_and_update),
