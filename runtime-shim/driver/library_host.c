@@ -1,5 +1,5 @@
 /* What CUDA's libraries need of the driver beyond its API. */
-#include "driver/execution/stream.h"
+#include "driver/graph/capture_state.h"
 #include "libraries/common/host.h"
 
 int zluda_hip_major(void) { return hip.major; }
@@ -11,15 +11,37 @@ CUresult zluda_device_memory(CUdevice ordinal, size_t *free_size, size_t *total)
   return HIP(hipMemGetInfo, free_size, total);
 }
 
+static CUresult find_stream(CUcontext handle, CUstream stream_handle, Context **context, Stream **stream) {
+  TRY(context_find(handle, context));
+  *stream = &(*context)->legacy;
+  if (stream_handle == CU_STREAM_PER_THREAD) TRY(per_thread_stream(*context, stream));
+  if ((uintptr_t)stream_handle > (uintptr_t)CU_STREAM_PER_THREAD) TRY(stream_find(stream_handle, stream));
+  return (*stream)->context->device == (*context)->device ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
 CUresult zluda_enter_stream(CUcontext handle, CUstream stream_handle, hipStream_t *hip_stream) {
   Context *context = NULL;
-  TRY(context_find(handle, &context));
-  Stream *stream = &context->legacy;
-  if (stream_handle == CU_STREAM_PER_THREAD) TRY(per_thread_stream(context, &stream));
-  if ((uintptr_t)stream_handle > (uintptr_t)CU_STREAM_PER_THREAD) TRY(stream_find(stream_handle, &stream));
-  if (stream->context->device != context->device) return CUDA_ERROR_INVALID_HANDLE;
+  Stream *stream = NULL;
+  TRY(find_stream(handle, stream_handle, &context, &stream));
   TRY(context_use(context));
   if (!hip_stream) return CUDA_SUCCESS;
   *hip_stream = stream->hip;
   return capture_check_work(stream);
 }
+
+CUresult zluda_describe_stream(CUcontext handle, CUstream stream_handle, StreamFacts *facts) {
+  Context *context = NULL;
+  Stream *stream = NULL;
+  TRY(find_stream(handle, stream_handle, &context, &stream));
+  *facts = (StreamFacts){stream->own, stream_is_capturing(stream)};
+  return CUDA_SUCCESS;
+}
+
+bool zluda_hold_off_captures(void) {
+  lock_acquire(&capture_lock);
+  if (!captures) return true;
+  lock_release(&capture_lock);
+  return false;
+}
+
+void zluda_allow_captures(void) { lock_release(&capture_lock); }

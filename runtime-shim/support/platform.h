@@ -24,8 +24,8 @@ uint32_t process_id(void);
 uint32_t thread_id(void);
 void in_forked_child(void (*function)(void));
 
-/* Takes exactly these addresses, if they are free, with no memory behind them. Never on Windows, where a GPU's addresses
-   are not the process's. */
+/* Takes exactly these addresses, if they are free, with no memory behind them. Never on Windows, where a GPU's
+   addresses are not the process's. */
 bool addresses_claim(void *start, size_t size);
 void addresses_release(void *start, size_t size);
 
@@ -43,6 +43,8 @@ typedef void (*AnyFunction)(void);
 void *shared_library_open(const char *name);
 const char *shared_library_error(void);
 AnyFunction shared_library_function(void *library, const char *name);
+/* The same, or else a function of a library that this one was linked with. */
+AnyFunction shared_library_import(void *library, const char *name);
 
 /* Opens the first of `names` that ROCm's installation has. If one is there but does not load, `why` gets the cause. */
 void *rocm_library_open(const char *const *names, size_t count, char why[PATH_SIZE]);

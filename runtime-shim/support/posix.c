@@ -56,6 +56,7 @@ void print_error_line(const char *line) { fprintf(stderr, "%s\n", line); }
 void *shared_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
 const char *shared_library_error(void) { return dlerror(); }
 AnyFunction shared_library_function(void *library, const char *name) { return (AnyFunction)dlsym(library, name); }
+AnyFunction shared_library_import(void *library, const char *name) { return shared_library_function(library, name); }
 
 bool path_to_parent(char *path) {
   char *slash = strrchr(path, '/');

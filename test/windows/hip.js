@@ -5,7 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { ANSWERS, application, DECOY } from "./application.js";
-import { built, LLVM, SIMULATED, SIMULATOR, TOOL, ZLUDA } from "./programs.js";
+import { built, crossBuild, LLVM, SIMULATED, SIMULATOR, TOOL, ZLUDA } from "./programs.js";
 import { folder, output, SYSTEM32, windowsPath, wine } from "./wine.js";
 
 const CHECK = built("cuda_check.exe");
@@ -86,4 +86,17 @@ test("cuda_check.exe gives the cause of a failure, even a crash", () => {
   const alone = wine([CHECK, "--cublas12"], { HIP_PATH: windowsPath(installation({ "amdhip64_6.dll": SIMULATOR })) });
   assert.match(alone.stdout, /^cublas12 {2}: ERROR: cannot load AMD's rocBLAS .*\n$/);
   assert.is(wine([CHECK, "--nvcud"]).status, 2);
+});
+
+test("hipBLASLt is found under its newer name", () => {
+  const files = { "amdhip64_6.dll": SIMULATOR, "hipblaslt.dll": built("simulator/libhipblaslt.dll") };
+  const env = { HIP_PATH: windowsPath(installation(files)), ZLUDA_LLVM: LLVM };
+  assert.match(wine([CHECK, "--cublaslt12"], env).stdout, /^cublaslt12: OK \(.*\\hipblaslt\.dll\)/);
+});
+
+test("a library that brings a second HIP is refused", () => {
+  const rocblas = crossBuild("programs/uses_hip.c", join(folder(), "rocblas.dll"), SIMULATOR);
+  const files = { "amdhip64_7.dll": SIMULATOR, "amdhip64_6.dll": SIMULATOR, "rocblas.dll": rocblas };
+  const env = { HIP_PATH: windowsPath(installation(files)), ZLUDA_LLVM: LLVM };
+  assert.match(wine([CHECK, "--cublas12"], env).stdout, /uses .*amdhip64_6\.dll, and the driver .*amdhip64_7\.dll/);
 });

@@ -188,6 +188,7 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
 }
 
 void capture_leave(Stream *stream) {
+  if (!stream_is_capturing(stream)) return;
   lock_acquire(&capture_lock);
   Capture *capture = stream->capture;
   for (Member *member = capture ? &capture->origin : NULL; member; member = member->next) {

@@ -57,3 +57,26 @@ bool driver_context(CUcontext *context) {
   }
   return false;
 }
+
+CUdevice driver_device(void) {
+  CUdevice device = 0;
+  driver.cuCtxGetDevice(&device);
+  return device;
+}
+
+/* Allocates if the address is zero, and otherwise frees. */
+static CUdeviceptr manage_memory(Queue queue, CUdeviceptr address, size_t size) {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  if (driver.cuCtxPushCurrent_v2(queue.context) != CUDA_SUCCESS) return 0;
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+  CUresult status = address ? driver.cuMemFree_v2(address) : driver.cuMemAlloc_v2(&address, size);
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+  driver.cuCtxPopCurrent_v2(NULL);
+  return status == CUDA_SUCCESS ? address : 0;
+}
+
+void *queue_allocate(Queue queue, size_t size) { return (void *)(uintptr_t)manage_memory(queue, 0, size); }
+
+void queue_free(Queue queue, void *address) {
+  if (address) manage_memory(queue, (uintptr_t)address, 0);
+}

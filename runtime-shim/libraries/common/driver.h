@@ -6,6 +6,8 @@
 #define DRIVER_FUNCTIONS(X)                                                                                            \
   X(cuCtxGetCurrent)                                                                                                   \
   X(cuCtxGetDevice)                                                                                                    \
+  X(cuCtxPopCurrent_v2)                                                                                                \
+  X(cuCtxPushCurrent_v2)                                                                                               \
   X(cuCtxSetCurrent)                                                                                                   \
   X(cuDeviceGetAttribute)                                                                                              \
   X(cuDeviceGetByPCIBusId)                                                                                             \
@@ -15,17 +17,24 @@
   X(cuDevicePrimaryCtxRelease_v2)                                                                                      \
   X(cuDevicePrimaryCtxRetain)                                                                                          \
   X(cuInit)                                                                                                            \
+  X(cuMemAlloc_v2)                                                                                                     \
   X(cuMemAllocAsync)                                                                                                   \
   X(cuMemcpy2DAsync_v2)                                                                                                \
   X(cuMemcpy2DUnaligned_v2)                                                                                            \
   X(cuMemcpyDtoHAsync_v2)                                                                                              \
+  X(cuMemFree_v2)                                                                                                      \
   X(cuMemFreeAsync)                                                                                                    \
   X(cuStreamIsCapturing)                                                                                               \
   X(cuStreamSynchronize)                                                                                               \
+  X(cuThreadExchangeStreamCaptureMode)                                                                                 \
+  X(zluda_allow_captures)                                                                                              \
+  X(zluda_describe_stream)                                                                                             \
   X(zluda_device_memory)                                                                                               \
+  X(zluda_device_target)                                                                                               \
   X(zluda_enter_stream)                                                                                                \
   X(zluda_hip_library)                                                                                                 \
-  X(zluda_hip_major)
+  X(zluda_hip_major)                                                                                                   \
+  X(zluda_hold_off_captures)
 
 typedef struct {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
@@ -45,6 +54,10 @@ bool driver_start(void);
 /* The thread's context. Where it has none it is given the first device's primary one, as by NVIDIA's runtime. */
 bool driver_context(CUcontext *context);
 
+/* Of the thread's context, which it must have. */
+CUdevice driver_device(void);
+static inline const char *driver_chip(void) { return driver.zluda_device_target(driver_device()); }
+
 /* Where a library's handle does its work. */
 typedef struct {
   CUcontext context;
@@ -58,3 +71,12 @@ static inline bool queue_enter(Queue queue, hipStream_t *hip_stream) {
 
 /* Whether ROCm may still be called to free what it made for this queue. */
 static inline bool queue_is_alive(Queue queue) { return queue_enter((Queue){queue.context, NULL}, NULL); }
+
+static inline bool queue_is_capturing(Queue queue) {
+  StreamFacts facts;
+  return driver.zluda_describe_stream(queue.context, queue.stream, &facts) == CUDA_SUCCESS && facts.is_capturing;
+}
+
+/* Device memory in the queue's context, or null. Both are safe during a capture. */
+void *queue_allocate(Queue queue, size_t size);
+void queue_free(Queue queue, void *address);

@@ -1,18 +1,21 @@
 /* The files that the libraries load, on each system. Their own names are in ../libraries.json. */
 #pragma once
 
-/* ROCM_FILES takes the name on Windows, then each on Linux with the major of HIP that it belongs with, or 0 for any. */
+/* ROCM_FILES takes the names on Windows, in parentheses, and then those on Linux. Each comes with the major of HIP that
+   it belongs with, or 0 for any. */
 // clang-format off
 #ifdef _WIN32
-#define ROCM_FILES(windows, ...) {{windows, 0}}
+#define ROCM_FILES(windows, ...) {UNPARENTHESIZED windows}
+#define UNPARENTHESIZED(...) __VA_ARGS__
 #else
 #define ROCM_FILES(windows, ...) {__VA_ARGS__}
 #endif
 
-#define ROCBLAS_FILES \
-  ROCM_FILES("rocblas.dll", {"librocblas.so.5", 7}, {"librocblas.so.4", 6}, {"librocblas.so.3", 5}, {"librocblas.so.0", 5})
-#define HIPBLASLT_FILES ROCM_FILES("libhipblaslt.dll", {"libhipblaslt.so.1", 7}, {"libhipblaslt.so.0", 6})
-#define HIPFFT_FILES ROCM_FILES("hipfft.dll", {"libhipfft.so.0", 0})
-#define ROCSPARSE_FILES ROCM_FILES("rocsparse.dll", {"librocsparse.so.0", 5}, {"librocsparse.so.1", 0})
-#define MIOPEN_FILES ROCM_FILES("MIOpen.dll", {"libMIOpen.so.1", 0})
+#define ROCBLAS_FILES ROCM_FILES(({"rocblas.dll", 0}), \
+  {"librocblas.so.5", 7}, {"librocblas.so.4", 6}, {"librocblas.so.3", 5}, {"librocblas.so.0", 5})
+#define HIPBLASLT_FILES ROCM_FILES(({"libhipblaslt.dll", 0}, {"hipblaslt.dll", 0}), \
+  {"libhipblaslt.so.1", 7}, {"libhipblaslt.so.0", 6})
+#define HIPFFT_FILES ROCM_FILES(({"hipfft.dll", 0}), {"libhipfft.so.0", 0})
+#define ROCSPARSE_FILES ROCM_FILES(({"rocsparse.dll", 0}), {"librocsparse.so.0", 5}, {"librocsparse.so.1", 0})
+#define MIOPEN_FILES ROCM_FILES(({"MIOpen.dll", 0}), {"libMIOpen.so.1", 0})
 // clang-format on

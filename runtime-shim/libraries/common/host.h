@@ -9,6 +9,8 @@
 /* After cuInit. */
 EXPORT int zluda_hip_major(void);
 EXPORT const char *zluda_hip_library(void);
+/* The chip, as `gfx1100`. */
+EXPORT const char *zluda_device_target(CUdevice ordinal);
 
 /* cuMemGetInfo with no context. */
 EXPORT CUresult zluda_device_memory(CUdevice device, size_t *free_size, size_t *total);
@@ -16,6 +18,18 @@ EXPORT CUresult zluda_device_memory(CUdevice device, size_t *free_size, size_t *
 /* Makes the context's device HIP's current one, and finds HIP's stream. A default stream is that context's. A
    caller that has no work for the stream passes null for `hip_stream`. */
 EXPORT CUresult zluda_enter_stream(CUcontext context, CUstream stream, hipStream_t *hip_stream);
+
+typedef struct {
+  /* The same during a capture. A later stream may have it again, once this one's work has ended. */
+  const void *identity;
+  bool is_capturing;
+} StreamFacts;
+
+EXPORT CUresult zluda_describe_stream(CUcontext context, CUstream stream, StreamFacts *facts);
+
+/* False if a stream is capturing. Otherwise none begins to until this thread allows it. */
+EXPORT bool zluda_hold_off_captures(void);
+EXPORT void zluda_allow_captures(void);
 
 /* The member of an enumeration that has this value, or null. */
 typedef const char *(*ConstantNamer)(const char *enumeration, int value);

@@ -1,7 +1,17 @@
 #include "libraries/common/rocm.h"
 
-static void *loaded;
-static char loaded_path[PATH_SIZE];
+typedef struct {
+  const RocmLibrary *library;
+  bool is_loaded;
+  char path[PATH_SIZE];
+} Attempt;
+
+/* cuBLASLt works through two libraries, and the others through one. */
+static Attempt attempts[2];
+
+static Attempt *attempt_at(const RocmLibrary *library) {
+  return &attempts[attempts[0].library && attempts[0].library != library];
+}
 
 /* Those that belong with the driver's HIP come first. */
 static size_t list_names(const RocmLibrary *wanted, const char *names[MAX_ROCM_FILES]) {
@@ -34,7 +44,7 @@ static void *open_library(const RocmLibrary *wanted, char why[PATH_SIZE]) {
 
 /* A library that brings a second HIP would be given streams and memory that its own has never heard of. */
 static bool shares_hip(void *library, const RocmLibrary *wanted) {
-  AnyFunction function = shared_library_function(library, "hipRuntimeGetVersion");
+  AnyFunction function = shared_library_import(library, "hipRuntimeGetVersion");
   char its_hip[PATH_SIZE];
   if (!function || !path_of_binary_holding(its_hip, (const void *)function)) return true;
   if (strcmp(its_hip, driver.zluda_hip_library()) == 0) return true;
@@ -51,7 +61,7 @@ static bool bind_functions(void *library, const RocmLibrary *wanted) {
       return false;
     }
     memcpy(row->pointer, (const void *)&function, sizeof function);
-    if (row == wanted->functions) path_of_binary_holding(loaded_path, (const void *)function);
+    if (row == wanted->functions) path_of_binary_holding(attempt_at(wanted)->path, (const void *)function);
   }
   return true;
 }
@@ -66,12 +76,14 @@ static void *load(const RocmLibrary *wanted) {
 
 bool rocm_start(const RocmLibrary *library, CUcontext *context) {
   static Lock lock = LOCK_INITIALIZER;
-  static bool has_tried;
   if (!driver_context(context)) return false;
   HOLD(&lock);
-  if (!has_tried) loaded = load(library);
-  has_tried = true;
-  return loaded && queue_is_alive((Queue){*context, NULL});
+  Attempt *attempt = attempt_at(library);
+  if (!attempt->library) attempt->is_loaded = load(library) != NULL;
+  attempt->library = library;
+  return attempt->is_loaded && queue_is_alive((Queue){*context, NULL});
 }
 
-const char *zluda_rocm_library(void) { return loaded ? loaded_path : driver.zluda_hip_library(); }
+const char *rocm_path(const RocmLibrary *library) { return attempt_at(library)->path; }
+
+const char *zluda_rocm_library(void) { return attempts[0].is_loaded ? attempts[0].path : driver.zluda_hip_library(); }

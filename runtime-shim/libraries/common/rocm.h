@@ -1,4 +1,4 @@
-/* The one library of ROCm's that a library of ours works through, loaded on first use. */
+/* A library of ROCm's that a library of ours works through, loaded on first use. */
 #pragma once
 
 #include "libraries/common/file_names.h"
@@ -30,6 +30,9 @@ typedef struct {
 
 /* Starts the driver, loads the library and gives the thread's context; or logs why not. */
 bool rocm_start(const RocmLibrary *library, CUcontext *context);
+
+/* The file that was loaded, once `rocm_start` has succeeded. */
+const char *rocm_path(const RocmLibrary *library);
 
 /* For cuda_check, after a handle has been made: the file that was loaded, or else HIP's. */
 EXPORT const char *zluda_rocm_library(void);

@@ -18,11 +18,19 @@ typedef struct {
 
 extern Rocblas rocm;
 
+typedef struct {
+  void *address;
+  size_t size;
+} Workspace;
+
 struct cublasContext {
   Lock lock;
   Queue queue;
   rocblas_handle rocblas;
   int pointer_mode, atomics_mode, math_mode;
+  /* The one that rocBLAS has, which is null while it manages its own; the program's; and ours, by size. */
+  Workspace workspace, given, own[12];
+  size_t own_count;
 };
 
 cublasStatus_t from_rocblas(int status);
@@ -30,11 +38,19 @@ cublasStatus_t from_rocblas(int status);
 /* With the handle's lock held: points rocBLAS at its stream, which for the per-thread one depends on the caller. */
 cublasStatus_t use_stream(cublasHandle_t handle);
 
+/* With the handle's lock held. The first two are false if there is no memory. */
+bool workspace_choose(cublasHandle_t handle);
+bool workspace_grow(cublasHandle_t handle);
+void workspace_free(cublasHandle_t handle);
+
 /* Calls a function of rocBLAS with the handle and these arguments, and returns its status. */
 #define RETURN_ROCBLAS(function, ...)                                                                                  \
   HOLD(&handle->lock);                                                                                                 \
   TRY(use_stream(handle));                                                                                             \
-  return from_rocblas((function)(handle->rocblas, __VA_ARGS__))
+  int outcome;                                                                                                         \
+  do outcome = (function)(handle->rocblas, __VA_ARGS__);                                                               \
+  while (outcome == rocblas_status_memory_error && workspace_grow(handle));                                            \
+  return from_rocblas(outcome)
 
 /* rocBLAS's 64-bit interface is too new to rely on, so the _64 functions go as far as the others. */
 cublasStatus_t check_widths(const int64_t *values, size_t count);

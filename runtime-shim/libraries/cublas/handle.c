@@ -1,6 +1,9 @@
 /* Handles and their settings. */
 #include "libraries/cublas/cublas.h"
 
+#include "libraries/common/spares.h"
+#include "libraries/common/tensile.h"
+
 Rocblas rocm;
 
 static const RocmFunction functions[] = {ROCBLAS_FUNCTIONS(ROCM_ROW)};
@@ -9,6 +12,7 @@ static const RocmLibrary library = {"rocBLAS", "rocblas", ROCBLAS_FILES, functio
 static const Pair statuses[] = {
     {rocblas_status_success, CUBLAS_STATUS_SUCCESS},
     {rocblas_status_perf_degraded, CUBLAS_STATUS_SUCCESS},
+    {NO_SPARE, CUBLAS_STATUS_NOT_INITIALIZED},
     {rocblas_status_invalid_handle, CUBLAS_STATUS_NOT_INITIALIZED},
     {rocblas_status_not_implemented, CUBLAS_STATUS_NOT_SUPPORTED},
     {rocblas_status_excluded_from_build, CUBLAS_STATUS_NOT_SUPPORTED},
@@ -39,6 +43,7 @@ int rocblas_operation(cublasOperation_t operation) { return MAP(operations, oper
 cublasStatus_t use_stream(cublasHandle_t handle) {
   hipStream_t stream = NULL;
   REQUIRE_OR(CUBLAS_STATUS_EXECUTION_FAILED, queue_enter(handle->queue, &stream));
+  REQUIRE_OR(CUBLAS_STATUS_ALLOC_FAILED, workspace_choose(handle));
   return from_rocblas(rocm.rocblas_set_stream(handle->rocblas, stream));
 }
 
@@ -49,11 +54,16 @@ cublasStatus_t check_widths(const int64_t *values, size_t count) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
+static int create(void **handle) { return rocm.rocblas_create_handle((rocblas_handle *)handle); }
+static Spares spares = {"rocBLAS", "call cublasCreate", create, 1, .lock = LOCK_INITIALIZER};
+
 cublasStatus_t do_cublasCreate_v2(cublasHandle_t *handle) {
   REQUIRE(handle);
   struct cublasContext made = {.lock = LOCK_INITIALIZER};
   REQUIRE_OR(NOT_INITIALIZED, rocm_start(&library, &made.queue.context));
-  TRY(from_rocblas(rocm.rocblas_create_handle(&made.rocblas)));
+  REQUIRE_OR(CUBLAS_STATUS_ARCH_MISMATCH, rocblas_has_kernels(&library));
+  void **rocblas = (void **)&made.rocblas;
+  TRY(from_rocblas(rocblas_needs_spares() ? spares_take(&spares, rocblas) : create(rocblas)));
   /* cuBLAS is deterministic by default, and rocBLAS before ROCm 7 is not. */
   cublasStatus_t status = from_rocblas(rocm.rocblas_set_atomics_mode(made.rocblas, rocblas_atomics_not_allowed));
   *handle = status == CUBLAS_STATUS_SUCCESS ? COPY_OF(made) : NULL;
@@ -65,6 +75,7 @@ cublasStatus_t do_cublasCreate_v2(cublasHandle_t *handle) {
 cublasStatus_t do_cublasDestroy_v2(cublasHandle_t handle) {
   REQUIRE_OR(NOT_INITIALIZED, handle);
   int status = queue_is_alive(handle->queue) ? rocm.rocblas_destroy_handle(handle->rocblas) : rocblas_status_success;
+  workspace_free(handle);
   free(handle);
   return from_rocblas(status);
 }
@@ -73,6 +84,8 @@ cublasStatus_t do_cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream)
   REQUIRE_OR(NOT_INITIALIZED, handle);
   HOLD(&handle->lock);
   handle->queue.stream = stream;
+  /* As in cuBLAS. */
+  handle->given = (Workspace){NULL, 0};
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -97,13 +110,6 @@ cublasStatus_t do_cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   REQUIRE_OR(NOT_INITIALIZED, handle);
   REQUIRE(mode >= 0 && mode < 2 * CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
   handle->math_mode = mode;
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-/* The workspace goes unused. rocBLAS keeps its own, and would fail if it were given one that is too small. */
-cublasStatus_t do_cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t size) {
-  (void)workspace, (void)size;
-  REQUIRE_OR(NOT_INITIALIZED, handle);
   return CUBLAS_STATUS_SUCCESS;
 }
 

@@ -73,6 +73,7 @@ enum {
   X(rocblas_create_handle, (rocblas_handle *))                                                                         \
   X(rocblas_destroy_handle, (rocblas_handle))                                                                          \
   X(rocblas_set_stream, (rocblas_handle, hipStream_t))                                                                 \
+  X(rocblas_set_workspace, (rocblas_handle, void *address, size_t size))                                               \
   X(rocblas_set_pointer_mode, (rocblas_handle, int mode))                                                              \
   X(rocblas_set_atomics_mode, (rocblas_handle, int mode))                                                              \
   X(rocblas_gemm_ex,                                                                                                   \

@@ -45,6 +45,7 @@ typedef struct cublasLtMatmulPreferenceOpaque_t {
 cublasStatus_t from_hipblas(int status);
 #define HIPBLASLT(name, ...) from_hipblas(rocm.hipblasLt##name(__VA_ARGS__))
 
-/* The thread's context, and hipBLASLt's handle for its device. Our own handles hold no state, since a program may pass
-   a cuBLAS handle in place of one. */
-cublasStatus_t enter_device(CUcontext *context, void **hipblaslt);
+/* The thread's context, and hipBLASLt's handle for the stream, or for any if `stream` is null. The handle is null if
+   hipBLASLt has no kernels for the chip. Our own handles hold no state, since a program may pass a cuBLAS handle in
+   place of one. */
+cublasStatus_t enter_device(const CUstream *stream, CUcontext *context, void **hipblaslt);

@@ -1,5 +1,5 @@
 /* Choosing an algorithm, and running it. */
-#include "libraries/cublaslt/problem.h"
+#include "libraries/cublaslt/fallback.h"
 
 #include <math.h>
 
@@ -15,7 +15,7 @@ typedef struct {
 
 #define MARK UINT64_C(0x746c73616c627a)
 
-static cublasStatus_t search(const Problem *p, uint64_t workspace, int wanted, Algorithm *found, int *count) {
+static cublasStatus_t ask_hipblaslt(const Problem *p, uint64_t workspace, int wanted, Algorithm *found, int *count) {
   hipblasLtMatmulHeuristicResult_t results[MAX_ALGORITHMS] = {0};
   void *preference = NULL;
   TRY(HIPBLASLT(MatmulPreferenceCreate, &preference));
@@ -29,7 +29,19 @@ static cublasStatus_t search(const Problem *p, uint64_t workspace, int wanted, A
   TRY(status);
   for (int i = 0; i < *count && i < wanted; i++)
     found[i] = (Algorithm){results[i].algo, results[i].workspaceSize, MARK};
-  return *count > 0 ? CUBLAS_STATUS_SUCCESS : UNSUPPORTED("a product for which hipBLASLt has no kernel on this GPU");
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+/* An algorithm with no mark stands for rocBLAS. */
+static cublasStatus_t search(const Problem *p, uint64_t workspace, int wanted, Algorithm *found, int *count) {
+  *count = 0;
+  cublasStatus_t status = p->handle ? ask_hipblaslt(p, workspace, wanted, found, count) : NOT_SUPPORTED;
+  if (status == CUBLAS_STATUS_SUCCESS && *count > 0) return status;
+  *count = 0;
+  if (status != NOT_SUPPORTED) TRY(status);
+  TRY(fallback_check(p));
+  found[(*count)++] = (Algorithm){0};
+  return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t do_cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, Operation *operation, Layout *a, Layout *b,
@@ -39,7 +51,7 @@ cublasStatus_t do_cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, Operat
   REQUIRE(preference && wanted > 0 && results && count);
   *count = 0;
   PROBLEM problem;
-  TRY(problem_open(&problem, operation, (const Layout *[]){a, b, c, d}));
+  TRY(problem_open(&problem, operation, (const Layout *[]){a, b, c, d}, NULL));
   Algorithm found[MAX_ALGORITHMS] = {0};
   if (problem.is_empty)
     *count = 1;
@@ -88,7 +100,8 @@ cublasStatus_t do_cublasLtMatmul(cublasLtHandle_t handle, Operation *operation, 
                                  void *workspace, size_t workspace_size, cudaStream_t stream) {
   REQUIRE_OR(NOT_INITIALIZED, handle);
   PROBLEM p;
-  TRY(problem_open(&p, operation, (const Layout *[]){a_layout, b_layout, c_layout ? c_layout : d_layout, d_layout}));
+  TRY(problem_open(&p, operation, (const Layout *[]){a_layout, b_layout, c_layout ? c_layout : d_layout, d_layout},
+                   &stream));
   if (p.is_empty) return CUBLAS_STATUS_SUCCESS;
   REQUIRE(alpha && beta && d && (workspace || !workspace_size));
   Scalar scalars[2] = {{0}};
@@ -100,12 +113,13 @@ cublasStatus_t do_cublasLtMatmul(cublasLtHandle_t handle, Operation *operation, 
   REQUIRE(c || is_c_unread);
   Algorithm algorithm = {0};
   if (given) memcpy(&algorithm, given, sizeof algorithm);
-  if (algorithm.mark != MARK || algorithm.workspace_size > workspace_size) {
+  if (!p.handle || algorithm.mark != MARK || algorithm.workspace_size > workspace_size) {
     TRY(search(&p, workspace_size, 1, &algorithm, &(int){0}));
   }
   hipStream_t hip_stream = NULL;
   REQUIRE_OR(CUBLAS_STATUS_EXECUTION_FAILED, queue_enter((Queue){p.context, stream}, &hip_stream));
-  return HIPBLASLT(Matmul, p.handle, p.operation, &scalars[0], p.is_swapped ? b : a, p.layouts[A], p.is_swapped ? a : b,
-                   p.layouts[B], &scalars[1], c ? c : d, p.layouts[c ? C : D], d, p.layouts[D], &algorithm.hipblaslt,
-                   workspace, workspace_size, hip_stream);
+  Operands o = {&scalars[0], &scalars[1], p.is_swapped ? b : a, p.is_swapped ? a : b, c, d, workspace, workspace_size};
+  if (algorithm.mark != MARK) return fallback_multiply(&p, &o, hip_stream);
+  return HIPBLASLT(Matmul, p.handle, p.operation, o.alpha, o.a, p.layouts[A], o.b, p.layouts[B], o.beta, c ? c : d,
+                   p.layouts[c ? C : D], d, p.layouts[D], &algorithm.hipblaslt, workspace, workspace_size, hip_stream);
 }

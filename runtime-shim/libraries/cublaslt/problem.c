@@ -69,24 +69,30 @@ static cublasStatus_t check_features(const Operation *o, const Layout *d) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* A row-major matrix is described as its column-major transpose. */
+static void arrange(Problem *p, const Operation *o, const Layout *const m[MATRIX_COUNT]) {
+  const int operations[] = {o->trans_a, o->trans_b};
+  for (int i = 0; i < MATRIX_COUNT; i++) {
+    int place = p->is_swapped && i <= B ? B - i : i;
+    bool by_rows = is_by_rows(m[i]);
+    p->matrices[place] = *m[i];
+    p->matrices[place].order = CUBLASLT_ORDER_COL;
+    p->matrices[place].rows = rows_of(m[i], by_rows);
+    p->matrices[place].columns = columns_of(m[i], by_rows);
+    if (i <= B) p->is_transposed[place] = (operations[i] != CUBLAS_OP_N) ^ by_rows ^ p->is_swapped;
+  }
+}
+
 static cublasStatus_t make_layout(void **made, const Layout *layout) {
-  bool by_rows = is_by_rows(layout);
-  TRY(HIPBLASLT(MatrixLayoutCreate, made, layout->type, rows_of(layout, by_rows), columns_of(layout, by_rows),
-                layout->ld));
+  TRY(HIPBLASLT(MatrixLayoutCreate, made, layout->type, layout->rows, layout->columns, layout->ld));
   SET(MatrixLayout, *made, MATRIX_LAYOUT_BATCH_COUNT, int32_t, layout->batch_count);
   SET(MatrixLayout, *made, MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, int64_t, layout->batch_stride);
   return CUBLAS_STATUS_SUCCESS;
 }
 
 static cublasStatus_t make_operation(Problem *p, const Operation *o, const Layout *const m[MATRIX_COUNT], int compute) {
-  int operations[] = {o->trans_a, o->trans_b};
-  for (int i = A; i <= B; i++) {
-    bool is_transposed = (operations[i] != CUBLAS_OP_N) ^ is_by_rows(m[i]) ^ p->is_swapped;
-    operations[i] = is_transposed ? HIPBLAS_OP_T : HIPBLAS_OP_N;
-  }
   TRY(HIPBLASLT(MatmulDescCreate, &p->operation, compute, p->scale));
-  SET(MatmulDesc, p->operation, MATMUL_DESC_TRANSA, int32_t, operations[p->is_swapped ? B : A]);
-  SET(MatmulDesc, p->operation, MATMUL_DESC_TRANSB, int32_t, operations[p->is_swapped ? A : B]);
+  SET(MatmulDesc, p->operation, MATMUL_DESC_TRANSA, int32_t, p->is_transposed[A] ? HIPBLAS_OP_T : HIPBLAS_OP_N);
+  SET(MatmulDesc, p->operation, MATMUL_DESC_TRANSB, int32_t, p->is_transposed[B] ? HIPBLAS_OP_T : HIPBLAS_OP_N);
   SET(MatmulDesc, p->operation, MATMUL_DESC_EPILOGUE, int32_t, MAP(epilogues, o->epilogue));
   if (!(o->epilogue & CUBLASLT_EPILOGUE_BIAS)) return CUBLAS_STATUS_SUCCESS;
   SET(MatmulDesc, p->operation, MATMUL_DESC_BIAS_POINTER, const void *, o->bias);
@@ -94,7 +100,8 @@ static cublasStatus_t make_operation(Problem *p, const Operation *o, const Layou
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t problem_open(Problem *p, const Operation *o, const Layout *const m[MATRIX_COUNT]) {
+cublasStatus_t problem_open(Problem *p, const Operation *o, const Layout *const m[MATRIX_COUNT],
+                            const CUstream *stream) {
   *p = (Problem){0};
   REQUIRE(o && m[A] && m[B] && m[C] && m[D]);
   TRY(check_shapes(o, m));
@@ -108,10 +115,11 @@ cublasStatus_t problem_open(Problem *p, const Operation *o, const Layout *const 
   p->scale = types->hipblas_scale;
   p->is_swapped = is_by_rows(m[D]);
   p->is_empty = !m[D]->rows || !m[D]->columns || !m[D]->batch_count;
-  TRY(enter_device(&p->context, &p->handle));
-  for (int i = 0; i < MATRIX_COUNT; i++) {
-    TRY(make_layout(&p->layouts[p->is_swapped && i <= B ? B - i : i], m[i]));
-  }
+  p->has_epilogue = o->epilogue != CUBLASLT_EPILOGUE_DEFAULT;
+  arrange(p, o, m);
+  TRY(enter_device(stream, &p->context, &p->handle));
+  if (!p->handle) return CUBLAS_STATUS_SUCCESS;
+  for (int i = 0; i < MATRIX_COUNT; i++) TRY(make_layout(&p->layouts[i], &p->matrices[i]));
   return make_operation(p, o, m, types->hipblas_compute);
 }
 

@@ -7,6 +7,9 @@ enum { A, B, C, D, MATRIX_COUNT };
 
 typedef struct {
   CUcontext context;
+  Layout matrices[MATRIX_COUNT];
+  bool is_transposed[B + 1], has_epilogue;
+  /* hipBLASLt's, or null if it has no kernels for the chip. */
   void *handle, *operation, *layouts[MATRIX_COUNT];
   /* The type of alpha and beta for hipBLASLt. */
   int scale;
@@ -14,6 +17,7 @@ typedef struct {
   bool is_swapped, is_empty;
 } Problem;
 
-/* Whatever the outcome, the problem must be closed. */
-cublasStatus_t problem_open(Problem *problem, const Operation *operation, const Layout *const layouts[MATRIX_COUNT]);
+/* `stream` is null if the product is not to be run. Whatever the outcome, the problem must be closed. */
+cublasStatus_t problem_open(Problem *problem, const Operation *operation, const Layout *const layouts[MATRIX_COUNT],
+                            const CUstream *stream);
 void problem_close(Problem *problem);

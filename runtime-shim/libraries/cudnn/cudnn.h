@@ -30,6 +30,8 @@ struct cudnnContext {
   Queue queue;
   void *miopen;
   hipStream_t miopen_stream;
+  /* MIOpen's solutions for the convolutions that the handle has met (plan.c), or null. */
+  struct Choice *choices;
 };
 
 typedef struct cudnnTensorStruct {

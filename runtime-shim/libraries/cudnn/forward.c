@@ -85,7 +85,7 @@ cudnnStatus_t do_cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha
                                          cudnnConvolutionFwdAlgo_t algorithm, void *workspace, size_t workspace_size,
                                          const void *beta, Tensor *y, void *y_data) {
   REQUIRE(alpha && beta && x_data && w_data && y_data);
-  ENTER_PLAN();
+  ENTER_PLAN(GUESS);
   REQUIRE_OR(NOT_SUPPORTED, is_algorithm(algorithm));
   Data data = {x_data, w_data, y_data, *(const float *)alpha, *(const float *)beta};
   size_t size = lay_out(&plan, c, data.beta != 0).size;
@@ -100,7 +100,7 @@ cudnnStatus_t do_cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha
 cudnnStatus_t do_cudnnGetConvolutionForwardWorkspaceSize(cudnnHandle_t handle, Tensor *x, Filter *w, Convolution *c,
                                                          Tensor *y, cudnnConvolutionFwdAlgo_t algorithm, size_t *size) {
   REQUIRE(size);
-  ENTER_PLAN();
+  ENTER_PLAN(GUESS);
   REQUIRE_OR(NOT_SUPPORTED, is_algorithm(algorithm));
   *size = lay_out(&plan, c, false).size;
   return CUDNN_STATUS_SUCCESS;
@@ -113,11 +113,10 @@ cudnnStatus_t do_cudnnGetConvolutionForwardAlgorithmMaxCount(cudnnHandle_t handl
 }
 
 /* The time is MIOpen's record or estimate. */
-cudnnStatus_t do_cudnnGetConvolutionForwardAlgorithm_v7(cudnnHandle_t handle, Tensor *x, Filter *w, Convolution *c,
-                                                        Tensor *y, int wanted, int *count,
-                                                        cudnnConvolutionFwdAlgoPerf_t *results) {
+static cudnnStatus_t report_best(Effort effort, cudnnHandle_t handle, Tensor *x, Filter *w, Convolution *c, Tensor *y,
+                                 int wanted, int *count, cudnnConvolutionFwdAlgoPerf_t *results) {
   REQUIRE(wanted >= 0 && count && results);
-  ENTER_PLAN();
+  ENTER_PLAN(effort);
   *count = wanted > 0;
   if (*count == 0) return CUDNN_STATUS_SUCCESS;
   results[0] = (cudnnConvolutionFwdAlgoPerf_t){REPORTED_ALGORITHM,  CUDNN_STATUS_SUCCESS,
@@ -126,10 +125,16 @@ cudnnStatus_t do_cudnnGetConvolutionForwardAlgorithm_v7(cudnnHandle_t handle, Te
   return CUDNN_STATUS_SUCCESS;
 }
 
+cudnnStatus_t do_cudnnGetConvolutionForwardAlgorithm_v7(cudnnHandle_t handle, Tensor *x, Filter *w, Convolution *c,
+                                                        Tensor *y, int wanted, int *count,
+                                                        cudnnConvolutionFwdAlgoPerf_t *results) {
+  return report_best(GUESS, handle, x, w, c, y, wanted, count, results);
+}
+
 cudnnStatus_t do_cudnnFindConvolutionForwardAlgorithm(cudnnHandle_t handle, Tensor *x, Filter *w, Convolution *c,
                                                       Tensor *y, int wanted, int *count,
                                                       cudnnConvolutionFwdAlgoPerf_t *results) {
-  return do_cudnnGetConvolutionForwardAlgorithm_v7(handle, x, w, c, y, wanted, count, results);
+  return report_best(SEARCH, handle, x, w, c, y, wanted, count, results);
 }
 
 cudnnStatus_t do_cudnnFindConvolutionForwardAlgorithmEx(cudnnHandle_t handle, Tensor *x, const void *x_data, Filter *w,
@@ -137,7 +142,7 @@ cudnnStatus_t do_cudnnFindConvolutionForwardAlgorithmEx(cudnnHandle_t handle, Te
                                                         int wanted, int *count, cudnnConvolutionFwdAlgoPerf_t *results,
                                                         void *workspace, size_t workspace_size) {
   REQUIRE(x_data && w_data && y_data);
-  TRY(do_cudnnGetConvolutionForwardAlgorithm_v7(handle, x, w, c, y, wanted, count, results));
+  TRY(report_best(SEARCH, handle, x, w, c, y, wanted, count, results));
   if (*count > 0 && results[0].memory > (workspace ? workspace_size : 0)) results[0].memory = 0;
   return CUDNN_STATUS_SUCCESS;
 }

@@ -1,6 +1,8 @@
 /* Handles, versions and the names of statuses. */
 #include "libraries/cudnn/cudnn.h"
 
+#include "libraries/common/spares.h"
+
 Miopen rocm;
 
 static const RocmFunction functions[] = {MIOPEN_FUNCTIONS(ROCM_ROW)};
@@ -9,6 +11,7 @@ static const RocmLibrary library = {"MIOpen", "miopen-hip", MIOPEN_FILES, functi
 cudnnStatus_t from_miopen(int status) {
   switch (status) {
   case miopenStatusSuccess: return CUDNN_STATUS_SUCCESS;
+  case NO_SPARE:
   case miopenStatusNotInitialized: return NOT_INITIALIZED;
   case miopenStatusInvalidValue:
   case miopenStatusBadParm: return INVALID_VALUE;
@@ -28,11 +31,14 @@ cudnnStatus_t use_stream(cudnnHandle_t handle) {
   return CUDNN_STATUS_SUCCESS;
 }
 
+static int create(void **handle) { return rocm.miopenCreateWithStream(handle, NULL); }
+static Spares spares = {"MIOpen", "call cudnnCreate", create, 1, .lock = LOCK_INITIALIZER};
+
 cudnnStatus_t do_cudnnCreate(cudnnHandle_t *handle) {
   REQUIRE(handle);
   struct cudnnContext made = {.lock = LOCK_INITIALIZER};
   REQUIRE_OR(NOT_INITIALIZED, rocm_start(&library, &made.queue.context));
-  TRY(MIOPEN(CreateWithStream, &made.miopen, NULL));
+  TRY(from_miopen(spares_take(&spares, &made.miopen)));
   *handle = COPY_OF(made);
   if (*handle) return CUDNN_STATUS_SUCCESS;
   rocm.miopenDestroy(made.miopen);
@@ -41,6 +47,7 @@ cudnnStatus_t do_cudnnCreate(cudnnHandle_t *handle) {
 
 cudnnStatus_t do_cudnnDestroy(cudnnHandle_t handle) {
   int status = handle && queue_is_alive(handle->queue) ? rocm.miopenDestroy(handle->miopen) : miopenStatusSuccess;
+  if (handle) free(handle->choices);
   free(handle);
   return from_miopen(status);
 }

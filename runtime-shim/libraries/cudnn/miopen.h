@@ -3,6 +3,7 @@
 
 #include "hip/types.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -29,6 +30,12 @@ typedef struct {
   int algorithm;
 } miopenConvSolution_t;
 
+typedef struct {
+  int fwd_algo;
+  float time;
+  size_t memory;
+} miopenConvAlgoPerf_t;
+
 #define MIOPEN_FUNCTIONS(X)                                                                                            \
   X(miopenCreateWithStream, (void **handle, hipStream_t))                                                              \
   X(miopenDestroy, (void *handle))                                                                                     \
@@ -41,6 +48,11 @@ typedef struct {
     (void *convolution, int rank, const int *pads, const int *strides, const int *dilations, int mode))                \
   X(miopenSetConvolutionGroupCount, (void *convolution, int groups))                                                   \
   X(miopenDestroyConvolutionDescriptor, (void *convolution))                                                           \
+  X(miopenConvolutionForwardGetWorkSpaceSize,                                                                          \
+    (void *handle, void *w, void *x, void *convolution, void *y, size_t *size))                                        \
+  X(miopenFindConvolutionForwardAlgorithm,                                                                             \
+    (void *handle, void *x, const void *x_data, void *w, const void *w_data, void *convolution, void *y, void *y_data, \
+     int most, int *count, miopenConvAlgoPerf_t *, void *workspace, size_t workspace_size, bool is_exhaustive))        \
   X(miopenConvolutionForwardGetSolution,                                                                               \
     (void *handle, void *w, void *x, void *convolution, void *y, size_t most, size_t *count, miopenConvSolution_t *))  \
   X(miopenConvolutionForwardImmediate,                                                                                 \

@@ -32,9 +32,55 @@ static cudnnStatus_t make_operand(Operand *operand, const Tensor *given, cudnnTe
   return describe(&operand->packed, wanted);
 }
 
-/* MIOpen's other way to choose, by running the candidates, would overwrite the result and break a capture. */
+/* All that MIOpen is told of a convolution. It holds only ints, so it has no padding. */
+typedef struct {
+  int type, format, x[MAX_RANK], w[MAX_RANK], pads[MAX_RANK], strides[MAX_RANK], dilations[MAX_RANK], groups;
+} Key;
+
+typedef struct Choice {
+  Key key;
+  bool was_searched;
+  miopenConvSolution_t solution;
+} Choice;
+
+/* A prime, for the hash. */
+#define CHOICES 1021
+
+static Key key_of(const Tensor *x, const Filter *w, const Convolution *c) {
+  Key key = {.type = x->type, .format = w->format, .groups = c->groups};
+  memcpy(key.x, x->sizes, x->rank * sizeof(int));
+  memcpy(key.w, w->tensor.sizes, x->rank * sizeof(int));
+  memcpy(key.pads, c->pads, c->rank * sizeof(int));
+  memcpy(key.strides, c->strides, c->rank * sizeof(int));
+  memcpy(key.dilations, c->dilations, c->rank * sizeof(int));
+  return key;
+}
+
+static size_t slot_of(const Key *key) {
+  uint32_t hash = 0;
+  for (size_t i = 0; i < sizeof *key; i++) hash = hash * 31 + ((const uint8_t *)key)[i];
+  return hash % CHOICES;
+}
+
+/* Asking MIOpen reads its databases and tries every solver, so the answers are cached. */
+static cudnnStatus_t choose(Plan *p, cudnnHandle_t handle, Key key, Effort effort) {
+  if (!handle->choices) handle->choices = calloc(CHOICES, sizeof(Choice));
+  REQUIRE_OR(STATUS(ALLOC_FAILED), handle->choices);
+  Choice *choice = &handle->choices[slot_of(&key)];
+  if (memcmp(&choice->key, &key, sizeof key) != 0 || (effort == SEARCH && !choice->was_searched)) {
+    Choice fresh = {.key = key, .was_searched = effort == SEARCH && plan_search(handle, p)};
+    size_t found = 0;
+    TRY(MIOPEN(ConvolutionForwardGetSolution, handle->miopen, p->w.packed, p->x.packed, p->convolution, p->y.packed, 1,
+               &found, &fresh.solution));
+    if (!found) return UNSUPPORTED("a convolution for which MIOpen has no kernel on this GPU");
+    *choice = fresh;
+  }
+  p->solution = choice->solution;
+  return CUDNN_STATUS_SUCCESS;
+}
+
 cudnnStatus_t plan_open(Plan *p, cudnnHandle_t handle, const Tensor *x, const Filter *w, const Convolution *c,
-                        const Tensor *y) {
+                        const Tensor *y, Effort effort) {
   *p = (Plan){0};
   TRY(check(x, w, c, y));
   TRY(use_stream(handle));
@@ -47,10 +93,7 @@ cudnnStatus_t plan_open(Plan *p, cudnnHandle_t handle, const Tensor *x, const Fi
   TRY(MIOPEN(InitConvolutionNdDescriptor, p->convolution, c->rank, c->pads, c->strides, c->dilations,
              miopenConvolution));
   TRY(MIOPEN(SetConvolutionGroupCount, p->convolution, c->groups));
-  size_t found = 0;
-  TRY(MIOPEN(ConvolutionForwardGetSolution, handle->miopen, p->w.packed, p->x.packed, p->convolution, p->y.packed, 1,
-             &found, &p->solution));
-  return found ? CUDNN_STATUS_SUCCESS : UNSUPPORTED("a convolution for which MIOpen has no kernel on this GPU");
+  return choose(p, handle, key_of(x, w, c), effort);
 }
 
 void plan_close(Plan *p) {

@@ -18,14 +18,20 @@ typedef struct {
   miopenConvSolution_t solution;
 } Plan;
 
+/* Whether the solution is to be found by running the candidates, if that has not been done. */
+typedef enum { GUESS, SEARCH } Effort;
+
 /* With the handle's lock held. Whatever the outcome, the plan must be closed. */
 cudnnStatus_t plan_open(Plan *plan, cudnnHandle_t handle, const Tensor *x, const Filter *w, const Convolution *c,
-                        const Tensor *y);
+                        const Tensor *y, Effort effort);
 void plan_close(Plan *plan);
 
+/* False if it could not be done, as during a capture or for lack of memory. */
+bool plan_search(cudnnHandle_t handle, const Plan *plan);
+
 /* Begins a function whose parameters have these names: declares `plan`, and holds the handle's lock. */
-#define ENTER_PLAN()                                                                                                   \
+#define ENTER_PLAN(effort)                                                                                             \
   REQUIRE(handle);                                                                                                     \
   HOLD(&handle->lock);                                                                                                 \
   __attribute__((cleanup(plan_close))) Plan plan;                                                                      \
-  TRY(plan_open(&plan, handle, x, w, c, y))
+  TRY(plan_open(&plan, handle, x, w, c, y, effort))

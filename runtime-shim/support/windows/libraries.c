@@ -53,6 +53,19 @@ AnyFunction shared_library_function(void *library, const char *name) {
   return (AnyFunction)GetProcAddress(library, name);
 }
 
+/* Unlike dlsym, GetProcAddress does not look in what a DLL imports. */
+AnyFunction shared_library_import(void *library, const char *name) {
+  const char *base = library;
+  const IMAGE_NT_HEADERS *headers = (const void *)(base + ((const IMAGE_DOS_HEADER *)library)->e_lfanew);
+  DWORD table = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
+  AnyFunction function = shared_library_function(library, name);
+  for (const IMAGE_IMPORT_DESCRIPTOR *row = (const void *)(base + table); table && !function && row->Name; row++) {
+    HMODULE imported = GetModuleHandleA(base + row->Name);
+    if (imported) function = shared_library_function(imported, name);
+  }
+  return function;
+}
+
 static void *open_in(const char *directory, const char *const *names, size_t count, char why[PATH_SIZE]) {
   for (size_t i = 0; i < count; i++) {
     char wanted[PATH_SIZE], path[PATH_SIZE];

@@ -3,6 +3,7 @@
 #include "libraries/common/matrix.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 typedef enum { SUCCESS, NOT_INITIALIZED, INVALID_VALUE = 3, EXECUTION_FAILED = 5, NOT_SUPPORTED = 7 } Status;
 enum { OP_N = 111, OP_T };
@@ -51,11 +52,18 @@ DESTROY(MatrixLayout)
 DESTROY(MatmulDesc)
 DESTROY(MatmulPreference)
 
-/* A handle holds only its device's index. */
-EXPORT Status hipblasLtCreate(int **handle) {
-  int device = 0;
-  services()->get_device(&device);
-  CREATE(handle, device);
+typedef struct {
+  int device;
+  /* The products that are under way on it, and their stream. */
+  atomic_int running;
+  hipStream_t stream;
+} Handle;
+
+EXPORT Status hipblasLtCreate(Handle **handle) {
+  prepare_hipblaslt();
+  *handle = allocate(sizeof **handle);
+  services()->get_device(&(*handle)->device);
+  return SUCCESS;
 }
 
 EXPORT Status hipblasLtMatrixLayoutCreate(Layout **layout, int type, int64_t rows, int64_t columns, int64_t ld) {
@@ -114,12 +122,14 @@ static Status check(const Operation *o, const Layout *a, const Layout *b, const 
   return has_types ? SUCCESS : NOT_SUPPORTED;
 }
 
-EXPORT Status hipblasLtMatmulAlgoGetHeuristic(const int *handle, const Operation *o, const Layout *a, const Layout *b,
-                                              const Layout *c, const Layout *d, const uint64_t *workspace, int wanted,
-                                              Heuristic *results, int *count) {
+EXPORT Status hipblasLtMatmulAlgoGetHeuristic(const Handle *handle, const Operation *o, const Layout *a,
+                                              const Layout *b, const Layout *c, const Layout *d,
+                                              const uint64_t *workspace, int wanted, Heuristic *results, int *count) {
   REQUIRE(handle && workspace, NOT_INITIALIZED);
   REQUIRE(wanted > 0, INVALID_VALUE);
-  Status status = check(o, a, b, c, d);
+  Index index = find_index("HIPBLASLT_TENSILE_LIBPATH");
+  REQUIRE(index != NO_INDEX, INVALID_VALUE);
+  Status status = index == OWN_INDEX ? check(o, a, b, c, d) : NOT_SUPPORTED;
   *count = status == SUCCESS;
   results[0] = (Heuristic){{{ALGORITHM}, *workspace}, .waves = 1};
   return status == NOT_SUPPORTED ? SUCCESS : status;
@@ -129,6 +139,8 @@ typedef struct {
   View a, b, c, d, bias;
   Number alpha, beta;
   int epilogue, count;
+  /* Null in a graph. */
+  Handle *handle;
 } Task;
 
 static double activate(double x, int epilogue) {
@@ -148,15 +160,16 @@ static void run(void *argument) {
     free(sum.at);
   }
   free(bias.at);
+  if (t->handle) t->handle->running--;
 }
 
-EXPORT Status hipblasLtMatmul(const int *handle, const Operation *o, const void *alpha, const void *a,
+EXPORT Status hipblasLtMatmul(Handle *handle, const Operation *o, const void *alpha, const void *a,
                               const Layout *a_layout, const void *b, const Layout *b_layout, const void *beta,
                               const void *c, const Layout *c_layout, void *d, const Layout *d_layout,
                               const Algorithm *algorithm, void *workspace, size_t workspace_size, hipStream_t stream) {
   int device = 0;
   services()->get_device(&device);
-  if (*handle != device) fatal("a hipBLASLt handle of device %d is used on device %d", *handle, device);
+  if (handle->device != device) fatal("a hipBLASLt handle of device %d is used on device %d", handle->device, device);
   Status status = check(o, a_layout, b_layout, c_layout, d_layout);
   REQUIRE(status == SUCCESS, status);
   REQUIRE(alpha && beta && c && d && (workspace || !workspace_size), INVALID_VALUE);
@@ -171,7 +184,11 @@ EXPORT Status hipblasLtMatmul(const int *handle, const Operation *o, const void 
                decode(o->scale, alpha),
                decode(o->scale, beta),
                o->epilogue,
-               d_layout->batch_count};
+               d_layout->batch_count,
+               services()->is_capturing(stream) ? NULL : handle};
   REQUIRE((a && b) || task.alpha == 0 || task.a.columns == 0, INVALID_VALUE);
+  if (task.handle && handle->running++ > 0 && handle->stream != stream)
+    fatal("a hipBLASLt handle is used on two streams at once, where its kernels may deadlock");
+  if (task.handle) handle->stream = stream;
   return services()->submit(stream, run, &task, sizeof task) == hipSuccess ? SUCCESS : EXECUTION_FAILED;
 }

@@ -1,7 +1,7 @@
 #include "libraries/miopen/miopen.h"
 
 /* A 2D convolution is computed as a 3D one whose first spatial dimension has a size of one. */
-enum { SPACE = 3, SOLUTION = 85, WORKSPACE_SIZE = 64 };
+enum { SPACE = 3, SOLUTION = 85, WORKSPACE_SIZE = 64, MEASURED_TIME = 1, GUESSED_TIME = 10 };
 
 typedef struct {
   int rank, groups, pads[SPACE], strides[SPACE], dilations[SPACE];
@@ -101,13 +101,20 @@ static void run(void *argument) {
   free(y);
 }
 
-/* It asks for a workspace, as many real ones do. */
+EXPORT Status miopenConvolutionForwardGetWorkSpaceSize(const Handle *handle, const Tensor *w, const Tensor *x,
+                                                       const Convolution *c, const Tensor *y, size_t *size) {
+  REQUIRE(handle, BAD_PARAMETER);
+  *size = WORKSPACE_SIZE;
+  return check(w, x, c, y);
+}
+
+/* It asks for a workspace, as many real ones do. Its time is a guess until there has been a search. */
 EXPORT Status miopenConvolutionForwardGetSolution(const Handle *handle, const Tensor *w, const Tensor *x,
                                                   const Convolution *c, const Tensor *y, size_t most, size_t *count,
                                                   Solution *solutions) {
   REQUIRE(handle && most > 0, BAD_PARAMETER);
   *count = 1;
-  solutions[0] = (Solution){1, WORKSPACE_SIZE, .id = SOLUTION};
+  solutions[0] = (Solution){handle->has_searched ? MEASURED_TIME : GUESSED_TIME, WORKSPACE_SIZE, .id = SOLUTION};
   return check(w, x, c, y);
 }
 
@@ -120,4 +127,29 @@ EXPORT Status miopenConvolutionForwardImmediate(const Handle *handle, const Tens
   Status status = check(w, x, c, y);
   Task task = {at_address(w, w_data), at_address(x, x_data), at_address(y, y_data), *c, workspace};
   return status == SUCCESS ? submit_task(handle, run, &task, sizeof task) : status;
+}
+
+typedef struct {
+  int algorithm;
+  float time;
+  size_t memory;
+} Performance;
+
+/* The search runs its candidates on the tensors that it is given, and waits for them. */
+EXPORT Status miopenFindConvolutionForwardAlgorithm(Handle *handle, const Tensor *x, const void *x_data,
+                                                    const Tensor *w, const void *w_data, const Convolution *c,
+                                                    const Tensor *y, void *y_data, int most, int *count,
+                                                    Performance *results, void *workspace, size_t workspace_size,
+                                                    bool is_exhaustive) {
+  (void)is_exhaustive;
+  REQUIRE(most > 0, BAD_PARAMETER);
+  REQUIRE(services()->enter_blocking_call() == hipSuccess, UNKNOWN_ERROR);
+  Status status = miopenConvolutionForwardImmediate(handle, w, w_data, x, x_data, c, y, y_data, workspace,
+                                                    workspace_size, SOLUTION);
+  REQUIRE(status == SUCCESS, status);
+  services()->synchronize(handle->stream);
+  handle->has_searched = true;
+  *count = 1;
+  results[0] = (Performance){.time = MEASURED_TIME, WORKSPACE_SIZE};
+  return SUCCESS;
 }

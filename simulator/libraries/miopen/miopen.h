@@ -9,6 +9,8 @@ enum { MAX_RANK = 5 };
 typedef struct {
   int device;
   hipStream_t stream;
+  /* In place of MIOpen's record of each convolution. */
+  bool has_searched;
 } Handle;
 
 typedef struct {

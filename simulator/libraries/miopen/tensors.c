@@ -2,6 +2,7 @@
 #include "libraries/miopen/miopen.h"
 
 EXPORT Status miopenCreateWithStream(Handle **handle, hipStream_t stream) {
+  prepare_hipblaslt();
   *handle = duplicate(&(Handle){.stream = stream}, sizeof **handle);
   services()->get_device(&(*handle)->device);
   return SUCCESS;

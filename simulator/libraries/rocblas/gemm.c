@@ -56,6 +56,7 @@ static rocblas_status gemm(START, Given a, Given b, const void *beta, Given c, G
   REQUIRE(has_room(p.a) && has_room(p.b) && has_room(p.c) && has_room(p.d), rocblas_status_invalid_size);
   if (!m || !n || !count) return rocblas_status_success;
   REQUIRE(are_supported(a.element, b.element, c.element, d.element, compute), rocblas_status_not_implemented);
+  load_kernels();
   return submit_product(handle, p, compute, alpha, beta);
 }
 

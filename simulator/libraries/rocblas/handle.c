@@ -2,19 +2,58 @@
 
 EXPORT rocblas_status rocblas_create_handle(rocblas_handle *handle) {
   REQUIRE(handle, rocblas_status_invalid_handle);
+  /* As in later releases. */
+  if (strncmp(services()->chip(), "gfx12", strlen("gfx12")) == 0) prepare_hipblaslt();
   *handle = allocate(sizeof **handle);
   services()->get_device(&(*handle)->device);
   return rocblas_status_success;
 }
 
+static void drop_workspace(rocblas_handle handle) {
+  if (!handle->has_given_workspace && handle->workspace) services()->free(handle->workspace);
+  handle->workspace = NULL;
+  handle->workspace_size = 0;
+}
+
+EXPORT rocblas_status rocblas_set_workspace(rocblas_handle handle, void *address, size_t size) {
+  REQUIRE(handle, rocblas_status_invalid_handle);
+  drop_workspace(handle);
+  handle->has_given_workspace = address && size;
+  if (!handle->has_given_workspace) return rocblas_status_success;
+  handle->workspace = address;
+  handle->workspace_size = size;
+  return rocblas_status_success;
+}
+
+static void touch(void *task) { services()->write(*(void **)task, &(uint8_t){0xdb}, 1); }
+
+/* rocBLAS frees its own workspace to make a larger one, whatever still refers to it. */
+rocblas_status use_workspace(rocblas_handle handle, size_t size) {
+  if (size > handle->workspace_size) {
+    REQUIRE(!handle->has_given_workspace, rocblas_status_memory_error);
+    drop_workspace(handle);
+    REQUIRE(services()->allocate(&handle->workspace, size) == hipSuccess, rocblas_status_memory_error);
+    handle->workspace_size = size;
+  }
+  return submit_task(handle, touch, (const void *)&handle->workspace, sizeof handle->workspace);
+}
+
+void load_kernels(void) {
+  if (find_index("ROCBLAS_TENSILE_LIBPATH") != OWN_INDEX)
+    fatal("rocBLAS has no kernels for %s, which ends the process", services()->chip());
+}
+
 EXPORT rocblas_status rocblas_destroy_handle(rocblas_handle handle) {
   REQUIRE(handle, rocblas_status_invalid_handle);
+  drop_workspace(handle);
   free(handle);
   return rocblas_status_success;
 }
 
 EXPORT rocblas_status rocblas_set_stream(rocblas_handle handle, hipStream_t stream) {
   REQUIRE(handle, rocblas_status_invalid_handle);
+  /* rocBLAS asks whether the old one is capturing. */
+  if (stream != handle->stream) services()->is_capturing(handle->stream);
   handle->stream = stream;
   return rocblas_status_success;
 }

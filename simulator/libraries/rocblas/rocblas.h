@@ -19,7 +19,9 @@ typedef enum { rocblas_operation_none = 111, rocblas_operation_transpose, rocbla
 typedef struct {
   int device;
   hipStream_t stream;
-  bool has_device_scalars;
+  bool has_device_scalars, has_given_workspace;
+  void *workspace;
+  size_t workspace_size;
 } *rocblas_handle;
 
 INLINE bool is_operation(Op op) { return op >= rocblas_operation_none && op <= rocblas_operation_conjugate_transpose; }
@@ -43,6 +45,11 @@ INLINE Scalar scalar_of(rocblas_handle handle, Element element, const void *addr
 
 /* Whether the scalar is known at the call to be this. */
 INLINE bool is_known(Scalar scalar, Number value) { return !scalar.device_address && scalar.value == value; }
+
+/* Makes room in the handle's workspace, and submits a use of it. */
+rocblas_status use_workspace(rocblas_handle handle, size_t size);
+/* Ends the process on a chip that has no kernels. */
+void load_kernels(void);
 
 rocblas_status submit_task(rocblas_handle handle, void (*run)(void *), const void *task, size_t size);
 #define SUBMIT(run, task) submit_task(handle, run, &(task), sizeof(task))

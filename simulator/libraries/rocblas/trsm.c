@@ -62,6 +62,9 @@ static rocblas_status trsm(PARAMETERS, Element element, int count, bool is_indir
   }
   solve.is_lower = (fill == rocblas_fill_lower) != solve.a.is_transposed;
   solve.a.is_indirect = solve.b.is_indirect = is_indirect;
+  /* rocBLAS inverts blocks of 128 by 128 on the diagonal. */
+  rocblas_status status = use_workspace(handle, (size_t)count * ((order + 127) / 128) * 128 * 128 * sizeof(double));
+  REQUIRE(status == rocblas_status_success, status);
   return SUBMIT(run_solve, solve);
 }
 
