@@ -1,7 +1,7 @@
 // Chooses the targets: those that the user named, or else those of the installed GPUs. On Linux the kernel driver lists
-// the GPUs. On Windows only HIP can.
+// the GPUs. On Windows, and in WSL 2, only HIP can.
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findTarget, type Target, TARGETS } from "../amdgpu-backend/targets.js";
@@ -15,7 +15,12 @@ const SUPPORTED = `The targets are ${TARGETS.map(({ name }) => name).join(", ")}
 
 /** The target of each AMD GPU, in the driver's order and as HIP will see it. */
 export function installedGpus(): string[] {
-  return IS_WINDOWS ? gpusOfHip() : gpusOfKernelDriver();
+  // WSL 2 reaches Windows's GPUs through the device dxg, and has no amdkfd.
+  return IS_WINDOWS || existsSync(inSysfs("class/misc/dxg")) ? gpusOfHip() : gpusOfKernelDriver();
+}
+
+function inSysfs(path: string): string {
+  return join(process.env.ZLUDA_SYSFS || "/sys", path);
 }
 
 /** Asks in a process of its own, because a broken HIP may crash or hang. */
@@ -26,7 +31,7 @@ function gpusOfHip(): string[] {
 }
 
 function gpusOfKernelDriver(): string[] {
-  const nodes = join(process.env.ZLUDA_SYSFS || "/sys", "class/kfd/kfd/topology/nodes");
+  const nodes = inSysfs("class/kfd/kfd/topology/nodes");
   const numbers = orEmpty(() => readdirSync(nodes)).sort((a, b) => Number(a) - Number(b));
   return numbers.flatMap((node) => {
     // A container can see the node of a GPU that it may not use, but cannot read it.

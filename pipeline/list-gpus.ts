@@ -3,7 +3,7 @@ import koffi from "koffi";
 import { shimPath } from "./native.js";
 
 const shim = koffi.load(shimPath());
-const targetOf = shim.func("str zluda_device_target(int)") as (device: number) => string | null;
-if (shim.func("int cuInit(int)")(0) === 0) {
-  for (let device = 0; targetOf(device) !== null; device++) console.log(targetOf(device));
-}
+const targetOf = shim.func("str zluda_hip_device_target(int)") as (device: number) => string | null;
+// This fails where programs would see none of the GPUs, which are listed all the same.
+shim.func("int cuInit(int)")(0);
+for (let device = 0; targetOf(device) !== null; device++) console.log(targetOf(device));

@@ -27,6 +27,7 @@ list(REMOVE_ITEM sources ${image_key})
 add_driver(shim shim/libcuda.so.1 nvcuda.dll ${sources})
 # The compiler's version changes with every edit of it, so only one source sees it.
 set_property(SOURCE store/compiler.c PROPERTY COMPILE_DEFINITIONS COMPILER_VERSION="${COMPILER_VERSION}")
+set_property(SOURCE driver/device/chips.c PROPERTY COMPILE_DEFINITIONS TARGETS="${TARGETS}")
 
 find_sources(sources trace)
 add_driver(trace trace/libcuda.so.1 trace/nvcuda.dll ${sources})

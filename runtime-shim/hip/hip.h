@@ -16,7 +16,15 @@ typedef struct {
 
 extern Hip hip;
 
-/* Fills `hip`, or logs why not. */
+#define CUDA_DEVICE_LIST "CUDA_VISIBLE_DEVICES"
+#define HIP_DEVICE_LIST "HIP_VISIBLE_DEVICES"
+
+/* HIP's own variable overrides CUDA's, as it does in HIP. Job schedulers set both, to the same numbers. */
+static inline bool is_cuda_device_list_in_force(void) {
+  return variable_exists(CUDA_DEVICE_LIST) && !variable_exists(HIP_DEVICE_LIST);
+}
+
+/* Fills `hip` and starts HIP, or logs why not. */
 bool hip_load(void);
 
 /* Whether HIP's release is older than this one. */

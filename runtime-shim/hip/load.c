@@ -9,6 +9,7 @@
 #define NEWEST_MAJOR 7
 #define VERSION_PER_MAJOR 10000000
 #define VERSION_PER_MINOR 100000
+#define MAX_HIP_DEVICES 128
 
 Hip hip;
 
@@ -43,7 +44,7 @@ static void *open_library(void) {
   return library;
 }
 
-bool hip_load(void) {
+static bool bind_library(void) {
   void *library = open_library();
   if (!library) return false;
   hipError_t (*get_version)(int *) = (hipError_t (*)(int *))shared_library_function(library, "hipRuntimeGetVersion");
@@ -69,6 +70,22 @@ bool hip_load(void) {
   // NOLINTEND(bugprone-macro-parentheses)
   HIP_FUNCTIONS(BIND)
   return true;
+}
+
+/* Every release applies CUDA_VISIBLE_DEVICES to its own order as it starts, unless its own variable is set. So for that
+   time its own lists every device. HIP stops reading at the first number that it does not have. */
+bool hip_load(void) {
+  bool overrides_list = is_cuda_device_list_in_force();
+  if (overrides_list) {
+    char all[MAX_HIP_DEVICES * sizeof "999"] = "0";
+    for (int i = 1; i < MAX_HIP_DEVICES; i++) snprintf(all + strlen(all), sizeof all - strlen(all), ",%d", i);
+    variable_assign(HIP_DEVICE_LIST, all);
+  }
+  bool is_bound = bind_library();
+  /* If this fails, HIP counts no devices. */
+  if (is_bound) hip.hipInit(0);
+  if (overrides_list) variable_assign(HIP_DEVICE_LIST, NULL);
+  return is_bound;
 }
 
 CUresult hip_error(hipError_t error) {

@@ -32,6 +32,12 @@ void addresses_release(void *start, size_t size);
 /* An environment variable, or null if it is unset or empty. */
 const char *setting(const char *name);
 
+/* Whether an environment variable is set, even to nothing. */
+bool variable_exists(const char *name);
+
+/* Null unsets it. */
+void variable_assign(const char *name, const char *value);
+
 /* The text as one word of a shell command. Returns `word`. */
 const char *shell_quote(char word[PATH_SIZE], const char *text);
 

@@ -33,6 +33,15 @@ const char *setting(const char *name) {
   return value && value[0] ? value : NULL;
 }
 
+bool variable_exists(const char *name) { return getenv(name) != NULL; }
+
+void variable_assign(const char *name, const char *value) {
+  if (value)
+    setenv(name, value, true);
+  else
+    unsetenv(name);
+}
+
 const char *shell_quote(char word[PATH_SIZE], const char *text) {
   bool plain = true;
   for (const char *c = text; *c; c++) plain = plain && (isalnum((unsigned char)*c) || strchr("_@%+=:,./-", *c));

@@ -66,6 +66,19 @@ hipError_t hipGetDevice(int *device) {
   return hipSuccess;
 }
 
+static bool is_integrated(const Target *target) {
+  return strstr("gfx902 gfx1013 gfx1033 gfx1035 gfx1036 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153", target->name);
+}
+
+/* HIP's UUID is the serial number in hexadecimal. An integrated GPU has none, nor has a card of RDNA 1. */
+static hipUUID uuid_of(const Device *device) {
+  hipUUID uuid = {"XX"};
+  if (is_integrated(device->target) || after(device->target->name, "gfx101")) return uuid;
+  memcpy(uuid.bytes, "simulated-gpu-0", sizeof uuid.bytes);
+  uuid.bytes[15] = "0123456789abcdef"[device->slot];
+  return uuid;
+}
+
 hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int device) {
   ENTER();
   REQUIRE(properties, hipErrorInvalidValue);
@@ -89,7 +102,9 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
       .multiProcessorCount = MULTIPROCESSORS,
       .canMapHostMemory = 1,
       .concurrentKernels = 1,
-      .pciBusID = device + 1,
+      .integrated = is_integrated(target) && !release_is_before(6, 2),
+      .uuid = uuid_of(device_at(device)),
+      .pciBusID = device_at(device)->slot + 1,
       .asyncEngineCount = 2,
       .unifiedAddressing = 1,
       .memoryClockRate = 1000000,
@@ -109,8 +124,6 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
   };
   (void)snprintf(properties->name, sizeof properties->name, "Simulated %s", target->name);
   (void)snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s%s", target->name, target->features);
-  memcpy(properties->uuid.bytes, "simulated-gpu-0", sizeof properties->uuid.bytes);
-  properties->uuid.bytes[15] = "0123456789abcdef"[device];
   return hipSuccess;
 }
 

@@ -1,4 +1,5 @@
 #include "hip/runtime.h"
+#include "support/host.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -10,15 +11,46 @@ static Device devices[MAX_DEVICES];
 static int count = -1;
 static _Thread_local int selected;
 
+/* HIP also lists chips that neither the compiler nor the simulator knows. No code object loads on these. */
+static const Target *old_target(const char *name) {
+  static Target old[] = {{.name = "gfx803"}, {.name = "gfx902"}};
+  for (Target *target = old; target < old + COUNT(old); target++) {
+    if (!equal(target->name, name)) continue;
+    *target = (Target){.name = target->name, .features = "", .generation = target_named("gfx906")->generation};
+    return target;
+  }
+  return NULL;
+}
+
 static bool add_device(const char *name) {
-  const Target *target = target_named(name);
+  const Target *target = target_named(name) ? target_named(name) : old_target(name);
   if (!target)
     explain("ZLUDA_SIMULATE names \"%s\", which is not simulated; try gfx1030, gfx1100 or gfx1201", name);
   else if (count == MAX_DEVICES)
     explain("ZLUDA_SIMULATE names more than %d devices", MAX_DEVICES);
   else
-    devices[count] = (Device){target, count, .stack_limit = DEFAULT_STACK, .heap_limit = DEFAULT_HEAP};
+    devices[count] = (Device){target, count, count, .stack_limit = DEFAULT_STACK, .heap_limit = DEFAULT_HEAP};
   return target && count++ < MAX_DEVICES;
+}
+
+/* As in HIP, the list ends at anything but a device's number, and a number that comes again is skipped. */
+static void keep_visible_devices(void) {
+  char list[1024];
+  if (!read_variable("HIP_VISIBLE_DEVICES", list, sizeof list) &&
+      !read_variable("CUDA_VISIBLE_DEVICES", list, sizeof list))
+    return;
+  Device all[MAX_DEVICES];
+  memcpy(all, devices, sizeof all);
+  int installed = count;
+  count = 0;
+  for (char *entry = list; *entry >= '0' && *entry <= '9'; entry += *entry == ',') {
+    long slot = strtol(entry, &entry, 10);
+    if (slot >= installed || (*entry && *entry != ',')) return;
+    if (!all[slot].target) continue;
+    all[slot].index = count;
+    devices[count++] = all[slot];
+    all[slot].target = NULL;
+  }
 }
 
 static void create_devices(void) {
@@ -32,6 +64,7 @@ static void create_devices(void) {
       break;
     }
   free(names);
+  keep_visible_devices();
 }
 
 bool enter_runtime(void) {

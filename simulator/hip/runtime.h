@@ -10,6 +10,7 @@ enum { MAX_DEVICES = 16 };
 typedef struct {
   const Target *target;
   int index;
+  int slot;       /* Its place in ZLUDA_SIMULATE, which is its index unless a variable hides or reorders devices. */
   uint32_t peers; /* A bit for each device whose memory this one may use. */
   size_t stack_limit, heap_limit, memory_used;
   hipStream_t null_stream;

@@ -15,6 +15,9 @@ void unmap_pages(void *start, uint64_t size);
 void *allocate_aligned(size_t alignment, size_t size);
 
 int usable_cores(void);
+
+/* From the environment as it is now, of which Windows's getenv has only a copy. False if the variable is not set. */
+bool read_variable(const char *name, char *value, size_t size);
 /* The thread takes none of the host program's signals, and does not inherit its float modes. */
 bool start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
 

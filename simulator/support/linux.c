@@ -10,6 +10,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+bool read_variable(const char *name, char *value, size_t size) {
+  const char *found = getenv(name);
+  if (found) (void)snprintf(value, size, "%s", found);
+  return found;
+}
+
 uint64_t page_size(void) { return (uint64_t)sysconf(_SC_PAGESIZE); }
 
 static uint8_t *map(void *wanted, uint64_t size, int protection) {

@@ -8,6 +8,11 @@
 
 enum { PAGE_BYTES = 4096, LONGEST_PATH = 4096 };
 
+bool read_variable(const char *name, char *value, size_t size) {
+  value[0] = 0;
+  return GetEnvironmentVariableA(name, value, (DWORD)size) > 0 || GetEnvironmentVariableA(name, NULL, 0) > 0;
+}
+
 uint64_t page_size(void) { return PAGE_BYTES; }
 
 /* A reservation cannot be trimmed, so the slack stays with it. */

@@ -1,7 +1,10 @@
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { chooseTargets, installedGpus } from "../../dist/pipeline/gpus.js";
+import { NATIVE } from "../shim/support.js";
 import { machineWith } from "../support/precompiler.js";
+import { scratchTree } from "../support/scratch.js";
 
 function choose(env, options = {}) {
   Object.assign(process.env, { HSA_OVERRIDE_GFX_VERSION_2: "" }, env);
@@ -30,6 +33,20 @@ test("named targets win, spelt as HIP's tools print them", () => {
   assert.equal(choose(machine, { targets: ["GFX1010:xnack-", "gfx1010", "gfx1200"] }), ["gfx1010", "gfx1200"]);
   assert.equal(choose(machine, { targets: ["gfx90a:sramecc+:xnack-"] }), ["gfx90a"]);
   assert.throws(() => choose(machine, { targets: ["gfx1100"], device: 0 }), /not both/);
+});
+
+test("in WSL 2, which has no amdkfd, the GPUs are all that HIP finds, in its order", () => {
+  const wsl = { ZLUDA_SYSFS: scratchTree({ "class/misc/dxg/dev": "10:127\n" }), HSA_OVERRIDE_GFX_VERSION: "" };
+  const before = { ...process.env };
+  try {
+    const hip = { ZLUDA_HIP_LIB: join(NATIVE, "simulator/libamdhip64.so.6"), CUDA_VISIBLE_DEVICES: "-1" };
+    assert.equal(choose({ ...wsl, ...hip, ZLUDA_SIMULATE: "gfx1036,gfx803,gfx1201" }), ["gfx1036", "gfx1201"]);
+    assert.equal(choose({}, { device: 2 }), ["gfx1201"]);
+    assert.throws(() => choose({ ZLUDA_SIMULATE: "gfx803" }), /gfx803 is not supported/);
+  } finally {
+    for (const name of Object.keys(process.env)) delete process.env[name];
+    Object.assign(process.env, before);
+  }
 });
 
 test.run();

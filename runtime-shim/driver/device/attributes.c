@@ -1,4 +1,5 @@
 /* A device looks like one of compute capability 8.6, with the AMD GPU's own sizes and speeds. */
+#include "driver/device/chips.h"
 #include "driver/device/device.h"
 #include "driver/memory/virtual_memory.h"
 
@@ -119,7 +120,7 @@ static void override_compute_capability(Device *device) {
   if (has_minor && major > 0 && major < 100) {
     ATTRIBUTE(device, COMPUTE_CAPABILITY_MAJOR) = (int)major;
     ATTRIBUTE(device, COMPUTE_CAPABILITY_MINOR) = end[1] - '0';
-  } else if (device->ordinal == 0) {
+  } else if (device->hip_ordinal == 0) {
     log_line("ignoring ZLUDA_OVERRIDE_COMPUTE_CAPABILITY=%s, which is not of the form 8.6", wanted);
   }
 }
@@ -136,7 +137,9 @@ void device_read_attributes(Device *device) {
   if (!hip_has_usable_virtual_memory()) ATTRIBUTE(device, VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) = 0;
   size_t shared = (size_t)ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK) = (int)smaller(shared, DEFAULT_SHARED_LIMIT);
-  ATTRIBUTE(device, MULTI_GPU_BOARD_GROUP_ID) = device->ordinal;
+  ATTRIBUTE(device, MULTI_GPU_BOARD_GROUP_ID) = device->hip_ordinal;
+  /* Before 6.2, HIP calls no GPU integrated. */
+  ATTRIBUTE(device, INTEGRATED) |= chip_is_integrated(device->target);
   override_compute_capability(device);
 }
 

@@ -9,9 +9,22 @@
 Device *devices;
 int device_count;
 
+/* Those that programs do not see follow the others in `devices`. */
+static int found_count;
+
+/* On Linux, HIP gives "XX" for every GPU that has no serial number. Its PCI address then tells it from the others. */
+static CUresult read_uuid(Device *device) {
+  hipUUID own = {{0}};
+  TRY(HIP(hipDeviceGetUuid, &own, device->hip_ordinal));
+  memcpy(device->uuid.bytes, own.bytes, sizeof own.bytes);
+  uint64_t address = device_pci_address(device);
+  if (memcmp(own.bytes, "XX", sizeof "XX") == 0) memcpy(device->uuid.bytes + sizeof "XX", &address, sizeof address);
+  return CUDA_SUCCESS;
+}
+
 CUresult devices_discover(void) {
   int count = 0;
-  if (hip.hipInit(0) != hipSuccess || hip.hipGetDeviceCount(&count) != hipSuccess || count <= 0) {
+  if (hip.hipGetDeviceCount(&count) != hipSuccess || count <= 0) {
     log_line("%s finds no AMD GPU; " NO_GPU_ADVICE ", or with no AMD GPU run: zluda --simulate gfx1100 -- PROGRAM",
              hip.path);
     return CUDA_ERROR_NO_DEVICE;
@@ -20,13 +33,26 @@ CUresult devices_discover(void) {
   if (!devices) return CUDA_ERROR_OUT_OF_MEMORY;
   for (int i = 0; i < count; i++) {
     Device *device = &devices[i];
-    device->ordinal = device->hip_ordinal = i;
+    device->ordinal = CU_DEVICE_INVALID;
+    device->hip_ordinal = i;
     TRY(hip_target_name(i, device->target, sizeof device->target));
     device_read_attributes(device);
-    TRY(context_new(device, &device->primary));
+    TRY(read_uuid(device));
   }
-  device_count = count;
+  found_count = count;
+  int visible = 0;
+  TRY(devices_put_in_order(devices, count, &visible));
+  for (int i = 0; i < visible; i++) TRY(context_new(&devices[i], &devices[i].primary));
+  device_count = visible;
   return CUDA_SUCCESS;
+}
+
+/* For the precompiler, after a cuInit that need not have worked: each of HIP's devices, in HIP's order. */
+EXPORT const char *zluda_hip_device_target(int hip_ordinal) {
+  for (int i = 0; i < found_count; i++) {
+    if (devices[i].hip_ordinal == hip_ordinal) return devices[i].target;
+  }
+  return NULL;
 }
 
 CUdevice ordinal_from_hip(int hip_ordinal) {
@@ -65,9 +91,7 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice ordinal) {
   Device *device = NULL;
   TRY(enter_device(ordinal, &device));
   REQUIRE(uuid);
-  hipUUID own = {{0}};
-  TRY(HIP(hipDeviceGetUuid, &own, device->hip_ordinal));
-  memcpy(uuid->bytes, own.bytes, sizeof own.bytes);
+  *uuid = device->uuid;
   return CUDA_SUCCESS;
 }
 

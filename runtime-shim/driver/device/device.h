@@ -17,6 +17,7 @@ typedef struct {
   /* CUDA's number for it, and HIP's. Only the second may be given to HIP. */
   int ordinal, hip_ordinal;
   char target[32];
+  CUuuid uuid;
   int attributes[ATTRIBUTE_COUNT];
   struct Context *primary;
   /* hipLimitStackSize, which is only ever raised. */
@@ -24,11 +25,20 @@ typedef struct {
   _Atomic CUmemoryPool default_pool, current_pool;
 } Device;
 
+/* Those that programs see, by ordinal. */
 extern Device *devices;
 extern int device_count;
 
 CUresult devices_discover(void);
 void device_read_attributes(Device *device);
+
+/* Gives an ordinal to each device that programs are to see, and moves it there. Logs why if there is none. */
+CUresult devices_put_in_order(Device *found, int count, int *visible);
+
+static inline uint64_t device_pci_address(const Device *device) {
+  return (uint64_t)ATTRIBUTE(device, PCI_DOMAIN_ID) << 16 | ATTRIBUTE(device, PCI_BUS_ID) << 8 |
+         ATTRIBUTE(device, PCI_DEVICE_ID);
+}
 
 static inline bool is_device(CUdevice ordinal) { return ordinal >= 0 && ordinal < device_count; }
 

@@ -50,6 +50,8 @@ CUresult segments_create_managed(Library *library, Problem *problem) {
   TRY(library_open(library, problem));
   const Segment *segment = &library->stored.manifest.segments[SEGMENT_MANAGED];
   if (library->managed_segment || segment->size == 0) return CUDA_SUCCESS;
+  /* A library needs no context, and HIP's first device may be one that programs do not see. */
+  if (!this_thread.hip_device) TRY(device_use(devices));
   void *memory = NULL;
   hipStreamCaptureMode mode = capture_relax();
   CUresult status = HIP(hipMallocManaged, &memory, padded_size(segment), hipMemAttachGlobal);

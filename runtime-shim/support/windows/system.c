@@ -82,6 +82,9 @@ const char *setting(const char *name) {
   return value;
 }
 
+bool variable_exists(const char *name) { return GetEnvironmentVariableA(name, NULL, 0) > 0; }
+void variable_assign(const char *name, const char *value) { SetEnvironmentVariableA(name, value); }
+
 /* The words are paths, which cannot hold a quotation mark, and which some commands take only with backslashes. */
 const char *shell_quote(char word[PATH_SIZE], const char *text) {
   bool plain = true;
