@@ -16,7 +16,6 @@
   X(5, hipDeviceGetUuid, (hipUUID *uuid, int device)) \
   X(5, hipDeviceTotalMem, (size_t *bytes, int device)) \
   X(5, hipDeviceGetStreamPriorityRange, (int *least, int *greatest)) \
-  X(5, hipDeviceSetLimit, (enum hipLimit_t limit, size_t value)) \
   X(5, hipDeviceSynchronize, (void)) \
   X(5, hipDeviceCanAccessPeer, (int *can, int device, int peer)) \
   X(5, hipDeviceEnablePeerAccess, (int peer, unsigned flags)) \

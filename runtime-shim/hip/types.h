@@ -54,8 +54,6 @@ typedef struct hipDeviceProp_t hipDeviceProp_t;
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
 #define HIP_LAUNCH_PARAM_END ((void *)3)
 
-enum hipLimit_t { hipLimitStackSize = 0 };
-
 /* The flags of streams and events have CUDA's values. */
 enum {
   hipStreamNonBlocking = 1,

@@ -97,6 +97,12 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFu
   return hipSuccess;
 }
 
+/* The larger of the two sizes, not their sum. Before 6.4, HIP silently cuts it short. */
+uint32_t dynamic_stack_size(const Device *device, const Kernel *kernel) {
+  uint64_t size = larger(kernel->scratch_size, device->stack_limit);
+  return (uint32_t)(release_is_before(6, 4) ? smaller(size, 16 << 10) : size);
+}
+
 static hipError_t check_shape(const Launch *launch) {
   uint64_t threads = 1;
   for (unsigned axis = 0; axis < 3; axis++) {

@@ -157,7 +157,7 @@ void enqueue(hipStream_t stream, Work work) {
   }
   end_of(stream);
   if (work.type == hipGraphNodeTypeKernel) {
-    work.launch.stack_limit = (uint32_t)stream->device->stack_limit;
+    work.launch.dynamic_stack = dynamic_stack_size(stream->device, work.launch.kernel);
     work.launch.device_mask = device_mask_of(stream->device);
   }
   if (work.type == hipGraphNodeTypeEventRecord) {

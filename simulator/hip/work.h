@@ -58,5 +58,6 @@ void perform_copy(const Copy *copy);
 void perform_fill(const hipMemsetParams *fill);
 
 /* A module's code stays loaded while any work refers to it. */
+uint32_t dynamic_stack_size(const Device *device, const Kernel *kernel);
 void function_retain(hipFunction_t function);
 void function_release(hipFunction_t function);

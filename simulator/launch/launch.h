@@ -10,7 +10,8 @@ typedef struct {
 typedef struct {
   const Kernel *kernel;
   uint32_t grid[3], block[3];
-  uint32_t dynamic_lds, stack_limit;
+  uint32_t dynamic_lds;
+  uint32_t dynamic_stack; /* If not zero, the whole stack of a kernel whose own is not fixed. */
   uint32_t device_mask;
   uint8_t *arguments; /* kernarg_size bytes, with the explicit ones filled in. */
   Dispatch dispatch;  /* Given in place of `arguments` if AMD's HIP has made the packet. */

@@ -44,12 +44,11 @@ static unsigned agprs_of(const Kernel *kernel) {
   return (unsigned)smaller(vector_registers_of(kernel) - vgprs_of(kernel), VGPR_FILE - FIRST_AGPR);
 }
 
-/* A dynamic stack gets the larger of the two sizes, not their sum. */
 static uint32_t scratch_of(const Launch *launch) {
   const Kernel *kernel = launch->kernel;
   if (!bits(kernel->descriptor.resources2, HAS_SCRATCH, 1)) return 0;
   bool dynamic = bits(kernel->descriptor.properties, DYNAMIC_STACK, 1);
-  return (uint32_t)round_up(larger(kernel->scratch_size, dynamic ? launch->stack_limit : 0), 4);
+  return (uint32_t)round_up(dynamic && launch->dynamic_stack ? launch->dynamic_stack : kernel->scratch_size, 4);
 }
 
 unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {

@@ -29,12 +29,7 @@ const FUNCTIONS = [...source("hip/functions.h").matchAll(/X\((\d), (\w+), (\(.*\
     parameters,
   }),
 );
-const ADDED_AFTER_5_2 = [
-  "hipDeviceSetLimit",
-  "hipLimitStackSize",
-  "hipLaunchHostFunc",
-  "hipModuleLaunchCooperativeKernel",
-];
+const ADDED_AFTER_5_2 = ["hipLaunchHostFunc", "hipModuleLaunchCooperativeKernel"];
 
 for (const [major, include] of [
   [5, () => "/usr/include"],

@@ -9,7 +9,7 @@ const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
 const INVARIANT = "!invariant.load !{}";
 
 export const LAUNCH_INFO_BYTES = 16;
-const LAUNCH_INFO = { gridWorkspace: [0, i64], dynamicSharedBytes: [8, i32], stackBytes: [12, i32] } as const;
+const LAUNCH_INFO = { gridWorkspace: [0, i64], dynamicSharedBytes: [8, i32] } as const;
 
 /** The table ends at the last slot in use, and marks each so that the shim prepares no more than it must. */
 export function defineTable(used: ReadonlySet<TableEntry>): string {

@@ -19,9 +19,8 @@ export function checkStack({ ir, environment, target }: FunctionContext, callee:
   const pointer = ir.value(i32, `call i32 asm sideeffect "s_mov_b32 $0, s32", "=s,s"(${typed(saved)})`);
   const used = ir.lshr(pointer, target.hasFlatScratch ? 0 : Math.log2(target.waveSize));
 
-  // The packet has what HIP really provides, which some releases cut short. On Windows it has not, and the shim tells.
+  // The packet has what HIP really provides.
   const packet = ir.intrinsic(POINTERS.const, "amdgcn.dispatch.ptr");
-  const told = environment.launchInfo(ir, "stackBytes");
-  const provided = ir.select(ir.icmp("eq", told, 0), ir.load(i32, ir.offset(packet, PACKET_STACK_OFFSET)), told);
+  const provided = ir.load(i32, ir.offset(packet, PACKET_STACK_OFFSET));
   ir.when(ir.icmp("ugt", ir.add(used, needed), provided), () => environment.fail(ir, CUDA_ERROR_ILLEGAL_ADDRESS));
 }

@@ -20,8 +20,6 @@ typedef struct {
   CUuuid uuid;
   int attributes[ATTRIBUTE_COUNT];
   struct Context *primary;
-  /* hipLimitStackSize, which is only ever raised. */
-  _Atomic size_t stack_size;
   _Atomic CUmemoryPool default_pool, current_pool;
 } Device;
 

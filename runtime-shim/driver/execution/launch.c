@@ -2,15 +2,12 @@
 #include "driver/execution/stream.h"
 #include "driver/memory/allocations.h"
 #include "driver/module/lds_overflow.h"
+#include "driver/module/stack.h"
 #include "services/services.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The factor on CU_LIMIT_STACK_SIZE. Frames are larger than on NVIDIA's GPUs, because calls save their registers on the
-   stack. */
-#define STACK_GROWTH 8
-#define HIP_MAX_STACK (128 * 1024 - 16)
 #define GRID_WORKSPACE_BYTES 256
 
 static CUresult check_shape(const Function *function, dim3 grid, dim3 block) {
@@ -26,28 +23,6 @@ static CUresult check_shape(const Function *function, dim3 grid, dim3 block) {
   log_line("kernel %.2000s is launched with %u blocks of %u threads along x; an AMD GPU takes fewer than 2^32 threads",
            signature->name, grid.x, block.x);
   return CUDA_ERROR_INVALID_VALUE;
-}
-
-static CUresult raise_stack_limit(Device *device, size_t size) {
-  if (size <= device->stack_size) return CUDA_SUCCESS;
-  if (hip.hipDeviceSetLimit(hipLimitStackSize, size) != hipSuccess) {
-    log_line("HIP refuses a stack of %zu bytes for each thread; lower CU_LIMIT_STACK_SIZE", size);
-    return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
-  }
-  device->stack_size = size;
-  return CUDA_SUCCESS;
-}
-
-/* HIP gives a kernel the larger of its fixed frame and the limit, not their sum. */
-static size_t stack_size(const Function *function) {
-  size_t limit = function->context->limits[CU_LIMIT_STACK_SIZE];
-  return smaller(function->record->scratch + STACK_GROWTH * limit, HIP_MAX_STACK);
-}
-
-static CUresult provide_stack(const Function *function) {
-  Device *device = function->context->device;
-  size_t size = stack_size(function);
-  return size <= device->stack_size ? CUDA_SUCCESS : LOCKED(&code_lock, raise_stack_limit(device, size));
 }
 
 static CUresult pack_buffer(const Signature *signature, void **extra, char *bytes) {
@@ -90,6 +65,7 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   REQUIRE(!launch->params || !launch->extra);
   bool is_lds_overflow = overflows_lds(function, launch->shared);
   if (is_lds_overflow) TRY(lds_overflow_function(function, &function));
+  if (function->record->has_dynamic_stack) TRY(function_with_stack(function, &function));
   uint32_t width = function->record->aligned_width;
   arguments->function = function;
   arguments->hip = width && launch->block.x % width != 0 ? function->general : function->hip;
@@ -103,14 +79,13 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   else
     TRY(pack_params(signature, launch->params, arguments->bytes));
   if (info_offset != NO_LAUNCH_INFO) {
-    /* A kernel finds its stack's size in the dispatch packet, but PAL leaves that at the fixed frame's. */
-    LaunchInfo info = {grid_workspace, launch->shared, HIP_IS_OVER_PAL ? (uint32_t)stack_size(function) : 0};
+    LaunchInfo info = {.grid_workspace = grid_workspace, .dynamic_shared = launch->shared};
     memcpy(arguments->bytes + info_offset, &info, sizeof info);
   }
   void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, arguments->bytes, HIP_LAUNCH_PARAM_BUFFER_SIZE, &arguments->size,
                    HIP_LAUNCH_PARAM_END};
   memcpy(arguments->extra, extra, sizeof extra);
-  return function->record->has_dynamic_stack ? provide_stack(function) : CUDA_SUCCESS;
+  return CUDA_SUCCESS;
 }
 
 static CUresult dispatch(const Launch *launch, const Stream *stream, Arguments *arguments) {

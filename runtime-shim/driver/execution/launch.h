@@ -13,7 +13,7 @@ typedef struct {
 /* docs/store-format.md, "Launch information". */
 typedef struct {
   uint64_t grid_workspace;
-  uint32_t dynamic_shared, stack;
+  uint32_t dynamic_shared, reserved;
 } LaunchInfo;
 
 /* Meant for the stack, and not to be initialised or copied: `extra` points into it. */

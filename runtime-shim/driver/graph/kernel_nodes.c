@@ -99,7 +99,7 @@ static ParameterArray *parameter_array_of(hipGraphNode_t node, uint32_t count) {
 }
 
 static bool runs(const hipKernelNodeParams *own, const Function *function) {
-  return function && function->hip && ((void *)function->hip == own->func || (void *)function->general == own->func);
+  return function_has_build(function, own->func);
 }
 
 static CUresult kernel_node_from_hip(hipGraphNode_t node, const hipKernelNodeParams *own,

@@ -2,6 +2,7 @@
 #include "driver/module/function.h"
 #include "driver/execution/stream.h"
 #include "driver/module/miss.h"
+#include "driver/module/stack.h"
 #include "services/services.h"
 #include "store/profile.h"
 
@@ -37,6 +38,7 @@ static CUresult load_into_hip(const Module *module, CodeObject *object, Problem 
   environment.status_block = (uintptr_t)module->context->status;
   TRY(services_provide(module->context, environment.services));
   memcpy(object->bytes.bytes + part->environment_offset, &environment, part->environment_size);
+  stacks_fix(object->bytes, module->context->device, object->stack_limit);
   CUresult status = HIP(hipModuleLoadData, &object->hip, object->bytes.bytes);
   if (status == CUDA_SUCCESS) return status;
   problem_set(problem, status, "%s refused %s with %s; it must support %s and code object version 5, as ROCm 6 does",
@@ -44,12 +46,15 @@ static CUresult load_into_hip(const Module *module, CodeObject *object, Problem 
   return status;
 }
 
-static CUresult load_object(Module *module, const TargetIndex *index, const Part *part, hipModule_t *loaded,
-                            Problem *problem) {
+static CUresult load_object(Module *module, const TargetIndex *index, const KernelRecord *record,
+                            const CodeObject **loaded, Problem *problem) {
+  const Part *part = record->part;
+  size_t limit = stack_limit_of(module->context);
   CodeObject *object = module->objects;
-  while (object && object->part != part) object = object->next;
+  while (object && (object->part != part || (record->has_dynamic_stack && object->stack_limit < limit)))
+    object = object->next;
   if (!object) {
-    CodeObject made = {.next = module->objects, .part = part};
+    CodeObject made = {.next = module->objects, .part = part, .stack_limit = limit};
     TRY(index_read_object(index, part, &made.bytes, problem));
     object = malloc(sizeof *object);
     hipStreamCaptureMode mode = capture_relax();
@@ -63,7 +68,7 @@ static CUresult load_object(Module *module, const TargetIndex *index, const Part
     *object = made;
     module->objects = object;
   }
-  *loaded = object->hip;
+  *loaded = object;
   return CUDA_SUCCESS;
 }
 
@@ -169,15 +174,16 @@ static CUresult load_record(Function *function, const TargetIndex *index, const 
     return problem_set(problem, CUDA_ERROR_INVALID_PTX, "kernel %.2000s has more than CUDA's %d bytes of parameters",
                        signature->name, MAX_PARAMETER_BYTES);
   }
-  hipModule_t object = NULL;
+  const CodeObject *object = NULL;
   hipFunction_t general = NULL, aligned = NULL;
   const char *name = stored_kernel_name(function->kernel);
-  TRY(load_object(function->module, index, record->part, &object, problem));
-  if (hip.hipModuleGetFunction(&general, object, name) != hipSuccess ||
-      (record->aligned_width && !get_aligned(&aligned, object, name))) {
+  TRY(load_object(function->module, index, record, &object, problem));
+  if (hip.hipModuleGetFunction(&general, object->hip, name) != hipSuccess ||
+      (record->aligned_width && !get_aligned(&aligned, object->hip, name))) {
     return stored_unusable(index->module, record->part->object_path, RECORDS_DAMAGED, index->target, problem);
   }
   function->record = record;
+  function->stack_limit = object->stack_limit;
   function->general = general;
   function->hip = aligned ? aligned : general;
   return CUDA_SUCCESS;
@@ -204,6 +210,37 @@ CUresult function_load(Function *function) {
     status = load_any_record(function, &problem);
   }
   return library_report(kernel->library, status, &problem, &kernel->has_reported);
+}
+
+CUresult function_load_copy(const Function *function, Kernel *kernel, Function *_Atomic *copy) {
+  Function *made = malloc(sizeof *made);
+  if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
+  *made = (Function){.module = function->module, .kernel = kernel, .context = function->context};
+  CUresult status = function_load(made);
+  if (status == CUDA_SUCCESS)
+    *copy = made;
+  else
+    free(made);
+  return status;
+}
+
+static void free_with_larger_stacks(Function *function) {
+  for (Function *next = NULL; function; function = next) {
+    next = function->larger_stack;
+    free(function);
+  }
+}
+
+void function_free(Function *function) {
+  free_with_larger_stacks(function->lds_overflow);
+  free_with_larger_stacks(function);
+}
+
+bool function_has_build(const Function *function, hipFunction_t build) {
+  for (; function && function->hip; function = function->larger_stack) {
+    if (function->hip == build || function->general == build) return true;
+  }
+  return false;
 }
 
 CUresult module_function(Module *module, const Signature *signature, Function **function) {

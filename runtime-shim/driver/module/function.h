@@ -16,15 +16,22 @@ typedef struct Function {
   _Atomic hipFunction_t hip;
   /* The function of the kernel's LDS overflow build, once that is loaded. */
   struct Function *_Atomic lds_overflow;
+  /* That of its code object; and the function in another copy of that, once a launch has needed more. */
+  size_t stack_limit;
+  struct Function *_Atomic larger_stack;
 } Function;
 
-/* These four need the code lock. */
+/* These need the code lock. */
 
 /* The module's function for a kernel, made the first time. Its code is not loaded yet. */
 CUresult module_function(Module *module, const Signature *signature, Function **function);
 
 /* Loads the function's code, unless it is loaded. Logs its own problem. */
 CUresult function_load(Function *function);
+
+/* Loads a function that has no handle, and stands in for this one in some launches. function_free frees both. */
+CUresult function_load_copy(const Function *function, Kernel *kernel, Function *_Atomic *copy);
+void function_free(Function *function);
 void code_objects_unload(CodeObject *objects);
 
 /* The kernel's first record that has code, without loading that. Logs its own problem. */
@@ -45,6 +52,9 @@ static inline CUresult function_resolve(const void *handle, Context *context, Fu
 
 /* As function_resolve, in a CUfunction's own context or else the current one. */
 CUresult enter_function(const void *handle, Function **function);
+
+/* Whether HIP's function is a build of this one, which may be null, at any size of stack. */
+bool function_has_build(const Function *function, hipFunction_t build);
 
 uint32_t kernel_max_threads(const Signature *signature, const KernelRecord *record);
 uint32_t function_max_dynamic_shared(const Function *function);

@@ -35,16 +35,7 @@ void lds_overflow_kernel_free(Kernel *overflow) {
 static CUresult provide_function(Function *function) {
   if (function->lds_overflow) return CUDA_SUCCESS;
   TRY(provide_kernel(function->kernel));
-  Function *made = malloc(sizeof *made);
-  if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
-  *made =
-      (Function){.module = function->module, .kernel = function->kernel->lds_overflow, .context = function->context};
-  CUresult status = function_load(made);
-  if (status == CUDA_SUCCESS)
-    function->lds_overflow = made;
-  else
-    free(made);
-  return status;
+  return function_load_copy(function, function->kernel->lds_overflow, &function->lds_overflow);
 }
 
 CUresult lds_overflow_function(Function *function, Function **overflow) {

@@ -53,8 +53,7 @@ void module_destroy(Module *module) {
   for (size_t i = 0; module->functions && i < module->library->stored.manifest.kernel_count; i++) {
     if (!module->functions[i]) continue;
     handle_destroy(module->functions[i]->handle);
-    free(module->functions[i]->lds_overflow);
-    free(module->functions[i]);
+    function_free(module->functions[i]);
   }
   release_device_resources(module);
   if (module->context->descriptors) references_destroy_all(module);

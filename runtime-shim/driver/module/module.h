@@ -9,6 +9,8 @@ typedef struct CodeObject {
   /* HIP may keep pointing into these. */
   Buffer bytes;
   hipModule_t hip;
+  /* The CU_LIMIT_STACK_SIZE that its kernels have room for (stack.h). */
+  size_t stack_limit;
 } CodeObject;
 
 typedef struct Module {

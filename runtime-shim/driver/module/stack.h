@@ -1,0 +1,18 @@
+/* The stacks of kernels that recurse. HIP has a limit for those, but releases up to 6.3 at least cut it to 16 KiB
+   without a word, fixed frame included. Every release gives a fixed frame in full. So the shim makes the whole stack
+   the kernel's fixed frame before it loads the code, and loads the code again when a program raises the limit. */
+#pragma once
+
+#include "driver/module/function.h"
+
+/* CU_LIMIT_STACK_SIZE, rounded up to a power of two so that code is loaded again only a few times. */
+size_t stack_limit_of(const Context *context);
+
+/* The bytes for each thread of a kernel that recurses and has this fixed frame. */
+uint32_t stack_size(const Device *device, uint32_t frame, size_t limit);
+
+/* Gives that size to each such kernel of a code object. */
+void stacks_fix(Buffer object, const Device *device, size_t limit);
+
+/* The function, or a copy of it whose stack suits the context's limit. Takes the code lock when it needs it. */
+CUresult function_with_stack(Function *function, Function **suited);

@@ -1,0 +1,29 @@
+// Stacks beyond the 16 KiB that HIP gives a kernel that recurses.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { build, output, precompiled, programFile } from "./support.js";
+
+const TARGETS = ["gfx942", "gfx1030", "gfx1100"];
+const program = build("deep_stack.c");
+const files = { "deep_stack.ptx": readFileSync(programFile("deep_stack.ptx"), "utf8") };
+const ptx = join(await precompiled(files, { targets: TARGETS }), "deep_stack.ptx");
+
+const sumTo = (depth) => String((depth * (depth + 1)) / 2);
+const OVERFLOW = "CUDA_ERROR_ILLEGAL_ADDRESS";
+
+for (const [title, section, expected] of [
+  ["a kernel has the stack that the limit gives", "limit_set_first", [sumTo(1000)]],
+  ["a kernel that has run gets more when the limit is raised", "limit_raised", [10, 50, 1000].map(sumTo)],
+  ["the largest stack is one that the chip allows, and is still checked", "largest_limit", [sumTo(1500), OVERFLOW]],
+  ["a large frame leaves room for calls, and is still checked", "large_frames", [sumTo(10), sumTo(10), OVERFLOW]],
+  ["a graph's node keeps its function at any limit", "in_a_graph", [sumTo(1000), "same", "same", sumTo(1000)]],
+]) {
+  test(title, () => {
+    for (const target of TARGETS)
+      assert.equal(output([program, section, ptx], { ZLUDA_SIMULATE: target }).trim().split("\n"), expected, target);
+  });
+}
+
+test.run();
