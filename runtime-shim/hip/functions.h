@@ -24,6 +24,7 @@
   X(5, hipModuleLoadData, (hipModule_t *module, const void *image)) \
   X(5, hipModuleUnload, (hipModule_t module)) \
   X(5, hipModuleGetFunction, (hipFunction_t *function, hipModule_t module, const char *name)) \
+  X(5, hipFuncGetAttribute, (int *value, hipFunction_attribute attribute, hipFunction_t function)) \
   X(5, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks, hipFunction_t function, int threads, size_t shared)) \
   X(5, hipModuleLaunchKernel, (hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared, hipStream_t stream, void **params, void **extra)) \
   X(5, hipModuleLaunchCooperativeKernel, (hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared, hipStream_t stream, void **params)) \

@@ -54,6 +54,8 @@ typedef struct hipDeviceProp_t hipDeviceProp_t;
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
 #define HIP_LAUNCH_PARAM_END ((void *)3)
 
+typedef enum { HIP_FUNC_ATTRIBUTE_NUM_REGS = 4 } hipFunction_attribute;
+
 /* The flags of streams and events have CUDA's values. */
 enum {
   hipStreamNonBlocking = 1,

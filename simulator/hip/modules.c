@@ -89,11 +89,31 @@ hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipF
   return hipSuccess;
 }
 
+static bool is_rdna(const Kernel *kernel) { return !kernel->object->target->generation->gfx9; }
+
+/* HIP 6 takes every kernel for one that keeps to a single compute unit, which on RDNA is half of a multiprocessor. */
+static unsigned units_in_multiprocessor(const Kernel *kernel) {
+  return is_rdna(kernel) && release_is_before(7, 0) ? 2 : 1;
+}
+
+/* What HIP reckons one of those holds. It allows the LDS of one block, and ignores its granule. */
+static unsigned estimated_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
+  unsigned lanes = wave_size(kernel->object->target->generation);
+  uint64_t by_registers = resident_waves(kernel) / units_in_multiprocessor(kernel) * lanes / round_up(threads, lanes);
+  return (unsigned)smaller(by_registers, MAX_BLOCK_LDS / larger(kernel->lds_size + dynamic_lds, 1));
+}
+
+/* From 6.2 on, HIP multiplies its estimate by the number of compute units. */
+static unsigned largest_cooperative_grid(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
+  unsigned units = MULTIPROCESSORS * (release_is_before(6, 2) ? 1 : units_in_multiprocessor(kernel));
+  return units * estimated_blocks(kernel, threads, dynamic_lds);
+}
+
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFunction_t function, int threads,
                                                               size_t dynamic_lds) {
   ENTER();
   REQUIRE(blocks && threads > 0 && handle_is(function, FUNCTION), hipErrorInvalidValue);
-  *blocks = threads > MAX_BLOCK_THREADS ? 0 : (int)resident_blocks(function->kernel, (unsigned)threads, dynamic_lds);
+  *blocks = threads > MAX_BLOCK_THREADS ? 0 : (int)estimated_blocks(function->kernel, (unsigned)threads, dynamic_lds);
   return hipSuccess;
 }
 
@@ -165,8 +185,7 @@ static hipError_t launch(hipStream_t stream, const hipKernelNodeParams *paramete
   Work work;
   TRY(make_launch(&work, parameters));
   dim3 grid = parameters->gridDim, block = parameters->blockDim;
-  unsigned room =
-      MULTIPROCESSORS * resident_blocks(function->kernel, block.x * block.y * block.z, parameters->sharedMemBytes);
+  unsigned room = largest_cooperative_grid(function->kernel, block.x * block.y * block.z, parameters->sharedMemBytes);
   if (!cooperative || (double)grid.x * grid.y * grid.z <= room) return submit(stream, work);
   work_dispose(&work);
   return hipErrorCooperativeLaunchTooLarge;

@@ -20,7 +20,8 @@ typedef struct {
 /* VGPRs and AGPRs together, as its descriptor has them. */
 unsigned vector_registers_of(const Kernel *kernel);
 
-/* How many blocks one multiprocessor holds, as HIP reckons it. */
+/* How many waves the registers of one multiprocessor hold, and how many blocks it holds in all. */
+unsigned resident_waves(const Kernel *kernel);
 unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds);
 
 /* Returns when every block has ended. `host_is_stuck` says whether nothing but a kernel could now change memory. */

@@ -51,14 +51,22 @@ static uint32_t scratch_of(const Launch *launch) {
   return (uint32_t)round_up(dynamic && launch->dynamic_stack ? launch->dynamic_stack : kernel->scratch_size, 4);
 }
 
-unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
+unsigned resident_waves(const Kernel *kernel) {
   unsigned file = kernel->object->target->vgprs_per_simd, lanes = wave_size(generation_of(kernel));
   uint64_t waves_per_simd = smaller(file / round_up(larger(kernel->vgprs, 1), file / 64),
                                     THREADS_PER_MULTIPROCESSOR / SIMDS_PER_MULTIPROCESSOR / lanes);
   if (generation_of(kernel)->gfx9)
     waves_per_simd = smaller(waves_per_simd, SGPRS_PER_GFX9_SIMD / round_up(larger(kernel->sgprs, 1), SGPR_GRANULE));
-  uint64_t by_registers = SIMDS_PER_MULTIPROCESSOR * waves_per_simd * lanes / round_up(threads, lanes);
-  return (unsigned)smaller(by_registers, MAX_BLOCK_LDS / larger(kernel->lds_size + dynamic_lds, 1));
+  return (unsigned)(SIMDS_PER_MULTIPROCESSOR * waves_per_simd);
+}
+
+/* On RDNA, each of a multiprocessor's two compute units brings as much LDS as a block may have. */
+unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
+  bool gfx9 = generation_of(kernel)->gfx9;
+  unsigned lanes = wave_size(generation_of(kernel));
+  uint64_t lds = round_up(kernel->lds_size + dynamic_lds, gfx9 ? 512 : 1024);
+  return (unsigned)smaller((uint64_t)resident_waves(kernel) * lanes / round_up(threads, lanes),
+                           (gfx9 ? MAX_BLOCK_LDS : 2 * MAX_BLOCK_LDS) / larger(lds, 1));
 }
 
 /* The value of a hidden argument. Those for services that are not simulated, such as hostcall and the heap, are

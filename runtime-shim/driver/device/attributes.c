@@ -125,6 +125,17 @@ static void override_compute_capability(Device *device) {
   }
 }
 
+/* On RDNA a multiprocessor is a workgroup processor, whose two compute units share our blocks. */
+static void describe_workgroup_processors(Device *device) {
+  /* Under GPU_ENABLE_WGP_MODE=0, HIP describes the units instead. */
+  if (ATTRIBUTE(device, MAX_THREADS_PER_MULTIPROCESSOR) < 2 * MAX_BLOCK_THREADS) {
+    ATTRIBUTE(device, MAX_THREADS_PER_MULTIPROCESSOR) *= 2;
+    ATTRIBUTE(device, MULTIPROCESSOR_COUNT) /= 2;
+  }
+  /* It has 128 KiB, but NVIDIA's cuda_occupancy.h refuses a device that has more than its compute capability allows. */
+  ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) = 100 * 1024;
+}
+
 void device_read_attributes(Device *device) {
   memcpy(device->attributes, fixed, sizeof fixed);
   for (size_t i = 0; i < COUNT_OF(from_hip_attribute); i++) {
@@ -140,6 +151,7 @@ void device_read_attributes(Device *device) {
   ATTRIBUTE(device, MULTI_GPU_BOARD_GROUP_ID) = device->hip_ordinal;
   /* Before 6.2, HIP calls no GPU integrated. */
   ATTRIBUTE(device, INTEGRATED) |= chip_is_integrated(device->target);
+  if (chip_is_rdna(device->target)) describe_workgroup_processors(device);
   override_compute_capability(device);
 }
 

@@ -20,3 +20,9 @@ bool chip_is_integrated(const char *chip) {
 }
 
 bool chip_is_rdna(const char *chip) { return strncmp(chip, "gfx9", strlen("gfx9")) != 0; }
+
+/* A wave takes whole 64ths of the file. RDNA 1 gives out halves of those too, so for it this may be a wave short. */
+size_t chip_waves_per_simd(const char *chip, size_t vgprs) {
+  size_t granule = is_among(chip, "gfx1100, gfx1101, gfx1151, gfx1200, gfx1201") ? 24 : 16;
+  return 64 / ((vgprs + granule - 1) / granule);
+}

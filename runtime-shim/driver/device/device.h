@@ -20,6 +20,9 @@ typedef struct {
   CUuuid uuid;
   int attributes[ATTRIBUTE_COUNT];
   struct Context *primary;
+  /* Made for the first cooperative launch. */
+  hipStream_t cooperative_stream;
+  hipEvent_t cooperative_event;
   _Atomic CUmemoryPool default_pool, current_pool;
 } Device;
 

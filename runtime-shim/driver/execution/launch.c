@@ -1,14 +1,9 @@
 #include "driver/execution/launch.h"
-#include "driver/execution/stream.h"
-#include "driver/memory/allocations.h"
 #include "driver/module/lds_overflow.h"
 #include "driver/module/stack.h"
 #include "services/services.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#define GRID_WORKSPACE_BYTES 256
 
 static CUresult check_shape(const Function *function, dim3 grid, dim3 block) {
   const Signature *signature = function->kernel->signature;
@@ -88,50 +83,10 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   return CUDA_SUCCESS;
 }
 
-static CUresult dispatch(const Launch *launch, const Stream *stream, Arguments *arguments) {
+CUresult launch_dispatch(const Launch *launch, hipStream_t stream, Arguments *arguments) {
   dim3 grid = launch->grid, block = launch->block;
   return HIP(hipModuleLaunchKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-             arguments->dynamic_lds, stream->hip, NULL, arguments->extra);
-}
-
-/* HIP's cooperative launch takes no buffer, only a pointer for each parameter and one for the launch information. */
-static CUresult dispatch_cooperatively(const Launch *launch, const Stream *stream, Arguments *arguments) {
-  const Function *function = arguments->function;
-  const Signature *signature = function->kernel->signature;
-  void **pointers = calloc(signature->parameter_count + 1, sizeof(void *));
-  if (!pointers) return CUDA_ERROR_OUT_OF_MEMORY;
-  for (uint32_t i = 0; i < signature->parameter_count; i++)
-    pointers[i] = arguments->bytes + signature->parameters[i].offset;
-  uint32_t info_offset = function->record->launch_info;
-  if (info_offset != NO_LAUNCH_INFO) pointers[signature->parameter_count] = arguments->bytes + info_offset;
-  dim3 grid = launch->grid, block = launch->block;
-  CUresult status = HIP(hipModuleLaunchCooperativeKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y,
-                        block.z, arguments->dynamic_lds, stream->hip, pointers);
-  free(pointers);
-  return status;
-}
-
-/* A grid barrier leaves its workspace ready for the next, and a stream runs one grid at a time. */
-static CUresult provide_workspace(Stream *stream) {
-  CUdeviceptr workspace = stream->workspace;
-  if (!workspace) TRY(internal_allocate(stream->context, GRID_WORKSPACE_BYTES, &workspace));
-  stream->workspace = workspace;
-  return CUDA_SUCCESS;
-}
-
-static CUresult launch_cooperatively(Function *function, const Launch *launch, Stream *stream, Arguments *arguments) {
-  const Device *device = stream->context->device;
-  if (!ATTRIBUTE(device, COOPERATIVE_LAUNCH)) return UNSUPPORTED("cooperative launch on this GPU");
-  if (!stream->workspace) TRY(LOCKED(&code_lock, provide_workspace(stream)));
-  TRY(launch_prepare(function, launch, stream->workspace, arguments));
-  dim3 grid = launch->grid, block = launch->block;
-  int resident = 0;
-  TRY(function_occupancy(function, (int)(block.x * block.y * block.z), launch->shared, &resident));
-  if ((uint64_t)grid.x * grid.y * grid.z > (uint64_t)resident * (uint64_t)ATTRIBUTE(device, MULTIPROCESSOR_COUNT)) {
-    return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
-  }
-  /* HIP 6 would run a cooperative launch at once instead of capturing it. The grid fits, so a plain one will do. */
-  return (stream_is_capturing(stream) ? dispatch : dispatch_cooperatively)(launch, stream, arguments);
+             arguments->dynamic_lds, stream, NULL, arguments->extra);
 }
 
 static CUresult launch_on(CUstream stream_handle, CUfunction handle, const Launch *launch, bool is_cooperative) {
@@ -143,7 +98,7 @@ static CUresult launch_on(CUstream stream_handle, CUfunction handle, const Launc
   services_print(stream->context);
   if (is_cooperative) return launch_cooperatively(function, launch, stream, &arguments);
   TRY(launch_prepare(function, launch, 0, &arguments));
-  return dispatch(launch, stream, &arguments);
+  return launch_dispatch(launch, stream->hip, &arguments);
 }
 
 CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,

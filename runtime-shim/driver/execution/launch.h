@@ -1,6 +1,7 @@
 /* Checking a launch and packing its arguments, for streams and for graph nodes. */
 #pragma once
 
+#include "driver/execution/stream.h"
 #include "driver/module/function.h"
 
 typedef struct {
@@ -28,3 +29,7 @@ typedef struct {
 } Arguments;
 
 CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr grid_workspace, Arguments *arguments);
+CUresult launch_dispatch(const Launch *launch, hipStream_t stream, Arguments *arguments);
+
+/* Prepares the launch, and dispatches it. */
+CUresult launch_cooperatively(Function *function, const Launch *launch, Stream *stream, Arguments *arguments);

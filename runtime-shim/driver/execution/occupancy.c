@@ -1,24 +1,41 @@
-/* Occupancy: HIP's estimate from the chip's registers and LDS, within CUDA's limits on a kernel. */
+/* Occupancy: what the chip's registers and LDS hold, within CUDA's limits on a kernel. */
+#include "driver/device/chips.h"
 #include "driver/module/lds_overflow.h"
 
-/* A count of threads does not tell a block's width, and so whether the aligned build or the general one will run.
-   Blocks that wait for each other must all be resident, so this takes the smaller answer. */
-static CUresult ask_hip(const Function *function, int threads, size_t dynamic_shared, int *blocks) {
-  TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function->hip, threads, dynamic_shared));
-  if (function->general == function->hip) return CUDA_SUCCESS;
-  int general = 0;
-  TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, &general, function->general, threads, dynamic_shared));
-  if (general < *blocks) *blocks = general;
+#define SIMDS_PER_MULTIPROCESSOR 4
+
+/* HIP's answer is right on Vega and CDNA. On RDNA, releases up to 6.3 at least answer for half of a multiprocessor. */
+static CUresult limit_by_registers(const Device *device, hipFunction_t build, int threads, size_t *blocks) {
+  int answer = 0;
+  if (chip_is_rdna(device->target)) {
+    TRY(HIP(hipFuncGetAttribute, &answer, HIP_FUNC_ATTRIBUTE_NUM_REGS, build));
+    size_t waves = smaller(SIMDS_PER_MULTIPROCESSOR * chip_waves_per_simd(device->target, larger(answer, 1)),
+                           ATTRIBUTE(device, MAX_THREADS_PER_MULTIPROCESSOR) / WARP_SIZE);
+    answer = (int)(waves * WARP_SIZE / round_up(threads, WARP_SIZE));
+  } else {
+    TRY(HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, &answer, build, threads, 0));
+  }
+  *blocks = smaller(*blocks, answer);
   return CUDA_SUCCESS;
 }
+
+/* A block takes LDS in units of this many bytes, which HIP does not count. */
+static size_t lds_granule(const Device *device) { return chip_is_rdna(device->target) ? 1024 : 512; }
 
 CUresult function_occupancy(const Function *function, int threads, size_t dynamic_shared, int *blocks) {
   *blocks = 0;
   if ((uint32_t)threads > kernel_max_threads(function->kernel->signature, function->record)) return CUDA_SUCCESS;
   if (dynamic_shared > function_max_dynamic_shared(function)) return CUDA_SUCCESS;
-  if (!overflows_lds(function, dynamic_shared)) TRY(ask_hip(function, threads, dynamic_shared, blocks));
-  /* The block can be launched, so one fits whatever HIP's estimate. */
-  *blocks = (int)smaller(larger((size_t)*blocks, 1), MAX_BLOCKS_PER_MULTIPROCESSOR);
+  const Device *device = function->context->device;
+  size_t lds = round_up(function->record->lds + dynamic_shared, lds_granule(device));
+  size_t most =
+      smaller(ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / larger(lds, 1), MAX_BLOCKS_PER_MULTIPROCESSOR);
+  /* A count of threads does not tell a block's width, and so whether the aligned build or the general one will run.
+     Blocks that wait for each other must all be resident, so this takes the smaller answer. */
+  TRY(limit_by_registers(device, function->hip, threads, &most));
+  if (function->general != function->hip) TRY(limit_by_registers(device, function->general, threads, &most));
+  /* The block can be launched, so one fits, even if it overflows LDS. */
+  *blocks = (int)larger(most, 1);
   return CUDA_SUCCESS;
 }
 
@@ -70,7 +87,10 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *dynamic_shared, CUfunct
   int possible = 0;
   TRY(function_occupancy(function, threads, 0, &possible));
   REQUIRE(blocks <= possible);
-  size_t each = (size_t)(ATTRIBUTE(function->context->device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / blocks);
+  const Device *device = function->context->device;
+  size_t each = smaller(ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / blocks,
+                        ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+  each -= each % lds_granule(device);
   *dynamic_shared = smaller(each - smaller(each, function->record->lds), function_max_dynamic_shared(function));
   return CUDA_SUCCESS;
 }

@@ -135,8 +135,8 @@ static void modules_and_launches(void) {
   int blocks;
   OK(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, await_flag, 256, 20000));
   CHECK(blocks == 3);
-  OK(hipModuleLaunchCooperativeKernel(await_flag, 24, 1, 1, 256, 1, 1, 20000, NULL, (void *[]){&pinned}));
-  EXPECT(hipModuleLaunchCooperativeKernel(await_flag, 25, 1, 1, 256, 1, 1, 20000, NULL, (void *[]){&pinned}),
+  OK(hipModuleLaunchCooperativeKernel(await_flag, 48, 1, 1, 256, 1, 1, 20000, NULL, (void *[]){&pinned}));
+  EXPECT(hipModuleLaunchCooperativeKernel(await_flag, 49, 1, 1, 256, 1, 1, 20000, NULL, (void *[]){&pinned}),
          hipErrorCooperativeLaunchTooLarge);
   OK(hipModuleUnload(module));
   EXPECT(append(1, pinned, NULL), hipErrorInvalidHandle);
