@@ -9,7 +9,6 @@
   X(5, hipRuntimeGetVersion, (int *version)) \
   X(5, hipGetDeviceCount, (int *count)) \
   X(5, hipSetDevice, (int device)) \
-  X(5, hipGetDeviceProperties, (hipDeviceProp_t *properties, int device)) \
   X(6, hipGetDevicePropertiesR0600, (hipDeviceProp_t *properties, int device)) \
   X(5, hipDeviceGetAttribute, (int *value, hipDeviceAttribute_t attribute, int device)) \
   X(5, hipDeviceGetName, (char *name, int size, int device)) \

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define OLDEST_MAJOR 5
+#define OLDEST_MAJOR 6
 #define NEWEST_MAJOR 7
 #define VERSION_PER_MAJOR 10000000
 #define VERSION_PER_MINOR 100000
@@ -14,7 +14,7 @@
 Hip hip;
 
 static hipError_t report_absent(const char *name, atomic_flag *reported) {
-  if (!atomic_flag_test_and_set(reported)) log_line("%s has no usable %s; install ROCm 6 or later", hip.path, name);
+  if (!atomic_flag_test_and_set(reported)) log_line("%s has no usable %s; install a later ROCm", hip.path, name);
   return hipErrorNotSupported;
 }
 
@@ -36,12 +36,28 @@ static void *open_library(void) {
   char why[PATH_SIZE];
   static const char *const names[] = {HIP_LIBRARIES};
   void *library = rocm_library_open(names, COUNT_OF(names), why);
+  /* Sought last, and only to be named: a distribution's HIP 5 must not hide a later one in /opt/rocm. */
+  if (!library && !why[0]) library = rocm_library_open((const char *const[]){HIP5_LIBRARY}, 1, why);
   if (!library) {
     log_line("cannot load AMD's HIP runtime (%s); install " HIP_PACKAGE " or set HIP_PATH, or with no AMD GPU "
              "run: zluda --simulate gfx1100 -- PROGRAM",
              why[0] ? why : "no " HIP_LIBRARY_STEM " was found");
   }
   return library;
+}
+
+/* HIP 5.2 refuses our code objects, and no HIP 5 has the layouts that the shim follows. */
+static bool read_release(void *library, hipError_t (*get_version)(int *)) {
+  int version = 0;
+  /* Without a GPU some releases answer no call at all. This function came with HIP 6. */
+  if (get_version(&version) != hipSuccess)
+    version = (shared_library_function(library, "hipGetDevicePropertiesR0600") ? 6 : 5) * VERSION_PER_MAJOR;
+  hip.major = version / VERSION_PER_MAJOR;
+  hip.minor = version % VERSION_PER_MAJOR / VERSION_PER_MINOR;
+  if (hip.major >= OLDEST_MAJOR && hip.major <= NEWEST_MAJOR) return true;
+  log_line("%s is HIP %d, which is not supported; install " HIP_PACKAGE " with HIP %d or %d, or set HIP_PATH to one",
+           hip.path, hip.major, OLDEST_MAJOR, NEWEST_MAJOR);
+  return false;
 }
 
 static bool bind_library(void) {
@@ -54,14 +70,7 @@ static bool bind_library(void) {
   }
   if (!path_of_binary_holding(hip.path, (const void *)get_version)) format_path(hip.path, "HIP");
 
-  /* Without a GPU some versions answer no call at all. Then the version does not matter either. */
-  int version = 0;
-  hip.major = get_version(&version) == hipSuccess ? version / VERSION_PER_MAJOR : OLDEST_MAJOR;
-  hip.minor = version % VERSION_PER_MAJOR / VERSION_PER_MINOR;
-  if (hip.major < OLDEST_MAJOR || hip.major > NEWEST_MAJOR) {
-    log_line("%s is HIP %d; install a version from %d to %d", hip.path, hip.major, OLDEST_MAJOR, NEWEST_MAJOR);
-    return false;
-  }
+  if (!read_release(library, get_version)) return false;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a declarator
 #define BIND(since, name, parameters)                                                                                  \
@@ -102,9 +111,8 @@ CUresult hip_error(hipError_t error) {
 
 CUresult hip_target_name(int device, char *name, size_t size) {
   _Alignas(8) char properties[HIP6_PROPERTIES_SIZE] = {0};
-  bool is_old = hip.major < 6;
-  TRY(from_hip((is_old ? hip.hipGetDeviceProperties : hip.hipGetDevicePropertiesR0600)((void *)properties, device)));
-  const char *full = properties + (is_old ? HIP5_ARCH_NAME_OFFSET : HIP6_ARCH_NAME_OFFSET);
+  TRY(HIP(hipGetDevicePropertiesR0600, (void *)properties, device));
+  const char *full = properties + HIP6_ARCH_NAME_OFFSET;
   snprintf(name, size, "%.*s", (int)strcspn(full, ":"), full);
   return CUDA_SUCCESS;
 }

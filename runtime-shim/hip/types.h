@@ -39,12 +39,11 @@ typedef enum {
   hipDeviceAttributePciDeviceId = 68,
   hipDeviceAttributePciDomainID = 69,
   hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
+  hipDeviceAttributeVirtualMemoryManagementSupported = 89,
 } hipDeviceAttribute_t;
 
-/* Only the target's name is read from the properties, whose layout changed in HIP 6. */
+/* Only a few fields are read from the properties. */
 typedef struct hipDeviceProp_t hipDeviceProp_t;
-#define HIP5_PROPERTIES_SIZE 792
-#define HIP5_ARCH_NAME_OFFSET 396
 #define HIP6_PROPERTIES_SIZE 1472
 #define HIP6_ARCH_NAME_OFFSET 1160
 #define HIP6_LUID_OFFSET 272
@@ -122,15 +121,12 @@ typedef struct {
   hipMemcpyKind kind;
 } hipMemcpy3DParms;
 
-/* From here on, as in HIP 6 and later. */
-
 typedef struct ihipGraph *hipGraph_t;
 typedef struct hipGraphNode *hipGraphNode_t;
 typedef struct hipGraphExec *hipGraphExec_t;
 typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
 
 enum {
-  hipDeviceAttributeVirtualMemoryManagementSupported = 89,
   hipMemAllocationTypePinned = 1,
   hipMemLocationTypeDevice = 1,
   hipMemAccessFlagsProtReadWrite = 3,

@@ -13,7 +13,8 @@
 
 #define DRIVER_LIBRARY "libcuda.so.1"
 #define HIP_LIBRARY_STEM "libamdhip64"
-#define HIP_LIBRARIES "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"
+#define HIP_LIBRARIES "libamdhip64.so.7", "libamdhip64.so.6"
+#define HIP5_LIBRARY "libamdhip64.so.5"
 #define LZ4_LIBRARY "liblz4.so.1"
 #define ZSTD_LIBRARY "libzstd.so.1"
 

@@ -22,56 +22,33 @@ test("the driver API's structs and macros are CUDA's", () => {
   );
 });
 
-const FUNCTIONS = [...source("hip/functions.h").matchAll(/X\((\d), (\w+), (\(.*\))\)/g)].map(
-  ([, since, name, parameters]) => ({
-    since: Number(since),
-    name,
-    parameters,
-  }),
-);
-const ADDED_AFTER_5_2 = ["hipLaunchHostFunc", "hipModuleLaunchCooperativeKernel"];
+const FUNCTIONS = [...source("hip/functions.h").matchAll(/X\(\d, (\w+), (\(.*\))\)/g)].map(([, name, parameters]) => ({
+  name,
+  parameters,
+}));
 
-for (const [major, include] of [
-  [5, () => "/usr/include"],
-  [6, () => hipHeaders(6)],
-  [7, () => hipHeaders(7)],
-]) {
+for (const major of [6, 7]) {
   const real = "#include <hip/hip_runtime_api.h>";
-  const flags = () => ["-D__HIP_PLATFORM_AMD__", "-isystem", include()];
+  const flags = () => ["-D__HIP_PLATFORM_AMD__", "-isystem", hipHeaders(major)];
 
   test(`the shim's types and constants are HIP ${major}'s`, () => {
-    const [common, newer] = source("hip/types.h").split("/* From here on, as in HIP 6 and later. */");
-    const facts =
-      major < 6 ? factsOf(common).filter((fact) => !ADDED_AFTER_5_2.includes(fact)) : factsOf(common + newer);
+    const facts = factsOf(source("hip/types.h"));
     assert.ok(facts.length > 100);
-    const prefix = major < 6 ? "HIP5" : "HIP6";
-    const values = (text) => text.replace(/.* = /g, "");
     assert.fixture(evaluate('#include "hip/types.h"', facts), evaluate(real, facts, flags()));
-    assert.is(
-      values(evaluate('#include "hip/types.h"', [major, `${prefix}_PROPERTIES_SIZE`, `${prefix}_ARCH_NAME_OFFSET`])),
-      values(
-        evaluate(
-          real,
-          ["HIP_VERSION_MAJOR", "sizeof(hipDeviceProp_t)", "offsetof(hipDeviceProp_t, gcnArchName)"],
-          flags(),
-        ),
-      ),
-    );
   });
 
-  if (major >= 6) {
-    test(`the shim finds a device's LUID where HIP ${major} puts it`, () => {
-      const offsets = ["luid", "luidDeviceNodeMask"].map((field) => `offsetof(hipDeviceProp_t, ${field})`);
-      const ours = evaluate('#include "hip/types.h"', ["HIP6_LUID_OFFSET", "HIP6_NODE_MASK_OFFSET"]);
-      assert.equal(ours.match(/= \d+/g), evaluate(real, offsets, flags()).match(/= \d+/g));
-    });
-  }
+  test(`the shim finds a device's properties where HIP ${major} puts them`, () => {
+    const names = ["PROPERTIES_SIZE", "ARCH_NAME_OFFSET", "LUID_OFFSET", "NODE_MASK_OFFSET"];
+    const ours = evaluate('#include "hip/types.h"', [major, ...names.map((name) => `HIP6_${name}`)]);
+    const offsets = ["gcnArchName", "luid", "luidDeviceNodeMask"].map((field) => `offsetof(hipDeviceProp_t, ${field})`);
+    const theirs = evaluate(real, ["HIP_VERSION_MAJOR", "sizeof(hipDeviceProp_t)", ...offsets], flags());
+    assert.equal(ours.match(/= \d+/g), theirs.match(/= \d+/g));
+  });
 
   test(`the shim's function signatures are HIP ${major}'s`, () => {
-    const used = FUNCTIONS.filter(
-      ({ since, name }) => since <= major && (major > 5 || !ADDED_AFTER_5_2.includes(name)),
+    const facts = FUNCTIONS.map(
+      ({ name, parameters }) => `_Generic(&${name}, hipError_t (*)${parameters}: 1, default: 0)`,
     );
-    const facts = used.map(({ name, parameters }) => `_Generic(&${name}, hipError_t (*)${parameters}: 1, default: 0)`);
     assert.ok(facts.length > 45);
     assert.equal(evaluate(real, facts, flags()).match(/.* = 0$/gm), null);
   });
@@ -91,16 +68,19 @@ test("HIP 6.3 has every function that the shim calls", () => {
 });
 
 const program = build("own.c");
-for (const [name, env, library] of [
-  ["Debian's HIP", () => ({ HIP_PATH: "" }), /libamdhip64\.so\.5/],
-  ["HIP 6.3 in HIP_PATH", () => ({ HIP_PATH: realHipPrefix() }), /hip-6\.3\/lib\/libamdhip64\.so\.6/],
+for (const [title, prefix, message] of [
+  ["Debian's HIP 5 is refused by name", () => "", /libamdhip64\.so\.5.* is HIP 5, which is not supported; install/],
+  [
+    "with HIP 6.3 in HIP_PATH and no GPU, cuInit says what to check",
+    realHipPrefix,
+    /hip-6\.3\/lib\/libamdhip64\.so\.6.* finds no AMD GPU.*\/dev\/kfd.*WSL 2.*--simulate/,
+  ],
 ]) {
-  test(`with ${name} and no GPU, cuInit says what to check`, () => {
-    const hidden = { HIP_VISIBLE_DEVICES: "-1", ROCR_VISIBLE_DEVICES: "-1" };
-    const { stdout, messages, status } = run([program, "just_init"], { ZLUDA_HIP_LIB: "", ...hidden, ...env() });
+  test(title, () => {
+    const env = { ZLUDA_HIP_LIB: "", HIP_PATH: prefix(), HIP_VISIBLE_DEVICES: "-1", ROCR_VISIBLE_DEVICES: "-1" };
+    const { stdout, messages, status } = run([program, "just_init"], env);
     assert.equal([status, stdout, messages.length], [0, "cuInit(0) -> CUDA_ERROR_NO_DEVICE\n", 1]);
-    assert.match(messages[0], library);
-    assert.match(messages[0], /finds no AMD GPU.*\/dev\/kfd.*--simulate/);
+    assert.match(messages[0], message);
   });
 }
 

@@ -54,6 +54,17 @@ test("with no supported GPU, cuInit names those that there are, and the targets"
   ]);
 });
 
+test("a HIP that is too old or too new is refused by name", () => {
+  for (const ZLUDA_SIMULATE_HIP of ["5.7", "8.0"]) {
+    const { status, messages } = list({ ZLUDA_SIMULATE_HIP });
+    assert.equal([status, messages.length], ["CUDA_ERROR_NO_DEVICE", 1]);
+    assert.match(
+      messages[0],
+      `is HIP ${ZLUDA_SIMULATE_HIP[0]}, which is not supported; install ROCm's hip-runtime-amd`,
+    );
+  }
+});
+
 test("follows CUDA_DEVICE_ORDER, and refuses what NVIDIA's driver does", () => {
   assert.equal(buses({ CUDA_DEVICE_ORDER: "FASTEST_FIRST" }), [4, 3]);
   assert.equal(buses({ CUDA_DEVICE_ORDER: "PCI_BUS_ID" }), [3, 4]);

@@ -53,10 +53,7 @@ test("the library exports what it declares, which is all that the shim calls", (
 
   const table = fs.readFileSync(path.join(ROOT, "runtime-shim/hip/functions.h"), "utf8");
   const missing = all(table, /X\(\d, (\w+),/g).filter(([, name]) => !exported.includes(name));
-  assert.equal(
-    missing.map(([, name]) => name),
-    ["hipGetDeviceProperties"],
-  ); // The shim asks only HIP 5 for it.
+  assert.equal(missing, []);
 });
 
 test.run();

@@ -97,15 +97,14 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice ordinal) {
 
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice ordinal) { return cuDeviceGetUuid_v2(uuid, ordinal); }
 
-/* The LUID is Direct3D's identifier for the adapter. HIP 5 does not give it, and then it is zero, since NVIDIA's
-   runtime will not start if this call fails. */
+/* The LUID is Direct3D's identifier for the adapter. */
 CUresult cuDeviceGetLuid(char *luid, unsigned *node_mask, CUdevice ordinal) {
   Device *device = NULL;
   TRY(enter_device(ordinal, &device));
   REQUIRE(luid && node_mask);
   if (!HAS_DIRECT3D) return CUDA_ERROR_NOT_SUPPORTED;
   _Alignas(8) char properties[HIP6_PROPERTIES_SIZE] = {0};
-  if (hip.major >= 6) TRY(HIP(hipGetDevicePropertiesR0600, (void *)properties, device->hip_ordinal));
+  TRY(HIP(hipGetDevicePropertiesR0600, (void *)properties, device->hip_ordinal));
   memcpy(luid, properties + HIP6_LUID_OFFSET, LUID_SIZE);
   memcpy(node_mask, properties + HIP6_NODE_MASK_OFFSET, sizeof *node_mask);
   return CUDA_SUCCESS;

@@ -41,8 +41,8 @@ static CUresult load_into_hip(const Module *module, CodeObject *object, Problem 
   stacks_fix(object->bytes, module->context->device, object->stack_limit);
   CUresult status = HIP(hipModuleLoadData, &object->hip, object->bytes.bytes);
   if (status == CUDA_SUCCESS) return status;
-  problem_set(problem, status, "%s refused %s with %s; it must support %s and code object version 5, as ROCm 6 does",
-              hip.path, part->object_path, constant_name("CUresult", status), module->context->device->target);
+  problem_set(problem, status, "%s refused %s with %s; it must support %s", hip.path, part->object_path,
+              constant_name("CUresult", status), module->context->device->target);
   return status;
 }
 

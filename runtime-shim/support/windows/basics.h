@@ -11,7 +11,8 @@
 
 #define DRIVER_LIBRARY "nvcuda.dll"
 #define HIP_LIBRARY_STEM "amdhip64 DLL"
-#define HIP_LIBRARIES "amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"
+#define HIP_LIBRARIES "amdhip64_7.dll", "amdhip64_6.dll"
+#define HIP5_LIBRARY "amdhip64.dll"
 #define LZ4_LIBRARY "liblz4.dll"
 #define ZSTD_LIBRARY "libzstd.dll"
 
