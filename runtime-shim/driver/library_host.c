@@ -4,10 +4,21 @@
 
 int zluda_hip_major(void) { return hip.major; }
 
-CUresult zluda_device_memory(CUdevice ordinal, size_t *free_size, size_t *total) {
-  Device *device = NULL;
-  TRY(enter_device(ordinal, &device));
-  TRY(device_use(device));
+CUresult zluda_describe_gpu(unsigned index, GpuDescription *gpu) {
+  TRY(enter_driver());
+  for (const Device *device = devices; device < devices + found_count; device++) {
+    if (device->index < 0 || (unsigned)device->index != index) continue;
+    *gpu = (GpuDescription){
+        .device = (CUdevice)(device - devices), .uuid = device->uuid, .attributes = device->attributes};
+    return device_name(device, gpu->name, sizeof gpu->name);
+  }
+  return CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult zluda_device_memory(CUdevice device, size_t *free_size, size_t *total) {
+  TRY(enter_driver());
+  if (device < 0 || device >= found_count) return CUDA_ERROR_INVALID_DEVICE;
+  TRY(device_use(&devices[device]));
   return HIP(hipMemGetInfo, free_size, total);
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 bool format_path(char path[PATH_SIZE], const char *format, ...) {
   va_list arguments;
@@ -15,4 +16,13 @@ void make_printable(char *text) {
   for (; *text; text++) {
     if ((unsigned char)*text < ' ' || *text == 0x7f) *text = '?';
   }
+}
+
+bool pci_address_parse(const char *text, PciAddress *address) {
+  char *end = NULL;
+  long first = strtol(text, &end, 16);
+  if (*end != ':') return false;
+  long second = strtol(end + 1, &end, 16);
+  *address = *end == ':' ? (PciAddress){first, second, strtol(end + 1, NULL, 16)} : (PciAddress){0, first, second};
+  return true;
 }

@@ -10,3 +10,10 @@ PRINTF_LIKE(2) bool format_path(char path[PATH_SIZE], const char *format, ...);
 
 /* Replaces control characters, so that text from a file stays on one line and cannot drive a terminal. */
 void make_printable(char *text);
+
+typedef struct {
+  long domain, bus, slot;
+} PciAddress;
+
+/* [domain:]bus:device[.function] */
+bool pci_address_parse(const char *text, PciAddress *address);

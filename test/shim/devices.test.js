@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { TARGETS } from "../../dist/amdgpu-backend/targets.js";
-import { build, KERNELS, NATIVE, output, precompiled, run } from "./support.js";
+import { build, KERNELS, NATIVE, output, precompiled, run, SHIM } from "./support.js";
 
 const program = build("devices.c");
 const directory = await precompiled({ "kernels.ptx": KERNELS }, { targets: ["gfx1100", "gfx1030"] });
@@ -109,6 +109,17 @@ test("GPUs with no serial number have different UUIDs, and a prefix must name on
 test("HIP_VISIBLE_DEVICES counts in HIP's order, and overrides CUDA_VISIBLE_DEVICES", () => {
   assert.equal(buses({ HIP_VISIBLE_DEVICES: "0,1,2,3" }), [1, 3, 4]);
   assert.equal(visible("2", { HIP_VISIBLE_DEVICES: "2" }), [3]);
+});
+
+test("NVML's indices are the numbers of CUDA_VISIBLE_DEVICES, which hides no card from it", () => {
+  const nvml = build("nvml_devices.c", { flags: [SHIM, join(NATIVE, "shim/libnvidia-ml.so.1")] });
+  const lines = (env) =>
+    output([nvml, "list"], { ...MACHINE, ...env })
+      .trim()
+      .split("\n");
+  assert.equal(lines({}), ["4 0 used", "3 1 idle"]);
+  assert.equal(lines({ CUDA_VISIBLE_DEVICES: "1" }), ["4 -1 idle", "3 0 used"]);
+  assert.equal(lines({ CUDA_VISIBLE_DEVICES: "2,0" }), ["4 1 idle", "3 -1 idle", "1 0 used"]);
 });
 
 for (const [section, expected] of [

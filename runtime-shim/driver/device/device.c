@@ -7,10 +7,7 @@
 #define LUID_SIZE 8
 
 Device *devices;
-int device_count;
-
-/* Those that programs do not see follow the others in `devices`. */
-static int found_count;
+int device_count, found_count;
 
 /* On Linux, HIP gives "XX" for every GPU that has no serial number. Its PCI address then tells it from the others. */
 static CUresult read_uuid(Device *device) {
@@ -33,7 +30,7 @@ CUresult devices_discover(void) {
   if (!devices) return CUDA_ERROR_OUT_OF_MEMORY;
   for (int i = 0; i < count; i++) {
     Device *device = &devices[i];
-    device->ordinal = CU_DEVICE_INVALID;
+    device->ordinal = device->index = CU_DEVICE_INVALID;
     device->hip_ordinal = i;
     TRY(hip_target_name(i, device->target, sizeof device->target));
     device_read_attributes(device);
@@ -77,14 +74,18 @@ CUresult cuDeviceGet(CUdevice *handle, int ordinal) {
   return CUDA_SUCCESS;
 }
 
+CUresult device_name(const Device *device, char *name, size_t size) {
+  char own[256] = "";
+  TRY(HIP(hipDeviceGetName, own, sizeof own - 1, device->hip_ordinal));
+  snprintf(name, size, "%.240s [ZLUDA]", own[0] ? own : device->target);
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetName(char *name, int size, CUdevice ordinal) {
   Device *device = NULL;
   TRY(enter_device(ordinal, &device));
   REQUIRE(name && size > 0);
-  char own[256] = "";
-  TRY(HIP(hipDeviceGetName, own, sizeof own - 1, device->hip_ordinal));
-  snprintf(name, (size_t)size, "%.240s [ZLUDA]", own[0] ? own : device->target);
-  return CUDA_SUCCESS;
+  return device_name(device, name, (size_t)size);
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice ordinal) {
@@ -126,23 +127,14 @@ CUresult cuDeviceGetPCIBusId(char *id, int size, CUdevice ordinal) {
   return length < size ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-/* [domain:]bus:device[.function] */
 CUresult cuDeviceGetByPCIBusId(CUdevice *ordinal, const char *id) {
   TRY(enter_driver());
   REQUIRE(ordinal && id);
-  long domain = 0;
-  char *end = NULL;
-  long bus = strtol(id, &end, 16);
-  REQUIRE(*end == ':');
-  long slot = strtol(end + 1, &end, 16);
-  if (*end == ':') {
-    domain = bus;
-    bus = slot;
-    slot = strtol(end + 1, &end, 16);
-  }
+  PciAddress wanted;
+  REQUIRE(pci_address_parse(id, &wanted));
   for (const Device *device = devices; device < devices + device_count; device++) {
-    if (ATTRIBUTE(device, PCI_DOMAIN_ID) != domain || ATTRIBUTE(device, PCI_BUS_ID) != bus) continue;
-    if (ATTRIBUTE(device, PCI_DEVICE_ID) != slot) continue;
+    if (ATTRIBUTE(device, PCI_DOMAIN_ID) != wanted.domain || ATTRIBUTE(device, PCI_BUS_ID) != wanted.bus) continue;
+    if (ATTRIBUTE(device, PCI_DEVICE_ID) != wanted.slot) continue;
     *ordinal = device->ordinal;
     return CUDA_SUCCESS;
   }

@@ -16,6 +16,8 @@
 typedef struct {
   /* CUDA's number for it, and HIP's. Only the second may be given to HIP. */
   int ordinal, hip_ordinal;
+  /* What CUDA_VISIBLE_DEVICES and NVML call it; negative if NVML does not list it. */
+  int index;
   char target[32];
   CUuuid uuid;
   int attributes[ATTRIBUTE_COUNT];
@@ -26,12 +28,13 @@ typedef struct {
   _Atomic CUmemoryPool default_pool, current_pool;
 } Device;
 
-/* Those that programs see, by ordinal. */
+/* All that HIP found. Those that programs see come first, by ordinal. */
 extern Device *devices;
-extern int device_count;
+extern int device_count, found_count;
 
 CUresult devices_discover(void);
 void device_read_attributes(Device *device);
+CUresult device_name(const Device *device, char *name, size_t size);
 
 /* Gives an ordinal to each device that programs are to see, and moves it there. Logs why if there is none. */
 CUresult devices_put_in_order(Device *found, int count, int *visible);
@@ -57,8 +60,8 @@ static inline CUresult enter_device(CUdevice ordinal, Device **device) {
 
 /* Makes it the device of this thread's HIP calls. */
 static inline CUresult device_use(const Device *device) {
-  if (this_thread.hip_device == device->ordinal + 1) return CUDA_SUCCESS;
+  if (this_thread.hip_device == device->hip_ordinal + 1) return CUDA_SUCCESS;
   TRY(HIP(hipSetDevice, device->hip_ordinal));
-  this_thread.hip_device = device->ordinal + 1;
+  this_thread.hip_device = device->hip_ordinal + 1;
   return CUDA_SUCCESS;
 }

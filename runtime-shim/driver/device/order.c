@@ -121,13 +121,12 @@ static CUresult number_listed(const char *list, Device *found, int count, int *v
   return CUDA_ERROR_NO_DEVICE;
 }
 
-/* Programs such as llama.cpp spread their work over every device, and the slowest then sets the pace. */
-static CUresult number_by_default(Device *found, int count, int *visible) {
-  bool takes_integrated = ATTRIBUTE(found, INTEGRATED) || variable_exists(HIP_DEVICE_LIST);
-  for (int i = 0; i < count; i++) {
-    if (takes_integrated || !ATTRIBUTE(&found[i], INTEGRATED)) found[i].ordinal = (*visible)++;
-  }
-  return CUDA_SUCCESS;
+/* Beside a card, integrated GPUs are left out: programs such as llama.cpp spread their work over every device, and the
+   slowest then sets the pace. */
+static int count_by_default(const Device *found, int count) {
+  if (ATTRIBUTE(found, INTEGRATED) || variable_exists(HIP_DEVICE_LIST)) return count;
+  while (ATTRIBUTE(&found[count - 1], INTEGRATED)) count--;
+  return count;
 }
 
 CUresult devices_put_in_order(Device *found, int count, int *visible) {
@@ -140,8 +139,16 @@ CUresult devices_put_in_order(Device *found, int count, int *visible) {
              supported_chips);
     return CUDA_ERROR_NO_DEVICE;
   }
-  TRY(is_cuda_device_list_in_force() ? number_listed(setting(CUDA_DEVICE_LIST), found, usable, visible)
-                                     : number_by_default(found, usable, visible));
+  int listed = count_by_default(found, usable);
+  if (is_cuda_device_list_in_force())
+    TRY(number_listed(setting(CUDA_DEVICE_LIST), found, usable, visible));
+  else
+    for (*visible = 0; *visible < listed; ++*visible) found[*visible].ordinal = *visible;
+  /* NVML's list runs on to the last integrated GPU that was asked for. */
+  for (int i = listed; i < usable; i++) {
+    if (found[i].ordinal != CU_DEVICE_INVALID) listed = i + 1;
+  }
+  for (int i = 0; i < listed; i++) found[i].index = i;
   qsort(found, (size_t)count, sizeof *found, by_ordinal);
   return CUDA_SUCCESS;
 }

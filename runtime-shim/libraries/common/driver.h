@@ -9,11 +9,7 @@
   X(cuCtxPopCurrent_v2)                                                                                                \
   X(cuCtxPushCurrent_v2)                                                                                               \
   X(cuCtxSetCurrent)                                                                                                   \
-  X(cuDeviceGetAttribute)                                                                                              \
-  X(cuDeviceGetByPCIBusId)                                                                                             \
   X(cuDeviceGetCount)                                                                                                  \
-  X(cuDeviceGetName)                                                                                                   \
-  X(cuDeviceGetUuid_v2)                                                                                                \
   X(cuDevicePrimaryCtxRelease_v2)                                                                                      \
   X(cuDevicePrimaryCtxRetain)                                                                                          \
   X(cuInit)                                                                                                            \
@@ -29,6 +25,7 @@
   X(cuThreadExchangeStreamCaptureMode)                                                                                 \
   X(zluda_allow_captures)                                                                                              \
   X(zluda_describe_stream)                                                                                             \
+  X(zluda_describe_gpu)                                                                                                \
   X(zluda_device_memory)                                                                                               \
   X(zluda_device_target)                                                                                               \
   X(zluda_enter_stream)                                                                                                \

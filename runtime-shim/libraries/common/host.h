@@ -12,6 +12,18 @@ EXPORT const char *zluda_hip_library(void);
 /* The chip, as `gfx1100`. */
 EXPORT const char *zluda_device_target(CUdevice ordinal);
 
+typedef struct {
+  /* For zluda_device_memory. It is CUDA's ordinal unless the GPU is hidden. */
+  CUdevice device;
+  CUuuid uuid;
+  char name[256];
+  /* By CUdevice_attribute. */
+  const int *attributes;
+} GpuDescription;
+
+/* By the number that CUDA_VISIBLE_DEVICES has for it, even if that variable hides it. */
+EXPORT CUresult zluda_describe_gpu(unsigned index, GpuDescription *gpu);
+
 /* cuMemGetInfo with no context. */
 EXPORT CUresult zluda_device_memory(CUdevice device, size_t *free_size, size_t *total);
 

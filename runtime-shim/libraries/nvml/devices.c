@@ -1,34 +1,34 @@
-/* A device's handle is its ordinal in the driver, plus one. */
+/* A device's handle is its index, plus one. As in NVIDIA's NVML, CUDA_VISIBLE_DEVICES neither hides nor moves it. */
 #include "libraries/nvml/nvml.h"
+#include "support/text.h"
 
 #include <stdio.h>
 
 #define UUID_SIZE 41
 #define AMD_VENDOR 0x1002
 
-static nvmlReturn_t enter_device(nvmlDevice_t handle, CUdevice *device) {
-  unsigned count = 0;
-  TRY(do_nvmlDeviceGetCount_v2(&count));
-  REQUIRE((uintptr_t)handle - 1 < count);
-  *device = (CUdevice)((uintptr_t)handle - 1);
-  return NVML_SUCCESS;
+static nvmlReturn_t enter_device(nvmlDevice_t handle, GpuDescription *gpu) {
+  TRY(enter_nvml());
+  REQUIRE((uintptr_t)handle - 1 < UINT32_MAX);
+  CUresult status = driver.zluda_describe_gpu((unsigned)((uintptr_t)handle - 1), gpu);
+  REQUIRE(status != CUDA_ERROR_INVALID_DEVICE);
+  return status == CUDA_SUCCESS ? NVML_SUCCESS : NVML_ERROR_UNKNOWN;
 }
 
 #define ENTER_DEVICE(outputs)                                                                                          \
-  CUdevice device = 0;                                                                                                 \
-  TRY(enter_device(handle, &device));                                                                                  \
+  GpuDescription gpu;                                                                                                  \
+  TRY(enter_device(handle, &gpu));                                                                                     \
   REQUIRE(outputs)
 
-static int attribute(CUdevice device, CUdevice_attribute name) {
-  int value = 0;
-  driver.cuDeviceGetAttribute(&value, name, device);
-  return value;
-}
+#define ATTRIBUTE(name) gpu.attributes[CU_DEVICE_ATTRIBUTE_##name]
 
 nvmlReturn_t do_nvmlDeviceGetCount_v2(unsigned *count) {
   TRY(enter_nvml());
   REQUIRE(count);
-  return DRIVER(cuDeviceGetCount, (int *)count);
+  GpuDescription gpu;
+  CUresult status = CUDA_SUCCESS;
+  for (*count = 0; (status = driver.zluda_describe_gpu(*count, &gpu)) == CUDA_SUCCESS;) ++*count;
+  return status == CUDA_ERROR_INVALID_DEVICE ? NVML_SUCCESS : NVML_ERROR_UNKNOWN;
 }
 
 nvmlReturn_t do_nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *found) {
@@ -41,10 +41,15 @@ nvmlReturn_t do_nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *foun
 nvmlReturn_t do_nvmlDeviceGetHandleByPciBusId_v2(const char *id, nvmlDevice_t *found) {
   TRY(enter_nvml());
   REQUIRE(id && found);
-  CUdevice device = 0;
-  CUresult status = driver.cuDeviceGetByPCIBusId(&device, id);
-  if (status == CUDA_SUCCESS) return do_nvmlDeviceGetHandleByIndex_v2(device, found);
-  return status == CUDA_ERROR_INVALID_DEVICE ? NVML_ERROR_NOT_FOUND : INVALID_VALUE;
+  PciAddress wanted;
+  REQUIRE(pci_address_parse(id, &wanted));
+  GpuDescription gpu;
+  for (unsigned index = 0; driver.zluda_describe_gpu(index, &gpu) == CUDA_SUCCESS; index++) {
+    if (ATTRIBUTE(PCI_DOMAIN_ID) == wanted.domain && ATTRIBUTE(PCI_BUS_ID) == wanted.bus &&
+        ATTRIBUTE(PCI_DEVICE_ID) == wanted.slot)
+      return do_nvmlDeviceGetHandleByIndex_v2(index, found);
+  }
+  return NVML_ERROR_NOT_FOUND;
 }
 
 nvmlReturn_t do_nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *found) {
@@ -61,21 +66,18 @@ nvmlReturn_t do_nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *found)
 
 nvmlReturn_t do_nvmlDeviceGetIndex(nvmlDevice_t handle, unsigned *index) {
   ENTER_DEVICE(index);
-  *index = device;
+  *index = (unsigned)((uintptr_t)handle - 1);
   return NVML_SUCCESS;
 }
 
 nvmlReturn_t do_nvmlDeviceGetName(nvmlDevice_t handle, char *name, unsigned size) {
   ENTER_DEVICE(name);
-  char own[256];
-  TRY(DRIVER(cuDeviceGetName, own, sizeof own, device));
-  return give_text(name, size, own);
+  return give_text(name, size, gpu.name);
 }
 
 nvmlReturn_t do_nvmlDeviceGetUUID(nvmlDevice_t handle, char *uuid, unsigned size) {
   ENTER_DEVICE(uuid);
-  CUuuid own;
-  TRY(DRIVER(cuDeviceGetUuid_v2, &own, device));
+  CUuuid own = gpu.uuid;
   char text[UUID_SIZE] = "GPU";
   for (size_t i = 0, length = strlen(text); i < sizeof own.bytes; i++) {
     bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
@@ -86,8 +88,8 @@ nvmlReturn_t do_nvmlDeviceGetUUID(nvmlDevice_t handle, char *uuid, unsigned size
 
 nvmlReturn_t do_nvmlDeviceGetCudaComputeCapability(nvmlDevice_t handle, int *major, int *minor) {
   ENTER_DEVICE(major && minor);
-  *major = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-  *minor = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  *major = ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR);
+  *minor = ATTRIBUTE(COMPUTE_CAPABILITY_MINOR);
   return NVML_SUCCESS;
 }
 
@@ -103,9 +105,9 @@ static unsigned read_identifier(const nvmlPciInfo_t *pci, const char *name) {
 
 nvmlReturn_t do_nvmlDeviceGetPciInfo_v3(nvmlDevice_t handle, nvmlPciInfo_t *pci) {
   ENTER_DEVICE(pci);
-  *pci = (nvmlPciInfo_t){.domain = attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
-                         .bus = attribute(device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
-                         .device = attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID),
+  *pci = (nvmlPciInfo_t){.domain = ATTRIBUTE(PCI_DOMAIN_ID),
+                         .bus = ATTRIBUTE(PCI_BUS_ID),
+                         .device = ATTRIBUTE(PCI_DEVICE_ID),
                          .pciDeviceId = AMD_VENDOR};
   snprintf(pci->busIdLegacy, sizeof pci->busIdLegacy, "%04X:%02X:%02X.0", (uint16_t)pci->domain, (uint8_t)pci->bus,
            (uint8_t)pci->device);
@@ -128,7 +130,7 @@ nvmlReturn_t do_nvmlDeviceGetPciInfo_v2(nvmlDevice_t handle, nvmlPciInfo_t *pci)
 nvmlReturn_t do_nvmlDeviceGetMemoryInfo(nvmlDevice_t handle, nvmlMemory_t *memory) {
   ENTER_DEVICE(memory);
   size_t free_size = 0, total = 0;
-  TRY(DRIVER(zluda_device_memory, device, &free_size, &total));
+  TRY(DRIVER(zluda_device_memory, gpu.device, &free_size, &total));
   *memory = (nvmlMemory_t){total, free_size, total - free_size};
   return NVML_SUCCESS;
 }
