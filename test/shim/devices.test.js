@@ -133,4 +133,13 @@ for (const [section, expected] of [
   });
 }
 
+test("a fault that HIP 7 reports fails the wait and all later work, and the context can still be released", () => {
+  const flags = ["-shared", "-fPIC", "-Wl,--no-as-needed", MACHINE.ZLUDA_HIP_LIB, `-Wl,-rpath,${NATIVE}/simulator`];
+  const env = { ...MACHINE, ZLUDA_SIMULATE_HIP: "7.0", ZLUDA_HIP_LIB: build("faulting-hip.c", { flags }) };
+  const lines = output([program, "fault", join(directory, "kernels.ptx")], env)
+    .trim()
+    .split("\n");
+  assert.equal(lines, ["CUDA_ERROR_ILLEGAL_ADDRESS", "CUDA_ERROR_ILLEGAL_ADDRESS", "CUDA_SUCCESS"]);
+});
+
 test.run();

@@ -96,4 +96,13 @@ static void peers(void) {
   MUST(cuCtxDisablePeerAccess(owner));
 }
 
-MAIN(SECTION(list), SECTION(environment), SECTION(memory), SECTION(virtual_memory), SECTION(peers))
+static void fault(void) {
+  start_with_module();
+  CUdeviceptr address = 0;
+  MUST(launch(kernel("add"), 1, 1, NULL, (void *[]){&address, &(unsigned){1}}));
+  puts(name_of(cuStreamSynchronize(NULL)));
+  puts(name_of(cuMemAlloc_v2(&address, 4)));
+  puts(name_of(cuDevicePrimaryCtxRelease_v2(0)));
+}
+
+MAIN(SECTION(fault), SECTION(list), SECTION(environment), SECTION(memory), SECTION(virtual_memory), SECTION(peers))

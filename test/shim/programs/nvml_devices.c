@@ -7,8 +7,8 @@ int nvmlInit_v2(void);
 int nvmlDeviceGetCount_v2(unsigned *count);
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *device);
 int nvmlDeviceGetHandleByPciBusId_v2(const char *id, nvmlDevice_t *device);
-int nvmlDeviceGetPciInfo_v3(nvmlDevice_t device, nvmlPciInfo_t *pci);
-int nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory);
+int nvmlDeviceGetPciInfo_v3(nvmlDevice_t device, struct nvmlPciInfo_t *pci);
+int nvmlDeviceGetMemoryInfo(nvmlDevice_t device, struct nvmlMemory_t *memory);
 
 /* The line ends with whether the device has the memory that was allocated on CUDA's first. */
 static void list(void) {
@@ -20,8 +20,8 @@ static void list(void) {
   MUST(nvmlDeviceGetCount_v2(&count));
   for (unsigned index = 0; index < count; index++) {
     nvmlDevice_t device = NULL, found = NULL;
-    nvmlPciInfo_t pci;
-    nvmlMemory_t memory;
+    struct nvmlPciInfo_t pci;
+    struct nvmlMemory_t memory;
     CUdevice ordinal = -1;
     MUST(nvmlDeviceGetHandleByIndex_v2(index, &device));
     MUST(nvmlDeviceGetPciInfo_v3(device, &pci));
