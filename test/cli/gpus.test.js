@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { chooseTargets, installedGpus } from "../../dist/pipeline/gpus.js";
-import { NATIVE } from "../shim/support.js";
+import { IMITATION } from "../shim/support.js";
 import { machineWith } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 
@@ -39,7 +38,7 @@ test("in WSL 2, which has no amdkfd, the GPUs are all that HIP finds, in its ord
   const wsl = { ZLUDA_SYSFS: scratchTree({ "class/misc/dxg/dev": "10:127\n" }), HSA_OVERRIDE_GFX_VERSION: "" };
   const before = { ...process.env };
   try {
-    const hip = { ZLUDA_HIP_LIB: join(NATIVE, "simulator/libamdhip64.so.6"), CUDA_VISIBLE_DEVICES: "-1" };
+    const hip = { ...IMITATION, CUDA_VISIBLE_DEVICES: "-1" };
     assert.equal(choose({ ...wsl, ...hip, ZLUDA_SIMULATE: "gfx1036,gfx803,gfx1201" }), ["gfx1036", "gfx1201"]);
     assert.equal(choose({}, { device: 2 }), ["gfx1201"]);
     assert.throws(() => choose({ ZLUDA_SIMULATE: "gfx803" }), /gfx803 is not supported/);

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { build, output, precompiled, programFile } from "./support.js";
+import { build, IMITATION, NATIVE, output, precompiled, programFile, run } from "./support.js";
 
 const TARGETS = ["gfx942", "gfx1030", "gfx1100"];
 const program = build("deep_stack.c");
@@ -25,5 +25,33 @@ for (const [title, section, expected] of [
       assert.equal(output([program, section, ptx], { ZLUDA_SIMULATE: target }).trim().split("\n"), expected, target);
   });
 }
+
+const largeGpu = build("large-gpu.c", {
+  flags: ["-shared", "-fPIC", "-Wl,--no-as-needed", IMITATION.ZLUDA_HIP_LIB, `-Wl,-rpath,${NATIVE}/simulator`],
+});
+
+/** The stacks that one kernel gets at limits of 1,024, 4,000 and 65,536 bytes. */
+function stacks(target, multiprocessors) {
+  const env = { ...IMITATION, ZLUDA_HIP_LIB: largeGpu, ZLUDA_SIMULATE: target, MULTIPROCESSORS: `${multiprocessors}` };
+  const { stdout, messages } = run([program, "limit_raised", ptx], env);
+  assert.is(stdout, `${[10, 50, 1000].map(sumTo).join("\n")}\n`);
+  return messages.map(Number);
+}
+
+test("the default stack of a Radeon fits the 140 MiB of scratch that ROCr keeps between launches", () => {
+  for (const [multiprocessors, units] of [
+    [48, 96],
+    [40, 84],
+    [16, 32],
+  ]) {
+    const [byDefault, raised] = stacks("gfx1100", multiprocessors);
+    assert.ok(byDefault > 1400 && byDefault * 32 * 32 * units <= 140 << 20, `${byDefault} for ${units} units`);
+    assert.ok(raised > 32000);
+  }
+});
+
+test("the default stack is not cut where too little would be left", () => {
+  assert.ok(stacks("gfx942", 304)[0] > 8192);
+});
 
 test.run();

@@ -3,17 +3,13 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { TARGETS } from "../../dist/amdgpu-backend/targets.js";
-import { build, KERNELS, NATIVE, output, precompiled, run, SHIM } from "./support.js";
+import { build, IMITATION, KERNELS, NATIVE, output, precompiled, run, SHIM } from "./support.js";
 
 const program = build("devices.c");
 const directory = await precompiled({ "kernels.ptx": KERNELS }, { targets: ["gfx1100", "gfx1030"] });
 
 // An integrated GPU, an unsupported card, a slower card and a faster one.
-const MACHINE = {
-  ZLUDA_HIP_LIB: join(NATIVE, "simulator/libamdhip64.so.6"),
-  LD_PRELOAD: "",
-  ZLUDA_SIMULATE: "gfx1036,gfx803,gfx906,gfx1100",
-};
+const MACHINE = { ...IMITATION, ZLUDA_SIMULATE: "gfx1036,gfx803,gfx906,gfx1100" };
 
 function list(env) {
   const { stdout, messages } = run([program, "list"], { ...MACHINE, ...env });

@@ -5,6 +5,7 @@
 #include "driver/device/device.h"
 
 #define LIMIT_COUNT (CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1)
+#define DEFAULT_STACK_LIMIT 1024
 
 typedef struct Stream {
   /* Null for a default stream. */

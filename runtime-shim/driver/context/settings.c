@@ -5,7 +5,7 @@
 #define MAX_STACK_LIMIT (512 * 1024)
 
 static const size_t default_limits[LIMIT_COUNT] = {
-    [CU_LIMIT_STACK_SIZE] = 1024,
+    [CU_LIMIT_STACK_SIZE] = DEFAULT_STACK_LIMIT,
     [CU_LIMIT_PRINTF_FIFO_SIZE] = 8 << 20,
     [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
     [CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH] = 2,

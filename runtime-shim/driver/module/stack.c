@@ -5,9 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The factor on CU_LIMIT_STACK_SIZE. Frames are larger than on NVIDIA's GPUs, because calls save their registers on the
-   stack. */
+/* The factor on CU_LIMIT_STACK_SIZE. Most frames are about as large as on NVIDIA's GPUs, but some are far larger. */
 #define STACK_GROWTH 8
+#define SMALL_FRAME 128
+/* ROCr sizes scratch for this many waves on every compute unit. If that passes this limit, it allocates and frees the
+   scratch around each launch. Raising the limit would make every process reserve as much on every GPU. */
+#define SCRATCH_WAVES_PER_UNIT 32
+#define MAX_KEPT_SCRATCH (140 << 20)
 /* A little less than the hardware's limit, as is that of HIP 7. */
 #define MAX_WAVE_SCRATCH ((8 << 20) - (8 << 10))
 
@@ -31,9 +35,23 @@ size_t stack_limit_of(const Context *context) {
   return limit;
 }
 
-uint32_t stack_size(const Device *device, uint32_t frame, size_t limit) {
-  size_t lanes = chip_is_rdna(device->target) ? 32 : 64;
-  return (uint32_t)larger(frame, smaller(frame + STACK_GROWTH * limit, MAX_WAVE_SCRATCH / lanes));
+static size_t wave_size(const Device *device) { return chip_is_rdna(device->target) ? 32 : 64; }
+
+/* The largest stack whose scratch ROCr keeps from one launch to the next. */
+static size_t largest_kept(const Device *device) {
+  size_t units = (size_t)ATTRIBUTE(device, MULTIPROCESSOR_COUNT) * (chip_is_rdna(device->target) ? 2 : 1);
+  /* It rounds the units up to fill each shader engine. A large chip has 2, 3, 4 or 6, which HIP does not tell. */
+  if (units > 32) units = round_up(units, 12);
+  return MAX_KEPT_SCRATCH / (larger(units, 1) * SCRATCH_WAVES_PER_UNIT * wave_size(device)) / 32 * 32;
+}
+
+/* A program that has not asked for more gets a smaller stack, where that spares each launch an allocation and leaves as
+   many calls as on NVIDIA's GPUs. Small frames were seen to be a third larger here at most. */
+static uint32_t stack_size(const Device *device, uint32_t frame, size_t limit) {
+  size_t size = frame + STACK_GROWTH * limit, kept = largest_kept(device);
+  bool is_modest = limit <= DEFAULT_STACK_LIMIT && frame <= SMALL_FRAME;
+  if (!HIP_IS_OVER_PAL && is_modest && kept >= frame + limit * 4 / 3) size = smaller(size, kept);
+  return (uint32_t)larger(frame, smaller(size, MAX_WAVE_SCRATCH / wave_size(device)));
 }
 
 /* What follows the next occurrence of the key, or null. */

@@ -8,10 +8,7 @@
 /* CU_LIMIT_STACK_SIZE, rounded up to a power of two so that code is loaded again only a few times. */
 size_t stack_limit_of(const Context *context);
 
-/* The bytes for each thread of a kernel that recurses and has this fixed frame. */
-uint32_t stack_size(const Device *device, uint32_t frame, size_t limit);
-
-/* Gives that size to each such kernel of a code object. */
+/* Gives each kernel of a code object that recurses a stack that suits the limit. */
 void stacks_fix(Buffer object, const Device *device, size_t limit);
 
 /* The function, or a copy of it whose stack suits the context's limit. Takes the code lock when it needs it. */

@@ -1,6 +1,8 @@
 /* Which devices a program sees, and that each call reaches the GPU that it names. */
 #include "program.h"
 
+enum { ADVISE_SET_PREFERRED_LOCATION = 3, RANGE_ATTRIBUTE_PREFERRED_LOCATION = 2 };
+
 static int attribute(CUdevice_attribute name, CUdevice device) {
   int value = 0;
   MUST(cuDeviceGetAttribute(&value, name, device));
@@ -59,9 +61,9 @@ static void memory(void) {
       printf("%u ", add_to(words[i], 2));
     }
     int preferred = -1;
-    MUST(cuMemAdvise(managed, 4096, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, device));
+    MUST(cuMemAdvise(managed, 4096, ADVISE_SET_PREFERRED_LOCATION, device));
     MUST(cuMemPrefetchAsync(managed, 4096, device, NULL));
-    MUST(cuMemRangeGetAttribute(&preferred, 4, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, managed, 4096));
+    MUST(cuMemRangeGetAttribute(&preferred, 4, RANGE_ATTRIBUTE_PREFERRED_LOCATION, managed, 4096));
     printf("prefers %d\n", preferred);
   }
 }
