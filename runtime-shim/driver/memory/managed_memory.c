@@ -42,7 +42,7 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t size, CUdevice ordinal, 
   REQUIRE(size > 0 && is_managed_range(address, size));
   if (ordinal != CU_DEVICE_CPU && !is_device(ordinal)) return CUDA_ERROR_INVALID_DEVICE;
   if (!can_migrate(stream->context) || stream_is_capturing(stream)) return CUDA_SUCCESS;
-  return HIP(hipMemPrefetchAsync, as_pointer(address), size, ordinal, stream->hip);
+  return HIP(hipMemPrefetchAsync, as_pointer(address), size, ordinal_to_hip(ordinal), stream->hip);
 }
 
 CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t size, CUmemLocation location, unsigned flags,
@@ -66,7 +66,7 @@ CUresult cuMemAdvise(CUdeviceptr address, size_t size, CUmem_advise advice, CUde
   if (!names_a_device(advice)) ordinal = context->device->ordinal;
   if (ordinal != CU_DEVICE_CPU && !is_device(ordinal)) return CUDA_ERROR_INVALID_DEVICE;
   if (!can_migrate(context)) return CUDA_SUCCESS;
-  return HIP(hipMemAdvise, as_pointer(address), size, (hipMemoryAdvise)advice, ordinal);
+  return HIP(hipMemAdvise, as_pointer(address), size, (hipMemoryAdvise)advice, ordinal_to_hip(ordinal));
 }
 
 CUresult cuMemAdvise_v2(CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location) {
@@ -82,7 +82,11 @@ CUresult cuMemRangeGetAttribute(void *value, size_t value_size, CUmem_range_attr
   REQUIRE(value && value_size > 0 && value_size % sizeof(int) == 0 && size > 0 && is_managed_range(address, size));
   REQUIRE(attribute >= hipMemRangeAttributeReadMostly);
   if (attribute > hipMemRangeAttributeLastPrefetchLocation) return UNSUPPORTED("a range's location type or id");
-  return HIP(hipMemRangeGetAttribute, value, value_size, (hipMemRangeAttribute)attribute, as_pointer(address), size);
+  TRY(HIP(hipMemRangeGetAttribute, value, value_size, (hipMemRangeAttribute)attribute, as_pointer(address), size));
+  if (attribute == hipMemRangeAttributeReadMostly) return CUDA_SUCCESS;
+  int *ordinals = value;
+  for (size_t i = 0; i < value_size / sizeof *ordinals; i++) ordinals[i] = ordinal_from_hip(ordinals[i]);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemRangeGetAttributes(void **values, size_t *value_sizes, CUmem_range_attribute *attributes, size_t count,
