@@ -30,10 +30,10 @@ function blocks(section, target, { file = "light.ptx", release = "" } = {}) {
     .map(Number);
 }
 
-test("a multiprocessor holds 2,048 threads in up to 16 blocks, on every release", () => {
+test("a multiprocessor holds 2,048 threads in up to 32 blocks, on every release", () => {
   for (const release of ["6.0", "6.3", "7.0"])
-    assert.equal(blocks("by_threads", "gfx1100", { release }), [16, 8, 3, 2], release);
-  assert.equal(blocks("by_threads", "gfx942"), [16, 8, 3, 2]);
+    assert.equal(blocks("by_threads", "gfx1100", { release }), [32, 8, 3, 2], release);
+  assert.equal(blocks("by_threads", "gfx942"), [32, 8, 3, 2]);
 });
 
 test("shared memory is taken in whole units, from 100 KiB on RDNA and 64 KiB on CDNA", () => {

@@ -9,7 +9,8 @@
 #define WARP_SIZE 32
 #define MAX_BLOCK_Z 64
 #define MAX_GRID_YZ 65535
-#define MAX_BLOCKS_PER_MULTIPROCESSOR 16
+/* As many as a workgroup processor has barriers. On GFX9, its waves run out first. */
+#define MAX_BLOCKS_PER_MULTIPROCESSOR 32
 /* As on NVIDIA's GPUs, a kernel gets more shared memory than this only by opting in with a function attribute. */
 #define DEFAULT_SHARED_LIMIT 49152
 
