@@ -9,7 +9,7 @@ typedef struct {
   int major, minor;
   char path[PATH_SIZE];
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
-#define FIELD(since, name, parameters) hipError_t(*name) parameters;
+#define FIELD(name, parameters) hipError_t(*name) parameters;
   HIP_FUNCTIONS(FIELD)
 #undef FIELD
 } Hip;

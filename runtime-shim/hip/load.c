@@ -19,7 +19,7 @@ static hipError_t report_absent(const char *name, atomic_flag *reported) {
 }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-#define ABSENT(since, name, parameters)                                                                                \
+#define ABSENT(name, parameters)                                                                                       \
   static hipError_t absent_##name parameters {                                                                         \
     static atomic_flag reported = ATOMIC_FLAG_INIT;                                                                    \
     return report_absent(#name, &reported);                                                                            \
@@ -73,9 +73,9 @@ static bool bind_library(void) {
   if (!read_release(library, get_version)) return false;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a declarator
-#define BIND(since, name, parameters)                                                                                  \
+#define BIND(name, parameters)                                                                                         \
   hip.name = (hipError_t(*) parameters)shared_library_function(library, #name);                                        \
-  if (!hip.name || hip.major < (since)) hip.name = absent_##name;
+  if (!hip.name) hip.name = absent_##name;
   // NOLINTEND(bugprone-macro-parentheses)
   HIP_FUNCTIONS(BIND)
   return true;

@@ -22,7 +22,7 @@ test("the driver API's structs and macros are CUDA's", () => {
   );
 });
 
-const FUNCTIONS = [...source("hip/functions.h").matchAll(/X\(\d, (\w+), (\(.*\))\)/g)].map(([, name, parameters]) => ({
+const FUNCTIONS = [...source("hip/functions.h").matchAll(/X\((\w+), (\(.*\))\)/g)].map(([, name, parameters]) => ({
   name,
   parameters,
 }));
