@@ -132,7 +132,12 @@ enum {
   hipMemAccessFlagsProtReadWrite = 3,
 };
 
-typedef enum { hipGraphExecUpdateSuccess = 0, hipGraphExecUpdateError = 1 } hipGraphExecUpdateResult;
+typedef enum {
+  hipGraphExecUpdateSuccess = 0,
+  hipGraphExecUpdateError = 1,
+  hipGraphExecUpdateErrorTopologyChanged = 2,
+  hipGraphExecUpdateErrorNotSupported = 6
+} hipGraphExecUpdateResult;
 
 /* Those up to hipGraphNodeTypeMemFree have CUDA's numbers. */
 typedef enum { hipGraphNodeTypeKernel = 0, hipGraphNodeTypeGraph = 4, hipGraphNodeTypeMemFree = 11 } hipGraphNodeType;

@@ -5,7 +5,29 @@
 struct hipGraphExec {
   hipGraph_t graph; /* A clone of the graph that was instantiated. */
   Point last_launch;
+  Device *device;
+  size_t argument_bytes;
 };
+
+/* From HIP 6.2 on, each version of a kernel's arguments takes device memory for as long as the executable lives. */
+static void store_arguments(hipGraphExec_t executable, const Work *work) {
+  enum { HIDDEN_ARGUMENTS = 256 };
+  if (work->type != hipGraphNodeTypeKernel || release_is_before(6, 2)) return;
+  size_t size = work->buffer_size + HIDDEN_ARGUMENTS;
+  executable->argument_bytes += size;
+  executable->device->memory_used += size;
+}
+
+static hipError_t update_node(hipGraphExec_t executable, hipGraphNode_t node, Work work) {
+  /* From HIP 6.2 on, a child graph goes on running the packets that were made when it was instantiated. */
+  if (work.type == hipGraphNodeTypeGraph && !release_is_before(6, 2)) {
+    work_dispose(&work);
+    return hipSuccess;
+  }
+  TRY(node_replace(node, work));
+  store_arguments(executable, &node->work);
+  return hipSuccess;
+}
 
 void graph_enqueue(hipGraph_t graph, hipStream_t stream) {
   Nodes order = graph_in_order(graph);
@@ -28,7 +50,8 @@ hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t g
   ENTER();
   REQUIRE(executable && handle_is(graph, GRAPH) && is_acyclic(graph), hipErrorInvalidValue);
   REQUIRE(flags <= hipGraphInstantiateFlagAutoFreeOnLaunch, hipErrorInvalidValue);
-  *executable = duplicate(&(struct hipGraphExec){.graph = graph_clone(graph)}, sizeof **executable);
+  *executable =
+      duplicate(&(struct hipGraphExec){.graph = graph_clone(graph), .device = current_device()}, sizeof **executable);
   handle_add(*executable, EXECUTABLE);
   return hipSuccess;
 }
@@ -37,6 +60,7 @@ hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
   ENTER();
   REQUIRE(handle_is(executable, EXECUTABLE), hipErrorInvalidValue);
   handle_remove(executable, EXECUTABLE);
+  executable->device->memory_used -= executable->argument_bytes;
   graph_destroy(executable->graph);
   free(executable);
   return hipSuccess;
@@ -65,7 +89,7 @@ static hipGraphExecUpdateResult compare(hipGraphNode_t old, hipGraphNode_t new) 
                                                             : hipGraphExecUpdateErrorTopologyChanged;
 }
 
-/* As in HIP, nodes are paired by their place in a topological order. */
+/* As in HIP, nodes are paired by their place in a topological order, and those before a failure stay updated. */
 hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGraphNode_t *culprit,
                               hipGraphExecUpdateResult *result) {
   ENTER();
@@ -75,10 +99,11 @@ hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGr
   *result = old.count == new.count ? hipGraphExecUpdateSuccess : hipGraphExecUpdateErrorTopologyChanged;
   for (size_t i = 0; i < old.count && *result == hipGraphExecUpdateSuccess; i++) {
     *result = compare(old.items[i], new.items[i]);
+    if (*result == hipGraphExecUpdateSuccess &&
+        update_node(executable, old.items[i], work_clone(&new.items[i]->work)) != hipSuccess)
+      *result = hipGraphExecUpdateErrorNotSupported;
     if (*result != hipGraphExecUpdateSuccess) *culprit = new.items[i];
   }
-  for (size_t i = 0; i < old.count && *result == hipGraphExecUpdateSuccess; i++)
-    node_replace(old.items[i], work_clone(&new.items[i]->work));
   free((void *)old.items);
   free((void *)new.items);
   return *result == hipGraphExecUpdateSuccess ? hipSuccess : hipErrorGraphExecUpdateFailure;
@@ -92,7 +117,7 @@ hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGr
     REQUIRE(handle_is(executable, EXECUTABLE), hipErrorInvalidValue);                                                  \
     Work work;                                                                                                         \
     TRY(make(&work, parameters));                                                                                      \
-    return node_replace(graph_find_clone(executable->graph, node), work);                                              \
+    return update_node(executable, graph_find_clone(executable->graph, node), work);                                   \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -10,12 +10,21 @@ static hipError_t add(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode
   return hipSuccess;
 }
 
+/* As in HIP 6, a new block must fit the old function. */
+static hipError_t check_replacement(hipGraphNode_t node, const Work *work) {
+  REQUIRE(handle_is(node, NODE) && node->work.type == work->type, hipErrorInvalidValue);
+  if (work->type != hipGraphNodeTypeKernel) return hipSuccess;
+  const uint32_t *block = work->launch.block;
+  return block[0] * block[1] * block[2] <= node->work.launch.kernel->max_threads ? hipSuccess : hipErrorLaunchFailure;
+}
+
 hipError_t node_replace(hipGraphNode_t node, Work work) {
-  bool fits = handle_is(node, NODE) && node->work.type == work.type;
-  work_dispose(fits ? &node->work : &work);
-  REQUIRE(fits, hipErrorInvalidValue);
-  node->work = work;
-  return hipSuccess;
+  hipError_t status = check_replacement(node, &work);
+  /* HIP keeps a captured flat copy in fields of its own, which parameters in three dimensions do not reach. */
+  bool is_taken = status == hipSuccess && (!node->work.is_flat_copy || work.is_flat_copy);
+  work_dispose(is_taken ? &node->work : &work);
+  if (is_taken) node->work = work;
+  return status;
 }
 
 static bool is_a(hipGraphNode_t node, hipGraphNodeType type) {

@@ -34,6 +34,7 @@ typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
   X(hipErrorContextIsDestroyed, 709)                                                                                   \
   X(hipErrorHostMemoryAlreadyRegistered, 712)                                                                          \
   X(hipErrorHostMemoryNotRegistered, 713)                                                                              \
+  X(hipErrorLaunchFailure, 719)                                                                                        \
   X(hipErrorCooperativeLaunchTooLarge, 720)                                                                            \
   X(hipErrorNotSupported, 801)                                                                                         \
   X(hipErrorStreamCaptureUnsupported, 900)                                                                             \
@@ -317,4 +318,5 @@ typedef enum {
   hipGraphExecUpdateErrorTopologyChanged = 2,
   hipGraphExecUpdateErrorNodeTypeChanged = 3,
   hipGraphExecUpdateErrorParametersChanged = 5,
+  hipGraphExecUpdateErrorNotSupported = 6,
 } hipGraphExecUpdateResult;

@@ -69,11 +69,6 @@ static void dissolve(Capture *capture) {
   captures_in_progress--;
 }
 
-static bool is_leaf(hipGraphNode_t node) {
-  size_t dependents = 0;
-  return hip.hipGraphNodeGetDependentNodes(node, NULL, &dependents) == hipSuccess && dependents == 0;
-}
-
 static bool includes(const Frontier *frontier, hipGraphNode_t node) {
   for (size_t i = 0; i < frontier->count; i++) {
     if (frontier->nodes[i] == node) return true;
@@ -89,7 +84,7 @@ static CUresult judge(const Capture *capture) {
   for (const Member *fork = capture->origin.next; fork; fork = fork->next) {
     TRY(capture_frontier(fork->stand_in->hip, &last));
     for (size_t i = 0; i < last.count; i++) {
-      if (is_leaf(last.nodes[i]) && !includes(&origin, last.nodes[i])) return CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+      if (node_is_leaf(last.nodes[i]) && !includes(&origin, last.nodes[i])) return CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
     }
   }
   return CUDA_SUCCESS;
@@ -105,7 +100,7 @@ static CUresult join_leaves(hipStream_t stand_in) {
   hipGraphNode_t *nodes = calloc(count, sizeof(hipGraphNode_t));
   CUresult status = nodes ? HIP(hipGraphGetNodes, frontier.graph, nodes, &count) : CUDA_ERROR_OUT_OF_MEMORY;
   for (size_t i = 0; status == CUDA_SUCCESS && i < count; i++) {
-    if (is_leaf(nodes[i])) nodes[leaves++] = nodes[i];
+    if (node_is_leaf(nodes[i])) nodes[leaves++] = nodes[i];
   }
   if (leaves > 0) status = HIP(hipStreamUpdateCaptureDependencies, stand_in, nodes, leaves, ADD_DEPENDENCIES);
   free(nodes);

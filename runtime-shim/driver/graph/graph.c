@@ -1,4 +1,4 @@
-/* A graph's shape, and its executable form. */
+/* A graph's shape. */
 #include "driver/graph/graph.h"
 #include "driver/graph/transfer_nodes.h"
 #include "driver/memory/graph_memory.h"
@@ -11,6 +11,11 @@ CUresult graph_check_edges(const CUgraphEdgeData *edges, size_t count) {
     if (edges[i].type || edges[i].from_port || edges[i].to_port) return UNSUPPORTED("a programmatic graph edge");
   }
   return CUDA_SUCCESS;
+}
+
+bool node_is_leaf(hipGraphNode_t node) {
+  size_t dependents = 0;
+  return hip.hipGraphNodeGetDependentNodes(node, NULL, &dependents) == hipSuccess && dependents == 0;
 }
 
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
@@ -144,77 +149,4 @@ CUresult cuGraphRemoveDependencies_v2(CUgraph graph, const CUgraphNode *from, co
                                       const CUgraphEdgeData *edges, size_t count) {
   TRY(graph_check_edges(edges, count));
   return cuGraphRemoveDependencies(graph, from, to, count);
-}
-
-/* Uploading early and running by node priority only affect speed. */
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned long long flags) {
-  TRY(enter_graph(graph));
-  REQUIRE(exec && flags < 2 * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
-  if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) return UNSUPPORTED("launching a graph from the device");
-  TRY(capture_check_unsafe_call());
-  TRY(graph_memory_check_instantiate(graph));
-  TRY(HIP(hipGraphInstantiateWithFlags, (hipGraphExec_t *)exec, (hipGraph_t)graph, 0));
-  graph_memory_instantiate(*exec, graph, flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphInstantiateWithParams(CUgraphExec *exec, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
-  REQUIRE(params);
-  CUresult status = cuGraphInstantiateWithFlags(exec, graph, params->flags);
-  params->hErrNode_out = NULL;
-  params->result_out = status == CUDA_SUCCESS ? CUDA_GRAPH_INSTANTIATE_SUCCESS : CUDA_GRAPH_INSTANTIATE_ERROR;
-  return status;
-}
-
-CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph, CUgraphNode *error_node, char *log, size_t log_size) {
-  if (error_node) *error_node = NULL;
-  if (log && log_size > 0) log[0] = 0;
-  return cuGraphInstantiateWithFlags(exec, graph, 0);
-}
-
-CUresult cuGraphInstantiate(CUgraphExec *exec, CUgraph graph, CUgraphNode *error_node, char *log, size_t log_size) {
-  return cuGraphInstantiate_v2(exec, graph, error_node, log, log_size);
-}
-
-/* Uploading only saves time. The first launch does it anyway. */
-CUresult cuGraphUpload(CUgraphExec exec, CUstream handle) {
-  Stream *stream = NULL;
-  TRY(enter_stream(handle, &stream));
-  REQUIRE(exec);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphLaunch(CUgraphExec exec, CUstream handle) {
-  Stream *stream = NULL;
-  TRY(enter_stream(handle, &stream));
-  REQUIRE(exec);
-  TRY(capture_check_uncapturable(stream));
-  TRY(graph_memory_launch(exec));
-  return HIP(hipGraphLaunch, (hipGraphExec_t)exec, stream->hip);
-}
-
-CUresult cuGraphExecDestroy(CUgraphExec exec) {
-  TRY(enter_graph(exec));
-  graph_memory_disown(exec);
-  return HIP(hipGraphExecDestroy, (hipGraphExec_t)exec);
-}
-
-/* The results have the same numbers in HIP. */
-CUresult cuGraphExecUpdate(CUgraphExec exec, CUgraph graph, CUgraphNode *error_node, CUgraphExecUpdateResult *result) {
-  TRY(enter_graph(exec));
-  REQUIRE(graph && result);
-  hipGraphNode_t node = NULL;
-  hipGraphExecUpdateResult own = hipGraphExecUpdateError;
-  CUresult status = graph_memory_allows_update(exec, graph)
-                        ? HIP(hipGraphExecUpdate, (hipGraphExec_t)exec, (hipGraph_t)graph, &node, &own)
-                        : CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
-  if (error_node) *error_node = (CUgraphNode)node;
-  *result = (CUgraphExecUpdateResult)(status == CUDA_SUCCESS ? hipGraphExecUpdateSuccess : own);
-  return status;
-}
-
-CUresult cuGraphExecUpdate_v2(CUgraphExec exec, CUgraph graph, CUgraphExecUpdateResultInfo *info) {
-  REQUIRE(info);
-  info->errorFromNode = NULL;
-  return cuGraphExecUpdate(exec, graph, &info->errorNode, &info->result);
 }

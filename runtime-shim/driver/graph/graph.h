@@ -1,4 +1,4 @@
-/* Graphs, their nodes and their executable forms are HIP's own handles, which HIP checks. */
+/* Graphs and their nodes are HIP's own handles, which HIP checks. */
 #pragma once
 
 #include "driver/execution/stream.h"
@@ -8,6 +8,18 @@ CUresult graph_check_edges(const CUgraphEdgeData *edges, size_t count);
 
 /* With what the shim keeps for its nodes. */
 CUresult graph_destroy(hipGraph_t graph);
+
+/* Whether no node depends on it. */
+bool node_is_leaf(hipGraphNode_t node);
+
+/* Gives a node new parameters in HIP: within an executable graph, or if that is null, in the node's own graph. */
+typedef CUresult (*NodeSetter)(hipGraphExec_t exec, hipGraphNode_t node, const void *params);
+CUresult executable_set_node(CUgraphExec handle, CUgraphNode node, NodeSetter set, const void *params);
+
+/* The body of a NodeSetter for a kind of node that needs only HIP's calls. */
+#define SET_NODE(Kind, exec, node, params)                                                                             \
+  ((exec) ? HIP(hipGraphExec##Kind##NodeSetParams, exec, node, (void *)(params))                                       \
+          : HIP(hipGraph##Kind##NodeSetParams, node, params))
 
 /* Frees what the shim keeps for a node that is about to go. */
 void graph_forget_node(hipGraphNode_t node);

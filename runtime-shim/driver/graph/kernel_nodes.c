@@ -40,12 +40,22 @@ CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraph
              &own);
 }
 
+/* HIP 6 checks the new block against the launch bounds of the old function, so the function may have to go first. */
+static CUresult set_kernel(hipGraphExec_t exec, hipGraphNode_t node, const void *params) {
+  CUresult status = SET_NODE(Kernel, exec, node, params);
+  if (status != CUDA_ERROR_LAUNCH_FAILED) return status;
+  hipKernelNodeParams one_thread = *(const hipKernelNodeParams *)params;
+  one_thread.blockDim = (dim3){1, 1, 1};
+  TRY(SET_NODE(Kernel, exec, node, &one_thread));
+  return SET_NODE(Kernel, exec, node, params);
+}
+
 CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params) {
   hipKernelNodeParams own;
   Arguments arguments;
   TRY(enter_node(node, CU_GRAPH_NODE_TYPE_KERNEL));
   TRY(kernel_node_to_hip(params, &own, &arguments));
-  return HIP(hipGraphKernelNodeSetParams, (hipGraphNode_t)node, &own);
+  return set_kernel(NULL, (hipGraphNode_t)node, &own);
 }
 
 CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params) {
@@ -54,7 +64,7 @@ CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node, c
   TRY(enter_node(node, CU_GRAPH_NODE_TYPE_KERNEL));
   REQUIRE(exec);
   TRY(kernel_node_to_hip(params, &own, &arguments));
-  return HIP(hipGraphExecKernelNodeSetParams, (hipGraphExec_t)exec, (hipGraphNode_t)node, &own);
+  return executable_set_node(exec, node, set_kernel, &own);
 }
 
 /* cuGraphKernelNodeGetParams returns an array of pointers to the arguments, which the node must own. HIP's node holds

@@ -55,11 +55,15 @@ CUresult cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS 
   return HIP(hipGraphHostNodeSetParams, (hipGraphNode_t)node, &own);
 }
 
+static CUresult set_host(hipGraphExec_t exec, hipGraphNode_t node, const void *params) {
+  return SET_NODE(Host, exec, node, params);
+}
+
 CUresult cuGraphExecHostNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call) {
   TRY(enter_node(node, CU_GRAPH_NODE_TYPE_HOST));
   REQUIRE(exec && call && call->fn);
   hipHostNodeParams own = host_to_hip(call);
-  return HIP(hipGraphExecHostNodeSetParams, (hipGraphExec_t)exec, (hipGraphNode_t)node, &own);
+  return executable_set_node(exec, node, set_host, &own);
 }
 
 CUresult cuGraphHostNodeGetParams(CUgraphNode node, CUDA_HOST_NODE_PARAMS *call) {

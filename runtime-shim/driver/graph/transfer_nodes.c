@@ -197,7 +197,7 @@ CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec exec, CUgraphNode node, cons
   TRY(enter_node(node, CU_GRAPH_NODE_TYPE_MEMCPY));
   TRY(enter_graph_in(exec, context));
   TRY(check_copy(copy, &transfer));
-  return set((hipGraphExec_t)exec, (hipGraphNode_t)node, &transfer);
+  return executable_set_node(exec, node, set, &transfer);
 }
 
 CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
@@ -229,7 +229,7 @@ CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec exec, CUgraphNode node, cons
   TRY(enter_node(node, CU_GRAPH_NODE_TYPE_MEMSET));
   TRY(enter_graph_in(exec, context));
   TRY(check_fill(fill, &transfer));
-  return set((hipGraphExec_t)exec, (hipGraphNode_t)node, &transfer);
+  return executable_set_node(exec, node, set, &transfer);
 }
 
 CUresult cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS *fill) {
