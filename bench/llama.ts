@@ -1,4 +1,4 @@
-// npm run llama -- DIR [--target GFX] [--case NAME]... [--real-hip] | [--time [--full]]
+// npm run llama -- DIR [--target GFX] [--case NAME]... | [--real-hip] | [--time [--full]]
 // Runs an unmodified llama.cpp in the simulator, and prints the tables of docs/llama-cpp.md. DIR keeps the download.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -8,14 +8,15 @@ import { say, setUp, SetupError } from "../scripts/setup/commands.js";
 import { installTools, TO_RUN } from "../scripts/setup/tools.js";
 import { conclude, type Counts } from "../scripts/test-runner.js";
 import { checkCase } from "./llama/agreement.js";
-import { type Case, CASES, COMMON_CASE, GENERATED_TOKENS, PROMPTS } from "./llama/cases.js";
+import { type Case, CASES, GENERATED_TOKENS, GROWING_CASE, PROMPTS } from "./llama/cases.js";
 import { timeFirstToken } from "./llama/first-token.js";
 import { Installation } from "./llama/installation.js";
 import { compareHips } from "./llama/real-hip.js";
 import { tableHead, tableRow } from "./markdown.js";
 import { fromUser } from "./packages.js";
 
-const USAGE = `usage: npm run llama -- DIR [--target GFX] [--case NAME]... [--real-hip]
+const USAGE = `usage: npm run llama -- DIR [--target GFX] [--case NAME]...
+       npm run llama -- DIR [--target GFX] --real-hip
        npm run llama -- DIR [--target GFX] --time [--full]
 The cases are ${CASES.map(({ name }) => name).join(", ")}.`;
 const OPTIONS = {
@@ -40,8 +41,9 @@ function readArguments(): Arguments {
     const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
     const { target, time, full, case: names, "real-hip": realHip } = values;
     const [directory, ...extra] = positionals;
-    const cases = names?.map((name) => CASES.find((each) => each.name === name)) ?? (realHip ? [COMMON_CASE] : CASES);
-    const isValid = directory !== undefined && extra.length === 0 && (time ? !names && !realHip : !full);
+    const cases = names?.map((name) => CASES.find((each) => each.name === name)) ?? CASES;
+    const isValid =
+      directory !== undefined && extra.length === 0 && (time ? !realHip : !full) && !(names && (time || realHip));
     if (isValid && cases.every((each) => each !== undefined)) {
       return { directory: fromUser(directory), target, cases, realHip, time, full };
     }
@@ -100,6 +102,6 @@ await setUp(async () => {
   const llama = new Installation(directory, target);
   const kept = join(directory, "llama.cpp-kept");
   if (options.time) await time(llama, options.full);
-  else if (options.realHip) conclude(await countFaults(cases, (each) => compareHips(llama, each, kept)));
+  else if (options.realHip) conclude(await countFaults([GROWING_CASE], (each) => compareHips(llama, each, kept)));
   else await check(llama, cases, kept);
 });

@@ -41,11 +41,15 @@ export async function checkCase(
   };
 }
 
-function serverOf(llama: Installation, { weights, args }: Case, launcherOptions: readonly string[] = []): Command {
+function serverOf(
+  llama: Installation,
+  { weights, feedForward, args }: Case,
+  launcherOptions: readonly string[] = [],
+): Command {
   return [
     ...llama.command("llama-server", ["--zluda-trace", ...launcherOptions]),
     "--model",
-    llama.model(weights),
+    llama.model(weights, feedForward),
     ...args,
   ];
 }

@@ -5,6 +5,8 @@ export interface Case {
   readonly name: string;
   /** The model's format, by llama-quantize's name for it. */
   readonly weights: string;
+  /** The width of its feed-forward layers, if not the usual. */
+  readonly feedForward?: number;
   /** For llama-server. */
   readonly args: readonly string[];
   /** Functions of the APIs, and templates of kernels, that the run must use. */
@@ -52,3 +54,6 @@ export const CASES: readonly Case[] = [
 
 /** What most people run. */
 export const COMMON_CASE = combine(Q4_K, FLASH);
+
+/** The long prompt's activations need more than the 2 MiB with which llama.cpp's pool starts. */
+export const GROWING_CASE: Case = { ...COMMON_CASE, name: `${COMMON_CASE.name}-wide`, feedForward: 16_384 };

@@ -36,11 +36,11 @@ export class Installation {
   }
 
   /** `weights` is a format by llama-quantize's name for it. */
-  model(weights: string): string {
-    const path = join(this.models, `${weights}.gguf`);
+  model(weights: string, feedForward?: number): string {
+    const path = join(this.models, `${weights}-${feedForward ?? "usual"}.gguf`);
     const [command = "", ...args] = this.command("llama-quantize");
     if (!existsSync(path))
-      execFileSync(command, [...args, scratchFile(seededModel()), path, weights], { stdio: "pipe" });
+      execFileSync(command, [...args, scratchFile(seededModel(feedForward)), path, weights], { stdio: "pipe" });
     return path;
   }
 }

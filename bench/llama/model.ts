@@ -39,7 +39,7 @@ function norm(name: string): Tensor {
 /**
  * Attention gets gains above 1. Else it would average a long prompt to nearly nothing, and its faults would not show.
  */
-function layer(prefix: string): Tensor[] {
+function layer(prefix: string, feedForward: number): Tensor[] {
   return [
     norm(`${prefix}.attn_norm`),
     matrix(`${prefix}.attn_q`, WIDTH, HEADS * HEAD, 2),
@@ -47,9 +47,9 @@ function layer(prefix: string): Tensor[] {
     matrix(`${prefix}.attn_v`, WIDTH, KEY_HEADS * HEAD),
     matrix(`${prefix}.attn_output`, HEADS * HEAD, WIDTH, 1.5),
     norm(`${prefix}.ffn_norm`),
-    matrix(`${prefix}.ffn_gate`, WIDTH, FEED_FORWARD),
-    matrix(`${prefix}.ffn_up`, WIDTH, FEED_FORWARD),
-    matrix(`${prefix}.ffn_down`, FEED_FORWARD, WIDTH),
+    matrix(`${prefix}.ffn_gate`, WIDTH, feedForward),
+    matrix(`${prefix}.ffn_up`, WIDTH, feedForward),
+    matrix(`${prefix}.ffn_down`, feedForward, WIDTH),
   ];
 }
 
@@ -63,13 +63,13 @@ function tokenizer(): Metadata {
 }
 
 /** In f32, for llama-quantize to convert. */
-export function seededModel(): Buffer {
+export function seededModel(feedForward = FEED_FORWARD): Buffer {
   const metadata: Metadata = {
     "general.architecture": ["string", "llama"],
     "llama.block_count": ["u32", LAYERS],
     "llama.context_length": ["u32", CONTEXT],
     "llama.embedding_length": ["u32", WIDTH],
-    "llama.feed_forward_length": ["u32", FEED_FORWARD],
+    "llama.feed_forward_length": ["u32", feedForward],
     "llama.attention.head_count": ["u32", HEADS],
     "llama.attention.head_count_kv": ["u32", KEY_HEADS],
     "llama.attention.key_length": ["u32", HEAD],
@@ -79,7 +79,7 @@ export function seededModel(): Buffer {
   };
   return encodeGguf(metadata, [
     matrix("token_embd", WIDTH, VOCABULARY, Math.sqrt(WIDTH)),
-    ...Array.from({ length: LAYERS }, (_, index) => layer(`blk.${index}`)).flat(),
+    ...Array.from({ length: LAYERS }, (_, index) => layer(`blk.${index}`, feedForward)).flat(),
     norm("output_norm"),
     matrix("output", WIDTH, VOCABULARY),
   ]);
