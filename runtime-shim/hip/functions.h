@@ -92,7 +92,6 @@
   X(hipGraphAddEmptyNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count)) \
   X(hipGraphAddChildGraphNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count, hipGraph_t child)) \
   X(hipGraphChildGraphNodeGetGraph, (hipGraphNode_t node, hipGraph_t *graph)) \
-  X(hipGraphExecChildGraphNodeSetParams, (hipGraphExec_t exec, hipGraphNode_t node, hipGraph_t child)) \
   X(hipGraphAddEventRecordNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count, hipEvent_t event)) \
   X(hipGraphAddEventWaitNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count, hipEvent_t event)) \
   X(hipGraphAddKernelNode, (hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count, const hipKernelNodeParams *params)) \

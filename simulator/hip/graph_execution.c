@@ -125,12 +125,3 @@ SETTER(Kernel, const hipKernelNodeParams, make_launch)
 SETTER(Memcpy, hipMemcpy3DParms, make_copy)
 SETTER(Memset, const hipMemsetParams, make_fill)
 SETTER(Host, const hipHostNodeParams, make_host_call)
-
-hipError_t hipGraphExecChildGraphNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node, hipGraph_t child) {
-  ENTER();
-  REQUIRE(handle_is(executable, EXECUTABLE) && handle_is(child, GRAPH), hipErrorInvalidValue);
-  hipGraphNode_t clone = graph_find_clone(executable->graph, node);
-  REQUIRE(clone && clone->work.type == hipGraphNodeTypeGraph, hipErrorInvalidValue);
-  REQUIRE(clone->work.child->nodes.count == child->nodes.count, hipErrorUnknown);
-  return node_replace(clone, (Work){hipGraphNodeTypeGraph, .child = graph_clone(child)});
-}

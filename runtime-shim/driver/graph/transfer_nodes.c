@@ -135,19 +135,12 @@ static CUresult set_compound(hipGraphNode_t node, const Transfer *transfer) {
   return send(chain, transfer);
 }
 
-static CUresult set_compound_in(hipGraphExec_t exec, hipGraphNode_t node, const Transfer *transfer) {
-  hipGraph_t chain = NULL;
-  TRY(HIP(hipGraphCreate, &chain, 0));
-  CUresult status = send(chain, transfer);
-  if (status == CUDA_SUCCESS) status = HIP(hipGraphExecChildGraphNodeSetParams, exec, node, chain);
-  hip.hipGraphDestroy(chain);
-  return status == CUDA_ERROR_UNKNOWN ? CUDA_ERROR_INVALID_VALUE : status;
-}
-
 /* In the executable graph, or if that is null in the node's own. */
 static CUresult set(hipGraphExec_t exec, hipGraphNode_t node, const void *transfer) {
   if (!is_child_graph(node)) return set_simple(exec, node, transfer);
-  return exec ? set_compound_in(exec, node, transfer) : set_compound(node, transfer);
+  if (!exec) return set_compound(node, transfer);
+  /* Any other executable graph with a child is changed through its copy (executable.c). */
+  return UNSUPPORTED("changing such a copy or fill in an executable graph in which a library allocates memory");
 }
 
 static CUresult set_in_graph(CUgraphNode handle, const Transfer *transfer) {
