@@ -15,7 +15,6 @@
   X(hipDeviceGetUuid, (hipUUID *uuid, int device)) \
   X(hipDeviceTotalMem, (size_t *bytes, int device)) \
   X(hipDeviceGetStreamPriorityRange, (int *least, int *greatest)) \
-  X(hipDeviceSynchronize, (void)) \
   X(hipDeviceCanAccessPeer, (int *can, int device, int peer)) \
   X(hipDeviceEnablePeerAccess, (int peer, unsigned flags)) \
   X(hipDeviceDisablePeerAccess, (int peer)) \
@@ -68,8 +67,7 @@
   X(hipEventQuery, (hipEvent_t event)) \
   X(hipEventSynchronize, (hipEvent_t event)) \
   X(hipEventElapsedTime, (float *milliseconds, hipEvent_t start, hipEvent_t end)) \
-  /* Capture. The shim loads modules during one in relaxed mode, on a non-blocking stream of its own. */ \
-  X(hipThreadExchangeStreamCaptureMode, (hipStreamCaptureMode *mode)) \
+  /* Capture, always in relaxed mode */ \
   X(hipStreamIsCapturing, (hipStream_t stream, hipStreamCaptureStatus *status)) \
   X(hipStreamBeginCapture, (hipStream_t stream, hipStreamCaptureMode mode)) \
   X(hipStreamEndCapture, (hipStream_t stream, hipGraph_t *graph)) \

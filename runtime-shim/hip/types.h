@@ -83,7 +83,7 @@ typedef enum {
   hipMemAdviseUnsetAccessedBy = 6
 } hipMemoryAdvise;
 typedef enum { hipMemRangeAttributeReadMostly = 1, hipMemRangeAttributeLastPrefetchLocation = 4 } hipMemRangeAttribute;
-typedef enum { hipStreamCaptureModeGlobal = 0, hipStreamCaptureModeRelaxed = 2 } hipStreamCaptureMode;
+typedef enum { hipStreamCaptureModeRelaxed = 2 } hipStreamCaptureMode;
 typedef enum { hipStreamCaptureStatusNone = 0, hipStreamCaptureStatusActive = 1 } hipStreamCaptureStatus;
 
 typedef void (*hipHostFn_t)(void *data);

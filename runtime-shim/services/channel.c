@@ -1,6 +1,5 @@
 #include "services/channel.h"
 
-#include "driver/execution/stream.h"
 #include "driver/memory/allocations.h"
 
 #include <stdlib.h>
@@ -20,14 +19,11 @@ CUresult channel_open(Channel *channel, Context *context, CUdeviceptr block, siz
   while (words < capacity) words *= 2;
   size_t size = sizeof(Ring) + words * sizeof(uint64_t);
   void *ring = NULL;
-  hipStreamCaptureMode mode = capture_relax();
-  CUresult status = HIP(hipHostMalloc, &ring, size, hipHostMallocMapped | hipHostMallocCoherent);
-  capture_restore(mode);
-  TRY(status);
+  TRY(HIP(hipHostMalloc, &ring, size, hipHostMallocMapped | hipHostMallocCoherent));
   memset(ring, 0, size);
 
   ChannelBlock fresh = {.ring = (uintptr_t)ring, .capacity = capacity, .mask = words - 1};
-  status = internal_upload(context, block, &fresh, sizeof fresh);
+  CUresult status = internal_upload(context, block, &fresh, sizeof fresh);
   void *unused = ring;
   if (status == CUDA_SUCCESS) {
     lock_acquire(&lock);

@@ -9,14 +9,6 @@ Lock capture_lock = LOCK_INITIALIZER;
 Capture *captures;
 atomic_int captures_in_progress;
 
-hipStreamCaptureMode capture_relax(void) {
-  hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
-  hip.hipThreadExchangeStreamCaptureMode(&mode);
-  return mode;
-}
-
-void capture_restore(hipStreamCaptureMode mode) { hip.hipThreadExchangeStreamCaptureMode(&mode); }
-
 Capture *capture_find(unsigned long long id) {
   Capture *capture = captures;
   while (capture && capture->id != id) capture = capture->next;

@@ -16,10 +16,6 @@ extern atomic_int captures_in_progress;
 static inline bool is_any_capture_in_progress(void) { return captures_in_progress > 0; }
 static inline bool stream_is_capturing(const Stream *stream) { return stream->capture != NULL; }
 
-/* Between these, the shim's own allocations and waits leave the program's captures alone. */
-hipStreamCaptureMode capture_relax(void);
-void capture_restore(hipStreamCaptureMode mode);
-
 /* Each of these invalidates the captures whose rules the program's call breaks, and fails if there is one. */
 
 /* Work on a stream. Its capture must be valid, and the legacy stream must not have to wait for a capture. */

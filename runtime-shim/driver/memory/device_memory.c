@@ -11,26 +11,16 @@ static CUresult allocate(Context *context, size_t size, bool is_internal, CUdevi
 }
 
 /* The shim's own stream does not block, so it neither joins nor breaks a capture. */
-static CUresult allocate_zeroed(Context *context, size_t size, CUdeviceptr *address) {
+CUresult internal_allocate(Context *context, size_t size, CUdeviceptr *address) {
   if (!context->uploads) TRY(HIP(hipStreamCreateWithPriority, &context->uploads, hipStreamNonBlocking, 0));
   TRY(allocate(context, size, true, address));
   TRY(HIP(hipMemsetD8Async, as_pointer(*address), 0, size, context->uploads));
   return HIP(hipStreamSynchronize, context->uploads);
 }
 
-CUresult internal_allocate(Context *context, size_t size, CUdeviceptr *address) {
-  hipStreamCaptureMode mode = capture_relax();
-  CUresult status = allocate_zeroed(context, size, address);
-  capture_restore(mode);
-  return status;
-}
-
 CUresult internal_upload(Context *context, CUdeviceptr address, const void *bytes, size_t size) {
-  hipStreamCaptureMode mode = capture_relax();
-  CUresult status = HIP(hipMemcpyAsync, as_pointer(address), bytes, size, hipMemcpyHostToDevice, context->uploads);
-  if (status == CUDA_SUCCESS) status = HIP(hipStreamSynchronize, context->uploads);
-  capture_restore(mode);
-  return status;
+  TRY(HIP(hipMemcpyAsync, as_pointer(address), bytes, size, hipMemcpyHostToDevice, context->uploads));
+  return HIP(hipStreamSynchronize, context->uploads);
 }
 
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {

@@ -1,6 +1,5 @@
 /* From a kernel's name to a HIP function. A code object is loaded when one of its kernels is first asked for. */
 #include "driver/module/function.h"
-#include "driver/execution/stream.h"
 #include "driver/module/miss.h"
 #include "driver/module/stack.h"
 #include "services/services.h"
@@ -57,9 +56,7 @@ static CUresult load_object(Module *module, const TargetIndex *index, const Kern
     CodeObject made = {.next = module->objects, .part = part, .stack_limit = limit};
     TRY(index_read_object(index, part, &made.bytes, problem));
     object = malloc(sizeof *object);
-    hipStreamCaptureMode mode = capture_relax();
     CUresult status = object ? load_into_hip(module, &made, problem) : CUDA_ERROR_OUT_OF_MEMORY;
-    capture_restore(mode);
     if (status != CUDA_SUCCESS) {
       free(made.bytes.bytes);
       free(object);

@@ -1,5 +1,4 @@
 #include "driver/module/segments.h"
-#include "driver/execution/stream.h"
 #include "driver/memory/allocations.h"
 
 #include <stdlib.h>
@@ -53,16 +52,13 @@ CUresult segments_create_managed(Library *library, Problem *problem) {
   /* A library needs no context, and HIP's first device may be one that programs do not see. */
   if (!this_thread.hip_device) TRY(device_use(devices));
   void *memory = NULL;
-  hipStreamCaptureMode mode = capture_relax();
-  CUresult status = HIP(hipMallocManaged, &memory, padded_size(segment), hipMemAttachGlobal);
-  capture_restore(mode);
-  TRY(status);
+  TRY(HIP(hipMallocManaged, &memory, padded_size(segment), hipMemAttachGlobal));
   TRY(allocation_add((Allocation){
       .base = (uintptr_t)memory, .size = padded_size(segment), .kind = MEMORY_MANAGED, .is_internal = true}));
 
   CUdeviceptr bases[SEGMENT_COUNT] = {[SEGMENT_MANAGED] = aligned((uintptr_t)memory, segment)};
   Buffer contents;
-  status = initial_contents(library, SEGMENT_MANAGED, bases, devices, &contents, problem);
+  CUresult status = initial_contents(library, SEGMENT_MANAGED, bases, devices, &contents, problem);
   if (status != CUDA_SUCCESS) {
     allocation_free_internal((uintptr_t)memory);
     return status;

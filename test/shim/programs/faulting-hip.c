@@ -10,5 +10,4 @@ int hipModuleLaunchKernel(void) {
   return earlier;
 }
 
-int hipDeviceSynchronize(void) { return fault; }
 int hipStreamSynchronize(void) { return fault; }
