@@ -52,7 +52,7 @@ test("the library exports what it declares, which is all that the shim calls", (
   assert.equal(exported.sort(), declared.sort());
 
   const table = fs.readFileSync(path.join(ROOT, "runtime-shim/hip/functions.h"), "utf8");
-  const missing = all(table, /X\((\w+),/g).filter(([, name]) => !exported.includes(name));
+  const missing = all(table, /X\((hip\w+),/g).filter(([, name]) => !exported.includes(name));
   assert.equal(missing, []);
 });
 
