@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { makeStale } from "../support/precompiler.js";
 import { build, IMITATION, NATIVE, output, precompiled, programFile, run } from "./support.js";
 
 const TARGETS = ["gfx942", "gfx1030", "gfx1100"];
@@ -31,11 +32,11 @@ const largeGpu = build("large-gpu.c", {
 });
 
 /** The stacks that one kernel gets at limits of 1,024, 4,000 and 65,536 bytes. */
-function stacks(target, multiprocessors) {
+function stacks(target, multiprocessors, file = ptx) {
   const env = { ...IMITATION, ZLUDA_HIP_LIB: largeGpu, ZLUDA_SIMULATE: target, MULTIPROCESSORS: `${multiprocessors}` };
-  const { stdout, messages } = run([program, "limit_raised", ptx], env);
+  const { stdout, messages } = run([program, "limit_raised", file], env);
   assert.is(stdout, `${[10, 50, 1000].map(sumTo).join("\n")}\n`);
-  return messages.map(Number);
+  return messages.filter((line) => /^\d+$/.test(line)).map(Number);
 }
 
 test("the default stack of a Radeon fits the 140 MiB of scratch that ROCr keeps between launches", () => {
@@ -52,6 +53,12 @@ test("the default stack of a Radeon fits the 140 MiB of scratch that ROCr keeps 
 
 test("the default stack is not cut where too little would be left", () => {
   assert.ok(stacks("gfx942", 304)[0] > 8192);
+});
+
+test("nor is it cut for an older compiler's code, which may not check it", async () => {
+  const directory = await precompiled(files);
+  makeStale(join(directory, ".zluda"));
+  assert.ok(stacks("gfx1100", 48, join(directory, "deep_stack.ptx"))[0] > 8192);
 });
 
 test.run();

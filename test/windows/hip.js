@@ -77,6 +77,11 @@ test("cuda_check.exe runs a kernel, and reports on every library", () => {
   assert.equal([stderr, status], ["A kernel ran on device 0 (gfx1100) and gave the right answer.\n", 0]);
 });
 
+test("CUDA_VISIBLE_DEVICES counts in CUDA's order, not in HIP's", () => {
+  const env = { ZLUDA_HIP_LIB: windowsPath(SIMULATOR), ZLUDA_LLVM: LLVM, ZLUDA_SIMULATE: "gfx1036,gfx1100" };
+  assert.match(wine([CHECK, "--nvcuda"], { ...env, CUDA_VISIBLE_DEVICES: "0" }).stderr, "device 0 (gfx1100)");
+});
+
 test("cuda_check.exe gives the cause of a failure, even a crash", () => {
   const absent = wine([CHECK, "--nvcuda"]);
   assert.match(absent.stdout, /^nvcuda {4}: ERROR: cannot load AMD's HIP runtime .*\n$/);

@@ -49,6 +49,8 @@ static CUresult load_object(Module *module, const TargetIndex *index, const Kern
                             const CodeObject **loaded, Problem *problem) {
   const Part *part = record->part;
   size_t limit = stack_limit_of(module->context);
+  /* Stale code may not check its stack, so it never gets the small one that the default limit allows. */
+  if (part->is_stale) limit = larger(limit, (size_t)2 * DEFAULT_STACK_LIMIT);
   CodeObject *object = module->objects;
   while (object && (object->part != part || (record->has_dynamic_stack && object->stack_limit < limit)))
     object = object->next;
