@@ -24,7 +24,8 @@ endfunction()
 
 # They are written for POSIX.
 if(NOT WIN32)
-  add_probe(everyday kernels.ptx)
-  add_probe(mistakes kernels.ptx)
+  foreach(name captures everyday graph_updates mistakes pools transfers virtual_memory)
+    add_probe(${name} kernels.ptx)
+  endforeach()
   add_probe(stack stack.ptx)
 endif()
