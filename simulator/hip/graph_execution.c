@@ -9,6 +9,10 @@ struct hipGraphExec {
   size_t argument_bytes;
 };
 
+static bool is_running(hipGraphExec_t executable) {
+  return executable->last_launch.stream && executable->last_launch.stream->completed < executable->last_launch.count;
+}
+
 /* From HIP 6.2 on, each version of a kernel's arguments takes device memory for as long as the executable lives. */
 static void store_arguments(hipGraphExec_t executable, const Work *work) {
   enum { HIDDEN_ARGUMENTS = 256 };
@@ -24,6 +28,8 @@ static hipError_t update_node(hipGraphExec_t executable, hipGraphNode_t node, Wo
     work_dispose(&work);
     return hipSuccess;
   }
+  if (work.type == hipGraphNodeTypeHost && is_running(executable))
+    fatal("a host node is changed under a launch, which in HIP 6 then calls the new function");
   TRY(node_replace(node, work));
   store_arguments(executable, &node->work);
   return hipSuccess;
@@ -59,6 +65,7 @@ hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t g
 hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
   ENTER();
   REQUIRE(handle_is(executable, EXECUTABLE), hipErrorInvalidValue);
+  if (is_running(executable)) fatal("an executable graph is destroyed under a launch, which HIP 6 may not survive");
   handle_remove(executable, EXECUTABLE);
   executable->device->memory_used -= executable->argument_bytes;
   graph_destroy(executable->graph);
@@ -71,8 +78,8 @@ hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
   REQUIRE(handle_is(executable, EXECUTABLE), hipErrorInvalidValue);
   TRY(resolve_stream(&stream));
   if (stream->capture) fatal("a graph is launched on a stream that captures, where HIP 6 would run it at once");
-  /* Launches of one graph never overlap. */
-  TRY(submit(stream, (Work){hipGraphNodeTypeWaitEvent, .point = executable->last_launch}));
+  /* As in HIP 6, a launch does not wait for an earlier one on another stream. */
+  TRY(submit(stream, (Work){.type = hipGraphNodeTypeEmpty}));
   graph_enqueue(executable->graph, stream);
   executable->last_launch = end_of(stream);
   return hipSuccess;

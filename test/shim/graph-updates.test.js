@@ -14,9 +14,15 @@ for (const [section, recorded] of sections) {
   test(section, () => assert.fixture(output([program, section, join(directory, "kernels.ptx")]), recorded));
 }
 
-test("an update reaches the kernels of a child graph", () => {
-  const children = build("child_update.c", { directory });
-  assert.equal(output([children, "child_update", join(directory, "kernels.ptx")]).match(/\d+$/gm), ["1", "11"]);
-});
+const launches = build("graph_launches.c", { directory });
+const printed = (section) => output([launches, section, join(directory, "kernels.ptx")]);
+
+test("an update reaches the kernels of a child graph", () =>
+  assert.equal(printed("child_update").match(/\d+$/gm), ["1", "11"]));
+
+test("a launch outlives its executable", () => assert.is(printed("destroyed"), "open\nfirst\n"));
+
+test("a launch keeps its parameters, and the next one waits for it on any stream", () =>
+  assert.is(printed("changed_and_launched_elsewhere"), "open\nfirst\nsecond\n"));
 
 test.run();

@@ -5,8 +5,10 @@
    - In HIP 6, an update that fails has already changed the nodes before the culprit.
    - HIP 6 checks a node's new block against the launch bounds of its old function.
    - HIP 6 updates a child graph without comparing its size, and from 6.2 on goes on running its old kernels.
+   - In HIP 6, a change to a host node reaches the launches that are under way.
 
    HIP cannot copy a graph in which one of ROCm's libraries allocates memory, so such a one has only HIP's updates. */
+#include "driver/graph/launches.h"
 #include "driver/graph/outline.h"
 #include "driver/memory/graph_memory.h"
 
@@ -17,6 +19,7 @@
 #define SPARE_UPDATES 1024
 
 #define MEMORY_NODES (1U << CU_GRAPH_NODE_TYPE_MEM_ALLOC | 1U << CU_GRAPH_NODE_TYPE_MEM_FREE)
+#define FRAGILE_NODES (1U << CU_GRAPH_NODE_TYPE_GRAPH | 1U << CU_GRAPH_NODE_TYPE_HOST)
 
 typedef struct {
   CUgraphExec handle;
@@ -33,6 +36,7 @@ typedef struct {
   /* Whether `hip` may run something other than the newer of the two copies. */
   bool is_wrong;
   size_t updated_nodes;
+  LaunchEnd *last_launch;
 } Executable;
 
 static CUresult enter_executable(CUgraphExec handle, Executable **executable) {
@@ -47,7 +51,6 @@ static void replace_graph(hipGraph_t *graph, hipGraph_t with) {
   *graph = with;
 }
 
-/* HIP lets the launches of the old one finish. */
 static CUresult renew(Executable *executable) {
   hipGraph_t graph = executable->update ? executable->update : executable->source;
   hipGraphExec_t fresh = NULL;
@@ -56,7 +59,7 @@ static CUresult renew(Executable *executable) {
   if (status == CUDA_SUCCESS) status = HIP(hipGraphInstantiateWithFlags, &fresh, graph, 0);
   outline_free(status == CUDA_SUCCESS ? &executable->outline : &outline);
   TRY(status);
-  if (executable->hip) hip.hipGraphExecDestroy(executable->hip);
+  if (executable->hip) destroy_after(executable->last_launch, executable->hip);
   if (executable->update) replace_graph(&executable->source, executable->update);
   executable->hip = fresh;
   executable->outline = outline;
@@ -74,7 +77,8 @@ static CUresult count_updates(Executable *executable, size_t nodes) {
 
 static void destroy(Executable *executable) {
   handle_destroy(executable->handle);
-  if (executable->hip) hip.hipGraphExecDestroy(executable->hip);
+  if (executable->hip) destroy_after(executable->last_launch, executable->hip);
+  launch_end_release(executable->last_launch);
   replace_graph(&executable->source, NULL);
   replace_graph(&executable->update, NULL);
   outline_free(&executable->original);
@@ -146,7 +150,7 @@ CUresult cuGraphLaunch(CUgraphExec handle, CUstream stream_handle) {
   TRY(enter_stream(stream_handle, &stream));
   TRY(capture_check_uncapturable(stream));
   TRY(graph_memory_launch(handle));
-  return HIP(hipGraphLaunch, executable->hip, stream->hip);
+  return launch_after(&executable->last_launch, executable->hip, stream);
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec handle) {
@@ -158,8 +162,8 @@ CUresult cuGraphExecDestroy(CUgraphExec handle) {
 }
 
 /* Such a one is changed only in its copy, and renewed at its next launch. */
-static bool has_children(const Executable *executable) {
-  return executable->source && executable->original.kinds & 1U << hipGraphNodeTypeGraph;
+static bool is_fragile(const Executable *executable) {
+  return executable->source && executable->original.kinds & FRAGILE_NODES;
 }
 
 CUresult executable_set_node(CUgraphExec handle, CUgraphNode node, NodeSetter set, const void *params) {
@@ -170,7 +174,7 @@ CUresult executable_set_node(CUgraphExec handle, CUgraphNode node, NodeSetter se
   if (!executable->source) return set(executable->hip, (hipGraphNode_t)node, params);
   if (executable->update) TRY(renew(executable));
   REQUIRE(executable->outline.topology == executable->original.topology);
-  executable->is_wrong |= has_children(executable);
+  executable->is_wrong |= is_fragile(executable);
   if (!executable->is_wrong) TRY(set(executable->hip, executable->outline.nodes[place], params));
   TRY(set(NULL, executable->outline.nodes[place], params));
   return count_updates(executable, 1);
@@ -184,7 +188,7 @@ static hipGraphExecUpdateResult compare_topology(const Executable *executable, h
 }
 
 static hipGraphExecUpdateResult try_update(Executable *executable, hipGraph_t graph, hipGraphNode_t *culprit) {
-  if (has_children(executable)) {
+  if (is_fragile(executable)) {
     executable->is_wrong = true;
     return compare_topology(executable, graph);
   }

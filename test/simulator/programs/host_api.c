@@ -263,13 +263,15 @@ static void capture_and_update(void) {
   OK(hipGraphInstantiateWithFlags(&executable, first, 0));
   OK(hipGraphDestroy(first));
   OK(hipGraphLaunch(executable, stream));
+  OK(hipStreamSynchronize(stream));
   OK(hipGraphLaunch(executable, other));
+  OK(hipStreamSynchronize(other));
   OK(hipGraphExecUpdate(executable, second, &node, &result));
   OK(hipGraphLaunch(executable, NULL));
   OK(hipGraphAddEmptyNode(&node, second, NULL, 0));
   EXPECT(hipGraphExecUpdate(executable, second, &node, &result), hipErrorGraphExecUpdateFailure);
-  OK(hipGraphExecDestroy(executable));
   OK(hipDeviceSynchronize());
+  OK(hipGraphExecDestroy(executable));
   CHECK(*pinned == 112 && edges == 3 && result == hipGraphExecUpdateErrorTopologyChanged);
 }
 
