@@ -6,9 +6,8 @@ import { UsageError } from "../support/errors.js";
 
 /** Messages may name files. A folder's name can give a person's away, so only the files' own names are kept. */
 export function withoutFolders(line: string): string {
-  return line
-    .replaceAll(homedir(), "/home")
-    .replace(/(?<![\w%\]])(?:[A-Za-z]:)?[\\/](?:[^\s\\/][^\\/:;"']*[\\/])+/g, "");
+  const homeless = homedir() === "/" ? line : line.replaceAll(homedir(), "/home");
+  return homeless.replace(/(?<![\w%\]])(?:[A-Za-z]:)?[\\/](?:[^\s\\/][^\\/:;"']*[\\/])+/g, "");
 }
 
 export class Report {

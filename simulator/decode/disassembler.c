@@ -30,6 +30,19 @@ static void load_llvm(void) {
   print_instruction = function(library, "LLVMDisasmInstruction");
 }
 
+/* On RDNA, v_cmpx writes only EXEC, and the destination field of its VOP3 form is unused. LLVM 15 left that field zero,
+ * and LLVM 22 decodes only EXEC's number there. Gives zero for anything else. */
+static size_t print_old_cmpx(void *context, const uint8_t *bytes, size_t size, char text[MAX_TEXT]) {
+  enum { VOP3_COMPARISON = 0xd4, EXEC_LO = 0x7e };
+  uint8_t mended[12] = {0};
+  size = smaller(size, sizeof mended);
+  memcpy(mended, bytes, size);
+  if (mended[3] != VOP3_COMPARISON || mended[0] != 0) return 0;
+  mended[0] = EXEC_LO;
+  size_t used = print_instruction(context, mended, size, 0, text, MAX_TEXT);
+  return used && strstr(text, "v_cmpx_") ? used : 0;
+}
+
 size_t disassemble(const Target *target, const uint8_t *bytes, size_t size, char text[MAX_TEXT]) {
   pthread_mutex_lock(&lock);
   if (!create_context) load_llvm();
@@ -39,6 +52,7 @@ size_t disassemble(const Target *target, const uint8_t *bytes, size_t size, char
         create_context("amdgcn-amd-amdhsa", target->name, target->generation->llvm_features, NULL, 0, NULL, NULL);
   if (!*context) fatal("LLVM cannot disassemble %s", target->name);
   size_t used = print_instruction(*context, bytes, size, 0, text, MAX_TEXT);
+  if (!used && !target->generation->gfx9) used = print_old_cmpx(*context, bytes, size, text);
   pthread_mutex_unlock(&lock);
   if (!used) text[0] = '\0';
   const char *start = text + strspn(text, " \t");

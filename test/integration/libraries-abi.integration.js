@@ -1,20 +1,19 @@
 // The libraries declare NVIDIA's structs and ROCm's ABI themselves. This compares them with the vendors' own headers:
 // rocSPARSE's from Debian, and whichever others the ROCm installation in ROCM_PATH or /opt/rocm has.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { privatePrefix } from "../../dist/support/toolchain.js";
 import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { withHeaders } from "../../dist/scripts/generators/c-headers.js";
 import { headersOf } from "../../dist/scripts/generators/libraries/declarations.js";
 import { readReleaseApi } from "../../dist/scripts/generators/libraries/release-api.js";
 import { newestOf } from "../../dist/scripts/generators/libraries/releases.js";
 import { vendorPackage } from "../../dist/scripts/generators/libraries/vendor.js";
-import { downloadOnce } from "../../dist/scripts/setup/commands.js";
+import { debianPackage } from "../../dist/scripts/setup/debian.js";
 import { exportsOf } from "../libraries/support.js";
-import { cc, output, ROOT } from "../shim/support.js";
+import { output, ROOT } from "../shim/support.js";
 import { scratchTree } from "../support/scratch.js";
 import { evaluate, factsOf } from "./abi-facts.js";
 
@@ -38,13 +37,6 @@ for (const family of ["cublaslt", "cudnn", "nvml"]) {
     );
   });
 }
-
-const debianRocsparse = () =>
-  downloadOnce(join(dirname(privatePrefix()), "librocsparse-dev"), (target) => {
-    mkdirSync(target, { recursive: true });
-    execFileSync("apt-get", ["download", "librocsparse-dev"], { cwd: target, stdio: "pipe" });
-    execFileSync("dpkg-deb", ["--extract", readdirSync(target)[0], "."], { cwd: target });
-  });
 
 /** A function as a caller sees it: each parameter's size, and whether it is a pointer. */
 const SHAPE = `#include <cstdio>
@@ -101,7 +93,7 @@ function rocsparseIn(include) {
 }
 
 test("our declarations are those of Debian's rocSPARSE", () =>
-  compare(rocsparseIn(join(debianRocsparse(), "usr/include"))));
+  compare(rocsparseIn(join(debianPackage("librocsparse-dev"), "usr/include"))));
 
 const ROCM = process.env.ROCM_PATH || "/opt/rocm";
 const include = join(ROCM, "include");
@@ -116,20 +108,5 @@ for (const [ours, theirs, list] of [
     compare(list ? { ours, theirs, list, include } : rocsparseIn(include)),
   );
 }
-
-// Debian's librocsparse0 takes 1.3 GB, so it is not installed for this. With no GPU it makes descriptors, but no handle.
-const library = [
-  join(ROCM, "lib/librocsparse.so.0"),
-  join(ROCM, "lib/librocsparse.so.1"),
-  "/usr/lib/x86_64-linux-gnu/librocsparse.so.0",
-].find(existsSync);
-(library ? test : test.skip)("the real rocSPARSE has every function, and reads a matrix as we describe it", () => {
-  const program = join(scratchTree(), "real-rocsparse");
-  cc(join(ROOT, "test/integration/programs/real-rocsparse.c"), "-ldl", "-o", program);
-  assert.is(
-    output([program, library], { LD_LIBRARY_PATH: dirname(library) }),
-    "4 5 7, in place 1 1 1, as given 1 1 1 1, refused 1 1 1\n",
-  );
-});
 
 test.run();

@@ -314,6 +314,8 @@ const CASES = {
     ["v_mov_b64 v[8:9], 0x80000000; v_mov_b64 v[10:11], 1.0", [], [0x80000000, 0, ...f64(1)]],
   ],
   gfx1030: [
+    // v_cmpx_gt_u32_e64 3, v0, with a destination field of zero as LLVM 15 wrote it.
+    [mask(".long 0xd4d40000, 0x00020083; s_mov_b32 s8, exec_lo"), [], [7]],
     ...EVERYWHERE,
     ...BEFORE_RDNA4,
     ["v_add_f16 v8, v1, v1; v_add_nc_u16 v9, v1, v1 op_sel:[1,0,1]", [0x42004000], [0xdbdb4400, 0x8200dbdb]],

@@ -12,10 +12,11 @@
 #endif
 
 #define ROCBLAS_FILES ROCM_FILES(({"rocblas.dll", 0}), \
-  {"librocblas.so.5", 7}, {"librocblas.so.4", 6}, {"librocblas.so.3", 5}, {"librocblas.so.0", 5})
+  {"librocblas.so.5", 7}, {"librocblas.so.4", 6})
 #define HIPBLASLT_FILES ROCM_FILES(({"libhipblaslt.dll", 0}, {"hipblaslt.dll", 0}), \
   {"libhipblaslt.so.1", 7}, {"libhipblaslt.so.0", 6})
 #define HIPFFT_FILES ROCM_FILES(({"hipfft.dll", 0}), {"libhipfft.so.0", 0})
+/* That of ROCm 5 runs on a later HIP if it is given it under the old name, as test/real-hip/ does. */
 #define ROCSPARSE_FILES ROCM_FILES(({"rocsparse.dll", 0}), {"librocsparse.so.0", 5}, {"librocsparse.so.1", 0})
 #define MIOPEN_FILES ROCM_FILES(({"MIOpen.dll", 0}), {"libMIOpen.so.1", 0})
 // clang-format on
