@@ -53,8 +53,8 @@ static void *operand(const UserQueue *queue, const uint32_t *words, unsigned rig
 
 /* ROCr polls memory only for equality. It polls a register, which is left out here, to flush the host's writes. */
 static bool poll_memory(const UserQueue *queue, const uint32_t *words) {
-  if (field(words[0], 31, 1))
-    AWAIT(queue, (*(_Atomic uint32_t *)operand(queue, words, READABLE) & words[4]) == words[3]);
+  if (!field(words[0], 31, 1)) return true;
+  AWAIT(queue, (*(_Atomic uint32_t *)operand(queue, words, READABLE) & words[4]) == words[3]);
   return true;
 }
 
