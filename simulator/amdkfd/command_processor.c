@@ -101,6 +101,6 @@ static bool run_packet(Processor *processor) {
 void run_command_processor(UserQueue *queue) {
   amd_queue_t *shared = (amd_queue_t *)((uint8_t *)queue->read_pointer - offsetof(amd_queue_t, read_dispatch_id));
   Processor processor = {queue, shared, NULL};
-  while (run_packet(&processor));
+  while (run_packet(&processor)) continue;
   loaded_code_free(processor.code);
 }

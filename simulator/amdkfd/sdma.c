@@ -90,4 +90,6 @@ static bool run_packet(UserQueue *queue) {
   return length > 0;
 }
 
-void run_sdma_engine(UserQueue *queue) { while (run_packet(queue)); }
+void run_sdma_engine(UserQueue *queue) {
+  while (run_packet(queue)) continue;
+}
