@@ -25,6 +25,7 @@ export class CallGraph {
   private readonly callers = new Map<PtxFunction, PtxFunction[]>();
   private readonly exiting = new Set<PtxFunction>();
   private readonly inlinedSizes = new Map<PtxFunction, number>();
+  private isAnyCalled: boolean | undefined;
 
   constructor(readonly kernel: PtxFunction) {
     this.callers.set(kernel, []);
@@ -35,6 +36,11 @@ export class CallGraph {
 
   get hasCollectives(): boolean {
     return [...this.mnemonics].some(({ properties }) => properties.convergence !== "none");
+  }
+
+  /** Whether any function is left that is not inlined. */
+  get hasRealCalls(): boolean {
+    return (this.isAnyCalled ??= [...this.bodies.keys()].some((fn) => fn !== this.kernel && !this.shouldInline(fn)));
   }
 
   /** Whether a thread may end inside it. */

@@ -15,6 +15,7 @@ import { FunctionContext } from "./function-context.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
 import { LdsOverflowBuilder, spareSharedBytes } from "./memory/lds-overflow.js";
+import { claimLocalMemory, LocalOverflowBuilder, overflowsScratch } from "./memory/local-overflow.js";
 import { blockBarrier } from "./memory/ordering.js";
 import { lowerBody } from "./statements.js";
 
@@ -73,6 +74,7 @@ function defineKernel(name: string, kernel: MirFunction, kernelContext: KernelCo
     return byReference(param.size, param.align, `%a${index}`);
   });
   if (fn.ir instanceof LdsOverflowBuilder) fn.ir.claimSlot(fn);
+  if (fn.ir instanceof LocalOverflowBuilder && plan.localOverflow) claimLocalMemory(fn, plan.localOverflow);
   lowerBody(fn, clearSharedStates);
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
   const header = `define protected amdgpu_kernel void @"${name}"(${args.join(", ")})`;
@@ -82,11 +84,8 @@ function defineKernel(name: string, kernel: MirFunction, kernelContext: KernelCo
 
 function newContext(mir: MirFunction, kernelContext: KernelContext): FunctionContext {
   const { plan, target } = kernelContext;
-  return new FunctionContext(
-    mir,
-    plan.overflowsLds ? new LdsOverflowBuilder(target) : new Builder(target),
-    kernelContext,
-  );
+  const Kind = plan.overflowsLds ? LdsOverflowBuilder : overflowsScratch(plan, target) ? LocalOverflowBuilder : Builder;
+  return new FunctionContext(mir, new Kind(target), kernelContext);
 }
 
 function byReference(size: number, align: number, name: string): string {

@@ -10,12 +10,21 @@ export interface SharedRange {
   readonly size: number;
 }
 
+/** For `memory/local-overflow.ts`. */
+export interface LocalOverflow {
+  readonly variables: Layout;
+  /** Of the two words of shared memory that it needs. */
+  readonly sharedOffset: number;
+}
+
 /** What holds on any target. */
 export interface KernelPlan {
   readonly kernel: PtxFunction;
   readonly graph: CallGraph;
   /** Whether this is the build of `memory/lds-overflow.ts`. */
   readonly overflowsLds: boolean;
+  /** If its local variables are too large for the scratch of some target. */
+  readonly localOverflow: LocalOverflow | undefined;
   /** Shared memory is laid out by us and not by LLVM, so that its addresses are constants. */
   readonly shared: Layout;
   readonly declaredSharedBytes: number;

@@ -3,6 +3,7 @@ import { CallGraph } from "../analysis/call-graph.js";
 import { declaredExtent } from "../analysis/launch-bounds.js";
 import { Layout } from "./abi/layout.js";
 import type { KernelPlan, SharedRange } from "./kernel-context.js";
+import { planLocalOverflow } from "./memory/local-overflow.js";
 import { LOWERINGS } from "./rule-table.js";
 
 /** What cooperative groups expect, for tiles wider than a warp. They initialise it themselves. */
@@ -22,13 +23,14 @@ export function planKernel(graph: CallGraph, overflowsLds: boolean): KernelPlan 
     const size = family.sharedState?.(graph) ?? 0;
     if (size > 0) sharedStates.set(family, reserve(size));
   }
+  const localOverflow = planLocalOverflow(graph, shared);
   // Every extern array starts where the dynamic bytes do.
   const dynamic = variables.filter(({ linkage }) => linkage === "extern");
   if (dynamic.length > 0) {
     const start = shared.reserve(0, Math.max(16, ...dynamic.map(({ align }) => align)));
     for (const variable of dynamic) shared.offsets.set(variable, start);
   }
-  return { kernel, graph, overflowsLds, shared, declaredSharedBytes, reservedShared, sharedStates };
+  return { kernel, graph, overflowsLds, localOverflow, shared, declaredSharedBytes, reservedShared, sharedStates };
 }
 
 function refuseClusters(kernel: PtxFunction): void {

@@ -43,6 +43,11 @@ const blockId = ({ ir }: FunctionContext, axis: number): Value =>
   ir.intrinsic(i32, `amdgcn.workgroup.id.${AXES[axis] ?? ""}`);
 const gridSize = ({ ir }: FunctionContext, axis: number): Value => hiddenArgument(ir, 4 * axis, i32);
 
+/** In 64 bits. */
+export function blocksInGrid(fn: FunctionContext): Value {
+  return [0, 1, 2].map((axis) => fn.ir.resize(gridSize(fn, axis), i64)).reduce((a, b) => fn.ir.mul(a, b));
+}
+
 /** It wraps round in a grid of 2^32 blocks or more. */
 export function blockIndex(fn: FunctionContext): Value {
   const { ir } = fn;

@@ -9,6 +9,7 @@
 
 #define ASSERT_BYTES ((size_t)256 << 10)
 #define GRANULE_BYTES 16
+#define LOCAL_POOL_BYTES (128 + ((size_t)1 << 30))
 
 /* The sizes that NVIDIA's driver allows. */
 #define FIFO_UNIT 256
@@ -43,12 +44,22 @@ static CUresult replace_heap(Context *context, CUdeviceptr block, size_t bytes) 
   return status;
 }
 
+/* Only the bits that say which of its granules are taken need a value. */
+static CUresult create_local_pool(Context *context, CUdeviceptr *pool) {
+  CUdeviceptr memory = 0;
+  TRY(internal_allocate_unset(context, LOCAL_POOL_BYTES, &memory));
+  TRY(internal_upload(context, memory, &(uint64_t){0}, sizeof(uint64_t)));
+  *pool = memory;
+  return CUDA_SUCCESS;
+}
+
 static CUresult provide(Context *context, Service service) {
   if (!context->services) context->services = calloc(1, sizeof(Services));
   Services *services = context->services;
   if (!services) return CUDA_ERROR_OUT_OF_MEMORY;
   if (services->blocks[service]) return CUDA_SUCCESS;
   if (service == SERVICE_LDS_OVERFLOW) return lds_overflow_pool_create(context, &services->blocks[service]);
+  if (service == SERVICE_LOCAL_OVERFLOW) return create_local_pool(context, &services->blocks[service]);
   CUdeviceptr block = 0;
   TRY(internal_allocate(context, larger(sizeof(HeapBlock), sizeof(ChannelBlock)), &block));
   if (service == SERVICE_HEAP)

@@ -1,11 +1,18 @@
-/* The state behind a kernel's printf, assert, malloc, free and LDS overflow. Each part is made for a context
-   when a code object first asks for it. docs/store-format.md gives the layouts. */
+/* The state behind a kernel's printf, assert, malloc, free, LDS overflow and local overflow. Each part is made for a
+   context when a code object first asks for it. docs/store-format.md gives the layouts. */
 #pragma once
 
 #include "driver/context/context.h"
 
 /* In the order of the environment's slots. */
-typedef enum { SERVICE_PRINTF, SERVICE_ASSERT, SERVICE_HEAP, SERVICE_LDS_OVERFLOW, SERVICE_COUNT } Service;
+typedef enum {
+  SERVICE_PRINTF,
+  SERVICE_ASSERT,
+  SERVICE_HEAP,
+  SERVICE_LDS_OVERFLOW,
+  SERVICE_LOCAL_OVERFLOW,
+  SERVICE_COUNT
+} Service;
 
 /* Replaces each slot that is not zero by its service's address. Needs the code lock, and is safe during a capture. */
 CUresult services_provide(Context *context, uint64_t slots[SERVICE_COUNT]);

@@ -110,10 +110,11 @@ test("a kernel keeps its name, its parameters' offsets and its bounds, on every 
   }
 });
 
-test("a thread has half as much room for local memory in a wave of 64", async () => {
+test("a callee has half as much room for local memory in a wave of 64", async () => {
   const { report } = await compileModule(
-    `.entry k(.param .u64 at) { .local .b8 big[140000]; .reg .b64 a, p; .reg .b32 r;
-      ld.param.u64 a, [at]; mov.u64 p, big; add.u64 p, p, a; st.local.b32 [p], 5; ld.local.b32 r, [big]; st.global.b32 [a], r; }`,
+    `.func f(.reg .b64 a) { .local .b8 big[140000]; .reg .b64 p; .reg .b32 r;
+      mov.u64 p, big; add.u64 p, p, a; st.local.b32 [p], 5; ld.local.b32 r, [big]; st.global.b32 [a], r; }
+    .entry k(.param .u64 at) { .reg .b64 a; ld.param.u64 a, [at]; call f, (a); }`,
     ["gfx942", "gfx1100"],
   );
   assert.equal([report.totals.compiled, report.totals.failed], [1, 1]);

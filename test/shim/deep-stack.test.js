@@ -27,6 +27,16 @@ for (const [title, section, expected] of [
   });
 }
 
+test("a callee can choose its frame's address, and step back from it", async () => {
+  const targets = ["gfx906", "gfx90a", "gfx1010", ...TARGETS, "gfx1201"];
+  const frames = await precompiled({ "frames.ptx": readFileSync(programFile("frames.ptx")) }, { targets });
+  const expected = `${Number(sumTo(1000)) + 1001 * 507}\n`;
+  for (const target of targets) {
+    const command = [program, "limit_set_first", join(frames, "frames.ptx")];
+    assert.is(output(command, { ZLUDA_SIMULATE: target }), expected, target);
+  }
+});
+
 const largeGpu = build("large-gpu.c", {
   flags: ["-shared", "-fPIC", "-Wl,--no-as-needed", IMITATION.ZLUDA_HIP_LIB, `-Wl,-rpath,${NATIVE}/simulator`],
 });

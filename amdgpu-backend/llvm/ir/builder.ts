@@ -194,6 +194,12 @@ export class Builder extends FunctionText {
     return poison(VOID);
   }
 
+  /** The same value, in a VGPR, with its origin hidden from LLVM. It emits no instruction. */
+  opaque(value: Value): Value {
+    if (value.constant !== undefined) return value;
+    return this.call(value.type, 'asm "", "=v,0"', [value], "nounwind willreturn memory(none)");
+  }
+
   /** `llvm.NAME`. Numbers among the arguments are i32. */
   intrinsic(type: Type, name: string, ...args: readonly Argument[]): Value {
     const values = args.map((argument) => (typeof argument === "object" ? argument : constant(i32, argument)));

@@ -3,7 +3,7 @@ import { ENVIRONMENT_SYMBOL } from "../../interface.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, i32, i64, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 
-const ENTRIES = ["device", "managed", "status", "printf", "assert", "heap", "ldsOverflow"] as const;
+const ENTRIES = ["device", "managed", "status", "printf", "assert", "heap", "ldsOverflow", "localOverflow"] as const;
 export type TableEntry = (typeof ENTRIES)[number];
 const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
 const INVARIANT = "!invariant.load !{}";
@@ -17,6 +17,11 @@ export function defineTable(used: ReadonlySet<TableEntry>): string {
   if (length === 0) return "";
   const marks = ENTRIES.slice(0, length).map((entry) => `i64 ${Number(used.has(entry))}`);
   return `${TABLE.text} = protected addrspace(4) externally_initialized constant [${length} x i64] [${marks.join(", ")}], align 8`;
+}
+
+/** For an entry that the kernel has asked its `Environment` for. */
+export function readTable(ir: Builder, entry: TableEntry): Value {
+  return ir.load(POINTERS.global, ir.offset(TABLE, 8 * ENTRIES.indexOf(entry)), { metadata: INVARIANT });
 }
 
 /** Notes which of these a kernel's code asks for. */
@@ -33,7 +38,7 @@ export class Environment {
 
   address(ir: Builder, entry: TableEntry): Value {
     this.entries.add(entry);
-    return ir.load(POINTERS.global, ir.offset(TABLE, 8 * ENTRIES.indexOf(entry)), { metadata: INVARIANT });
+    return readTable(ir, entry);
   }
 
   /** It is the last argument, so any function finds it just before the hidden ones. */
@@ -51,6 +56,11 @@ export class Environment {
   }
 }
 
+/** Whether any wave of the context has failed. */
+export function hasTrapped(ir: Builder, environment: Environment): Value {
+  return ir.icmp("ne", ir.load(i32, environment.address(ir, "status"), { atomic: "monotonic" }), 0);
+}
+
 /** LLVM's AMDGPU guide, "Code Object V5 Metadata". */
 export function hiddenArgument(ir: Builder, offset: number, type: Type, range?: readonly [number, number]): Value {
   const pointer = ir.offset(ir.intrinsic(POINTERS.const, "amdgcn.implicitarg.ptr"), offset);
@@ -59,5 +69,6 @@ export function hiddenArgument(ir: Builder, offset: number, type: Type, range?: 
 }
 
 export const CUDA_ERROR_ILLEGAL_ADDRESS = 700;
+export const CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701;
 export const CUDA_ERROR_INVALID_PC = 718;
 export const CUDA_ERROR_LAUNCH_FAILED = 719;

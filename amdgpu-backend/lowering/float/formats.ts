@@ -56,19 +56,14 @@ export function truncatePair(ir: Builder, low: Value, high: Value): Value {
 }
 
 /**
- * Keeps LLVM from fusing a conversion with the multiplication before it, which would lose that one's rounding. It emits
- * no instruction. The intrinsics meant for this abort in LLVM 22: arithmetic.fence on a uniform value, and
- * fptrunc.round in a high register.
+ * Keeps LLVM from fusing a conversion with the multiplication before it, which would lose that one's rounding. The
+ * intrinsics meant for this abort in LLVM 22: arithmetic.fence on a uniform value, and fptrunc.round in a high register.
  */
-function opaque(ir: Builder, value: Value): Value {
-  return value.constant === undefined
-    ? ir.call(value.type, 'asm "", "=v,0"', [value], "nounwind willreturn memory(none)")
-    : value;
-}
+const unfused = (ir: Builder, value: Value): Value => ir.opaque(value);
 
 /** From f32, in any mode. */
 export function narrowToF16(ir: Builder, value: Value, rounding: Rounding = "rn"): Value {
-  if (rounding === "rn") return ir.cast("fptrunc", opaque(ir, value), f16);
+  if (rounding === "rn") return ir.cast("fptrunc", unfused(ir, value), f16);
   const truncated = ir.extract(truncatePair(ir, value, value), 0);
   const differs = ir.icmp("ne", ir.bits(widen(ir, truncated)), ir.bits(value));
   return fromTruncated(ir, truncated, ir.and(differs, ir.not(isNan(ir, value))), rounding);

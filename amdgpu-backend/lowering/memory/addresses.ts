@@ -14,6 +14,20 @@ export function toInteger(ir: Builder, pointer: Value, type: Type): Value {
   return ir.resize(ir.cast("ptrtoint", pointer, int(pointer.type.bits)), type);
 }
 
+/**
+ * In a function that is really called, LLVM 22 works a frame's address out just before the scalar instruction that uses
+ * it, and so spoils the condition of a select or the carry of a sum. This hides from it where such an address comes from.
+ */
+function hideFrame({ ir, plan, source }: FunctionContext, pointer: Value): Value {
+  if (pointer.type !== POINTERS.local || source.isKernel || !plan.graph.hasRealCalls) return pointer;
+  return toPointer(ir, ir.opaque(toInteger(ir, pointer, i32)), POINTERS.local);
+}
+
+/** An address that PTX may compute with. */
+export function addressOf(fn: FunctionContext, pointer: Value, type: Type): Value {
+  return toInteger(fn.ir, hideFrame(fn, pointer), type);
+}
+
 export function sharedPointer(ir: Builder, offset: number): Value {
   return toPointer(ir, constant(i32, offset), POINTERS.shared);
 }
@@ -48,7 +62,9 @@ export function operandPointer(
   const type = pointerType(fn, space);
   if (!base) return toPointer(ir, constant(int(type.bits), offset), type);
   if (base.kind === "register") return ir.offset(toPointer(ir, fn.read(base, int(base.type.bits)), type), offset);
-  let pointer = ir.offset(variablePointer(fn, base), offset);
+  // LLVM may merge two accesses into one whose address it selects. Parameters must stay fit for registers.
+  const start = variablePointer(fn, base);
+  let pointer = ir.offset(base.space === "local" ? hideFrame(fn, start) : start, offset);
   if (element?.index) {
     const { bits, kind } = element.index.type;
     const index = ir.resize(fn.read(element.index, int(bits)), int(pointer.type.bits), kind === "signed");

@@ -5,7 +5,7 @@ import { array, constant, i32, i64, i8, type Value } from "../../llvm/ir/values.
 import { CUDA_ERROR_ILLEGAL_ADDRESS } from "../abi/environment.js";
 import type { FunctionContext } from "../function-context.js";
 import { perFunction } from "../per-function.js";
-import { toInteger } from "./addresses.js";
+import { addressOf } from "./addresses.js";
 
 /** CUDA's whole stack is 1 KiB unless a program asks for more. */
 const ARENA_BYTES = 4096;
@@ -26,7 +26,7 @@ export const arenaOf = perFunction(({ ir, plan, source }): Arena => {
 export function allocate(fn: FunctionContext, bytes: Value, align: number): Value {
   const { ir, environment } = fn;
   const { start, size, used } = arenaOf(fn);
-  const base = toInteger(ir, start, i64);
+  const base = addressOf(fn, start, i64);
   const address = ir.and(ir.add(ir.add(base, ir.resize(used.get(), i64)), align - 1), -align);
   const end = ir.add(ir.sub(address, base), ir.min(ir.resize(bytes, i64), size + 1));
   ir.when(ir.icmp("ugt", end, size), () => environment.fail(ir, CUDA_ERROR_ILLEGAL_ADDRESS));

@@ -5,6 +5,7 @@ import { LDS_OVERFLOW_SUFFIX } from "../../interface.js";
 import { type Access, Builder } from "../../llvm/ir/builder.js";
 import { constant, i1, i32, i64, int, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 import type { Target } from "../../targets.js";
+import { hasTrapped } from "../abi/environment.js";
 import type { FunctionContext } from "../function-context.js";
 import { blockIndex, threadIndex, threadsInBlock } from "../special-registers.js";
 import { toInteger, toPointer } from "./addresses.js";
@@ -115,9 +116,13 @@ function takeSlot(fn: FunctionContext): Value {
     const wasTaken = atomicRmw(ir, { pointer, scope: "gpu", ordering: "acquire" }, "xchg", constant(i32, 1));
     const isOurs = ir.icmp("eq", wasTaken, 0);
     taken.set(ir.select(isOurs, toInteger(ir, pointer, i64), 0));
-    const hasTrapped = (): Value =>
-      ir.icmp("ne", ir.load(i32, environment.address(ir, "status"), { atomic: ordered("sys", "monotonic") }), 0);
-    return ir.choose(ir.and(ir.not(isOurs), ir.icmp("eq", index, 0)), i1, hasTrapped, () => isOurs);
+    const isDue = ir.and(ir.not(isOurs), ir.icmp("eq", index, 0));
+    return ir.choose(
+      isDue,
+      i1,
+      () => hasTrapped(ir, environment),
+      () => isOurs,
+    );
   });
   return taken.get();
 }

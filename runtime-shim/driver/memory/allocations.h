@@ -67,4 +67,6 @@ void allocations_free_all(const Context *context);
 /* Zeroed device memory for the shim's own use, and its first contents. Both are safe during a capture, and need the
    code lock. */
 CUresult internal_allocate(Context *context, size_t size, CUdeviceptr *address);
+/* The same, without the zeros. */
+CUresult internal_allocate_unset(Context *context, size_t size, CUdeviceptr *address);
 CUresult internal_upload(Context *context, CUdeviceptr address, const void *bytes, size_t size);

@@ -11,9 +11,13 @@ static CUresult allocate(Context *context, size_t size, bool is_internal, CUdevi
 }
 
 /* The shim's own stream does not block, so it neither joins nor breaks a capture. */
-CUresult internal_allocate(Context *context, size_t size, CUdeviceptr *address) {
+CUresult internal_allocate_unset(Context *context, size_t size, CUdeviceptr *address) {
   if (!context->uploads) TRY(HIP(hipStreamCreateWithPriority, &context->uploads, hipStreamNonBlocking, 0));
-  TRY(allocate(context, size, true, address));
+  return allocate(context, size, true, address);
+}
+
+CUresult internal_allocate(Context *context, size_t size, CUdeviceptr *address) {
+  TRY(internal_allocate_unset(context, size, address));
   TRY(HIP(hipMemsetD8Async, as_pointer(*address), 0, size, context->uploads));
   return HIP(hipStreamSynchronize, context->uploads);
 }
