@@ -1,4 +1,5 @@
-// Kernels with more local memory than the GPU's scratch holds.
+// Kernels with more local memory than the GPU's scratch holds. An H200 printed the same, except that it has room for the
+// grid that fails here.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";

@@ -3,6 +3,12 @@
 
 enum { MOST_THREADS = 8192 };
 
+/* On NVIDIA's GPUs, the limit must cover the frame of a kernel that recurses. */
+static void start_with_stack(void) {
+  start_with_module();
+  MUST(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 302000));
+}
+
 static void spread(unsigned blocks, unsigned threads, CUstream stream, CUdeviceptr out) {
   MUST(launch(kernel("spread"), blocks, threads, stream, (void *[]){&out, &(unsigned){100000}}));
 }
@@ -19,7 +25,7 @@ static void count_wrong(CUdeviceptr out, unsigned threads) {
 /* The last two have more blocks than the pool holds at once. */
 static void shapes(void) {
   static const unsigned shapes[][2] = {{1, 1}, {2, 100}, {150, 3}, {5, 1024}};
-  start_with_module();
+  start_with_stack();
   for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
     CUdeviceptr out = zeroed(MOST_THREADS * sizeof(unsigned));
     spread(shapes[i][0], shapes[i][1], NULL, out);
@@ -29,7 +35,7 @@ static void shapes(void) {
 
 static void two_streams(void) {
   CUstream first = NULL, second = NULL;
-  start_with_module();
+  start_with_stack();
   CUdeviceptr wide = zeroed(MOST_THREADS * sizeof(unsigned)), narrow = zeroed(MOST_THREADS * sizeof(unsigned));
   MUST(cuStreamCreate(&first, CU_STREAM_NON_BLOCKING));
   MUST(cuStreamCreate(&second, CU_STREAM_NON_BLOCKING));
