@@ -82,7 +82,7 @@ test("a 16-byte store is never seen in part", () => {
 });
 
 test("waiting for a block that the device has no room for is a deadlock", () => {
-  const result = attempt(compile("cooperation", "gfx1100", "-std=c23"), "chain", { grid: 9, lds: 65536 });
+  const result = attempt(compile("cooperation", "gfx1100", "-std=c23"), "chain", { grid: 17, lds: 65536 });
   assert.is(result.signal, "SIGABRT");
   assert.match(result.stderr, /kernel chain at 0x\w+ .*deadlock: .* do not fit/);
 });
