@@ -21,7 +21,16 @@ import { ROOT } from "../../dist/scripts/setup/commands.js";
 import { scratchTree } from "../support/scratch.js";
 
 const checkout = join(scratchTree(), "my [own] chéckout");
-for (const name of ["CMakeLists.txt", "package.json", "dist", "scripts", "runtime-shim", "simulator"]) {
+for (const name of [
+  "CMakeLists.txt",
+  "package.json",
+  "dist",
+  "scripts",
+  "runtime-shim",
+  "simulator",
+  "self-test",
+  "test",
+]) {
   cpSync(join(ROOT, name), join(checkout, name), { recursive: true });
 }
 symlinkSync(join(ROOT, "node_modules"), join(checkout, "node_modules"));
