@@ -21,8 +21,7 @@ function(add_simulated target linux_name windows_name)
   target_link_libraries(${target} PRIVATE simulator_support)
 endfunction()
 
-find_sources(sources .)
-list(FILTER sources EXCLUDE REGEX "^(amdkfd|hip|libraries|support)/")
+find_sources(sources decode launch loader machine memory scalar vector)
 add_library(simulated_gpu OBJECT ${sources})
 
 find_sources(sources hip)
