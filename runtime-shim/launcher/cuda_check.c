@@ -95,7 +95,7 @@ static struct {
 /* It has the compiler's needs, so it is a script. */
 static _Noreturn void run_self_test(void) {
   char node[PATH_SIZE], script[PATH_SIZE], launcher[PATH_SIZE], cases[PATH_SIZE];
-  if (!path_of_program(node, setting("ZLUDA_NODE") ? setting("ZLUDA_NODE") : "node"))
+  if (!path_of_node(node))
     fail(EXIT_USAGE, "the self-test needs Node: install version 20 or later, or name it in ZLUDA_NODE");
   built_file(cases, "self-test/cases.json.gz");
   path_to_parent(cases);

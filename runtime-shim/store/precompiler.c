@@ -31,8 +31,7 @@ static bool find_command(Command *command, const char *name) {
   const char *suffix = strrchr(name, '.');
   command->node[0] = 0;
   if (!suffix || strcmp(suffix, ".js") != 0) return path_of_program(command->path, name);
-  return path_resolve(command->path, name) &&
-         path_of_program(command->node, setting("ZLUDA_NODE") ? setting("ZLUDA_NODE") : "node");
+  return path_resolve(command->path, name) && path_of_node(command->node);
 }
 
 static bool find_precompiler(Command *command) {

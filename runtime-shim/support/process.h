@@ -19,6 +19,10 @@ bool process_is_privileged(void);
 /* `name` is a path, or a command to look for on the PATH. */
 bool path_of_program(char path[PATH_SIZE], const char *name);
 
+static inline bool path_of_node(char path[PATH_SIZE]) {
+  return path_of_program(path, setting("ZLUDA_NODE") ? setting("ZLUDA_NODE") : "node");
+}
+
 #define PROCESS_NOT_RUN (-1)
 
 /* Runs `arguments[0]`, a path, and gives its exit status as a shell would. Both of its outputs go to `output_path`. It

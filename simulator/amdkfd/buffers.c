@@ -20,7 +20,7 @@ static unsigned rights_of(const BufferObject *buffer) {
 }
 
 static uint64_t capacity_for(const BufferObject *buffer) {
-  if (is_vram(buffer)) return VRAM_BYTES - smaller(buffer->gpu->vram_used, VRAM_BYTES);
+  if (is_vram(buffer)) return DEVICE_MEMORY - smaller(buffer->gpu->vram_used, DEVICE_MEMORY);
   return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 

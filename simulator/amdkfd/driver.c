@@ -49,7 +49,7 @@ static int set_xnack_mode(struct kfd_ioctl_set_xnack_mode_args *args) {
 static int get_available_memory(struct kfd_ioctl_get_available_memory_args *args) {
   const Gpu *gpu = gpu_with_id(args->gpu_id);
   if (!gpu) return EINVAL;
-  args->available = VRAM_BYTES - smaller(gpu->vram_used, VRAM_BYTES);
+  args->available = DEVICE_MEMORY - smaller(gpu->vram_used, DEVICE_MEMORY);
   return 0;
 }
 

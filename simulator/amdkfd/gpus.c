@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static Gpu gpus[MAX_GPUS];
+static Gpu gpus[MAX_DEVICES];
 static unsigned count;
 
 static void create_gpus(void) {
@@ -12,7 +12,7 @@ static void create_gpus(void) {
   for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
     const Target *target = target_named(name);
     if (!target) fatal("ZLUDA_SIMULATE names %s, which is not simulated", name);
-    if (count == MAX_GPUS) fatal("ZLUDA_SIMULATE names more than %d devices", MAX_GPUS);
+    if (count == MAX_DEVICES) fatal("ZLUDA_SIMULATE names more than %d devices", MAX_DEVICES);
     gpus[count] = (Gpu){target, count, 0};
     count++;
   }

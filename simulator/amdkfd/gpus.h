@@ -5,8 +5,7 @@
 
 #include <stdatomic.h>
 
-enum { MAX_GPUS = 16, FIRST_GPU_ID = 1000, FIRST_RENDER_MINOR = 128 };
-#define VRAM_BYTES (UINT64_C(16) << 30)
+enum { FIRST_GPU_ID = 1000, FIRST_RENDER_MINOR = 128 };
 
 typedef struct {
   const Target *target;

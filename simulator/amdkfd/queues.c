@@ -12,7 +12,7 @@ enum { MAX_QUEUES = 1024 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static UserQueue *queues[MAX_QUEUES];
-static Extent doorbells[MAX_GPUS];
+static Extent doorbells[MAX_DEVICES];
 
 static void *run_aql(void *queue) { return run_command_processor(queue), NULL; }
 static void *run_sdma(void *queue) { return run_sdma_engine(queue), NULL; }

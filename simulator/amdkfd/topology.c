@@ -85,7 +85,7 @@ static void write_gpu(FILE *file, const Gpu *gpu) {
 
 static void write_memory_bank(FILE *file, const Gpu *gpu) {
   PUT(heap_type, gpu ? MAPPABLE_VRAM_HEAP : HOST_HEAP);
-  PUT(size_in_bytes, gpu ? VRAM_BYTES : (uint64_t)sysconf(_SC_PHYS_PAGES) * page_size());
+  PUT(size_in_bytes, gpu ? DEVICE_MEMORY : (uint64_t)sysconf(_SC_PHYS_PAGES) * page_size());
   PUT(width, gpu ? 384 : 64);
   PUT(mem_clk_max, 1250);
 }

@@ -4,9 +4,6 @@
 #include "hip/functions.h"
 #include "machine/target.h"
 
-enum { MAX_DEVICES = 16 };
-#define DEVICE_MEMORY (UINT64_C(16) << 30)
-
 typedef struct {
   const Target *target;
   int index;

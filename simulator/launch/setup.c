@@ -23,18 +23,17 @@ typedef struct {
   uint64_t descriptor, kernarg, reserved1, completion_signal;
 } DispatchPacket;
 
-static uint32_t bits(uint32_t word, unsigned first, unsigned count) { return word >> first & low_bits(count); }
 static unsigned threads_of(const Launch *launch) { return launch->block[0] * launch->block[1] * launch->block[2]; }
 static const Generation *generation_of(const Kernel *kernel) { return kernel->object->target->generation; }
 
 unsigned vector_registers_of(const Kernel *kernel) {
   const Generation *generation = generation_of(kernel);
   unsigned granule = generation->gfx9 && !generation->accumulation_registers ? 4 : 8;
-  return (bits(kernel->descriptor.resources1, 0, 6) + 1) * granule;
+  return (bit_field(kernel->descriptor.resources1, 0, 6) + 1) * granule;
 }
 
 static unsigned vgprs_of(const Kernel *kernel) {
-  unsigned first_agpr = (bits(kernel->descriptor.resources3, 0, 6) + 1) * 4;
+  unsigned first_agpr = (bit_field(kernel->descriptor.resources3, 0, 6) + 1) * 4;
   return (unsigned)smaller(vector_registers_of(kernel),
                            generation_of(kernel)->accumulation_registers ? first_agpr : MAX_VGPRS);
 }
@@ -46,8 +45,8 @@ static unsigned agprs_of(const Kernel *kernel) {
 
 static uint32_t scratch_of(const Launch *launch) {
   const Kernel *kernel = launch->kernel;
-  if (!bits(kernel->descriptor.resources2, HAS_SCRATCH, 1)) return 0;
-  bool dynamic = bits(kernel->descriptor.properties, DYNAMIC_STACK, 1);
+  if (!bit_field(kernel->descriptor.resources2, HAS_SCRATCH, 1)) return 0;
+  bool dynamic = bit_field(kernel->descriptor.properties, DYNAMIC_STACK, 1);
   return (uint32_t)round_up(dynamic && launch->dynamic_stack ? launch->dynamic_stack : kernel->scratch_size, 4);
 }
 
@@ -113,7 +112,7 @@ Region build_dispatch(Launch *launch) {
 
 static void check_declared_limits(const Launch *launch) {
   const Kernel *kernel = launch->kernel;
-  unsigned lanes = bits(kernel->descriptor.properties, WAVE32, 1) ? 32 : 64;
+  unsigned lanes = bit_field(kernel->descriptor.properties, WAVE32, 1) ? 32 : 64;
   if (lanes != wave_size(generation_of(kernel)))
     fatal("kernel %s: wave%u is not simulated on %s", kernel->name, lanes, kernel->object->target->name);
   if (threads_of(launch) > kernel->max_threads)
@@ -180,8 +179,8 @@ static uint32_t *put_pair(uint32_t *sgpr, uint64_t value) {
 
 /* gfx942 can start with some words of the arguments in the SGPRs after the others. */
 static void preload_arguments(Wave *wave, uint32_t *sgprs, const Descriptor *descriptor, uint64_t kernarg) {
-  uint64_t start = kernarg + 4 * bits(descriptor->kernarg_preload, 7, 9),
-           size = 4 * bits(descriptor->kernarg_preload, 0, 7);
+  uint64_t start = kernarg + 4 * bit_field(descriptor->kernarg_preload, 7, 9),
+           size = 4 * bit_field(descriptor->kernarg_preload, 0, 7);
   if (!size) return;
   const Region *region = region_cache_find(wave->regions, start);
   if (!region || start + size > region->address + region->size || sgprs + size / 4 > wave->sgpr + MAX_USER_SGPRS)
@@ -192,41 +191,41 @@ static void preload_arguments(Wave *wave, uint32_t *sgprs, const Descriptor *des
 
 static void set_user_sgprs(Wave *wave, const Descriptor *descriptor, const Dispatch *dispatch) {
   uint32_t *next = wave->sgpr, wanted = descriptor->properties;
-  if (bits(wanted, SCRATCH_BUFFER, 1)) {
+  if (bit_field(wanted, SCRATCH_BUFFER, 1)) {
     next = put_pair(next, (uint64_t)SCRATCH_DESCRIPTOR_WORD1 << 32);
     next = put_pair(next, (uint64_t)scratch_descriptor_word3(wave->generation) << 32 | UINT32_MAX);
   }
-  if (bits(wanted, DISPATCH, 1)) next = put_pair(next, dispatch->packet);
-  if (bits(wanted, QUEUE, 1)) next = put_pair(next, dispatch->queue);
-  if (bits(wanted, KERNARG, 1)) next = put_pair(next, dispatch->kernarg);
-  if (bits(wanted, DISPATCH_ID, 1)) next = put_pair(next, dispatch->id);
-  if (bits(wanted, FLAT_SCRATCH_INIT, 1)) next = put_pair(next, SCRATCH_BACKING);
-  if (bits(wanted, SCRATCH_SIZE, 1)) *next++ = wave->scratch_size;
+  if (bit_field(wanted, DISPATCH, 1)) next = put_pair(next, dispatch->packet);
+  if (bit_field(wanted, QUEUE, 1)) next = put_pair(next, dispatch->queue);
+  if (bit_field(wanted, KERNARG, 1)) next = put_pair(next, dispatch->kernarg);
+  if (bit_field(wanted, DISPATCH_ID, 1)) next = put_pair(next, dispatch->id);
+  if (bit_field(wanted, FLAT_SCRATCH_INIT, 1)) next = put_pair(next, SCRATCH_BACKING);
+  if (bit_field(wanted, SCRATCH_SIZE, 1)) *next++ = wave->scratch_size;
   preload_arguments(wave, next, descriptor, dispatch->kernarg);
 }
 
 static void set_system_sgprs(Wave *wave, uint32_t wanted, const uint32_t block_id[3], unsigned index) {
-  uint32_t *next = wave->sgpr + bits(wanted, USER_SGPR_COUNT, 5);
+  uint32_t *next = wave->sgpr + bit_field(wanted, USER_SGPR_COUNT, 5);
   if (wave->generation->ids_in_trap_temporaries) {
-    uint32_t z = bits(wanted, BLOCK_ID_X + 2, 1) ? block_id[2] : 0;
-    if (bits(wanted, BLOCK_ID_X + 1, 2)) wave->sgpr[TTMP + 7] = z << 16 | (block_id[1] & 0xffff);
+    uint32_t z = bit_field(wanted, BLOCK_ID_X + 2, 1) ? block_id[2] : 0;
+    if (bit_field(wanted, BLOCK_ID_X + 1, 2)) wave->sgpr[TTMP + 7] = z << 16 | (block_id[1] & 0xffff);
     wave->sgpr[TTMP + 8] = index << 25;
     wave->sgpr[TTMP + 9] = block_id[0];
   } else {
     for (unsigned axis = 0; axis < 3; axis++)
-      if (bits(wanted, BLOCK_ID_X + axis, 1)) *next++ = block_id[axis];
+      if (bit_field(wanted, BLOCK_ID_X + axis, 1)) *next++ = block_id[axis];
   }
-  if (bits(wanted, BLOCK_INFO, 1)) *next++ = (uint32_t)(index == 0) << 31 | index << 20 | wave->block->wave_count;
+  if (bit_field(wanted, BLOCK_INFO, 1)) *next++ = (uint32_t)(index == 0) << 31 | index << 20 | wave->block->wave_count;
 
   /* Never zero, so that a kernel which forgets to add it is caught. */
   uint32_t scratch_offset = (index + 1) * (uint32_t)round_up(wave->scratch_size * lanes_in(wave) + 1, 1024);
   wave->scratch_address = SCRATCH_BACKING + scratch_offset;
   put_pair(&wave->sgpr[FLAT_SCRATCH], wave->generation->architected_scratch ? wave->scratch_address : 0);
-  if (!wave->generation->architected_scratch && bits(wanted, HAS_SCRATCH, 1)) *next = scratch_offset;
+  if (!wave->generation->architected_scratch && bit_field(wanted, HAS_SCRATCH, 1)) *next = scratch_offset;
 }
 
 static void set_thread_ids(Wave *wave, const Launch *launch, unsigned first_thread) {
-  unsigned axes = bits(launch->kernel->descriptor.resources2, THREAD_ID_AXES, 2) + 1;
+  unsigned axes = bit_field(launch->kernel->descriptor.resources2, THREAD_ID_AXES, 2) + 1;
   unsigned count = (unsigned)smaller(threads_of(launch) - first_thread, lanes_in(wave));
   const uint32_t *size = launch->block;
   uint32_t x = first_thread % size[0], y = first_thread / size[0] % size[1], z = first_thread / size[0] / size[1];
@@ -243,8 +242,9 @@ static void set_thread_ids(Wave *wave, const Launch *launch, unsigned first_thre
 }
 
 static uint32_t initial_mode(const Wave *wave, uint32_t resources1) {
-  uint32_t legacy = bits(resources1, 21, 1) << 8 | bits(resources1, 23, 1) << 9;
-  return bits(resources1, 12, 8) | bits(resources1, 26, 1) << 23 | (wave->generation->legacy_float_modes ? legacy : 0);
+  uint32_t legacy = bit_field(resources1, 21, 1) << 8 | bit_field(resources1, 23, 1) << 9;
+  return bit_field(resources1, 12, 8) | bit_field(resources1, 26, 1) << 23 |
+         (wave->generation->legacy_float_modes ? legacy : 0);
 }
 
 /* The wave's slot, its SIMD and its multiprocessor. */
@@ -267,7 +267,7 @@ static void clear_registers(Wave *wave, const Kernel *kernel) {
 
 /* In WGP mode the waves of a block lie on both compute units of their multiprocessor. */
 static void connect_caches(Wave *wave, const Kernel *kernel, unsigned index, Caches *caches) {
-  unsigned unit = bits(kernel->descriptor.resources1, WGP_MODE, 1) ? index % COUNT(caches->units) : 0;
+  unsigned unit = bit_field(kernel->descriptor.resources1, WGP_MODE, 1) ? index % COUNT(caches->units) : 0;
   wave->vector_caches = (CachePath){{&caches->units[unit], wave->generation->array_cache ? &caches->array : NULL}};
   wave->scalar_cache = (CachePath){{&caches->scalar}};
 }

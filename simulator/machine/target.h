@@ -54,6 +54,9 @@ enum {
   SHADER_KHZ = 2000000,
 };
 
+enum { MAX_DEVICES = 16 };
+#define DEVICE_MEMORY (UINT64_C(16) << 30)
+
 const Target *target_named(const char *name);
 const Target *target_of_elf_machine(unsigned machine);
 

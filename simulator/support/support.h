@@ -48,6 +48,7 @@ INLINE uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit -
 INLINE uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 INLINE uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 INLINE uint64_t low_bits(unsigned count) { return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1; }
+INLINE uint32_t bit_field(uint32_t word, unsigned first, unsigned count) { return word >> first & low_bits(count); }
 INLINE int64_t sign_extend(uint64_t value, unsigned bits) { return (int64_t)(value << (64 - bits)) >> (64 - bits); }
 
 /* What follows `prefix` in `text`, or null. */

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { FAMILIES, releasesOf } from "../../dist/scripts/generators/libraries/releases.js";
+import { sectionsOf } from "../../dist/self-test/probes.js";
 import { output, SIMULATED } from "../shim/support.js";
 import { compileProgram, linkProgram, pathOf } from "./support.js";
 
@@ -26,8 +27,8 @@ const env = { ASAN_OPTIONS: `${SIMULATED.ASAN_OPTIONS}:detect_leaks=0` };
 
 for (const family of FAMILIES) {
   const object = compileProgram(`${family}.c`);
-  const [, ...parts] = readFileSync(new URL(`recorded/${family}.txt`, import.meta.url), "utf8").split(/^# (\w+)\n/m);
-  const sections = parts.filter((_, index) => index % 2 === 0);
+  const recording = sectionsOf(readFileSync(new URL(`recorded/${family}.txt`, import.meta.url), "utf8"));
+  const sections = [...recording.keys()];
 
   for (const { name } of releasesOf(family)) {
     // The newest comes last, only for the names that an older one lacks.
@@ -35,7 +36,7 @@ for (const family of FAMILIES) {
     test(`${name}: every section is recorded`, () => assert.equal(output([program]).trim().split("\n"), sections));
     for (const section of sections.filter((each) => !NOT_IN[name]?.includes(each))) {
       test(`${name}: ${section}`, () => {
-        const recorded = parts[2 * sections.indexOf(section) + 1];
+        const recorded = recording.get(section);
         const recordedLines = recorded.split("\n");
         const lines = output([program, section], env).split("\n");
         assert.fixture(lines.map((line, index) => forgiveRounding(line, recordedLines[index])).join("\n"), recorded);

@@ -55,15 +55,11 @@ export function truncatePair(ir: Builder, low: Value, high: Value): Value {
   return ir.intrinsic(vector(f16, 2), "amdgcn.cvt.pkrtz", low, high);
 }
 
-/**
- * Keeps LLVM from fusing a conversion with the multiplication before it, which would lose that one's rounding. The
- * intrinsics meant for this abort in LLVM 22: arithmetic.fence on a uniform value, and fptrunc.round in a high register.
- */
-const unfused = (ir: Builder, value: Value): Value => ir.opaque(value);
-
 /** From f32, in any mode. */
 export function narrowToF16(ir: Builder, value: Value, rounding: Rounding = "rn"): Value {
-  if (rounding === "rn") return ir.cast("fptrunc", unfused(ir, value), f16);
+  // Opaque, or LLVM would fuse it with a multiplication before it, and lose that one's rounding. The intrinsics meant
+  // for this abort in LLVM 22: arithmetic.fence on a uniform value, and fptrunc.round in a high register.
+  if (rounding === "rn") return ir.cast("fptrunc", ir.opaque(value), f16);
   const truncated = ir.extract(truncatePair(ir, value, value), 0);
   const differs = ir.icmp("ne", ir.bits(widen(ir, truncated)), ir.bits(value));
   return fromTruncated(ir, truncated, ir.and(differs, ir.not(isNan(ir, value))), rounding);

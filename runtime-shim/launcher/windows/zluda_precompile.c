@@ -19,7 +19,7 @@ int main(void) {
   char wanted[PATH_SIZE], script[PATH_SIZE], node[PATH_SIZE];
   if (!path_resolve(script, native_path(wanted, PACKAGE_FOLDER "dist/cli/zluda_precompile.js")))
     fail(failure_status(), "%s is missing: this program works only in its place in the package", wanted);
-  if (!path_of_program(node, setting("ZLUDA_NODE") ? setting("ZLUDA_NODE") : "node"))
+  if (!path_of_node(node))
     fail(failure_status(), "cannot find Node: install version 20 or later, or set ZLUDA_NODE to its node.exe");
 
   const wchar_t *arguments = command_line_arguments();
