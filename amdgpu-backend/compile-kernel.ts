@@ -1,7 +1,8 @@
 // A kernel's way from its checked tree to LLVM IR, through the passes over the mid-level IR.
 import type { PtxFunction } from "../ptx-frontend/index.js";
 import { CallGraph } from "./analysis/call-graph.js";
-import { type KernelDefinitions, lowerKernel } from "./lowering/functions.js";
+import type { KernelModule } from "./interface.js";
+import { lowerKernel } from "./lowering/functions.js";
 import type { KernelPlan } from "./lowering/kernel-context.js";
 import { planKernel } from "./lowering/plan-kernel.js";
 import { subnormalsOf } from "./lowering/rule-table.js";
@@ -41,7 +42,7 @@ export class KernelCompiler {
     this.parsed = { kernel: own as MirFunction, callees, flushesSubnormals: false };
   }
 
-  compile(target: Target): KernelDefinitions {
+  compile(target: Target): KernelModule {
     return lowerKernel(this.transform(target), this.plan, target);
   }
 

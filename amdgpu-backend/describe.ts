@@ -1,4 +1,10 @@
-import { type Module, parseInitializer, type PtxFunction, type Variable } from "../ptx-frontend/index.js";
+import {
+  declaredShared,
+  type Module,
+  parseInitializer,
+  type PtxFunction,
+  type Variable,
+} from "../ptx-frontend/index.js";
 import { MAX_INITIALIZED_BYTES } from "../ptx-frontend/limits.js";
 import { quote } from "../ptx-frontend/source.js";
 import { declaredExtent } from "./analysis/launch-bounds.js";
@@ -12,17 +18,22 @@ import type {
 } from "./interface.js";
 import { functionToken } from "./lowering/abi/function-tokens.js";
 import { type Layout, parameterLayout, segmentLayouts, segmentOf } from "./lowering/abi/layout.js";
+import type { Faults } from "./validate.js";
 
-export function describeModule(module: Module): ModuleDescription {
+export function describeModule(module: Module, faults?: Faults): ModuleDescription {
   const layouts = Object.entries(segmentLayouts(module)) as [SegmentName, Layout][];
   const pointers: Pointer[] = [];
+  const commonShared = commonSharedBound(module);
   return {
     ptxVersion: module.version,
     ptxTarget: module.target,
     segments: layouts.filter(([, { size }]) => size > 0).map(([name, layout]) => fill(name, layout, pointers)),
     variables: layouts.flatMap(([, { offsets }]) => Array.from(offsets, ([each, offset]) => place(each, offset))),
     pointers,
-    kernels: module.kernels.map(describeKernel),
+    kernels: module.kernels.map((kernel) => ({
+      ...describeKernel(kernel, commonShared),
+      isFaulty: faults?.has(kernel),
+    })),
   };
 }
 
@@ -65,7 +76,20 @@ function fill(name: SegmentName, { offsets, size, align }: Layout, pointers: Poi
   return { name, size, align, data };
 }
 
-function describeKernel(kernel: PtxFunction): KernelSignature {
+/** With the padding that each may need. Infinite if they are not known. */
+function boundOf(variables: readonly Variable[] | undefined): number {
+  return variables?.reduce((bytes, { size, align }) => bytes + size + align - 1, 0) ?? Infinity;
+}
+
+/** Of the shared variables that any kernel may reach: the module's own, and those of every function but the kernels. */
+function commonSharedBound({ variables, functions }: Module): number {
+  const callees = functions.filter(({ isKernel }) => !isKernel);
+  const own = variables.filter(({ space }) => space === "shared");
+  return callees.reduce((bytes, callee) => bytes + boundOf(declaredShared(callee)), boundOf(own));
+}
+
+function describeKernel(kernel: PtxFunction, commonShared: number): KernelSignature {
+  const sharedBound = commonShared + boundOf(declaredShared(kernel));
   const { start = 0, end = 0 } = kernel.span ?? {};
   const [maxntid, reqntid] = [declaredExtent(kernel, "maxntid"), declaredExtent(kernel, "reqntid")];
   return {
@@ -74,6 +98,7 @@ function describeKernel(kernel: PtxFunction): KernelSignature {
     weight: weigh(kernel.module.source.text.slice(start, end)),
     ...(maxntid && { maxntid }),
     ...(reqntid && { reqntid }),
+    ...(sharedBound < 2 ** 31 && { sharedBound }),
   };
 }
 

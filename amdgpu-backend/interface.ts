@@ -37,6 +37,10 @@ export interface KernelSignature {
   readonly weight: number;
   readonly maxntid?: Extent;
   readonly reqntid?: Extent;
+  /** No less than its static shared bytes. Absent if its text does not tell. */
+  readonly sharedBound?: number;
+  /** A check of its text has found what is almost surely a fault. */
+  readonly isFaulty?: boolean;
 }
 
 /** A module as its users see it, the same for every target. */
@@ -65,12 +69,22 @@ export interface KernelFailure {
   readonly diagnostic: Diagnostic;
 }
 
-/** One LLVM module. Each kernel that was asked for is in `kernels` or in `failures`. */
-export interface LoweredBatch {
+/** A kernel as an LLVM module of its own, in which it is called `KERNEL_SYMBOL`. */
+export interface KernelModule {
+  readonly kernel: LoweredKernel;
   readonly ir: string;
-  readonly kernels: readonly LoweredKernel[];
+  /** The slots of the environment that it reads. */
+  readonly environment: readonly number[];
+}
+
+/** For one target. Each kernel that was asked for is in `modules` or in `failures`. */
+export interface LoweredBatch {
+  readonly modules: readonly KernelModule[];
   readonly failures: readonly KernelFailure[];
 }
+
+/** Stands for a kernel's name until it is linked, so that kernels which differ only in name have the same IR. */
+export const KERNEL_SYMBOL = "zluda.kernel";
 
 /** Ends the name of a kernel's second build, for more shared memory than the GPU has. No PTX name has a dot. */
 export const LDS_OVERFLOW_SUFFIX = ".spilled";
@@ -81,5 +95,5 @@ export const LDS_OVERFLOW_SUFFIX = ".spilled";
  */
 export const ALIGNED_SUFFIX = ".aligned";
 
-/** The read-only symbol that the shim patches. An object whose code needs no environment lacks it. */
+/** The read-only symbol that the linker defines and the shim patches. An object whose code needs no environment lacks it. */
 export const ENVIRONMENT_SYMBOL = "zluda.environment";

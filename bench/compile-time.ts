@@ -25,7 +25,7 @@ async function twoAtATime(commands: readonly Command[]): Promise<Times> {
 function lower(ptx: Buffer): string {
   const module = parseModule(ptx);
   const names = module.kernels.map(({ name }) => name);
-  return lowerBatch(module, names, [namedTarget("gfx1100")])[0]?.ir ?? "";
+  return lowerBatch(module, names, [namedTarget("gfx1100")])[0]?.modules[0]?.ir ?? "";
 }
 
 export async function compileTime(findPackage: FindPackage): Promise<Figure[]> {

@@ -1,6 +1,6 @@
 // The few calls of HIP that a benchmark needs, made on the simulator in this process.
 import koffi from "koffi";
-import { findToolchain } from "../support/toolchain.js";
+import { findLibLlvm } from "../support/toolchain.js";
 import { SIMULATOR } from "./programs.js";
 
 export type LaunchShape = readonly [gridX: number, gridY: number, blockX: number, blockY: number];
@@ -11,7 +11,7 @@ export class SimulatedHip {
   private readonly library: ReturnType<typeof koffi.load>;
 
   constructor(target: string) {
-    Object.assign(process.env, { ZLUDA_SIMULATE: target, ZLUDA_LLVM: findToolchain().libLlvm });
+    Object.assign(process.env, { ZLUDA_SIMULATE: target, ZLUDA_LLVM: findLibLlvm() });
     this.library = koffi.load(SIMULATOR);
   }
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { buildNative } from "../scripts/native/linux.js";
 import { ROOT, setUp } from "../scripts/setup/commands.js";
 import { installTools, TO_TEST } from "../scripts/setup/tools.js";
-import { findToolchain } from "../support/toolchain.js";
+import { findLibLlvm } from "../support/toolchain.js";
 import { buildC, buildWith, clang, SIMULATOR } from "./programs.js";
 
 const KERNELS = ["stream", "hashing", "tiled_gemm", "float_functions", "packed_halves"];
@@ -30,7 +30,7 @@ await setUp(() => {
   const target = process.argv[2] ?? "gfx1100";
   const [object, runner] = [buildKernels(target), buildRunner()];
   const input = new Float32Array(1 << 20).map((_, i) => (i % 97) / 64);
-  const env = { ...process.env, ZLUDA_SIMULATE: target, ZLUDA_LLVM: findToolchain().libLlvm };
+  const env = { ...process.env, ZLUDA_SIMULATE: target, ZLUDA_LLVM: findLibLlvm() };
 
   for (const kernel of KERNELS) {
     const args = [object, ...LAUNCH, ...Array<string>(RUNS).fill(kernel)];

@@ -16,6 +16,7 @@ const CHECK = [
   "shard",
   "acceptFailures",
   "profile",
+  "used",
   "link",
 ];
 /** Includes options that --list ignores, so that it can be added to a command line that compiles. */
@@ -29,7 +30,7 @@ const MODES = {
   check: [...CHECK, "jobs"],
   list: LOOK,
   extract: [...LOOK, "list"],
-  dumpAfter: [...LOOK, "profile", "link"],
+  dumpAfter: [...LOOK, "profile", "used", "link"],
   showStore: [...STORE, "followLinks"],
   prune: [...STORE, "followLinks", "skipReplaced", "target", "link"],
   removeStore: [...STORE, "followLinks"],
@@ -91,6 +92,7 @@ function defineCommand(): Command {
     .option("--cache", "use the user's cache as the store")
     .option("-j, --jobs <N>", "workers busy at once (default: as cores and memory allow)", integer)
     .option("--profile <FILE>", "compile only the kernels that zluda --record noted; may be repeated", repeated)
+    .option("--used", "compile only the kernels that your programs have used, as after an upgrade")
     .option("--link", "link all the PTX that is found into one program, for one that calls cuLinkComplete")
     .option("--strict", "fail a whole module if any function in it is invalid, as NVIDIA's driver does")
     .option("--json", "print the report as JSON")
@@ -114,8 +116,8 @@ function defineCommand(): Command {
     .option("--list", "list the fatbins and their PTX; compile nothing")
     .option("--extract <DIR>", "write out every PTX entry; compile nothing")
     .option("--dump-after <PASS>", "print the mid-level IR of each kernel after a pass, such as parse; compile nothing")
-    .option("--emit-llvm <DIR>", "compile afresh, and write each batch's LLVM IR")
-    .option("--timeout <SECONDS>", "give up on a batch of kernels after this long", seconds)
+    .option("--emit-llvm <DIR>", "compile afresh, and write each kernel's LLVM IR")
+    .option("--timeout <SECONDS>", "give up on a kernel after this long", seconds)
     .addHelpText(
       "after",
       "\nExit status: 0 all is stored, 1 some kernels or files failed, 2 wrong usage or environment.",

@@ -1,10 +1,11 @@
 // Unpacks an entry. Sizes come from the file, so each is checked before anything is allocated for it.
-import * as zstd from "@bokuweb/zstd-wasm";
 import { checkUnpackedSize } from "../scanner/limits.js";
 import { BadInput, damagedFatbin } from "../scanner/problem.js";
+import { hasAddressSpaceLimit } from "../support/platform.js";
 import type { Entry } from "./entry.js";
 
-await zstd.init();
+/** V8 reserves 10 GiB of addresses for WebAssembly. Under `ulimit -v`, a slower decoder in JavaScript stands in. */
+const decompressZstd = await (hasAddressSpaceLimit() ? zstdInJavaScript() : zstdInWebAssembly());
 
 /**
  * Both are lz4_flex.
@@ -16,6 +17,25 @@ const decompressLz4: (input: Buffer) => Uint8Array =
     : (await import("lz4-napi")).uncompressSync;
 
 const ZSTD_MAGIC = 0xfd2fb528;
+
+type ZstdDecoder = (frame: Buffer, size: number) => Uint8Array;
+
+async function zstdInWebAssembly(): Promise<ZstdDecoder> {
+  const zstd = await import("@bokuweb/zstd-wasm");
+  await zstd.init();
+  return (frame, size) => zstd.decompress(frame, { defaultHeapSize: size });
+}
+
+/** Only its streaming form tells how many bytes came out, and can be stopped at too many. */
+async function zstdInJavaScript(): Promise<ZstdDecoder> {
+  const { Decompress } = await import("fzstd");
+  return (frame, size) => {
+    const bytes = new Uint8Array(size);
+    let length = 0;
+    new Decompress((chunk) => bytes.set(chunk, (length += chunk.length) - chunk.length)).push(frame, true);
+    return bytes.subarray(0, length);
+  };
+}
 
 /** The bytes as stored, without the padding of compressed ones. */
 export function readStored(entry: Entry): Buffer {
@@ -59,7 +79,7 @@ function decodeLz4(block: Buffer, size: number): Buffer {
 /** The library allocates whatever the frame's own header states, so that must agree with the checked size. */
 function decodeZstd(frame: Buffer, size: number): Buffer | undefined {
   if (frame.readUInt32LE(0) !== ZSTD_MAGIC || (statedContentSize(frame) ?? size) !== size) return undefined;
-  return asBuffer(zstd.decompress(frame, { defaultHeapSize: size }));
+  return asBuffer(decompressZstd(frame, size));
 }
 
 function asBuffer(bytes: Uint8Array): Buffer {

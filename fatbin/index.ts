@@ -98,8 +98,9 @@ function describeText(range: ByteRange, kind: Image["kind"]): ImageDescription {
   };
 }
 
-function withImage<T>({ file: path, member, index, offset, size }: Image, read: (range: ByteRange) => T): T {
+function withImage<T>({ file: path, member, index, offset, size, bytes }: Image, read: (range: ByteRange) => T): T {
   try {
+    if (bytes) return read(ByteRange.of(bytes).slice(offset, size, "the image"));
     const file = openFile(path);
     try {
       if (!file.range.holds(offset, size)) throw changedFile();

@@ -3,37 +3,33 @@ import type { CompiledBatch } from "../amdgpu-backend/llvm/interface.js";
 import { InputError } from "../scanner/index.js";
 import { verdictsOf } from "../store/coverage.js";
 import { ObjectCache } from "../store/object-cache.js";
+import { at } from "../support/collections.js";
 import { isTransient } from "../support/diagnostic.js";
-import { findToolchain } from "../support/toolchain.js";
+import { findLibLlvm } from "../support/toolchain.js";
 import type { PrecompileOptions } from "./options.js";
 import type { TargetEntry } from "./placement.js";
 import type { Job } from "./plan.js";
 import type { Problem } from "./report.js";
+import { eachAtOnce } from "./steps.js";
 import { locatorOf } from "./units.js";
-import { defaultJobs } from "./workers/capacity.js";
-import { type ObjectCacheLookup, WorkerPool } from "./workers/pool.js";
+import type { ObjectCacheLookup } from "./workers/compile-batch.js";
+import type { WorkerPool } from "./workers/pool.js";
 import type { ModuleLocator } from "./workers/protocol.js";
-import { type LoweringWorker, loweringWorker } from "./workers/tuning.js";
 
 export async function compileJobs(
   jobs: readonly Job[],
   problems: Problem[],
   options: PrecompileOptions,
-  firstLowerer: LoweringWorker,
+  pool: WorkerPool,
 ): Promise<void> {
   if (jobs.length === 0 || options.signal?.aborted) return;
-  const poolOptions = {
-    toolchain: findToolchain(),
-    workers: options.jobs ?? defaultJobs(),
-    timeout: options.timeout,
-    irDirectory: options.emitLlvm,
-    signal: options.signal,
-    lowerer: (index: number) => (index === 0 ? firstLowerer : loweringWorker()),
-  };
+  // Where LLVM is missing, this says so before any work is done.
+  findLibLlvm();
+  pool.prestart(jobs.reduce((sum, { kernels, targets }) => sum + kernels.length * targets.length, 0));
   const finished = progressOf(jobs, options);
   const objectCaches = new Map<string, ObjectCache>();
   const unreadable = new Set<string>();
-  await WorkerPool.run(jobs, poolOptions, async (job, pool) => {
+  await eachAtOnce(jobs, pool.jobsInFlight, options.signal, async (job) => {
     try {
       await runJob(job, pool, options.emitLlvm === undefined ? objectLookupFor(job, objectCaches) : undefined);
     } catch (error) {
@@ -63,15 +59,13 @@ async function runJob(job: Job, pool: WorkerPool, findObject: ObjectCacheLookup 
   const module = locatorOf(job.module.unit);
   if (job.suspects.length > 0 && (await allFailAgain(job, module, pool))) return;
   const results = await pool.compile(module, job.kernels, job.targets, findObject);
-  for (const entry of job.targetEntries) {
-    for (const batch of results[job.targets.indexOf(entry.target)] ?? []) storeBatch(entry, module.key, batch);
-  }
+  for (const entry of job.targetEntries) storeBatch(entry, module.key, at(results, job.targets.indexOf(entry.target)));
 }
 
 /** Whether every kernel that crashed or hung last time does so again. Then the rest of the batch need not be redone. */
 async function allFailAgain({ suspects, targets }: Job, module: ModuleLocator, pool: WorkerPool): Promise<boolean> {
   for (const suspect of suspects) {
-    const batches = (await pool.compile(module, [suspect], targets)).flat();
+    const batches = await pool.compile(module, [suspect], targets);
     if (!batches.every(({ failures }) => failures.some(({ diagnostic }) => isTransient(diagnostic)))) return false;
   }
   return true;

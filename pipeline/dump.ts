@@ -5,7 +5,7 @@ import { UsageError } from "../support/errors.js";
 import { chooseTargets } from "./gpus.js";
 import { orProblem, takeInventory } from "./inventory.js";
 import type { CheckOptions } from "./options.js";
-import { readProfiles } from "./profile.js";
+import { lastingName, orphansOf, readProfiles } from "./profile.js";
 import type { Problem } from "./report.js";
 import { eachStep } from "./steps.js";
 import { locate, locatorOf } from "./units.js";
@@ -28,9 +28,13 @@ export async function dumpAfter(
   if (!PASS_NAMES.includes(pass))
     throw new UsageError(`there is no pass "${pass}". The passes are ${PASS_NAMES.join(", ")}.`);
   const targets = chooseTargets(options);
-  const profile = options.profiles && readProfiles(options.profiles);
+  const profile = readProfiles(options);
   const { units, problems } = await takeInventory(paths, options);
-  const wanted = units.filter(({ key }) => profile?.has(key) ?? true);
+  const orphans = orphansOf(
+    profile ?? new Map(),
+    units.map(({ key }) => key),
+  );
+  const wanted = units.filter(({ key }) => !profile || profile.has(key) || orphans.size > 0);
   await eachStep("read", wanted, { signal: options.signal }, (unit) => {
     const [occurrence] = unit.occurrences;
     const attempt = <T>(work: () => T): T | undefined => {
@@ -43,7 +47,9 @@ export async function dumpAfter(
     };
     const texts = orProblem(problems, () => readTexts(locatorOf(unit)));
     const kernels = texts && attempt(() => parseTexts(texts).kernels);
-    for (const kernel of kernels?.filter(({ name }) => profile?.get(unit.key)?.has(name) ?? true) ?? []) {
+    const isWanted = (name: string): boolean =>
+      !profile || profile.get(unit.key)?.has(name) === true || orphans.has(lastingName(name));
+    for (const kernel of kernels?.filter(({ name }) => isWanted(name)) ?? []) {
       for (const target of targets) {
         const text = attempt(() => dumpKernel(kernel, target, pass));
         if (text) take({ file: occurrence.inputs[0].image.file, kernel: kernel.name, target: target.name, text });

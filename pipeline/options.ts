@@ -41,6 +41,8 @@ export interface CheckOptions extends StoreOptions {
   readonly shard?: Shard;
   /** Files written by `zluda --record`. Only the kernels that they name are compiled or checked. */
   readonly profiles?: readonly string[];
+  /** The same for the kernels that this user's programs have used since their first miss. */
+  readonly used?: boolean;
   /** A file that lists the failures which do not count against `ok`. */
   readonly acceptFailures?: string;
 }
@@ -50,8 +52,8 @@ export interface PrecompileOptions extends CheckOptions {
   readonly jobs?: number;
   /** Seconds for the whole run, after which it resolves with `finished: false`. */
   readonly timeBudget?: number;
-  /** Seconds for one batch of kernels on one target. */
+  /** Seconds for lowering a batch of kernels, or for compiling one of them, for one target. */
   readonly timeout?: number;
-  /** A directory for each batch's LLVM IR. Cached kernels are compiled again. */
+  /** A directory for each kernel's LLVM IR. Cached kernels are compiled again. */
   readonly emitLlvm?: string;
 }

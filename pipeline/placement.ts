@@ -1,16 +1,20 @@
 // Decides which store each module goes to, and finds out what that store already holds of it.
 import { resolve } from "node:path";
 import type { Target } from "../amdgpu-backend/targets.js";
+import { InputError } from "../scanner/index.js";
 import { userCache } from "../store/cache.js";
 import { compilerVersion } from "../store/compiler-version.js";
 import { type Coverage, coverageOf } from "../store/coverage.js";
-import { encodeModule, type Manifest } from "../store/manifest.js";
+import { type Manifest, manifestOf, type ModuleFiles } from "../store/manifest.js";
 import { type Condition, Store, type StoredPart, StoreError } from "../store/store.js";
+import type { Diagnostic } from "../support/diagnostic.js";
 import { UsageError } from "../support/errors.js";
-import { type Inventory, orProblem } from "./inventory.js";
+import type { Inventory } from "./inventory.js";
 import type { StoreOptions } from "./options.js";
+import type { Problem } from "./report.js";
 import { eachStep } from "./steps.js";
-import { locatorOf, type Unit, type UnitOccurrence } from "./units.js";
+import { locate, locatorOf, type Unit, type UnitOccurrence } from "./units.js";
+import type { WorkerPool } from "./workers/pool.js";
 
 /** One module in one store, for one target. */
 export interface TargetEntry {
@@ -52,13 +56,12 @@ export function namedStore({ out, cache }: StoreOptions): Store | undefined {
   return out === undefined ? undefined : Store.at(out);
 }
 
-/** With `write`, each store is given a current manifest for each of its modules. */
+/** With a pool to read them, each store is given a current manifest for each of its modules. Else nothing is written. */
 export async function placeModules(
   inventory: Inventory,
   targets: readonly Target[],
-  write: boolean,
   options: StoreOptions,
-  onNewModule?: () => void,
+  pool?: WorkerPool,
 ): Promise<PlacedModule[]> {
   const named = namedStore(options);
   const cache = userCache();
@@ -91,33 +94,47 @@ export async function placeModules(
     }));
   }
 
-  async function place(unit: Unit): Promise<PlacedModule | undefined> {
+  async function place(unit: Unit): Promise<PlacedModule | Problem> {
     const entries = inspect(unit);
     const lacking = entries.filter(({ condition }) => condition !== "current");
     const stored = entries.find(({ condition }) => condition === "current")?.manifest;
-    if (stored && (lacking.length === 0 || !write)) return { unit, manifest: stored, entries };
-    onNewModule?.();
-    // A run that finds every manifest never loads the parser.
-    const { describe } = await import("./outline.js");
-    const described = orProblem(inventory.problems, () => describe(locatorOf(unit), options.strict));
-    if (!described) return undefined;
-    const { files, manifest } = encodeModule(compilerVersion(), ...described);
-    if (!write) return { unit, manifest, entries };
+    if (stored && (lacking.length === 0 || !pool)) return { unit, manifest: stored, entries };
+    const files = await describeUnit(unit, options.strict, pool);
+    if ("code" in files) return files;
+    const manifest = manifestOf(files);
+    if (!pool) return { unit, manifest, entries };
     for (const { store } of lacking) store.writeModule(unit.key, files);
     return { unit, manifest, entries: entries.map((entry) => ({ ...entry, condition: "current" })) };
   }
 
+  const outcomes = new Map<Unit, PlacedModule | Problem>();
+  const step = async (unit: Unit): Promise<unknown> => outcomes.set(unit, await place(unit));
+  await eachStep("read", inventory.units, options, step, pool?.jobsInFlight);
   const placed: PlacedModule[] = [];
-  await eachStep("read", inventory.units, options, async (unit) => {
-    const module = await place(unit);
-    if (module) placed.push(module);
-  });
+  for (const outcome of inventory.units.flatMap((unit) => outcomes.get(unit) ?? [])) {
+    if ("code" in outcome) inventory.problems.push(outcome);
+    else placed.push(outcome);
+  }
   const stores = new Map(placed.flatMap(({ entries }) => entries.map(({ store }) => [store.path, store])));
   for (const { path } of [...stores.values()].filter((store) => store.isOpenToOthers())) {
     const message = `other users can write ${path}, so your programs will ignore it; mend that, or use --cache`;
     options.onProgress?.({ type: "note", message });
   }
   return placed;
+}
+
+async function describeUnit(unit: Unit, isStrict = false, pool?: WorkerPool): Promise<ModuleFiles | Problem> {
+  const [module, scrutiny] = [locatorOf(unit), isStrict ? "strict" : "outline"] as const;
+  try {
+    // A check that finds every manifest never loads the parser.
+    const files: ModuleFiles | Diagnostic = pool
+      ? await pool.describe(module, scrutiny)
+      : (await import("./outline.js")).describe({ module, scrutiny, compiler: compilerVersion() });
+    return "code" in files ? locate(files, unit.occurrences[0]) : files;
+  } catch (error) {
+    if (error instanceof InputError) return error.problem;
+    throw error;
+  }
 }
 
 function readTargetEntry(store: Store, key: string, target: Target): TargetEntry {

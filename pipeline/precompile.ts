@@ -14,10 +14,11 @@ import { type Inventory, takeInventory } from "./inventory.js";
 import type { CheckOptions, PrecompileOptions } from "./options.js";
 import { countKernels, faultsWithoutKernels, kernelOutcomes } from "./outcome.js";
 import { batchesOf, jobsFor, type PlannedBatch } from "./plan.js";
-import { countUnmatched, readProfiles, withCopies } from "./profile.js";
+import { matchProfile, readProfiles } from "./profile.js";
 import type { Report } from "./report.js";
 import { scanReport } from "./scan.js";
-import { loweringWorker } from "./workers/tuning.js";
+import { defaultJobs } from "./workers/capacity.js";
+import { WorkerPool } from "./workers/pool.js";
 
 /** What was found under the paths, and the batches of it that this run is responsible for. */
 interface Workload {
@@ -42,52 +43,52 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
   const budget = new AbortController();
   const timer = timeBudget === undefined ? undefined : setTimeout(() => budget.abort(), timeBudget * 1000);
   const run = { ...options, signal: AbortSignal.any([budget.signal, options.signal ?? []].flat()) };
-  const lowerer = loweringWorker(options.jobs === 1);
+  const { jobs: cores = defaultJobs(), timeout, emitLlvm: irDirectory } = options;
+  const pool = new WorkerPool({ cores, timeout, irDirectory });
+  const stop = (): void => void pool.stop();
+  run.signal.addEventListener("abort", stop);
   try {
-    // A new module nearly always has kernels to compile, so a worker starts while this process reads it.
-    const workload = await findWorkload(paths, true, run, () => void lowerer.prestart());
+    const workload = await findWorkload(paths, run, pool);
     const jobs = jobsFor(workload.batches, options.emitLlvm !== undefined);
     // Lightest first: a short budget might never finish the heaviest batch, and then no run would get any further.
     if (timeBudget !== undefined) jobs.reverse();
     // The other cores are idle until the first batch is lowered, so a batch of middling weight goes before the
     // heaviest.
     else jobs.unshift(...jobs.splice(jobs.length >> 1, 1));
-    await compileJobs(jobs, workload.inventory.problems, run, lowerer);
+    await compileJobs(jobs, workload.inventory.problems, run, pool);
     if (!run.signal.aborted) workload.modules.forEach(tidy);
     limitCache(workload.modules, limit, options);
     options.signal?.throwIfAborted();
     return makeReport(workload, !budget.signal.aborted, options);
   } finally {
     clearTimeout(timer);
-    await lowerer.stop();
+    run.signal.removeEventListener("abort", stop);
+    await pool.stop();
   }
 }
 
 /** Writes nothing. The report is not `ok` if any kernel is missing, stale, damaged, or failed and not accepted. */
 export async function check(paths: readonly string[], options: CheckOptions = {}): Promise<Report> {
   validate(options);
-  const workload = await findWorkload(paths, false, options);
+  const workload = await findWorkload(paths, options);
   options.signal?.throwIfAborted();
   return makeReport(workload, true, options);
 }
 
-async function findWorkload(
-  paths: readonly string[],
-  write: boolean,
-  options: CheckOptions,
-  onNewModule?: () => void,
-): Promise<Workload> {
+async function findWorkload(paths: readonly string[], options: CheckOptions, pool?: WorkerPool): Promise<Workload> {
   const targets = chooseTargets(options);
   const acceptances = options.acceptFailures === undefined ? [] : readAcceptances(options.acceptFailures);
-  const profile = options.profiles && readProfiles(options.profiles);
-  const inventory = await takeInventory(paths, options);
-  const modules = await placeModules(inventory, targets, write, options, onNewModule);
-  const unmatched = profile && !options.signal?.aborted ? countUnmatched(profile, modules) : 0;
-  if (unmatched > 0) {
-    const message = `none of these files holds ${counted(unmatched, "kernel")} of the profile, which may be of another library or build`;
+  const profile = readProfiles(options);
+  // The cache keeps the PTX that programs made at run time.
+  const isOfCache = paths.length === 0 && options.used && options.cache;
+  const inventory = await takeInventory(isOfCache ? [userCache().path] : paths, options);
+  const modules = await placeModules(inventory, targets, options, pool);
+  const { matched, unmatched = 0 } = profile ? matchProfile(profile, modules) : {};
+  if (unmatched > 0 && !options.signal?.aborted) {
+    const message = `none of these files holds ${counted(unmatched, "kernel")} of the profile, which may be of another library`;
     options.onProgress?.({ type: "note", message });
   }
-  const batches = batchesOf(modules, options.shard, profile && withCopies(profile, modules));
+  const batches = batchesOf(modules, options.shard, matched);
   return { targets, acceptances, inventory, modules, batches };
 }
 
@@ -115,14 +116,18 @@ function limitCache(modules: readonly PlacedModule[], limit: number, { onProgres
   onProgress?.({ type: "note", message });
 }
 
-function makeReport(workload: Workload, finished: boolean, { shard, profiles, onProgress }: CheckOptions): Report {
+function makeReport(
+  workload: Workload,
+  finished: boolean,
+  { shard, profiles, used, onProgress }: CheckOptions,
+): Report {
   const { inventory, modules, acceptances } = workload;
   const { kernels, failures } = kernelOutcomes(workload.batches, acceptances);
   const problems = [...inventory.problems, ...modules.flatMap(faultsWithoutKernels)];
   const names = new Map(modules.flatMap(kernelsByModule));
   const scanned = scanReport({ ...inventory, problems }, names);
   const whole = finished && countKernels(kernels, "missing", "stale", "damaged") === 0;
-  if (whole && !shard && !profiles) {
+  if (whole && !shard && !profiles && !used) {
     for (const acceptance of acceptances.filter((each) => !failures.some((failure) => accepts(each, failure)))) {
       onProgress?.({ type: "note", message: `${acceptance.position} accepts a failure that did not occur` });
     }

@@ -1,34 +1,86 @@
 // Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
-import { LDS_OVERFLOW_SUFFIX } from "../amdgpu-backend/interface.js";
 import type { WeightedKernel } from "../store/manifest.js";
 import { decodeRecord } from "../store/records.js";
+import { usedKernels } from "../store/used.js";
 import { UsageError } from "../support/errors.js";
 import { readLines } from "../support/text.js";
+import type { CheckOptions } from "./options.js";
 import type { PlacedModule } from "./placement.js";
+import { buildsOf } from "./workers/batches.js";
 
 const VERSION = "1";
 const KEY = /^[0-9a-f]{64}$/;
+/** nvcc's names for an unnamed namespace and for what is static: the source file's name between two hashes. */
+const FILE_SCOPE = /\d+(?:_GLOBAL__N__|_INTERNAL_)[0-9a-f]{8}_\d+_(\w+?)_[0-9a-f]{8}[\d_]*/g;
 
 /** For each module's key, the names of its kernels that are wanted. */
 export type Profile = ReadonlyMap<string, ReadonlySet<string>>;
 
-export function readProfiles(paths: readonly string[]): Profile {
-  const profile = new Map<string, Set<string>>();
-  for (const { module, name } of paths.flatMap(readKernels)) {
+/** Undefined if the options ask for every kernel. The kernels that programs have used come with no key. */
+export function readProfiles({ profiles, used }: CheckOptions): Profile | undefined {
+  if (!profiles && !used) return undefined;
+  const profile = new Map(used ? [["", new Set(usedKernels())]] : []);
+  for (const { module, name } of profiles?.flatMap(readKernels) ?? []) {
     profile.set(module, (profile.get(module) ?? new Set<string>()).add(name));
   }
   return profile;
+}
+
+/** The same in every build of an application. */
+export function lastingName(name: string): string {
+  return name.replace(FILE_SCOPE, "$1");
+}
+
+/** The lasting names of the profile's kernels whose modules are not among these, as after a rebuild. */
+export function orphansOf(profile: Profile, keys: readonly string[]): Set<string> {
+  const present = new Set(keys);
+  return new Set([...profile].flatMap(([key, names]) => (present.has(key) ? [] : [...names].map(lastingName))));
+}
+
+/**
+ * Each of these modules, with its kernels that the profile names by key, or else by name alone. `unmatched` counts the
+ * kernels of profile files that are in none.
+ */
+export function matchProfile(
+  profile: Profile,
+  modules: readonly PlacedModule[],
+): { matched: Profile; unmatched: number } {
+  const orphans = orphansOf(
+    profile,
+    modules.map(({ unit }) => unit.key),
+  );
+  const matched = new Map(
+    modules.map(({ unit: { key }, manifest }) => {
+      const isWanted = (name: string): boolean =>
+        profile.get(key)?.has(name) === true || orphans.has(lastingName(name));
+      return [
+        key,
+        new Set(
+          buildsOf(manifest.kernels)
+            .map(({ name }) => name)
+            .filter(isWanted),
+        ),
+      ];
+    }),
+  );
+  const found = new Set([...matched.values()].flatMap((names) => [...names].map(lastingName)));
+  const recorded = [...profile].flatMap(([key, names]) => (key === "" ? [] : [...names]));
+  return {
+    matched: withCopies(matched, modules),
+    unmatched: recorded.filter((name) => !found.has(lastingName(name))).length,
+  };
 }
 
 /**
  * A template kernel is in the module of every source file that uses it, and NVIDIA's runtime takes any one of the
  * copies, not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
  */
-export function withCopies(profile: Profile, modules: readonly PlacedModule[]): Profile {
+function withCopies(profile: Profile, modules: readonly PlacedModule[]): Profile {
   const filesOf = ({ unit }: PlacedModule): string[] => unit.occurrences.map(({ inputs }) => inputs[0].image.file);
   const byFile = new Map<string, string[]>();
-  for (const module of modules.filter(({ unit }) => profile.has(unit.key))) {
+  for (const module of modules) {
     const mangled = [...(profile.get(module.unit.key) ?? [])].filter((name) => name.startsWith("_Z"));
+    if (mangled.length === 0) continue;
     for (const file of filesOf(module)) byFile.set(file, [...(byFile.get(file) ?? []), ...mangled]);
   }
   return new Map(
@@ -42,15 +94,7 @@ export function withCopies(profile: Profile, modules: readonly PlacedModule[]): 
 /** The module's kernels that the profile names. Only a profile can ask for a kernel's LDS overflow build. */
 export function profiledKernels(profile: Profile, { unit, manifest }: PlacedModule): WeightedKernel[] {
   const names = profile.get(unit.key);
-  if (!names?.size) return [];
-  const builds = manifest.kernels.flatMap((kernel) => [kernel, { ...kernel, name: kernel.name + LDS_OVERFLOW_SUFFIX }]);
-  return builds.filter(({ name }) => names.has(name));
-}
-
-/** How many of the profile's kernels lie in none of the modules. */
-export function countUnmatched(profile: Profile, modules: readonly PlacedModule[]): number {
-  const matched = modules.flatMap((module) => profiledKernels(profile, module));
-  return [...profile.values()].reduce((sum, names) => sum + names.size, 0) - matched.length;
+  return names?.size ? buildsOf(manifest.kernels).filter(({ name }) => names.has(name)) : [];
 }
 
 function readKernels(path: string): { module: string; name: string }[] {

@@ -4,21 +4,42 @@ import type { ScanOptions } from "./options.js";
 /** How long synchronous steps may keep the event loop waiting. */
 const YIELD_AFTER_MS = 20;
 
-/** Runs `step` for each item and reports progress. It yields so that signals and timers fire, and stops on an abort. */
+/**
+ * Runs `step` for each item in order, `width` at a time, and reports progress. It yields so that signals and timers
+ * fire, and stops on an abort.
+ */
 export async function eachStep<T>(
   type: "scan" | "read",
   items: readonly T[],
   { signal, onProgress }: ScanOptions,
   step: (item: T) => unknown,
+  width = 1,
 ): Promise<void> {
   let lastYield = performance.now();
-  for (const [index, item] of items.entries()) {
-    if (performance.now() - lastYield > YIELD_AFTER_MS) {
-      await setImmediate();
-      lastYield = performance.now();
-    }
-    if (signal?.aborted) return;
+  let done = 0;
+  await eachAtOnce(items, width, signal, async (item) => {
     await step(item);
-    onProgress?.({ type, done: index + 1, total: items.length, fraction: (index + 1) / items.length });
+    onProgress?.({ type, done: ++done, total: items.length, fraction: done / items.length });
+    if (performance.now() - lastYield <= YIELD_AFTER_MS) return;
+    await setImmediate();
+    lastYield = performance.now();
+  });
+}
+
+/** The first error ends it. After an abort it starts no more, and drops the errors of what the abort cut short. */
+export async function eachAtOnce<T>(
+  items: readonly T[],
+  width: number,
+  signal: AbortSignal | undefined,
+  work: (item: T) => Promise<void>,
+): Promise<void> {
+  const queue = items.values();
+  const drain = async (): Promise<void> => {
+    for (const item of queue) if (!signal?.aborted) await work(item);
+  };
+  try {
+    await Promise.all(Array.from({ length: width }, drain));
+  } catch (error) {
+    if (!signal?.aborted) throw error;
   }
 }

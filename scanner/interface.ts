@@ -34,6 +34,8 @@ export interface Image {
   /** From the start of the file, in an archive too. */
   readonly offset: number;
   readonly size: number;
+  /** If a running program handed it over, the bytes that stand in for the file. */
+  readonly bytes?: Buffer;
 }
 
 /** Relocatable fatbins that make one program. */

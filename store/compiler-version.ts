@@ -14,7 +14,7 @@ const OTHER_FILES = [
   "pipeline/outline.js",
   "pipeline/workers/read-module.js",
   "pipeline/workers/batches.js",
-  "pipeline/workers/bisect.js",
+  "pipeline/workers/compile-batch.js",
   "pipeline/workers/death.js",
   // How the records are written.
   "store/manifest.js",

@@ -33,17 +33,19 @@ export type ModuleFiles = ReadonlyMap<string, Uint8Array>;
 
 export const MANIFEST = "manifest";
 
-/** The manifest is decoded from its own bytes, since names cut from the PTX would keep the whole text in memory. */
 export function encodeModule(
   compiler: string,
   module: ModuleDescription | UnreadableModule,
   linkInputs: readonly LinkInput[] = [],
-): { files: ModuleFiles; manifest: Manifest } {
+): ModuleFiles {
   const records = "error" in module ? errorRecords(module) : moduleRecords(module);
   const bytes = encodeRecords(compiler, [...records, ...linkInputs.map(linkInputRecord)]);
   const segments = "error" in module ? [] : module.segments.filter(({ data }) => data.length > 0);
-  const files = new Map(segments.map(({ name, data }) => [dataFile(name), data])).set(MANIFEST, bytes);
-  return { files, manifest: decodeManifest(bytes) as Manifest };
+  return new Map(segments.map(({ name, data }) => [dataFile(name), data])).set(MANIFEST, bytes);
+}
+
+export function manifestOf(files: ModuleFiles): Manifest {
+  return decodeManifest(Buffer.from(files.get(MANIFEST) ?? [])) as Manifest;
 }
 
 export function decodeManifest(bytes: Buffer): Manifest | undefined {
@@ -79,11 +81,14 @@ function moduleRecords(module: ModuleDescription): NewRecord[] {
       "pointer",
       { segment, offset, to, addend, from, bytes },
     ]),
-    ...module.kernels.map(({ name, params, weight, maxntid, reqntid }): NewRecord => {
-      const layout = params.map(({ offset, size }) => `${offset}:${size}`).join();
-      return ["kernel", { name, params: layout, weight, maxntid: maxntid?.join(), reqntid: reqntid?.join() }];
-    }),
+    ...module.kernels.map(kernelRecord),
   ];
+}
+
+function kernelRecord({ name, params, weight, maxntid, reqntid, sharedBound, isFaulty }: KernelSignature): NewRecord {
+  const layout = params.map(({ offset, size }) => `${offset}:${size}`).join();
+  const limits = { maxntid: maxntid?.join(), reqntid: reqntid?.join(), "shared-bound": sharedBound };
+  return ["kernel", { name, params: layout, weight, ...limits, faulty: isFaulty ? 1 : undefined }];
 }
 
 function linkInputRecord({ key, kernels }: LinkInput): NewRecord {

@@ -1,9 +1,11 @@
 // Finds a stored code object by the IR that it was made from. An update gives a module a new key, but most of its
 // batches lower to the same IR as before, and so need not go through LLVM again.
+import type { BatchContents } from "../amdgpu-backend/llvm/interface.js";
 import { sha256 } from "../support/sha256.js";
 import { compilerVersion } from "./compiler-version.js";
 import type { Directory } from "./directory.js";
-import { type BatchContents, decodeIndex, INDEX_SUFFIX, OBJECT_SUFFIX, partName } from "./part.js";
+import type { ModuleFiles } from "./manifest.js";
+import { decodeIndex, INDEX_SUFFIX, OBJECT_SUFFIX, type PartIndex, partName } from "./part.js";
 import { type Store, StoreError } from "./store.js";
 
 /**
@@ -27,8 +29,8 @@ export class ObjectCache {
   find(batch: BatchContents, irSha256: string): Uint8Array | undefined {
     const name = partName(compilerVersion(), batch);
     for (const key of this.keysByFile.get(name + INDEX_SUFFIX) ?? []) {
-      const object = this.withDirectory(key, (directory) => objectOf(directory, name, irSha256));
-      if (object) return object;
+      const part = this.withDirectory(key, (directory) => readTrustedPart(directory, name));
+      if (part?.index.irSha256 === irSha256) return part.files.get(name + OBJECT_SUFFIX);
     }
     return undefined;
   }
@@ -44,11 +46,21 @@ export class ObjectCache {
   }
 }
 
-function objectOf(directory: Directory, name: string, irSha256: string): Uint8Array | undefined {
-  // We will own the copy, so programs would load it even if they refuse an original that another user could write.
+/** A current, undamaged part that has code. */
+export function readTrustedPart(
+  directory: Directory,
+  name: string,
+): { index: PartIndex; files: ModuleFiles } | undefined {
+  // Programs take code from us that they would refuse from a file which another user could write.
   const bytes = directory.readTrusted(name + INDEX_SUFFIX);
   const index = bytes && decodeIndex(bytes);
-  if (index?.compiler !== compilerVersion() || index.irSha256 !== irSha256) return undefined;
-  const object = directory.read(name + OBJECT_SUFFIX);
-  return object && sha256(object) === index.objectSha256 ? object : undefined;
+  const object = index?.compiler === compilerVersion() && directory.read(name + OBJECT_SUFFIX);
+  if (!bytes || !index || !object || sha256(object) !== index.objectSha256) return undefined;
+  return {
+    index,
+    files: new Map([
+      [name + OBJECT_SUFFIX, object],
+      [name + INDEX_SUFFIX, bytes],
+    ]),
+  };
 }

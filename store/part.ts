@@ -1,6 +1,6 @@
 // A part is one batch of kernels as stored for one target: a code object, and an index of what became of each kernel.
-import type { KernelFailure, LoweredBatch } from "../amdgpu-backend/interface.js";
-import type { CompiledBatch, CompiledKernel } from "../amdgpu-backend/llvm/interface.js";
+import type { KernelFailure } from "../amdgpu-backend/interface.js";
+import type { BatchContents, CompiledBatch, CompiledKernel } from "../amdgpu-backend/llvm/interface.js";
 import { sha256 } from "../support/sha256.js";
 import {
   decodeRecords,
@@ -20,12 +20,13 @@ export interface PartIndex {
   readonly failures: readonly KernelFailure[];
 }
 
-export type BatchContents = Pick<LoweredBatch, "kernels" | "failures">;
-
 export const INDEX_SUFFIX = ".index";
 export const OBJECT_SUFFIX = ".hsaco";
 
-export function partName(compiler: string, { kernels, failures }: BatchContents): string {
+export function partName(
+  compiler: string,
+  { kernels, failures }: Pick<BatchContents, "failures"> & { readonly kernels: readonly { readonly name: string }[] },
+): string {
   const names = [...kernels.map(({ name }) => name), ...failures.map(({ kernel }) => kernel)];
   return sha256([compiler, ...names.sort()].join("\n")).slice(0, 16);
 }

@@ -118,11 +118,13 @@ export class Store {
 
   writePart(key: string, target: string, batch: CompiledBatch): void {
     const name = partName(compilerVersion(), batch);
-    this.change([key, target], (directory) => {
-      if (batch.object) directory.write(name + OBJECT_SUFFIX, batch.object);
-      else directory.remove(name + OBJECT_SUFFIX);
-      directory.write(name + INDEX_SUFFIX, encodeIndex(compilerVersion(), batch));
-    });
+    if (!batch.object) this.withDirectory([key, target], (directory) => directory.remove(name + OBJECT_SUFFIX));
+    this.writeFiles([key, target], partFiles(batch));
+  }
+
+  /** Into the directory at `names` under the store. */
+  writeFiles(names: readonly string[], files: ModuleFiles): void {
+    this.change(names, (directory) => files.forEach((bytes, name) => directory.write(name, bytes)));
   }
 
   removeModule(key: string): void {
@@ -201,6 +203,12 @@ export class Store {
     const remedy = REMEDIES[code] ?? "Mend that, or name another store with --out.";
     return new StoreError(`cannot ${action} the store ${this.path}: ${cause}. ${remedy}`);
   }
+}
+
+export function partFiles(batch: CompiledBatch): ModuleFiles {
+  const name = partName(compilerVersion(), batch);
+  const files = new Map<string, Uint8Array>(batch.object && [[name + OBJECT_SUFFIX, batch.object]]);
+  return files.set(name + INDEX_SUFFIX, encodeIndex(compilerVersion(), batch));
 }
 
 /** A trailing dot makes Linux follow a link that the path ends in. Windows drops the dot first. */

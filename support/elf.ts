@@ -22,7 +22,7 @@ export interface SymbolKind {
   readonly sectionIndex: number;
 }
 
-export interface ElfSymbol {
+export interface ElfSymbol extends SymbolKind {
   readonly name: string;
   readonly section?: Section;
   readonly value: number;
@@ -79,8 +79,13 @@ export class ElfFile {
     for (let at = 0; at + entrySize <= bytes.length; at += entrySize) {
       const [info = 0, other = 0] = [bytes[at + symbolInfo], bytes[at + symbolInfo + 1]];
       const sectionIndex = this.parser.readUInt16(bytes, at + symbolInfo + 2);
-      if (!isWanted({ type: info & 0xf, binding: info >> 4, other, sectionIndex })) continue;
+      const [type, binding] = [info & 0xf, info >> 4];
+      if (!isWanted({ type, binding, other, sectionIndex })) continue;
       symbols.push({
+        type,
+        binding,
+        other,
+        sectionIndex,
         name: cString(names, this.parser.readUInt32(bytes, at)),
         section: this.sections[sectionIndex],
         value: this.readWord(bytes, at + symbolValue),

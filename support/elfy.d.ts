@@ -22,10 +22,12 @@ declare module "elfy" {
     /** An offset in the table of section names. */
     readonly name: number;
     readonly type: string | number;
+    readonly flags: { readonly write?: true; readonly alloc?: true; readonly execinstr?: true };
     readonly addr: number;
     readonly off: number;
     readonly size: number;
     readonly link: number;
+    readonly info: number;
   }
 
   export interface Parser {

@@ -1,4 +1,5 @@
 // What differs between Linux and Windows.
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 
@@ -10,6 +11,12 @@ export function cacheDirectory(): string {
   const base =
     named.find((path) => path && isAbsolute(path)) ?? join(homedir(), IS_WINDOWS ? "AppData/Local" : ".cache");
   return join(base, "zluda_precompile");
+}
+
+/** As `ulimit -v` sets. */
+export function hasAddressSpaceLimit(): boolean {
+  const limits = "/proc/self/limits";
+  return !IS_WINDOWS && existsSync(limits) && /^Max address space +\d/m.test(readFileSync(limits, "utf8"));
 }
 
 /** A command, quoted so that it can be pasted into this system's shell. */

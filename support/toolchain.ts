@@ -4,13 +4,6 @@ import { statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { cacheDirectory, IS_WINDOWS, shellLine } from "./platform.js";
 
-export interface Toolchain {
-  /** The shared library, by its full path. */
-  readonly libLlvm: string;
-  /** `ld.lld`, by its full path. */
-  readonly lld: string;
-}
-
 /** The same software as each package manager names it. */
 export interface Packages {
   readonly conda: readonly string[];
@@ -25,8 +18,8 @@ export class ToolchainMissingError extends ToolchainError {}
 
 export const LLVM_MAJOR = 22;
 export const TOOLCHAIN_PACKAGES: Packages = {
-  conda: [`libllvm${IS_WINDOWS ? "-c" : ""}${LLVM_MAJOR}`, `lld=${LLVM_MAJOR}`],
-  apt: [`libllvm${LLVM_MAJOR}`, `lld-${LLVM_MAJOR}`],
+  conda: [`libllvm${IS_WINDOWS ? "-c" : ""}${LLVM_MAJOR}`],
+  apt: [`libllvm${LLVM_MAJOR}`],
 };
 
 const PROGRAM_SUFFIX = IS_WINDOWS ? ".exe" : "";
@@ -44,14 +37,13 @@ const SYSTEM_PREFIXES = [
   "/usr/local",
 ];
 
-export function findToolchain(): Toolchain {
-  const libLlvm = override("ZLUDA_LLVM") ?? (IS_WINDOWS ? findDll() : findLibrary());
-  const lld = override("ZLUDA_LLD") ?? findLlvmProgram("ld.lld");
-  if (libLlvm && lld) return { libLlvm, lld };
-  const missing = [libLlvm ? [] : "LLVM", lld ? [] : "lld"].flat().map((name) => `${name} ${LLVM_MAJOR}`);
+/** The shared library, by its full path. */
+export function findLibLlvm(): string {
+  const path = override("ZLUDA_LLVM") ?? (IS_WINDOWS ? findDll() : findLibrary());
+  if (path) return path;
   throw new ToolchainMissingError(
-    `cannot find ${missing.join(" or ")}. ${installAdvice(TOOLCHAIN_PACKAGES)}\n` +
-      "For a copy elsewhere, set ZLUDA_LLVM to the library and ZLUDA_LLD to ld.lld.",
+    `cannot find LLVM ${LLVM_MAJOR}. ${installAdvice(TOOLCHAIN_PACKAGES)}\n` +
+      "For a copy elsewhere, set ZLUDA_LLVM to the library.",
   );
 }
 
@@ -104,11 +96,11 @@ function findLibrary(): string | undefined {
     .find(isFile);
 }
 
-/** LLVM-C.dll has no version in its name, so the lld beside it is asked for the version. */
+/** LLVM-C.dll has no version in its name, so that is checked when it is loaded. */
 function findDll(): string | undefined {
   return programDirectories()
     .map((directory) => join(directory, "LLVM-C.dll"))
-    .find((path) => isFile(path) && hasOurVersion(join(dirname(path), "ld.lld.exe")));
+    .find(isFile);
 }
 
 /** The installer from LLVM's own site leaves out AMDGPU, so on Windows the copy that we advise goes first. */

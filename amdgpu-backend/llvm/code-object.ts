@@ -1,25 +1,16 @@
 // Reads what the store records about a linked code object: each kernel's resources, and what the shim patches.
-// The input is lld's own little-endian ELF64 output, never a user's file.
+// The input is LLVM's or our own little-endian ELF64 output, never a user's file.
 import { decode } from "@msgpack/msgpack";
 import { ElfFile } from "../../support/elf.js";
 import { ALIGNED_SUFFIX, ENVIRONMENT_SYMBOL } from "../interface.js";
-import type { CompiledBatch, EncodedBatch, FileRange, Patches, Resources } from "./interface.js";
+import type { BatchContents, CompiledBatch, FileRange, Metadata, Patches, Resources } from "./interface.js";
 
-interface KernelMetadata {
-  readonly ".name": string;
-  readonly ".vgpr_count": number;
-  readonly ".sgpr_count": number;
-  readonly ".group_segment_fixed_size": number;
-  readonly ".private_segment_fixed_size": number;
-  readonly ".uses_dynamic_stack"?: boolean;
-}
-
-const NT_AMDGPU_METADATA = 32;
+export const NT_AMDGPU_METADATA = 32;
 /** The size of its name, the size of its content, and its type. */
 const NOTE_HEADER_BYTES = 12;
 
 /** Joins what lowering said of a batch's kernels with what their code object says. */
-export function describeBatch(batch: EncodedBatch, object: Uint8Array): CompiledBatch {
+export function describeBatch(batch: BatchContents, object: Uint8Array): CompiledBatch {
   const { resources, ...patches } = readCodeObject(object);
   const kernels = batch.kernels.map((kernel) => {
     const used = resources.get(kernel.alignedWidth ? kernel.name + ALIGNED_SUFFIX : kernel.name);
@@ -29,14 +20,18 @@ export function describeBatch(batch: EncodedBatch, object: Uint8Array): Compiled
   return { object, ...patches, kernels, failures: batch.failures };
 }
 
-export function readCodeObject(bytes: Uint8Array): Patches & { resources: Map<string, Resources> } {
+export function openObject(bytes: Uint8Array): ElfFile {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const elf = new ElfFile({
+  return new ElfFile({
     read: (offset, size) => file.subarray(offset, offset + size),
     corrupt: (why) => new Error(why),
   });
+}
+
+export function readCodeObject(bytes: Uint8Array): Patches & { resources: Map<string, Resources> } {
+  const elf = openObject(bytes);
   const resources = new Map<string, Resources>();
-  for (const kernel of readMetadata(elf)) {
+  for (const kernel of readMetadata(elf)["amdhsa.kernels"]) {
     resources.set(kernel[".name"], {
       vgprs: kernel[".vgpr_count"],
       sgprs: kernel[".sgpr_count"],
@@ -50,17 +45,15 @@ export function readCodeObject(bytes: Uint8Array): Patches & { resources: Map<st
   return { resources, environment: symbols.get(ENVIRONMENT_SYMBOL), descriptors };
 }
 
-function readMetadata(elf: ElfFile): readonly KernelMetadata[] {
+export function readMetadata(elf: ElfFile): Metadata {
   const padded = (size: number): number => (size + 3) & ~3;
   for (const section of elf.sections.filter(({ type }) => type === "note")) {
     const bytes = elf.readContent(section, "a note");
     for (let note = 0; note < bytes.length;) {
       const start = note + NOTE_HEADER_BYTES + padded(bytes.readUInt32LE(note));
       const size = bytes.readUInt32LE(note + 4);
-      if (bytes.readUInt32LE(note + 8) === NT_AMDGPU_METADATA) {
-        const metadata = decode(bytes.subarray(start, start + size)) as { "amdhsa.kernels": KernelMetadata[] };
-        return metadata["amdhsa.kernels"];
-      }
+      if (bytes.readUInt32LE(note + 8) === NT_AMDGPU_METADATA)
+        return decode(bytes.subarray(start, start + size)) as Metadata;
       note = start + padded(size);
     }
   }

@@ -1,5 +1,6 @@
 // LLVM IR text to a relocatable AMDGPU object. LLVM aborts the process on some inputs, so only a worker runs this.
 import { PtxError, REPORT_IT } from "../../support/diagnostic.js";
+import { LLVM_MAJOR } from "../../support/toolchain.js";
 import type { Target } from "../targets.js";
 import * as c from "./library.js";
 import { CODEGEN_LEVEL, LLVM_OPTIONS, PASS_PIPELINE } from "./settings.js";
@@ -20,6 +21,9 @@ export class CodeGenerator {
 
   constructor(libraryPath: string) {
     this.llvm = c.loadLlvm(libraryPath);
+    const major: [number] = [0];
+    this.llvm.getVersion(major, null, null);
+    if (major[0] !== LLVM_MAJOR) throw new Error(`it is LLVM ${major[0]}; set ZLUDA_LLVM to a copy of ${LLVM_MAJOR}`);
     this.llvm.initializeAmdgpu();
     this.llvm.parseCommandLineOptions(LLVM_OPTIONS.length + 1, ["zluda_precompile", ...LLVM_OPTIONS], "");
     this.passOptions = this.llvm.createPassBuilderOptions();
@@ -30,7 +34,7 @@ export class CodeGenerator {
   }
 
   /** The parser needs the layout to place allocas and align accesses, so it is given as text, on the first line. */
-  withDataLayout(ir: Uint8Array, target: Target): Uint8Array {
+  withDataLayout(ir: Uint8Array, target: Target): Buffer {
     return Buffer.concat([Buffer.from(`target datalayout = "${this.machine(target).dataLayout}" `), ir]);
   }
 

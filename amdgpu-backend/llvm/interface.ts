@@ -1,8 +1,44 @@
-// What LLVM and lld tell the later stages. All of it is plain data; docs/store-format.md says how the shim uses it.
-import type { KernelFailure, LoweredBatch, LoweredKernel } from "../interface.js";
+// What LLVM and the linker tell the later stages. All of it is plain data; docs/store-format.md says how the shim uses it.
+import type { KernelFailure, LoweredKernel } from "../interface.js";
 
-/** A lowered batch with its IR as bytes, which pass between processes without entering V8's heap. */
-export type EncodedBatch = Omit<LoweredBatch, "ir"> & { readonly ir: Uint8Array };
+/** The fields that we read. LLVM's AMDGPU guide lists them all, under "Code Object V5 Metadata". */
+export interface KernelMetadata {
+  readonly ".name": string;
+  readonly ".symbol": string;
+  readonly ".vgpr_count": number;
+  readonly ".sgpr_count": number;
+  readonly ".group_segment_fixed_size": number;
+  readonly ".private_segment_fixed_size": number;
+  readonly ".uses_dynamic_stack"?: boolean;
+}
+
+export interface Metadata {
+  readonly "amdhsa.kernels": readonly KernelMetadata[];
+}
+
+/** `section` is an index into the object's `sections`. */
+export interface Place {
+  readonly section: number;
+  readonly offset: number;
+}
+
+export interface Relocation {
+  readonly type: "rel64" | "rel32-lo" | "rel32-hi";
+  readonly at: Place;
+  /** Absent for the environment, which the linker defines. */
+  readonly to?: Place;
+  readonly addend: number;
+}
+
+/** The object that LLVM makes of one kernel. */
+export interface Relocatable {
+  /** `e_flags`, which name the target. */
+  readonly flags: number;
+  readonly sections: readonly { readonly isCode: boolean; readonly bytes: Uint8Array }[];
+  readonly symbols: readonly (Place & { readonly name: string; readonly size: number; readonly isGlobal: boolean })[];
+  readonly relocations: readonly Relocation[];
+  readonly metadata: Metadata;
+}
 
 /** What a kernel needs of the GPU, as its code object's metadata states it. */
 export interface Resources {
@@ -29,12 +65,17 @@ export interface Patches {
 
 export type CompiledKernel = LoweredKernel & Resources;
 
-/** A batch for one target. Each kernel that was asked for is in `kernels` or in `failures`. */
-export interface CompiledBatch extends Partial<Patches> {
+/** Each kernel that was asked for is in `kernels` or in `failures`. */
+export interface BatchContents {
+  readonly kernels: readonly LoweredKernel[];
+  readonly failures: readonly KernelFailure[];
+}
+
+/** A batch for one target. */
+export interface CompiledBatch extends BatchContents, Partial<Patches> {
   /** Absent if every kernel failed. */
   readonly object?: Uint8Array;
   /** The hash of the IR that the object was made from. */
   readonly irSha256?: string;
   readonly kernels: readonly CompiledKernel[];
-  readonly failures: readonly KernelFailure[];
 }

@@ -6,6 +6,7 @@ export type Ref = bigint;
 export type Out = [Ref | null];
 
 export interface LlvmApi {
+  getVersion(major: [number], minor: null, patch: null): void;
   initializeAmdgpu(): void;
   parseCommandLineOptions(count: number, options: readonly string[], overview: string): void;
   disposeMessage(message: Ref): void;
@@ -55,6 +56,7 @@ export function loadLlvm(path: string): LlvmApi {
     library.func(`void LLVMInitializeAMDGPU${part}()`),
   );
   return {
+    getVersion: library.func("void LLVMGetVersion(_Out_ uint32_t *, void *, void *)"),
     initializeAmdgpu: () => initializers.forEach((initialize) => initialize()),
     parseCommandLineOptions: library.func("void LLVMParseCommandLineOptions(int, const char **, const char *)"),
     disposeMessage: library.func("void LLVMDisposeMessage(void *)"),

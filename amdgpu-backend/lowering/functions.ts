@@ -1,6 +1,7 @@
-// LLVM definitions of a kernel and of its callees.
+// The LLVM module of a kernel and its callees.
+import { alignUp } from "../../support/align.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
-import { ALIGNED_SUFFIX, LDS_OVERFLOW_SUFFIX, type LoweredKernel } from "../interface.js";
+import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule, LDS_OVERFLOW_SUFFIX } from "../interface.js";
 import { Builder } from "../llvm/ir/builder.js";
 import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
 import type { MirFunction } from "../mir/function.js";
@@ -9,8 +10,8 @@ import type { Target } from "../targets.js";
 import { WARP_SIZE } from "../targets.js";
 import { argumentsOf, calleeName, receiveArguments, returnType } from "./abi/calls.js";
 import { entryStub } from "./abi/entry-stub.js";
-import { Environment, LAUNCH_INFO_BYTES } from "./abi/environment.js";
-import { alignUp, parameterLayout } from "./abi/layout.js";
+import { Environment, LAUNCH_INFO_BYTES, TABLE_DECLARATION } from "./abi/environment.js";
+import { parameterLayout } from "./abi/layout.js";
 import { FunctionContext } from "./function-context.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
@@ -19,17 +20,17 @@ import { claimLocalMemory, LocalOverflowBuilder, overflowsScratch } from "./memo
 import { blockBarrier } from "./memory/ordering.js";
 import { lowerBody } from "./statements.js";
 
-export interface KernelDefinitions {
-  readonly kernel: string;
-  readonly callees: string;
-  readonly environment: Environment;
-  readonly description: LoweredKernel;
-}
+/** Version 5, since HIP up to 6.2 does not know LLVM's default of 6. */
+const PREAMBLE = `target triple = "amdgcn-amd-amdhsa"
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}
+${TABLE_DECLARATION}
+`;
 
 /** HIP cannot launch a kernel that asks for a hostcall buffer on every machine, and we use none of these. */
 const UNUSED_SERVICES = ["hostcall-ptr", "heap-ptr", "multigrid-sync-arg", "default-queue", "completion-action"];
 
-export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Target): KernelDefinitions {
+export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Target): KernelModule {
   const { kernel, shared } = plan;
   if (shared.size > target.sharedBytes) {
     const message = `needs more static shared memory than the ${target.sharedBytes} bytes that the GPU has`;
@@ -44,22 +45,23 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
   // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
   environment.usesLaunchInfo = plan.overflowsLds;
   const kernelContext = { plan, target, environment, flushesSubnormals };
-  const name = storedName(plan);
   // The callees come first: they may ask for the launch information, which is an argument of the kernel.
   const callees = program.callees
     .toReversed()
     .map((callee) => defineCallee(callee, kernelContext))
     .reverse();
-  const builds = [defineKernel(name, program.kernel, kernelContext)];
-  if (aligned) builds.push(defineKernel(name + ALIGNED_SUFFIX, aligned, kernelContext));
+  const builds = [defineKernel(KERNEL_SYMBOL, program.kernel, kernelContext)];
+  if (aligned) builds.push(defineKernel(KERNEL_SYMBOL + ALIGNED_SUFFIX, aligned, kernelContext));
   const description = {
-    name,
+    name: storedName(plan),
     shared: plan.declaredSharedBytes,
     maxThreads: maxThreads(kernel),
     ...(environment.usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) }),
     ...(aligned && { alignedWidth: WARP_SIZE }),
   };
-  return { kernel: builds.join(""), callees: callees.join(""), environment, description };
+  // Unlike `join`, this copies nothing yet.
+  const ir = [...environment.definitions, ...callees, ...builds].reduce((text, more) => text + more, PREAMBLE);
+  return { kernel: description, ir, environment: environment.slots };
 }
 
 function storedName({ kernel, overflowsLds }: KernelPlan): string {

@@ -14,7 +14,7 @@ const ATTRIBUTES =
   'noinline norecurse convergent nounwind null_pointer_is_valid "denormal-fp-math-f32"="dynamic,dynamic"';
 
 /**
- * A function of our own, which a batch holds once however many kernels call it. None calls another: a leaf needs no
+ * A function of our own, which a kernel holds once however often it calls it. None calls another: a leaf needs no
  * stack, so its callers need no scratch memory.
  */
 export interface Routine {
@@ -52,7 +52,7 @@ export function routine<const Params extends readonly Type[]>(
   };
 }
 
-/** Read-only words of our own, which a batch also holds once. The function returned gives their address. */
+/** Read-only words of our own, which a kernel also holds once. The function returned gives their address. */
 export function constantWords(name: string, words: readonly number[]): (environment: Environment) => Value {
   const address = { type: POINTERS.const, text: `@zluda.${name}` };
   const items = words.map((word) => `i32 ${word}`).join(", ");

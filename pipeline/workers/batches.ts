@@ -1,13 +1,19 @@
 // Cuts a module's kernels into batches, each of which becomes one code object for each target. The cut depends on the
 // module alone, so that every run, with any number of workers or machines, writes the same files.
+import { LDS_OVERFLOW_SUFFIX } from "../../amdgpu-backend/interface.js";
 import type { WeightedKernel } from "../../store/manifest.js";
 import { sha256 } from "../../support/sha256.js";
 
-/** Bytes of PTX: enough that linking is a small share of the time, and little enough to keep all cores busy. */
+/** Bytes of PTX: enough that a store has few files, and little enough that an update leaves most of them alone. */
 export const BATCH_WEIGHT = 256 * 1024;
 
 export function weightOf(kernels: readonly WeightedKernel[]): number {
   return kernels.reduce((sum, kernel) => sum + kernel.weight, 0);
+}
+
+/** Every build of these kernels that a launch may ask for. */
+export function buildsOf(kernels: readonly WeightedKernel[]): WeightedKernel[] {
+  return kernels.flatMap((kernel) => [kernel, { ...kernel, name: kernel.name + LDS_OVERFLOW_SUFFIX }]);
 }
 
 /** A large kernel gets a batch of its own, and the others keep their order. */

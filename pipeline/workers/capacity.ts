@@ -6,9 +6,24 @@ import { dirname, join } from "node:path";
 /** Node, libLLVM, a large module's text and a large kernel's machine code. */
 const WORKER_BYTES = 1024 * 1024 * 1024;
 
+/** A program launches its kernels one after another, so more guesses at once would mostly be wasted. */
+const MOST_BACKGROUND_JOBS = 4;
+
 export function defaultJobs(): number {
-  const memory = Math.min(freemem(), process.constrainedMemory() || Infinity);
-  return Math.max(1, Math.min(availableParallelism(), Math.ceil(cpuQuota()), Math.floor(memory / WORKER_BYTES)));
+  return Math.max(1, Math.min(cores(), workersInMemory()));
+}
+
+/** How many may work ahead, on the cores that one miss leaves idle and in the memory that `defaultJobs` leaves. */
+export function backgroundJobs(): number {
+  return Math.max(0, Math.min(MOST_BACKGROUND_JOBS, cores() - 1, workersInMemory() - defaultJobs() - 1));
+}
+
+function cores(): number {
+  return Math.min(availableParallelism(), Math.ceil(cpuQuota()));
+}
+
+function workersInMemory(): number {
+  return Math.floor(Math.min(freemem(), process.constrainedMemory() || Infinity) / WORKER_BYTES);
 }
 
 /** The tightest quota, in cores, of this process's control group and those above it. */

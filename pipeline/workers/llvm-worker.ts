@@ -1,20 +1,20 @@
-// The program of an LLVM worker, which turns LLVM IR into code objects.
+// The program of an LLVM worker, which turns a kernel's LLVM IR into machine code.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { describeBatch } from "../../amdgpu-backend/llvm/code-object.js";
+import { KERNEL_SYMBOL } from "../../amdgpu-backend/interface.js";
 import { CodeGenerator } from "../../amdgpu-backend/llvm/codegen.js";
-import type { CompiledBatch } from "../../amdgpu-backend/llvm/interface.js";
-import { link } from "../../amdgpu-backend/llvm/link.js";
+import type { Relocatable } from "../../amdgpu-backend/llvm/interface.js";
+import { readRelocatable } from "../../amdgpu-backend/llvm/relocatable.js";
 import { BackendError } from "../../support/errors.js";
 import type { LlvmRequest } from "./protocol.js";
 import { serve } from "./serve.js";
 
-serve(([scratchTag = "", libLlvm = "", lld = ""]) => {
+serve(([libLlvm = ""]) => {
   const generator = load(libLlvm);
-  return ({ batch, target, irFile, cachedObject }: LlvmRequest): CompiledBatch => {
-    const ir = generator.withDataLayout(batch.ir, target);
-    if (irFile !== undefined) writeIr(irFile, ir);
-    return describeBatch(batch, cachedObject ?? link(lld, generator.compile(ir, target), scratchTag));
+  return ({ ir: bare, target, emit }: LlvmRequest): Relocatable => {
+    const ir = generator.withDataLayout(bare, target);
+    if (emit) writeIr(emit.file, String(ir).split(KERNEL_SYMBOL).join(emit.kernel));
+    return readRelocatable(generator.compile(ir, target));
   };
 });
 
@@ -26,7 +26,7 @@ function load(libLlvm: string): CodeGenerator {
   }
 }
 
-function writeIr(file: string, ir: Uint8Array): void {
+function writeIr(file: string, ir: string): void {
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, ir);

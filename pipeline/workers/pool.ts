@@ -1,140 +1,134 @@
-// The worker processes of one run. A batch goes to a lowering worker, and then to an LLVM worker for each target.
+// A set of worker processes, each started when it is first needed. A batch goes to a lowering worker, and then each of
+// its kernels to an LLVM worker for each target.
 import { join } from "node:path";
-import type { CompiledBatch, EncodedBatch } from "../../amdgpu-backend/llvm/interface.js";
+import { LRUCache } from "lru-cache";
+import type { CompiledBatch, Relocatable } from "../../amdgpu-backend/llvm/interface.js";
 import type { Target } from "../../amdgpu-backend/targets.js";
-import type { WeightedKernel } from "../../store/manifest.js";
-import type { Diagnostic } from "../../support/diagnostic.js";
+import { compilerVersion } from "../../store/compiler-version.js";
+import type { ModuleFiles, WeightedKernel } from "../../store/manifest.js";
+import { type Diagnostic, isTransient } from "../../support/diagnostic.js";
 import { sha256 } from "../../support/sha256.js";
-import type { Toolchain } from "../../support/toolchain.js";
 import { weightOf } from "./batches.js";
-import { compileOrBisect } from "./bisect.js";
-import type { Attempt, LlvmRequest, ModuleLocator } from "./protocol.js";
+import { compileBatch, type ObjectCacheLookup, type Stages } from "./compile-batch.js";
+import {
+  type DescribeRequest,
+  type EncodedBatch,
+  type EncodedModule,
+  type LlvmRequest,
+  type LoweringRequest,
+  type ModuleLocator,
+  NOT_HELD,
+  type Scrutiny,
+} from "./protocol.js";
 import { ResourcePool } from "./resource-pool.js";
-import { type LlvmWorker, llvmWorker, type LoweringWorker, loweringWorker } from "./tuning.js";
+import { type LlvmWorker, llvmWorker, type LoweringWorker, loweringWorker, type WorkerOptions } from "./tuning.js";
 
-export interface PoolOptions {
-  readonly toolchain: Toolchain;
-  /** How many workers may be busy at once. */
-  readonly workers: number;
-  /** Seconds for one batch and target. By default it grows with the batch. */
+export interface PoolOptions extends WorkerOptions {
+  /** Seconds for lowering a batch or compiling a kernel, for one target. By default it grows with the batch. */
   readonly timeout?: number;
-  /** Where to write each batch's LLVM IR. */
+  /** Where to write each kernel's LLVM IR. */
   readonly irDirectory?: string;
-  /** Supplies the lowering workers, perhaps already started. The pool stops them. */
-  readonly lowerer?: (index: number) => LoweringWorker;
-  /** Ends the work early, and without an error. */
-  readonly signal?: AbortSignal;
 }
-
-/** Finds a code object that was made earlier from the same IR, so that LLVM need not run. */
-export type ObjectCacheLookup = (batch: EncodedBatch, target: Target, irSha256: string) => Uint8Array | undefined;
 
 /** Lowering is a tenth to a quarter of the work, and V8 takes seconds to compile that code in each new process. */
 const CORES_PER_LOWERER = 3;
+const DESCRIBE_SECONDS = 1800;
+/** The objects of this much IR are kept, for kernels that recur. They are a tenth of its size. */
+const REMEMBERED_IR_BYTES = 1 << 30;
 
 export class WorkerPool {
   private readonly lowerers: ResourcePool<LoweringWorker>;
   private readonly compilers: ResourcePool<LlvmWorker>;
   /** There are more workers than cores, so a worker is busy only while it holds one of these. */
   private readonly cores: ResourcePool<number>;
+  /** By a module's key, the worker that read it last. */
+  private readonly holders = new LRUCache<string, LoweringWorker>({ max: 4096 });
+  /** By target and IR. */
+  private readonly objects = new LRUCache<string, Promise<Relocatable | Diagnostic>>({ maxSize: REMEMBERED_IR_BYTES });
 
-  /**
-   * Calls `work` for each job in order, a few at a time.
-   * The first error ends the rest. No worker outlives the call.
-   */
-  static async run<Job>(
-    jobs: readonly Job[],
-    options: PoolOptions,
-    work: (job: Job, pool: WorkerPool) => Promise<void>,
-  ): Promise<void> {
-    const { signal } = options;
-    if (signal?.aborted) return;
-    const pool = new WorkerPool(Math.min(options.workers, jobs.length), options);
-    const onAbort = (): void => void pool.stop();
-    const queue = jobs.values();
-    const drain = async (): Promise<void> => {
-      for (const job of queue) await work(job, pool);
-    };
-
-    signal?.addEventListener("abort", onAbort);
-    try {
-      await Promise.all(Array.from({ length: pool.jobsInFlight }, drain));
-    } catch (error) {
-      if (!signal?.aborted) throw error;
-    } finally {
-      signal?.removeEventListener("abort", onAbort);
-      await pool.stop();
-    }
-  }
-
-  private constructor(
-    cores: number,
-    private readonly options: PoolOptions,
-  ) {
-    const { toolchain, lowerer = () => loweringWorker() } = options;
-    this.lowerers = new ResourcePool(Math.ceil(cores / CORES_PER_LOWERER), lowerer);
-    this.compilers = new ResourcePool(cores, () => llvmWorker(toolchain));
+  constructor(private readonly options: PoolOptions) {
+    const { cores } = options;
+    this.lowerers = new ResourcePool(Math.ceil(cores / CORES_PER_LOWERER), () => loweringWorker(options));
+    this.compilers = new ResourcePool(cores, () => llvmWorker(options));
     this.cores = new ResourcePool(cores, (index) => index);
-    // Nothing can be compiled until something is lowered, so those workers start first.
-    void prestart(this.lowerers.all).then(() => prestart(this.compilers.all));
   }
 
-  /** Gives the batches for each target. Throws `InputError` if the module can no longer be read. */
+  /** Enough are lowered ahead that a core which comes free finds a kernel ready for LLVM. */
+  get jobsInFlight(): number {
+    return this.cores.all.length + 2 * this.lowerers.all.length;
+  }
+
+  /** Starts a lowering worker and some LLVM workers now, so that they are ready when they are needed. */
+  prestart(compilers: number): void {
+    for (const worker of [...this.lowerers.all.slice(0, 1), ...this.compilers.all.slice(0, compilers)])
+      worker.prestart();
+  }
+
+  /** Throws `InputError` if the module can no longer be read. */
+  describe(module: ModuleLocator, scrutiny: Scrutiny): Promise<ModuleFiles | Diagnostic> {
+    const request = { module, scrutiny, compiler: compilerVersion() };
+    return this.runLowerer(request, DESCRIBE_SECONDS) as Promise<ModuleFiles | Diagnostic>;
+  }
+
+  /** Gives a batch for each target. Throws `InputError` if the module can no longer be read. */
   compile(
     module: ModuleLocator,
     kernels: readonly WeightedKernel[],
     targets: readonly Target[],
     findObject?: ObjectCacheLookup,
-  ): Promise<CompiledBatch[][]> {
-    return compileOrBisect((some, wanted) => this.attempt(module, some, wanted, findObject), kernels, targets);
+  ): Promise<CompiledBatch[]> {
+    const { timeout: seconds = defaultTimeout(weightOf(kernels)) } = this.options;
+    const stages: Stages = {
+      lower: (some, wanted) => {
+        const request = { module, kernels: some.map(({ name }) => name), targets: wanted };
+        return this.runLowerer(request, seconds * wanted.length) as Promise<EncodedBatch[] | Diagnostic>;
+      },
+      generate: (lowered, target) => this.generate(module, lowered, target, seconds),
+      findObject,
+    };
+    return compileBatch(stages, kernels, targets);
   }
 
-  /** Enough are lowered ahead that a core which comes free finds a batch ready for LLVM. */
-  private get jobsInFlight(): number {
-    return this.cores.all.length + 2 * this.lowerers.all.length;
-  }
-
-  private async stop(): Promise<void> {
+  /** Ends the workers for good. What is in progress rejects. */
+  async stop(): Promise<void> {
     await Promise.all([...this.lowerers.all, ...this.compilers.all].map((worker) => worker.stop()));
   }
 
-  /** One attempt for each target, or why lowering failed as a whole. */
-  private async attempt(
-    module: ModuleLocator,
-    weighted: readonly WeightedKernel[],
-    targets: readonly Target[],
-    findObject?: ObjectCacheLookup,
-  ): Promise<Attempt[] | Diagnostic> {
-    const { timeout: seconds = defaultTimeout(weightOf(weighted)), irDirectory } = this.options;
-    const kernels = weighted.map(({ name }) => name);
-    const batches = await this.lowerers.lend((worker) =>
-      this.cores.lend(() => worker.run({ module, kernels, targets }, seconds * targets.length)),
-    );
-    if ("code" in batches) return batches;
-    return Promise.all(
-      batches.map(async (batch, index) => {
-        if (batch.kernels.length === 0) return { kernels: [], failures: batch.failures };
-        const target = targets[index] as Target;
-        const irSha256 = sha256(batch.ir);
-        const irFile = irDirectory === undefined ? undefined : join(irDirectory, irFileName(module, kernels, target));
-        const cachedObject = findObject?.(batch, target, irSha256);
-        const attempt = await this.runLlvm({ batch, target, irFile, cachedObject }, seconds);
-        return "code" in attempt ? attempt : { ...attempt, irSha256 };
-      }),
-    );
+  /** A module may come with all its bytes, so a worker that may hold it already is first given only its key. */
+  private runLowerer(request: DescribeRequest | LoweringRequest, seconds: number): Promise<unknown> {
+    const { key } = request.module;
+    const ask = async (worker: LoweringWorker): Promise<unknown> => {
+      const mayHold = this.holders.get(key) === worker && "kernels" in request;
+      this.holders.set(key, worker);
+      const answer = mayHold ? await worker.run({ ...request, module: { key, inputs: [] } }, seconds) : NOT_HELD;
+      return "code" in answer && answer.code === NOT_HELD.code ? worker.run(request, seconds) : answer;
+    };
+    return this.lowerers.lend((worker) => this.cores.lend(() => ask(worker)), this.holders.get(key));
   }
 
-  private runLlvm(request: LlvmRequest, seconds: number): Promise<Attempt> {
+  /** Kernels with the same IR are compiled once, whatever their names and modules. */
+  private async generate(
+    { key }: ModuleLocator,
+    { kernel, ir, irSha256 }: EncodedModule,
+    target: Target,
+    seconds: number,
+  ): Promise<Relocatable | Diagnostic> {
+    const { irDirectory } = this.options;
+    if (irDirectory !== undefined) {
+      const file = join(irDirectory, `${key.slice(0, 12)}-${sha256(kernel.name).slice(0, 8)}-${target.name}.ll`);
+      return this.runLlvm({ ir, target, emit: { file, kernel: kernel.name } }, seconds);
+    }
+    const id = `${target.name} ${irSha256}`;
+    const pending = this.objects.get(id) ?? this.runLlvm({ ir, target }, seconds);
+    this.objects.set(id, pending, { size: ir.length });
+    const object = await pending;
+    if ("code" in object && isTransient(object)) this.objects.delete(id);
+    return object;
+  }
+
+  private runLlvm(request: LlvmRequest, seconds: number): Promise<Relocatable | Diagnostic> {
     return this.compilers.lend((worker) => this.cores.lend(() => worker.run(request, seconds)));
   }
-}
-
-function prestart(workers: readonly (LoweringWorker | LlvmWorker)[]): Promise<unknown> {
-  return Promise.all(workers.map((worker) => worker.prestart()));
-}
-
-function irFileName({ key }: ModuleLocator, kernels: readonly string[], target: Target): string {
-  return `${key.slice(0, 12)}-${sha256(kernels.join("\n")).slice(0, 8)}-${target.name}.ll`;
 }
 
 /** Two minutes, and five more for each megabyte of PTX: far more than a sound compile takes, even on a busy machine. */

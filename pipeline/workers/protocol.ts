@@ -1,5 +1,5 @@
 // The messages between the pool and its workers.
-import type { CompiledBatch, EncodedBatch } from "../../amdgpu-backend/llvm/interface.js";
+import type { KernelFailure, KernelModule } from "../../amdgpu-backend/interface.js";
 import type { Target } from "../../amdgpu-backend/targets.js";
 import type { Image, InputProblem } from "../../scanner/index.js";
 import type { Diagnostic } from "../../support/diagnostic.js";
@@ -13,8 +13,23 @@ export interface PtxImage {
 /** Where a worker finds a module. */
 export interface ModuleLocator {
   readonly key: string;
-  /** If there are several, they are linked. */
+  /** If there are several, they are linked. With none, a worker that no longer holds the module answers `NOT_HELD`. */
   readonly inputs: readonly PtxImage[];
+}
+
+export const NOT_HELD: Diagnostic = { code: "not-held", message: "" };
+
+/**
+ * How much of a module is read for its manifest: the outline; the bodies too if the module is small, to mark the faulty
+ * kernels; or every body, where a fault fails the whole module.
+ */
+export type Scrutiny = "outline" | "small-bodies" | "strict";
+
+/** Answered with the module's `ModuleFiles`. */
+export interface DescribeRequest {
+  readonly module: ModuleLocator;
+  readonly scrutiny: Scrutiny;
+  readonly compiler: string;
 }
 
 /** Answered with an `EncodedBatch` for each target. */
@@ -24,18 +39,24 @@ export interface LoweringRequest {
   readonly targets: readonly Target[];
 }
 
-/** Answered with a `CompiledBatch`. */
-export interface LlvmRequest {
-  readonly batch: EncodedBatch;
-  readonly target: Target;
-  /** Where to write the IR before LLVM sees it. */
-  readonly irFile?: string;
-  /** A code object made earlier from the same IR, which then need only be described. */
-  readonly cachedObject?: Uint8Array;
+/** A kernel with its IR as bytes, which pass between processes without entering V8's heap. */
+export interface EncodedModule extends Omit<KernelModule, "ir"> {
+  readonly ir: Uint8Array;
+  readonly irSha256: string;
 }
 
-/** A diagnostic in place of a batch means that it failed as a whole, and the kernel at fault is not known. */
-export type Attempt = CompiledBatch | Diagnostic;
+export interface EncodedBatch {
+  readonly modules: readonly EncodedModule[];
+  readonly failures: readonly KernelFailure[];
+}
+
+/** Answered with a `Relocatable`. */
+export interface LlvmRequest {
+  readonly ir: Uint8Array;
+  readonly target: Target;
+  /** Where to write the IR before LLVM sees it, and the kernel's name for that. */
+  readonly emit?: { readonly file: string; readonly kernel: string };
+}
 
 export type Reply<Answer> =
   | { readonly kind: "ready" }

@@ -11,7 +11,7 @@ import type { ModuleLocator } from "./protocol.js";
 export function readTexts({ inputs }: ModuleLocator): Buffer[] {
   return inputs.map(({ key, image }) => {
     const ptx = readPtx(image);
-    if (describeImage(image).module?.key === key) return ptx;
+    if (image.bytes || describeImage(image).module?.key === key) return ptx;
     throw new InputError({
       code: "unreadable-file",
       file: image.file,

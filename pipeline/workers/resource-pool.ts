@@ -9,9 +9,10 @@ export class ResourcePool<T> {
     this.free = this.all.toReversed();
   }
 
-  /** Waits for a free resource, and holds it until `use` settles. */
-  async lend<R>(use: (resource: T) => Promise<R>): Promise<R> {
-    const resource = this.free.pop() ?? (await new Promise<T>((resolve) => this.waiting.push(resolve)));
+  /** Waits for a free resource, and holds it until `use` settles. Of several, it takes `preferred` or the last used. */
+  async lend<R>(use: (resource: T) => Promise<R>, preferred?: T): Promise<R> {
+    const index = this.free.findIndex((each) => each === preferred);
+    const resource = this.free.splice(index, 1)[0] ?? (await new Promise<T>((resolve) => this.waiting.push(resolve)));
     try {
       return await use(resource);
     } finally {

@@ -1,11 +1,21 @@
 // How each kind of worker is started: its program, and the settings of V8 and malloc that make it fastest.
-import type { CompiledBatch, EncodedBatch } from "../../amdgpu-backend/llvm/interface.js";
-import type { Toolchain } from "../../support/toolchain.js";
-import type { LlvmRequest, LoweringRequest } from "./protocol.js";
+import type { Relocatable } from "../../amdgpu-backend/llvm/interface.js";
+import type { ModuleFiles } from "../../store/manifest.js";
+import { findLibLlvm } from "../../support/toolchain.js";
+import type { DescribeRequest, EncodedBatch, LlvmRequest, LoweringRequest } from "./protocol.js";
 import { WorkerProcess } from "./worker-process.js";
 
-export type LoweringWorker = WorkerProcess<LoweringRequest, readonly EncodedBatch[]>;
-export type LlvmWorker = WorkerProcess<LlvmRequest, CompiledBatch>;
+export type LoweringWorker = WorkerProcess<DescribeRequest | LoweringRequest, ModuleFiles | readonly EncodedBatch[]>;
+export type LlvmWorker = WorkerProcess<LlvmRequest, Relocatable>;
+
+export interface WorkerOptions {
+  /** How many workers may be busy at once. */
+  readonly cores: number;
+  /** The workers run at the lowest priority. */
+  readonly isBackground?: boolean;
+  /** In place of `lowering-worker.js`. It must call `serve`. */
+  readonly loweringProgram?: URL;
+}
 
 const NO_BACKGROUND_THREADS = "--single-threaded";
 
@@ -30,21 +40,18 @@ const MALLOC_TUNABLES = Object.entries({
   hugetlb: 1,
 }).map(([name, value]) => `glibc.malloc.${name}=${value}`);
 
-/**
- * With several cores, V8's optimiser runs in the background, on a core that still waits for its first batch.
- * `program` must call `serve`.
- */
-export function loweringWorker(
-  hasOneCore = false,
-  program = new URL("lowering-worker.js", import.meta.url),
-): LoweringWorker {
-  const execArgv = hasOneCore ? [NO_BACKGROUND_THREADS, ...LOWERING_FLAGS] : LOWERING_FLAGS;
-  return new WorkerProcess({ program, args: [], execArgv, env: environment() });
+/** With several cores, V8's optimiser runs in the background, on a core that still waits for its first batch. */
+export function loweringWorker({ cores, isBackground, loweringProgram }: WorkerOptions): LoweringWorker {
+  const program = loweringProgram ?? new URL("lowering-worker.js", import.meta.url);
+  const execArgv = cores === 1 ? [NO_BACKGROUND_THREADS, ...LOWERING_FLAGS] : LOWERING_FLAGS;
+  return new WorkerProcess({ program, args: () => [], execArgv, env: environment(), isBackground });
 }
 
-export function llvmWorker({ libLlvm, lld }: Toolchain): LlvmWorker {
+/** LLVM is sought only when the worker starts, so a run that compiles nothing needs none. */
+export function llvmWorker({ isBackground }: WorkerOptions): LlvmWorker {
   const program = new URL("llvm-worker.js", import.meta.url);
-  return new WorkerProcess({ program, args: [libLlvm, lld], execArgv: [NO_BACKGROUND_THREADS], env: environment() });
+  const execArgv = [NO_BACKGROUND_THREADS];
+  return new WorkerProcess({ program, args: () => [findLibLlvm()], execArgv, env: environment(), isBackground });
 }
 
 function environment(): NodeJS.ProcessEnv {

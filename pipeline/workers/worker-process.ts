@@ -1,7 +1,6 @@
 // The pool's handle on one worker. It starts the process when needed, and again after each death.
 import { type ChildProcess, fork } from "node:child_process";
-import { randomBytes } from "node:crypto";
-import { removeScratch } from "../../amdgpu-backend/llvm/scratch.js";
+import { constants, setPriority } from "node:os";
 import { InputError } from "../../scanner/problem.js";
 import type { Diagnostic } from "../../support/diagnostic.js";
 import { BackendError } from "../../support/errors.js";
@@ -11,10 +10,11 @@ import type { Reply } from "./protocol.js";
 export interface WorkerCommand {
   /** A script that calls `serve`. */
   readonly program: URL;
-  readonly args: readonly string[];
+  readonly args: () => readonly string[];
   /** Options for Node itself. */
   readonly execArgv: readonly string[];
   readonly env: NodeJS.ProcessEnv;
+  readonly isBackground?: boolean;
 }
 
 const STDERR_LIMIT = 16 * 1024;
@@ -33,9 +33,9 @@ export class WorkerProcess<Request extends object, Answer> {
   constructor(private readonly command: WorkerCommand) {}
 
   /** Starts the process now, so that it is ready when it is needed. */
-  async prestart(): Promise<void> {
+  prestart(): void {
     // If starting fails, the first `run` reports it.
-    await this.greeted().catch(() => undefined);
+    this.greeted().catch(() => undefined);
   }
 
   /** Ends the process for good. A `run` in progress rejects. */
@@ -99,15 +99,15 @@ export class WorkerProcess<Request extends object, Answer> {
   }
 
   private start(): void {
-    const { program, args, execArgv, env } = this.command;
-    const scratchTag = randomBytes(6).toString("hex");
-    const child = fork(program, [scratchTag, ...args, String(process.pid)], {
+    const { program, args, execArgv, env, isBackground } = this.command;
+    const child = fork(program, [...args(), String(process.pid)], {
       execArgv: [...execArgv],
       env,
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });
     this.child = child;
+    if (isBackground && child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
     this.stderr = "";
     this.timedOut = false;
     child.stderr?.setEncoding("utf8").on("data", (text: string) => {
@@ -120,7 +120,6 @@ export class WorkerProcess<Request extends object, Answer> {
     this.closed = new Promise((resolve) => {
       child.on("close", (status, signal) => {
         this.child = this.greeting = undefined;
-        removeScratch(scratchTag);
         const cause = signal ?? `status ${status ?? 0}`;
         this.settle?.({ kind: "death", cause, stderr: this.stderr, timedOut: this.timedOut });
         resolve();

@@ -55,7 +55,7 @@ static void report_failure(const char *name, char *errors, const ProbeEnding *en
 
 static bool check(const char *name) {
   TransientFile output, errors;
-  if (!transient_file_create(&output, "", 0) || !transient_file_create(&errors, "", 0))
+  if (!transient_file_create(&output) || !transient_file_create(&errors))
     fail(EXIT_USAGE, "cannot write a temporary file, for which it needs " TRANSIENT_FILE_NEEDS);
   set_variable(PROBE_VARIABLE, name);
   ProbeEnding ending = probe_process_run(&output, &errors);

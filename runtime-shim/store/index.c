@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define INDEX_SUFFIX ".index"
+#define OBJECT_SUFFIX ".hsaco"
 #define DESCRIPTOR_ENTRY_OFFSET 16
 #define ENTRY_STUB_BYTES 256
 
@@ -104,7 +105,7 @@ static void visit_file(const char *name, void *data) {
   const char *suffix = strrchr(name, '.');
   char path[PATH_SIZE], object_path[PATH_SIZE];
   if (!suffix || strcmp(suffix, INDEX_SUFFIX) != 0 || !format_path(path, "%s/%s", search->directory, name)) return;
-  format_path(object_path, "%s/%.*s.hsaco", search->directory, (int)(suffix - name), name);
+  format_path(object_path, "%s/%.*s" OBJECT_SUFFIX, search->directory, (int)(suffix - name), name);
   if (is_settled(search->earlier, object_path)) return;
 
   Part *part = calloc(1, sizeof *part);
@@ -115,6 +116,17 @@ static void visit_file(const char *name, void *data) {
     return;
   RecordsState state = read_part(index, part);
   if (state != RECORDS_OK) stored_unusable(index->module, path, state, index->target, search->problem);
+}
+
+void index_adopt(TargetIndex *index, const Message *files) {
+  Part *part = calloc(1, sizeof *part);
+  if (!part) return;
+  *part = (Part){.next = index->parts,
+                 .index = message_file(files, INDEX_SUFFIX),
+                 .object = message_file(files, OBJECT_SUFFIX),
+                 .object_path = strdup(FROM_COMPILER)};
+  index->parts = part;
+  if (part->object_path) read_part(index, part);
 }
 
 #define TARGET_LIST_SIZE 512
@@ -179,6 +191,7 @@ void index_free(TargetIndex *index) {
   for (Part *part = index->parts, *next; part; part = next) {
     next = part->next;
     free(part->index.bytes);
+    free(part->object.bytes);
     free(part->object_path);
     free(part);
   }
@@ -223,7 +236,9 @@ static bool enter_by_stubs(const Part *part, Buffer object) {
 
 CUresult index_read_object(const TargetIndex *index, const Part *part, Buffer *object, Problem *problem) {
   const char *sha256 = part->object_sha256 ? part->object_sha256 : "";
-  if (!stored_read(index->module, part->object_path, sha256, index->target, object, problem)) return problem->code;
+  *object = buffer_copy(part->object);
+  if (!object->bytes && !stored_read(index->module, part->object_path, sha256, index->target, object, problem))
+    return problem->code;
   if (object->size == part->object_size && (!HIP_IS_OVER_PAL || enter_by_stubs(part, *object))) return CUDA_SUCCESS;
   free(object->bytes);
   return stored_unusable(index->module, part->object_path, RECORDS_DAMAGED, index->target, problem);

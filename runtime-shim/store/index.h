@@ -16,6 +16,8 @@ typedef struct Part {
   struct Part *next;
   Buffer index;
   char *object_path;
+  /* The object itself, if it came from the resident compiler. */
+  Buffer object;
   const char *object_sha256;
   size_t object_size, environment_offset, environment_size;
   /* The offsets of its kernels' descriptors, joined by commas. Null if they have no entry stubs. */
@@ -53,6 +55,9 @@ CUresult index_read(TargetIndex *index, const StoredModule *module, const char *
 
 /* Adds the parts that have been stored since. What is known already stays where it is. */
 void index_update(TargetIndex *index, Problem *problem);
+
+/* Adds the part that the resident compiler has given, which no store need hold. */
+void index_adopt(TargetIndex *index, const Message *files);
 void index_free(TargetIndex *index);
 
 KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *kernel, bool is_lds_overflow);

@@ -51,6 +51,9 @@ static void read_extent(Records *records, const char *field, uint32_t extent[3],
 
 static Signature read_kernel(Records *records) {
   Signature kernel = {.name = record_text(records, "name"), .max_threads = MAX_BLOCK_THREADS};
+  bool has_bound = record_optional(records, "shared-bound") != NULL;
+  kernel.shared_bound = has_bound ? (uint32_t)record_number(records, "shared-bound", INT32_MAX) : INT32_MAX;
+  kernel.is_faulty = record_optional(records, "faulty") != NULL;
   uint32_t maxntid[3];
   read_extent(records, "maxntid", maxntid, &kernel.max_threads);
   read_extent(records, "reqntid", kernel.reqntid, &kernel.max_threads);

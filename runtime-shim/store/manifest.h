@@ -40,6 +40,10 @@ typedef struct {
   uint32_t reqntid[3];
   /* What CUDA and the kernel's directives allow in a block. */
   uint32_t max_threads;
+  /* No less than its static shared bytes. */
+  uint32_t shared_bound;
+  /* It almost surely will not compile, which a look-up must tell. */
+  bool is_faulty;
 } Signature;
 
 typedef struct {

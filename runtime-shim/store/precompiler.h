@@ -1,21 +1,12 @@
-/* Runs zluda_precompile on a module, into the user's cache. Only its public options are used, so any later release will
-   do. */
+/* Finds zluda_precompile, and starts it as the resident compiler. */
 #pragma once
 
-#include "store/stored.h"
+#include "support/coprocess.h"
 
 /* False under ZLUDA_JIT=0. */
 bool precompiler_is_allowed(void);
 bool precompiler_is_found(void);
 
-typedef struct {
-  Buffer bundle;
-  const char *key, *target;
-  /* Null for the manifest alone. */
-  const char *kernel;
-  /* Whether a fault in any function's text fails the module. */
-  bool is_strict;
-} Compilation;
-
-/* The store tells what came of it. `why` is empty if all went well, and otherwise has what the precompiler said. */
-void precompiler_run(const Compilation *compilation, char why[LINE_SIZE]);
+/* `hides_libraries` keeps LD_LIBRARY_PATH from it. An application's own libraries can break Node, and yet some
+   installations of Node need that variable. */
+Coprocess *precompiler_start(bool hides_libraries);

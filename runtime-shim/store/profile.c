@@ -11,17 +11,15 @@
 #define KERNEL_START "kernel module=%s name="
 #define ESCAPE_SIZE 3
 
-Buffer profile_text(const char *key, const char *kernel, bool with_header) {
-  char *text = malloc(sizeof HEADER + sizeof KERNEL_START + DIGEST_SIZE + (kernel ? ESCAPE_SIZE * strlen(kernel) : 0));
+static Buffer profile_text(const char *key, const char *kernel, bool with_header) {
+  char *text = malloc(sizeof HEADER + sizeof KERNEL_START + DIGEST_SIZE + ESCAPE_SIZE * strlen(kernel));
   if (!text) return (Buffer){0};
   char *end = text + sprintf(text, "%s", with_header ? HEADER : "");
-  if (kernel) {
-    end += sprintf(end, KERNEL_START, key);
-    for (const unsigned char *c = (const unsigned char *)kernel; *c; c++) {
-      end += sprintf(end, *c <= ' ' || *c > '~' || *c == '%' ? "%%%02X" : "%c", *c);
-    }
-    end += sprintf(end, "\n");
+  end += sprintf(end, KERNEL_START, key);
+  for (const unsigned char *c = (const unsigned char *)kernel; *c; c++) {
+    end += sprintf(end, *c <= ' ' || *c > '~' || *c == '%' ? "%%%02X" : "%c", *c);
   }
+  end += sprintf(end, "\n");
   return (Buffer){text, (size_t)(end - text)};
 }
 

@@ -3,20 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void search_store(StoredModule *module, const char *store, Problem *problem) {
+#define LEASE_DIGITS 15
+
+/* True if it adds the store. */
+static bool search_store(StoredModule *module, const char *store, Problem *problem) {
   char directory[PATH_SIZE];
-  if (module->directory_count == MAX_STORES || !format_path(directory, "%s/%s", store, module->key)) return;
+  if (module->directory_count == MAX_STORES || !format_path(directory, "%s/%s", store, module->key)) return false;
   for (size_t i = 0; i < module->directory_count; i++) {
-    if (strcmp(module->directories[i], directory) == 0) return;
+    if (strcmp(module->directories[i], directory) == 0) return false;
   }
   FileState state = directory_state(directory);
-  if (state == FILE_MISSING || state == FILE_UNREADABLE) return;
+  if (state == FILE_MISSING || state == FILE_UNREADABLE) return false;
   if (state == FILE_UNTRUSTED || directory_state(store) != FILE_OK) {
     stored_untrusted(store, problem);
-    return;
+    return false;
   }
   char *copy = strdup(directory);
   if (copy) module->directories[module->directory_count++] = copy;
+  return copy != NULL;
 }
 
 static bool is_above(const char *directory, const char *file) {
@@ -46,12 +50,22 @@ static void search_listed(StoredModule *module, const char *list, Problem *probl
   }
 }
 
+/* docs/store-format.md, "The user's cache". */
+static void search_cache(StoredModule *module, Problem *problem) {
+  char cache[PATH_SIZE], path[PATH_SIZE], digits[LEASE_DIGITS + 1] = "";
+  if (!path_of_user_cache(cache) || !format_path(path, "%s/store", cache) || !search_store(module, path, problem))
+    return;
+  memcpy(digits, module->key, LEASE_DIGITS);
+  if (!module->lease && format_path(path, "%s/leases", cache))
+    module->lease = lease_take(path, strtoull(digits, NULL, 16));
+}
+
 void stored_search(StoredModule *module, Problem *problem) {
-  char path[PATH_SIZE], store[PATH_SIZE];
+  char path[PATH_SIZE];
   if (module->origin) search_above(module, module->origin, NULL, problem);
   if (path_of_executable(path)) search_above(module, path, module->origin, problem);
   search_listed(module, setting("ZLUDA_STORE"), problem);
-  if (path_of_user_cache(path) && format_path(store, "%s/store", path)) search_store(module, store, problem);
+  search_cache(module, problem);
 }
 
 bool stored_is_only_cached(const StoredModule *module) {
@@ -75,11 +89,7 @@ bool stored_read(const StoredModule *module, const char *path, const char *sha25
   return false;
 }
 
-static bool read_manifest(StoredModule *module, const char *directory, const char *target, Problem *problem) {
-  char path[PATH_SIZE];
-  Buffer text;
-  if (!format_path(path, "%s/manifest", directory) || !stored_read(module, path, NULL, target, &text, problem))
-    return false;
+static bool take_manifest(StoredModule *module, Buffer text, const char *path, const char *target, Problem *problem) {
   RecordsState state = manifest_parse(&module->manifest, text);
   if (state == RECORDS_OK && !module->manifest.failure.code) return true;
   if (state == RECORDS_OK)
@@ -88,6 +98,13 @@ static bool read_manifest(StoredModule *module, const char *directory, const cha
     stored_unusable(module, path, state, target, problem);
   manifest_free(&module->manifest);
   return false;
+}
+
+static bool read_manifest(StoredModule *module, const char *directory, const char *target, Problem *problem) {
+  char path[PATH_SIZE];
+  Buffer text;
+  return format_path(path, "%s/manifest", directory) && stored_read(module, path, NULL, target, &text, problem) &&
+         take_manifest(module, text, path, target, problem);
 }
 
 static void forget_directories(StoredModule *module) {
@@ -104,7 +121,21 @@ CUresult stored_open(StoredModule *module, const char *target, Problem *problem)
                         "%s is not precompiled (no store has module %.12s)", stored_name(module), module->key);
 }
 
+CUresult stored_adopt(StoredModule *module, const Message *files, const char *target, Problem *problem) {
+  problem_clear(problem);
+  if (!take_manifest(module, message_file(files, "manifest"), FROM_COMPILER, target, problem)) return problem->code;
+  for (int id = 0; id < SEGMENT_COUNT; id++) {
+    char name[PATH_SIZE];
+    format_path(name, "%s.data", segment_names[id]);
+    module->data[id] = message_file(files, name);
+  }
+  search_cache(module, problem);
+  return problem->code = CUDA_SUCCESS;
+}
+
 void stored_close(StoredModule *module) {
+  lease_release(module->lease);
+  for (int id = 0; id < SEGMENT_COUNT; id++) free(module->data[id].bytes);
   forget_directories(module);
   manifest_free(&module->manifest);
   free(module->origin);
@@ -113,6 +144,10 @@ void stored_close(StoredModule *module) {
 CUresult stored_read_data(const StoredModule *module, SegmentId id, const char *target, Buffer *data,
                           Problem *problem) {
   const Segment *segment = &module->manifest.segments[id];
+  if (module->data[id].bytes && module->data[id].size == segment->data_size) {
+    *data = buffer_copy(module->data[id]);
+    return data->bytes ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+  }
   for (size_t i = 0; i < module->directory_count; i++) {
     char path[PATH_SIZE];
     format_path(path, "%s/%s.data", module->directories[i], segment_names[id]);

@@ -3,6 +3,7 @@
 
 #include "api/cuda.h"
 #include "store/manifest.h"
+#include "store/message.h"
 #include "store/sha256.h"
 #include "support/log.h"
 
@@ -23,6 +24,9 @@ PRINTF_LIKE(3) CUresult problem_set(Problem *problem, CUresult code, const char 
 
 #define MAX_STORES 16
 
+/* In messages, the place of a file that came from the resident compiler. */
+#define FROM_COMPILER "the compiler's answer"
+
 typedef struct {
   char key[DIGEST_SIZE];
   /* The file that holds the image, or null if the program made or read it at run time. */
@@ -32,12 +36,19 @@ typedef struct {
   /* Each STORE/KEY, in the order of the search. */
   char *directories[MAX_STORES];
   size_t directory_count;
+  /* Keeps the module in the user's cache from being trimmed. */
+  Lease *lease;
   Manifest manifest;
+  /* The segments' initial bytes, if they came from the resident compiler. */
+  Buffer data[SEGMENT_COUNT];
 } StoredModule;
 
 /* Searches the stores for `key` and reads the manifest. It may be called again after a failure. `target` only goes
    into advice. */
 CUresult stored_open(StoredModule *module, const char *target, Problem *problem);
+
+/* The same with the files that the resident compiler has given, which no store need hold. */
+CUresult stored_adopt(StoredModule *module, const Message *files, const char *target, Problem *problem);
 void stored_close(StoredModule *module);
 
 /* Adds the stores that have come to hold the module since it was opened. */

@@ -9,6 +9,8 @@
 
 /* Each defines EXPORT, PATH_LIST_SEPARATOR, the names of libraries, the advice that messages give, and:
      Lock, LOCK_INITIALIZER, lock_acquire, lock_release
+     Condition, CONDITION_INITIALIZER, condition_wait, condition_broadcast
+     cancellation_pause, cancellation_resume: between them, the thread cannot be cancelled
      Once, ONCE_INITIALIZER, run_once
      aligned_allocate, aligned_release
      process_is_ending: whether libraries may have shut down that our own exit handlers have yet to hear of */
@@ -23,6 +25,9 @@
 uint32_t process_id(void);
 uint32_t thread_id(void);
 void in_forked_child(void (*function)(void));
+
+/* Never goes back. */
+uint64_t clock_milliseconds(void);
 
 /* Takes exactly these addresses, if they are free, with no memory behind them. Never on Windows, where a GPU's
    addresses are not the process's. */
@@ -42,6 +47,10 @@ void variable_assign(const char *name, const char *value);
 const char *shell_quote(char word[PATH_SIZE], const char *text);
 
 void print_error_line(const char *line);
+
+/* Whether standard error is a terminal that takes escape sequences, and is not another job's for now. */
+bool has_terminal(void);
+void terminal_write(const char *text);
 
 typedef void (*AnyFunction)(void);
 
@@ -80,6 +89,12 @@ FileState file_read_trusted(const char *path, Buffer *contents);
 
 /* In one piece, even where other processes do the same. Makes the file if need be. */
 bool file_append(const char *path, Buffer contents);
+
+/* A shared lock on one byte of a file, which is made if need be. It lasts until it is released or the process ends.
+   Null if it cannot be had. */
+typedef struct Lease Lease;
+Lease *lease_take(const char *path, uint64_t offset);
+void lease_release(Lease *lease);
 
 /* No child process inherits it. */
 FILE *file_open_to_append(const char *path);

@@ -13,11 +13,18 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 uint32_t process_id(void) { return (uint32_t)getpid(); }
 uint32_t thread_id(void) { return (uint32_t)(uintptr_t)pthread_self(); }
 void in_forked_child(void (*function)(void)) { pthread_atfork(NULL, NULL, function); }
+
+uint64_t clock_milliseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
 
 /* Without MAP_FIXED the address is a hint, which is followed if the range is free. */
 bool addresses_claim(void *start, size_t size) {
@@ -61,6 +68,15 @@ const char *shell_quote(char word[PATH_SIZE], const char *text) {
 }
 
 void print_error_line(const char *line) { fprintf(stderr, "%s\n", line); }
+
+bool has_terminal(void) {
+  const char *kind = setting("TERM");
+  if (!isatty(STDERR_FILENO) || (kind && strcmp(kind, "dumb") == 0)) return false;
+  pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  return foreground <= 0 || foreground == getpgrp();
+}
+
+void terminal_write(const char *text) { dprintf(STDERR_FILENO, "%s", text); }
 
 void *shared_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
 const char *shared_library_error(void) { return dlerror(); }
@@ -207,6 +223,20 @@ bool file_append(const char *path, Buffer contents) {
   if (file < 0) return false;
   bool is_whole = write(file, contents.bytes, contents.size) == (ssize_t)contents.size;
   return close(file) == 0 && is_whole;
+}
+
+/* Such a lock lasts while the file is open, and a mapping keeps it open without taking a descriptor. */
+Lease *lease_take(const char *path, uint64_t offset) {
+  int file = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0644);
+  if (file < 0) return NULL;
+  struct flock range = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = (off_t)offset, .l_len = 1};
+  void *mapping = fcntl(file, F_OFD_SETLK, &range) == 0 ? mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0) : MAP_FAILED;
+  close(file);
+  return mapping == MAP_FAILED ? NULL : mapping;
+}
+
+void lease_release(Lease *lease) {
+  if (lease) munmap(lease, 1);
 }
 
 FILE *file_open_to_append(const char *path) { return fopen(path, "ae"); }

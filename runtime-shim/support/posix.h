@@ -30,6 +30,18 @@ typedef pthread_mutex_t Lock;
 static inline void lock_acquire(Lock *lock) { pthread_mutex_lock(lock); }
 static inline void lock_release(Lock *lock) { pthread_mutex_unlock(lock); }
 
+typedef pthread_cond_t Condition;
+#define CONDITION_INITIALIZER PTHREAD_COND_INITIALIZER
+static inline void condition_wait(Condition *condition, Lock *lock) { pthread_cond_wait(condition, lock); }
+static inline void condition_broadcast(Condition *condition) { pthread_cond_broadcast(condition); }
+
+static inline int cancellation_pause(void) {
+  int state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  return state;
+}
+static inline void cancellation_resume(int state) { pthread_setcancelstate(state, NULL); }
+
 typedef pthread_once_t Once;
 #define ONCE_INITIALIZER PTHREAD_ONCE_INIT
 static inline void run_once(Once *once, void (*function)(void)) { pthread_once(once, function); }

@@ -1,4 +1,4 @@
-/* Running another program from inside one that knows nothing of it. */
+/* What is needed to run another program. */
 #pragma once
 
 #include "support/platform.h"
@@ -10,7 +10,7 @@ typedef struct {
 } TransientFile;
 
 /* Whatever the outcome, the file must be closed. */
-bool transient_file_create(TransientFile *file, const char *bytes, size_t size);
+bool transient_file_create(TransientFile *file);
 void transient_file_close(TransientFile *file);
 
 /* Whether the process has rights that its user lacks, so that the environment must not choose what it runs. */
@@ -22,10 +22,3 @@ bool path_of_program(char path[PATH_SIZE], const char *name);
 static inline bool path_of_node(char path[PATH_SIZE]) {
   return path_of_program(path, setting("ZLUDA_NODE") ? setting("ZLUDA_NODE") : "node");
 }
-
-#define PROCESS_NOT_RUN (-1)
-
-/* Runs `arguments[0]`, a path, and gives its exit status as a shell would. Both of its outputs go to `output_path`. It
-   inherits the environment, less the variables in the null-terminated list `unset`, and nothing else. This process gets
-   no SIGCHLD, has no child that `wait` could see, and takes its signals as usual. If it ends, so does the program. */
-int process_run(const char *const *arguments, const char *const *unset, const char *output_path);

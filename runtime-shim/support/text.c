@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool format_path(char path[PATH_SIZE], const char *format, ...) {
   va_list arguments;
@@ -10,6 +11,14 @@ bool format_path(char path[PATH_SIZE], const char *format, ...) {
   int length = vsnprintf(path, PATH_SIZE, format, arguments);
   va_end(arguments);
   return length >= 0 && length < PATH_SIZE;
+}
+
+Buffer buffer_copy(Buffer original) {
+  char *bytes = original.bytes ? malloc(original.size + 1) : NULL;
+  if (!bytes) return (Buffer){0};
+  memcpy(bytes, original.bytes, original.size);
+  bytes[original.size] = 0;
+  return (Buffer){bytes, original.size};
 }
 
 void make_printable(char *text) {

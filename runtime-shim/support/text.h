@@ -8,6 +8,9 @@
 /* False if the result does not fit. */
 PRINTF_LIKE(2) bool format_path(char path[PATH_SIZE], const char *format, ...);
 
+/* Empty if the original is, or if memory runs out. */
+Buffer buffer_copy(Buffer original);
+
 /* Replaces control characters, so that text from a file stays on one line and cannot drive a terminal. */
 void make_printable(char *text);
 

@@ -1,6 +1,6 @@
 // The cross build for Windows.
 import { join } from "node:path";
-import { findLlvmProgram, findToolchain } from "../../support/toolchain.js";
+import { findLlvmProgram } from "../../support/toolchain.js";
 import { ROOT } from "../setup/commands.js";
 import { installTools, TO_BUILD_WINDOWS } from "../setup/tools.js";
 import { detours } from "../setup/windows.js";
@@ -33,7 +33,7 @@ function windowsTree(handshake: boolean): BuildTree {
     variables: {
       CMAKE_TOOLCHAIN_FILE: join(ROOT, "scripts/native/mingw-w64.cmake"),
       CLANG: findLlvmProgram("clang") ?? "clang",
-      LLD: findToolchain().lld,
+      LLD: findLlvmProgram("ld.lld") ?? "ld.lld",
       DETOURS: detours(),
       OUTPUT_DIRECTORY: WINDOWS,
       HANDSHAKE: handshake,

@@ -7,7 +7,7 @@ import {
   condaCommand,
   findLlvmProgram,
   findProgram,
-  findToolchain,
+  findLibLlvm,
   installAdvice,
   LLVM_MAJOR,
   type Packages,
@@ -38,7 +38,7 @@ const llvmProgram = (name: string, conda: string, apt = name): Tool => ({
 });
 
 export const TO_COMPILE: readonly Tool[] = [
-  { name: `LLVM and lld ${LLVM_MAJOR}`, isPresent: hasToolchain, ...TOOLCHAIN_PACKAGES },
+  { name: `LLVM ${LLVM_MAJOR}`, isPresent: hasToolchain, ...TOOLCHAIN_PACKAGES },
 ];
 
 export const TO_BUILD_C: readonly Tool[] = [
@@ -57,6 +57,7 @@ export const TO_RUN: readonly Tool[] = [
 export const TO_TEST: readonly Tool[] = [
   ...TO_RUN,
   llvmProgram("clang", "clang"),
+  llvmProgram("ld.lld", "lld", "lld"),
   llvmProgram("llvm-objdump", "llvm-tools", "llvm"),
   program("python3", ["python"], ["python3"]),
 ];
@@ -80,6 +81,7 @@ export const TO_BUILD_WINDOWS: readonly Tool[] = [
   ...TO_COMPILE,
   ...TO_BUILD_C,
   llvmProgram("clang", "clang"),
+  llvmProgram("ld.lld", "lld", "lld"),
   program("x86_64-w64-mingw32-gcc", [], ["gcc-mingw-w64-x86-64-win32"]),
 ];
 
@@ -172,7 +174,7 @@ function rootPrefix(): Command | undefined {
 
 function hasToolchain(): boolean {
   try {
-    findToolchain();
+    findLibLlvm();
     return true;
   } catch (error) {
     if (error instanceof ToolchainMissingError) return false;

@@ -26,7 +26,7 @@ test("every family has rules, but those that are refused by name", () => {
 });
 
 test("a fault fails only the kernels that reach it, and is named", () => {
-  const { kernels, failures } = lower(`
+  const { modules, failures } = lower(`
     .extern .func missing(); .extern .global .b32 elsewhere;
     .func odd() { frobnicate.b32; } .func outer() { call odd; }
     .entry reaches() { call outer; }
@@ -40,7 +40,7 @@ test("a fault fails only the kernels that reach it, and is named", () => {
     .entry big() { .shared .b8 tile[65537]; st.shared.b8 [tile], 0; }
     .entry confused() { .shared .b8 tile[4]; st.global.b8 [tile], 0; }`);
   assert.equal(
-    kernels.map(({ name }) => name),
+    modules.map(({ kernel }) => kernel.name),
     ["fine"],
   );
   assert.equal(
@@ -59,10 +59,11 @@ test("a fault fails only the kernels that reach it, and is named", () => {
   );
 });
 
-test("kernels share a callee unless its shared variables lie differently", () => {
-  const { ir } = lower(`.shared .b32 early, cell; .func put() { st.shared.b32 [cell], 1; }
+test("kernels have the same IR unless their shared variables lie differently", () => {
+  const { modules } = lower(`.shared .b32 early, cell; .func put() { st.shared.b32 [cell], 1; }
     .entry one() { call put; } .entry two() { call put; } .entry three() { st.shared.b32 [early], 2; call put; }`);
-  assert.is(ir.match(/^define internal/gm).length, 2);
+  const [one, two, three] = modules.map(({ ir }) => ir.match(/^define internal[^]*?^}/m)[0]);
+  assert.equal([modules[0].ir === modules[1].ir, one === two, one === three], [true, true, false]);
 });
 
 test("variables lie in the order of the text, each at its alignment", () => {

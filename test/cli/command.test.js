@@ -125,7 +125,6 @@ test("wrong usage and a broken environment exit with 2 and name the cause", asyn
     [[app, "--out", join(app, "0.ptx")], "not a directory"],
     [[app], "ZLUDA_LLVM", { ZLUDA_LLVM: join(app, "absent") }],
     [[app], "ZLUDA_CACHE_LIMIT", { ZLUDA_CACHE_LIMIT: "lots" }],
-    [[app], "set TMPDIR", { TMPDIR: join(app, "absent") }],
   ];
   for (const [args, cause, env] of cases) {
     const { status, stdout, stderr } = await run(args, { env });

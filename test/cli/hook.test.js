@@ -14,7 +14,8 @@ import {
 } from "../support/precompiler.js";
 import { until, workersOf } from "../support/processes.js";
 import { scratchTree } from "../support/scratch.js";
-import { findToolchain } from "../support/tools.js";
+import { beforeLlvm } from "../support/llvm-hook.js";
+import { findLibLlvm } from "../support/tools.js";
 
 const env = machineWith(100300, 120001);
 
@@ -53,12 +54,8 @@ test("nothing makes it fail an installation", async () => {
 
 test("it stops when its time is up, even if the compiler does not, and resumes", async () => {
   const app = scratchTree(ptxFiles(2));
-  // Links as long as its worker lives.
-  const stuck = join(scratchTree({ lld: "#!/bin/sh\nwhile kill -0 $PPID; do sleep 0.05; done\n" }), "lld");
-  chmodSync(stuck, 0o755);
-  const TMPDIR = scratchTree();
-  const first = await runJson([app, "--hook", "--time-budget", "1.5"], { env: { ...env, ZLUDA_LLD: stuck, TMPDIR } });
-  assert.equal(filesIn(TMPDIR), []);
+  const stuck = beforeLlvm("while kill -0 $PPID; do sleep 0.05; done");
+  const first = await runJson([app, "--hook", "--time-budget", "1.5"], { env: { ...env, ...stuck } });
   assert.equal([first.status, first.report.finished, first.report.totals.failed], [0, false, 0]);
   assert.match(first.stderr, "The time budget ran out");
   const second = await runJson([app, "--hook", "--time-budget", "600"], { env });
@@ -67,8 +64,8 @@ test("it stops when its time is up, even if the compiler does not, and resumes",
 
 test("a read-only folder's code goes to the user's cache, unless its own store is complete", async () => {
   const [app, cache] = [scratchTree(ptxFiles(1)), scratchTree()];
-  const { libLlvm, lld } = findToolchain();
-  const options = { env: { XDG_CACHE_HOME: cache, ZLUDA_LLVM: libLlvm, ZLUDA_LLD: lld }, through: OBEYING_PERMISSIONS };
+  const libLlvm = findLibLlvm();
+  const options = { env: { XDG_CACHE_HOME: cache, ZLUDA_LLVM: libLlvm }, through: OBEYING_PERMISSIONS };
   const storesFor = async (...flags) => (await runJson([app, ...flags], options)).report.stores;
   const setMode = (mode) => [app, ...filesIn(app)].forEach((path) => chmodSync(path, mode));
 

@@ -129,7 +129,7 @@ test("coverage is by kernel, whatever the parts are called and however they are 
 
 test("a file that is rebuilt during the run is not stored under its old key", async () => {
   const app = scratchTree({ "a.ptx": ptxModule(["a"]) });
-  const rebuild = ({ type }) => type === "compile" && writeFileSync(join(app, "a.ptx"), ptxModule(["b"]));
+  const rebuild = ({ type }) => type === "scan" && writeFileSync(join(app, "a.ptx"), ptxModule(["b"]));
   const report = await precompile([app], { targets, onProgress: rebuild });
   assert.match(report.problems[0].message, "changed");
   assert.equal([report.ok, filesIn(app, ".index")], [false, []]);

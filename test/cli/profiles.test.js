@@ -36,11 +36,23 @@ test("a C++ kernel is compiled in every module of the file that it was recorded 
   assert.equal(kernels.map(({ module, name }) => `${module} ${name}`).sort(), expected.sort());
 });
 
+test("after a rebuild a kernel is found by its name, though nvcc names its file's scope anew", async () => {
+  const scoped = (hash, id) => `_ZN2at${43 + id.length}_GLOBAL__N__${hash}_10_fill_op_cu_${hash}${id}4fillEPf`;
+  const rebuilt = ptxModule(["a", "b", scoped("89abcdef", "_71"), "_ZN2at4fillEPf"]);
+  const profiles = [scratchFile(profile("b", scoped("01234567", "_5120"), "gone"))];
+  const { stderr, report } = await runJson([scratchTree({ "app.ptx": rebuilt }), "--profile", ...profiles]);
+  assert.equal(
+    report.kernels.map(({ name }) => name),
+    ["b", scoped("89abcdef", "_71")],
+  );
+  assert.match(stderr, "holds 1 kernel of the profile");
+});
+
 test("profiles may be joined, commented, extended, and saved by any editor", () => {
   const text = `# mine\n\n${profile("a")}later field=1\n\ufeff${profile("b", "a")}`.replaceAll("\n", " \r\n");
   const utf16 = () => Buffer.from(`\ufeff${text}`, "utf16le");
   for (const bytes of [text, text.replaceAll("\n", ""), utf16(), utf16().swap16()]) {
-    assert.equal([...readProfiles([scratchFile(bytes)]).get(KEY)], ["a", "b"]);
+    assert.equal([...readProfiles({ profiles: [scratchFile(bytes)] }).get(KEY)], ["a", "b"]);
   }
 });
 
@@ -52,8 +64,8 @@ test("a bad profile is refused, with its line", () => {
     [`${profile("a")}kernel name=b\n`, /:3: expected/],
     [profile("a").trim() + profile("b"), /:2: two lines have run together/],
   ];
-  for (const [text, message] of cases) assert.throws(() => readProfiles([scratchFile(text)]), message);
-  assert.throws(() => readProfiles([join(scratchTree(), "absent")]), /cannot read the profile/);
+  for (const [text, message] of cases) assert.throws(() => readProfiles({ profiles: [scratchFile(text)] }), message);
+  assert.throws(() => readProfiles({ profiles: [join(scratchTree(), "absent")] }), /cannot read the profile/);
 });
 
 test.run();

@@ -7,7 +7,7 @@ import * as assert from "uvu/assert";
 import { assertNothingHalfWritten, filesIn, ptxFiles, run, snapshot } from "../support/precompiler.js";
 import { until, workersOf } from "../support/processes.js";
 import { scratchTree } from "../support/scratch.js";
-import { findToolchain } from "../support/tools.js";
+import { findLibLlvm } from "../support/tools.js";
 import { shell } from "./support.js";
 
 const [app, reference] = [scratchTree(ptxFiles(16)), scratchTree()];
@@ -35,13 +35,10 @@ test("a disk that fills up stops the run with its cause; given room, the next ru
 });
 
 test("on a read-only file system even root's code goes to the cache", () => {
-  const { libLlvm, lld } = findToolchain();
+  const libLlvm = findLibLlvm();
   const cache = scratchTree();
   const script = `mount --bind "$APP" "$APP"; mount -o remount,bind,ro "$APP"; zluda_precompile "$APP" --hook -t gfx1100`;
-  assert.match(
-    withOwnMounts(script, { XDG_CACHE_HOME: cache, ZLUDA_LLVM: libLlvm, ZLUDA_LLD: lld }),
-    "using the cache",
-  );
+  assert.match(withOwnMounts(script, { XDG_CACHE_HOME: cache, ZLUDA_LLVM: libLlvm }), "using the cache");
   assert.equal(snapshot(join(cache, "zluda_precompile/store")), snapshot(reference));
 });
 

@@ -6,7 +6,7 @@ import { NATIVE } from "../shim/support.js";
 import { PROGRAM } from "../store/launch.js";
 import { ptxFiles } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
-import { findToolchain, tool } from "../support/tools.js";
+import { findLibLlvm, tool } from "../support/tools.js";
 import { shell } from "./support.js";
 
 const NOBODY = { uid: 65534, gid: 65534 };
@@ -33,7 +33,7 @@ testAsRoot("packed with tar and unpacked elsewhere by another user, it runs with
   // The simulator and its LLVM stand in for the GPU and HIP, and may lie where only root can read.
   const simulator = join(download, "libamdhip64.so.6");
   cpSync(join(NATIVE, "simulator/libamdhip64.so.6"), simulator);
-  const llvm = reachableCopyOf(findToolchain().libLlvm, download);
+  const llvm = reachableCopyOf(findLibLlvm(), download);
   const env = [
     "PATH=/nonexistent",
     `LD_LIBRARY_PATH=${home}/myapp/lib`,

@@ -7,7 +7,7 @@ import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { cc, NATIVE, run } from "../shim/support.js";
 import { CUDA_CHECK } from "../support/commands.js";
 import { scratchTree } from "../support/scratch.js";
-import { findToolchain } from "../support/tools.js";
+import { findLibLlvm } from "../support/tools.js";
 import { zluda } from "./support.js";
 
 const DRIVER_WORKS = `nvcuda    : OK (${join(NATIVE, "simulator/libamdhip64.so.6")})\n`;
@@ -30,8 +30,8 @@ test("after a build that had no LLVM, it has its kernel compiled", () => {
   for (const name of ["shim", "simulator", "check"])
     cpSync(join(NATIVE, name), join(ZLUDA_NATIVE_DIR, name), { recursive: true });
   rmSync(join(ZLUDA_NATIVE_DIR, "check/.zluda"), { recursive: true });
-  const { libLlvm, lld } = findToolchain();
-  const env = { ZLUDA_NATIVE_DIR, ZLUDA_JIT: "0", XDG_CACHE_HOME: scratchTree(), ZLUDA_LLVM: libLlvm, ZLUDA_LLD: lld };
+  const libLlvm = findLibLlvm();
+  const env = { ZLUDA_NATIVE_DIR, ZLUDA_JIT: "0", XDG_CACHE_HOME: scratchTree(), ZLUDA_LLVM: libLlvm };
   assert.match(simulated([CUDA_CHECK, "--nvcuda"], env).stdout, /^nvcuda +: OK /);
 });
 

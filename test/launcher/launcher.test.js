@@ -8,7 +8,7 @@ import { NATIVE, ROOT } from "../shim/support.js";
 import { ZLUDA } from "../support/commands.js";
 import { CLI } from "../support/precompiler.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
-import { findToolchain, tool } from "../support/tools.js";
+import { findLibLlvm, tool } from "../support/tools.js";
 import { zluda } from "./support.js";
 
 const variable = (name, flags, options) => zluda([...flags, "--", tool("printenv"), name], options).stdout.trimEnd();
@@ -68,7 +68,7 @@ test("ZLUDA_NATIVE_DIR may be relative", () => {
 
 test("--simulate finds the LLVM that the precompiler finds", () => {
   const toolchain = join(ROOT, "dist/support/toolchain.js");
-  const ask = ["--input-type=module", "-e", `console.log((await import("${toolchain}")).findToolchain().libLlvm)`];
+  const ask = ["--input-type=module", "-e", `console.log((await import("${toolchain}")).findLibLlvm())`];
   const cached = scratchTree({ "zluda_precompile/llvm-22/lib/libLLVM.so.22.1": "" });
   const listed = scratchTree({ "lib64/libLLVM-22.so": "", "bin/clang": "" });
   for (const more of [
@@ -77,7 +77,7 @@ test("--simulate finds the LLVM that the precompiler finds", () => {
     { XDG_CACHE_HOME: cached, ZLUDA_LLVM_PREFIXES: `.:/absent:${listed}` },
     { XDG_CACHE_HOME: cached, PATH: `bin:${listed}/bin/` },
   ]) {
-    const env = { ...process.env, ZLUDA_LLVM: "", ZLUDA_LLD: findToolchain().lld, ...more };
+    const env = { ...process.env, ZLUDA_LLVM: "", ...more };
     const options = { env, cwd: scratchTree({ "lib/libLLVM-22.so": "" }), encoding: "utf8" };
     const expected = execFileSync(process.execPath, ask, options).trimEnd();
     assert.is(variable("ZLUDA_LLVM", ["--simulate", "gfx1100,gfx1030"], options), expected);

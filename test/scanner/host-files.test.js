@@ -10,7 +10,7 @@ import { concat, padded, patched } from "../support/bytes.js";
 import { AT, fatbin, ptx } from "../support/fatbins.js";
 import { archive, coff, elf, pe } from "../support/host-files.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
-import { findToolchain, llvmTool } from "../support/tools.js";
+import { llvmTool } from "../support/tools.js";
 
 const [A, B, C] = ["a", "b", "c"].map((name) => fatbin(ptx([name])));
 
@@ -121,8 +121,8 @@ test("objects and libraries that LLVM made are read alike", () => {
     const { problems, found } = scan(readFileSync(join(cwd, "a.o")));
     assert.equal([placesOf(problems), found], [["damaged-fatbin,2"], [A]], target);
   }
-  execFileSync(findToolchain().lld, ["-shared", "a.o", "-soname=libcublas.so.12", "-o", "b.so"], { cwd });
-  execFileSync(findToolchain().lld, ["-shared", "a.o", "b.so", "-soname=liba.so", "-o", "a.so"], { cwd });
+  execFileSync(llvmTool("ld.lld"), ["-shared", "a.o", "-soname=libcublas.so.12", "-o", "b.so"], { cwd });
+  execFileSync(llvmTool("ld.lld"), ["-shared", "a.o", "b.so", "-soname=liba.so", "-o", "a.so"], { cwd });
   const { imports, soname } = scanFile(join(cwd, "a.so"));
   assert.equal([imports, soname], [["libcublas.so.12"], "liba.so"]);
 });

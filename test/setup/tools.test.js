@@ -11,16 +11,14 @@ const PREFIX = "my cache/zluda_precompile/llvm-22";
 const SET_UP = `
   import { setUp } from "./dist/scripts/setup/commands.js";
   import { installTools, TO_COMPILE } from "./dist/scripts/setup/tools.js";
-  import { findToolchain } from "./dist/support/toolchain.js";
+  import { findLibLlvm } from "./dist/support/toolchain.js";
   await setUp(() => installTools(TO_COMPILE));
-  console.log(JSON.stringify(findToolchain()));`;
+  console.log(JSON.stringify(findLibLlvm()));`;
 
-const lld = (version) => `echo "LLD ${version} (compatible with GNU linkers)"`;
 const logCall = 'echo "${0##*/} $*" >> "$HOME/calls"';
 /** A package manager that "installs" by copying the machine's `package` folder. */
 const installer = (to) => `${logCall}; /bin/mkdir -p "$HOME/${to}"; /bin/cp -r "$HOME"/package/* "$HOME/${to}"`;
 const llvmIn = (prefix, version = "22.1.0") => ({
-  [`${prefix}/bin/ld.lld`]: lld(version),
   [`${prefix}/lib/libLLVM.so.${version.slice(0, 4)}`]: "",
 });
 
@@ -48,7 +46,7 @@ function setUpOn(scripts, variables = () => ({})) {
   };
 }
 
-const toolchainIn = (prefix) => ({ libLlvm: `~/${prefix}/lib/libLLVM.so.22.1`, lld: `~/${prefix}/bin/ld.lld` });
+const toolchainIn = (prefix) => `~/${prefix}/lib/libLLVM.so.22.1`;
 
 test("an installed LLVM 22 is used in silence", () => {
   const result = setUpOn({ ...llvmIn("usr"), "bin/micromamba": installer(PREFIX) });
@@ -58,7 +56,7 @@ test("an installed LLVM 22 is used in silence", () => {
 test("another version does not count, and conda installs ours in the user's cache", () => {
   const managers = { "bin/conda": installer(PREFIX), "bin/apt-get": installer("usr") };
   const { found, calls, said } = setUpOn({ ...llvmIn("usr", "21.1.8"), ...managers });
-  assert.equal(calls, [`conda create -y -p ~/${PREFIX} --override-channels -c conda-forge libllvm22 lld=22`]);
+  assert.equal(calls, [`conda create -y -p ~/${PREFIX} --override-channels -c conda-forge libllvm22`]);
   assert.equal(found, toolchainIn(PREFIX));
   assert.match(said, "running ~/bin/conda create");
 });
@@ -70,7 +68,7 @@ test("a prefix that exists is added to, not replaced", () => {
 
 test("apt takes over where conda fails", () => {
   const { found, calls } = setUpOn({ "bin/mamba": "exit 1", "bin/apt-get": installer("usr") });
-  assert.equal(calls, ["apt-get update", "apt-get install -y --no-install-recommends libllvm22 lld-22"]);
+  assert.equal(calls, ["apt-get update", "apt-get install -y --no-install-recommends libllvm22"]);
   assert.equal(found, toolchainIn("usr"));
 });
 
@@ -78,22 +76,21 @@ test("offline, or with no package manager, the message gives the commands", () =
   for (const managers of [{}, { "bin/micromamba": "exit 1", "bin/apt-get": "exit 100" }]) {
     const { status, said } = setUpOn(managers);
     assert.is(status, 2);
-    assert.match(said, `\n  micromamba create -y -p '~/${PREFIX}' --override-channels -c conda-forge libllvm22 lld=22`);
-    assert.match(said, "\n  sudo apt-get install -y --no-install-recommends libllvm22 lld-22");
+    assert.match(said, `\n  micromamba create -y -p '~/${PREFIX}' --override-channels -c conda-forge libllvm22`);
+    assert.match(said, "\n  sudo apt-get install -y --no-install-recommends libllvm22");
     assert.not.match(said, /^\s+at /m);
   }
 });
 
-test("ZLUDA_LLVM and ZLUDA_LLD win, and a wrong one is named and not installed over", () => {
+test("ZLUDA_LLVM wins, and a wrong one is named and not installed over", () => {
   const machine = { ...llvmIn("usr"), "bin/micromamba": installer(PREFIX) };
   const chosen = setUpOn(machine, (home) => ({
     ZLUDA_LLVM: join(home, "package/lib/libLLVM.so.22.1"),
-    ZLUDA_LLD: join(home, "package/bin/ld.lld"),
   }));
   assert.equal(chosen.found, toolchainIn("package"));
-  const { status, said, calls } = setUpOn(machine, (home) => ({ ZLUDA_LLD: join(home, "typo") }));
+  const { status, said, calls } = setUpOn(machine, (home) => ({ ZLUDA_LLVM: join(home, "typo") }));
   assert.equal([status, calls], [2, []]);
-  assert.match(said, "ZLUDA_LLD is ~/typo, which is not a file");
+  assert.match(said, "ZLUDA_LLVM is ~/typo, which is not a file");
 });
 
 test.run();

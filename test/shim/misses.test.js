@@ -1,48 +1,24 @@
 // Compiling at run time, and recording profiles.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { chmodSync, copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { text } from "node:stream/consumers";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { precompile, showStore } from "../../dist/cli/index.js";
+import { precompile } from "../../dist/cli/index.js";
+import { cachedKernels, fileOf, precompilerThat, PROGRAM, start, withJit } from "../resident/support.js";
 import { ZLUDA } from "../support/commands.js";
 import { fatbin } from "../support/fatbins.js";
 import { archive, elf } from "../support/host-files.js";
-import { CLI, filesIn, ptxModule } from "../support/precompiler.js";
-import { isRunning, until } from "../support/processes.js";
+import { filesIn, ptxModule } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
-import { build, output, precompiled, run, SHIM, SIMULATED } from "./support.js";
+import { build, output, precompiled, run, SHIM } from "./support.js";
 
-const PROGRAM = build("misses.c");
 const PTX = ptxModule(["a", "%b", "unused", "odd"], { bad: ["odd"] });
 const COMPILING = /^zluda: compiling kernels as they are first used/;
-
-const fileOf = (content, name = "app.ptx") => join(scratchTree({ [name]: content }), name);
-const withJit = (env = {}) => ({ ZLUDA_JIT: "", ZLUDA_PRECOMPILER: CLI, XDG_CACHE_HOME: scratchTree(), ...env });
-
-function cachedKernels({ XDG_CACHE_HOME }) {
-  const [{ modules }] = showStore([], { out: join(XDG_CACHE_HOME, "zluda_precompile/store") }).stores;
-  return modules.flatMap(({ targets }) => targets.map(({ kernels }) => kernels));
-}
-
-/** A command that does something first, and then is the precompiler. */
-function precompilerThat(does) {
-  const path = fileOf(`#!/bin/sh\n${does}\nexec '${process.execPath}' '${CLI}' "$@"\n`, "zluda_precompile");
-  chmodSync(path, 0o755);
-  return path;
-}
-
-function start(args, env) {
-  const child = spawn(PROGRAM, args, { env: { ...process.env, ...SIMULATED, ...env }, detached: true });
-  return Object.assign(child, { output: text(child.stdout) });
-}
 
 test("processes that miss together compile just what they want, say so once, and leave nothing for the next", async () => {
   const [file, env] = [fileOf(fatbin({ content: PTX, compression: "zstd" })), withJit()];
   const children = [start([file, "a", "%b"], env), start([file, "a"], env)];
-  const said = await Promise.all(children.map(({ stderr }) => text(stderr)));
+  const said = await Promise.all(children.map(({ errors }) => errors));
   assert.equal(await Promise.all(children.map(({ output }) => output)), ["a 7\n%b 7\n", "a 7\n"]);
   assert.match(said[0], /^zluda: compiling .*; run: zluda_precompile \S+app.ptx --target gfx1100\n$/);
   assert.equal(cachedKernels(env), [2]);
@@ -51,33 +27,6 @@ test("processes that miss together compile just what they want, say so once, and
   assert.equal([again.stdout, again.stderr], ["a 7\n%b 7\n", ""]);
   const forbidden = run([PROGRAM, file, "unused"], { ...env, ZLUDA_JIT: "0" });
   assert.equal([forbidden.stdout, cachedKernels(env)], ["cuModuleGetFunction: 209\n", [2]]);
-});
-
-test("the program notices nothing, the compiler inherits nothing, and a Ctrl-C that is handled stops neither", async () => {
-  const notes = scratchTree();
-  const ZLUDA_PRECOMPILER = precompilerThat(
-    `(env; ls -l /proc/$$/fd; grep Sig[BI] /proc/self/status) >${notes}/seen; until [ -e ${notes}/go ]; do sleep 0.01; done`,
-  );
-  const env = withJit({ ZLUDA_PRECOMPILER, LD_AUDIT: join(dirname(SHIM), "zluda_ld"), NODE_OPTIONS: "--absent" });
-  const child = start([fileOf(PTX), "report", "ignore-children", "close-input", "a", "report"], env);
-  await until(() => existsSync(join(notes, "seen")));
-  process.kill(-child.pid, "SIGINT");
-  writeFileSync(join(notes, "go"), "");
-  const report = "SIGCHLD 0, SIGINT 1, children 0, new descriptors 0\n";
-  assert.is(await child.output, `${report}a 7\n${report}`);
-  const seen = readFileSync(join(notes, "seen"), "utf8");
-  assert.not.match(seen, /^LD_AUDIT|socket:|pipe:/m);
-  assert.match(seen, /SigBlk:\s0+\nSigIgn:\s0+\n/);
-});
-
-test("the compiler ends with the program", async () => {
-  const note = join(scratchTree(), "pid");
-  const ZLUDA_PRECOMPILER = precompilerThat(`echo $$ >${note}.new; mv ${note}.new ${note}; exec sleep 100`);
-  const child = start([fileOf(PTX)], withJit({ ZLUDA_PRECOMPILER }));
-  await until(() => existsSync(note));
-  child.kill("SIGTERM");
-  assert.equal(await once(child, "exit"), [null, "SIGTERM"]);
-  await until(() => !isRunning(Number(readFileSync(note, "utf8"))), 20);
 });
 
 test("a shim that was copied away finds the precompiler on the PATH, and otherwise says what to do", () => {
@@ -92,7 +41,7 @@ test("a shim that was copied away finds the precompiler on the PATH, and otherwi
 
   const broken = run(args, { ...env, PATH: dirname(precompilerThat("echo no LLVM >&2; exit 2")) });
   assert.is(broken.stdout, "cuModuleLoad: 209\n");
-  assert.match(broken.messages[1], /compiling at run time failed: .* ended with status 2: no LLVM\)$/);
+  assert.match(broken.messages[1], /compiling at run time failed: zluda_precompile ended: no LLVM\)$/);
   // As when an application's own libraries break Node.
   output(args, { ...env, PATH: dirname(precompilerThat('[ -z "$LD_LIBRARY_PATH" ] || exit 127')) });
 });

@@ -8,7 +8,7 @@ import { precompile } from "../../dist/cli/index.js";
 import { sectionsOf } from "../../dist/self-test/probes.js";
 import { CLI } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
-import { findToolchain } from "../support/tools.js";
+import { findLibLlvm } from "../support/tools.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const NATIVE = resolve(process.env.ZLUDA_NATIVE_DIR || join(ROOT, "build"));
@@ -53,7 +53,7 @@ export const SIMULATED = {
   ...(REAL_HIP ? realHip(REAL_HIP) : IMITATION),
   LD_LIBRARY_PATH: join(NATIVE, "shim"),
   ZLUDA_SIMULATE: "gfx1100",
-  ZLUDA_LLVM: findToolchain().libLlvm,
+  ZLUDA_LLVM: findLibLlvm(),
   ZLUDA_JIT: "0",
   ZLUDA_STORE: "",
   XDG_CACHE_HOME: scratchTree(),

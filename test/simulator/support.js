@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { scratchFile } from "../support/scratch.js";
-import { findToolchain, llvmTool } from "../support/tools.js";
+import { findLibLlvm, llvmTool } from "../support/tools.js";
 
 export const HERE = path.dirname(fileURLToPath(import.meta.url));
 export const ROOT = path.join(HERE, "../..");
@@ -14,7 +14,7 @@ export const GENERATIONS = ["gfx942", "gfx1030", "gfx1100", "gfx1201"];
 export const waveSize = (target) => (target.startsWith("gfx9") ? 64 : 32);
 
 // For every program that the tests start: the system's loader does not know an LLVM from conda.
-process.env.ZLUDA_LLVM = findToolchain().libLlvm;
+process.env.ZLUDA_LLVM = findLibLlvm();
 
 export const execute = (command, args, input) =>
   execFileSync(command, args, { input, maxBuffer: 1 << 28, stdio: "pipe" });

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { shimPath } from "../../dist/pipeline/native.js";
 import { ZLUDA } from "../support/commands.js";
 import { scratchTree } from "../support/scratch.js";
-import { findToolchain, tool } from "../support/tools.js";
+import { findLibLlvm, tool } from "../support/tools.js";
 
 export const PROGRAM = join(scratchTree(), "launch");
 const source = fileURLToPath(new URL("launch.c", import.meta.url));
@@ -14,7 +14,7 @@ execFileSync(tool("cc"), ["-Wall", "-Werror", source, shimPath(), "-o", PROGRAM]
 
 const SETTINGS = {
   ZLUDA_NATIVE_DIR: process.env.ZLUDA_NATIVE_DIR,
-  ZLUDA_LLVM: findToolchain().libLlvm,
+  ZLUDA_LLVM: findLibLlvm(),
   ZLUDA_NODE: process.execPath,
   ZLUDA_JIT: "0",
   XDG_CACHE_HOME: scratchTree(),

@@ -17,7 +17,7 @@ import {
   snapshot,
 } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
-import { findToolchain } from "../support/tools.js";
+import { findLibLlvm } from "../support/tools.js";
 import { launch } from "./launch.js";
 
 const targets = ["gfx1100"];
@@ -68,8 +68,8 @@ test("an older compiler's object loads; a truncated or altered one does not, unt
 });
 
 test("the shim finds a read-only folder's code in the user's cache", async () => {
-  const { libLlvm, lld } = findToolchain();
-  const [app, env] = [scratchTree(ptxFiles(1)), { XDG_CACHE_HOME: scratchTree(), ZLUDA_LLVM: libLlvm, ZLUDA_LLD: lld }];
+  const libLlvm = findLibLlvm();
+  const [app, env] = [scratchTree(ptxFiles(1)), { XDG_CACHE_HOME: scratchTree(), ZLUDA_LLVM: libLlvm }];
   chmodSync(app, 0o555);
   await run([app, "--hook", "-t", "gfx1100"], { env, through: OBEYING_PERMISSIONS });
   chmodSync(app, 0o755);
@@ -100,8 +100,8 @@ test("a program whose store is renewed after it has loaded a module finds the ne
   await precompile([app], { targets });
   makeStale(join(app, ".zluda"));
   const renew = `!'${process.execPath}' '${CLI}' '${app}' --target gfx1100 --quiet`;
-  const { libLlvm, lld } = findToolchain();
-  const { results } = await launch(join(app, "0.ptx"), [renew, "kernel0"], { ZLUDA_LLVM: libLlvm, ZLUDA_LLD: lld });
+  const libLlvm = findLibLlvm();
+  const { results } = await launch(join(app, "0.ptx"), [renew, "kernel0"], { ZLUDA_LLVM: libLlvm });
   assert.equal(results, ["7"]);
   assert.is(filesIn(app).filter((path) => /\/old\w+\.hsaco$/.test(path)).length, 0);
 });

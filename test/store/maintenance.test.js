@@ -5,7 +5,7 @@ import * as assert from "uvu/assert";
 import { precompile, pruneStore, removeStore, showStore } from "../../dist/cli/index.js";
 import { filesIn, makeStale, OBEYING_PERMISSIONS, ptxFiles, run, sha256, snapshot } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
-import { findToolchain } from "../support/tools.js";
+import { findLibLlvm } from "../support/tools.js";
 
 const files = ptxFiles(3);
 const keys = Object.values(files).map(sha256);
@@ -67,10 +67,10 @@ test("over its limit, the cache loses what was least recently used, but never wh
   const cache = join(home, "zluda_precompile/store");
   cpSync(join(original, ".zluda"), cache, { recursive: true });
   [1000, 3000, 2000].forEach((used, index) => utimesSync(join(cache, keys[index], "manifest"), used, 500));
-  const { libLlvm, lld } = findToolchain();
+  const libLlvm = findLibLlvm();
   const runWithLimit = (limit) =>
     run([join(original, "0.ptx"), "--cache"], {
-      env: { XDG_CACHE_HOME: home, ZLUDA_CACHE_LIMIT: limit, ZLUDA_LLVM: libLlvm, ZLUDA_LLD: lld },
+      env: { XDG_CACHE_HOME: home, ZLUDA_CACHE_LIMIT: limit, ZLUDA_LLVM: libLlvm },
     });
 
   await runWithLimit("1M");

@@ -8,7 +8,7 @@ import { sha256 } from "../support/precompiler.js";
 const sealed = (body) => `${body}checksum sha256=${sha256(body)}\n`;
 
 test("a manifest is written as the format describes", () => {
-  const { files } = encodeModule("1.0+a", {
+  const files = encodeModule("1.0+a", {
     ptxVersion: "8.7",
     ptxTarget: 86,
     segments: [
@@ -18,7 +18,7 @@ test("a manifest is written as the format describes", () => {
     variables: [{ name: "%v", kind: "const", segment: "device", offset: 8, size: 8 }],
     pointers: [{ segment: "device", offset: 8, to: "managed", addend: -4, from: 0, bytes: 8 }],
     kernels: [
-      { name: "a", params: [], weight: 32 },
+      { name: "a", params: [], weight: 32, sharedBound: 0, isFaulty: true },
       { name: "b", params: [0, 8].map((offset) => ({ offset, size: 4 })), weight: 64, maxntid: [256, 1, 1] },
     ],
   });
@@ -29,7 +29,7 @@ segment name=device size=16 align=8 data=1 sha256=${sha256("\x07")}
 segment name=managed size=4 align=4
 variable name=%25v kind=const segment=device offset=8 size=8
 pointer segment=device offset=8 to=managed addend=-4 from=0 bytes=8
-kernel name=a params= weight=32
+kernel name=a params= weight=32 shared-bound=0 faulty=1
 kernel name=b params=0:4,8:4 weight=64 maxntid=256,1,1
 `;
   assert.is(files.get("manifest").toString(), sealed(expected));

@@ -3,27 +3,23 @@ import { appendFileSync, chmodSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { beforeLlvm } from "../support/llvm-hook.js";
 import { filesIn, ptxModule, runJson, sha256, snapshot } from "../support/precompiler.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
-import { findToolchain } from "../support/tools.js";
 
 /** Its two kernels are too long to share a batch. */
-const BEFORE = ptxModule(["edited", "same"], { length: 5000 });
+const BEFORE = ptxModule(["edited", "same"], { length: 5000 }).replace("st.global", "st.volatile.global");
 const AFTER = BEFORE.replace("add.u32", "sub.u32");
 
-const links = scratchFile("");
-const lld = scratchFile(`#!/bin/sh
-  echo >>'${links}'
-  exec '${findToolchain().lld}' "$@"`);
-chmodSync(lld, 0o755);
+const compiles = scratchFile("");
 
 /** Gives how many objects were compiled, and what the store then holds of the module. */
 async function update(app, text) {
   writeFileSync(join(app, "a.ptx"), text);
-  writeFileSync(links, "");
-  const { report } = await runJson([app], { env: { ZLUDA_LLD: lld } });
+  writeFileSync(compiles, "");
+  const { report } = await runJson([app], { env: beforeLlvm(`echo >>'${compiles}'`) });
   assert.ok(report.ok);
-  return [readFileSync(links).length, snapshot(join(app, ".zluda", sha256(text)))];
+  return [readFileSync(compiles).length, snapshot(join(app, ".zluda", sha256(text)))];
 }
 
 const [, CLEAN] = await update(scratchTree(), AFTER);
@@ -54,6 +50,13 @@ test("a damaged object is not taken over", async () => {
 test("an object that another user could have vouched for is not taken over", async () => {
   const open = (app) => filesIn(app, ".index").forEach((path) => chmodSync(path, 0o666));
   assert.equal(await updateAfter(open), [2, CLEAN]);
+});
+
+test("kernels that differ only in name, or that modules repeat, are compiled once, and stored as they would be alone", async () => {
+  const [twins, other] = [ptxModule(["a", "b", "c"]), ptxModule(["c", "d"])];
+  const [compiled, stored] = await update(scratchTree({ "other.ptx": other }), twins);
+  assert.equal([compiled, stored], await update(scratchTree(), twins));
+  assert.is(compiled, 1);
 });
 
 test.run();

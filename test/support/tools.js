@@ -1,7 +1,7 @@
 // Where the tests' outside programs are. `npm test` installs them; a single file run by hand only looks.
 import { findLlvmProgram, findProgram } from "../../dist/support/toolchain.js";
 
-export { findToolchain } from "../../dist/support/toolchain.js";
+export { findLibLlvm } from "../../dist/support/toolchain.js";
 
 const found = new Map();
 

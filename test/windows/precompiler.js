@@ -1,4 +1,4 @@
-// zluda_precompile in Node for Windows, and the DLL's use of it. LLVM and lld are Linux's, behind stand-ins.
+// zluda_precompile in Node for Windows, and the DLL's use of it. LLVM is Linux's, behind a stand-in.
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "uvu";
@@ -81,7 +81,7 @@ test("without LLVM or Node it says what to install, and a hook still succeeds", 
   const noLlvm = wine([PRECOMPILER, ".", "-t", "gfx1100"], { XDG_CACHE_HOME: "" }, { cwd });
   assert.match(
     noLlvm.stderr,
-    /micromamba create -y -p C:\\users\\.*\\AppData\\Local\\zluda_precompile\\llvm-22 .* libllvm-c22 lld=22/,
+    /micromamba create -y -p C:\\users\\.*\\AppData\\Local\\zluda_precompile\\llvm-22 .* libllvm-c22\r?\n/,
   );
   const noNode = (...args) => wine([PRECOMPILER, ".", ...args], { WINEPATH: "" }, { cwd });
   assert.match(noNode().stderr, /^zluda_precompile: cannot find Node: /);
@@ -127,6 +127,6 @@ test("the compiler of a miss gets no console window, and its failure is told", (
     { ZLUDA_PRECOMPILER },
     { cwd },
   );
-  assert.match(stderr, /compiler.exe ended with status 3: a console with no window\)/);
+  assert.match(stderr, /zluda_precompile ended: a console with no window\)/);
   assert.not.ok(existsSync(join(CACHE, "store")));
 });

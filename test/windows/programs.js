@@ -9,7 +9,7 @@ import { ROOT } from "../../dist/scripts/setup/commands.js";
 import { cCompiler } from "../../dist/scripts/setup/tools.js";
 import { fatbin } from "../support/fatbins.js";
 import { ptxModule } from "../support/precompiler.js";
-import { findToolchain, llvmTool } from "../support/tools.js";
+import { findLibLlvm, llvmTool } from "../support/tools.js";
 import { environment, folder, windowsPath } from "./wine.js";
 
 export const built = (name) => join(WINDOWS, name);
@@ -28,7 +28,7 @@ export function crossBuild(source, output, ...flags) {
       ? ["-municode"]
       : [];
   const common = ["-D_GNU_SOURCE", "-DWIN32_LEAN_AND_MEAN", `-I${join(ROOT, "runtime-shim")}`];
-  const link = [`--ld-path=${findToolchain().lld}`, "-fuse-ld=lld", "-static", "-Wl,--gc-sections", "-s", "-lntdll"];
+  const link = [`--ld-path=${llvmTool("ld.lld")}`, "-fuse-ld=lld", "-static", "-Wl,--gc-sections", "-s", "-lntdll"];
   compile([
     llvmTool("clang"),
     "--target=x86_64-w64-mingw32",
@@ -68,9 +68,9 @@ function llvmFunctions() {
   return [...new Set([...named, ...parts])].filter((name) => name !== "LLVMContextSetDiagnosticHandler");
 }
 
-/** Puts them where the advice for Windows installs LLVM. Returns our folder in that user's cache. */
+/** Puts it where the advice for Windows installs LLVM. Returns our folder in that user's cache. */
 function installLlvm() {
-  const { libLlvm, lld } = findToolchain();
+  const libLlvm = findLibLlvm();
   const bin = folder("local/zluda_precompile/llvm-22/Library/bin");
   const forwards = llvmFunctions().map((name) => `FORWARD(${name}, ${ARGUMENT_COUNTS[name] ?? 4})`);
   crossBuild(
@@ -79,7 +79,6 @@ function installLlvm() {
     `-DLIBRARY="${libLlvm}"`,
     `-DFUNCTIONS=${forwards.join(" ")}`,
   );
-  crossBuild("stand-ins/lld.c", join(bin, "ld.lld.exe"), `-DPROGRAM="${lld}"`);
   environment.LD_PRELOAD = join(bin, "host.so");
   compile([
     ...cCompiler(),

@@ -1,6 +1,9 @@
 // A lowering worker that gives handwritten IR. A kernel's name says how it treats LLVM.
 import { appendFileSync } from "node:fs";
+import { KERNEL_SYMBOL } from "../../dist/amdgpu-backend/interface.js";
+import { NOT_HELD } from "../../dist/pipeline/workers/protocol.js";
 import { serve } from "../../dist/pipeline/workers/serve.js";
+import { sha256 } from "../../dist/support/sha256.js";
 
 const BODIES = {
   good: "store i32 42, ptr addrspace(1) %out",
@@ -20,27 +23,31 @@ const BODIES = {
 };
 
 const PRELUDE = `target triple = "amdgcn-amd-amdhsa"
-@zluda.environment = protected addrspace(4) externally_initialized constant [2 x i64] [i64 1229782938247303441, i64 0]
+@zluda.environment = external protected addrspace(4) constant [8 x i64]
 @small = internal addrspace(3) global [256 x i8] poison
 @huge = internal addrspace(3) global [100000 x i8] poison
-declare void @nowhere()
+declare hidden void @nowhere()
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"amdhsa_code_object_version", i32 500}
 `;
 
 const kindOf = (name) => name.replace(/\d+$/, "");
 
+function moduleOf(name) {
+  const body = BODIES[kindOf(name)];
+  const ir = `${PRELUDE}define protected amdgpu_kernel void @${KERNEL_SYMBOL}(ptr addrspace(1) %out) {\n${body}\nret void\n}\n`;
+  const environment = name === "environment" ? [1] : [];
+  return { kernel: { name, shared: 0, maxThreads: 1024 }, ir: Buffer.from(ir), irSha256: sha256(ir), environment };
+}
+
 serve(() => ({ module, kernels, targets }) => {
-  appendFileSync(module.image.file, `${JSON.stringify({ pid: process.pid, kernels })}\n`);
+  if (module.inputs.length === 0) return NOT_HELD;
+  appendFileSync(module.inputs[0].image.file, `${JSON.stringify({ pid: process.pid, kernels })}\n`);
   if (kernels.includes("hang")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   if (kernels.includes("killed")) process.kill(process.pid, "SIGKILL");
   if (kernels.includes("throws")) throw new TypeError("a bug in lowering");
-  const lowered = kernels.filter((name) => name !== "refused");
-  const define = (name) =>
-    `define amdgpu_kernel void @${name}(ptr addrspace(1) %out) {\n${BODIES[kindOf(name)]}\nret void\n}\n`;
   return targets.map(() => ({
-    ir: Buffer.from(PRELUDE + lowered.map(define).join("")),
-    kernels: lowered.map((name) => ({ name, shared: 0, maxThreads: 1024 })),
+    modules: kernels.filter((name) => name !== "refused").map(moduleOf),
     failures: kernels.includes("refused") ? [{ kernel: "refused", diagnostic: { code: "refused", message: "" } }] : [],
   }));
 });

@@ -1,35 +1,33 @@
 import { execFileSync, spawn } from "node:child_process";
-import { chmodSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { findTarget } from "../../dist/amdgpu-backend/targets.js";
+import { eachAtOnce } from "../../dist/pipeline/steps.js";
 import { WorkerPool } from "../../dist/pipeline/workers/pool.js";
 import { BackendError } from "../../dist/support/errors.js";
-import { loweringWorker } from "../../dist/pipeline/workers/tuning.js";
-import { findTarget } from "../../dist/amdgpu-backend/targets.js";
+import { beforeLlvm } from "../support/llvm-hook.js";
 import { isRunning, rejection, until, workersOf } from "../support/processes.js";
 import { scratchFile } from "../support/scratch.js";
-import { findToolchain, llvmTool } from "../support/tools.js";
+import { llvmTool } from "../support/tools.js";
 
-const toolchain = findToolchain();
-const program = new URL("handwritten-worker.js", import.meta.url);
+const loweringProgram = new URL("handwritten-worker.js", import.meta.url);
+const moduleLoggedTo = (file) => ({ key: "0", inputs: [{ image: { file } }] });
 const requestsIn = (log) => readFileSync(log, "utf8").split("\n").filter(Boolean).map(JSON.parse);
 const namesOf = (batch) => batch.kernels.map(({ name }) => name);
 const codesOf = (batch) =>
   Object.fromEntries(batch.failures.map(({ kernel, diagnostic }) => [kernel, diagnostic.code]));
 
 /** `results[job][target]` is that job's one batch. */
-async function compileAll(jobs, { targets = ["gfx1100"], log = scratchFile(""), ...options } = {}) {
-  const results = [];
-  await WorkerPool.run(
-    jobs,
-    { toolchain, lowerer: () => loweringWorker(false, program), workers: 1, ...options },
-    async (job, pool) => {
-      const kernels = job.map((name) => ({ name, weight: 1 }));
-      const batches = await pool.compile({ key: "0", image: { file: log } }, kernels, targets.map(findTarget));
-      for (const each of batches) assert.is(each.length, 1);
-      results[jobs.indexOf(job)] = batches.flat();
-    },
-  );
+async function compileAll(jobs, { targets = ["gfx1100"], log = scratchFile(""), env, signal, ...options } = {}) {
+  const [results, usual] = [[], process.env];
+  process.env = { ...usual, ...env };
+  const pool = new WorkerPool({ loweringProgram, cores: 1, ...options });
+  signal?.addEventListener("abort", () => pool.stop());
+  await eachAtOnce(jobs, pool.jobsInFlight, signal, async (job) => {
+    const kernels = job.map((name) => ({ name, weight: 1 }));
+    results[jobs.indexOf(job)] = await pool.compile(moduleLoggedTo(log), kernels, targets.map(findTarget));
+  }).finally(() => ((process.env = usual), pool.stop()));
   return { results, requests: requestsIn(log) };
 }
 
@@ -50,7 +48,7 @@ test("a batch becomes one version 5, wave32 code object for each target", async 
     assert.equal(reported("lds"), [0, 0, 256]);
     assert.ok(kernels[2].scratch >= 400 && kernels[0].scratch === 0);
     const bytes = Buffer.from(object).subarray(environment.offset, environment.offset + environment.size);
-    assert.is(bytes.toString("hex"), "11".repeat(8) + "00".repeat(8));
+    assert.is(bytes.toString("hex"), `${"00".repeat(8)}01${"00".repeat(7)}`);
   }
 });
 
@@ -86,7 +84,7 @@ test("a worker that hangs is replaced", async () => {
 });
 
 test("jobs that share a lowerer keep their own answers, and the wait for a hung one costs them no time", async () => {
-  const { results, requests } = await compileAll([["hang"], ["good1"], ["good2"]], { workers: 3, timeout: 3 });
+  const { results, requests } = await compileAll([["hang"], ["good1"], ["good2"]], { cores: 3, timeout: 3 });
   assert.equal(codesOf(results[0][0]), { hang: "compiler-timeout" });
   assert.equal([namesOf(results[1][0]), namesOf(results[2][0])], [["good1"], ["good2"]]);
   assert.is(requests[1].pid, requests[2].pid);
@@ -106,9 +104,8 @@ test("workers run at once, and an abort ends them all", async () => {
   const log = scratchFile("");
   const abort = new AbortController();
   const jobs = [["hang"], ["hang"], ["good"], ["good"], ["good"]];
-  const run = compileAll(jobs, { workers: 5, log, signal: abort.signal });
+  const run = compileAll(jobs, { cores: 5, log, signal: abort.signal });
   await until(() => requestsIn(log).length === 2);
-  await until(() => workersOf(process.pid).length === 7);
   abort.abort();
   const { results, requests } = await run;
   assert.equal(results, []);
@@ -118,33 +115,24 @@ test("workers run at once, and an abort ends them all", async () => {
 
 test("no more workers are busy at once than were asked for", async () => {
   const log = scratchFile("");
-  const lld = scratchFile(`#!/bin/sh
-    echo '{"link":"starts"}' >>'${log}'; sleep 0.3; echo '{"link":"ends"}' >>'${log}'
-    exec '${toolchain.lld}' "$@"`);
-  chmodSync(lld, 0o755);
-  const jobs = ["good1", "good2", "good3", "good4", "good5"].map((name) => [name]);
-  const { requests } = await compileAll(jobs, { log, toolchain: { ...toolchain, lld } });
-  assert.match(requests.map(({ link = "lowers" }) => link).join(" "), /^(?:(?:lowers|starts ends) ?){10}$/);
+  const env = beforeLlvm(`echo '{"llvm":"starts"}' >>'${log}'; sleep 0.3; echo '{"llvm":"ends"}' >>'${log}'`);
+  const { requests } = await compileAll([["good"], ["environment"], ["resources"], ["dot"]], { log, env });
+  assert.match(requests.map(({ llvm = "lowers" }) => llvm).join(" "), /^(?:(?:lowers|starts ends) ?){8}$/);
 });
 
-test("a broken toolchain is the machine's fault, and no kernel's", async () => {
-  for (const tool of ["libLlvm", "lld"]) {
-    const path = scratchFile("not a binary");
-    const error = await rejection(compileAll([["good"]], { toolchain: { ...toolchain, [tool]: path } }));
-    assert.instance(error, BackendError);
-    assert.match(error.message, path);
-  }
+test("a broken LLVM is the machine's fault, and no kernel's", async () => {
+  const ZLUDA_LLVM = scratchFile("not a binary");
+  const error = await rejection(compileAll([["good"]], { env: { ZLUDA_LLVM } }));
+  assert.instance(error, BackendError);
+  assert.match(error.message, ZLUDA_LLVM);
 });
 
 test("a worker that is busy dies with its parent", async () => {
   const log = scratchFile("");
   const script = `
     import { WorkerPool } from "${new URL("../../dist/pipeline/workers/pool.js", import.meta.url)}";
-    import { loweringWorker } from "${new URL("../../dist/pipeline/workers/tuning.js", import.meta.url)}";
-    const lowerer = () => loweringWorker(false, new URL("${program}"));
-    const options = { toolchain: ${JSON.stringify(toolchain)}, workers: 1, lowerer };
-    const module = { image: { file: ${JSON.stringify(log)} } };
-    await WorkerPool.run([0], options, (_, pool) => pool.compile(module, [{ name: "hang", weight: 1 }], [{}]));`;
+    const pool = new WorkerPool({ cores: 1, loweringProgram: new URL("${loweringProgram}") });
+    await pool.compile(${JSON.stringify(moduleLoggedTo(log))}, [{ name: "hang", weight: 1 }], [{}]);`;
   const parent = spawn(process.execPath, ["--input-type=module", "-e", script], { stdio: "inherit" });
   await until(() => requestsIn(log).length === 1);
   const [{ pid }] = requestsIn(log);

@@ -28,11 +28,9 @@ import { CUDA_ERROR_INVALID_PC } from "./environment.js";
 import { functionToken } from "./function-tokens.js";
 import { checkStack } from "./stack-check.js";
 
-/** Stands in the names of a kernel's callees until it is known whether another kernel has the very same ones. */
-export const GROUP_PLACEHOLDER = ".GROUP";
-
+/** No PTX name has a dot, so LLVM takes none of these for a function of the C library. */
 export function calleeName(source: PtxFunction): string {
-  return source.name + GROUP_PLACEHOLDER;
+  return `${source.name}.callee`;
 }
 
 function passedType(parameter: Parameter): Type {

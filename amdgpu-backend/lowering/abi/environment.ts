@@ -11,13 +11,7 @@ const INVARIANT = "!invariant.load !{}";
 export const LAUNCH_INFO_BYTES = 16;
 const LAUNCH_INFO = { gridWorkspace: [0, i64], dynamicSharedBytes: [8, i32] } as const;
 
-/** The table ends at the last slot in use, and marks each so that the shim prepares no more than it must. */
-export function defineTable(used: ReadonlySet<TableEntry>): string {
-  const length = ENTRIES.findLastIndex((entry) => used.has(entry)) + 1;
-  if (length === 0) return "";
-  const marks = ENTRIES.slice(0, length).map((entry) => `i64 ${Number(used.has(entry))}`);
-  return `${TABLE.text} = protected addrspace(4) externally_initialized constant [${length} x i64] [${marks.join(", ")}], align 8`;
-}
+export const TABLE_DECLARATION = `${TABLE.text} = external protected addrspace(4) constant [${ENTRIES.length} x i64], align 8`;
 
 /** For an entry that the kernel has asked its `Environment` for. */
 export function readTable(ir: Builder, entry: TableEntry): Value {
@@ -30,6 +24,10 @@ export class Environment {
   /** Of our own routines and constants. */
   readonly definitions = new Set<string>();
   usesLaunchInfo = false;
+
+  get slots(): number[] {
+    return Array.from(this.entries, (entry) => ENTRIES.indexOf(entry));
+  }
 
   include({ definitions, entries }: Environment): void {
     for (const definition of definitions) this.definitions.add(definition);

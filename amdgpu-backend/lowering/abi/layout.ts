@@ -1,10 +1,7 @@
 // Where variables and parameters lie. The shim relies on both, so they are part of the store's format.
 import type { Module, Parameter, PtxFunction, Variable } from "../../../ptx-frontend/index.js";
+import { alignUp } from "../../../support/align.js";
 import type { SegmentName } from "../../interface.js";
-
-export function alignUp(offset: number, align: number): number {
-  return Math.ceil(offset / align) * align;
-}
 
 /** Variables one after another, each at its alignment. */
 export class Layout {

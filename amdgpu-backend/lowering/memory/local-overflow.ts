@@ -1,12 +1,13 @@
 // A thread may have 512 KiB of local memory in CUDA, but a wave can address only 8 MiB of scratch. A kernel with more
 // keeps its local variables in a pool of device memory, which the local addresses above any scratch stand for. Such an
 // address is unique on the device, so a callee needs nothing but the pool to follow it.
+import { alignUp } from "../../../support/align.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
 import { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i1, i32, i64, POINTERS, type Value } from "../../llvm/ir/values.js";
 import { type Target, TARGETS } from "../../targets.js";
 import { CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, hasTrapped, readTable } from "../abi/environment.js";
-import { alignUp, Layout } from "../abi/layout.js";
+import { Layout } from "../abi/layout.js";
 import type { FunctionContext } from "../function-context.js";
 import type { KernelPlan, LocalOverflow } from "../kernel-context.js";
 import { blocksInGrid, threadIndex, threadsInBlock } from "../special-registers.js";

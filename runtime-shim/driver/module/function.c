@@ -1,9 +1,12 @@
-/* From a kernel's name to a HIP function. A code object is loaded when one of its kernels is first asked for. */
+/* From a kernel's name to a HIP function. A code object is loaded when one of its kernels is first asked for,
+   but compiled only when that is needed. */
 #include "driver/module/function.h"
 #include "driver/module/miss.h"
+#include "driver/module/read_ahead.h"
 #include "driver/module/stack.h"
 #include "services/services.h"
 #include "store/profile.h"
+#include "store/used.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,10 +83,6 @@ void code_objects_unload(CodeObject *objects) {
   }
 }
 
-static const char *stored_kernel_name(const Kernel *kernel) {
-  return kernel->lds_overflow_name ? kernel->lds_overflow_name : kernel->signature->name;
-}
-
 static const KernelRecord *first_record(const Kernel *kernel, const TargetIndex *index) {
   return *index_kernel_records(index, kernel->signature, kernel->lds_overflow_name != NULL);
 }
@@ -112,16 +111,23 @@ static CUresult first_compiled(Kernel *kernel, const Device *device, const Targe
 }
 
 /* Seeks code from the current compiler. The first call searches again, as a store may have been renewed since it was
-   read. The second compiles. */
-static bool seek_current(Kernel *kernel, const Device *device, Problem *problem) {
+   read, and the second compiles. Searching takes longer the more is stored, so a kernel that no store ever had is
+   compiled at once. */
+static bool seek_current(Kernel *kernel, const Device *device, const Problem *problem) {
   Library *library = kernel->library;
+  TargetIndex *index = &library->indexes[device->ordinal];
   KernelOnDevice *tried = &kernel->on[device->ordinal];
-  if (tried->has_missed) return false;
-  tried->has_missed = tried->has_looked_again;
+  bool is_new = !first_record(kernel, index) && miss_can_compile(library);
+  if (!tried->has_missed && (tried->has_looked_again || is_new)) {
+    bool has_compiled = miss_compile_kernel(kernel, device, problem);
+    tried->has_missed = true;
+    if (has_compiled) return true;
+  }
+  if (tried->has_looked_again) return false;
   tried->has_looked_again = true;
-  if (tried->has_missed && !miss_compile(library, device->target, stored_kernel_name(kernel), problem)) return false;
-  stored_search(&library->stored, problem);
-  index_update(&library->indexes[device->ordinal], problem);
+  Problem found = *problem;
+  stored_search(&library->stored, &found);
+  index_update(index, &found);
   return true;
 }
 
@@ -156,6 +162,18 @@ CUresult kernel_record(Kernel *kernel, const Device *device, const KernelRecord 
   return library_report(kernel->library, status, &problem, &kernel->has_reported);
 }
 
+CUresult kernel_look_up(Kernel *kernel, const Device *device, const KernelRecord **record) {
+  const TargetIndex *index = NULL;
+  Problem problem;
+  problem_clear(&problem);
+  if (first_compiled(kernel, device, &index, record, &problem) == CUDA_SUCCESS) return CUDA_SUCCESS;
+  if (kernel->on[device->ordinal].has_missed || !miss_can_wait(kernel, &problem))
+    return kernel_record(kernel, device, record);
+  read_ahead_note_look_up(kernel);
+  *record = NULL;
+  return CUDA_SUCCESS;
+}
+
 static bool get_aligned(hipFunction_t *aligned, hipModule_t object, const char *stem) {
   size_t size = strlen(stem) + sizeof ALIGNED_SUFFIX;
   char *name = malloc(size);
@@ -181,6 +199,7 @@ static CUresult load_record(Function *function, const TargetIndex *index, const 
       (record->aligned_width && !get_aligned(&aligned, object->hip, name))) {
     return stored_unusable(index->module, record->part->object_path, RECORDS_DAMAGED, index->target, problem);
   }
+  used_note(name);
   function->record = record;
   function->stack_limit = object->stack_limit;
   function->general = general;
@@ -189,6 +208,7 @@ static CUresult load_record(Function *function, const TargetIndex *index, const 
 }
 
 static CUresult load_any_record(Function *function, Problem *problem) {
+  if (function->hip) return CUDA_SUCCESS;
   const TargetIndex *index = NULL;
   const KernelRecord *record = NULL;
   CUresult status = first_compiled(function->kernel, function->context->device, &index, &record, problem);
@@ -200,7 +220,6 @@ static CUresult load_any_record(Function *function, Problem *problem) {
 }
 
 CUresult function_load(Function *function) {
-  if (function->hip) return CUDA_SUCCESS;
   Kernel *kernel = function->kernel;
   Problem problem;
   problem_clear(&problem);
@@ -211,12 +230,19 @@ CUresult function_load(Function *function) {
   return library_report(kernel->library, status, &problem, &kernel->has_reported);
 }
 
+CUresult function_look_up(Function *function) {
+  if (function->hip) return CUDA_SUCCESS;
+  const KernelRecord *record = NULL;
+  TRY(kernel_look_up(function->kernel, function->context->device, &record));
+  return record ? function_load(function) : CUDA_SUCCESS;
+}
+
 CUresult function_load_copy(const Function *function, Kernel *kernel, Function *_Atomic *copy) {
   Function *made = malloc(sizeof *made);
   if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
   *made = (Function){.module = function->module, .kernel = kernel, .context = function->context};
   CUresult status = function_load(made);
-  if (status == CUDA_SUCCESS)
+  if (status == CUDA_SUCCESS && !*copy)
     *copy = made;
   else
     free(made);
@@ -257,7 +283,9 @@ CUresult module_function(Module *module, const Signature *signature, Function **
   return (*slot)->handle ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-static CUresult resolve_kernel(Kernel *kernel, Context *context, Function **function) {
+typedef CUresult (*FunctionStep)(Function *);
+
+static CUresult resolve_kernel(Kernel *kernel, Context *context, FunctionStep step, Function **function) {
   Library *library = kernel->library;
   Module *module = NULL;
   Problem problem;
@@ -265,21 +293,37 @@ static CUresult resolve_kernel(Kernel *kernel, Context *context, Function **func
   TRY(library_report(library, library_module(library, context, &module, &problem), &problem, &library->has_reported));
   TRY(module_function(module, kernel->signature, function));
   kernel->on[context->device->ordinal].recent = (*function)->handle;
-  return function_load(*function);
+  return step(*function);
+}
+
+static CUresult resolve(const void *handle, Context *context, FunctionStep step, Function **function) {
+  Kernel *kernel = handle_object(handle, HANDLE_KERNEL);
+  if (kernel) return LOCKED(&code_lock, resolve_kernel(kernel, context, step, function));
+  *function = handle_owned_object(handle, HANDLE_FUNCTION, context);
+  if (!*function) return CUDA_ERROR_INVALID_HANDLE;
+  return (*function)->hip ? CUDA_SUCCESS : LOCKED(&code_lock, step(*function));
 }
 
 CUresult function_resolve_slowly(const void *handle, Context *context, Function **function) {
-  Kernel *kernel = handle_object(handle, HANDLE_KERNEL);
-  if (kernel) return LOCKED(&code_lock, resolve_kernel(kernel, context, function));
-  *function = handle_owned_object(handle, HANDLE_FUNCTION, context);
-  return *function ? LOCKED(&code_lock, function_load(*function)) : CUDA_ERROR_INVALID_HANDLE;
+  return resolve(handle, context, function_load, function);
 }
 
-CUresult enter_function(const void *handle, Function **function) {
+static CUresult enter_context_of(const void *handle, Context **context) {
   TRY(enter_driver());
   const Function *known = handle_object(handle, HANDLE_FUNCTION);
   if (!known && !handle_object(handle, HANDLE_KERNEL)) return CUDA_ERROR_INVALID_HANDLE;
-  Context *context = known ? known->context : NULL;
-  TRY(context ? context_use(context) : enter_context(&context));
+  *context = known ? known->context : NULL;
+  return *context ? context_use(*context) : enter_context(context);
+}
+
+CUresult enter_function(const void *handle, Function **function) {
+  Context *context = NULL;
+  TRY(enter_context_of(handle, &context));
   return function_resolve(handle, context, function);
+}
+
+CUresult enter_function_lazily(const void *handle, Function **function) {
+  Context *context = NULL;
+  TRY(enter_context_of(handle, &context));
+  return resolve(handle, context, function_look_up, function);
 }

@@ -29,6 +29,9 @@ CUresult module_function(Module *module, const Signature *signature, Function **
 /* Loads the function's code, unless it is loaded. Logs its own problem. */
 CUresult function_load(Function *function);
 
+/* The same, but code that must be compiled is left until it is needed. */
+CUresult function_look_up(Function *function);
+
 /* Loads a function that has no handle, and stands in for this one in some launches. function_free frees both. */
 CUresult function_load_copy(const Function *function, Kernel *kernel, Function *_Atomic *copy);
 void function_free(Function *function);
@@ -36,6 +39,9 @@ void code_objects_unload(CodeObject *objects);
 
 /* The kernel's first record that has code, without loading that. Logs its own problem. */
 CUresult kernel_record(Kernel *kernel, const Device *device, const KernelRecord **record);
+
+/* The same, but gives null for code that must be compiled. */
+CUresult kernel_look_up(Kernel *kernel, const Device *device, const KernelRecord **record);
 
 /* The rest takes the code lock when it needs it. */
 
@@ -52,6 +58,9 @@ static inline CUresult function_resolve(const void *handle, Context *context, Fu
 
 /* As function_resolve, in a CUfunction's own context or else the current one. */
 CUresult enter_function(const void *handle, Function **function);
+
+/* The same, but as function_look_up does. */
+CUresult enter_function_lazily(const void *handle, Function **function);
 
 /* Whether HIP's function is a build of this one, which may be null, at any size of stack. */
 bool function_has_build(const Function *function, hipFunction_t build);

@@ -14,12 +14,25 @@ uint32_t kernel_max_threads(const Signature *signature, const KernelRecord *reco
 typedef struct {
   Kernel *kernel;
   const Device *device;
+  /* Null while its code waits to be compiled. */
   const KernelRecord *record;
   Settings *settings;
 } Subject;
 
 static Subject function_subject(Function *function) {
-  return (Subject){function->kernel, function->context->device, function->record, &function->settings};
+  return (Subject){function->kernel, function->context->device, function->hip ? function->record : NULL,
+                   &function->settings};
+}
+
+static CUresult compile(Subject *subject) {
+  return subject->record ? CUDA_SUCCESS
+                         : LOCKED(&code_lock, kernel_record(subject->kernel, subject->device, &subject->record));
+}
+
+static bool needs_code(CUfunction_attribute attribute, bool has_dynamic_limit) {
+  return attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES || attribute == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES ||
+         attribute == CU_FUNC_ATTRIBUTE_NUM_REGS ||
+         (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && !has_dynamic_limit);
 }
 
 static uint32_t max_dynamic_shared(int own, int of_kernel, const KernelRecord *record) {
@@ -35,9 +48,11 @@ uint32_t function_max_dynamic_shared(const Function *function) {
 
 static CUresult get_attribute(Subject subject, CUfunction_attribute attribute, int *value) {
   REQUIRE(value && constant_name("CUfunction_attribute", attribute));
-  const KernelRecord *record = subject.record;
   const Manifest *manifest = &subject.kernel->library->stored.manifest;
   const Settings *inherited = &subject.kernel->on[subject.device->ordinal].settings;
+  bool has_dynamic_limit = subject.settings->max_dynamic_shared != UNSET || inherited->max_dynamic_shared != UNSET;
+  if (needs_code(attribute, has_dynamic_limit)) TRY(compile(&subject));
+  const KernelRecord *record = subject.record ? subject.record : &(KernelRecord){.max_threads = MAX_BLOCK_THREADS};
   int carveout = subject.settings->carveout != UNSET ? subject.settings->carveout : inherited->carveout;
   /* The attributes of clusters and caching are zero. */
   const int values[CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE + 1] = {
@@ -60,7 +75,10 @@ static CUresult get_attribute(Subject subject, CUfunction_attribute attribute, i
 
 static CUresult set_attribute(Subject subject, CUfunction_attribute attribute, int value) {
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
-    REQUIRE(value >= 0 && value <= MOST_SHARED_BYTES - (int)subject.record->shared);
+    REQUIRE(value >= 0 && value <= MOST_SHARED_BYTES);
+    bool surely_fits = value <= MOST_SHARED_BYTES - (int)subject.kernel->signature->shared_bound;
+    if (!surely_fits) TRY(compile(&subject));
+    REQUIRE(surely_fits || value <= MOST_SHARED_BYTES - (int)subject.record->shared);
     subject.settings->max_dynamic_shared = value;
     return CUDA_SUCCESS;
   }
@@ -75,13 +93,13 @@ static CUresult set_attribute(Subject subject, CUfunction_attribute attribute, i
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction handle) {
   Function *function = NULL;
-  TRY(enter_function(handle, &function));
+  TRY(enter_function_lazily(handle, &function));
   return get_attribute(function_subject(function), attribute, value);
 }
 
 CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, int value) {
   Function *function = NULL;
-  TRY(enter_function(handle, &function));
+  TRY(enter_function_lazily(handle, &function));
   return set_attribute(function_subject(function), attribute, value);
 }
 
@@ -91,7 +109,7 @@ static CUresult enter_kernel(CUkernel handle, CUdevice ordinal, Subject *subject
   Kernel *kernel = handle_object(handle, HANDLE_KERNEL);
   if (!kernel) return CUDA_ERROR_INVALID_HANDLE;
   *subject = (Subject){.kernel = kernel, .device = device, .settings = &kernel->on[ordinal].settings};
-  return LOCKED(&code_lock, kernel_record(kernel, device, &subject->record));
+  return LOCKED(&code_lock, kernel_look_up(kernel, device, &subject->record));
 }
 
 CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel handle, CUdevice ordinal) {

@@ -41,6 +41,7 @@ CUresult library_new_from_file(const char *path, Library **library) {
 }
 
 void library_destroy(Library *library) {
+  miss_await(library);
   handle_destroy(library->handle);
   while (library->modules) module_destroy(library->modules);
   if (library->managed_segment) allocation_free_internal(library->managed_segment);
@@ -71,9 +72,16 @@ static CUresult explain_no_ptx(const Library *library, Problem *problem) {
 }
 
 static CUresult open_or_compile(Library *library, const char *target, Problem *problem) {
-  if (stored_open(&library->stored, target, problem) == CUDA_SUCCESS || library->has_missed) return problem->code;
-  library->has_missed = true;
-  return miss_compile(library, target, NULL, problem) ? stored_open(&library->stored, target, problem) : problem->code;
+  if (stored_open(&library->stored, target, problem) == CUDA_SUCCESS || library->compiler_complaint)
+    return problem->code;
+  Message files = {0};
+  bool has_files = miss_compile_manifest(library, problem, &files);
+  if (library->is_open)
+    problem_clear(problem);
+  else if (has_files)
+    stored_adopt(&library->stored, &files, target, problem);
+  message_free(&files);
+  return problem->code;
 }
 
 CUresult library_open(Library *library, Problem *problem) {
@@ -83,6 +91,7 @@ CUresult library_open(Library *library, Problem *problem) {
   if (!library->indexes) library->indexes = calloc((size_t)device_count, sizeof(TargetIndex));
   if (!library->indexes) return CUDA_ERROR_OUT_OF_MEMORY;
   TRY(open_or_compile(library, (current ? current->device : devices)->target, problem));
+  if (library->is_open) return CUDA_SUCCESS;
   library->kernels = calloc(library->stored.manifest.kernel_count + 1, sizeof(Kernel *));
   library->is_open = library->kernels != NULL;
   if (library->is_open) return CUDA_SUCCESS;

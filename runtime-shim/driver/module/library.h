@@ -7,7 +7,8 @@
 #include "store/image.h"
 #include "store/index.h"
 
-/* Held while a library, kernel, module or function is made, loaded or destroyed. A launch does not take it. */
+/* Held while a library, kernel, module or function is made, loaded or destroyed. A launch does not take it, and a miss
+   releases it while it waits (miss.h). */
 extern Lock code_lock;
 
 #define UNSET INT32_MIN
@@ -33,6 +34,8 @@ typedef struct Kernel {
   struct Kernel *lds_overflow;
   /* Set only in an LDS overflow build: its name in the store. */
   char *lds_overflow_name;
+  /* Among those that lacked code when they were looked up, the one that followed it. */
+  struct Kernel *next_looked_up;
   bool has_reported, is_in_profile;
   KernelOnDevice on[];
 } Kernel;
@@ -40,11 +43,14 @@ typedef struct Kernel {
 typedef struct Library {
   CUlibrary handle;
   ImageKind kind;
-  bool is_open, has_missed, has_reported;
+  bool is_open, has_reported;
   /* Its PTX, unless compiling at run time is forbidden. */
   Buffer bundle;
-  /* What went wrong in the last run of the precompiler, if anything did. */
+  /* Why the compiler gave no answer when it was last asked, if it did not. */
   char *compiler_complaint;
+  /* How many threads wait for the compiler on its account. */
+  int misses;
+  Kernel *last_looked_up, *last_missed;
   StoredModule stored;
   /* For each device; read when first needed. */
   TargetIndex *indexes;
@@ -54,6 +60,10 @@ typedef struct Library {
   CUdeviceptr managed_segment;
   struct Module *modules;
 } Library;
+
+static inline const char *stored_kernel_name(const Kernel *kernel) {
+  return kernel->lds_overflow_name ? kernel->lds_overflow_name : kernel->signature->name;
+}
 
 /* Once other threads can reach a library, these need the code lock. */
 

@@ -157,7 +157,7 @@ CUresult cuKernelGetFunction(CUfunction *function_handle, CUkernel handle) {
   Function *function = NULL;
   TRY(find_kernel(handle, &kernel));
   REQUIRE(function_handle);
-  TRY(enter_function(handle, &function));
+  TRY(enter_function_lazily(handle, &function));
   *function_handle = function->handle;
   return CUDA_SUCCESS;
 }

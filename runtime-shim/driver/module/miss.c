@@ -1,9 +1,13 @@
 #include "driver/module/miss.h"
+#include "driver/module/read_ahead.h"
 #include "store/precompiler.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+static Condition answered = CONDITION_INITIALIZER;
+static int all_misses;
 
 bool miss_can_compile(const Library *library) { return library->bundle.bytes && precompiler_is_found(); }
 
@@ -14,7 +18,8 @@ static bool is_miss(const Problem *problem) {
 /* A failure in a store is final. The run-time cache is never precompiled again, though, so a failure that is only there
    is retried, in case the compiler is newer. */
 static bool is_worth_compiling(const Library *library, const Problem *problem) {
-  return is_miss(problem) || (problem->code != CUDA_SUCCESS && stored_is_only_cached(&library->stored));
+  bool may_be_cured = is_miss(problem) || (problem->code != CUDA_SUCCESS && stored_is_only_cached(&library->stored));
+  return may_be_cured && miss_can_compile(library);
 }
 
 static void announce(const Library *library, const Problem *problem) {
@@ -26,17 +31,52 @@ static void announce(const Library *library, const Problem *problem) {
            is_avoidable ? ", because " : "", is_avoidable ? problem->text : "");
 }
 
-bool miss_compile(Library *library, const char *target, const char *kernel, Problem *problem) {
-  if (!is_worth_compiling(library, problem) || !miss_can_compile(library)) return false;
+bool miss_can_wait(const Kernel *kernel, const Problem *problem) {
+  return is_miss(problem) && !kernel->signature->is_faulty && miss_can_compile(kernel->library);
+}
+
+static bool compile(Library *library, const Problem *problem, const Request *request, Message *files) {
+  char why[LINE_SIZE];
   announce(library, problem);
+  library->misses++;
+  all_misses++;
+  lock_release(&code_lock);
+  bool has_files = resident_compile(request, files, why);
+  lock_acquire(&code_lock);
+  library->misses--;
+  all_misses--;
+  condition_broadcast(&answered);
+  free(library->compiler_complaint);
+  library->compiler_complaint = has_files ? NULL : strdup(why);
+  return has_files;
+}
+
+bool miss_compile_manifest(Library *library, const Problem *problem, Message *files) {
+  if (!is_worth_compiling(library, problem)) return false;
   /* PTX that nvcc embedded has passed its assembler. A driver must check any other PTX in full. */
   bool is_strict = library->kind == IMAGE_PTX || library->kind == IMAGE_BUNDLE;
-  char why[LINE_SIZE];
-  precompiler_run(&(Compilation){library->bundle, library->stored.key, target, kernel, is_strict}, why);
-  free(library->compiler_complaint);
-  library->compiler_complaint = why[0] ? strdup(why) : NULL;
-  problem_clear(problem);
+  Request request = {.key = library->stored.key, .bundle = library->bundle, .is_strict = is_strict};
+  return compile(library, problem, &request, files);
+}
+
+bool miss_compile_kernel(Kernel *kernel, const Device *device, const Problem *problem) {
+  Library *library = kernel->library;
+  TargetIndex *index = &library->indexes[device->ordinal];
+  if (!is_worth_compiling(library, problem)) return false;
+  Request request = {.key = library->stored.key,
+                     .bundle = library->bundle,
+                     .kernel = stored_kernel_name(kernel),
+                     .target = device->target};
+  read_ahead_guess(kernel, index, &request);
+  Message files;
+  if (!compile(library, problem, &request, &files)) return false;
+  index_adopt(index, &files);
+  message_free(&files);
   return true;
+}
+
+void miss_await(const Library *library) {
+  while ((library ? library->misses : all_misses) > 0) condition_wait(&answered, &code_lock);
 }
 
 void miss_explain(const Library *library, const Problem *problem, char text[LINE_SIZE]) {

@@ -2,6 +2,7 @@
 #include "driver/memory/allocations.h"
 #include "driver/module/function.h"
 #include "driver/module/jit_options.h"
+#include "driver/module/miss.h"
 #include "driver/module/segments.h"
 #include "images/images.h"
 
@@ -23,11 +24,11 @@ static CUresult module_create(Library *library, Context *context, Module **modul
 }
 
 CUresult library_module(Library *library, Context *context, Module **module, Problem *problem) {
+  const TargetIndex *index = NULL;
+  TRY(library_index(library, context->device, &index, problem));
   for (*module = library->modules; *module; *module = (*module)->next) {
     if ((*module)->context == context) return CUDA_SUCCESS;
   }
-  const TargetIndex *index = NULL;
-  TRY(library_index(library, context->device, &index, problem));
   return module_create(library, context, module, problem);
 }
 
@@ -66,6 +67,7 @@ void module_destroy(Module *module) {
 
 void modules_destroy_all(Context *context) {
   lock_acquire(&code_lock);
+  miss_await(NULL);
   Module *module = NULL;
   for (size_t cursor = 0; (module = handle_next_object(&cursor, HANDLE_MODULE, context));) {
     if (module->library->handle)
@@ -123,10 +125,10 @@ CUresult cuModuleUnload(CUmodule handle) {
   return CUDA_SUCCESS;
 }
 
-static CUresult loaded_function(Module *module, const Signature *signature, CUfunction *handle) {
+static CUresult look_up(Module *module, const Signature *signature, CUfunction *handle) {
   Function *function = NULL;
   TRY(module_function(module, signature, &function));
-  TRY(function_load(function));
+  TRY(function_look_up(function));
   *handle = function->handle;
   return CUDA_SUCCESS;
 }
@@ -136,7 +138,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule handle, const char *
   TRY(enter_module(handle, &module));
   REQUIRE(function && name);
   const Signature *signature = manifest_kernel(&module->library->stored.manifest, name);
-  return signature ? LOCKED(&code_lock, loaded_function(module, signature, function)) : CUDA_ERROR_NOT_FOUND;
+  return signature ? LOCKED(&code_lock, look_up(module, signature, function)) : CUDA_ERROR_NOT_FOUND;
 }
 
 CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule handle) {

@@ -1,5 +1,6 @@
 /* The program inherits this process as it is, so nothing here may change a signal or a limit, or leave a file open. */
 #include "launcher/launch.h"
+#include "support/coprocess.h"
 #include "support/process.h"
 
 #include <errno.h>
@@ -104,23 +105,31 @@ static bool find_driver_on_library_path(char path[PATH_SIZE]) {
   return is_found;
 }
 
-/* Offers `accept` each library of this name that the loader knows, until it takes one. ldconfig prints lines such as
-   "libcuda.so.1 (libc6,x86-64) => /usr/lib/libcuda.so.1". */
+/* ldconfig prints lines such as "libcuda.so.1 (libc6,x86-64) => /usr/lib/libcuda.so.1". */
+static char *list_loader_cache(void) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *listing = open_memstream(&text, &size);
+  Coprocess *ldconfig =
+      listing ? coprocess_start((const char *[]){"/sbin/ldconfig", "-p", NULL}, (const char *[]){NULL}) : NULL;
+  char chunk[PATH_SIZE];
+  for (size_t count = 0; ldconfig && (count = coprocess_receive(ldconfig, chunk, sizeof chunk));)
+    fwrite(chunk, 1, count, listing);
+  if (ldconfig) coprocess_close(ldconfig);
+  if (listing) fclose(listing);
+  return text;
+}
+
+/* Offers `accept` each library of this name that the loader knows, until it takes one. */
 static bool find_in_loader_cache(char path[PATH_SIZE], const char *name, bool (*accept)(char *, const char *)) {
-  TransientFile output;
-  Buffer listing = {0};
-  if (transient_file_create(&output, "", 0) &&
-      process_run((const char *[]){"/sbin/ldconfig", "-p", NULL}, (const char *[]){NULL}, output.path) == 0) {
-    file_read(output.path, &listing);
-  }
-  transient_file_close(&output);
+  char *listing = list_loader_cache();
   bool is_found = false;
-  for (char *rest = listing.bytes, *line; !is_found && (line = strsep(&rest, "\n"));) {
+  for (char *rest = listing, *line; !is_found && (line = strsep(&rest, "\n"));) {
     char *file = strchr(line, '/');
     bool is_64_bit = file && memmem(line, (size_t)(file - line), "64", strlen("64"));
     is_found = is_64_bit && is_same(basename(file), name) && path_to_parent(file) && accept(path, file);
   }
-  free(listing.bytes);
+  free(listing);
   return is_found;
 }
 

@@ -33,6 +33,16 @@ void lock_release(Lock *lock);
 
 typedef struct {
   void *state;
+} Condition;
+#define CONDITION_INITIALIZER {0}
+void condition_wait(Condition *condition, Lock *lock);
+void condition_broadcast(Condition *condition);
+
+static inline int cancellation_pause(void) { return 0; }
+static inline void cancellation_resume(int state) { (void)state; }
+
+typedef struct {
+  void *state;
 } Once;
 #define ONCE_INITIALIZER {0}
 void run_once(Once *once, void (*function)(void));

@@ -140,3 +140,16 @@ bool directory_create(const char *path) {
   if (strchr(parent, '/')) directory_create(parent);
   return CreateDirectoryW(native, NULL);
 }
+
+Lease *lease_take(const char *path, uint64_t offset) {
+  HANDLE file = file_open(path, GENERIC_READ, OPEN_ALWAYS, 0);
+  if (file == INVALID_HANDLE_VALUE) return NULL;
+  OVERLAPPED place = {.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};
+  if (LockFileEx(file, LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place)) return file;
+  CloseHandle(file);
+  return NULL;
+}
+
+void lease_release(Lease *lease) {
+  if (lease) CloseHandle(lease);
+}

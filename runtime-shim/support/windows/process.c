@@ -1,5 +1,5 @@
 #include "support/process.h"
-#include "support/windows/command_line.h"
+#include "support/windows/win32.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -20,12 +20,10 @@ static HANDLE create_transient(char path[PATH_SIZE]) {
   return INVALID_HANDLE_VALUE;
 }
 
-bool transient_file_create(TransientFile *file, const char *bytes, size_t size) {
+bool transient_file_create(TransientFile *file) {
   HANDLE handle = create_transient(file->path);
   file->descriptor = (intptr_t)handle;
-  DWORD count = 0;
-  return handle != INVALID_HANDLE_VALUE &&
-         (size == 0 || (size <= MAXDWORD && WriteFile(handle, bytes, (DWORD)size, &count, NULL) && count == size));
+  return handle != INVALID_HANDLE_VALUE;
 }
 
 void transient_file_close(TransientFile *file) {
@@ -49,14 +47,13 @@ static bool is_program_in(char path[PATH_SIZE], const char *directory, const cha
          (format_path(file, "%s/node_modules/%s/build/windows/%s", directory, name, name) && is_program(path, file));
 }
 
-bool path_of_program(char path[PATH_SIZE], const char *name) {
-  if (strpbrk(name, "/\\")) return is_program(path, name);
+bool search_path(char path[PATH_SIZE], const char *name, FileFinder find) {
   for (const char *list = setting("PATH"); list && *(list += strspn(list, ";\""));) {
     char directory[PATH_SIZE];
     size_t length = strcspn(list, ";\"");
     /* A relative entry would run whatever lies in the directory that the program happens to be in. */
     if (format_path(directory, "%.*s", (int)length, list) && path_is_absolute(directory) &&
-        is_program_in(path, directory, name)) {
+        find(path, directory, name)) {
       return true;
     }
     list += length;
@@ -64,24 +61,8 @@ bool path_of_program(char path[PATH_SIZE], const char *name) {
   return false;
 }
 
-static bool is_listed(const wchar_t *variable, const char *const *names) {
-  for (wchar_t name[MAX_PATH]; *names && widen(name, MAX_PATH, *names); names++) {
-    if (_wcsnicmp(variable, name, wcslen(name)) == 0 && variable[wcslen(name)] == '=') return true;
-  }
-  return false;
-}
-
-/* The block is a copy of our own, so it is thinned in place. */
-static wchar_t *environment_without(const char *const *unset) {
-  wchar_t *block = GetEnvironmentStringsW(), *end = block;
-  if (!block) return NULL;
-  size_t size = 0;
-  for (const wchar_t *variable = block; *variable; variable += size) {
-    size = wcslen(variable) + 1;
-    if (!is_listed(variable, unset)) end = wmemmove(end, variable, size) + size;
-  }
-  *end = 0;
-  return block;
+bool path_of_program(char path[PATH_SIZE], const char *name) {
+  return strpbrk(name, "/\\") ? is_program(path, name) : search_path(path, name, is_program_in);
 }
 
 HANDLE tie_to_this_process(HANDLE process) {
@@ -91,75 +72,4 @@ HANDLE tie_to_this_process(HANDLE process) {
   if (job && SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits))
     AssignProcessToJobObject(job, process);
   return job;
-}
-
-typedef struct {
-  wchar_t program[PATH_SIZE], line[LONGEST_TEXT];
-  wchar_t *environment;
-  /* The input, then the output. */
-  HANDLE streams[2];
-} Run;
-
-/* CREATE_NO_WINDOW gives it a console of its own that is never shown, which the processes that it starts then share.
-   That also keeps the host's Ctrl-C from it. */
-static bool start(Run *run, PROCESS_INFORMATION *child) {
-  SIZE_T size = 0;
-  InitializeProcThreadAttributeList(NULL, 1, 0, &size);
-  STARTUPINFOEXW startup = {{.cb = sizeof startup,
-                             .dwFlags = STARTF_USESTDHANDLES,
-                             .hStdInput = run->streams[0],
-                             .hStdOutput = run->streams[1],
-                             .hStdError = run->streams[1]},
-                            malloc(size)};
-  DWORD flags = CREATE_NO_WINDOW | CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
-  bool has_started = false;
-  if (startup.lpAttributeList && InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size)) {
-    redirect_pause(true);
-    has_started = UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, run->streams,
-                                            sizeof run->streams, NULL, NULL) &&
-                  CreateProcessW(run->program, run->line, NULL, NULL, TRUE, flags, run->environment, NULL,
-                                 &startup.StartupInfo, child);
-    redirect_pause(false);
-    DeleteProcThreadAttributeList(startup.lpAttributeList);
-  }
-  free(startup.lpAttributeList);
-  return has_started;
-}
-
-static int finish(PROCESS_INFORMATION child) {
-  HANDLE tie = tie_to_this_process(child.hProcess);
-  DWORD status = 0;
-  ResumeThread(child.hThread);
-  WaitForSingleObject(child.hProcess, INFINITE);
-  GetExitCodeProcess(child.hProcess, &status);
-  CloseHandle(child.hThread);
-  CloseHandle(child.hProcess);
-  CloseHandle(tie);
-  return (int)status;
-}
-
-static bool prepare(Run *run, const char *const *arguments) {
-  bool is_ready = run->environment && path_to_native(run->program, arguments[0]);
-  for (; *arguments; arguments++) is_ready = is_ready && command_line_add(run->line, *arguments);
-  for (size_t i = 0; i < COUNT_OF(run->streams); i++) {
-    is_ready = is_ready && run->streams[i] != INVALID_HANDLE_VALUE &&
-               SetHandleInformation(run->streams[i], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-  }
-  return is_ready;
-}
-
-int process_run(const char *const *arguments, const char *const *unset, const char *output_path) {
-  Run *run = calloc(1, sizeof *run);
-  if (!run) return PROCESS_NOT_RUN;
-  run->environment = environment_without(unset);
-  run->streams[0] = file_open("NUL", GENERIC_READ, OPEN_EXISTING, 0);
-  run->streams[1] = file_open(output_path, FILE_APPEND_DATA | FILE_READ_ATTRIBUTES, OPEN_EXISTING, 0);
-  PROCESS_INFORMATION child;
-  int status = prepare(run, arguments) && start(run, &child) ? finish(child) : PROCESS_NOT_RUN;
-  for (size_t i = 0; i < COUNT_OF(run->streams); i++) {
-    if (run->streams[i] != INVALID_HANDLE_VALUE) CloseHandle(run->streams[i]);
-  }
-  if (run->environment) FreeEnvironmentStringsW(run->environment);
-  free(run);
-  return status;
 }

@@ -10,6 +10,12 @@ __declspec(dllimport) BOOLEAN NTAPI RtlDllShutdownInProgress(void);
 void lock_acquire(Lock *lock) { AcquireSRWLockExclusive((SRWLOCK *)lock); }
 void lock_release(Lock *lock) { ReleaseSRWLockExclusive((SRWLOCK *)lock); }
 
+void condition_wait(Condition *condition, Lock *lock) {
+  SleepConditionVariableSRW((CONDITION_VARIABLE *)condition, (SRWLOCK *)lock, INFINITE, 0);
+}
+
+void condition_broadcast(Condition *condition) { WakeAllConditionVariable((CONDITION_VARIABLE *)condition); }
+
 static BOOL CALLBACK call_once(INIT_ONCE *once, void *function, void **context) {
   (void)once, (void)context;
   ((AnyFunction)function)();
@@ -23,6 +29,7 @@ void run_once(Once *once, void (*function)(void)) {
 uint32_t process_id(void) { return GetCurrentProcessId(); }
 uint32_t thread_id(void) { return GetCurrentThreadId(); }
 void in_forked_child(void (*function)(void)) { (void)function; }
+uint64_t clock_milliseconds(void) { return GetTickCount64(); }
 
 bool addresses_claim(void *start, size_t size) {
   (void)start, (void)size;
@@ -122,3 +129,17 @@ void print_line(DWORD stream, const char *line) {
 }
 
 void print_error_line(const char *line) { print_line(STD_ERROR_HANDLE, line); }
+
+bool has_terminal(void) {
+  DWORD mode = 0;
+  return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode);
+}
+
+/* The console's mode is the program's, so it is changed only for the moment. */
+void terminal_write(const char *text) {
+  HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+  DWORD mode = 0, count = 0;
+  if (!GetConsoleMode(console, &mode) || !SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING)) return;
+  WriteConsoleA(console, text, (DWORD)strlen(text), &count, NULL);
+  SetConsoleMode(console, mode);
+}

@@ -19,6 +19,10 @@ bool path_to_native(wchar_t native[PATH_SIZE], const char *path);
 bool path_from_native(char path[PATH_SIZE], const wchar_t *native);
 bool path_is_absolute(const char *path);
 
+/* Calls `find` with each directory of the PATH, until it gives true. */
+typedef bool (*FileFinder)(char path[PATH_SIZE], const char *directory, const char *name);
+bool search_path(char path[PATH_SIZE], const char *name, FileFinder find);
+
 /* Lets others write, rename and delete it meanwhile. */
 HANDLE file_open(const char *path, DWORD access, DWORD disposition, DWORD flags);
 bool handle_is_trusted(HANDLE file);

@@ -1,0 +1,7 @@
+/* The names of the kernels that this user's programs have used (docs/store-format.md, "The user's cache"). */
+#pragma once
+
+#include <stdbool.h>
+
+void used_note(const char *kernel);
+bool used_before(const char *kernel);
