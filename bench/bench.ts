@@ -4,15 +4,21 @@ import { setUp, SetupError } from "../scripts/setup/commands.js";
 import { installTools, TO_TEST } from "../scripts/setup/tools.js";
 import { conclude } from "../scripts/test-runner.js";
 import { codeQuality } from "./code-quality.js";
+import { coldCompile } from "./cold-compile.js";
 import { compileTime } from "./compile-time.js";
+import { firstRun } from "./first-run.js";
 import { largeLibrary } from "./large-library.js";
+import { misses } from "./misses.js";
 import { corpusPackage, fromUser, getPackage } from "./packages.js";
 import type { Benchmark, FindPackage } from "./runs.js";
 import { scaling } from "./scaling.js";
 
 const SECTIONS: Readonly<Record<string, Benchmark>> = {
   "code-quality": codeQuality,
+  misses,
+  "first-run": firstRun,
   "compile-time": compileTime,
+  "cold-compile": coldCompile,
   scaling,
   "large-library": largeLibrary,
 };
@@ -30,7 +36,7 @@ await setUp(async () => {
   const counts = { passed: 0, failed: 0 };
   for (const section of chosen.length > 0 ? chosen : names) {
     console.log(`\n== ${section}`);
-    const figures = await (SECTIONS[section] as Benchmark)(findPackage);
+    const figures = await (SECTIONS[section] as Benchmark)(findPackage, fromUser(directory));
     for (const { name, value, atMost = Infinity, atLeast = -Infinity } of figures) {
       const holds = value <= atMost && value >= atLeast;
       const bound = atMost < Infinity ? `at most ${atMost}` : `at least ${atLeast}`;

@@ -9,7 +9,7 @@ import { scratchTree } from "../scripts/scratch.js";
 import { ROOT } from "../scripts/setup/commands.js";
 import { nvcc } from "../scripts/setup/conda-programs.js";
 import { type LaunchShape, SimulatedHip } from "./hip.js";
-import { buildWith, clang, fileEndingIn, PRECOMPILER_SCRIPT } from "./programs.js";
+import { buildWith, llvmProgram, fileEndingIn, PRECOMPILER_SCRIPT } from "./programs.js";
 import type { Figure } from "./runs.js";
 
 interface KernelRun extends Resources {
@@ -45,7 +45,7 @@ function buildThroughPtx(): Buffer {
 function buildForHip(): Buffer {
   const hip = ["-x", "hip", "-nogpuinc", "-nogpulib", "--cuda-device-only", "--no-gpu-bundle-output"];
   return readFileSync(
-    buildWith([clang(), ...hip, `--offload-arch=${TARGET}`, "-mcode-object-version=5", "-O3", SOURCE]),
+    buildWith([llvmProgram("clang"), ...hip, `--offload-arch=${TARGET}`, "-mcode-object-version=5", "-O3", SOURCE]),
   );
 }
 

@@ -1,31 +1,26 @@
 // A cold compile of libcurand, libnvjpeg and every tenth module of llama.cpp, beside ptxas and beside clang.
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { KERNEL_SYMBOL } from "../amdgpu-backend/interface.js";
 import { lowerBatch } from "../amdgpu-backend/lower-batch.js";
 import { namedTarget } from "../pipeline/gpus.js";
 import { parseModule } from "../ptx-frontend/index.js";
-import { scratchTree } from "../scripts/scratch.js";
-import type { Command } from "../scripts/setup/commands.js";
+import { scratchFile, scratchTree } from "../scripts/scratch.js";
 import { nvcc } from "../scripts/setup/conda-programs.js";
-import { mustRun, startClock, type Times } from "./measure.js";
-import { clang } from "./programs.js";
+import { at } from "../support/collections.js";
+import { twoAtATime } from "./measure.js";
+import { llvmProgram } from "./programs.js";
 import { type Figure, type FindPackage, modulesOf, precompile } from "./runs.js";
 
-async function twoAtATime(commands: readonly Command[]): Promise<Times> {
-  const queue = commands.values();
-  const elapsed = startClock();
-  const work = async (): Promise<void> => {
-    for (const command of queue) await mustRun(command);
-  };
-  await Promise.all([work(), work()]);
-  return elapsed();
-}
-
-/** All of a module's kernels as one LLVM module. */
-function lower(ptx: Buffer): string {
+/** Writes all of a module's kernels as one LLVM module. */
+function lower(ptx: Buffer, output: string): void {
   const module = parseModule(ptx);
   const names = module.kernels.map(({ name }) => name);
-  return lowerBatch(module, names, [namedTarget("gfx1100")])[0]?.modules[0]?.ir ?? "";
+  const files = at(lowerBatch(module, names, [namedTarget("gfx1100")]), 0).modules.map(({ ir }, index) =>
+    scratchFile(ir.replaceAll(KERNEL_SYMBOL, `kernel${index}`)),
+  );
+  execFileSync(llvmProgram("llvm-link"), ["-S", "--suppress-warnings", "-o", output, scratchFile(""), ...files]);
 }
 
 export async function compileTime(findPackage: FindPackage): Promise<Figure[]> {
@@ -36,14 +31,14 @@ export async function compileTime(findPackage: FindPackage): Promise<Figure[]> {
     const text = Buffer.from(String(read()).replace(/^\.target .*/m, ".target sm_86"));
     const [ptx, ir] = [join(ptxFolder, `${index}.ptx`), join(irFolder, `${index}.ll`)];
     writeFileSync(ptx, text);
-    writeFileSync(ir, lower(text));
+    lower(text, ir);
     return { ptx, ir };
   });
 
   const ours = await precompile([ptxFolder, "--jobs", "2"]);
   const assemble = [join(dirname(nvcc()), "ptxas"), "-O3", "-arch=sm_86", "-w", "-o", "/dev/null"];
   const ptxas = await twoAtATime(files.map(({ ptx }) => [...assemble, ptx]));
-  const compile = [clang(), "-O3", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib"];
+  const compile = [llvmProgram("clang"), "-O3", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib"];
   const withClang = await twoAtATime(files.map(({ ir }) => [...compile, ir, "-o", `${ir}.out`]));
   for (const [name, { cpu, wall }] of Object.entries({ ours, ptxas, clang: withClang })) {
     console.log(`${name.padEnd(6)}${cpu.toFixed(1)} s of CPU, ${wall.toFixed(1)} s in all`);
@@ -51,6 +46,6 @@ export async function compileTime(findPackage: FindPackage): Promise<Figure[]> {
   return [
     { name: "CPU time, over that of ptxas", value: ours.cpu / ptxas.cpu, atMost: 1.7 },
     { name: "Times as fast as clang -O3 on our IR", value: withClang.wall / ours.wall, atLeast: 1.15 },
-    { name: "Percent of CPU time outside LLVM and lld", value: 100 * (1 - ours.inLlvm / ours.cpu), atMost: 15 },
+    { name: "Percent of CPU time outside LLVM", value: 100 * (1 - ours.inLlvm / ours.cpu), atMost: 15 },
   ];
 }

@@ -35,6 +35,11 @@ export async function largeLibrary(findPackage: FindPackage): Promise<Figure[]> 
   return [
     { name: "--extract, times as fast as cuobjdump", value: dumped.wall / extracted.wall, atLeast: 1 },
     { name: "A second run, in percent of the cold one", value: (100 * second.wall) / cold.wall, atMost: 0.5 },
+    {
+      name: "Percent of the cold run's CPU time in the main process, which has one core",
+      value: (100 * cold.inMainProcess) / cold.cpu,
+      atMost: 2,
+    },
     { name: "With the profile, times as fast", value: cold.wall / profiled.wall, atLeast: 30 },
   ];
 }

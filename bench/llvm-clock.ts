@@ -1,26 +1,27 @@
-// Loaded into every process of a run with --import. After each batch, an LLVM worker adds a line to the file
-// LLVM_CLOCK: its process id, and the CPU seconds that it has spent in LLVM and lld so far.
+// Loaded into every Node process of a run with --import. Each adds lines to the file LLVM_CLOCK: its process id, what it
+// measures, and the CPU seconds of that so far. bench/clock.ts reads them.
 import { appendFileSync } from "node:fs";
-import { childSeconds } from "./measure.js";
 
 const { LLVM_CLOCK } = process.env;
 
-if (LLVM_CLOCK && process.send && process.argv[1]?.endsWith("llvm-worker.js")) {
-  const { CodeGenerator } = await import("../amdgpu-backend/llvm/codegen.js");
-  let inLlvm = 0;
-  const compile = Reflect.get(CodeGenerator.prototype, "compile");
-  CodeGenerator.prototype.compile = function (ir, target) {
-    const before = process.cpuUsage();
-    try {
-      return compile.call(this, ir, target);
-    } finally {
-      const { user, system } = process.cpuUsage(before);
-      inLlvm += (user + system) / 1e6;
-    }
-  };
-  const send = process.send.bind(process);
-  process.send = (reply: unknown) => {
-    appendFileSync(LLVM_CLOCK, `${process.pid} ${inLlvm + childSeconds()}\n`);
-    return send(reply);
-  };
+const secondsOf = ({ user, system }: NodeJS.CpuUsage): number => (user + system) / 1e6;
+
+if (LLVM_CLOCK) {
+  const note = (what: string, seconds: number): void =>
+    appendFileSync(LLVM_CLOCK, `${process.pid} ${what} ${seconds}\n`);
+  note("start", 0);
+  if (!process.send) process.on("exit", () => note("main", secondsOf(process.cpuUsage())));
+  if (process.argv[1]?.endsWith("llvm-worker.js")) {
+    const { CodeGenerator } = await import("../amdgpu-backend/llvm/codegen.js");
+    const compile = Reflect.get(CodeGenerator.prototype, "compile");
+    let inLlvm = 0;
+    CodeGenerator.prototype.compile = function (ir, target) {
+      const before = process.cpuUsage();
+      try {
+        return compile.call(this, ir, target);
+      } finally {
+        note("llvm", (inLlvm += secondsOf(process.cpuUsage(before))));
+      }
+    };
+  }
 }

@@ -41,9 +41,16 @@ export function corpusPackage(name: string, table = readTable()): CorpusPackage 
 }
 
 /** The package's folder under `directory`, downloaded if it is not there. */
-export function getPackage(row: CorpusPackage, directory: string): string {
+export function getPackage(row: Pick<CorpusPackage, "name" | "registry" | "spec">, directory: string): string {
   const download = row.registry === "npm" ? downloadFromNpm : downloadFromConda;
   return downloadOnce(join(directory, row.name), (target) => download(target, row.spec));
+}
+
+/** A prefix in which PyTorch and XGBoost run. */
+export function pythonWithFrameworks(directory: string): string {
+  const specs = ["pytorch=2.10.0=cuda129_mkl_py313_h623d66f_303", corpusPackage("libxgboost").spec, "numpy"];
+  const download = (prefix: string): void => createCondaPrefix(prefix, specs, { CONDA_OVERRIDE_CUDA: "12.9" }, []);
+  return downloadOnce(join(directory, "python-runnable"), download);
 }
 
 /** These builds ask for an NVIDIA driver at least as new as they are, which reading them does not need. */

@@ -10,11 +10,12 @@ import { findLlvmProgram } from "../support/toolchain.js";
 
 export const PRECOMPILER_SCRIPT = join(ROOT, PACKAGE.bin.zluda_precompile);
 export const PRECOMPILER: Command = [process.execPath, PRECOMPILER_SCRIPT];
+export const LAUNCHER = join(ROOT, PACKAGE.bin.zluda);
 export const SIMULATOR = join(NATIVE_DIRECTORY, "simulator/libamdhip64.so.6");
 
-export function clang(): string {
-  const path = findLlvmProgram("clang");
-  if (!path) throw new SetupError("clang is not installed: run `npm test` once to install it");
+export function llvmProgram(name: string): string {
+  const path = findLlvmProgram(name);
+  if (!path) throw new SetupError(`${name} is not installed: run \`npm test\` once to install it`);
   return path;
 }
 

@@ -1,9 +1,9 @@
 // What the sections of `npm run bench` share.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeImage, type ModuleSource, readPtx } from "../fatbin/index.js";
 import { findFiles, scanFile } from "../scanner/index.js";
-import { scratchFile, scratchTree } from "../scripts/scratch.js";
+import { scratchTree } from "../scripts/scratch.js";
+import { Clock, type ClockReading } from "./clock.js";
 import { type Measurement, mustRun } from "./measure.js";
 import { PRECOMPILER } from "./programs.js";
 
@@ -17,12 +17,10 @@ export interface Figure {
 
 /** Gives the folder of a package of the corpus. */
 export type FindPackage = (name: string) => string;
-export type Benchmark = (findPackage: FindPackage) => Figure[] | Promise<Figure[]>;
+export type Benchmark = (findPackage: FindPackage, directory: string) => Figure[] | Promise<Figure[]>;
 
-export interface PrecompileRun extends Measurement {
+export interface PrecompileRun extends Measurement, ClockReading {
   readonly store: string;
-  /** The CPU seconds of LLVM and lld. */
-  readonly inLlvm: number;
 }
 
 export interface PackageModule extends ModuleSource {
@@ -35,16 +33,10 @@ export async function precompile(
   args: readonly string[],
   store = join(scratchTree(), "store"),
 ): Promise<PrecompileRun> {
-  const clock = scratchFile("");
-  const env = {
-    ...process.env,
-    LLVM_CLOCK: clock,
-    NODE_OPTIONS: `--import=${new URL("llvm-clock.js", import.meta.url).href}`,
-  };
+  const clock = new Clock();
+  const env = { ...process.env, ...clock.env };
   const run = await mustRun([...PRECOMPILER, ...args, "--target", "gfx1100", "--out", store, "--quiet"], { env });
-  const lines = readFileSync(clock, "utf8").matchAll(/^(\d+) (.+)$/gm);
-  const latestByWorker = new Map(Array.from(lines, ([, pid, seconds]) => [pid, Number(seconds)]));
-  return { ...run, store, inLlvm: [...latestByWorker.values()].reduce((sum, seconds) => sum + seconds, 0) };
+  return { ...run, ...clock.read(), store };
 }
 
 /** The modules of a package, in the order of its files. */

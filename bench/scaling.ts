@@ -1,33 +1,18 @@
 // How the cost grows with the input, and falls with a second worker.
 import { scratchFile } from "../scripts/scratch.js";
+import { generatedModule } from "./generated.js";
 import { type Figure, type FindPackage, modulesOf, precompile, type PrecompileRun } from "./runs.js";
 
 const LARGE_MODULE_BYTES = 10e6;
 
-/** Kernels of loads, arithmetic and branches, each step in new registers as a compiler would write it. */
-function generated(kernels: number, steps: number): string {
-  const step = (
-    _: unknown,
-    at: number,
-  ): string => `ld.global.u32 %v${at}, [%data+${4 * at}]; mad.lo.u32 %sum, %sum, %v${at}, ${at};
-    setp.lt.u32 %p${at}, %sum, %v${at}; @%p${at} bra SKIP${at}; st.global.u32 [%data+${4 * at}], %sum; SKIP${at}:`;
-  const kernel = (_: unknown, index: number): string => `.entry k${index}(.param .u64 data) {
-    .reg .u64 %data; .reg .u32 %sum, %v<${steps}>; .reg .pred %p<${steps}>;
-    ld.param.u64 %data, [data]; mov.u32 %sum, %tid.x; mad.wide.u32 %data, %sum, ${index + 1}, %data;
-    ${Array.from({ length: steps }, step).join("\n")} }`;
-  return scratchFile(
-    `.version 8.0\n.target sm_86\n.address_size 64\n${Array.from({ length: kernels }, kernel).join("\n")}`,
-  );
-}
-
 export async function scaling(findPackage: FindPackage): Promise<Figure[]> {
   const alone = (file: string): Promise<PrecompileRun> => precompile([file, "--jobs", "1"]);
   const outside = ({ cpu, inLlvm }: PrecompileRun): number => cpu - inLlvm;
-  const base = await alone(generated(10, 200));
+  const base = await alone(generatedModule(10, 200));
   const figures: Figure[] = [];
   for (const [change, file] of [
-    ["ten times the kernels", generated(100, 200)],
-    ["kernels ten times as long", generated(10, 2000)],
+    ["ten times the kernels", generatedModule(100, 200)],
+    ["kernels ten times as long", generatedModule(10, 2000)],
   ] as const) {
     const run = await alone(file);
     figures.push(

@@ -6,7 +6,7 @@ import { buildNative } from "../scripts/native/linux.js";
 import { ROOT, setUp } from "../scripts/setup/commands.js";
 import { installTools, TO_TEST } from "../scripts/setup/tools.js";
 import { findLibLlvm } from "../support/toolchain.js";
-import { buildC, buildWith, clang, SIMULATOR } from "./programs.js";
+import { buildC, buildWith, llvmProgram, SIMULATOR } from "./programs.js";
 
 const KERNELS = ["stream", "hashing", "tiled_gemm", "float_functions", "packed_halves"];
 const RUNS = 3;
@@ -16,7 +16,7 @@ const LAUNCH = ["device", 256, 1, 1, 256, 1, 1, 0, 1024].map(String);
 function buildKernels(target: string): string {
   const gpu = ["--target=amdgcn-amd-amdhsa", `-mcpu=${target}`, "-nogpulib", "-nostdlibinc", "-mcode-object-version=5"];
   const flags = ["-O2", "-ffp-contract=off", "-fno-math-errno"];
-  return buildWith([clang(), ...gpu, ...flags, join(ROOT, "test/simulator/kernels/speed.c")]);
+  return buildWith([llvmProgram("clang"), ...gpu, ...flags, join(ROOT, "test/simulator/kernels/speed.c")]);
 }
 
 function buildRunner(): string {

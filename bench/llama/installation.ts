@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { scratchFile, scratchTree } from "../../scripts/scratch.js";
-import { type Command, downloadOnce, PACKAGE, ROOT } from "../../scripts/setup/commands.js";
+import { type Command, downloadOnce } from "../../scripts/setup/commands.js";
 import { corpusPackage, downloadFromConda } from "../packages.js";
+import { LAUNCHER } from "../programs.js";
 import { seededModel } from "./model.js";
 
 /** It also asks for NVIDIA's cuBLAS, which ours replaces. */
@@ -12,7 +13,6 @@ const DEPENDENCIES = [
   ...["cuda-cudart=12.9.79", "cuda-cudart_linux-64=12.9.79"],
   ...["libgcc=15.2.0", "libgomp=15.2.0", "libstdcxx=15.2.0", "openssl=3.6.0"],
 ];
-const LAUNCHER = join(ROOT, PACKAGE.bin.zluda);
 
 export class Installation {
   /** The one that holds the kernels. */
@@ -30,9 +30,13 @@ export class Installation {
     this.library = join(this.prefix, "lib/libggml-cuda.so");
   }
 
+  program(name: string): string {
+    return join(this.prefix, "bin", name);
+  }
+
   /** Runs through the launcher, since even the programs that use no GPU link the driver. */
   command(program: string, launcherOptions: readonly string[] = []): Command {
-    return [LAUNCHER, "--simulate", this.target, ...launcherOptions, "--", join(this.prefix, "bin", program)];
+    return [LAUNCHER, "--simulate", this.target, ...launcherOptions, "--", this.program(program)];
   }
 
   /** `weights` is a format by llama-quantize's name for it. */

@@ -1,0 +1,88 @@
+// A cold compile beside ptxas, on a sample of each package of the corpus and of PyTorch, cuSPARSE and faiss.
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { scratchTree } from "../scripts/scratch.js";
+import type { Command } from "../scripts/setup/commands.js";
+import { nvccOf } from "../scripts/setup/conda-programs.js";
+import { tableHead, tableRow } from "./markdown.js";
+import { twoAtATime } from "./measure.js";
+import { getPackage, pythonWithFrameworks, readTable } from "./packages.js";
+import { type Figure, type FindPackage, modulesOf, type PackageModule, precompile } from "./runs.js";
+import { sampleOf } from "./sample.js";
+
+const CUSPARSE = { name: "libcusparse", registry: "conda-forge", spec: "libcusparse=12.5.10.65" };
+const FAISS = { name: "libfaiss", registry: "conda-forge", spec: "libfaiss=1.7.4=cuda112hb18a002_0_cuda" };
+
+/** Kernels that are slow to compile for another reason than their length, by a part of their names. */
+const SLOWEST: Readonly<Record<string, string>> = { libxgboost: "ShapInteractions", gromacs: "nbnxn_kernel" };
+
+interface Sample {
+  readonly name: string;
+  readonly modules: () => PackageModule[];
+}
+
+function samples(findPackage: FindPackage, directory: string): Sample[] {
+  const cusparse = (): PackageModule[] => modulesOf(getPackage(CUSPARSE, directory));
+  return [
+    ...readTable().map(({ name }) => ({ name, modules: () => modulesOf(findPackage(name)) })),
+    { name: "PyTorch", modules: () => modulesOf(join(pythonWithFrameworks(directory), "lib/libtorch_cuda.so")) },
+    { name: FAISS.name, modules: () => modulesOf(getPackage(FAISS, directory)) },
+    { name: CUSPARSE.name, modules: cusparse },
+    {
+      name: "Its largest module",
+      modules: () =>
+        cusparse()
+          .sort((a, b) => b.size - a.size)
+          .slice(0, 1),
+    },
+  ];
+}
+
+/** The CPU seconds of ptxas: for sm_86, or for the module's own target where it has newer instructions. */
+async function timePtxas(texts: readonly string[]): Promise<number> {
+  const folder = scratchTree();
+  const commands = texts.map((text, index): Command => {
+    const ptxas = join(dirname(nvccOf(/^\.version 9/m.test(text) ? 13.2 : 12.9)), "ptxas");
+    const [older, own] = [join(folder, `${index}.86.ptx`), join(folder, `${index}.ptx`)];
+    writeFileSync(older, text.replace(/^\.target .*/m, ".target sm_86"), "latin1");
+    writeFileSync(own, text, "latin1");
+    const assemble = (file: string, target = "sm_86"): string => `"$0" -O3 -w -arch=${target} -o /dev/null '${file}'`;
+    // A refusal comes from the parser, and takes next to no time.
+    return [
+      "sh",
+      "-c",
+      `${assemble(older)} 2>/dev/null || ${assemble(own, /^\.target (\w+)/m.exec(text)?.[1])}`,
+      ptxas,
+    ];
+  });
+  return (await twoAtATime(commands)).cpu;
+}
+
+export async function coldCompile(findPackage: FindPackage, directory: string): Promise<Figure[]> {
+  console.log(tableHead("Package", "Kernels", "Ours, s", "In LLVM", "ptxas, s", "Ours over ptxas"));
+  const rows = [];
+  for (const { name, modules } of samples(findPackage, directory)) {
+    const texts = sampleOf(modules(), SLOWEST[name]);
+    const folder = scratchTree();
+    texts.forEach((text, index) => writeFileSync(join(folder, `${index}.ptx`), text, "latin1"));
+    const { cpu: ours, inLlvm } = await precompile([folder, "--jobs", "2"]);
+    const ptxas = await timePtxas(texts);
+    const kernels = texts.reduce((sum, text) => sum + text.split(".entry").length - 1, 0);
+    console.log(
+      tableRow(
+        name,
+        kernels,
+        ours.toFixed(1),
+        `${Math.round((100 * inLlvm) / ours)}%`,
+        ptxas.toFixed(1),
+        (ours / ptxas).toFixed(2),
+      ),
+    );
+    rows.push({ ours, ptxas });
+  }
+  const [ours, ptxas] = rows.reduce(([a, b], row) => [a + row.ours, b + row.ptxas], [0, 0]);
+  return [
+    { name: "CPU time over that of ptxas, in all", value: ours / ptxas, atMost: 1.25 },
+    { name: "The same for the worst package", value: Math.max(...rows.map((row) => row.ours / row.ptxas)), atMost: 2 },
+  ];
+}
