@@ -1,7 +1,7 @@
 // A kernel's way from its checked tree to LLVM IR, through the passes over the mid-level IR.
 import type { PtxFunction } from "../ptx-frontend/index.js";
 import { CallGraph } from "./analysis/call-graph.js";
-import type { KernelModule } from "./interface.js";
+import type { KernelModule, Variant } from "./interface.js";
 import { lowerKernel } from "./lowering/functions.js";
 import type { KernelPlan } from "./lowering/kernel-context.js";
 import { planKernel } from "./lowering/plan-kernel.js";
@@ -35,11 +35,10 @@ export class KernelCompiler {
   /** Each pass's result, by the settings of the passes up to it. */
   private readonly results = new Map<string, MirProgram>();
 
-  /** `overflowsLds` asks for the build of `lowering/memory/lds-overflow.ts`. */
-  constructor(kernel: PtxFunction, overflowsLds = false) {
-    this.plan = planKernel(new CallGraph(kernel), overflowsLds);
+  constructor(kernel: PtxFunction, variant: Variant = "") {
+    this.plan = planKernel(new CallGraph(kernel), variant);
     const [own, ...callees] = Array.from(this.plan.graph.bodies, ([fn, body]) => buildFunction(fn, body.statements));
-    this.parsed = { kernel: own as MirFunction, callees, flushesSubnormals: false };
+    this.parsed = { kernel: own as MirFunction, callees, flushesSubnormals: false, isUsualBuild: variant === "" };
   }
 
   compile(target: Target): KernelModule {

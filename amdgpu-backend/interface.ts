@@ -62,6 +62,8 @@ export interface LoweredKernel {
   readonly launchInfo?: number;
   /** If it has an aligned build, what the block's width must be a multiple of for that. */
   readonly alignedWidth?: number;
+  /** Whether some blocks need its general build. */
+  readonly assumesOneRow?: boolean;
 }
 
 export interface KernelFailure {
@@ -88,6 +90,13 @@ export const KERNEL_SYMBOL = "zluda.kernel";
 
 /** Ends the name of a kernel's second build, for more shared memory than the GPU has. No PTX name has a dot. */
 export const LDS_OVERFLOW_SUFFIX = ".spilled";
+
+/** Ends the name of a build for blocks of any shape, where the usual one assumes a single row. */
+export const GENERAL_SUFFIX = ".general";
+
+/** The builds that are compiled only for a launch that needs them, each by its suffix, and the usual one. */
+export const VARIANTS = ["", LDS_OVERFLOW_SUFFIX, GENERAL_SUFFIX] as const;
+export type Variant = (typeof VARIANTS)[number];
 
 /**
  * Ends the name of a faster build beside another in its code object, which needs each warp to lie in one row of the

@@ -38,7 +38,7 @@ function isSuspect(graph: CallGraph): boolean {
   graph.forEachInstruction((instruction) => {
     isFaulty ||= !findLowering(instruction.mnemonic.form) || namesOtherSpace(instruction);
   });
-  return isFaulty || planKernel(graph, false).declaredSharedBytes > MOST_STATIC_SHARED;
+  return isFaulty || planKernel(graph, "").declaredSharedBytes > MOST_STATIC_SHARED;
 }
 
 function namesOtherSpace({ mnemonic, sources }: Instruction): boolean {

@@ -4,11 +4,12 @@ import { dirname, join } from "node:path";
 import { scratchTree } from "../scripts/scratch.js";
 import type { Command } from "../scripts/setup/commands.js";
 import { nvccOf } from "../scripts/setup/conda-programs.js";
+import { groupBy, range } from "../support/collections.js";
 import { tableHead, tableRow } from "./markdown.js";
 import { twoAtATime } from "./measure.js";
 import { getPackage, pythonWithFrameworks, readTable } from "./packages.js";
 import { type Figure, type FindPackage, modulesOf, type PackageModule, precompile } from "./runs.js";
-import { sampleOf } from "./sample.js";
+import { type SampledModule, sampleOf } from "./sample.js";
 
 const CUSPARSE = { name: "libcusparse", registry: "conda-forge", spec: "libcusparse=12.5.10.65" };
 const FAISS = { name: "libfaiss", registry: "conda-forge", spec: "libfaiss=1.7.4=cuda112hb18a002_0_cuda" };
@@ -58,31 +59,46 @@ async function timePtxas(texts: readonly string[]): Promise<number> {
   return (await twoAtATime(commands)).cpu;
 }
 
-export async function coldCompile(findPackage: FindPackage, directory: string): Promise<Figure[]> {
-  console.log(tableHead("Package", "Kernels", "Ours, s", "In LLVM", "ptxas, s", "Ours over ptxas"));
-  const rows = [];
-  for (const { name, modules } of samples(findPackage, directory)) {
-    const texts = sampleOf(modules(), SLOWEST[name]);
-    const folder = scratchTree();
-    texts.forEach((text, index) => writeFileSync(join(folder, `${index}.ptx`), text, "latin1"));
-    const { cpu: ours, inLlvm } = await precompile([folder, "--jobs", "2"]);
-    const ptxas = await timePtxas(texts);
-    const kernels = texts.reduce((sum, text) => sum + text.split(".entry").length - 1, 0);
-    console.log(
-      tableRow(
-        name,
-        kernels,
-        ours.toFixed(1),
-        `${Math.round((100 * inLlvm) / ours)}%`,
-        ptxas.toFixed(1),
-        (ours / ptxas).toFixed(2),
-      ),
-    );
-    rows.push({ ours, ptxas });
+/** CPU seconds. ptxas would be run on each copy of a module; `ptxasOnce` counts just one. */
+interface Row {
+  readonly ours: number;
+  readonly ptxas: number;
+  readonly ptxasOnce: number;
+}
+
+async function compare(sample: readonly SampledModule[]): Promise<Row & { inLlvm: number }> {
+  const folder = scratchTree();
+  sample.forEach(({ text, copies }, index) => {
+    for (const copy of range(copies)) writeFileSync(join(folder, `${index}.${copy}.ptx`), text, "latin1");
+  });
+  const { cpu: ours, inLlvm } = await precompile([folder, "--jobs", "2"]);
+  let [ptxas, ptxasOnce] = [0, 0];
+  for (const [copies, modules] of groupBy(sample, (each) => each.copies)) {
+    const seconds = await timePtxas(modules.map(({ text }) => text));
+    [ptxas, ptxasOnce] = [ptxas + copies * seconds, ptxasOnce + seconds];
   }
-  const [ours, ptxas] = rows.reduce(([a, b], row) => [a + row.ours, b + row.ptxas], [0, 0]);
+  return { ours, inLlvm, ptxas, ptxasOnce };
+}
+
+export async function coldCompile(findPackage: FindPackage, directory: string): Promise<Figure[]> {
+  console.log(tableHead("Package", "Kernels", "Ours, s", "In LLVM", "Over ptxas", "Without repeated modules"));
+  const rows: Row[] = [];
+  for (const { name, modules } of samples(findPackage, directory)) {
+    const sample = sampleOf(modules(), SLOWEST[name]);
+    const { ours, inLlvm, ptxas, ptxasOnce } = await compare(sample);
+    const kernels = sample.reduce((sum, { text }) => sum + text.split(".entry").length - 1, 0);
+    const ratios = [ours / ptxas, ours / ptxasOnce].map((ratio) => ratio.toFixed(2));
+    console.log(tableRow(name, kernels, ours.toFixed(1), `${Math.round((100 * inLlvm) / ours)}%`, ...ratios));
+    rows.push({ ours, ptxas, ptxasOnce });
+  }
+  const total = (column: keyof Row): number => rows.reduce((sum, row) => sum + row[column], 0);
+  console.log(`In all, without repeated modules: ${(total("ours") / total("ptxasOnce")).toFixed(2)}`);
   return [
-    { name: "CPU time over that of ptxas, in all", value: ours / ptxas, atMost: 1.25 },
-    { name: "The same for the worst package", value: Math.max(...rows.map((row) => row.ours / row.ptxas)), atMost: 2 },
+    { name: "CPU time over that of ptxas, in all", value: total("ours") / total("ptxas"), atMost: 1.25 },
+    {
+      name: "The same for the worst package",
+      value: Math.max(...rows.map(({ ours, ptxas }) => ours / ptxas)),
+      atMost: 2,
+    },
   ];
 }

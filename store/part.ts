@@ -72,6 +72,7 @@ function kernelFields(kernel: CompiledKernel): NewRecord[1] {
     "max-threads": kernel.maxThreads,
     "launch-info": kernel.launchInfo,
     "aligned-width": kernel.alignedWidth,
+    "one-row": kernel.assumesOneRow ? 1 : undefined,
   };
 }
 
@@ -87,5 +88,6 @@ function readKernel(fields: Fields): CompiledKernel {
     maxThreads: Number(fields["max-threads"]),
     launchInfo: optionalNumber(fields["launch-info"]),
     alignedWidth: optionalNumber(fields["aligned-width"]),
+    assumesOneRow: fields["one-row"] === "1",
   };
 }

@@ -5,8 +5,8 @@ import { bits, fixed, UNIFORM, VARYING, type Bits } from "./known-bits.js";
 /** The threads that must agree on a uniform value, and what is known of their block. */
 export interface Threads {
   readonly scope: "warp" | "block";
-  /** Whether the block's width is a multiple of 32, so that each warp lies in one row. */
-  readonly hasAlignedRows: boolean;
+  /** `aligned` if the block's width is a multiple of 32, so that each warp lies in one row; `one` if it has no other. */
+  readonly rows: "any" | "one" | "aligned";
   /** Where the kernel requires one. */
   readonly shape: Extent | undefined;
 }
@@ -28,7 +28,7 @@ export function specialBits(name: string, component: string | undefined, threads
       return length === 1 ? fixed(0n) : bits(0n, INDEX_BITS, varyingInIndex(axis, threads));
     case "%ntid":
       if (length !== undefined) return fixed(BigInt(length));
-      return bits(0n, axis === 0 && threads.hasAlignedRows ? LENGTH_BITS & ~LANE_BITS : LENGTH_BITS, 0n);
+      return bits(0n, axis === 0 && threads.rows === "aligned" ? LENGTH_BITS & ~LANE_BITS : LENGTH_BITS, 0n);
     case "%laneid":
       return bits(0n, LANE_BITS, LANE_BITS);
     case "%warpid":
@@ -38,8 +38,8 @@ export function specialBits(name: string, component: string | undefined, threads
   }
 }
 
-function varyingInIndex(axis: number, { scope, hasAlignedRows, shape }: Threads): bigint {
+function varyingInIndex(axis: number, { scope, rows, shape }: Threads): bigint {
   const hasOneRow = shape?.[1] === 1 && shape[2] === 1;
-  if (scope === "block" || !(hasAlignedRows || hasOneRow)) return INDEX_BITS;
+  if (scope === "block" || (rows === "any" && !hasOneRow)) return INDEX_BITS;
   return axis === 0 ? LANE_BITS : 0n;
 }

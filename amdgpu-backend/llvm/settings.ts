@@ -19,6 +19,8 @@ export const LLVM_OPTIONS: readonly string[] = [
   "-disable-constant-hoisting",
   // Otherwise CodeGenPrepare starts the function again after most changes, and its work on a long block is quadratic.
   "-cgpp-huge-func=0",
+  // The coalescer visits a long live range once for each copy of it. It gives up after this many, and not 256.
+  "-large-interval-freq-threshold=64",
   // Avoids a miscompile: LLVM 22 drops the masks of 24-bit factors, then fuses the product into a 32-bit multiply-add.
   "-amdgpu-codegenprepare-mul24=0",
   // Lowering lays out shared memory, and the dynamic bytes start right after it. LLVM must add nothing of its own.

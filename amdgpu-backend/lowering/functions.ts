@@ -1,7 +1,7 @@
 // The LLVM module of a kernel and its callees.
 import { alignUp } from "../../support/align.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
-import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule, LDS_OVERFLOW_SUFFIX } from "../interface.js";
+import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule } from "../interface.js";
 import { Builder } from "../llvm/ir/builder.js";
 import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
 import type { MirFunction } from "../mir/function.js";
@@ -53,19 +53,16 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
   const builds = [defineKernel(KERNEL_SYMBOL, program.kernel, kernelContext)];
   if (aligned) builds.push(defineKernel(KERNEL_SYMBOL + ALIGNED_SUFFIX, aligned, kernelContext));
   const description = {
-    name: storedName(plan),
+    name: kernel.name + plan.variant,
     shared: plan.declaredSharedBytes,
     maxThreads: maxThreads(kernel),
     ...(environment.usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) }),
     ...(aligned && { alignedWidth: WARP_SIZE }),
+    ...(program.assumesOneRow && { assumesOneRow: true }),
   };
   // Unlike `join`, this copies nothing yet.
   const ir = [...environment.definitions, ...callees, ...builds].reduce((text, more) => text + more, PREAMBLE);
   return { kernel: description, ir, environment: environment.slots };
-}
-
-function storedName({ kernel, overflowsLds }: KernelPlan): string {
-  return overflowsLds ? kernel.name + LDS_OVERFLOW_SUFFIX : kernel.name;
 }
 
 function defineKernel(name: string, kernel: MirFunction, kernelContext: KernelContext): string {

@@ -1,6 +1,7 @@
 // What the functions of one kernel share while they are lowered.
 import type { PtxFunction } from "../../ptx-frontend/index.js";
 import type { CallGraph } from "../analysis/call-graph.js";
+import type { Variant } from "../interface.js";
 import type { Target } from "../targets.js";
 import type { Environment } from "./abi/environment.js";
 import type { Layout } from "./abi/layout.js";
@@ -21,7 +22,8 @@ export interface LocalOverflow {
 export interface KernelPlan {
   readonly kernel: PtxFunction;
   readonly graph: CallGraph;
-  /** Whether this is the build of `memory/lds-overflow.ts`. */
+  readonly variant: Variant;
+  /** Whether that is the build of `memory/lds-overflow.ts`. */
   readonly overflowsLds: boolean;
   /** If its local variables are too large for the scratch of some target. */
   readonly localOverflow: LocalOverflow | undefined;

@@ -1,6 +1,7 @@
 import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
 import { CallGraph } from "../analysis/call-graph.js";
 import { declaredExtent } from "../analysis/launch-bounds.js";
+import { LDS_OVERFLOW_SUFFIX, type Variant } from "../interface.js";
 import { Layout } from "./abi/layout.js";
 import type { KernelPlan, SharedRange } from "./kernel-context.js";
 import { planLocalOverflow } from "./memory/local-overflow.js";
@@ -10,7 +11,7 @@ import { LOWERINGS } from "./rule-table.js";
 const RESERVED_SHARED_BYTES = 288;
 
 /** Lays out the kernel's shared memory: its own variables, what we need, and then the dynamic bytes. */
-export function planKernel(graph: CallGraph, overflowsLds: boolean): KernelPlan {
+export function planKernel(graph: CallGraph, variant: Variant): KernelPlan {
   const { kernel } = graph;
   refuseClusters(kernel);
   const variables = sharedVariables(graph);
@@ -30,7 +31,18 @@ export function planKernel(graph: CallGraph, overflowsLds: boolean): KernelPlan 
     const start = shared.reserve(0, Math.max(16, ...dynamic.map(({ align }) => align)));
     for (const variable of dynamic) shared.offsets.set(variable, start);
   }
-  return { kernel, graph, overflowsLds, localOverflow, shared, declaredSharedBytes, reservedShared, sharedStates };
+  const overflowsLds = variant === LDS_OVERFLOW_SUFFIX;
+  return {
+    kernel,
+    graph,
+    variant,
+    overflowsLds,
+    localOverflow,
+    shared,
+    declaredSharedBytes,
+    reservedShared,
+    sharedStates,
+  };
 }
 
 function refuseClusters(kernel: PtxFunction): void {

@@ -8,6 +8,10 @@ export interface MirProgram {
   readonly callees: readonly MirFunction[];
   /** Whether the hardware runs it in the mode that flushes f32 subnormals to zero. */
   readonly flushesSubnormals: boolean;
+  /** Only the usual build may leave some blocks to a variant. */
+  readonly isUsualBuild: boolean;
+  /** Whether it does: it takes the upper bits of `%tid.x` to be the same throughout a warp, as in a single row. */
+  readonly assumesOneRow?: boolean;
 }
 
 export function functionsOf({ kernel, aligned, callees }: MirProgram): MirFunction[] {

@@ -1,6 +1,6 @@
 // Cuts a module's kernels into batches, each of which becomes one code object for each target. The cut depends on the
 // module alone, so that every run, with any number of workers or machines, writes the same files.
-import { LDS_OVERFLOW_SUFFIX } from "../../amdgpu-backend/interface.js";
+import { VARIANTS } from "../../amdgpu-backend/interface.js";
 import type { WeightedKernel } from "../../store/manifest.js";
 import { sha256 } from "../../support/sha256.js";
 
@@ -13,7 +13,7 @@ export function weightOf(kernels: readonly WeightedKernel[]): number {
 
 /** Every build of these kernels that a launch may ask for. */
 export function buildsOf(kernels: readonly WeightedKernel[]): WeightedKernel[] {
-  return kernels.flatMap((kernel) => [kernel, { ...kernel, name: kernel.name + LDS_OVERFLOW_SUFFIX }]);
+  return kernels.flatMap((kernel) => VARIANTS.map((suffix) => ({ ...kernel, name: kernel.name + suffix })));
 }
 
 /** A large kernel gets a batch of its own, and the others keep their order. */

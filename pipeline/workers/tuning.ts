@@ -29,6 +29,8 @@ const LOWERING_FLAGS = [
   "--expose-gc",
   // Deep inlining costs V8 more time than the inlined code ever saves.
   "--max-inlined-bytecode-size-cumulative=200",
+  // Node 20 has no cheap optimiser between its first tier and its last, so only the hottest code is worth that.
+  ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=500000"] : []),
 ];
 
 /** LLVM allocates and frees millions of objects. It is faster when malloc caches more of them, and keeps huge pages. */
@@ -50,7 +52,8 @@ export function loweringWorker({ cores, isBackground, loweringProgram }: WorkerO
 /** LLVM is sought only when the worker starts, so a run that compiles nothing needs none. */
 export function llvmWorker({ isBackground }: WorkerOptions): LlvmWorker {
   const program = new URL("llvm-worker.js", import.meta.url);
-  const execArgv = [NO_BACKGROUND_THREADS];
+  // Its own code does too little to be worth optimising.
+  const execArgv = [NO_BACKGROUND_THREADS, "--no-opt"];
   return new WorkerProcess({ program, args: () => [findLibLlvm()], execArgv, env: environment(), isBackground });
 }
 

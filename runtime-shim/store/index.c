@@ -10,6 +10,8 @@
 #define DESCRIPTOR_ENTRY_OFFSET 16
 #define ENTRY_STUB_BYTES 256
 
+const char *const variant_suffixes[VARIANT_COUNT] = {"", ".spilled", ".general"};
+
 typedef struct {
   TargetIndex *index;
   const char *directory;
@@ -39,23 +41,27 @@ static KernelRecord read_kernel(Records *records) {
       .launch_info = has_launch_info ? (uint32_t)record_number(records, "launch-info", INT32_MAX) : NO_LAUNCH_INFO,
       .aligned_width = has_aligned ? (uint32_t)record_number(records, "aligned-width", INT32_MAX) : 0,
       .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
+      .assumes_one_row = record_optional(records, "one-row") != NULL,
   };
 }
 
-KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *kernel, bool is_lds_overflow) {
-  return &index->kernel_records[2 * (kernel - index->module->manifest.kernels) + is_lds_overflow];
+KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *kernel, Variant variant) {
+  return &index->kernel_records[VARIANT_COUNT * (kernel - index->module->manifest.kernels) + variant];
 }
 
-static bool names_lds_overflow_build(const char *name) {
+static Variant variant_named(const char *name) {
   const char *suffix = strrchr(name, '.');
-  return suffix && strcmp(suffix, LDS_OVERFLOW_SUFFIX) == 0;
+  for (Variant variant = 0; suffix && variant < VARIANT_COUNT; variant++) {
+    if (strcmp(suffix, variant_suffixes[variant]) == 0) return variant;
+  }
+  return VARIANT_USUAL;
 }
 
 static const Signature *find_kernel(const Manifest *manifest, const char *name) {
-  if (!names_lds_overflow_build(name)) return manifest_kernel(manifest, name);
+  if (variant_named(name) == VARIANT_USUAL) return manifest_kernel(manifest, name);
   char *stem = strdup(name);
   if (!stem) return NULL;
-  stem[strlen(stem) - strlen(LDS_OVERFLOW_SUFFIX)] = 0;
+  *strrchr(stem, '.') = 0;
   const Signature *kernel = manifest_kernel(manifest, stem);
   free(stem);
   return kernel;
@@ -70,7 +76,7 @@ static void add_kernel_record(TargetIndex *index, Records *records, const Part *
   KernelRecord *record = kernel && !records->malformed ? malloc(sizeof *record) : NULL;
   if (!record) return;
   *record = read;
-  KernelRecord **last = index_kernel_records(index, kernel, names_lds_overflow_build(name));
+  KernelRecord **last = index_kernel_records(index, kernel, variant_named(name));
   while (*last) last = &(*last)->next;
   *last = record;
 }
@@ -172,7 +178,7 @@ void index_update(TargetIndex *index, Problem *problem) {
 
 CUresult index_read(TargetIndex *index, const StoredModule *module, const char *target, Problem *problem) {
   *index = (TargetIndex){.module = module, .target = target};
-  index->kernel_records = calloc(2 * module->manifest.kernel_count + 1, sizeof(KernelRecord *));
+  index->kernel_records = calloc(VARIANT_COUNT * module->manifest.kernel_count + 1, sizeof(KernelRecord *));
   if (!index->kernel_records) return CUDA_ERROR_OUT_OF_MEMORY;
   index_update(index, problem);
   /* A module with no code for any target is one that a profile left out. Its variables may still be in use. */
@@ -182,7 +188,7 @@ CUresult index_read(TargetIndex *index, const StoredModule *module, const char *
 }
 
 void index_free(TargetIndex *index) {
-  for (size_t i = 0; index->kernel_records && i < 2 * index->module->manifest.kernel_count; i++) {
+  for (size_t i = 0; index->kernel_records && i < VARIANT_COUNT * index->module->manifest.kernel_count; i++) {
     for (KernelRecord *record = index->kernel_records[i], *next; record; record = next) {
       next = record->next;
       free(record);
@@ -207,12 +213,17 @@ CUresult index_explain_staleness(const TargetIndex *index, Problem *problem) {
 }
 
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem) {
-  if (names_lds_overflow_build(kernel)) {
+  static const char *const causes[VARIANT_COUNT] = {
+      [VARIANT_LDS_OVERFLOW] = "takes more shared memory than the GPU has",
+      [VARIANT_GENERAL] = "has rows of an odd width, though its kernel reads no threadIdx.y",
+  };
+  const char *cause = causes[variant_named(kernel)];
+  if (cause) {
     return problem_set(
         problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
-        "a launch in %s takes more shared memory than the GPU has, and the build for that, %.2000s, is not "
+        "a launch in %s %s, and the build for that, %.2000s, is not "
         "precompiled for %s; record a profile with zluda --record, and give it to zluda_precompile --profile",
-        stored_name(index->module), kernel, index->target);
+        stored_name(index->module), cause, kernel, index->target);
   }
   if (index->unusable_text) return problem_set(problem, index->unusable_code, "%s", index->unusable_text);
   return stored_problem(index->module, index->target, problem, CUDA_ERROR_NO_BINARY_FOR_GPU,

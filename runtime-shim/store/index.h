@@ -5,8 +5,11 @@
 
 #define NO_LAUNCH_INFO UINT32_MAX
 
-/* Ends the name of a kernel's LDS overflow build, which is for launches with more shared memory than the GPU has. */
-#define LDS_OVERFLOW_SUFFIX ".spilled"
+/* The builds of a kernel that are stored apart: for launches with more shared memory than the GPU has, and for blocks
+   of a shape that its usual build does not expect. */
+typedef enum { VARIANT_USUAL, VARIANT_LDS_OVERFLOW, VARIANT_GENERAL, VARIANT_COUNT } Variant;
+/* Each ends the kernel's name. */
+extern const char *const variant_suffixes[VARIANT_COUNT];
 
 /* Ends the name of a kernel's aligned build, a faster one for blocks of some widths, in the same code object. */
 #define ALIGNED_SUFFIX ".aligned"
@@ -36,14 +39,14 @@ typedef struct KernelRecord {
   uint32_t vgprs, lds, scratch, shared, max_threads, launch_info;
   /* Zero unless the object has an aligned build too, for blocks whose width is a multiple of this. */
   uint32_t aligned_width;
-  bool has_dynamic_stack;
+  bool has_dynamic_stack, assumes_one_row;
 } KernelRecord;
 
 typedef struct {
   const StoredModule *module;
   const char *target;
   Part *parts;
-  /* Two lists for each kernel of the manifest: the records of its usual build, and of its LDS overflow build. */
+  /* A list for each variant of each kernel of the manifest. */
   KernelRecord **kernel_records;
   /* Why a part was passed over, to explain a kernel that has no record. */
   CUresult unusable_code;
@@ -60,7 +63,7 @@ void index_update(TargetIndex *index, Problem *problem);
 void index_adopt(TargetIndex *index, const Message *files);
 void index_free(TargetIndex *index);
 
-KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *kernel, bool is_lds_overflow);
+KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *kernel, Variant variant);
 
 /* Says why a kernel has no record, or only stale ones. */
 CUresult index_explain_staleness(const TargetIndex *index, Problem *problem);

@@ -132,7 +132,7 @@ const GLOBAL_WARP = `mov.u32 %r20, %ctaid.x; mov.u32 %r21, %ntid.x; mad.lo.u32 %
 
 for (const [name, condition] of [
   ["the row", `${ROW} setp.eq.u32 %p6, %r3, 0;`],
-  ["the start of each row", FIRST_WARP],
+  ["the start of each row", ROW + FIRST_WARP],
   ["the global index over 32", GLOBAL_WARP],
 ]) {
   test(`a branch on ${name} parts a warp unless the block's width is a multiple of 32`, () => {
@@ -140,6 +140,24 @@ for (const [name, condition] of [
     assert.equal([general.causes, aligned.causes], [[SHUFFLE], []]);
   });
 }
+
+test("a kernel that reads no row leaves blocks of several odd rows to its general build", () => {
+  const [kernel] = moduleOf(either(FIRST_WARP, shuffle()) + shuffle()).kernels;
+  const [usual, general] = ["", ".general"].map((variant) =>
+    new KernelCompiler(kernel, variant).transform(findTarget("gfx1100")),
+  );
+  assert.equal([usual.assumesOneRow, usual.kernel.schedule, usual.aligned], [true, undefined, undefined]);
+  assert.equal([general.assumesOneRow, general.kernel.schedule.causes], [false, [SHUFFLE]]);
+});
+
+test("lanes are in step again after a collective of the whole warp that they can only reach together", () => {
+  const outOfStep = either(ODD_LANE, shuffle()) + shuffle() + either(ODD_LANE, "", shuffle());
+  const tail = shuffle().repeat(50);
+  const stops = (body) => scheduleOf(body, "gfx1100").stops;
+  assert.is(stops(`${outOfStep} bar.warp.sync -1; ${tail}`), 4);
+  assert.is(stops(`${outOfStep} bar.warp.sync 255; ${tail}`), 54);
+  assert.is(stops(either(ODD_LANE, `${outOfStep} bar.warp.sync -1; ${tail}`, `${shuffle()} bar.warp.sync -1;`)), 56);
+});
 
 test("only the stretch that needs it is scheduled", () => {
   const work = repeat(9, `${shuffle()} ${STORE}`.repeat(100));

@@ -48,7 +48,10 @@ function randomTest(random) {
 
 function isTakenForUniform(statements, build) {
   const { ptx } = kernel("branch", { outputs: ["b32"], body: either(statements, SHUFFLE, SHUFFLE) });
-  const program = new KernelCompiler(outline(ptx).kernels[0]).transform(findTarget("gfx1100"));
+  // A kernel is taken to have one row only if it reads no other index.
+  const text = build === "one-row" ? ptx.replace(/%tid\.[yz]/g, "0") : ptx;
+  if (build === "one-row" && statements.includes("%tid.y")) return false;
+  const program = new KernelCompiler(outline(text).kernels[0]).transform(findTarget("gfx1100"));
   return !(program[build] ?? program.kernel).schedule;
 }
 
@@ -64,6 +67,8 @@ function disagreements(tests, block) {
 for (const [build, block] of [
   ["aligned", [160, 2, 1]],
   ["general", [40, 4, 1]],
+  ["one-row", [100, 1, 1]],
+  ["one-row", [24, 5, 1]],
 ]) {
   test(`what the ${build} build takes for uniform is so in blocks of ${block.join(" by ")}`, () => {
     const random = new Random(`${build} ${process.env.FUZZ_SEED ?? ""}`);

@@ -2,6 +2,7 @@
 import { ENVIRONMENT_SYMBOL } from "../../interface.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, i32, i64, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
+import { CLOBBERS_MEMORY } from "../memory/ordering.js";
 
 const ENTRIES = ["device", "managed", "status", "printf", "assert", "heap", "ldsOverflow", "localOverflow"] as const;
 export type TableEntry = (typeof ENTRIES)[number];
@@ -49,7 +50,7 @@ export class Environment {
   /** Reports a CUresult and ends the wave. s_trap would make HIP abort the process. */
   fail(ir: Builder, status: number): void {
     ir.store(constant(i32, status), this.address(ir, "status"), { atomic: "release" });
-    ir.statement('call void asm sideeffect "s_endpgm", "~{memory}"()');
+    ir.statement(`call void asm sideeffect "s_endpgm", ${CLOBBERS_MEMORY}()`);
     ir.terminate("unreachable");
   }
 }

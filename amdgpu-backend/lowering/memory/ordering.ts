@@ -18,8 +18,13 @@ export function orderingOf(semantics: string): Ordering {
   return semantics === "relaxed" ? "monotonic" : semantics === "sc" ? "seq_cst" : (semantics as Ordering);
 }
 
+/**
+ * The constraint of a statement that clobbers memory. Of its two alternatives LLVM takes `m`. It would seek the usual
+ * `~{memory}` among the names of all registers, for a millisecond each time.
+ */
+export const CLOBBERS_MEMORY = '"~{none}m"';
 /** No instruction, but a store as far as LLVM can tell. */
-const CLOBBER = 'call void asm sideeffect "", "~{memory}"()';
+const CLOBBER = `call void asm sideeffect "", ${CLOBBERS_MEMORY}()`;
 
 /**
  * Emits an access or fence, with what LLVM 22 leaves out since it takes memory that a scalar load reads for constant.

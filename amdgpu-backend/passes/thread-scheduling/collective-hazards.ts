@@ -18,10 +18,11 @@ import { hasConvergedMembers, isPartition, maskSourceOf } from "./masks.js";
 type Next = Collective | "several";
 
 export class CollectiveHazards {
-  /** The blocks at whose start, and at whose end, lanes are known to be out of step. */
-  private readonly entered = new Set<Block>();
+  /** The blocks at whose start, and at whose end, lanes are known to be out of step. The former are by where that ends. */
+  private readonly entered = new Map<Collective | undefined, Set<Block>>();
   private readonly left = new Set<Block>();
   private knownAhead: ReadonlySet<Block> | undefined;
+  private knownNextOfKinds: ReadonlyMap<Block, Next>[] | undefined;
 
   constructor(
     private readonly kernel: KernelAnalyses,
@@ -73,7 +74,7 @@ export class CollectiveHazards {
    */
   private divergentBranches(group: readonly Collective[]): Block[] {
     if (group.length === 1 && !group[0]?.block.loop) return [];
-    const next = this.nextCollectives(new Set(group));
+    const next = this.nextCollectives(new Set(group), (other) => holdsAll(other, this.scope));
     const control = new ControlDependence(this.kernel.nodes, (block) => next.has(block));
     const scatters = (branch: Block): boolean => {
       const bound = branch.successors.flatMap((successor) => nextAlong(branch, successor, next) ?? []);
@@ -84,9 +85,12 @@ export class CollectiveHazards {
       .sort((a, b) => a.position - b.position);
   }
 
-  private nextCollectives(group: ReadonlySet<Collective>): Map<Block, Next> {
+  private nextCollectives(
+    group: ReadonlySet<Collective>,
+    blocksPath: (other: Collective) => boolean,
+  ): Map<Block, Next> {
     const firstIn = (block: Block): Collective | undefined =>
-      this.kernel.collectivesIn(block).find((collective) => group.has(collective) || holdsAll(collective, this.scope));
+      this.kernel.collectivesIn(block).find((collective) => group.has(collective) || blocksPath(collective));
     const next = new Map<Block, Next>();
     for (const collective of group)
       if (firstIn(collective.block) === collective) next.set(collective.block, collective);
@@ -117,7 +121,7 @@ export class CollectiveHazards {
     if (this.left.has(branch)) return;
     const balanced = this.balancedRegion(branch);
     if (!balanced) {
-      this.markAllAfter(cause, endOf(branch));
+      this.markAllAfter(cause, endOf(branch), this.reconvergenceAfter(branch));
       return;
     }
     const range = this.hazards.add(cause);
@@ -150,13 +154,41 @@ export class CollectiveHazards {
     return postDominator && [...counts.keys()].filter((node) => node !== postDominator);
   }
 
-  /** Once some lanes are a collective ahead of others, any two may pair, up to the next one that is `.aligned`. */
-  private markAllAfter(cause: string, start: Point): NodeRange {
+  /**
+   * A collective of the whole warp that is the next of its kind on every path from the branch, within one iteration of
+   * its loops. Whatever lanes do on the way, they all leave it together.
+   */
+  private reconvergenceAfter(branch: Block): Collective | undefined {
+    if (this.scope !== "warp") return undefined;
+    const candidates = this.nextOfKinds.flatMap((next) => {
+      const [only, other] = new Set(branch.successors.flatMap((each) => nextAlong(branch, each, next) ?? []));
+      return !other && typeof only === "object" && holdsAll(only, "warp") && isReducible(only.block) ? only : [];
+    });
+    return candidates.sort((a, b) => a.block.position - b.block.position || a.index - b.index)[0];
+  }
+
+  private get nextOfKinds(): ReadonlyMap<Block, Next>[] {
+    const pairing = (): Collective[] => this.kernel.collectives.filter((collective) => this.pairs(collective));
+    return (this.knownNextOfKinds ??= Array.from(
+      groupBy(pairing(), ({ instruction }) => kindOf(instruction)).values(),
+      (group) => this.nextCollectives(new Set(group), () => false),
+    ));
+  }
+
+  /**
+   * Once some lanes are a collective ahead of others, any two may pair, up to the `reconvergence` or the next one that
+   * is `.aligned`.
+   */
+  private markAllAfter(cause: string, start: Point, reconvergence?: Collective): NodeRange {
     const range = this.hazards.add(cause);
+    const entered = this.entered.get(reconvergence) ?? new Set();
+    this.entered.set(reconvergence, entered);
     for (let points = [start], point; (point = points.pop());) {
       const { block, index } = point;
       const collectives = this.kernel.collectivesIn(block).filter((collective) => collective.index >= index);
-      const end = collectives.findIndex((collective) => isAligned(collective, this.scope));
+      const end = collectives.findIndex(
+        (collective) => collective === reconvergence || isAligned(collective, this.scope),
+      );
       for (const collective of end < 0 ? collectives : collectives.slice(0, end))
         if (this.pairs(collective)) this.hazards.apart[this.scope].add(collective);
       if (end >= 0) continue;
@@ -164,8 +196,8 @@ export class CollectiveHazards {
       for (const successor of block.successors.filter((each) => this.ahead.has(each))) {
         range.add(successor);
         range.add(loopClosedBy(block, successor) ?? successor);
-        if (!this.entered.has(successor)) points.push({ block: successor, index: 0 });
-        this.entered.add(successor);
+        if (!entered.has(successor)) points.push({ block: successor, index: 0 });
+        entered.add(successor);
       }
     }
     return range;
@@ -184,6 +216,10 @@ export class CollectiveHazards {
       (block) => !firstIn(block),
     ));
   }
+}
+
+function isReducible(block: Block): boolean {
+  return loopsAround(block).every((loop) => loop.isReducible);
 }
 
 function nextAlong(from: Block, to: Block, next: ReadonlyMap<Block, Next>): Next | undefined {

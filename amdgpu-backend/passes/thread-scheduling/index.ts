@@ -2,7 +2,9 @@
 // wave. It inlines callees, finds the hazards, and runs the region around each under a dispatcher. docs/scheduling.md
 // explains.
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
+import type { CallGraph } from "../../analysis/call-graph.js";
 import { declaredExtent } from "../../analysis/launch-bounds.js";
+import type { Threads } from "../../analysis/special-bits.js";
 import { Uniformity } from "../../analysis/uniformity.js";
 import { Loop } from "../../mir/cfg.js";
 import type { Definition } from "../../mir/def-use.js";
@@ -35,15 +37,22 @@ export const threadScheduling: Pass<ThreadScope> = {
     const inlined = inlineCallees(program, graph);
     const kernel = new KernelAnalyses(inlined);
     const width = declaredExtent(graph.kernel, "reqntid")?.[0];
-    const general = schedule(kernel, wave, width !== undefined && width % WARP_SIZE === 0);
+    const general = schedule(kernel, wave, width !== undefined && width % WARP_SIZE === 0 ? "aligned" : "any");
     if (!general) return program;
-    const aligned = width === undefined ? (schedule(kernel, wave, true) ?? program.kernel) : general;
     const cost = (fn: MirFunction): number => fn.schedule?.extent ?? 0;
+    const scheduleFor = (rows: Threads["rows"]): MirFunction =>
+      width === undefined ? (schedule(kernel, wave, rows) ?? program.kernel) : general;
+    const aligned = scheduleFor("aligned");
+    // A kernel that never asks which row it is in is all but always launched with one.
+    const mayGain = program.isUsualBuild && cost(aligned) < cost(general) && !readsRow(graph);
+    const inOneRow = mayGain ? scheduleFor("one") : general;
+    const usual = cost(inOneRow) < cost(general) ? inOneRow : general;
     const finish = (fn: MirFunction): MirFunction => withFlushedOnUse(fn, program, inlined);
     return {
       ...program,
-      kernel: finish(general),
-      aligned: cost(aligned) < cost(general) ? finish(aligned) : undefined,
+      kernel: finish(usual),
+      aligned: cost(aligned) < cost(usual) ? finish(aligned) : undefined,
+      assumesOneRow: usual !== general,
     };
   },
 };
@@ -55,6 +64,13 @@ function withFlushedOnUse(fn: MirFunction, program: MirProgram, { originals }: I
   return { ...fn, flushedOnUse: new Set(instructions.filter((each) => marked.has(originals.get(each) ?? each))) };
 }
 
+/** It errs on the side of yes, as where a comment names the register. */
+function readsRow({ bodies }: CallGraph): boolean {
+  return [...bodies.keys()].some(({ module, span }) =>
+    /%tid(?!\.x\b)/.test(module.source.text.slice(span?.start, span?.end)),
+  );
+}
+
 function mayWait(mnemonic: Mnemonic, wave: ThreadScope): boolean {
   const { reads, isFence } = mnemonic.properties;
   return pairsAcross(mnemonic, "warp") || pairsAcross(mnemonic, wave) || reads === "coherently" || isFence;
@@ -64,7 +80,7 @@ function mayWait(mnemonic: Mnemonic, wave: ThreadScope): boolean {
  * The rewritten kernel, unless it can run in lockstep. This iterates to a fixed point: threads in a region are out of
  * step, which makes more values differ between them, and that may make more hazards.
  */
-function schedule(kernel: KernelAnalyses, wave: ThreadScope, hasAlignedRows: boolean): MirFunction | undefined {
+function schedule(kernel: KernelAnalyses, wave: ThreadScope, rows: Threads["rows"]): MirFunction | undefined {
   const hazards = new Hazards();
   const shape = declaredExtent(kernel.fn.source, "reqntid");
   for (let regions: NodeRange[] = []; ;) {
@@ -72,7 +88,7 @@ function schedule(kernel: KernelAnalyses, wave: ThreadScope, hasAlignedRows: boo
     const isOutOfStep = outOfStep(kernel, hazards, regions);
     const uniformities = new Map<ThreadScope, Uniformity>();
     for (const scope of new Set<ThreadScope>(["warp", wave])) {
-      const uniformity = new Uniformity(kernel, { scope, hasAlignedRows, shape }, isOutOfStep);
+      const uniformity = new Uniformity(kernel, { scope, rows, shape }, isOutOfStep);
       uniformities.set(scope, uniformity);
       new CollectiveHazards(kernel, scope, uniformity, hazards).find();
       if (scope === wave) findSpinHazards(kernel, scope, uniformity, hazards);

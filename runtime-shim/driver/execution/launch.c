@@ -1,6 +1,6 @@
 #include "driver/execution/launch.h"
-#include "driver/module/lds_overflow.h"
 #include "driver/module/stack.h"
+#include "driver/module/variants.h"
 #include "services/services.h"
 
 #include <string.h>
@@ -58,13 +58,13 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   TRY(check_shape(function, launch->grid, launch->block));
   REQUIRE(launch->shared == 0 || launch->shared <= function_max_dynamic_shared(function));
   REQUIRE(!launch->params || !launch->extra);
-  bool is_lds_overflow = overflows_lds(function, launch->shared);
-  if (is_lds_overflow) TRY(lds_overflow_function(function, &function));
+  Variant variant = variant_for(function, launch->block, launch->shared);
+  if (variant != VARIANT_USUAL) TRY(function_variant(function, variant, &function));
   if (function->record->has_dynamic_stack) TRY(function_with_stack(function, &function));
   uint32_t width = function->record->aligned_width;
   arguments->function = function;
   arguments->hip = width && launch->block.x % width != 0 ? function->general : function->hip;
-  arguments->dynamic_lds = is_lds_overflow ? 0 : launch->shared;
+  arguments->dynamic_lds = variant == VARIANT_LDS_OVERFLOW ? 0 : launch->shared;
 
   uint32_t info_offset = function->record->launch_info;
   arguments->size = info_offset == NO_LAUNCH_INFO ? signature->parameter_bytes : info_offset + sizeof(LaunchInfo);

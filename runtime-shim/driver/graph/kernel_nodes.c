@@ -112,12 +112,19 @@ static bool runs(const hipKernelNodeParams *own, const Function *function) {
   return function_has_build(function, own->func);
 }
 
+static bool runs_any_variant(const hipKernelNodeParams *own, const Function *function) {
+  for (int variant = 0; variant < VARIANT_COUNT; variant++) {
+    if (runs(own, function->variants[variant])) return true;
+  }
+  return runs(own, function);
+}
+
 static CUresult kernel_node_from_hip(hipGraphNode_t node, const hipKernelNodeParams *own,
                                      CUDA_KERNEL_NODE_PARAMS *params) {
   const Function *function = NULL;
   size_t cursor = 0;
   do function = handle_next_object(&cursor, HANDLE_FUNCTION, NULL);
-  while (function && !runs(own, function) && !runs(own, function->lds_overflow));
+  while (function && !runs_any_variant(own, function));
   /* A kernel of one of ROCm's libraries has no CUfunction. */
   if (!function || !own->extra) return CUDA_ERROR_INVALID_HANDLE;
   const Signature *signature = function->kernel->signature;
@@ -127,7 +134,7 @@ static CUresult kernel_node_from_hip(hipGraphNode_t node, const hipKernelNodePar
   for (uint32_t i = 0; i < signature->parameter_count; i++)
     array->pointers[i] = bytes + signature->parameters[i].offset;
   LaunchInfo info = {.dynamic_shared = own->sharedMemBytes};
-  const Function *overflow = function->lds_overflow;
+  const Function *overflow = function->variants[VARIANT_LDS_OVERFLOW];
   if (runs(own, overflow)) memcpy(&info, bytes + overflow->record->launch_info, sizeof info);
   *params = (CUDA_KERNEL_NODE_PARAMS){
       function->handle,         own->gridDim.x,           own->gridDim.y,      own->gridDim.z,  own->blockDim.x,

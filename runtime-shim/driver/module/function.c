@@ -84,7 +84,7 @@ void code_objects_unload(CodeObject *objects) {
 }
 
 static const KernelRecord *first_record(const Kernel *kernel, const TargetIndex *index) {
-  return *index_kernel_records(index, kernel->signature, kernel->lds_overflow_name != NULL);
+  return *index_kernel_records(index, kernel->signature, kernel->variant);
 }
 
 /* The first record, from this one on, whose staleness and failure are as asked. */
@@ -257,7 +257,7 @@ static void free_with_larger_stacks(Function *function) {
 }
 
 void function_free(Function *function) {
-  free_with_larger_stacks(function->lds_overflow);
+  for (int variant = 0; variant < VARIANT_COUNT; variant++) free_with_larger_stacks(function->variants[variant]);
   free_with_larger_stacks(function);
 }
 

@@ -14,8 +14,8 @@ typedef struct Function {
   const KernelRecord *record;
   hipFunction_t general;
   _Atomic hipFunction_t hip;
-  /* The function of the kernel's LDS overflow build, once that is loaded. */
-  struct Function *_Atomic lds_overflow;
+  /* The functions of the kernel's variants (variants.h), once they are loaded. */
+  struct Function *_Atomic variants[VARIANT_COUNT];
   /* That of its code object; and the function in another copy of that, once a launch has needed more. */
   size_t stack_limit;
   struct Function *_Atomic larger_stack;

@@ -12,9 +12,5 @@ static inline bool overflows_lds(const Function *function, size_t dynamic_shared
   return dynamic_shared > 0 && function->record->lds + dynamic_shared > limit;
 }
 
-/* The function's LDS overflow build, loaded. Takes the code lock when it needs it, and logs its own problem. */
-CUresult lds_overflow_function(Function *function, Function **overflow);
-void lds_overflow_kernel_free(Kernel *overflow);
-
 /* Allocates the pool of slots that overflowing blocks take. The context frees it. */
 CUresult lds_overflow_pool_create(Context *context, CUdeviceptr *pool);

@@ -2,9 +2,9 @@
    for something in it. */
 #include "driver/module/library.h"
 #include "driver/memory/allocations.h"
-#include "driver/module/lds_overflow.h"
 #include "driver/module/miss.h"
 #include "driver/module/module.h"
+#include "driver/module/variants.h"
 #include "store/bundle.h"
 #include "store/precompiler.h"
 
@@ -48,7 +48,7 @@ void library_destroy(Library *library) {
   for (size_t i = 0; library->kernels && i < library->stored.manifest.kernel_count; i++) {
     if (!library->kernels[i]) continue;
     handle_destroy(library->kernels[i]->handle);
-    lds_overflow_kernel_free(library->kernels[i]->lds_overflow);
+    kernel_variants_free(library->kernels[i]);
     free(library->kernels[i]);
   }
   for (int i = 0; library->indexes && i < device_count; i++) index_free(&library->indexes[i]);

@@ -30,10 +30,11 @@ typedef struct Kernel {
   CUkernel handle;
   struct Library *library;
   const Signature *signature;
-  /* Its LDS overflow build, made when a launch first needs it. That one has no handle. */
-  struct Kernel *lds_overflow;
-  /* Set only in an LDS overflow build: its name in the store. */
-  char *lds_overflow_name;
+  /* By Variant; the usual one's is null. */
+  struct Kernel *variants[VARIANT_COUNT];
+  /* Set only in one of those: which it is, and its name in the store. */
+  Variant variant;
+  char *variant_name;
   /* Among those that lacked code when they were looked up, the one that followed it. */
   struct Kernel *next_looked_up;
   bool has_reported, is_in_profile;
@@ -62,7 +63,7 @@ typedef struct Library {
 } Library;
 
 static inline const char *stored_kernel_name(const Kernel *kernel) {
-  return kernel->lds_overflow_name ? kernel->lds_overflow_name : kernel->signature->name;
+  return kernel->variant_name ? kernel->variant_name : kernel->signature->name;
 }
 
 /* Once other threads can reach a library, these need the code lock. */

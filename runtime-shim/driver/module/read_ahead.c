@@ -12,7 +12,7 @@ void read_ahead_note_look_up(Kernel *kernel) {
 }
 
 static bool is_worth_guessing(const Signature *signature, const TargetIndex *index, const Request *request) {
-  const KernelRecord *record = *index_kernel_records(index, signature, false);
+  const KernelRecord *record = *index_kernel_records(index, signature, VARIANT_USUAL);
   while (record && record->part->is_stale) record = record->next;
   return !record && signature->name != request->kernel && request->ahead_count < MAX_KERNELS_AHEAD;
 }

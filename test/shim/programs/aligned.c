@@ -42,4 +42,15 @@ static void nodes(void) {
   }
 }
 
-MAIN(SECTION(launches), SECTION(nodes))
+static void columns(void) {
+  start_with_module();
+  static const unsigned shapes[][2] = {{96, 1}, {64, 2}, {16, 4}, {48, 2}};
+  for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+    CUdeviceptr sum = zeroed(4);
+    MUST(cuLaunchKernel(kernel("swap_columns"), 1, 1, 1, shapes[i][0], shapes[i][1], 1, 0, NULL, (void *[]){&sum},
+                        NULL));
+    printf("%u by %u: %u\n", shapes[i][0], shapes[i][1], word_at(sum));
+  }
+}
+
+MAIN(SECTION(launches), SECTION(nodes), SECTION(columns))

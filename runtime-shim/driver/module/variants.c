@@ -1,0 +1,53 @@
+#include "driver/module/variants.h"
+#include "driver/module/lds_overflow.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* docs/store-format.md, "General builds". */
+static bool has_warps_across_columns(dim3 block) {
+  return block.y * block.z > 1 && block.x > WARP_SIZE && block.x % WARP_SIZE != 0;
+}
+
+Variant variant_for(const Function *function, dim3 block, size_t dynamic_shared) {
+  if (overflows_lds(function, dynamic_shared)) return VARIANT_LDS_OVERFLOW;
+  return function->record->assumes_one_row && has_warps_across_columns(block) ? VARIANT_GENERAL : VARIANT_USUAL;
+}
+
+static CUresult provide_kernel(Kernel *kernel, Variant variant) {
+  if (kernel->variants[variant]) return CUDA_SUCCESS;
+  size_t name_size = strlen(kernel->signature->name) + strlen(variant_suffixes[variant]) + 1;
+  Kernel *made = calloc(1, sizeof *made + (size_t)device_count * sizeof(KernelOnDevice));
+  char *name = made ? malloc(name_size) : NULL;
+  if (!name) {
+    free(made);
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  }
+  snprintf(name, name_size, "%s%s", kernel->signature->name, variant_suffixes[variant]);
+  made->library = kernel->library;
+  made->signature = kernel->signature;
+  made->variant = variant;
+  made->variant_name = name;
+  kernel->variants[variant] = made;
+  return CUDA_SUCCESS;
+}
+
+void kernel_variants_free(Kernel *kernel) {
+  for (int variant = 0; variant < VARIANT_COUNT; variant++) {
+    if (kernel->variants[variant]) free(kernel->variants[variant]->variant_name);
+    free(kernel->variants[variant]);
+  }
+}
+
+static CUresult provide_function(Function *function, Variant variant) {
+  if (function->variants[variant]) return CUDA_SUCCESS;
+  TRY(provide_kernel(function->kernel, variant));
+  return function_load_copy(function, function->kernel->variants[variant], &function->variants[variant]);
+}
+
+CUresult function_variant(Function *function, Variant variant, Function **suited) {
+  if (!function->variants[variant]) TRY(LOCKED(&code_lock, provide_function(function, variant)));
+  *suited = function->variants[variant];
+  return CUDA_SUCCESS;
+}
