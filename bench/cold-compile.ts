@@ -1,12 +1,13 @@
 // A cold compile beside ptxas, on a sample of each package of the corpus and of PyTorch, cuSPARSE and faiss.
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { scratchTree } from "../scripts/scratch.js";
+import { eachAtOnce } from "../pipeline/steps.js";
+import { scratchFile, scratchTree } from "../scripts/scratch.js";
 import type { Command } from "../scripts/setup/commands.js";
 import { nvccOf } from "../scripts/setup/conda-programs.js";
-import { groupBy, range } from "../support/collections.js";
+import { at, range } from "../support/collections.js";
 import { tableHead, tableRow } from "./markdown.js";
-import { twoAtATime } from "./measure.js";
+import { mustRun, startClock } from "./measure.js";
 import { getPackage, pythonWithFrameworks, readTable } from "./packages.js";
 import { type Figure, type FindPackage, modulesOf, type PackageModule, precompile } from "./runs.js";
 import { type SampledModule, sampleOf } from "./sample.js";
@@ -39,24 +40,29 @@ function samples(findPackage: FindPackage, directory: string): Sample[] {
   ];
 }
 
-/** The CPU seconds of ptxas: for sm_86, or for the module's own target where it has newer instructions. */
-async function timePtxas(texts: readonly string[]): Promise<number> {
-  const folder = scratchTree();
-  const commands = texts.map((text, index): Command => {
-    const ptxas = join(dirname(nvccOf(/^\.version 9/m.test(text) ? 13.2 : 12.9)), "ptxas");
-    const [older, own] = [join(folder, `${index}.86.ptx`), join(folder, `${index}.ptx`)];
-    writeFileSync(older, text.replace(/^\.target .*/m, ".target sm_86"), "latin1");
-    writeFileSync(own, text, "latin1");
-    const assemble = (file: string, target = "sm_86"): string => `"$0" -O3 -w -arch=${target} -o /dev/null '${file}'`;
-    // A refusal comes from the parser, and takes next to no time.
-    return [
-      "sh",
-      "-c",
-      `${assemble(older)} 2>/dev/null || ${assemble(own, /^\.target (\w+)/m.exec(text)?.[1])}`,
-      ptxas,
-    ];
+/** Assembles for sm_86, or for the module's own target where it has newer instructions. It prints what `times` does. */
+function ptxasCommand(text: string): Command {
+  const ptxas = join(dirname(nvccOf(/^\.version 9/m.test(text) ? 13.2 : 12.9)), "ptxas");
+  const assemble = (target: string): string => {
+    const file = scratchFile(Buffer.from(text.replace(/^\.target .*/m, `.target ${target}`), "latin1"));
+    return `"$0" -O3 -w -arch=${target} -o /dev/null '${file}'`;
+  };
+  // A refusal comes from the parser, and takes next to no time.
+  const script = `{ ${assemble("sm_86")} 2>/dev/null || ${assemble(/^\.target (\w+)/m.exec(text)?.[1] ?? "")}; } && times`;
+  return ["sh", "-c", script, ptxas];
+}
+
+/** The CPU seconds of each command, run two at a time. */
+async function timeEach(commands: readonly Command[]): Promise<number[]> {
+  const seconds = new Map<Command, number>();
+  await eachAtOnce(commands, 2, undefined, async (command) => {
+    const times = [...(await mustRun(command)).stdout.matchAll(/(\d+)m([\d.]+)s/g)];
+    seconds.set(
+      command,
+      times.reduce((sum, [, minutes, rest]) => sum + 60 * Number(minutes) + Number(rest), 0),
+    );
   });
-  return (await twoAtATime(commands)).cpu;
+  return commands.map((command) => seconds.get(command) ?? NaN);
 }
 
 /** CPU seconds. ptxas would be run on each copy of a module; `ptxasOnce` counts just one. */
@@ -71,13 +77,13 @@ async function compare(sample: readonly SampledModule[]): Promise<Row & { inLlvm
   sample.forEach(({ text, copies }, index) => {
     for (const copy of range(copies)) writeFileSync(join(folder, `${index}.${copy}.ptx`), text, "latin1");
   });
-  const { cpu: ours, inLlvm } = await precompile([folder, "--jobs", "2"]);
-  let [ptxas, ptxasOnce] = [0, 0];
-  for (const [copies, modules] of groupBy(sample, (each) => each.copies)) {
-    const seconds = await timePtxas(modules.map(({ text }) => text));
-    [ptxas, ptxasOnce] = [ptxas + copies * seconds, ptxasOnce + seconds];
-  }
-  return { ours, inLlvm, ptxas, ptxasOnce };
+  const commands = sample.map(({ text }) => ptxasCommand(text));
+  // A virtual machine's speed drifts twofold within seconds, so the two run side by side.
+  const elapsed = startClock();
+  const [{ inLlvm }, each] = await Promise.all([precompile([folder, "--jobs", "2"]), timeEach(commands)]);
+  const ptxasOnce = each.reduce((sum, seconds) => sum + seconds, 0);
+  const ptxas = each.reduce((sum, seconds, index) => sum + seconds * at(sample, index).copies, 0);
+  return { ours: elapsed().cpu - ptxasOnce, inLlvm, ptxas, ptxasOnce };
 }
 
 export async function coldCompile(findPackage: FindPackage, directory: string): Promise<Figure[]> {

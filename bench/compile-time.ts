@@ -5,13 +5,21 @@ import { dirname, join } from "node:path";
 import { KERNEL_SYMBOL } from "../amdgpu-backend/interface.js";
 import { lowerBatch } from "../amdgpu-backend/lower-batch.js";
 import { namedTarget } from "../pipeline/gpus.js";
+import { eachAtOnce } from "../pipeline/steps.js";
 import { parseModule } from "../ptx-frontend/index.js";
 import { scratchFile, scratchTree } from "../scripts/scratch.js";
+import type { Command } from "../scripts/setup/commands.js";
 import { nvcc } from "../scripts/setup/conda-programs.js";
 import { at } from "../support/collections.js";
-import { twoAtATime } from "./measure.js";
+import { mustRun, startClock, type Times } from "./measure.js";
 import { llvmProgram } from "./programs.js";
 import { type Figure, type FindPackage, modulesOf, precompile } from "./runs.js";
+
+async function twoAtATime(commands: readonly Command[]): Promise<Times> {
+  const elapsed = startClock();
+  await eachAtOnce(commands, 2, undefined, mustRun);
+  return elapsed();
+}
 
 /** Writes all of a module's kernels as one LLVM module. */
 function lower(ptx: Buffer, output: string): void {

@@ -71,16 +71,6 @@ export async function mustRun(command: Command, options?: MeasureOptions): Promi
   return run;
 }
 
-export async function twoAtATime(commands: readonly Command[]): Promise<Times> {
-  const queue = commands.values();
-  const elapsed = startClock();
-  const work = async (): Promise<void> => {
-    for (const command of queue) await mustRun(command);
-  };
-  await Promise.all([work(), work()]);
-  return elapsed();
-}
-
 /** The peak resident megabytes of each living child of `pid`. */
 function childPeaks(pid = 0): number[] {
   const children = readIfPresent(`/proc/${pid}/task/${pid}/children`).split(" ").filter(Boolean);

@@ -31,7 +31,7 @@ export async function eachAtOnce<T>(
   items: readonly T[],
   width: number,
   signal: AbortSignal | undefined,
-  work: (item: T) => Promise<void>,
+  work: (item: T) => Promise<unknown>,
 ): Promise<void> {
   const queue = items.values();
   const drain = async (): Promise<void> => {

@@ -36,7 +36,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: zluda
-          create-args: nodejs=20 libllvm22 lld=22
+          create-args: nodejs=20 libllvm22
           cache-environment: true
       - name: Install zluda_precompile
         run: npm install --prefix "$RUNNER_TEMP/tools" "${PACKAGE:?}" && echo "$RUNNER_TEMP/tools/node_modules/.bin" >> "$GITHUB_PATH"

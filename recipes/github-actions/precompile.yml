@@ -18,7 +18,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: zluda
-          create-args: nodejs=20 libllvm22 lld=22
+          create-args: nodejs=20 libllvm22
           cache-environment: true
       - name: Install zluda_precompile
         env:
