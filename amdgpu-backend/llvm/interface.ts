@@ -1,21 +1,6 @@
 // What LLVM and the linker tell the later stages. All of it is plain data; docs/store-format.md says how the shim uses it.
 import type { KernelFailure, LoweredKernel } from "../interface.js";
 
-/** The fields that we read. LLVM's AMDGPU guide lists them all, under "Code Object V5 Metadata". */
-export interface KernelMetadata {
-  readonly ".name": string;
-  readonly ".symbol": string;
-  readonly ".vgpr_count": number;
-  readonly ".sgpr_count": number;
-  readonly ".group_segment_fixed_size": number;
-  readonly ".private_segment_fixed_size": number;
-  readonly ".uses_dynamic_stack"?: boolean;
-}
-
-export interface Metadata {
-  readonly "amdhsa.kernels": readonly KernelMetadata[];
-}
-
 /** `section` is an index into the object's `sections`. */
 export interface Place {
   readonly section: number;
@@ -37,7 +22,7 @@ export interface Relocatable {
   readonly sections: readonly { readonly isCode: boolean; readonly bytes: Uint8Array }[];
   readonly symbols: readonly (Place & { readonly name: string; readonly size: number; readonly isGlobal: boolean })[];
   readonly relocations: readonly Relocation[];
-  readonly metadata: Metadata;
+  readonly metadata: Buffer;
 }
 
 /** What a kernel needs of the GPU, as its code object's metadata states it. */

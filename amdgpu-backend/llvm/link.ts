@@ -2,9 +2,9 @@
 // result serves all that differ in nothing else. lld could not rename the metadata, and takes longer to start than
 // LLVM takes for a small kernel.
 import { alignUp } from "../../support/align.js";
-import { encode } from "@msgpack/msgpack";
 import { ENVIRONMENT_SYMBOL, KERNEL_SYMBOL } from "../interface.js";
-import type { Metadata, Place, Relocatable, Relocation } from "./interface.js";
+import type { Place, Relocatable, Relocation } from "./interface.js";
+import { joinMetadata, withStringReplaced } from "./metadata.js";
 import { type Position, SECTION_ALIGNMENTS, type SectionName, SharedObject } from "./shared-object.js";
 
 export interface LinkInput {
@@ -54,7 +54,7 @@ export function link(inputs: readonly [LinkInput, ...LinkInput[]]): Uint8Array {
 
   const output = new SharedObject({
     flags: inputs[0].object.flags,
-    metadata: encode(joinMetadata(inputs)),
+    metadata: joinMetadata(inputs.map(renamedMetadata)),
     text: text.join(),
     rodata: rodata.join(),
     symbols,
@@ -80,15 +80,9 @@ function environmentTable(slots: readonly number[]): Uint8Array {
   return table;
 }
 
-function joinMetadata(inputs: readonly [LinkInput, ...LinkInput[]]): Metadata {
-  const kernels = inputs.flatMap(({ name, object }) =>
-    object.metadata["amdhsa.kernels"].map((kernel) => ({
-      ...kernel,
-      ".name": renamed(kernel[".name"], name),
-      ".symbol": renamed(kernel[".symbol"], name),
-    })),
-  );
-  return { ...inputs[0].object.metadata, "amdhsa.kernels": kernels };
+function renamedMetadata({ name, object: { symbols, metadata } }: LinkInput): Buffer {
+  const globals = symbols.filter(({ isGlobal }) => isGlobal);
+  return globals.reduce((bytes, symbol) => withStringReplaced(bytes, symbol.name, renamed(symbol.name, name)), metadata);
 }
 
 function relocate(place: Buffer, type: Relocation["type"], distance: bigint): void {

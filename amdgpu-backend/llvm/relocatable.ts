@@ -2,8 +2,9 @@
 import { PtxError, REPORT_IT } from "../../support/diagnostic.js";
 import type { ElfFile, ElfSymbol } from "../../support/elf.js";
 import { ENVIRONMENT_SYMBOL } from "../interface.js";
-import { openObject, readMetadata } from "./code-object.js";
+import { openObject } from "./code-object.js";
 import type { Place, Relocatable, Relocation } from "./interface.js";
+import { readMetadata } from "./metadata.js";
 
 /** LLVM's AMDGPU guide, "Relocation Records". Each is the distance from the place to the symbol, or half of that. */
 const RELOCATION_TYPES: Readonly<Record<number, Relocation["type"]>> = { 5: "rel64", 10: "rel32-lo", 11: "rel32-hi" };

@@ -1,7 +1,7 @@
 // Writes a code object as the ELF shared object that HIP loads: LLVM's AMDGPU guide, "ELF Code Object". The sections and
 // segments are those that lld would write, in the same order.
 import { alignUp } from "../../support/align.js";
-import { NT_AMDGPU_METADATA } from "./code-object.js";
+import { NT_AMDGPU_METADATA } from "./metadata.js";
 
 /** In the order of the file. Those up to `.dynamic` are loaded. */
 export const SECTION_ALIGNMENTS = {
