@@ -68,7 +68,7 @@ function load(hip: SimulatedHip, object: Buffer): (name: string, shape: LaunchSh
     const before = hip.instructionCount();
     hip.launch(module, name, shape, BigUint64Array.of(...inputs, address, BigInt(N)));
     hip.download(output, address);
-    return { output, instructions: hip.instructionCount() - before, ...(resources.get(name) as Resources) };
+    return { output, instructions: hip.instructionCount() - before, ...(resources.get(`${name}.kd`) as Resources) };
   };
 }
 
