@@ -8,8 +8,7 @@ const secondsOf = ({ user, system }: NodeJS.CpuUsage): number => (user + system)
 
 if (LLVM_CLOCK) {
   const clock = openSync(LLVM_CLOCK, "a");
-  const note = (what: string, seconds: number): number =>
-    writeSync(clock, `${process.pid} ${what} ${seconds}\n`);
+  const note = (what: string, seconds: number): number => writeSync(clock, `${process.pid} ${what} ${seconds}\n`);
   note("start", 0);
   if (!process.send) process.on("exit", () => note("main", secondsOf(process.cpuUsage())));
   if (process.argv[1]?.endsWith("llvm-worker.js")) {

@@ -82,7 +82,10 @@ function environmentTable(slots: readonly number[]): Uint8Array {
 
 function renamedMetadata({ name, object: { symbols, metadata } }: LinkInput): Buffer {
   const globals = symbols.filter(({ isGlobal }) => isGlobal);
-  return globals.reduce((bytes, symbol) => withStringReplaced(bytes, symbol.name, renamed(symbol.name, name)), metadata);
+  return globals.reduce(
+    (bytes, symbol) => withStringReplaced(bytes, symbol.name, renamed(symbol.name, name)),
+    metadata,
+  );
 }
 
 function relocate(place: Buffer, type: Relocation["type"], distance: bigint): void {

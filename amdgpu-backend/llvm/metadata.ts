@@ -20,7 +20,10 @@ const decoder = new Decoder();
 
 /** LLVM writes no other note for this ABI. */
 export function readMetadata(elf: ElfFile): Buffer {
-  const note = elf.readContent(elf.sections.find(({ type }) => type === "note"), "the metadata");
+  const note = elf.readContent(
+    elf.sections.find(({ type }) => type === "note"),
+    "the metadata",
+  );
   const start = NOTE_HEADER_BYTES + alignUp(note.readUInt32LE(0), 4);
   return note.subarray(start, start + note.readUInt32LE(4));
 }
@@ -50,7 +53,8 @@ export function withStringReplaced(metadata: Buffer, from: string, to: string): 
 export function joinMetadata(all: readonly Buffer[]): Buffer {
   const endOfKernels = (metadata: Buffer): number => metadata.lastIndexOf(KEY_AFTER_KERNELS);
   const count = all.reduce((sum, metadata) => sum + metadata.readUInt8(HEAD_BYTES) - SHORT_LIST, 0);
-  const list = count < 16 ? Buffer.of(SHORT_LIST + count) : Buffer.of(LONG_LIST, count >> 24, count >> 16, count >> 8, count);
+  const list =
+    count < 16 ? Buffer.of(SHORT_LIST + count) : Buffer.of(LONG_LIST, count >> 24, count >> 16, count >> 8, count);
   const kernels = all.map((metadata) => metadata.subarray(HEAD_BYTES + 1, endOfKernels(metadata)));
   const first = at(all, 0);
   return Buffer.concat([first.subarray(0, HEAD_BYTES), list, ...kernels, first.subarray(endOfKernels(first))]);

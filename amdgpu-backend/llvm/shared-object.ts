@@ -147,8 +147,14 @@ export class SharedObject {
   }
 
   private segmentHeaders(): Buffer[] {
-    const segment = (type: number, flags: number, offset: number, address: number, size: number, align: number) =>
-      pack("44888888", type, flags, offset, address, address, size, size, align);
+    const segment = (
+      type: number,
+      flags: number,
+      offset: number,
+      address: number,
+      size: number,
+      align: number,
+    ): Buffer => pack("44888888", type, flags, offset, address, address, size, size, align);
     const around = (name: SectionName, type: number, flags: number, align = SECTION_ALIGNMENTS[name]): Buffer =>
       segment(type, flags, this.offsets[name], this.startOf(name), this.sections[name].size, align);
     return [

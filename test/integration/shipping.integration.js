@@ -1,24 +1,16 @@
-import { chmodSync, chownSync, cpSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { NATIVE } from "../shim/support.js";
 import { PROGRAM } from "../store/launch.js";
+import { NOBODY, reachableCopyOf, theirDirectory } from "../support/other-user.js";
 import { ptxFiles } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
 import { findLibLlvm, tool } from "../support/tools.js";
 import { shell } from "./support.js";
 
-const NOBODY = { uid: 65534, gid: 65534 };
 const testAsRoot = process.getuid() === 0 ? test : test.skip;
-
-/** A new directory that the other user owns and can reach. */
-function theirDirectory() {
-  const directory = scratchTree();
-  chmodSync(dirname(directory), 0o711);
-  chownSync(directory, NOBODY.uid, NOBODY.gid);
-  return directory;
-}
 
 testAsRoot("packed with tar and unpacked elsewhere by another user, it runs with no Node and no compiler", () => {
   const source = scratchTree({ "myapp/share/kernels.ptx": ptxFiles(3)["2.ptx"] });
@@ -44,14 +36,5 @@ testAsRoot("packed with tar and unpacked elsewhere by another user, it runs with
   const command = [tool("env"), "-i", ...env, "myapp/lib/launch", "myapp/share/kernels.ptx", "kernel2"];
   assert.is(shell(command, { cwd: home, ...NOBODY }), "21\n");
 });
-
-/** A system's library is used where it is. A private one is copied with those that it needs from beside it. */
-function reachableCopyOf(library, directory) {
-  if (library.startsWith("/usr/")) return library;
-  const needed = [...shell(["ldd", library]).matchAll(/=> (\/\S+)/g)].map(([, path]) => path);
-  const neighbours = needed.filter((path) => path.startsWith(dirname(library)));
-  for (const path of [library, ...neighbours]) cpSync(path, join(directory, basename(path)), { dereference: true });
-  return join(directory, basename(library));
-}
 
 test.run();

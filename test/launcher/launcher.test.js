@@ -8,7 +8,7 @@ import { NATIVE, ROOT } from "../shim/support.js";
 import { ZLUDA } from "../support/commands.js";
 import { CLI } from "../support/precompiler.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
-import { findLibLlvm, tool } from "../support/tools.js";
+import { tool } from "../support/tools.js";
 import { zluda } from "./support.js";
 
 const variable = (name, flags, options) => zluda([...flags, "--", tool("printenv"), name], options).stdout.trimEnd();

@@ -72,7 +72,10 @@ test("--record adds to a profile, even one saved by Notepad", () => {
   writeFileSync(join(cwd, "my é.profile"), "\ufeff# mine\r\nprofile version=1");
   for (const program of ["imports.exe", "delays.exe"])
     output([ZLUDA, "--record", "my é.profile", ...SIMULATED.slice(1), program], {}, { cwd });
-  assert.equal([...readProfiles({ profiles: [join(cwd, "my é.profile")] }).values()], [new Set(["add"]), new Set(["add"])]);
+  assert.equal(
+    [...readProfiles({ profiles: [join(cwd, "my é.profile")] }).values()],
+    [new Set(["add"]), new Set(["add"])],
+  );
 });
 
 function traceOf(args) {
