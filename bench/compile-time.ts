@@ -46,7 +46,7 @@ export async function compileTime(findPackage: FindPackage): Promise<Figure[]> {
   const ours = await precompile([ptxFolder, "--jobs", "2"]);
   const assemble = [join(dirname(nvcc()), "ptxas"), "-O3", "-arch=sm_86", "-w", "-o", "/dev/null"];
   const ptxas = await twoAtATime(files.map(({ ptx }) => [...assemble, ptx]));
-  const compile = [llvmProgram("clang"), "-O3", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib"];
+  const compile = [llvmProgram("clang"), "-c", "-O3", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib"];
   const withClang = await twoAtATime(files.map(({ ir }) => [...compile, ir, "-o", `${ir}.out`]));
   for (const [name, { cpu, wall }] of Object.entries({ ours, ptxas, clang: withClang })) {
     console.log(`${name.padEnd(6)}${cpu.toFixed(1)} s of CPU, ${wall.toFixed(1)} s in all`);
