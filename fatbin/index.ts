@@ -19,6 +19,8 @@ const STB_GLOBAL = 1;
 /** In `st_other` of a cubin's symbol: a kernel, not a device function. */
 const STO_CUDA_ENTRY = 0x10;
 
+const COMPRESSIONS = { ptx: "none", "gzipped-ptx": "gzip", "zstd-ptx": "zstd" } as const;
+
 /** Decompresses no fatbin entry. */
 export function describeImage(image: Image): ImageDescription {
   return withImage(image, (range) =>
@@ -89,12 +91,12 @@ function describeModule(entry: Entry): ModuleSource {
   return { key, target: entry.target, size: entry.size, options: readOptions(entry) };
 }
 
-function describeText(range: ByteRange, kind: Image["kind"]): ImageDescription {
+function describeText(range: ByteRange, kind: keyof typeof COMPRESSIONS): ImageDescription {
   const text = normalize(readLooseText(range, kind));
   const [target, size] = [targetOf(text), text.length];
   return {
     module: { key: sha256(text), target, size, options: "" },
-    entries: [{ kind: "ptx", target, compression: kind === "gzipped-ptx" ? "gzip" : "none", size }],
+    entries: [{ kind: "ptx", target, compression: COMPRESSIONS[kind], size }],
   };
 }
 

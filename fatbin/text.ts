@@ -5,6 +5,7 @@ import { gzipFault } from "../scanner/gzip.js";
 import type { Image } from "../scanner/index.js";
 import { checkUnpackedSize, MAX_UNPACKED_BYTES } from "../scanner/limits.js";
 import { BadInput } from "../scanner/problem.js";
+import { unpackZstd } from "../scanner/zstd.js";
 import { toUtf8 } from "../support/text.js";
 
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
@@ -12,7 +13,7 @@ const [CR, LF] = [0x0d, 0x0a];
 
 /** PTX that is not in a fatbin, as UTF-8. */
 export function readLooseText(range: ByteRange, kind: Image["kind"]): Buffer {
-  const stored = range.read(0, range.size, "the PTX text");
+  const stored = kind === "zstd-ptx" ? unpackZstd(range) : range.read(0, range.size, "the PTX text");
   const bytes = toUtf8(kind === "gzipped-ptx" ? gunzip(stored) : stored);
   checkUnpackedSize("the PTX text", bytes.length);
   const text = upToNul(bytes);

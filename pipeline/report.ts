@@ -21,7 +21,7 @@ export interface Totals extends ScanTotals {
 
 /** A fatbin, or PTX that lies outside any. */
 export interface ImageReport {
-  readonly kind: "fatbin" | "ptx" | "gzipped-ptx";
+  readonly kind: "fatbin" | "ptx" | "gzipped-ptx" | "zstd-ptx";
   /** From 1, in the order of the file. */
   readonly index: number;
   /** The archive member that holds it. */

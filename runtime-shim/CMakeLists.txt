@@ -5,7 +5,7 @@ find_sources(sources support)
 add_library(shim_support OBJECT ${sources})
 
 # The tracer has the driver's entry points, and names an image by the same hash.
-set(image_key store/image.c store/sha256.c)
+set(image_key store/cubin.c store/image.c store/sha256.c)
 find_sources(sources api)
 if(NOT HANDSHAKE)
   list(REMOVE_ITEM sources api/handshake.c)
@@ -34,7 +34,7 @@ add_driver(trace trace/libcuda.so.1 trace/nvcuda.dll ${sources})
 
 if(NOT WIN32)
   find_sources(sources audit)
-  add_shared_library(audit shim/zluda_ld ${sources})
+  add_shared_library(audit shim/zluda_ld ${sources} ${image_key} store/bundle.c)
   if(SANITIZE)
     # The dynamic loader runs it before any sanitizer's runtime can start.
     target_compile_options(audit PRIVATE -fno-sanitize=all)

@@ -21,11 +21,11 @@ export interface FoundFiles {
   readonly problems: readonly InputProblem[];
 }
 
-export type FileKind = "elf" | "pe" | "coff" | "archive" | "fatbin" | "ptx" | "gzipped-ptx" | "other";
+export type FileKind = "elf" | "pe" | "coff" | "archive" | Image["kind"] | "other";
 
 /** Where one piece of device code lies. */
 export interface Image {
-  readonly kind: "fatbin" | "ptx" | "gzipped-ptx";
+  readonly kind: "fatbin" | "ptx" | "gzipped-ptx" | "zstd-ptx";
   readonly file: string;
   /** The archive member that holds it. Text from the file: never use it as a path. */
   readonly member?: string;

@@ -13,6 +13,7 @@ import { isCoff, isPe, readCoff, readPe } from "./pe.js";
 import { BadInput, type InputLocation, orFault, toProblem } from "./problem.js";
 import { isPtxWithBadStart, startsAsPtx } from "./ptx-text.js";
 import { type Finding, searchData, searchFatbins } from "./search.js";
+import { isZstdPtx } from "./zstd.js";
 
 const HOST_READERS = { elf: readElf, pe: readPe, coff: readCoff };
 
@@ -46,6 +47,7 @@ function kindOf(range: ByteRange): FileKind {
   if (isPe(range)) return "pe";
   if (isCoff(range)) return "coff";
   if (isGzippedPtx(range)) return "gzipped-ptx";
+  if (isZstdPtx(range)) return "zstd-ptx";
   return startsAsPtx((size) => range.peek(0, size)) ? "ptx" : "other";
 }
 
@@ -60,7 +62,7 @@ class Scan {
   search(range: ByteRange, kind: FileKind, location: InputLocation, depth: number): void {
     if (kind === "archive") this.searchArchive(range, location, depth + 1);
     else if (kind === "fatbin") this.record(searchFatbins(range), location);
-    else if (kind === "ptx" || kind === "gzipped-ptx") this.record([{ kind, extent: range }], location);
+    else if (kind === "ptx" || kind === "gzipped-ptx" || kind === "zstd-ptx") this.record([{ kind, extent: range }], location);
     else if (kind !== "other") this.searchHost(range, HOST_READERS[kind], location);
   }
 

@@ -49,6 +49,6 @@ await new Command("npm run generate --")
     new Argument("[generator...]", "what to generate; everything by default").choices(Object.keys(GENERATORS)),
   )
   .option("--check", "change nothing, and fail if a file is out of date")
-  .option("--all", "also read cuSPARSE 11 and cuDNN 8 from NVIDIA's packages, a download of 900 MB")
+  .option("--all", "also read the libraries' oldest releases from NVIDIA's packages, a download of 1.5 GB")
   .action((names: string[], options: Options) => setUp(() => generate(names, options)))
   .parseAsync();

@@ -44,6 +44,8 @@ function(add_simulated_library folder linux_name windows_name)
 endfunction()
 
 add_simulated_library(rocblas librocblas.so.4 rocblas.dll)
+add_simulated_library(rocsolver librocsolver.so.0 rocsolver.dll)
+target_sources(rocsolver PRIVATE libraries/rocblas/tasks.c)
 add_simulated_library(hipblaslt libhipblaslt.so.0 libhipblaslt.dll)
 add_simulated_library(hipfft libhipfft.so.0 hipfft.dll)
 add_simulated_library(rocsparse librocsparse.so.1 rocsparse.dll)

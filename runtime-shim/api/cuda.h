@@ -26,7 +26,7 @@ enum {
   } while (0)
 
 /* The newest version in the tables. */
-#define DRIVER_VERSION 13020
+#define DRIVER_VERSION 13050
 
 /* The member of an enumeration that has this value, or null. */
 const char *constant_name(const char *enumeration, int value);

@@ -1,5 +1,7 @@
 /* zluda_ld, for LD_AUDIT: gives a program the libcuda.so.1 that lies beside this library, and the libraries whose paths
    ZLUDA_LIBRARIES lists, even where its rpath or an absolute path names others. */
+#include "support/platform.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
@@ -8,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define EXPORT __attribute__((visibility("default")))
 
 static char driver[PATH_MAX];
 /* Null if the variable is unset. Otherwise its paths, each ending in a NUL. */
@@ -61,6 +61,14 @@ static char *find_library(const char *name) {
   return found;
 }
 
+/* A question mark before its path makes ours yield to the program's own copy. It then stands in only for a file that
+   does not exist, or once the search has come to the system's own folders. */
+static char *choose(const char *name, bool is_last_resort) {
+  char *ours = find_library(file_name(name));
+  if (!ours || ours[0] != '?') return ours ? ours : (char *)name;
+  return (is_last_resort || name[0] == '/') && access(name, F_OK) != 0 ? ours + 1 : (char *)name;
+}
+
 /* Our folder is on the search path, and also holds the libraries that the list leaves out. */
 static bool is_left_out(const char *path) {
   size_t folder_length = (size_t)(file_name(driver) - driver);
@@ -72,8 +80,8 @@ static bool is_left_out(const char *path) {
 EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
   const struct link_map *asker = (const struct link_map *)*cookie;
   if (flag == LA_SER_LIBPATH && is_left_out(name)) return "/proc/self/left-out";
+  if (flag == LA_SER_DEFAULT) return choose(name, true);
   if (flag != LA_SER_ORIG) return (char *)name;
   if (names_driver(name) && !names_driver(asker->l_name)) return driver;
-  char *library = find_library(file_name(name));
-  return library ? library : (char *)name;
+  return choose(name, false);
 }

@@ -59,6 +59,11 @@ static CUresult check_context(CUcontext context, uint32_t *is_special, void **de
 TABLE(context_checks_table, 4, [2] = check_context, [3] = succeed);
 TABLE(handshake_table, 3, [1] = handshake_answer);
 
+static CUresult refuse_entry(void) { return UNSUPPORTED("a private function of the driver that CUDA 13.4 added"); }
+
+/* The runtime does not start without this one, but has not been seen to call it. */
+TABLE(runtime_13_4_table, 64, [1 ... 63] = refuse_entry);
+
 #ifdef _WIN32
 /* On Windows, CUDA 13's runtime may leave its work to a DLL that comes with NVIDIA's driver, and asks us to load it. */
 static CUresult load_hybrid_runtime(const char *name, AnyFunction *get_address, void **token) {
@@ -156,10 +161,24 @@ static const struct {
     {CONTEXT_STORAGE_TABLE_ID, context_storage_table},
     {CONTEXT_CHECKS_TABLE_ID, context_checks_table},
     {HANDSHAKE_TABLE_ID, handshake_table},
+    {RUNTIME_13_4_TABLE_ID, runtime_13_4_table},
 #ifdef _WIN32
     {HYBRID_RUNTIME_TABLE_ID, hybrid_runtime_table},
 #endif
 };
+
+/* NVIDIA's libraries and compilers ask for these, and do without them. */
+static const char *const dispensable_tables[] = {""};
+
+static void report_unknown(const CUuuid *id) {
+  char name[UUID_TEXT_SIZE];
+  uuid_format(id, name);
+  for (size_t i = 0; i < COUNT_OF(dispensable_tables); i++) {
+    if (strcmp(name, dispensable_tables[i]) == 0) return;
+  }
+  if (is_first_mention(name))
+    log_line("the program asked for the driver's private table %s, which is unknown; if it fails, please report that", name);
+}
 
 CUresult cuGetExportTable(const void **table, const CUuuid *id) {
   REQUIRE(table && id);
@@ -171,6 +190,6 @@ CUresult cuGetExportTable(const void **table, const CUuuid *id) {
     *table = NULL;
     return UNSUPPORTED("in a build with --no-handshake, NVIDIA's runtime");
   }
-  /* Libraries probe for tables that they can do without, so an unknown one prints no message. A trace shows it. */
+  if (!*table) report_unknown(id);
   return *table ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }

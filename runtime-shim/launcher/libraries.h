@@ -5,6 +5,8 @@
 
 typedef struct {
   const char *name, *family, *file;
+  /* Whether a program's own copy is better than ours, as it holds PTX for all of its functions. */
+  bool yields;
 } Library;
 
 enum { LIBRARY_COUNT = COUNT_OF(((Library[]){LIBRARIES})) };

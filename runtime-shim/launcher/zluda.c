@@ -3,6 +3,7 @@
 #include "launcher/llvm.h"
 #include "launcher/options.h"
 #include "launcher/record.h"
+#include "support/applications.h"
 
 #include <string.h>
 
@@ -110,6 +111,13 @@ static void trace_nvidia_driver(void) {
   set_variable("ZLUDA_CUDA_LIB", path);
 }
 
+/* The shim knows an application by its executable, but the command may be a script that starts it. */
+static void suit_application(Arguments command) {
+  const char *capability = capability_for_program(arguments_take(&command));
+  if (capability && !setting("ZLUDA_OVERRIDE_COMPUTE_CAPABILITY"))
+    set_variable("ZLUDA_OVERRIDE_COMPUTE_CAPABILITY", capability);
+}
+
 int main(int argc, char **argv) {
   (void)argc;
   Arguments command = options_read(&ZLUDA, arguments_of(argv));
@@ -118,6 +126,7 @@ int main(int argc, char **argv) {
   if (chosen.zluda_trace) trace_shim();
   if (chosen.nvidia_trace) trace_nvidia_driver();
   redirect_libraries(&redirection);
+  suit_application(command);
   if (chosen.record) record_to(chosen.record);
   become_program(command);
 }

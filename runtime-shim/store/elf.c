@@ -1,22 +1,9 @@
 #include "store/elf.h"
+#include "store/elf_layout.h"
 
 #include <string.h>
 
 enum { SECTION_NOTE = 7, SECTION_DYNAMIC_SYMBOLS = 11 };
-
-typedef struct {
-  char unread[40];
-  uint64_t sections;
-  char unread_too[12];
-  uint16_t section_count, names;
-} Header;
-
-typedef struct {
-  uint32_t name, type;
-  uint64_t flags, address, offset, size;
-  uint32_t link, info;
-  uint64_t align, entry_size;
-} Section;
 
 typedef struct {
   uint32_t name;
@@ -37,23 +24,23 @@ static bool read_at(Buffer whole, uint64_t offset, void *value, size_t size) {
   return part.bytes;
 }
 
-static bool read_section(Buffer object, size_t index, Section *section) {
-  Header header;
+static bool read_section(Buffer object, size_t index, ElfSection *section) {
+  ElfHeader header;
   return read_at(object, 0, &header, sizeof header) && index < header.section_count &&
          read_at(object, header.sections + index * sizeof *section, section, sizeof *section);
 }
 
-static bool find_section(Buffer object, uint32_t type, Section *section) {
+static bool find_section(Buffer object, uint32_t type, ElfSection *section) {
   for (size_t index = 0; read_section(object, index, section); index++) {
     if (section->type == type) return true;
   }
   return false;
 }
 
-static Buffer contents_of(Buffer object, Section section) { return slice(object, section.offset, section.size); }
+static Buffer contents_of(Buffer object, ElfSection section) { return slice(object, section.offset, section.size); }
 
 Buffer elf_notes(Buffer object) {
-  Section notes;
+  ElfSection notes;
   return find_section(object, SECTION_NOTE, &notes) ? contents_of(object, notes) : (Buffer){0};
 }
 
@@ -63,7 +50,7 @@ static bool has_ending(Buffer names, size_t name, const char *ending) {
 }
 
 bool elf_next_symbol(Buffer object, const char *ending, size_t *cursor, Buffer *contents) {
-  Section symbols, names, home;
+  ElfSection symbols, names, home;
   if (!find_section(object, SECTION_DYNAMIC_SYMBOLS, &symbols) || !read_section(object, symbols.link, &names))
     return false;
   for (Symbol symbol; read_at(contents_of(object, symbols), (*cursor)++ * sizeof symbol, &symbol, sizeof symbol);) {

@@ -1,10 +1,11 @@
 #include "store/image.h"
+#include "store/cubin.h"
+#include "store/elf_layout.h"
 #include "store/fatbin.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define ELF_MAGIC "\177ELF"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Keys do not follow ZLUDA_OVERRIDE_COMPUTE_CAPABILITY. */
@@ -165,6 +166,14 @@ static Image read_bundle(const char *bytes, size_t limit) {
   return with_link_key((Image){.kind = IMAGE_BUNDLE, .bytes = bytes, .size = sizeof header + header.fatbins_size});
 }
 
+static Image read_cubin(const char *bytes, size_t limit) {
+  Buffer bundle = cubin_bundle(bytes, limit);
+  if (!starts_with(bundle.bytes, bundle.size, BUNDLE_MAGIC)) return (Image){.kind = IMAGE_CUBIN, .bytes = bytes};
+  Image image = read_bundle(bundle.bytes, bundle.size);
+  image.is_assembled = true;
+  return image;
+}
+
 Image image_identify(const void *data, size_t size) {
   Image image = {.bytes = data};
   /* A wrapper holds addresses, so one that was read from a file means nothing. */
@@ -175,16 +184,13 @@ Image image_identify(const void *data, size_t size) {
     image.bytes = wrapper.fatbin;
     if (wrapper.version == WRAPPER_OF_LINK && wrapper.parts) {
       Image link =
-          with_link_key((Image){.kind = IMAGE_DEVICE_LINK, .bytes = image.bytes, .linked_parts = wrapper.parts});
+          with_link_key((Image){.kind = IMAGE_DEVICE_LINK, .is_assembled = true, .bytes = image.bytes, .linked_parts = wrapper.parts});
       if (link.kind == IMAGE_INVALID || link.key[0]) return link;
     }
   }
   if (starts_with(image.bytes, size, BUNDLE_MAGIC)) return read_bundle(image.bytes, size);
-  if (starts_with(image.bytes, size, FATBIN_MAGIC))
-    image.kind = read_fatbin(&image, size);
-  else if (starts_with(image.bytes, size, ELF_MAGIC))
-    image.kind = IMAGE_CUBIN;
-  else
-    image.kind = read_text(&image, size);
+  if (starts_with(image.bytes, size, ELF_MAGIC)) return read_cubin(image.bytes, size);
+  image.is_assembled = starts_with(image.bytes, size, FATBIN_MAGIC);
+  image.kind = image.is_assembled ? read_fatbin(&image, size) : read_text(&image, size);
   return image;
 }

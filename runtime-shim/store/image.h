@@ -16,7 +16,10 @@ typedef enum { COMPRESSION_NONE, COMPRESSION_LZ4, COMPRESSION_ZSTD } Compression
 
 /* Points into the program's own bytes. */
 typedef struct {
+  /* A cubin that carries its PTX counts as the bundle in it. */
   ImageKind kind;
+  /* Whether NVIDIA's assembler has checked its PTX. A driver must check any other PTX in full. */
+  bool is_assembled;
   /* The image without its wrapper. The size of a cubin or a device link is not worked out, and is zero. */
   const char *bytes;
   size_t size;

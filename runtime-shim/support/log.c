@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static _Atomic LogListener current_listener;
 
@@ -24,4 +26,23 @@ void log_line(const char *format, ...) {
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
   log_about_module(NULL, text);
+}
+
+typedef struct Mention {
+  struct Mention *next;
+  char text[];
+} Mention;
+
+bool is_first_mention(const char *text) {
+  static Lock lock = LOCK_INITIALIZER;
+  static Mention *mentions;
+  lock_acquire(&lock);
+  Mention **place = &mentions;
+  while (*place && strcmp((*place)->text, text) != 0) place = &(*place)->next;
+  bool is_first = !*place;
+  size_t size = strlen(text) + 1;
+  if (is_first) *place = calloc(1, sizeof(Mention) + size);
+  if (is_first && *place) memcpy((*place)->text, text, size);
+  lock_release(&lock);
+  return is_first;
 }

@@ -12,3 +12,6 @@ typedef void (*LogListener)(const char *key, const char *line);
 void log_set_listener(LogListener listener);
 
 void log_about_module(const char *key, const char *text);
+
+/* For a message that is to be given once: true only the first time that it is asked about this text. */
+bool is_first_mention(const char *text);

@@ -7,7 +7,7 @@ import { downloadOnce, say, SetupError, succeeds } from "./commands.js";
 const CUDA_WHEELS = {
   "nvidia-cuda-runtime-cu11==11.8.89": "nvidia/cuda_runtime/include",
   "nvidia-cuda-runtime-cu12==12.9.79": "nvidia/cuda_runtime/include",
-  "nvidia-cuda-runtime==13.2.51": "nvidia/cu13/include",
+  "nvidia-cuda-runtime==13.5.76": "nvidia/cu13/include",
 };
 
 /** The directory into which the wheel is unpacked. */

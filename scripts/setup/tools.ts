@@ -99,8 +99,10 @@ export const TO_RUN_WINDOWS: readonly Tool[] = [program("wine", [], ["wine", "wi
 export const TO_FETCH_CONDA_PACKAGES: readonly Tool[] = [program("micromamba", ["micromamba"], [])];
 
 /** What the recipes are written for. Only apt has all of them. */
+export const TO_RUN_NVCC: readonly Tool[] = [program("g++", [], ["g++"])];
+
 export const TO_INTEGRATE: readonly Tool[] = [
-  program("g++", [], ["g++"]),
+  ...TO_RUN_NVCC,
   program("unshare", [], ["util-linux"]),
   program("sbatch", [], ["slurm-wlm", "munge"]),
   { name: "Debian's HIP", isPresent: () => existsSync("/usr/include/hip"), conda: [], apt: ["libamdhip64-dev"] },

@@ -1,9 +1,10 @@
 // Each section of these programs prints, in the simulator, what it printed with NVIDIA's libraries (see record.sh).
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { FAMILIES, releasesOf } from "../../dist/scripts/generators/libraries/releases.js";
+import { releasesOf } from "../../dist/scripts/generators/libraries/releases.js";
 import { sectionsOf } from "../../dist/self-test/probes.js";
+import { withJit } from "../resident/support.js";
 import { output, SIMULATED } from "../shim/support.js";
 import { compileProgram, linkProgram, pathOf } from "./support.js";
 
@@ -22,18 +23,20 @@ function forgiveRounding(line, recorded = "") {
   return wanted.every((value, index) => Math.abs(got[index] - value) <= tolerance) ? recorded : line;
 }
 
-// The programs leave their handles and descriptors to the end of the process.
-const env = { ASAN_OPTIONS: `${SIMULATED.ASAN_OPTIONS}:detect_leaks=0` };
+// The programs leave their handles and descriptors to the end of the process. cuDNN's own kernels are compiled once.
+const env = { ...withJit(), ASAN_OPTIONS: `${SIMULATED.ASAN_OPTIONS}:detect_leaks=0` };
 
-for (const family of FAMILIES) {
-  const object = compileProgram(`${family}.c`);
-  const recording = sectionsOf(readFileSync(new URL(`recorded/${family}.txt`, import.meta.url), "utf8"));
+// A program's name begins with that of its family.
+for (const file of readdirSync(new URL("recorded", import.meta.url))) {
+  const [family] = file.split(/[-.]/);
+  const object = compileProgram(file.replace(".txt", ".c"));
+  const recording = sectionsOf(readFileSync(new URL(`recorded/${file}`, import.meta.url), "utf8"));
   const sections = [...recording.keys()];
 
   for (const { name } of releasesOf(family)) {
     // The newest comes last, only for the names that an older one lacks.
     const program = linkProgram(object, pathOf(name), pathOf(releasesOf(family).at(-1).name));
-    test(`${name}: every section is recorded`, () => assert.equal(output([program]).trim().split("\n"), sections));
+    test(`${name}: every section is in ${file}`, () => assert.equal(output([program]).trim().split("\n"), sections));
     for (const section of sections.filter((each) => !NOT_IN[name]?.includes(each))) {
       test(`${name}: ${section}`, () => {
         const recorded = recording.get(section);

@@ -2,6 +2,7 @@
 #include "driver/device/chips.h"
 #include "driver/device/device.h"
 #include "driver/memory/virtual_memory.h"
+#include "support/applications.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -113,6 +114,8 @@ static const struct {
 
 static void override_compute_capability(Device *device) {
   const char *wanted = setting("ZLUDA_OVERRIDE_COMPUTE_CAPABILITY");
+  char program[PATH_SIZE];
+  if (!wanted && path_of_executable(program)) wanted = capability_for_program(program);
   if (!wanted) return;
   char *end = NULL;
   long major = strtol(wanted, &end, 10);

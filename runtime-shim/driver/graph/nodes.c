@@ -128,6 +128,14 @@ CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams *params) {
   }
 }
 
+/* The forms of CUDA 13.4 also read a preferred context for some nodes, which makes no difference here. */
+CUresult cuGraphAddNode_v3(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, const CUgraphEdgeData *edges,
+                           size_t count, CUgraphNodeParams *params) {
+  return cuGraphAddNode_v2(node, graph, after, edges, count, params);
+}
+
+CUresult cuGraphNodeSetParams_v2(CUgraphNode node, CUgraphNodeParams *params) { return cuGraphNodeSetParams(node, params); }
+
 CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams *params) {
   REQUIRE(params);
   const void *own = params->reserved1;

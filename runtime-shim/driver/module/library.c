@@ -7,6 +7,7 @@
 #include "driver/module/variants.h"
 #include "store/bundle.h"
 #include "store/precompiler.h"
+#include "support/applications.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,8 @@ CUresult library_new(const void *data, size_t size, const char *origin, Library 
   *library = calloc(1, sizeof **library);
   if (!*library) return CUDA_ERROR_OUT_OF_MEMORY;
   (*library)->kind = image.kind;
-  (*library)->stored.is_bundle = image.kind == IMAGE_BUNDLE;
+  (*library)->is_assembled = image.is_assembled;
+  (*library)->stored.is_bundle = image.kind == IMAGE_BUNDLE && !image.is_assembled;
   (*library)->stored.origin = origin ? strdup(origin) : NULL;
   memcpy((*library)->stored.key, image.key, sizeof image.key);
   if (!precompiler_is_allowed() || bundle_add(&(*library)->bundle, &image)) return CUDA_SUCCESS;
@@ -65,10 +67,14 @@ static CUresult explain_no_ptx(const Library *library, Problem *problem) {
   if (library->kind == IMAGE_INVALID) {
     return problem_set(problem, CUDA_ERROR_INVALID_IMAGE, "the image of %s is neither PTX nor a whole fatbin", name);
   }
+  bool is_cubin = library->kind == IMAGE_CUBIN;
+  const char *remedy = build_with_ptx(name);
+  if (!remedy && is_cubin && !library->stored.origin)
+    remedy = "if the program compiled it, start the program with zluda, and clear its own cache of kernels";
   return problem_set(problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
-                     "%s has NVIDIA machine code (%s) that an AMD GPU cannot run; use a build with PTX, as from: nvcc "
-                     "-gencode arch=compute_86,code=compute_86",
-                     name, library->kind == IMAGE_CUBIN ? "a cubin" : "a fatbin without PTX");
+                     "%s has NVIDIA machine code (%s) that an AMD GPU cannot run; %s", name,
+                     is_cubin ? "a cubin" : "a fatbin without PTX",
+                     remedy ? remedy : "use a build with PTX, as from: nvcc -gencode arch=compute_86,code=compute_86");
 }
 
 static CUresult open_or_compile(Library *library, const char *target, Problem *problem) {
@@ -131,6 +137,7 @@ CUresult library_report(const Library *library, CUresult status, const Problem *
   if (has_reported) *has_reported = true;
   char text[LINE_SIZE];
   miss_explain(library, problem, text);
-  log_about_module(library->stored.key, text);
+  /* A binary may hold hundreds of modules with no PTX, and the message is the same for each. */
+  if (library->stored.key[0] || !library->stored.origin || is_first_mention(text)) log_about_module(library->stored.key, text);
   return status;
 }

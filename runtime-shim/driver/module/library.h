@@ -44,7 +44,7 @@ typedef struct Kernel {
 typedef struct Library {
   CUlibrary handle;
   ImageKind kind;
-  bool is_open, has_reported;
+  bool is_assembled, is_open, has_reported;
   /* Its PTX, unless compiling at run time is forbidden. */
   Buffer bundle;
   /* Why the compiler gave no answer when it was last asked, if it did not. */

@@ -53,9 +53,7 @@ static bool compile(Library *library, const Problem *problem, const Request *req
 
 bool miss_compile_manifest(Library *library, const Problem *problem, Message *files) {
   if (!is_worth_compiling(library, problem)) return false;
-  /* PTX that nvcc embedded has passed its assembler. A driver must check any other PTX in full. */
-  bool is_strict = library->kind == IMAGE_PTX || library->kind == IMAGE_BUNDLE;
-  Request request = {.key = library->stored.key, .bundle = library->bundle, .is_strict = is_strict};
+  Request request = {.key = library->stored.key, .bundle = library->bundle, .is_strict = !library->is_assembled};
   return compile(library, problem, &request, files);
 }
 
@@ -91,24 +89,9 @@ void miss_explain(const Library *library, const Problem *problem, char text[LINE
   }
 }
 
-typedef struct Advice {
-  struct Advice *next;
-  char text[];
-} Advice;
-
 void miss_report_stale(const Library *library, const TargetIndex *index) {
-  static Advice *given;
   Problem problem;
   problem_clear(&problem);
   index_explain_staleness(index, &problem);
-  for (const Advice *advice = given; advice; advice = advice->next)
-    if (strcmp(advice->text, problem.text) == 0) return;
-  size_t size = strlen(problem.text) + 1;
-  Advice *advice = malloc(sizeof *advice + size);
-  if (advice) {
-    advice->next = given;
-    memcpy(advice->text, problem.text, size);
-    given = advice;
-  }
-  log_about_module(library->stored.key, problem.text);
+  if (is_first_mention(problem.text)) log_about_module(library->stored.key, problem.text);
 }

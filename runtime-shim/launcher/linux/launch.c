@@ -1,5 +1,6 @@
 /* The program inherits this process as it is, so nothing here may change a signal or a limit, or leave a file open. */
 #include "launcher/launch.h"
+#include "launcher/llvm.h"
 #include "support/coprocess.h"
 #include "support/process.h"
 
@@ -42,14 +43,30 @@ static void prepend(const char *variable, const char *ours, bool (*is_replaced)(
   free(old);
 }
 
-/* For zluda_ld. */
+static bool can_compile_at_run_time(void) {
+  char path[PATH_SIZE];
+  const char *jit = setting("ZLUDA_JIT");
+  return !(jit && is_same(jit, "0")) && setting("ZLUDA_PRECOMPILER") && setting("ZLUDA_NODE") &&
+         (setting("ZLUDA_LLVM") || find_llvm(path));
+}
+
+/* For zluda_ld. A question mark before a path lets the program's own copy come first. Nobody need have precompiled that. */
 static void list_libraries(const bool is_left_out[LIBRARY_COUNT]) {
-  char list[LIBRARY_COUNT * PATH_SIZE] = "", path[PATH_SIZE];
+  char list[LIBRARY_COUNT * (PATH_SIZE + 1)] = "", path[PATH_SIZE];
   char *end = list;
   for (size_t i = 0; i < LIBRARY_COUNT; i++) {
-    if (!is_left_out[i]) end += sprintf(end, "%s%s", end > list ? ":" : "", library_path(path, &libraries[i]));
+    if (is_left_out[i]) continue;
+    bool yields = libraries[i].yields && can_compile_at_run_time();
+    end += sprintf(end, "%s%s%s", end > list ? ":" : "", yields ? "?" : "", library_path(path, &libraries[i]));
   }
   set_variable("ZLUDA_LIBRARIES", list);
+}
+
+/* Numba's keys do not tell a cubin that carries its PTX from one that was made without us. */
+static void separate_numba_cache(void) {
+  char cache[PATH_SIZE], path[PATH_SIZE];
+  if (!setting("NUMBA_CACHE_DIR") && path_of_user_cache(cache) && format_path(path, "%s/numba", cache))
+    set_variable("NUMBA_CACHE_DIR", path);
 }
 
 static bool have_same_owner(const char *one, const char *other) {
@@ -83,8 +100,9 @@ void redirect_libraries(const Redirection *redirection) {
   /* A bare name is sought on LD_LIBRARY_PATH. */
   prepend("LD_AUDIT", strlen(audit) <= LONGEST_AUDIT_PATH ? audit : AUDIT_LIBRARY, has_same_name);
   prepend("GLIBC_TUNABLES", STATIC_TLS_TUNABLE, is_same);
-  list_libraries(redirection->is_left_out);
   name_precompiler();
+  list_libraries(redirection->is_left_out);
+  separate_numba_cache();
 }
 
 const char *simulator_path(char path[PATH_SIZE]) { return built_file(path, "simulator/libamdhip64.so.6"); }

@@ -13,6 +13,7 @@
 
 #define ROCBLAS_FILES ROCM_FILES(({"rocblas.dll", 0}), \
   {"librocblas.so.5", 7}, {"librocblas.so.4", 6})
+#define ROCSOLVER_FILES ROCM_FILES(({"rocsolver.dll", 0}), {"librocsolver.so.0", 0})
 #define HIPBLASLT_FILES ROCM_FILES(({"libhipblaslt.dll", 0}, {"hipblaslt.dll", 0}), \
   {"libhipblaslt.so.1", 7}, {"libhipblaslt.so.0", 6})
 #define HIPFFT_FILES ROCM_FILES(({"hipfft.dll", 0}), {"libhipfft.so.0", 0})

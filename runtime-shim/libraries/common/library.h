@@ -50,6 +50,8 @@ PRINTF_LIKE(2) void report_unsupported(atomic_flag *reported, const char *format
   } while (0)
 #define REQUIRE(condition) REQUIRE_OR(INVALID_VALUE, condition)
 
+#define UNUSED __attribute__((unused))
+
 /* A row of a table from one library's constants to another's. */
 typedef struct {
   int from, to;

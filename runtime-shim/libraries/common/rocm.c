@@ -6,7 +6,7 @@ typedef struct {
   char path[PATH_SIZE];
 } Attempt;
 
-/* cuBLASLt works through two libraries, and the others through one. */
+/* None of our libraries works through more than two. */
 static Attempt attempts[2];
 
 static Attempt *attempt_at(const RocmLibrary *library) {

@@ -5,6 +5,7 @@
 #include "libraries/cublas/rocblas.h"
 #ifndef WITHOUT_GENERATED_API
 #include "libraries/cublas/generated/api.inc"
+#include "libraries/cublas/generated/twins.inc"
 #endif
 
 #define STATUS_TYPE "cublasStatus_t"
@@ -14,6 +15,7 @@
 
 typedef struct {
   ROCBLAS_FUNCTIONS(ROCM_FIELD)
+  ROCBLAS_TWINS(ROCM_FIELD)
 } Rocblas;
 
 extern Rocblas rocm;
@@ -59,5 +61,10 @@ cublasStatus_t check_widths(const int64_t *values, size_t count);
 /* Expands DEFINE(suffix, Int, ...) for a function and for its _64 form. */
 #define BOTH_WIDTHS(DEFINE, ...) DEFINE(, int, __VA_ARGS__) DEFINE(_64, int64_t, __VA_ARGS__)
 
-/* UNMAPPED if there is no such operation. */
+/* Each gives UNMAPPED if there is no such constant. */
 int rocblas_operation(cublasOperation_t operation);
+int rocblas_side(cublasSideMode_t side);
+int rocblas_fill(cublasFillMode_t fill);
+int rocblas_diagonal(cublasDiagType_t diagonal);
+int rocblas_type(cudaDataType type);
+cublasStatus_t check_type(cudaDataType type);

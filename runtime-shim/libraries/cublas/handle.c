@@ -6,7 +6,7 @@
 
 Rocblas rocm;
 
-static const RocmFunction functions[] = {ROCBLAS_FUNCTIONS(ROCM_ROW)};
+static const RocmFunction functions[] = {ROCBLAS_FUNCTIONS(ROCM_ROW) ROCBLAS_TWINS(ROCM_ROW)};
 static const RocmLibrary library = {"rocBLAS", "rocblas", ROCBLAS_FILES, functions, COUNT_OF(functions)};
 
 static const Pair statuses[] = {
@@ -23,11 +23,6 @@ static const Pair statuses[] = {
     {rocblas_status_arch_mismatch, CUBLAS_STATUS_ARCH_MISMATCH},
 };
 
-static const Pair operations[] = {
-    {CUBLAS_OP_N, rocblas_operation_none},
-    {CUBLAS_OP_T, rocblas_operation_transpose},
-    {CUBLAS_OP_C, rocblas_operation_conjugate_transpose},
-};
 static const Pair pointer_modes[] = {
     {CUBLAS_POINTER_MODE_HOST, rocblas_pointer_mode_host},
     {CUBLAS_POINTER_MODE_DEVICE, rocblas_pointer_mode_device},
@@ -38,7 +33,6 @@ static const Pair atomics_modes[] = {
 };
 
 cublasStatus_t from_rocblas(int status) { return MAP_OR(statuses, status, CUBLAS_STATUS_INTERNAL_ERROR); }
-int rocblas_operation(cublasOperation_t operation) { return MAP(operations, operation); }
 
 cublasStatus_t use_stream(cublasHandle_t handle) {
   hipStream_t stream = NULL;

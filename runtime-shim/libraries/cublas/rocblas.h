@@ -57,13 +57,7 @@ enum {
     (GEMM_START, const void *a, int lda, int64_t stride_a, const void *b, int ldb, int64_t stride_b, const void *beta, \
      void *c, int ldc, int64_t stride_c, int count))
 
-#define ROCBLAS_REALS(X, t)                                                                                            \
-  X(rocblas_##t##axpy, (rocblas_handle, int n, const void *alpha, const void *x, int incx, void *y, int incy))         \
-  X(rocblas_##t##scal, (rocblas_handle, int n, const void *alpha, void *x, int incx))                                  \
-  X(rocblas_##t##dot, (rocblas_handle, int n, const void *x, int incx, const void *y, int incy, void *result))         \
-  X(rocblas_##t##nrm2, (rocblas_handle, int n, const void *x, int incx, void *result))                                 \
-  X(rocblas_##t##gemv, (rocblas_handle, int trans, int m, int n, const void *alpha, const void *a, int lda,            \
-                        const void *x, int incx, const void *beta, void *y, int incy))                                 \
+#define ROCBLAS_TRSMS(X, t) \
   X(rocblas_##t##trsm, (rocblas_handle, int side, int fill, int trans, int diagonal, int m, int n, const void *alpha,  \
                         const void *a, int lda, void *b, int ldb))                                                     \
   X(rocblas_##t##trsm_batched, (rocblas_handle, int side, int fill, int trans, int diagonal, int m, int n,             \
@@ -91,5 +85,7 @@ enum {
   ROCBLAS_GEMMS(X, d)                                                                                                  \
   ROCBLAS_GEMMS(X, c)                                                                                                  \
   ROCBLAS_GEMMS(X, z)                                                                                                  \
-  ROCBLAS_REALS(X, s)                                                                                                  \
-  ROCBLAS_REALS(X, d)
+  ROCBLAS_TRSMS(X, s) \
+  ROCBLAS_TRSMS(X, c) \
+  ROCBLAS_TRSMS(X, z)                                                                                                  \
+  ROCBLAS_TRSMS(X, d)

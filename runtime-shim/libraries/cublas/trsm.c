@@ -1,21 +1,15 @@
 /* Triangular solves. */
 #include "libraries/cublas/cublas.h"
 
-static const Pair sides[] = {{CUBLAS_SIDE_LEFT, rocblas_side_left}, {CUBLAS_SIDE_RIGHT, rocblas_side_right}};
-static const Pair fills[] = {{CUBLAS_FILL_MODE_LOWER, rocblas_fill_lower},
-                             {CUBLAS_FILL_MODE_UPPER, rocblas_fill_upper}};
-static const Pair diagonals[] = {{CUBLAS_DIAG_NON_UNIT, rocblas_diagonal_non_unit},
-                                 {CUBLAS_DIAG_UNIT, rocblas_diagonal_unit}};
-
 #define TRSM_PARAMETERS(Int)                                                                                           \
   cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t trans,                        \
       cublasDiagType_t diagonal, Int m, Int n
-#define TRSM_ARGUMENTS MAP(sides, side), MAP(fills, fill), rocblas_operation(trans), MAP(diagonals, diagonal), m, n
+#define TRSM_ARGUMENTS rocblas_side(side), rocblas_fill(fill), rocblas_operation(trans), rocblas_diagonal(diagonal), m, n
 
 static cublasStatus_t check_trsm(TRSM_PARAMETERS(int64_t), int64_t lda, int64_t ldb, int64_t count) {
   REQUIRE_OR(NOT_INITIALIZED, handle);
-  REQUIRE(MAP(sides, side) != UNMAPPED && MAP(fills, fill) != UNMAPPED);
-  REQUIRE(rocblas_operation(trans) != UNMAPPED && MAP(diagonals, diagonal) != UNMAPPED);
+  REQUIRE(rocblas_side(side) != UNMAPPED && rocblas_fill(fill) != UNMAPPED);
+  REQUIRE(rocblas_operation(trans) != UNMAPPED && rocblas_diagonal(diagonal) != UNMAPPED);
   REQUIRE(m >= 0 && n >= 0 && count >= 0);
   REQUIRE(lda >= at_least_one(side == CUBLAS_SIDE_LEFT ? m : n) && ldb >= at_least_one(m));
   REQUIRE_INTS(m, n, lda, ldb, count);
@@ -37,4 +31,6 @@ static cublasStatus_t check_trsm(TRSM_PARAMETERS(int64_t), int64_t lda, int64_t 
 
 BOTH_WIDTHS(TRSMS, S, s, float)
 BOTH_WIDTHS(TRSMS, D, d, double)
+BOTH_WIDTHS(TRSMS, C, c, cuComplex)
+BOTH_WIDTHS(TRSMS, Z, z, cuDoubleComplex)
 // NOLINTEND(bugprone-macro-parentheses,bugprone-narrowing-conversions)

@@ -68,9 +68,9 @@ cudnnStatus_t do_cudnnGetConvolution2dDescriptor(Convolution *c, int *pad_h, int
 PROPERTY(MathType, cudnnMathType_t, math, IS_MEMBER(cudnnMathType_t, value))
 PROPERTY(GroupCount, int, groups, value > 0)
 
-cudnnStatus_t output_sizes(const Convolution *c, const Tensor *x, const Filter *w, int sizes[MAX_RANK]) {
-  REQUIRE(c && x && w && x->rank == w->tensor.rank && x->rank == c->rank + SPACE);
-  const int *filter = w->tensor.sizes;
+cudnnStatus_t output_sizes(const Convolution *c, const Tensor *x, const Tensor *w, int sizes[MAX_RANK]) {
+  REQUIRE(c && x && w && x->rank == w->rank && x->rank == c->rank + SPACE);
+  const int *filter = w->sizes;
   REQUIRE(x->sizes[CHANNELS] == (int64_t)filter[CHANNELS] * c->groups);
   sizes[BATCH] = x->sizes[BATCH];
   sizes[CHANNELS] = filter[BATCH];
@@ -85,7 +85,7 @@ cudnnStatus_t output_sizes(const Convolution *c, const Tensor *x, const Filter *
 
 cudnnStatus_t do_cudnnGetConvolutionNdForwardOutputDim(Convolution *c, Tensor *x, Filter *w, int rank, int *sizes) {
   int all[MAX_RANK] = {0};
-  TRY(output_sizes(c, x, w, all));
+  TRY(output_sizes(c, x, w ? &w->tensor : NULL, all));
   REQUIRE(sizes && rank == x->rank);
   set_outputs(sizes, all, rank, rank);
   return CUDNN_STATUS_SUCCESS;

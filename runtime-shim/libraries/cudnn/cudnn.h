@@ -1,7 +1,9 @@
-/* cuDNN over MIOpen. Descriptors are ours, and MIOpen's are made for each call. */
+/* cuDNN, over MIOpen for convolutions and over kernels of our own for the rest. Descriptors are ours, and MIOpen's are made for each call. */
 #pragma once
 
 #include "libraries/common/rocm.h"
+#include "libraries/common/scratch.h"
+#include "libraries/cudnn/kernels/arguments.h"
 #include "libraries/cudnn/miopen.h"
 #include "libraries/cudnn/structs.h"
 #ifndef WITHOUT_GENERATED_API
@@ -14,10 +16,6 @@
 #define NOT_SUPPORTED STATUS(NOT_SUPPORTED)
 #define INVALID_VALUE STATUS(BAD_PARAM)
 #define NOT_INITIALIZED STATUS(NOT_INITIALIZED)
-
-#define MAX_RANK 8
-/* A tensor's dimensions are the batch, the channels, and then the spatial ones. */
-enum { BATCH, CHANNELS, SPACE };
 
 typedef struct {
   MIOPEN_FUNCTIONS(ROCM_FIELD)
@@ -56,11 +54,26 @@ cudnnStatus_t use_stream(cudnnHandle_t handle);
 
 /* The same tensor with no gaps, its channels either first or last. */
 Tensor packed(Tensor tensor, cudnnTensorFormat_t format);
+bool is_packed(const Tensor *tensor, cudnnTensorFormat_t format);
+int count_of(const Tensor *tensor);
 size_t element_size(cudnnDataType_t type);
 size_t span_in_bytes(const Tensor *tensor);
 
 /* The sizes of a convolution's result. */
-cudnnStatus_t output_sizes(const Convolution *convolution, const Tensor *x, const Filter *w, int sizes[MAX_RANK]);
+cudnnStatus_t output_sizes(const Convolution *convolution, const Tensor *x, const Tensor *w, int sizes[MAX_RANK]);
+
+/* An alpha or a beta, and the parameters of a normalisation, are floats unless the data are doubles. */
+static inline cudnnDataType_t scalar_type(cudnnDataType_t data) {
+  return data == CUDNN_DATA_DOUBLE ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT;
+}
+
+static inline double scalar_at(const void *scalar, cudnnDataType_t data) {
+  return data == CUDNN_DATA_DOUBLE ? *(const double *)scalar : *(const float *)scalar;
+}
+
+static inline bool have_one_shape(const Tensor *a, const Tensor *b) {
+  return a->rank == b->rank && memcmp(a->sizes, b->sizes, sizeof a->sizes) == 0;
+}
 
 /* Defines a descriptor's Create and Destroy functions. The further arguments are its initial fields. */
 // NOLINTBEGIN(bugprone-macro-parentheses): a type

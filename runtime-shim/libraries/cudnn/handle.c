@@ -69,7 +69,7 @@ size_t do_cudnnGetVersion(void) {
   return release.major * (release.major < 9 ? 1000 : 10000) + release.minor * 100 + release.patch;
 }
 
-size_t do_cudnnGetCudartVersion(void) { return release.major < 9 ? 12020 : DRIVER_VERSION; }
+size_t do_cudnnGetCudartVersion(void) { return release.major < 9 ? 12020 : 13020; }
 
 cudnnStatus_t do_cudnnGetProperty(libraryPropertyType property, int *value) {
   return release_property(property, value) ? CUDNN_STATUS_SUCCESS : INVALID_VALUE;

@@ -21,6 +21,7 @@ enum {
   /* In cuDNN's words, a cross-correlation. */
   miopenConvolution = 0,
   miopenTensorOpAdd = 0,
+  MIOPEN_CONVOLUTION_ATTRIB_DETERMINISTIC = 1,
 };
 
 typedef struct {
@@ -36,6 +37,13 @@ typedef struct {
   size_t memory;
 } miopenConvAlgoPerf_t;
 
+/* `a` and `b` are the inputs, in an order that varies. */
+#define MIOPEN_DIRECTION(X, Name) \
+  X(miopenConvolution##Name##GetWorkSpaceSize, (void *handle, void *a, void *b, void *convolution, void *result, size_t *size)) \
+  X(miopenFindConvolution##Name##Algorithm, (void *handle, void *a, const void *a_data, void *b, const void *b_data, void *convolution, void *result, void *data, int most, int *count, miopenConvAlgoPerf_t *, void *workspace, size_t workspace_size, bool is_exhaustive)) \
+  X(miopenConvolution##Name##GetSolution, (void *handle, void *a, void *b, void *convolution, void *result, size_t most, size_t *count, miopenConvSolution_t *)) \
+  X(miopenConvolution##Name##Immediate, (void *handle, void *a, const void *a_data, void *b, const void *b_data, void *convolution, void *result, void *data, void *workspace, size_t workspace_size, uint64_t solution))
+
 #define MIOPEN_FUNCTIONS(X)                                                                                            \
   X(miopenCreateWithStream, (void **handle, hipStream_t))                                                              \
   X(miopenDestroy, (void *handle))                                                                                     \
@@ -48,16 +56,10 @@ typedef struct {
     (void *convolution, int rank, const int *pads, const int *strides, const int *dilations, int mode))                \
   X(miopenSetConvolutionGroupCount, (void *convolution, int groups))                                                   \
   X(miopenDestroyConvolutionDescriptor, (void *convolution))                                                           \
-  X(miopenConvolutionForwardGetWorkSpaceSize,                                                                          \
-    (void *handle, void *w, void *x, void *convolution, void *y, size_t *size))                                        \
-  X(miopenFindConvolutionForwardAlgorithm,                                                                             \
-    (void *handle, void *x, const void *x_data, void *w, const void *w_data, void *convolution, void *y, void *y_data, \
-     int most, int *count, miopenConvAlgoPerf_t *, void *workspace, size_t workspace_size, bool is_exhaustive))        \
-  X(miopenConvolutionForwardGetSolution,                                                                               \
-    (void *handle, void *w, void *x, void *convolution, void *y, size_t most, size_t *count, miopenConvSolution_t *))  \
-  X(miopenConvolutionForwardImmediate,                                                                                 \
-    (void *handle, void *w, const void *w_data, void *x, const void *x_data, void *convolution, void *y, void *y_data, \
-     void *workspace, size_t workspace_size, uint64_t solution))                                                       \
+  X(miopenSetConvolutionAttribute, (void *convolution, int attribute, int value)) \
+  MIOPEN_DIRECTION(X, Forward) \
+  MIOPEN_DIRECTION(X, BackwardData) \
+  MIOPEN_DIRECTION(X, BackwardWeights) \
   X(miopenTransformTensor,                                                                                             \
     (void *handle, const void *alpha, void *x, const void *x_data, const void *beta, void *y, void *y_data))           \
   X(miopenOpTensor, (void *handle, int operation, const void *a_scale, void *a, const void *a_data,                    \

@@ -1,7 +1,8 @@
-/* A forward convolution as MIOpen can do it: a cross-correlation, unscaled, of packed tensors of one format. */
+/* A convolution, or one of its gradients, as MIOpen can do it: a cross-correlation, unscaled, of packed tensors of one
+   format. */
 #pragma once
 
-#include "libraries/cudnn/cudnn.h"
+#include "libraries/cudnn/convolve.h"
 
 /* MIOpen's descriptors of a tensor as the program has it, and as MIOpen needs it. */
 typedef struct {
@@ -11,27 +12,28 @@ typedef struct {
 } Operand;
 
 typedef struct {
-  Operand x, w, y;
+  Operand operands[ROLE_COUNT];
+  Role result;
   void *convolution;
   /* The packed result as one row. */
-  void *flat_y;
+  void *flat_result;
   miopenConvSolution_t solution;
 } Plan;
 
-/* Whether the solution is to be found by running the candidates, if that has not been done. */
-typedef enum { GUESS, SEARCH } Effort;
-
 /* With the handle's lock held. Whatever the outcome, the plan must be closed. */
-cudnnStatus_t plan_open(Plan *plan, cudnnHandle_t handle, const Tensor *x, const Filter *w, const Convolution *c,
-                        const Tensor *y, Effort effort);
+cudnnStatus_t plan_open(Plan *plan, cudnnHandle_t handle, const Problem *problem, Effort effort);
 void plan_close(Plan *plan);
+
+/* MIOpen's functions for one result, and the order in which most of them take the inputs. */
+typedef struct {
+  Role first, second;
+  __typeof__(rocm.miopenConvolutionForwardGetWorkSpaceSize) workspace_size;
+  __typeof__(rocm.miopenFindConvolutionForwardAlgorithm) find;
+  __typeof__(rocm.miopenConvolutionForwardGetSolution) solution;
+  __typeof__(rocm.miopenConvolutionForwardImmediate) run;
+} Direction;
+
+Direction direction_of(Role result);
 
 /* False if it could not be done, as during a capture or for lack of memory. */
 bool plan_search(cudnnHandle_t handle, const Plan *plan);
-
-/* Begins a function whose parameters have these names: declares `plan`, and holds the handle's lock. */
-#define ENTER_PLAN(effort)                                                                                             \
-  REQUIRE(handle);                                                                                                     \
-  HOLD(&handle->lock);                                                                                                 \
-  __attribute__((cleanup(plan_close))) Plan plan;                                                                      \
-  TRY(plan_open(&plan, handle, x, w, c, y, effort))

@@ -26,6 +26,20 @@ Tensor packed(Tensor t, cudnnTensorFormat_t format) {
   return t;
 }
 
+bool is_packed(const Tensor *t, cudnnTensorFormat_t format) {
+  Tensor wanted = packed(*t, format);
+  for (int i = 0; i < t->rank; i++) {
+    if (t->sizes[i] > 1 && t->strides[i] != wanted.strides[i]) return false;
+  }
+  return true;
+}
+
+int count_of(const Tensor *t) {
+  int count = 1;
+  for (int i = 0; i < t->rank; i++) count *= t->sizes[i];
+  return count;
+}
+
 static cudnnStatus_t describe(Tensor *t, cudnnDataType_t type, int rank, const int *sizes) {
   REQUIRE(sizes && rank > 0 && IS_MEMBER(cudnnDataType_t, type));
   REQUIRE_OR(NOT_SUPPORTED, rank <= MAX_RANK);

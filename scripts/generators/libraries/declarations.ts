@@ -54,6 +54,7 @@ typedef struct CUgraph_st *cudaGraph_t;
 typedef struct { float x, y; } cuComplex;
 typedef struct { double x, y; } cuDoubleComplex;
 typedef struct { uint16_t bits; } __half;
+typedef struct { uint16_t bits; } __nv_bfloat16;
 `;
 
 export function headersOf({ include }: VendorPackage): Headers {
@@ -106,7 +107,7 @@ function readTypes(flat: string): Map<string, Typedef> {
   for (const [, from = "", name = ""] of flat.matchAll(/typedef ([^;()]*?) ?(\w+) ?;/g)) {
     const pointee = /^(?:const )?(?:struct )?(\w+)(?: const)? ?\*$/.exec(from)?.[1];
     const qualifier = /\bconst\b/.test(from) ? "const " : "";
-    if (pointee) types.set(name, { sort: "handle", spelling: `${qualifier}struct ${pointee} *` });
+    if (pointee) types.set(name, { sort: "handle", spelling: `${qualifier}${pointee === "void" ? "" : "struct "}${pointee} *` });
     else if (from.startsWith("enum")) types.set(name, ENUMERATION);
     else if (/^(struct|union)/.test(from)) types.set(name, { sort: "struct", spelling: `struct ${name} ` });
     else types.set(name, types.get(from) ?? { sort: from, spelling: `${from} ` });

@@ -4,6 +4,7 @@ import type { Library } from "../../../pipeline/libraries.js";
 import { ROOT, SetupError } from "../../setup/commands.js";
 import { cc, compareNames, type Constants } from "../c-headers.js";
 import { type Prototype, readDeclarations, type Typedef } from "./declarations.js";
+import { isForwarded } from "./forwarders.js";
 import { readReleaseApi, type ReleaseApi } from "./release-api.js";
 import { newestOf, releasesOf } from "./releases.js";
 import { vendorPackage } from "./vendor.js";
@@ -14,7 +15,7 @@ export interface Family {
   readonly name: string;
   /** Oldest first. */
   readonly releases: readonly Release[];
-  /** The functions for which our sources define do_NAME, sorted. They and the rest are as in the newest release. */
+  /** The functions for which our sources or the forwarders define do_NAME, sorted. They and the rest are as in the newest release. */
   readonly implemented: ReadonlyMap<string, Prototype>;
   /** The types in their prototypes, sorted. */
   readonly types: ReadonlyMap<string, Typedef>;
@@ -33,7 +34,8 @@ export function readFamily(name: string, downloadsAll: boolean): Family {
   const declared = readDeclarations(vendorPackage(newestOf(name)));
   const identifiers = identifiersIn(name);
 
-  const defined = [...identifiers].filter((identifier) => identifier.startsWith("do_")).sort();
+  const forwarded = (name === "cublas" ? [...declared.functions.values()] : []).filter(isForwarded).map((each) => `do_${each.name}`);
+  const defined = [...identifiers, ...forwarded].filter((identifier) => identifier.startsWith("do_")).sort();
   const implemented = defined.map((identifier) => {
     const prototype = declared.functions.get(identifier.slice("do_".length));
     if (!prototype) throw new SetupError(`${identifier} names no function in NVIDIA's headers for ${name}`);

@@ -1,6 +1,8 @@
-import { installTools, TO_CHECK } from "../../setup/tools.js";
+import { installTools, TO_CHECK, TO_RUN_NVCC } from "../../setup/tools.js";
 import type { GeneratedFile } from "../generated-file.js";
 import { readFamily } from "./family.js";
+import { forwarderFiles, isForwarded } from "./forwarders.js";
+import { cudnnKernels } from "./kernels.js";
 import { librariesPage } from "./page.js";
 import { snapshot } from "./release-api.js";
 import { FAMILIES } from "./releases.js";
@@ -9,12 +11,14 @@ import { isLargeDownload } from "./vendor.js";
 
 /** `downloadsAll` also renews the snapshots of the releases whose packages are large. */
 export function generateLibraries(downloadsAll: boolean): GeneratedFile[] {
-  installTools(TO_CHECK);
+  installTools([...TO_CHECK, ...TO_RUN_NVCC]);
   const families = FAMILIES.map((name) => readFamily(name, downloadsAll));
   const large = downloadsAll ? families.flatMap(({ releases }) => releases.filter(isLargeDownload)) : [];
   return [
     ...large.map((release) => snapshot(release, release)),
     ...families.flatMap(familyTables),
+    ...forwarderFiles(families.flatMap(({ implemented }) => [...implemented.values()].filter(isForwarded))),
+    cudnnKernels(),
     librariesPage(families),
   ];
 }

@@ -9,6 +9,7 @@ const TITLES: Readonly<Record<string, string>> = {
   cufft: "cuFFT",
   cusparse: "cuSPARSE",
   cudnn: "cuDNN",
+  cupti: "CUPTI",
 };
 
 function summaryRows({ releases, implemented }: Family): (string | number)[][] {

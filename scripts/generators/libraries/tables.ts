@@ -18,6 +18,9 @@ const KINDS: Readonly<Record<string, string>> = {
   "long long": "q",
   "long long int": "q",
   double: "d",
+  float: "d",
+  int32_t: "i",
+  uint32_t: "u",
 };
 
 /** Only these fill in host memory that the tracer may read: any other pointer may be the device's. */

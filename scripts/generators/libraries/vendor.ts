@@ -7,6 +7,7 @@ import { findLlvmProgram, privatePrefix } from "../../../support/toolchain.js";
 import { downloadOnce } from "../../setup/commands.js";
 import { installWheel } from "../../setup/headers.js";
 import { createCondaPrefix, installTools, TO_FETCH_CONDA_PACKAGES } from "../../setup/tools.js";
+import { newestOf } from "./releases.js";
 
 /** One version of one of NVIDIA's libraries. */
 export interface VendorPackage {
@@ -33,11 +34,21 @@ const FAMILIES: Readonly<Record<string, Family>> = {
     headers: ["cudnn.h"],
     undeclared: ["cudnnGetBackdoor", "cudnnGetRNNDropoutLocationsInternal", "cudnnSetBackdoor", "cudnnSetBackdoorEx"],
   },
+  cupti: { conda: "cuda-cupti-dev", headers: ["cupti_version.h"] },
 };
 
-/** These releases have no such package, so they take the whole library: 200 and 700 MB. */
-const WHEELS: Readonly<Record<string, string>> = { cusparse11: "nvidia-cusparse-cu11", cudnn8: "nvidia-cudnn-cu12" };
-export const isLargeDownload = ({ name }: Library): boolean => name in WHEELS;
+/** These releases have no such package, so they take the whole library, of up to 700 MB. Each has its folder there. */
+const WHEELS: Readonly<Record<string, readonly [string, string]>> = {
+  cublas11: ["nvidia-cublas-cu11", "cublas"],
+  cublaslt11: ["nvidia-cublas-cu11", "cublas"],
+  cufft10: ["nvidia-cufft-cu11", "cufft"],
+  cusparse11: ["nvidia-cusparse-cu11", "cusparse"],
+  cudnn8: ["nvidia-cudnn-cu12", "cudnn"],
+  cupti12: ["nvidia-cuda-cupti-cu12", "cuda_cupti"],
+  cupti13: ["nvidia-cuda-cupti", "cu13"],
+};
+/** A family's newest release is always read, for its prototypes. */
+export const isLargeDownload = ({ name, family }: Library): boolean => name in WHEELS && name !== newestOf(family).name;
 
 /** Earlier versions with the same file name, which export functions that have since gone. */
 const EARLIER_VERSIONS: Readonly<Record<string, readonly string[]>> = {
@@ -58,7 +69,7 @@ export function vendorPackage(library: Library, version = library.version): Vend
   const [family, wheel] = [FAMILIES[library.family], WHEELS[library.name]];
   if (!family) throw new Error(`no package is known for ${library.family}`);
   const root = wheel
-    ? join(installWheel(`${wheel}==${version}`), "nvidia", library.family)
+    ? join(installWheel(`${wheel[0]}==${version}`), "nvidia", wheel[1])
     : condaRoot(family.conda, version);
   const binary = wheel ? library.linux : `stubs/${library.linux.replace(/\.\d+$/, "")}`;
   return { ...family, include: join(root, "include"), binary: join(root, "lib", binary) };

@@ -23,6 +23,7 @@ void encode(Element element, void *bytes, Number value);
 
 /* C's complex product would give NaN for a real infinity, by multiplying it with a zero imaginary part. */
 INLINE Number times(Number a, Number b) { return cimag(a) == 0 && cimag(b) == 0 ? creal(a) * creal(b) : a * b; }
+INLINE Number over(Number a, Number b) { return cimag(a) == 0 && cimag(b) == 0 ? creal(a) / creal(b) : a / b; }
 
 /* These two are for a device's memory. */
 Number load_number(Element element, const void *address, int64_t index);

@@ -7,6 +7,9 @@ typedef struct {
   int rank, groups, pads[SPACE], strides[SPACE], dilations[SPACE];
 } Convolution;
 
+/* A convolution's tensors, or their gradients. Any one of them may be the result. */
+enum { X, W, Y, OPERANDS };
+
 typedef struct {
   float time;
   size_t workspace_size;
@@ -17,6 +20,11 @@ typedef struct {
 EXPORT Status miopenCreateConvolutionDescriptor(Convolution **c) { return *c = allocate(sizeof **c), SUCCESS; }
 EXPORT Status miopenDestroyConvolutionDescriptor(Convolution *c) { return free(c), SUCCESS; }
 EXPORT Status miopenSetConvolutionGroupCount(Convolution *c, int groups) { return c->groups = groups, SUCCESS; }
+
+/* The attribute is whether it must be deterministic, which ours always is. */
+EXPORT Status miopenSetConvolutionAttribute(Convolution *c, int attribute, int value) {
+  return c && attribute == 1 && (value == 0 || value == 1) ? SUCCESS : BAD_PARAMETER;
+}
 
 EXPORT Status miopenInitConvolutionNdDescriptor(Convolution *c, int rank, const int *pads, const int *strides,
                                                 const int *dilations, int mode) {
@@ -62,6 +70,7 @@ typedef struct {
   Tensor w, x, y;
   Convolution c;
   void *workspace;
+  int result;
 } Task;
 
 /* Where in a channel of the input a tap of the filter falls for a point of the output; negative in the padding. */
@@ -82,50 +91,32 @@ static int64_t source_of(const Task *t, int64_t point, int64_t tap) {
 static void run(void *argument) {
   const Task *t = argument;
   services()->write(t->workspace, (char[WORKSPACE_SIZE]){0}, WORKSPACE_SIZE);
-  Number *w = load_tensor(&t->w), *x = load_tensor(&t->x), *y = zero_matrix(count_of(&t->y), 1).at;
+  const Tensor *tensors[OPERANDS] = {&t->x, &t->w, &t->y};
+  Number *values[OPERANDS];
+  for (int i = 0; i < OPERANDS; i++)
+    values[i] = i == t->result ? zero_matrix(count_of(tensors[i]), 1).at : load_tensor(tensors[i]);
   int64_t points = volume(&t->y), taps = volume(&t->w), sources = volume(&t->x);
   int64_t filters = t->w.sizes[0], depth = t->w.sizes[1];
+  int result = t->result, one = (result + 1) % OPERANDS, other = (result + 2) % OPERANDS;
+  const int64_t steps[OPERANDS] = {sources, taps, 0};
   for (int64_t pair = 0; pair < points * taps; pair++) {
     int64_t point = pair / taps, tap = pair % taps, source = source_of(t, point, tap);
     for (int64_t output = 0; source >= 0 && output < t->y.sizes[0] * filters; output++) {
       int64_t filter = output % filters, first = output / (filters / t->c.groups) * depth;
-      for (int64_t i = 0; i < depth; i++) {
-        y[output * points + point] +=
-            creal(x[(first + i) * sources + source]) * creal(w[(filter * depth + i) * taps + tap]);
-      }
+      Number *at[OPERANDS] = {values[X] + first * sources + source, values[W] + filter * depth * taps + tap,
+                              values[Y] + output * points + point};
+      for (int64_t i = 0; i < depth; i++)
+        at[result][i * steps[result]] += creal(at[one][i * steps[one]]) * creal(at[other][i * steps[other]]);
     }
   }
-  store_tensor(&t->y, y);
-  free(w);
-  free(x);
-  free(y);
+  store_tensor(tensors[result], values[result]);
+  for (int i = 0; i < OPERANDS; i++) free(values[i]);
 }
 
-EXPORT Status miopenConvolutionForwardGetWorkSpaceSize(const Handle *handle, const Tensor *w, const Tensor *x,
-                                                       const Convolution *c, const Tensor *y, size_t *size) {
-  REQUIRE(handle, BAD_PARAMETER);
-  *size = WORKSPACE_SIZE;
-  return check(w, x, c, y);
-}
-
-/* It asks for a workspace, as many real ones do. Its time is a guess until there has been a search. */
-EXPORT Status miopenConvolutionForwardGetSolution(const Handle *handle, const Tensor *w, const Tensor *x,
-                                                  const Convolution *c, const Tensor *y, size_t most, size_t *count,
-                                                  Solution *solutions) {
-  REQUIRE(handle && most > 0, BAD_PARAMETER);
-  *count = 1;
-  solutions[0] = (Solution){handle->has_searched ? MEASURED_TIME : GUESSED_TIME, WORKSPACE_SIZE, .id = SOLUTION};
-  return check(w, x, c, y);
-}
-
-EXPORT Status miopenConvolutionForwardImmediate(const Handle *handle, const Tensor *w, const void *w_data,
-                                                const Tensor *x, const void *x_data, const Convolution *c,
-                                                const Tensor *y, void *y_data, void *workspace, size_t workspace_size,
-                                                uint64_t solution) {
-  REQUIRE(w_data && x_data && y_data && solution == SOLUTION, BAD_PARAMETER);
-  REQUIRE(workspace && workspace_size >= WORKSPACE_SIZE, BAD_PARAMETER);
-  Status status = check(w, x, c, y);
-  Task task = {at_address(w, w_data), at_address(x, x_data), at_address(y, y_data), *c, workspace};
+static Status convolve(const Handle *handle, Task task, size_t workspace_size, uint64_t solution) {
+  REQUIRE(task.w.address && task.x.address && task.y.address && solution == (uint64_t)SOLUTION + task.result, BAD_PARAMETER);
+  REQUIRE(task.workspace && workspace_size >= WORKSPACE_SIZE, BAD_PARAMETER);
+  Status status = check(&task.w, &task.x, &task.c, &task.y);
   return status == SUCCESS ? submit_task(handle, run, &task, sizeof task) : status;
 }
 
@@ -136,16 +127,10 @@ typedef struct {
 } Performance;
 
 /* The search runs its candidates on the tensors that it is given, and waits for them. */
-EXPORT Status miopenFindConvolutionForwardAlgorithm(Handle *handle, const Tensor *x, const void *x_data,
-                                                    const Tensor *w, const void *w_data, const Convolution *c,
-                                                    const Tensor *y, void *y_data, int most, int *count,
-                                                    Performance *results, void *workspace, size_t workspace_size,
-                                                    bool is_exhaustive) {
-  (void)is_exhaustive;
+static Status search(Handle *handle, Task task, size_t workspace_size, int most, int *count, Performance *results) {
   REQUIRE(most > 0, BAD_PARAMETER);
   REQUIRE(services()->enter_blocking_call() == hipSuccess, UNKNOWN_ERROR);
-  Status status = miopenConvolutionForwardImmediate(handle, w, w_data, x, x_data, c, y, y_data, workspace,
-                                                    workspace_size, SOLUTION);
+  Status status = convolve(handle, task, workspace_size, SOLUTION + task.result);
   REQUIRE(status == SUCCESS, status);
   services()->synchronize(handle->stream);
   handle->has_searched = true;
@@ -153,3 +138,42 @@ EXPORT Status miopenFindConvolutionForwardAlgorithm(Handle *handle, const Tensor
   results[0] = (Performance){.time = MEASURED_TIME, WORKSPACE_SIZE};
   return SUCCESS;
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the names of parameters
+#define DATA(name) const Tensor *name, const void *name##_data
+#define TASK(result) ((Task){at_address(w, w_data), at_address(x, x_data), at_address(y, y_data), *c, workspace, result})
+
+/* `a` and `b` are the inputs in the order of most calls, and `first` and `second` in that of the search. Each asks for a
+   workspace, as many real ones do, and its time is a guess until there has been a search. */
+#define DIRECTION(Name, RESULT, a, b, out, first, second)                                                              \
+  EXPORT Status miopenConvolution##Name##GetWorkSpaceSize(const Handle *handle, const Tensor *a, const Tensor *b,      \
+                                                          const Convolution *c, const Tensor *out, size_t *size) {     \
+    REQUIRE(handle, BAD_PARAMETER);                                                                                    \
+    *size = WORKSPACE_SIZE;                                                                                            \
+    return check(w, x, c, y);                                                                                          \
+  }                                                                                                                    \
+  EXPORT Status miopenConvolution##Name##GetSolution(const Handle *handle, const Tensor *a, const Tensor *b,           \
+                                                     const Convolution *c, const Tensor *out, size_t most,             \
+                                                     size_t *count, Solution *solutions) {                             \
+    REQUIRE(handle != NULL && most > 0, BAD_PARAMETER);                                                                         \
+    *count = 1;                                                                                                        \
+    float time = handle->has_searched ? MEASURED_TIME : GUESSED_TIME;                                                  \
+    solutions[0] = (Solution){time, WORKSPACE_SIZE, .id = SOLUTION + (RESULT)};                                        \
+    return check(w, x, c, y);                                                                                          \
+  }                                                                                                                    \
+  EXPORT Status miopenConvolution##Name##Immediate(const Handle *handle, DATA(a), DATA(b), const Convolution *c,       \
+                                                   DATA(out), void *workspace, size_t size, uint64_t solution) {       \
+    return convolve(handle, TASK(RESULT), size, solution);                                                             \
+  }                                                                                                                    \
+  EXPORT Status miopenFindConvolution##Name##Algorithm(Handle *handle, DATA(first), DATA(second),                      \
+                                                       const Convolution *c, DATA(out), int most, int *count,          \
+                                                       Performance *results, void *workspace, size_t size,             \
+                                                       bool is_exhaustive) {                                           \
+    (void)is_exhaustive;                                                                                               \
+    return search(handle, TASK(RESULT), size, most, count, results);                                                   \
+  }
+
+DIRECTION(Forward, Y, w, x, y, x, w)
+DIRECTION(BackwardData, X, y, w, x, y, w)
+DIRECTION(BackwardWeights, W, y, x, w, y, x)
+// NOLINTEND(bugprone-macro-parentheses)

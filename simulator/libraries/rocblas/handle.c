@@ -9,12 +9,6 @@ EXPORT rocblas_status rocblas_create_handle(rocblas_handle *handle) {
   return rocblas_status_success;
 }
 
-static void drop_workspace(rocblas_handle handle) {
-  if (!handle->has_given_workspace && handle->workspace) services()->free(handle->workspace);
-  handle->workspace = NULL;
-  handle->workspace_size = 0;
-}
-
 EXPORT rocblas_status rocblas_set_workspace(rocblas_handle handle, void *address, size_t size) {
   REQUIRE(handle, rocblas_status_invalid_handle);
   drop_workspace(handle);
@@ -23,19 +17,6 @@ EXPORT rocblas_status rocblas_set_workspace(rocblas_handle handle, void *address
   handle->workspace = address;
   handle->workspace_size = size;
   return rocblas_status_success;
-}
-
-static void touch(void *task) { services()->write(*(void **)task, &(uint8_t){0xdb}, 1); }
-
-/* rocBLAS frees its own workspace to make a larger one, whatever still refers to it. */
-rocblas_status use_workspace(rocblas_handle handle, size_t size) {
-  if (size > handle->workspace_size) {
-    REQUIRE(!handle->has_given_workspace, rocblas_status_memory_error);
-    drop_workspace(handle);
-    REQUIRE(services()->allocate(&handle->workspace, size) == hipSuccess, rocblas_status_memory_error);
-    handle->workspace_size = size;
-  }
-  return submit_task(handle, touch, (const void *)&handle->workspace, sizeof handle->workspace);
 }
 
 void load_kernels(void) {
@@ -69,12 +50,4 @@ EXPORT rocblas_status rocblas_set_pointer_mode(rocblas_handle handle, unsigned m
 EXPORT rocblas_status rocblas_set_atomics_mode(rocblas_handle handle, unsigned mode) {
   REQUIRE(handle, rocblas_status_invalid_handle);
   return mode <= 1 ? rocblas_status_success : rocblas_status_invalid_value;
-}
-
-rocblas_status submit_task(rocblas_handle handle, void (*run)(void *), const void *task, size_t size) {
-  int device = 0;
-  services()->get_device(&device);
-  if (device != handle->device) fatal("a rocBLAS handle of device %d is used on device %d", handle->device, device);
-  bool is_queued = services()->submit(handle->stream, run, task, size) == hipSuccess;
-  return is_queued ? rocblas_status_success : rocblas_status_internal_error;
 }

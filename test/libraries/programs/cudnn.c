@@ -1,21 +1,15 @@
-#include "arrays.h"
+#include "tensors.h"
 
-#include "libraries/cudnn/generated/api.inc"
 #include "libraries/cudnn/structs.h"
 
-enum { NCHW = CUDNN_TENSOR_NCHW, NHWC = CUDNN_TENSOR_NHWC, FLOAT = CUDNN_DATA_FLOAT, SIZE = 1024 };
+enum { FLOAT = CUDNN_DATA_FLOAT, SIZE = 1024 };
 
-/* By name, since cuDNN 8 has other numbers. */
-#define NAMED(call) printf("%s -> %s\n", #call, cudnnGetErrorString(call))
-
-static cudnnHandle_t h;
 static cudnnTensorDescriptor_t x, y;
 static cudnnFilterDescriptor_t w;
 static cudnnConvolutionDescriptor_t conv;
 
 static void create(void) {
-  start();
-  OK(cudnnCreate(&h));
+  create_handle();
   OK(cudnnCreateTensorDescriptor(&x));
   OK(cudnnCreateTensorDescriptor(&y));
   OK(cudnnCreateFilterDescriptor(&w));
