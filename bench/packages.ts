@@ -46,9 +46,11 @@ export function getPackage(row: Pick<CorpusPackage, "name" | "registry" | "spec"
   return downloadOnce(join(directory, row.name), (target) => download(target, row.spec));
 }
 
+export const PYTORCH = "pytorch=2.10.0=cuda129_mkl_py313_h623d66f_303";
+
 /** A prefix in which PyTorch and XGBoost run. */
 export function pythonWithFrameworks(directory: string): string {
-  const specs = ["pytorch=2.10.0=cuda129_mkl_py313_h623d66f_303", corpusPackage("libxgboost").spec, "numpy"];
+  const specs = [PYTORCH, corpusPackage("libxgboost").spec, "numpy"];
   const download = (prefix: string): void => createCondaPrefix(prefix, specs, { CONDA_OVERRIDE_CUDA: "12.9" }, []);
   return downloadOnce(join(directory, "python-runnable"), download);
 }

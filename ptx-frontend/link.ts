@@ -1,6 +1,7 @@
 // Links relocatable modules into one program, as NVIDIA's device linker does with their machine code. Only outlines are
 // joined: each body stays in its own part's text, where its names now lead to the program's definitions.
 import type { Linkage, Module, ModuleSymbol } from "./ast.js";
+import { DRIVER_PART, GRID_BARRIER } from "./driver-part.js";
 import { collectStatics, isDefined, type Outline, parseOutline } from "./module.js";
 import { quote, Source } from "./source.js";
 
@@ -22,6 +23,9 @@ export function linkModules(texts: readonly Uint8Array[]): Program {
   const parts = texts.map((text, index) => parseOutline(new Source(text, index)));
   const [first] = parts;
   if (!first) throw new Error("there is nothing to link");
+  if (parts.some(({ module }) => module.symbols.has(GRID_BARRIER))) {
+    parts.push(parseOutline(new Source(DRIVER_PART, 0)));
+  }
   const exports = chooseExports(parts);
   const names = new ProgramNames(parts);
   const survivors = new Map(
@@ -54,7 +58,7 @@ export function linkModules(texts: readonly Uint8Array[]): Program {
     // The device runtime's library is built for the newest GPU, and says nothing of what the application asked for.
     target: Math.min(...parts.map(({ module }) => module.target)),
     symbols: new Map([...variables, ...functions].map((symbol) => [symbol.name, symbol])),
-    partKernels: kept.map(({ kernelNames }) => kernelNames),
+    partKernels: kept.slice(0, texts.length).map(({ kernelNames }) => kernelNames),
   };
 }
 

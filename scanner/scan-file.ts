@@ -62,7 +62,8 @@ class Scan {
   search(range: ByteRange, kind: FileKind, location: InputLocation, depth: number): void {
     if (kind === "archive") this.searchArchive(range, location, depth + 1);
     else if (kind === "fatbin") this.record(searchFatbins(range), location);
-    else if (kind === "ptx" || kind === "gzipped-ptx" || kind === "zstd-ptx") this.record([{ kind, extent: range }], location);
+    else if (kind === "ptx" || kind === "gzipped-ptx" || kind === "zstd-ptx")
+      this.record([{ kind, extent: range }], location);
     else if (kind !== "other") this.searchHost(range, HOST_READERS[kind], location);
   }
 

@@ -71,7 +71,12 @@ def atomics_and_warps():
 def reductions_and_ufuncs():
     a = normal(20, 50)
     close(cuda.reduce(lambda x, y: x + y)(a.ravel()), a.sum())
-    close(vectorize(["float32(float32, float32)"], target="cuda")(lambda x, y: x * y + 1)(a, a), a * a + 1)
+
+    @vectorize(["float32(float32, float32)"], target="cuda")
+    def fused(x, y):
+        return x * y + 1
+
+    close(fused(a, a), a * a + 1)
 
     @guvectorize(["void(float32[:], float32[:])"], "(n)->()", target="cuda")
     def largest(row, out):

@@ -193,6 +193,18 @@ struct CUDA_MEMSET_NODE_PARAMS {
   size_t width, height;
 };
 
+struct CUdevResource {
+  CUdevResourceType type;
+  unsigned char _internal_padding[92]; // NOLINT(bugprone-reserved-identifier): NVIDIA's name
+  union {
+    struct {
+      unsigned smCount, minSmPartitionSize, smCoscheduledAlignment;
+    } sm;
+    unsigned char _oversize[40]; // NOLINT(bugprone-reserved-identifier): NVIDIA's name
+  };
+  struct CUdevResource *nextResource;
+};
+
 struct CUDA_HOST_NODE_PARAMS {
   CUhostFn fn;
   void *userData;

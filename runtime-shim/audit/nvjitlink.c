@@ -1,5 +1,5 @@
-/* Follows each link that nvJitLink makes, and adds its inputs' PTX to the cubin. LTO-IR is no PTX, so a second linker is
-   given those inputs, and asked for PTX. */
+/* Follows each link that nvJitLink makes, and adds its inputs' PTX to the cubin. LTO-IR is no PTX, so a second linker
+   is given those inputs, and asked for PTX. */
 #include "audit/inputs.h"
 #include "audit/interpose.h"
 
@@ -158,7 +158,10 @@ FOR_EACH_COPY(DEFINE)
 static const Linker replacements[] = {FOR_EACH_COPY(ROW)};
 
 void nvjitlink_loaded(const struct link_map *library, int copy) {
-#define HOOK(name, member) {"nvJitLink" name, (void *)&copies[copy].member, (AnyFunction)replacements[copy].member}
+#define HOOK(name, member)                                                                                             \
+  {                                                                                                                    \
+    "nvJitLink" name, (void *)&copies[copy].member, (AnyFunction)replacements[copy].member                             \
+  }
   const Hook hooks[] = {
       HOOK("Create", create),
       HOOK("Destroy", destroy),

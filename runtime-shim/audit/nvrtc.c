@@ -44,7 +44,10 @@ FOR_EACH_COPY(DEFINE)
 static const Nvrtc replacements[] = {FOR_EACH_COPY(ROW)};
 
 void nvrtc_loaded(const struct link_map *library, int copy) {
-#define HOOK(name, member) {name, (void *)&copies[copy].member, (AnyFunction)replacements[copy].member}
+#define HOOK(name, member)                                                                                             \
+  {                                                                                                                    \
+    name, (void *)&copies[copy].member, (AnyFunction)replacements[copy].member                                         \
+  }
   const Hook hooks[] = {HOOK("nvrtcGetPTXSize", ptx.size), HOOK("nvrtcGetPTX", ptx.copy),
                         HOOK("nvrtcGetCUBINSize", cubin.size), HOOK("nvrtcGetCUBIN", cubin.copy)};
   interpose(library, hooks, COUNT_OF(hooks));

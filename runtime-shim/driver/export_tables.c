@@ -168,7 +168,8 @@ static const struct {
 };
 
 /* NVIDIA's libraries and compilers ask for these, and do without them. */
-static const char *const dispensable_tables[] = {""};
+static const char *const dispensable_tables[] = {"F8CFF951-2146-8B4E-B9E2-FB469E7C0DD9",
+                                                 "DA9151D3-3AE6-CC41-A5C0-4F26D533E328"};
 
 static void report_unknown(const CUuuid *id) {
   char name[UUID_TEXT_SIZE];
@@ -177,7 +178,8 @@ static void report_unknown(const CUuuid *id) {
     if (strcmp(name, dispensable_tables[i]) == 0) return;
   }
   if (is_first_mention(name))
-    log_line("the program asked for the driver's private table %s, which is unknown; if it fails, please report that", name);
+    log_line("the program asked for the driver's private table %s, which is unknown; if it fails, please report that",
+             name);
 }
 
 CUresult cuGetExportTable(const void **table, const CUuuid *id) {

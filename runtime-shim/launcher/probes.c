@@ -73,14 +73,18 @@ void probe_driver(void) {
   print_output_line(line);
 }
 
-/* Each is given where a handle goes, and then the handle. NVML's take nothing, and CUPTI's gives a number, which does no harm. */
+/* Each is given where a handle goes, and then the handle. NVML's take nothing, and CUPTI's gives a number, which does
+ * no harm. */
 static const struct {
   const char *family, *start, *stop;
 } LIFETIMES[] = {
-    {"cublas", "cublasCreate_v2", "cublasDestroy_v2"}, {"cublaslt", "cublasLtCreate", "cublasLtDestroy"},
-    {"cufft", "cufftCreate", "cufftDestroy"},          {"cusparse", "cusparseCreate", "cusparseDestroy"},
-    {"cudnn", "cudnnCreate", "cudnnDestroy"},          {"nvml", "nvmlInit_v2", "nvmlShutdown"},
-{"cupti", "cuptiGetVersion", NULL},
+    {"cublas", "cublasCreate_v2", "cublasDestroy_v2"},
+    {"cublaslt", "cublasLtCreate", "cublasLtDestroy"},
+    {"cufft", "cufftCreate", "cufftDestroy"},
+    {"cusparse", "cusparseCreate", "cusparseDestroy"},
+    {"cudnn", "cudnnCreate", "cudnnDestroy"},
+    {"nvml", "nvmlInit_v2", "nvmlShutdown"},
+    {"cupti", "cuptiGetVersion", NULL},
 };
 
 /* rocBLAS learns only at its first product whether it has kernels for this GPU. */
@@ -108,5 +112,6 @@ void probe_library(const Library *library) {
   require_success(((int (*)(uintptr_t *))function_of(opened, LIFETIMES[i].start))(&handle), LIFETIMES[i].start);
   if (strcmp(library->family, "cublas") == 0) multiply(opened, handle);
   print_output_line(((const char *(*)(void))function_of(opened, "zluda_rocm_library"))());
-  if (LIFETIMES[i].stop) require_success(((int (*)(uintptr_t))function_of(opened, LIFETIMES[i].stop))(handle), LIFETIMES[i].stop);
+  if (LIFETIMES[i].stop)
+    require_success(((int (*)(uintptr_t))function_of(opened, LIFETIMES[i].stop))(handle), LIFETIMES[i].stop);
 }

@@ -113,7 +113,7 @@ static void trace_nvidia_driver(void) {
 
 /* The shim knows an application by its executable, but the command may be a script that starts it. */
 static void suit_application(Arguments command) {
-  const char *capability = capability_for_program(arguments_take(&command));
+  const char *capability = capability_for(arguments_take(&command));
   if (capability && !setting("ZLUDA_OVERRIDE_COMPUTE_CAPABILITY"))
     set_variable("ZLUDA_OVERRIDE_COMPUTE_CAPABILITY", capability);
 }

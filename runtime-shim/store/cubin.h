@@ -1,5 +1,5 @@
-/* A cubin that carries its own PTX, as a bundle in one more section. NVIDIA's driver and tools pass over that section, and
-   the shim reads nothing else. */
+/* A cubin that carries its own PTX, as a bundle in one more section. NVIDIA's driver and tools pass over that section,
+   and the shim reads nothing else. */
 #pragma once
 
 #include "support/platform.h"

@@ -183,8 +183,8 @@ Image image_identify(const void *data, size_t size) {
     if (!wrapper.fatbin) return image;
     image.bytes = wrapper.fatbin;
     if (wrapper.version == WRAPPER_OF_LINK && wrapper.parts) {
-      Image link =
-          with_link_key((Image){.kind = IMAGE_DEVICE_LINK, .is_assembled = true, .bytes = image.bytes, .linked_parts = wrapper.parts});
+      Image link = with_link_key((Image){
+          .kind = IMAGE_DEVICE_LINK, .is_assembled = true, .bytes = image.bytes, .linked_parts = wrapper.parts});
       if (link.kind == IMAGE_INVALID || link.key[0]) return link;
     }
   }

@@ -8,8 +8,9 @@ typedef struct {
   const char *name, *value;
 } Row;
 
-/* These take a cubin if they have one for the very GPU, and else their PTX. No GPU has 8.5, but NVRTC refuses it too. */
-static const Row capabilities[] = {{"blender", "8.5"}};
+/* These take a cubin if they have one for the very GPU, and else their PTX. No GPU has 8.5, but NVRTC refuses it too.
+ */
+static const Row capabilities[] = {{"blender", "8.5"}, {"libcurand", "8.5"}, {"curand64_10", "8.5"}};
 
 static const Row builds[] = {
     {"libtorch_cuda", "PyPI's PyTorch has no PTX, so use conda-forge's: micromamba install -c conda-forge pytorch-gpu"},
@@ -27,5 +28,5 @@ static const char *find(const Row *rows, size_t count, const char *path) {
   return NULL;
 }
 
-const char *capability_for_program(const char *path) { return find(capabilities, COUNT_OF(capabilities), path); }
+const char *capability_for(const char *path) { return find(capabilities, COUNT_OF(capabilities), path); }
 const char *build_with_ptx(const char *path) { return find(builds, COUNT_OF(builds), path); }

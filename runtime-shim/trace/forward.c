@@ -7,6 +7,7 @@
 #define FUNCTION(symbol, name, version, parameters, arguments, kinds)                                                  \
   CUresult symbol parameters {                                                                                         \
     static Signature signature = {#symbol, #parameters, kinds, NULL};                                                  \
+    traced_caller = __builtin_return_address(0);                                                                       \
     Call call = {&signature, {0}};                                                                                     \
     CUresult(*traced) parameters = (CUresult(*) parameters)BEGIN arguments;                                            \
     return call_end(&call, traced ? traced arguments : CUDA_ERROR_NOT_FOUND);                                          \

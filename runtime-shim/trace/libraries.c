@@ -18,7 +18,11 @@ static void log_message(const char *key, const char *line) {
   trace_line("%s", line);
 }
 
+_Thread_local const void *traced_caller;
+
+static const void *caller(void) { return traced_caller; }
+
 const Tracer *zluda_tracer(void) {
-  static const Tracer tracer = {driver_function, log_call, log_message};
+  static const Tracer tracer = {driver_function, log_call, log_message, caller};
   return &tracer;
 }

@@ -51,3 +51,6 @@ void module_note_message(const char *key, const char *line);
 
 /* A copy of the driver's table whose functions are logged. */
 const void *export_table_wrap(const CUuuid *id, const void *table);
+
+/* For the Tracer's `caller`. */
+extern _Thread_local const void *traced_caller;

@@ -9,7 +9,7 @@ import { output, SIMULATED } from "../shim/support.js";
 import { compileProgram, linkProgram, pathOf } from "./support.js";
 
 /** The recordings are of the newer releases. These sections use what the older ones lack. */
-const NOT_IN = { cusparse11: ["constant_descriptors"], cudnn8: ["about"] };
+const NOT_IN = { cublas11: ["gemm_edges"], cusparse11: ["constant_descriptors"], cudnn8: ["about"] };
 
 /** Of the largest number on its line, for the digits that single and double precision are shown with. */
 const TOLERANCES = { 4: 2e-5, 10: 1e-11 };

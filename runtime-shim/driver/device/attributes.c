@@ -1,4 +1,5 @@
 /* A device looks like one of compute capability 8.6, with the AMD GPU's own sizes and speeds. */
+#include "driver/device/caller.h"
 #include "driver/device/chips.h"
 #include "driver/device/device.h"
 #include "driver/memory/virtual_memory.h"
@@ -115,7 +116,7 @@ static const struct {
 static void override_compute_capability(Device *device) {
   const char *wanted = setting("ZLUDA_OVERRIDE_COMPUTE_CAPABILITY");
   char program[PATH_SIZE];
-  if (!wanted && path_of_executable(program)) wanted = capability_for_program(program);
+  if (!wanted && path_of_executable(program)) wanted = capability_for(program);
   if (!wanted) return;
   char *end = NULL;
   long major = strtol(wanted, &end, 10);
@@ -162,6 +163,11 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   TRY(enter_device(ordinal, &device));
   REQUIRE(value && attribute > 0 && attribute < ATTRIBUTE_COUNT);
   *value = device->attributes[attribute];
+  /* The capabilities that particular libraries get have the usual major. */
+  bool may_differ =
+      attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR && !setting("ZLUDA_OVERRIDE_COMPUTE_CAPABILITY");
+  const char *special = may_differ ? capability_for_caller(__builtin_return_address(0)) : NULL;
+  if (special) *value = strchr(special, '.')[1] - '0';
   return CUDA_SUCCESS;
 }
 

@@ -134,7 +134,9 @@ CUresult cuGraphAddNode_v3(CUgraphNode *node, CUgraph graph, const CUgraphNode *
   return cuGraphAddNode_v2(node, graph, after, edges, count, params);
 }
 
-CUresult cuGraphNodeSetParams_v2(CUgraphNode node, CUgraphNodeParams *params) { return cuGraphNodeSetParams(node, params); }
+CUresult cuGraphNodeSetParams_v2(CUgraphNode node, CUgraphNodeParams *params) {
+  return cuGraphNodeSetParams(node, params);
+}
 
 CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams *params) {
   REQUIRE(params);

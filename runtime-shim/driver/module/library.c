@@ -138,6 +138,7 @@ CUresult library_report(const Library *library, CUresult status, const Problem *
   char text[LINE_SIZE];
   miss_explain(library, problem, text);
   /* A binary may hold hundreds of modules with no PTX, and the message is the same for each. */
-  if (library->stored.key[0] || !library->stored.origin || is_first_mention(text)) log_about_module(library->stored.key, text);
+  if (library->stored.key[0] || !library->stored.origin || is_first_mention(text))
+    log_about_module(library->stored.key, text);
   return status;
 }

@@ -50,7 +50,8 @@ static bool can_compile_at_run_time(void) {
          (setting("ZLUDA_LLVM") || find_llvm(path));
 }
 
-/* For zluda_ld. A question mark before a path lets the program's own copy come first. Nobody need have precompiled that. */
+/* For zluda_ld. A question mark before a path lets the program's own copy come first. Nobody need have precompiled
+ * that. */
 static void list_libraries(const bool is_left_out[LIBRARY_COUNT]) {
   char list[LIBRARY_COUNT * (PATH_SIZE + 1)] = "", path[PATH_SIZE];
   char *end = list;

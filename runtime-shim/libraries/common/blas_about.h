@@ -2,7 +2,9 @@
 #pragma once
 
 /* Their major version is that of the CUDA release that they came with. */
-static inline size_t blas_runtime_version(void) { return release.major == 11 ? 11080 : release.major == 12 ? 12090 : 13020; }
+static inline size_t blas_runtime_version(void) {
+  return release.major == 11 ? 11080 : release.major == 12 ? 12090 : 13020;
+}
 
 static inline int blas_version(void) { return release.major * 10000 + release.minor * 100 + release.patch; }
 

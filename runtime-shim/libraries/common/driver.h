@@ -13,9 +13,9 @@
   X(cuDevicePrimaryCtxRelease_v2)                                                                                      \
   X(cuDevicePrimaryCtxRetain)                                                                                          \
   X(cuInit)                                                                                                            \
-  X(cuLaunchKernel) \
-  X(cuLibraryGetKernel) \
-  X(cuLibraryLoadData) \
+  X(cuLaunchKernel)                                                                                                    \
+  X(cuLibraryGetKernel)                                                                                                \
+  X(cuLibraryLoadData)                                                                                                 \
   X(cuMemAlloc_v2)                                                                                                     \
   X(cuMemAllocAsync)                                                                                                   \
   X(cuMemcpy2DAsync_v2)                                                                                                \

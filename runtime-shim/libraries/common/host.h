@@ -59,6 +59,8 @@ typedef struct {
   /* Followed by the call's arguments. */
   void (*log_call)(const TracedFunction *function, uint64_t result, ...);
   LogListener log_message;
+  /* From where the program called the entry point that this thread is in. */
+  const void *(*caller)(void);
 } Tracer;
 
 EXPORT const Tracer *zluda_tracer(void);

@@ -41,8 +41,8 @@ int shared_rocblas_multiply(const Gemm *g, hipStream_t stream) {
   TRY(blas.rocblas_set_stream(handle, stream));
 #define MATRIX(m, type) (void *)g->m.address, g->type, (int)g->m.ld, g->m.batch_stride
   int status = blas.rocblas_gemm_strided_batched_ex(
-      handle, operation_of(g->is_a_transposed), operation_of(g->is_b_transposed), g->rows, g->columns, g->depth, g->alpha,
-      MATRIX(a, input_type), MATRIX(b, input_type), g->beta, MATRIX(c, output_type), MATRIX(d, output_type),
+      handle, operation_of(g->is_a_transposed), operation_of(g->is_b_transposed), g->rows, g->columns, g->depth,
+      g->alpha, MATRIX(a, input_type), MATRIX(b, input_type), g->beta, MATRIX(c, output_type), MATRIX(d, output_type),
       g->batch_count, g->scale_type, rocblas_gemm_algo_standard, 0, 0);
   return status == rocblas_status_perf_degraded ? rocblas_status_success : status;
 }

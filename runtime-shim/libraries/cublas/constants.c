@@ -23,5 +23,6 @@ int rocblas_diagonal(cublasDiagType_t diagonal) { return MAP(diagonals, diagonal
 int rocblas_type(cudaDataType type) { return MAP(types, type); }
 
 cublasStatus_t check_type(cudaDataType type) {
-  return rocblas_type(type) != UNMAPPED ? CUBLAS_STATUS_SUCCESS : UNSUPPORTED("in cuBLAS, a vector of the type %d", type);
+  return rocblas_type(type) != UNMAPPED ? CUBLAS_STATUS_SUCCESS
+                                        : UNSUPPORTED("in cuBLAS, a vector of the type %d", type);
 }

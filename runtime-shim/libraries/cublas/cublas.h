@@ -30,6 +30,9 @@ struct cublasContext {
   Queue queue;
   rocblas_handle rocblas;
   int pointer_mode, atomics_mode, math_mode;
+  struct {
+    int strategy, special_values, mantissa_control, mantissa_bits, mantissa_offset;
+  } emulation;
   /* The one that rocBLAS has, which is null while it manages its own; the program's; and ours, by size. */
   Workspace workspace, given, own[12];
   size_t own_count;
@@ -44,6 +47,16 @@ cublasStatus_t use_stream(cublasHandle_t handle);
 bool workspace_choose(cublasHandle_t handle);
 bool workspace_grow(cublasHandle_t handle);
 void workspace_free(cublasHandle_t handle);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a type
+#define GETTER(name, Type, field)                                                                                      \
+  cublasStatus_t do_##name(cublasHandle_t handle, Type *value) {                                                       \
+    REQUIRE_OR(NOT_INITIALIZED, handle);                                                                               \
+    REQUIRE(value);                                                                                                    \
+    *value = handle->field;                                                                                            \
+    return CUBLAS_STATUS_SUCCESS;                                                                                      \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Calls a function of rocBLAS with the handle and these arguments, and returns its status. */
 #define RETURN_ROCBLAS(function, ...)                                                                                  \

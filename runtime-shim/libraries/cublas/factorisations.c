@@ -76,8 +76,8 @@ static cublasStatus_t enter(cublasHandle_t handle) {
     REQUIRE_ARGUMENT(8, ldb >= at_least_one(m));                                                                       \
     /* Nor does cuBLAS have these. */                                                                                  \
     REQUIRE_OR(NOT_SUPPORTED, trans == CUBLAS_OP_N && m >= n);                                                         \
-    SCRATCH(unwanted, handle->queue);                                      \
-    if (!infos) infos = scratch_take(&unwanted, at_least_one(count) * sizeof(int));                                                                     \
+    SCRATCH(unwanted, handle->queue);                                                                                  \
+    if (!infos) infos = scratch_take(&unwanted, at_least_one(count) * sizeof(int));                                    \
     REQUIRE_OR(CUBLAS_STATUS_ALLOC_FAILED, infos);                                                                     \
     RETURN_ROCBLAS(solver.rocsolver_##t##gels_batched, rocblas_operation_none, m, n, columns, (const void *)a, lda,    \
                    (const void *)b, ldb, infos, count);                                                                \

@@ -53,7 +53,8 @@ static Spares spares = {"rocBLAS", "call cublasCreate", create, 1, .lock = LOCK_
 
 cublasStatus_t do_cublasCreate_v2(cublasHandle_t *handle) {
   REQUIRE(handle);
-  struct cublasContext made = {.lock = LOCK_INITIALIZER};
+  struct cublasContext made = {.lock = LOCK_INITIALIZER,
+                               .emulation.special_values = CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT};
   REQUIRE_OR(NOT_INITIALIZED, rocm_start(&library, &made.queue.context));
   REQUIRE_OR(CUBLAS_STATUS_ARCH_MISMATCH, rocblas_has_kernels(&library));
   void **rocblas = (void **)&made.rocblas;
@@ -106,16 +107,6 @@ cublasStatus_t do_cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   handle->math_mode = mode;
   return CUBLAS_STATUS_SUCCESS;
 }
-
-// NOLINTBEGIN(bugprone-macro-parentheses): a type
-#define GETTER(name, Type, field)                                                                                      \
-  cublasStatus_t do_##name(cublasHandle_t handle, Type *value) {                                                       \
-    REQUIRE_OR(NOT_INITIALIZED, handle);                                                                               \
-    REQUIRE(value);                                                                                                    \
-    *value = handle->field;                                                                                            \
-    return CUBLAS_STATUS_SUCCESS;                                                                                      \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
 
 GETTER(cublasGetStream_v2, cudaStream_t, queue.stream)
 GETTER(cublasGetPointerMode_v2, cublasPointerMode_t, pointer_mode)

@@ -57,7 +57,9 @@ enum {
     (GEMM_START, const void *a, int lda, int64_t stride_a, const void *b, int ldb, int64_t stride_b, const void *beta, \
      void *c, int ldc, int64_t stride_c, int count))
 
-#define ROCBLAS_TRSMS(X, t) \
+#define ROCBLAS_OTHERS(X, t)                                                                                           \
+  X(rocblas_##t##geam, (rocblas_handle, int trans_a, int trans_b, int m, int n, const void *alpha, const void *a,      \
+                        int lda, const void *beta, const void *b, int ldb, void *c, int ldc))                          \
   X(rocblas_##t##trsm, (rocblas_handle, int side, int fill, int trans, int diagonal, int m, int n, const void *alpha,  \
                         const void *a, int lda, void *b, int ldb))                                                     \
   X(rocblas_##t##trsm_batched, (rocblas_handle, int side, int fill, int trans, int diagonal, int m, int n,             \
@@ -85,7 +87,7 @@ enum {
   ROCBLAS_GEMMS(X, d)                                                                                                  \
   ROCBLAS_GEMMS(X, c)                                                                                                  \
   ROCBLAS_GEMMS(X, z)                                                                                                  \
-  ROCBLAS_TRSMS(X, s) \
-  ROCBLAS_TRSMS(X, c) \
-  ROCBLAS_TRSMS(X, z)                                                                                                  \
-  ROCBLAS_TRSMS(X, d)
+  ROCBLAS_OTHERS(X, s)                                                                                                 \
+  ROCBLAS_OTHERS(X, c)                                                                                                 \
+  ROCBLAS_OTHERS(X, z)                                                                                                 \
+  ROCBLAS_OTHERS(X, d)

@@ -1,5 +1,5 @@
-/* The part of rocSOLVER's ABI that we use. It works with rocBLAS's handles. Its header lacks geqrf_ptr_batched, which it
-   exports for AMD's own hipBLAS. */
+/* The part of rocSOLVER's ABI that we use. It works with rocBLAS's handles. Its header lacks geqrf_ptr_batched, which
+   it exports for AMD's own hipBLAS. */
 #pragma once
 
 #include "libraries/cublas/rocblas.h"

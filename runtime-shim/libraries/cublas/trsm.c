@@ -4,7 +4,8 @@
 #define TRSM_PARAMETERS(Int)                                                                                           \
   cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t trans,                        \
       cublasDiagType_t diagonal, Int m, Int n
-#define TRSM_ARGUMENTS rocblas_side(side), rocblas_fill(fill), rocblas_operation(trans), rocblas_diagonal(diagonal), m, n
+#define TRSM_ARGUMENTS                                                                                                 \
+  rocblas_side(side), rocblas_fill(fill), rocblas_operation(trans), rocblas_diagonal(diagonal), m, n
 
 static cublasStatus_t check_trsm(TRSM_PARAMETERS(int64_t), int64_t lda, int64_t ldb, int64_t count) {
   REQUIRE_OR(NOT_INITIALIZED, handle);

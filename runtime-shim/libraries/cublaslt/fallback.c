@@ -28,10 +28,22 @@ static GemmMatrix matrix_of(const Layout *layout, const void *address) {
 
 cublasStatus_t fallback_multiply(const Problem *p, const Operands *o, hipStream_t stream) {
   const Layout *a = &p->matrices[A], *d = &p->matrices[D];
-  Gemm gemm = {p->is_transposed[A], p->is_transposed[B], (int)d->rows, (int)d->columns,
-               (int)(p->is_transposed[A] ? a->rows : a->columns), d->batch_count, MAP(types, a->type), MAP(types, d->type),
-               MAP(types, p->scale), o->alpha, o->beta, matrix_of(a, o->a), matrix_of(&p->matrices[B], o->b),
-               o->c ? matrix_of(&p->matrices[C], o->c) : matrix_of(d, o->d), matrix_of(d, o->d), o->workspace,
+  Gemm gemm = {p->is_transposed[A],
+               p->is_transposed[B],
+               (int)d->rows,
+               (int)d->columns,
+               (int)(p->is_transposed[A] ? a->rows : a->columns),
+               d->batch_count,
+               MAP(types, a->type),
+               MAP(types, d->type),
+               MAP(types, p->scale),
+               o->alpha,
+               o->beta,
+               matrix_of(a, o->a),
+               matrix_of(&p->matrices[B], o->b),
+               o->c ? matrix_of(&p->matrices[C], o->c) : matrix_of(d, o->d),
+               matrix_of(d, o->d),
+               o->workspace,
                o->workspace_size};
   switch (shared_rocblas_multiply(&gemm, stream)) {
   case rocblas_status_success: return CUBLAS_STATUS_SUCCESS;

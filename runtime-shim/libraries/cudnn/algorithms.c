@@ -1,5 +1,5 @@
-/* The older interface to convolutions. Its algorithms differ only in speed and rounding, so each means MIOpen's best; but
-   most of those for gradients promise the same bits on every run, and ask that of MIOpen. */
+/* The older interface to convolutions. Its algorithms differ only in speed and rounding, so each means MIOpen's best;
+   but most of those for gradients promise the same bits on every run, and ask that of MIOpen. */
 #include "libraries/cudnn/convolve.h"
 
 typedef struct {
@@ -67,9 +67,13 @@ static cudnnStatus_t report(Call call, Effort effort, size_t room, int wanted, i
     if (i == 0) TRY(status);
     if (i >= wanted || status != CUDNN_STATUS_SUCCESS) break;
     bool is_deterministic = call.result == Y || all->deterministic >> algorithm & 1;
-    results[(*count)++] = (struct cudnnConvolutionFwdAlgoPerf_t){
-        algorithm, status, cost.time, cost.workspace_size <= room ? cost.workspace_size : 0,
-        is_deterministic ? CUDNN_DETERMINISTIC : CUDNN_NON_DETERMINISTIC, .mathType = call.c->math};
+    results[(*count)++] =
+        (struct cudnnConvolutionFwdAlgoPerf_t){algorithm,
+                                               status,
+                                               cost.time,
+                                               cost.workspace_size <= room ? cost.workspace_size : 0,
+                                               is_deterministic ? CUDNN_DETERMINISTIC : CUDNN_NON_DETERMINISTIC,
+                                               .mathType = call.c->math};
   }
   return CUDNN_STATUS_SUCCESS;
 }

@@ -50,13 +50,16 @@ int64_t integer_of(const Backend *d, int name, int64_t index, int64_t otherwise)
 double real_of(const Backend *d, int name, double otherwise) {
   if (!length_of(d, name)) return otherwise;
   const Attribute *a = attribute_of(d, name);
-  return a->type == CUDNN_TYPE_DOUBLE ? *(const double *)a->values : a->type == CUDNN_TYPE_FLOAT ? *(const float *)a->values : otherwise;
+  return a->type == CUDNN_TYPE_DOUBLE  ? *(const double *)a->values
+         : a->type == CUDNN_TYPE_FLOAT ? *(const float *)a->values
+                                       : otherwise;
 }
 
 void *pointer_of(const Backend *d, int name, int64_t index) {
   if (index >= length_of(d, name)) return NULL;
   const Attribute *a = attribute_of(d, name);
-  bool is_pointer = a->type == CUDNN_TYPE_VOID_PTR || a->type == CUDNN_TYPE_HANDLE || a->type == CUDNN_TYPE_BACKEND_DESCRIPTOR;
+  bool is_pointer =
+      a->type == CUDNN_TYPE_VOID_PTR || a->type == CUDNN_TYPE_HANDLE || a->type == CUDNN_TYPE_BACKEND_DESCRIPTOR;
   return is_pointer ? ((void *const *)a->values)[index] : NULL;
 }
 
@@ -133,15 +136,18 @@ static cudnnStatus_t assign(Backend *to, const Backend *from) {
   REQUIRE(to && to->kind == from->kind);
   if (to == from) return CUDNN_STATUS_SUCCESS;
   while (to->attributes) remove_attribute(&to->attributes);
-  for (const Attribute *a = from->attributes; a; a = a->next) TRY(attribute_set(to, a->name, a->type, a->count, a->values));
+  for (const Attribute *a = from->attributes; a; a = a->next)
+    TRY(attribute_set(to, a->name, a->type, a->count, a->values));
   to->is_final = true;
   return CUDNN_STATUS_SUCCESS;
 }
 
 cudnnStatus_t do_cudnnBackendGetAttribute(void *descriptor, cudnnBackendAttributeName_t name,
-                                          cudnnBackendAttributeType_t type, int64_t wanted, int64_t *count, void *values) {
+                                          cudnnBackendAttributeType_t type, int64_t wanted, int64_t *count,
+                                          void *values) {
   const Backend *d = descriptor;
-  REQUIRE(d && wanted >= 0 && (values || !wanted));
+  REQUIRE(d && wanted >= 0);
+  if (!values) wanted = 0;
   REQUIRE_OR(NOT_INITIALIZED, d->is_final);
   const Attribute *a = attribute_of(d, name);
   if (!a) return UNSUPPORTED("asking for %s", attribute_name(name));

@@ -1,5 +1,5 @@
-/* What MIOpen cannot take as it is goes through scratch memory. It has no double precision, so that has a plain kernel of
-   ours. */
+/* What MIOpen cannot take as it is goes through scratch memory. It has no double precision, so that has a plain kernel
+   of ours. */
 #include "libraries/cudnn/launch.h"
 #include "libraries/cudnn/plan.h"
 
@@ -13,9 +13,9 @@ cudnnStatus_t problem_check(const Problem *p) {
   if (c->rank != 2 && c->rank != 3) return UNSUPPORTED("a convolution in %d dimensions", c->rank);
   TRY(check_floats(x->type));
   /* MIOpen always sums in single precision. */
-  bool has_compute = x->type == CUDNN_DATA_DOUBLE
-                         ? c->compute == CUDNN_DATA_DOUBLE
-                         : c->compute == CUDNN_DATA_FLOAT || (c->compute == CUDNN_DATA_HALF && x->type == CUDNN_DATA_HALF);
+  bool has_compute = x->type == CUDNN_DATA_DOUBLE ? c->compute == CUDNN_DATA_DOUBLE
+                                                  : c->compute == CUDNN_DATA_FLOAT ||
+                                                        (c->compute == CUDNN_DATA_HALF && x->type == CUDNN_DATA_HALF);
   if (y->type == x->type && has_compute) return CUDNN_STATUS_SUCCESS;
   return UNSUPPORTED("a convolution of the type %d into %d with compute type %d", x->type, y->type, c->compute);
 }
@@ -25,8 +25,13 @@ static bool flips(const Problem *problem) { return problem->convolution.mode == 
 
 static cudnnStatus_t solve_directly(cudnnHandle_t handle, const Problem *problem, Data data) {
   const Convolution *c = &problem->convolution;
-  Direct p = {strided(&problem->tensors[X], data.tensors[X]), strided(&problem->tensors[W], data.tensors[W]),
-              strided(&problem->tensors[Y], data.tensors[Y]), problem->result, .groups = c->groups, data.alpha, data.beta};
+  Direct p = {strided(&problem->tensors[X], data.tensors[X]),
+              strided(&problem->tensors[W], data.tensors[W]),
+              strided(&problem->tensors[Y], data.tensors[Y]),
+              problem->result,
+              .groups = c->groups,
+              data.alpha,
+              data.beta};
   for (int i = 0; i < 3; i++) {
     p.pads[i] = i < c->rank ? c->pads[i] : 0;
     p.steps[i] = i < c->rank ? c->strides[i] : 1;
@@ -74,8 +79,8 @@ static cudnnStatus_t flip(const Problem *problem, const char *from, char *to, CU
 }
 
 /* Of packed tensors. */
-static cudnnStatus_t multiply(cudnnHandle_t handle, const Plan *p, const Problem *problem, void *const given[ROLE_COUNT],
-                              void *workspace, void *flipped) {
+static cudnnStatus_t multiply(cudnnHandle_t handle, const Plan *p, const Problem *problem,
+                              void *const given[ROLE_COUNT], void *workspace, void *flipped) {
   Direction d = direction_of(p->result);
   void *data[ROLE_COUNT] = {given[X], flips(problem) ? flipped : given[W], given[Y]};
   if (flips(problem) && p->result != W) TRY(flip(problem, given[W], flipped, handle->queue.stream));
@@ -83,7 +88,8 @@ static cudnnStatus_t multiply(cudnnHandle_t handle, const Plan *p, const Problem
                         data[d.second], p->convolution, p->operands[p->result].packed, data[p->result],
                         p->solution.workspace_size ? workspace : NULL, p->solution.workspace_size,
                         p->solution.solution_id)));
-  return flips(problem) && p->result == W ? flip(problem, flipped, given[W], handle->queue.stream) : CUDNN_STATUS_SUCCESS;
+  return flips(problem) && p->result == W ? flip(problem, flipped, given[W], handle->queue.stream)
+                                          : CUDNN_STATUS_SUCCESS;
 }
 
 static cudnnStatus_t run(cudnnHandle_t handle, const Plan *p, const Problem *problem, Data data, uintptr_t scratch) {
@@ -100,8 +106,8 @@ static cudnnStatus_t run(cudnnHandle_t handle, const Plan *p, const Problem *pro
   tensors[p->result] = product;
   TRY(multiply(handle, p, problem, tensors, (void *)scratch, (void *)(scratch + at.flipped)));
   if (alpha != 1 || beta != 0) {
-    TRY(MIOPEN(OpTensor, miopen, miopenTensorOpAdd, &alpha, p->flat_result, product, &zero, p->flat_result, product, &beta,
-               p->flat_result, result));
+    TRY(MIOPEN(OpTensor, miopen, miopenTensorOpAdd, &alpha, p->flat_result, product, &zero, p->flat_result, product,
+               &beta, p->flat_result, result));
   }
   const Operand *o = &p->operands[p->result];
   if (o->is_packed) return CUDNN_STATUS_SUCCESS;

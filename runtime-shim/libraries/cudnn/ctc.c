@@ -11,21 +11,23 @@ typedef struct cudnnCTCLossStruct {
 
 CREATE_AND_DESTROY(CTCLoss, .longest_label = LONGEST_LABEL)
 
-cudnnStatus_t do_cudnnSetCTCLossDescriptor_v9(CTCLoss *loss, cudnnDataType_t type, cudnnLossNormalizationMode_t normalisation,
-                                              cudnnCTCGradMode_t mode, int longest_label) {
+cudnnStatus_t do_cudnnSetCTCLossDescriptor_v9(CTCLoss *loss, cudnnDataType_t type,
+                                              cudnnLossNormalizationMode_t normalisation, cudnnCTCGradMode_t mode,
+                                              int longest_label) {
   REQUIRE(loss && longest_label >= 0 && IS_MEMBER(cudnnLossNormalizationMode_t, normalisation));
   *loss = (CTCLoss){type, normalisation, longest_label, mode == CUDNN_CTC_SKIP_OOB_GRADIENTS};
   return CUDNN_STATUS_SUCCESS;
 }
 
 /* The older mode has the same two numbers under other names. */
-cudnnStatus_t do_cudnnSetCTCLossDescriptor_v8(CTCLoss *loss, cudnnDataType_t type, cudnnLossNormalizationMode_t normalisation,
-                                              cudnnNanPropagation_t mode, int longest_label) {
+cudnnStatus_t do_cudnnSetCTCLossDescriptor_v8(CTCLoss *loss, cudnnDataType_t type,
+                                              cudnnLossNormalizationMode_t normalisation, cudnnNanPropagation_t mode,
+                                              int longest_label) {
   return do_cudnnSetCTCLossDescriptor_v9(loss, type, normalisation, mode, longest_label);
 }
 
-cudnnStatus_t do_cudnnSetCTCLossDescriptorEx(CTCLoss *loss, cudnnDataType_t type, cudnnLossNormalizationMode_t normalisation,
-                                             cudnnNanPropagation_t mode) {
+cudnnStatus_t do_cudnnSetCTCLossDescriptorEx(CTCLoss *loss, cudnnDataType_t type,
+                                             cudnnLossNormalizationMode_t normalisation, cudnnNanPropagation_t mode) {
   return do_cudnnSetCTCLossDescriptor_v9(loss, type, normalisation, mode, LONGEST_LABEL);
 }
 
@@ -49,15 +51,24 @@ static Planes planes_of(const Tensor *t, const void *data) {
 
 /* It takes its own scratch memory, and both algorithms are deterministic. */
 cudnnStatus_t do_cudnnCTCLoss_v8(cudnnHandle_t handle, UNUSED cudnnCTCLossAlgo_t algorithm, CTCLoss *loss, Tensor *x,
-                                 const void *x_data, LENGTHS, RESULTS, UNUSED size_t workspace_size, UNUSED void *workspace) {
+                                 const void *x_data, LENGTHS, RESULTS, UNUSED size_t workspace_size,
+                                 UNUSED void *workspace) {
   TRY(check(handle, loss, x, gradients));
   REQUIRE(x_data && label_lengths && input_lengths && costs);
   int steps = x->sizes[STEPS], sequences = x->sizes[SEQUENCES];
   /* More labels than steps cannot be aligned. */
   int most_states = 2 * (loss->longest_label < steps ? loss->longest_label : steps) + 1;
   SCRATCH(scratch, handle->queue);
-  Alignment p = {planes_of(x, x_data), planes_of(gradients, gradients_data), array_at(costs, x->type), labels, label_lengths,
-                 input_lengths, steps, x->sizes[SYMBOLS], most_states, loss->skips_impossible,
+  Alignment p = {planes_of(x, x_data),
+                 planes_of(gradients, gradients_data),
+                 array_at(costs, x->type),
+                 labels,
+                 label_lengths,
+                 input_lengths,
+                 steps,
+                 x->sizes[SYMBOLS],
+                 most_states,
+                 loss->skips_impossible,
                  scratch_take(&scratch, sizeof(double) * sequences * steps * (1 + (size_t)2 * most_states))};
   REQUIRE_OR(STATUS(ALLOC_FAILED), p.scratch);
   LAUNCH(ctc_loss, (int64_t)sequences * BLOCK_THREADS, p);
@@ -82,19 +93,20 @@ cudnnStatus_t do_cudnnCTCLoss(cudnnHandle_t handle, Tensor *x, const void *x_dat
   TRY(upload(handle, copies, label_lengths, sequences));
   TRY(upload(handle, copies + sequences, input_lengths, sequences));
   TRY(upload(handle, copies + 2 * sequences, labels, count));
-  return do_cudnnCTCLoss_v8(handle, algorithm, &fitted, x, x_data, copies + 2 * sequences, copies, copies + sequences, costs,
-                            gradients, gradients_data, workspace_size, workspace);
+  return do_cudnnCTCLoss_v8(handle, algorithm, &fitted, x, x_data, copies + 2 * sequences, copies, copies + sequences,
+                            costs, gradients, gradients_data, workspace_size, workspace);
 }
 
-cudnnStatus_t do_cudnnGetCTCLossWorkspaceSize_v8(cudnnHandle_t handle, UNUSED cudnnCTCLossAlgo_t algorithm, CTCLoss *loss,
-                                                 Tensor *x, Tensor *gradients, size_t *size) {
+cudnnStatus_t do_cudnnGetCTCLossWorkspaceSize_v8(cudnnHandle_t handle, UNUSED cudnnCTCLossAlgo_t algorithm,
+                                                 CTCLoss *loss, Tensor *x, Tensor *gradients, size_t *size) {
   REQUIRE(size);
   *size = 0;
   return check(handle, loss, x, gradients);
 }
 
-cudnnStatus_t do_cudnnGetCTCLossWorkspaceSize(cudnnHandle_t handle, Tensor *x, Tensor *gradients, UNUSED const int *labels,
-                                              UNUSED const int *label_lengths, UNUSED const int *input_lengths,
-                                              cudnnCTCLossAlgo_t algorithm, CTCLoss *loss, size_t *size) {
+cudnnStatus_t do_cudnnGetCTCLossWorkspaceSize(cudnnHandle_t handle, Tensor *x, Tensor *gradients,
+                                              UNUSED const int *labels, UNUSED const int *label_lengths,
+                                              UNUSED const int *input_lengths, cudnnCTCLossAlgo_t algorithm,
+                                              CTCLoss *loss, size_t *size) {
   return do_cudnnGetCTCLossWorkspaceSize_v8(handle, algorithm, loss, x, gradients, size);
 }

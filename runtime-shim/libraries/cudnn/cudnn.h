@@ -1,4 +1,5 @@
-/* cuDNN, over MIOpen for convolutions and over kernels of our own for the rest. Descriptors are ours, and MIOpen's are made for each call. */
+/* cuDNN, over MIOpen for convolutions and over kernels of our own for the rest. Descriptors are ours, and MIOpen's are
+ * made for each call. */
 #pragma once
 
 #include "libraries/common/rocm.h"

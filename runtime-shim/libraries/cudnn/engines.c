@@ -47,11 +47,13 @@ static cudnnStatus_t complete_heuristics(Backend *d) {
     TRY(attribute_set(results[i], ATTR(ENGINECFG_ENGINE), CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, (const void *)&made[i]));
     TRY(do_cudnnBackendFinalize(results[i]));
   }
-  return attribute_set(d, ATTR(ENGINEHEUR_RESULTS), CUDNN_TYPE_BACKEND_DESCRIPTOR, COUNT_OF(results), (const void *)results);
+  return attribute_set(d, ATTR(ENGINEHEUR_RESULTS), CUDNN_TYPE_BACKEND_DESCRIPTOR, COUNT_OF(results),
+                       (const void *)results);
 }
 
 static const Backend *engine_of(const Backend *plan) {
-  return part_of(part_of(plan, ATTR(EXECUTION_PLAN_ENGINE_CONFIG), KIND(ENGINECFG)), ATTR(ENGINECFG_ENGINE), KIND(ENGINE));
+  return part_of(part_of(plan, ATTR(EXECUTION_PLAN_ENGINE_CONFIG), KIND(ENGINECFG)), ATTR(ENGINECFG_ENGINE),
+                 KIND(ENGINE));
 }
 
 static const Backend *graph_of(const Backend *plan) {
@@ -61,7 +63,8 @@ static const Backend *graph_of(const Backend *plan) {
 static cudnnStatus_t read_plan(const Backend *plan, Graph *g, Effort *effort) {
   TRY(read_graph(graph_of(plan), g));
   int64_t index = integer_of(engine_of(plan), ATTR(ENGINE_GLOBAL_INDEX), 0, 0);
-  for (int i = 0; i < g->operation_count; i++) g->operations[i].problem.is_deterministic = engines[index].is_deterministic;
+  for (int i = 0; i < g->operation_count; i++)
+    g->operations[i].problem.is_deterministic = engines[index].is_deterministic;
   if (effort) *effort = engines[index].effort;
   return CUDNN_STATUS_SUCCESS;
 }
@@ -81,7 +84,8 @@ static cudnnStatus_t complete_plan(Backend *d, Graph *g) {
 }
 
 static cudnnStatus_t check_variant_pack(const Backend *d) {
-  if (length_of(d, ATTR(VARIANT_PACK_OVERRIDE_UNIQUE_IDS))) return UNSUPPORTED("overriding the shapes of a graph's tensors");
+  if (length_of(d, ATTR(VARIANT_PACK_OVERRIDE_UNIQUE_IDS)))
+    return UNSUPPORTED("overriding the shapes of a graph's tensors");
   REQUIRE(length_of(d, ATTR(VARIANT_PACK_UNIQUE_IDS)) == length_of(d, ATTR(VARIANT_PACK_DATA_POINTERS)));
   return CUDNN_STATUS_SUCCESS;
 }
@@ -114,7 +118,8 @@ static void *address_of(const Value *value, const Backend *pack, char *workspace
   return NULL;
 }
 
-static cudnnStatus_t run_operation(cudnnHandle_t handle, const Graph *g, const Operation *o, void *const *addresses, Data data) {
+static cudnnStatus_t run_operation(cudnnHandle_t handle, const Graph *g, const Operation *o, void *const *addresses,
+                                   Data data) {
   Strided operands[ROLE_COUNT] = {0};
   for (Role role = 0; role < ROLE_COUNT; role++) {
     if (o->operands[role] < 0) continue;

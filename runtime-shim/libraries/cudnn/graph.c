@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-
 /* An attribute that is not in the list is refused, unless it is zero, which is how front ends spell "none". */
 static cudnnStatus_t allow(const Backend *d, const int *names, size_t count) {
   for (const Attribute *a = d->attributes; a; a = a->next) {
@@ -30,7 +29,8 @@ static cudnnStatus_t read_list(const Backend *d, int name, int64_t count, int li
 cudnnStatus_t read_value(const Backend *d, Value *value) {
   REQUIRE(d && length_of(d, ATTR(TENSOR_UNIQUE_ID)));
   ALLOW(ATTR(TENSOR_UNIQUE_ID), ATTR(TENSOR_DATA_TYPE), ATTR(TENSOR_DIMENSIONS), ATTR(TENSOR_STRIDES),
-        ATTR(TENSOR_BYTE_ALIGNMENT), ATTR(TENSOR_IS_VIRTUAL), ATTR(TENSOR_VECTOR_COUNT), ATTR(TENSOR_VECTORIZED_DIMENSION));
+        ATTR(TENSOR_BYTE_ALIGNMENT), ATTR(TENSOR_IS_VIRTUAL), ATTR(TENSOR_VECTOR_COUNT),
+        ATTR(TENSOR_VECTORIZED_DIMENSION));
   if (integer_of(d, ATTR(TENSOR_VECTOR_COUNT), 0, 1) > 1) return UNSUPPORTED("a vectorised tensor");
   int sizes[MAX_RANK] = {0}, strides[MAX_RANK] = {0}, rank = (int)length_of(d, ATTR(TENSOR_DIMENSIONS));
   TRY(read_list(d, ATTR(TENSOR_DIMENSIONS), rank, sizes));
@@ -57,9 +57,9 @@ cudnnStatus_t read_convolution(const Backend *d, Convolution *c) {
 }
 
 static const Pair operators[] = {
-    {CUDNN_POINTWISE_IDENTITY, IDENTITY}, {CUDNN_POINTWISE_ADD, ADD},       {CUDNN_POINTWISE_SUB, SUBTRACT},
-    {CUDNN_POINTWISE_MUL, MULTIPLY},      {CUDNN_POINTWISE_MIN, MINIMUM},   {CUDNN_POINTWISE_MAX, MAXIMUM},
-    {CUDNN_POINTWISE_RELU_FWD, RELU},     {CUDNN_POINTWISE_ELU_FWD, ELU},   {CUDNN_POINTWISE_SIGMOID_FWD, SIGMOID},
+    {CUDNN_POINTWISE_IDENTITY, IDENTITY}, {CUDNN_POINTWISE_ADD, ADD},     {CUDNN_POINTWISE_SUB, SUBTRACT},
+    {CUDNN_POINTWISE_MUL, MULTIPLY},      {CUDNN_POINTWISE_MIN, MINIMUM}, {CUDNN_POINTWISE_MAX, MAXIMUM},
+    {CUDNN_POINTWISE_RELU_FWD, RELU},     {CUDNN_POINTWISE_ELU_FWD, ELU}, {CUDNN_POINTWISE_SIGMOID_FWD, SIGMOID},
     {CUDNN_POINTWISE_TANH_FWD, TANH},
 };
 
@@ -67,8 +67,10 @@ cudnnStatus_t read_pointwise(const Backend *d, Pointwise *p) {
   int mode = (int)integer_of(d, ATTR(POINTWISE_MODE), 0, -1), op = MAP(operators, mode);
   REQUIRE(IS_MEMBER(cudnnPointwiseMode_t, mode));
   if (op == UNMAPPED) return UNSUPPORTED("%s", release_constant_name("cudnnPointwiseMode_t", mode));
-  *p = (Pointwise){op, .lower = real_of(d, ATTR(POINTWISE_RELU_LOWER_CLIP), 0), real_of(d, ATTR(POINTWISE_RELU_UPPER_CLIP), INFINITY),
-                   op == ELU ? real_of(d, ATTR(POINTWISE_ELU_ALPHA), 1) : real_of(d, ATTR(POINTWISE_RELU_LOWER_CLIP_SLOPE), 0)};
+  *p = (Pointwise){op, .lower = real_of(d, ATTR(POINTWISE_RELU_LOWER_CLIP), 0),
+                   real_of(d, ATTR(POINTWISE_RELU_UPPER_CLIP), INFINITY),
+                   op == ELU ? real_of(d, ATTR(POINTWISE_ELU_ALPHA), 1)
+                             : real_of(d, ATTR(POINTWISE_RELU_LOWER_CLIP_SLOPE), 0)};
   return CUDNN_STATUS_SUCCESS;
 }
 
@@ -112,8 +114,10 @@ static cudnnStatus_t read_convolving(const Backend *d, size_t row, Graph *g, Ope
   *o = (Operation){true, .result = convolutions[row].result, .alpha = real_of(d, convolutions[row].alpha, 1),
                    real_of(d, convolutions[row].beta, 0)};
   Problem *p = &o->problem;
-  TRY(read_convolution(part_of(d, convolutions[row].convolution, CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR), &p->convolution));
-  for (Role role = 0; role < ROLE_COUNT; role++) TRY(read_operand(d, convolutions[row].operands[role], g, &o->operands[role]));
+  TRY(read_convolution(part_of(d, convolutions[row].convolution, CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR),
+                       &p->convolution));
+  for (Role role = 0; role < ROLE_COUNT; role++)
+    TRY(read_operand(d, convolutions[row].operands[role], g, &o->operands[role]));
   /* MIOpen's result has the type of its inputs, and nobody sees that of a virtual one. */
   Value *result = &g->values[o->operands[o->result]];
   if (result->is_virtual) result->tensor.type = g->values[o->operands[o->result == W ? X : W]].tensor.type;
@@ -144,7 +148,8 @@ static cudnnStatus_t read_combining(const Backend *d, Graph *g, Operation *o) {
     p->b_scale = real_of(d, ATTR(OPERATION_POINTWISE_ALPHA2), 1);
   }
   for (Role role = X; role < Y; role++)
-    REQUIRE(o->operands[role] < 0 || can_broadcast(&g->values[o->operands[role]].tensor, &g->values[o->operands[Y]].tensor));
+    REQUIRE(o->operands[role] < 0 ||
+            can_broadcast(&g->values[o->operands[role]].tensor, &g->values[o->operands[Y]].tensor));
   return CUDNN_STATUS_SUCCESS;
 }
 

@@ -84,3 +84,9 @@ const char *do_cudnnGetErrorString(cudnnStatus_t status) {
 void do_cudnnGetLastErrorString(char *message, size_t size) {
   if (message && size) message[0] = 0;
 }
+
+/* NVIDIA's cuDNN is several libraries, and each of these loads one. */
+cudnnStatus_t do_cudnnGraphVersionCheck(void) { return CUDNN_STATUS_SUCCESS; }
+cudnnStatus_t do_cudnnOpsVersionCheck(void) { return CUDNN_STATUS_SUCCESS; }
+cudnnStatus_t do_cudnnCnnVersionCheck(void) { return CUDNN_STATUS_SUCCESS; }
+cudnnStatus_t do_cudnnAdvVersionCheck(void) { return CUDNN_STATUS_SUCCESS; }

@@ -20,8 +20,8 @@ cudnnStatus_t launch(cudnnHandle_t handle, Kernel *kernel, int64_t threads, cons
   REQUIRE_OR(STATUS(EXECUTION_FAILED), status == CUDA_SUCCESS);
   if (!kernel->found) status = find_kernel(kernel);
   if (status == CUDA_SUCCESS) {
-    status = driver.cuLaunchKernel((CUfunction)kernel->found, blocks, 1, 1, BLOCK_THREADS, 1, 1, 0, handle->queue.stream,
-                                   (void *[]){(void *)argument, &count}, NULL);
+    status = driver.cuLaunchKernel((CUfunction)kernel->found, blocks, 1, 1, BLOCK_THREADS, 1, 1, 0,
+                                   handle->queue.stream, (void *[]){(void *)argument, &count}, NULL);
   }
   driver.cuCtxPopCurrent_v2(NULL);
   return status == CUDA_SUCCESS ? CUDNN_STATUS_SUCCESS : STATUS(EXECUTION_FAILED);

@@ -38,11 +38,18 @@ typedef struct {
 } miopenConvAlgoPerf_t;
 
 /* `a` and `b` are the inputs, in an order that varies. */
-#define MIOPEN_DIRECTION(X, Name) \
-  X(miopenConvolution##Name##GetWorkSpaceSize, (void *handle, void *a, void *b, void *convolution, void *result, size_t *size)) \
-  X(miopenFindConvolution##Name##Algorithm, (void *handle, void *a, const void *a_data, void *b, const void *b_data, void *convolution, void *result, void *data, int most, int *count, miopenConvAlgoPerf_t *, void *workspace, size_t workspace_size, bool is_exhaustive)) \
-  X(miopenConvolution##Name##GetSolution, (void *handle, void *a, void *b, void *convolution, void *result, size_t most, size_t *count, miopenConvSolution_t *)) \
-  X(miopenConvolution##Name##Immediate, (void *handle, void *a, const void *a_data, void *b, const void *b_data, void *convolution, void *result, void *data, void *workspace, size_t workspace_size, uint64_t solution))
+#define MIOPEN_DIRECTION(X, Name)                                                                                      \
+  X(miopenConvolution##Name##GetWorkSpaceSize,                                                                         \
+    (void *handle, void *a, void *b, void *convolution, void *result, size_t *size))                                   \
+  X(miopenFindConvolution##Name##Algorithm,                                                                            \
+    (void *handle, void *a, const void *a_data, void *b, const void *b_data, void *convolution, void *result,          \
+     void *data, int most, int *count, miopenConvAlgoPerf_t *, void *workspace, size_t workspace_size,                 \
+     bool is_exhaustive))                                                                                              \
+  X(miopenConvolution##Name##GetSolution, (void *handle, void *a, void *b, void *convolution, void *result,            \
+                                           size_t most, size_t *count, miopenConvSolution_t *))                        \
+  X(miopenConvolution##Name##Immediate,                                                                                \
+    (void *handle, void *a, const void *a_data, void *b, const void *b_data, void *convolution, void *result,          \
+     void *data, void *workspace, size_t workspace_size, uint64_t solution))
 
 #define MIOPEN_FUNCTIONS(X)                                                                                            \
   X(miopenCreateWithStream, (void **handle, hipStream_t))                                                              \
@@ -56,10 +63,10 @@ typedef struct {
     (void *convolution, int rank, const int *pads, const int *strides, const int *dilations, int mode))                \
   X(miopenSetConvolutionGroupCount, (void *convolution, int groups))                                                   \
   X(miopenDestroyConvolutionDescriptor, (void *convolution))                                                           \
-  X(miopenSetConvolutionAttribute, (void *convolution, int attribute, int value)) \
-  MIOPEN_DIRECTION(X, Forward) \
-  MIOPEN_DIRECTION(X, BackwardData) \
-  MIOPEN_DIRECTION(X, BackwardWeights) \
+  X(miopenSetConvolutionAttribute, (void *convolution, int attribute, int value))                                      \
+  MIOPEN_DIRECTION(X, Forward)                                                                                         \
+  MIOPEN_DIRECTION(X, BackwardData)                                                                                    \
+  MIOPEN_DIRECTION(X, BackwardWeights)                                                                                 \
   X(miopenTransformTensor,                                                                                             \
     (void *handle, const void *alpha, void *x, const void *x_data, const void *beta, void *y, void *y_data))           \
   X(miopenOpTensor, (void *handle, int operation, const void *a_scale, void *a, const void *a_data,                    \

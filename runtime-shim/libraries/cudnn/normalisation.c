@@ -48,8 +48,12 @@ static cudnnStatus_t begin(Normalisation *p, START, SCALARS, INPUT(x), OUTPUT(y)
   TRY(do_cudnnDeriveBNTensorDescriptor(&wanted, x, mode));
   TRY(check_floats(x->type));
   REQUIRE(have_one_shape(parameters, &wanted) && parameters->type == wanted.type);
-  *p = (Normalisation){.batch = x->sizes[BATCH], .channels = count_of(&wanted), .scale = array_at(scale, wanted.type),
-                       .alpha = scalar_at(alpha, x->type), .beta = scalar_at(beta, x->type), .epsilon = epsilon};
+  *p = (Normalisation){.batch = x->sizes[BATCH],
+                       .channels = count_of(&wanted),
+                       .scale = array_at(scale, wanted.type),
+                       .alpha = scalar_at(alpha, x->type),
+                       .beta = scalar_at(beta, x->type),
+                       .epsilon = epsilon};
   p->points = count_of(x) / p->batch / p->channels;
   TRY(take_planes(&p->x, x, x_data, x, mode));
   TRY(take_planes(&p->result, y, y_data, x, mode));
@@ -108,10 +112,11 @@ cudnnStatus_t do_cudnnBatchNormalizationForwardTraining(START, SCALARS, INPUT(x)
 }
 
 #define ALL_SCALARS SCALARS, const void *parameter_alpha, const void *parameter_beta
-#define GRADIENTS void *scale_gradient, void *bias_gradient, double epsilon, const void *saved_mean, const void *saved_inverse
+#define GRADIENTS                                                                                                      \
+  void *scale_gradient, void *bias_gradient, double epsilon, const void *saved_mean, const void *saved_inverse
 
-cudnnStatus_t do_cudnnBatchNormalizationBackward(START, ALL_SCALARS, INPUT(x), INPUT(dy), OUTPUT(dx), Tensor *parameters,
-                                                 const void *scale, GRADIENTS) {
+cudnnStatus_t do_cudnnBatchNormalizationBackward(START, ALL_SCALARS, INPUT(x), INPUT(dy), OUTPUT(dx),
+                                                 Tensor *parameters, const void *scale, GRADIENTS) {
   Normalisation p;
   TRY(begin(&p, handle, mode, alpha, beta, x, x_data, dx, dx_data, parameters, scale, epsilon));
   TRY(take_planes(&p.dy, dy, dy_data, x, mode));
@@ -147,12 +152,14 @@ cudnnStatus_t do_cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(START_
 }
 
 cudnnStatus_t do_cudnnGetBatchNormalizationBackwardExWorkspaceSize(START_EX, UNUSED Tensor *x, UNUSED Tensor *y,
-                                                                   UNUSED Tensor *dy, UNUSED Tensor *dz, UNUSED Tensor *dx,
-                                                                   UNUSED Tensor *parameters, ACTIVATION, size_t *size) {
+                                                                   UNUSED Tensor *dy, UNUSED Tensor *dz,
+                                                                   UNUSED Tensor *dx, UNUSED Tensor *parameters,
+                                                                   ACTIVATION, size_t *size) {
   return need_nothing(handle, mode, operations, size);
 }
 
-cudnnStatus_t do_cudnnGetBatchNormalizationTrainingExReserveSpaceSize(START_EX, ACTIVATION, UNUSED Tensor *x, size_t *size) {
+cudnnStatus_t do_cudnnGetBatchNormalizationTrainingExReserveSpaceSize(START_EX, ACTIVATION, UNUSED Tensor *x,
+                                                                      size_t *size) {
   return need_nothing(handle, mode, operations, size);
 }
 
@@ -160,17 +167,18 @@ cudnnStatus_t do_cudnnBatchNormalizationForwardTrainingEx(START_EX, SCALARS, INP
                                                           UNUSED const void *z_data, OUTPUT(y), STATISTICS, ACTIVATION,
                                                           SPACES) {
   TRY(check_unfused(handle, mode, operations));
-  return do_cudnnBatchNormalizationForwardTraining(handle, mode, alpha, beta, x, x_data, y, y_data, parameters, scale, bias,
-                                                   momentum, running_mean, running_variance, epsilon, saved_mean,
+  return do_cudnnBatchNormalizationForwardTraining(handle, mode, alpha, beta, x, x_data, y, y_data, parameters, scale,
+                                                   bias, momentum, running_mean, running_variance, epsilon, saved_mean,
                                                    saved_inverse);
 }
 
 cudnnStatus_t do_cudnnBatchNormalizationBackwardEx(START_EX, ALL_SCALARS, INPUT(x), UNUSED Tensor *y,
                                                    UNUSED const void *y_data, INPUT(dy), UNUSED Tensor *dz,
-                                                   UNUSED void *dz_data, OUTPUT(dx), Tensor *parameters, const void *scale,
-                                                   UNUSED const void *bias, GRADIENTS, ACTIVATION, SPACES) {
+                                                   UNUSED void *dz_data, OUTPUT(dx), Tensor *parameters,
+                                                   const void *scale, UNUSED const void *bias, GRADIENTS, ACTIVATION,
+                                                   SPACES) {
   TRY(check_unfused(handle, mode, operations));
   return do_cudnnBatchNormalizationBackward(handle, mode, alpha, beta, parameter_alpha, parameter_beta, x, x_data, dy,
-                                            dy_data, dx, dx_data, parameters, scale, scale_gradient, bias_gradient, epsilon,
-                                            saved_mean, saved_inverse);
+                                            dy_data, dx, dx_data, parameters, scale, scale_gradient, bias_gradient,
+                                            epsilon, saved_mean, saved_inverse);
 }

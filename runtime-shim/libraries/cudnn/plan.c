@@ -4,8 +4,10 @@ static const Pair types[] = {
     {CUDNN_DATA_FLOAT, miopenFloat}, {CUDNN_DATA_HALF, miopenHalf}, {CUDNN_DATA_BFLOAT16, miopenBFloat16}};
 
 #define DIRECTION(Name, first, second)                                                                                 \
-  (Direction){first, second, rocm.miopenConvolution##Name##GetWorkSpaceSize, rocm.miopenFindConvolution##Name##Algorithm, \
-              rocm.miopenConvolution##Name##GetSolution, rocm.miopenConvolution##Name##Immediate}
+  (Direction) {                                                                                                        \
+    first, second, rocm.miopenConvolution##Name##GetWorkSpaceSize, rocm.miopenFindConvolution##Name##Algorithm,        \
+        rocm.miopenConvolution##Name##GetSolution, rocm.miopenConvolution##Name##Immediate                             \
+  }
 
 Direction direction_of(Role result) {
   if (result == Y) return DIRECTION(Forward, W, X);
@@ -70,8 +72,8 @@ static cudnnStatus_t choose(Plan *p, cudnnHandle_t handle, Key key, Effort effor
     Choice fresh = {.key = key, .was_searched = effort == SEARCH && plan_search(handle, p)};
     size_t found = 0;
     Direction d = direction_of(p->result);
-    TRY(from_miopen(d.solution(handle->miopen, p->operands[d.first].packed, p->operands[d.second].packed, p->convolution,
-                               p->operands[p->result].packed, 1, &found, &fresh.solution)));
+    TRY(from_miopen(d.solution(handle->miopen, p->operands[d.first].packed, p->operands[d.second].packed,
+                               p->convolution, p->operands[p->result].packed, 1, &found, &fresh.solution)));
     if (!found) return UNSUPPORTED("a convolution for which MIOpen has no kernel on this GPU");
     *choice = fresh;
   }

@@ -1,5 +1,5 @@
-/* Recurrent networks: rocBLAS's products with our kernels between them, as MIOpen's own are built. MIOpen's would need the
-   weights in another order, and lack projections and double precision. */
+/* Recurrent networks: rocBLAS's products with our kernels between them, as MIOpen's own are built. MIOpen's would need
+   the weights in another order, and lack projections and double precision. */
 #pragma once
 
 #include "libraries/cudnn/launch.h"
@@ -25,7 +25,9 @@ typedef struct cudnnRNNDataStruct {
 } RNNData;
 
 /* A pass is one layer in one direction. */
-static inline int input_width(const RNN *r, int pass) { return pass < r->directions ? r->input : r->directions * r->width; }
+static inline int input_width(const RNN *r, int pass) {
+  return pass < r->directions ? r->input : r->directions * r->width;
+}
 static inline bool is_projected(const RNN *r) { return r->width != r->hidden; }
 
 /* Each is null if the network has none. Those of a pass's gates lie one after another, in rows. */

@@ -4,7 +4,8 @@
 static cudnnStatus_t take_step_back(const Run *run, Step s, const Weights *w) {
   cudnnHandle_t handle = run->handle;
   LAUNCH(absorb_gradient, (int64_t)s.batch * s.width, s);
-  if (w->projection.at) TRY(multiply(run, AS_IS, s.batch, s.hidden, s.width, s.d_fresh, w->projection, s.d_memory, false));
+  if (w->projection.at)
+    TRY(multiply(run, AS_IS, s.batch, s.hidden, s.width, s.d_fresh, w->projection, s.d_memory, false));
   LAUNCH(cell_backward, (int64_t)s.batch * s.hidden, s);
   return multiply(run, AS_IS, s.batch, s.width, run->gate_width, s.d_recurrent, w->recurrent, s.dh, true);
 }
@@ -32,12 +33,14 @@ static cudnnStatus_t run_pass_back(const Run *run, int pass, const void *weights
 
 cudnnStatus_t do_cudnnRNNBackwardData_v8(cudnnHandle_t handle, RNN *r, UNUSED const int32_t *lengths, RNNData *y,
                                          UNUSED const void *y_data, const void *dy, RNNData *x, void *dx, Tensor *h,
-                                         UNUSED const void *hx, const void *dhy, void *dhx, Tensor *c, UNUSED const void *cx,
-                                         const void *dcy, void *dcx, size_t size, const void *weights, SPACE_PARAMETERS) {
+                                         UNUSED const void *hx, const void *dhy, void *dhx, Tensor *c,
+                                         UNUSED const void *cx, const void *dcy, void *dcx, size_t size,
+                                         const void *weights, SPACE_PARAMETERS) {
   Run run;
   TRY(run_begin(&run, handle, r, x, y, true, SPACES));
   REQUIRE(dy && dx && weights && size >= weights_size(r));
-  StateGradients states = r->cell == LSTM_CELL ? (StateGradients){dhy, dcy, dhx, dcx} : (StateGradients){dhy, .dhx = dhx};
+  StateGradients states =
+      r->cell == LSTM_CELL ? (StateGradients){dhy, dcy, dhx, dcx} : (StateGradients){dhy, .dhx = dhx};
   TRY(check_states(&run, h, r->width, dhx || dhy));
   TRY(check_states(&run, c, r->hidden, states.dcx || states.dcy));
   TRY(move(&run, INWARD, y, dy, gradient_of_input(&run, r->layers)));
@@ -75,10 +78,10 @@ static cudnnStatus_t sum_pass(const Run *run, int pass, void *gradients, bool ad
   return CUDNN_STATUS_SUCCESS;
 }
 
-cudnnStatus_t do_cudnnRNNBackwardWeights_v8(cudnnHandle_t handle, RNN *r, cudnnWgradMode_t mode, UNUSED const int32_t *lengths,
-                                            RNNData *x, UNUSED const void *x_data, UNUSED Tensor *h, UNUSED const void *hx,
-                                            RNNData *y, UNUSED const void *y_data, size_t size, void *gradients,
-                                            SPACE_PARAMETERS) {
+cudnnStatus_t do_cudnnRNNBackwardWeights_v8(cudnnHandle_t handle, RNN *r, cudnnWgradMode_t mode,
+                                            UNUSED const int32_t *lengths, RNNData *x, UNUSED const void *x_data,
+                                            UNUSED Tensor *h, UNUSED const void *hx, RNNData *y,
+                                            UNUSED const void *y_data, size_t size, void *gradients, SPACE_PARAMETERS) {
   Run run;
   TRY(run_begin(&run, handle, r, x, y, true, SPACES));
   REQUIRE(gradients && size >= weights_size(r) && IS_MEMBER(cudnnWgradMode_t, mode));

@@ -37,21 +37,26 @@ cudnnStatus_t do_cudnnSetDropoutDescriptor(DropoutSettings *d, cudnnHandle_t han
 
 CREATE_AND_DESTROY(RNN, 0)
 
-/* The algorithm and the math type only choose among NVIDIA's kernels, and the flags allow padding, which always works. */
-cudnnStatus_t do_cudnnSetRNNDescriptor_v8(RNN *r, cudnnRNNAlgo_t algorithm, cudnnRNNMode_t cell, cudnnRNNBiasMode_t bias_mode,
-                                          cudnnDirectionMode_t direction, cudnnRNNInputMode_t input_mode,
-                                          cudnnDataType_t type, cudnnDataType_t compute, cudnnMathType_t math, int32_t input,
-                                          int32_t hidden, int32_t width, int32_t layers, DropoutSettings *dropout,
-                                          UNUSED uint32_t flags) {
-  REQUIRE(r && IS_MEMBER(cudnnRNNAlgo_t, algorithm) && IS_MEMBER(cudnnRNNMode_t, cell) && IS_MEMBER(cudnnMathType_t, math));
+/* The algorithm and the math type only choose among NVIDIA's kernels, and the flags allow padding, which always works.
+ */
+cudnnStatus_t do_cudnnSetRNNDescriptor_v8(RNN *r, cudnnRNNAlgo_t algorithm, cudnnRNNMode_t cell,
+                                          cudnnRNNBiasMode_t bias_mode, cudnnDirectionMode_t direction,
+                                          cudnnRNNInputMode_t input_mode, cudnnDataType_t type, cudnnDataType_t compute,
+                                          cudnnMathType_t math, int32_t input, int32_t hidden, int32_t width,
+                                          int32_t layers, DropoutSettings *dropout, UNUSED uint32_t flags) {
+  REQUIRE(r && IS_MEMBER(cudnnRNNAlgo_t, algorithm) && IS_MEMBER(cudnnRNNMode_t, cell) &&
+          IS_MEMBER(cudnnMathType_t, math));
   REQUIRE(IS_MEMBER(cudnnRNNBiasMode_t, bias_mode) && IS_MEMBER(cudnnDirectionMode_t, direction));
   REQUIRE(input > 0 && hidden > 0 && layers > 0 && width > 0 && width <= hidden);
-  REQUIRE_OR(NOT_SUPPORTED, (cell == CUDNN_LSTM || width == hidden) && (compute == type || compute == scalar_type(type)));
+  REQUIRE_OR(NOT_SUPPORTED,
+             (cell == CUDNN_LSTM || width == hidden) && (compute == type || compute == scalar_type(type)));
   TRY(check_floats(type));
   if (input_mode != CUDNN_LINEAR_INPUT) return UNSUPPORTED("CUDNN_SKIP_INPUT");
   int gates = cell == CUDNN_LSTM ? 4 : cell == CUDNN_GRU ? 3 : 1, directions = direction == CUDNN_BIDIRECTIONAL ? 2 : 1;
-  REQUIRE_OR(NOT_SUPPORTED, fits_int((int64_t)gates * hidden * (input > 2 * (int64_t)width ? input : 2 * (int64_t)width)));
-  *r = (RNN){type, cell, gates, bias_mode, layers, directions, input, hidden, width, dropout ? *dropout : (DropoutSettings){0}};
+  REQUIRE_OR(NOT_SUPPORTED,
+             fits_int((int64_t)gates * hidden * (input > 2 * (int64_t)width ? input : 2 * (int64_t)width)));
+  *r = (RNN){type,       cell,  gates,  bias_mode, layers,
+             directions, input, hidden, width,     dropout ? *dropout : (DropoutSettings){0}};
   return CUDNN_STATUS_SUCCESS;
 }
 
@@ -72,7 +77,8 @@ static double number_at(const void *address, cudnnDataType_t type) {
   uint32_t bits = *(const uint16_t *)address;
   int fraction_bits = type == CUDNN_DATA_HALF ? 10 : 7, highest = (1 << (15 - fraction_bits)) - 1;
   int exponent = (int)(bits >> fraction_bits) & highest, fraction = (int)bits & ((1 << fraction_bits) - 1);
-  double size = ldexp(exponent ? fraction + (1 << fraction_bits) : 2 * fraction, exponent - highest / 2 - fraction_bits);
+  double size =
+      ldexp(exponent ? fraction + (1 << fraction_bits) : 2 * fraction, exponent - highest / 2 - fraction_bits);
   if (exponent == highest) size = fraction ? NAN : INFINITY;
   return bits >> 15 ? -size : size;
 }
@@ -97,18 +103,24 @@ cudnnStatus_t do_cudnnSetRNNDataDescriptor(RNNData *d, cudnnDataType_t type, cud
 }
 
 static int64_t rows_of(const RNN *r) { return (int64_t)r->gates * r->hidden; }
-static bool has_input_bias(const RNN *r) { return r->bias_mode == CUDNN_RNN_DOUBLE_BIAS || r->bias_mode == CUDNN_RNN_SINGLE_INP_BIAS; }
-static bool has_recurrent_bias(const RNN *r) { return r->bias_mode == CUDNN_RNN_DOUBLE_BIAS || r->bias_mode == CUDNN_RNN_SINGLE_REC_BIAS; }
+static bool has_input_bias(const RNN *r) {
+  return r->bias_mode == CUDNN_RNN_DOUBLE_BIAS || r->bias_mode == CUDNN_RNN_SINGLE_INP_BIAS;
+}
+static bool has_recurrent_bias(const RNN *r) {
+  return r->bias_mode == CUDNN_RNN_DOUBLE_BIAS || r->bias_mode == CUDNN_RNN_SINGLE_REC_BIAS;
+}
 
 /* As in cuDNN, which JAX relies on, the matrices of all passes come before the biases. Both count elements. */
 static int64_t matrices_before(const RNN *r, int pass) {
   int first_layer = pass < r->directions ? pass : r->directions;
   int64_t inputs = (int64_t)first_layer * r->input + (int64_t)(pass - first_layer) * r->directions * r->width;
-  return rows_of(r) * (inputs + (int64_t)pass * r->width) + (is_projected(r) ? (int64_t)pass * r->width * r->hidden : 0);
+  return rows_of(r) * (inputs + (int64_t)pass * r->width) +
+         (is_projected(r) ? (int64_t)pass * r->width * r->hidden : 0);
 }
 
 static int64_t biases_before(const RNN *r, int pass) {
-  return matrices_before(r, r->layers * r->directions) + rows_of(r) * pass * (has_input_bias(r) + has_recurrent_bias(r));
+  return matrices_before(r, r->layers * r->directions) +
+         rows_of(r) * pass * (has_input_bias(r) + has_recurrent_bias(r));
 }
 
 size_t weights_size(const RNN *r) { return biases_before(r, r->layers * r->directions) * element_size(r->type); }

@@ -6,7 +6,8 @@ static cudnnStatus_t take_step(const Run *run, Step s, const Weights *w) {
   s.recurrent_bias = w->recurrent_bias;
   TRY(multiply(run, B_TRANSPOSED, s.batch, run->gate_width, s.width, s.h_before, w->recurrent, s.recurrent, false));
   LAUNCH(cell_forward, (int64_t)s.batch * s.hidden, s);
-  if (w->projection.at) TRY(multiply(run, B_TRANSPOSED, s.batch, s.width, s.hidden, s.memory, w->projection, s.fresh, false));
+  if (w->projection.at)
+    TRY(multiply(run, B_TRANSPOSED, s.batch, s.width, s.hidden, s.memory, w->projection, s.fresh, false));
   LAUNCH(emit_state, (int64_t)s.batch * s.width, s);
   return CUDNN_STATUS_SUCCESS;
 }
@@ -21,8 +22,8 @@ static cudnnStatus_t run_pass(const Run *run, int pass, const void *weights, Sta
   int steps = run->x->steps, batch = run->x->batch;
   Weights w = weights_of(r, weights, pass);
   Step first = step_at(run, pass, time_of(run, pass, 0)), last = step_at(run, pass, time_of(run, pass, steps - 1));
-  TRY(multiply(run, B_TRANSPOSED, run->rows, run->gate_width, input_width(r, pass), layer_input(run, pass / r->directions),
-               w.input, step_at(run, pass, 0).gates, false));
+  TRY(multiply(run, B_TRANSPOSED, run->rows, run->gate_width, input_width(r, pass),
+               layer_input(run, pass / r->directions), w.input, step_at(run, pass, 0).gates, false));
   TRY(copy(run->handle, first.h_before, states_of(run, states.hx, pass, r->width), batch * r->width));
   TRY(copy(run->handle, first.c_before, states_of(run, states.cx, pass, r->hidden), batch * r->hidden));
   for (int taken = 0; taken < steps; taken++) TRY(take_step(run, step_at(run, pass, time_of(run, pass, taken)), &w));

@@ -49,8 +49,8 @@ cudnnStatus_t do_cudnnGetRNNTempSpaceSizes(cudnnHandle_t handle, RNN *r, cudnnFo
   return CUDNN_STATUS_SUCCESS;
 }
 
-cudnnStatus_t run_begin(Run *run, cudnnHandle_t handle, const RNN *r, const RNNData *x, const RNNData *y, bool is_training,
-                        Spaces spaces) {
+cudnnStatus_t run_begin(Run *run, cudnnHandle_t handle, const RNN *r, const RNNData *x, const RNNData *y,
+                        bool is_training, Spaces spaces) {
   TRY(lay_out(run, r, x, is_training));
   REQUIRE(handle && y && y->type == x->type && y->steps == x->steps && y->batch == x->batch && y->layout == x->layout);
   REQUIRE(y->width == r->directions * r->width && memcmp(y->lengths, x->lengths, x->batch * sizeof(int)) == 0);
@@ -64,9 +64,11 @@ cudnnStatus_t run_begin(Run *run, cudnnHandle_t handle, const RNN *r, const RNND
 
 cudnnStatus_t check_states(const Run *run, const Tensor *states, int width, bool is_used) {
   const RNN *r = run->rnn;
-  Tensor wanted = {r->type, 3, .sizes = {r->layers * r->directions, run->x->batch, width}};
-  REQUIRE(!is_used || (states && states->type == r->type && have_one_shape(states, &wanted) &&
-                       is_packed(states, CUDNN_TENSOR_NCHW)));
+  const int sizes[] = {r->layers * r->directions, run->x->batch, width};
+  if (!is_used) return CUDNN_STATUS_SUCCESS;
+  /* PyTorch adds dimensions of one. */
+  REQUIRE(states && states->type == r->type && memcmp(states->sizes, sizes, sizeof sizes) == 0);
+  REQUIRE(count_of(states) == sizes[0] * sizes[1] * sizes[2] && is_packed(states, CUDNN_TENSOR_NCHW));
   return CUDNN_STATUS_SUCCESS;
 }
 
@@ -79,7 +81,13 @@ Step step_at(const Run *run, int pass, int time) {
   const char *own = run->kept + run->passes + (run->is_training ? pass * run->pass.size : 0);
   int batch = run->x->batch, direction = pass % r->directions, output_width = r->directions * r->width;
 #define SLOT(name, slot, width) advanced(array_at(own + run->pass.name, r->type), (int64_t)(slot) * batch * (width))
-  Step s = {r->cell, time, batch, r->hidden, r->width, output_width, (const int *)(run->kept + run->lengths),
+  Step s = {r->cell,
+            time,
+            batch,
+            r->hidden,
+            r->width,
+            output_width,
+            (const int *)(run->kept + run->lengths),
             .gates = SLOT(gates, time, run->gate_width),
             .recurrent = in_workspace(run, run->recurrent),
             .memory = SLOT(memory, time, r->hidden),
@@ -108,8 +116,17 @@ Step step_at(const Run *run, int pass, int time) {
 cudnnStatus_t move(const Run *run, Way way, const RNNData *d, const void *theirs, Array ours) {
   cudnnHandle_t handle = run->handle;
   const int *lengths = (const int *)(run->kept + run->lengths);
-  Sequences p = {array_at(theirs, d->type), ours, lengths, lengths + d->batch, d->layout, d->steps, d->batch, d->width,
-                 way == OUTWARD, d->fills, d->fill};
+  Sequences p = {array_at(theirs, d->type),
+                 ours,
+                 lengths,
+                 lengths + d->batch,
+                 d->layout,
+                 d->steps,
+                 d->batch,
+                 d->width,
+                 way == OUTWARD,
+                 d->fills,
+                 d->fill};
   LAUNCH(move_sequences, (int64_t)run->rows * d->width, p);
   return CUDNN_STATUS_SUCCESS;
 }
@@ -134,8 +151,15 @@ cudnnStatus_t multiply(const Run *run, Transposed transposed, int rows, int colu
   const float floats[] = {1, adds};
   const double doubles[] = {1, adds};
   bool is_double = a.type == CUDNN_DATA_DOUBLE;
-  Gemm gemm = {transposed == B_TRANSPOSED, transposed == A_TRANSPOSED, columns, rows, depth, 1, MAP(types, a.type),
-               MAP(types, a.type), MAP(types, scalar_type(a.type)),
+  Gemm gemm = {transposed == B_TRANSPOSED,
+               transposed == A_TRANSPOSED,
+               columns,
+               rows,
+               depth,
+               1,
+               MAP(types, a.type),
+               MAP(types, a.type),
+               MAP(types, scalar_type(a.type)),
                .alpha = is_double ? (const void *)doubles : floats,
                .beta = is_double ? (const void *)(doubles + 1) : floats + 1,
                .a = {b.at, transposed == B_TRANSPOSED ? depth : columns, 0},
@@ -143,6 +167,7 @@ cudnnStatus_t multiply(const Run *run, Transposed transposed, int rows, int colu
                .c = {result.at, columns, 0},
                .d = {result.at, columns, 0}};
   hipStream_t stream = NULL;
-  bool has_run = queue_enter(run->handle->queue, &stream) && shared_rocblas_multiply(&gemm, stream) == rocblas_status_success;
+  bool has_run =
+      queue_enter(run->handle->queue, &stream) && shared_rocblas_multiply(&gemm, stream) == rocblas_status_success;
   return has_run ? CUDNN_STATUS_SUCCESS : STATUS(EXECUTION_FAILED);
 }

@@ -15,7 +15,8 @@ typedef struct {
   bool is_training;
   /* Over all steps and sequences; and of all gates. */
   int rows, gate_width;
-  /* In what training keeps for the gradients. For inference that follows the workspace, and is used again by each layer. */
+  /* In what training keeps for the gradients. For inference that follows the workspace, and is used again by each
+   * layer. */
   size_t lengths, key, layers, layer_size, passes, kept_size;
   PassLayout pass;
   /* In the workspace. */
@@ -38,7 +39,9 @@ cudnnStatus_t run_begin(Run *run, cudnnHandle_t handle, const RNN *rnn, const RN
                         bool is_training, Spaces spaces);
 cudnnStatus_t check_states(const Run *run, const Tensor *states, int width, bool is_used);
 
-static inline Array in_workspace(const Run *run, size_t offset) { return array_at(run->workspace + offset, run->rnn->type); }
+static inline Array in_workspace(const Run *run, size_t offset) {
+  return array_at(run->workspace + offset, run->rnn->type);
+}
 
 /* A layer's input. That of the layer after the last is the output. */
 Array layer_input(const Run *run, int layer);

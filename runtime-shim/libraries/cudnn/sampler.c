@@ -34,10 +34,10 @@ cudnnStatus_t do_cudnnSpatialTfSamplerForward(cudnnHandle_t handle, SpatialTrans
                                 .alpha = scalar_at(alpha, x->type), scalar_at(beta, x->type)});
 }
 
-cudnnStatus_t do_cudnnSpatialTfSamplerBackward(cudnnHandle_t handle, SpatialTransformer *t, const void *alpha, Tensor *x,
-                                               const void *x_data, const void *beta, Tensor *dx, void *dx_data,
-                                               const void *grid_alpha, Tensor *dy, const void *dy_data, const void *grid,
-                                               const void *grid_beta, void *d_grid) {
+cudnnStatus_t do_cudnnSpatialTfSamplerBackward(cudnnHandle_t handle, SpatialTransformer *t, const void *alpha,
+                                               Tensor *x, const void *x_data, const void *beta, Tensor *dx,
+                                               void *dx_data, const void *grid_alpha, Tensor *dy, const void *dy_data,
+                                               const void *grid, const void *grid_beta, void *d_grid) {
   REQUIRE(handle && alpha && beta && grid_alpha && grid_beta && x_data && dx_data && dy_data && grid && d_grid);
   TRY(check(t, x, dy));
   REQUIRE(dx && have_one_shape(dx, x) && dx->type == x->type);
@@ -47,8 +47,9 @@ cudnnStatus_t do_cudnnSpatialTfSamplerBackward(cudnnHandle_t handle, SpatialTran
   double *d_x = scratch_take(&scratch, span_in_bytes(&sums));
   REQUIRE_OR(STATUS(ALLOC_FAILED), d_x);
   TRY(fill(handle, array_at(d_x, sums.type), count_of(x), 0));
-  TRY(run(handle, (Sampling){strided(x, x_data), strided(dy, dy_data), array_at(grid, x->type), array_at(d_grid, x->type),
-                             d_x, scalar_at(grid_alpha, x->type), scalar_at(grid_beta, x->type)}));
+  TRY(run(handle,
+          (Sampling){strided(x, x_data), strided(dy, dy_data), array_at(grid, x->type), array_at(d_grid, x->type), d_x,
+                     scalar_at(grid_alpha, x->type), scalar_at(grid_beta, x->type)}));
   return run_pointwise(handle, (Pointwise){ADD, strided(&sums, d_x), strided(dx, dx_data), strided(dx, dx_data),
                                            scalar_at(alpha, x->type), .b_scale = scalar_at(beta, x->type)});
 }

@@ -13,8 +13,8 @@ static bool search_in(cudnnHandle_t handle, const Plan *p, void *buffers[BUFFER_
   /* The search waits for the device, which would break a capture. */
   if (!buffers[X] || !buffers[W] || !buffers[Y] || !driver.zluda_hold_off_captures()) return false;
   int status = d.find(handle->miopen, p->operands[first].packed, buffers[first], p->operands[second].packed,
-                      buffers[second], p->convolution, p->operands[p->result].packed, buffers[p->result], 1, &count, &best,
-                      buffers[WORKSPACE], buffers[WORKSPACE] ? workspace_size : 0, false);
+                      buffers[second], p->convolution, p->operands[p->result].packed, buffers[p->result], 1, &count,
+                      &best, buffers[WORKSPACE], buffers[WORKSPACE] ? workspace_size : 0, false);
   driver.zluda_allow_captures();
   return status == miopenStatusSuccess;
 }

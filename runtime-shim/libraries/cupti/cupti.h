@@ -1,5 +1,5 @@
-/* CUPTI, as far as a program needs it to start and to learn that it cannot profile. NVIDIA's own calls into private tables
-   of its driver, and crashes on ours. */
+/* CUPTI, as far as a program needs it to start and to learn that it cannot profile. NVIDIA's own calls into private
+   tables of its driver, and crashes on ours. */
 #pragma once
 
 #include "libraries/common/library.h"

@@ -1,7 +1,8 @@
 /* Starting and stopping, versions, and status strings. */
 #include "libraries/nvml/nvml.h"
 
-/* Programs compare this with the first of NVIDIA's drivers that has their CUDA. This one came with CUDA 13.2, and runs any 13.x. */
+/* Programs compare this with the first of NVIDIA's drivers that has their CUDA. This one came with CUDA 13.2, and runs
+ * any 13.x. */
 #define DRIVER_RELEASE "595.45.04"
 #define NVML_RELEASE "13." DRIVER_RELEASE
 

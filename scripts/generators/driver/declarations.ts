@@ -40,7 +40,7 @@ export interface DriverApi {
 }
 
 /** The enumerations whose members the shim needs. */
-const ENUMERATIONS = `CUresult CUaddress_mode CUarray_format CUfilter_mode CUresourcetype
+const ENUMERATIONS = `CUresult CUdevResourceType CUaddress_mode CUarray_format CUfilter_mode CUresourcetype
   CUctx_flags CUdevice_attribute CUdevice_P2PAttribute CUdriverProcAddress_flags
   CUdriverProcAddressQueryResult CUevent_flags CUfunction_attribute CUgraphInstantiate_flags CUgraphInstantiateResult
   CUgraphNodeType CUjit_option CUjitInputType CUlaunchAttributeID CUlibraryOption CUlimit CUmemAllocationType

@@ -70,7 +70,10 @@ function preprocessAsCpp(vendor: VendorPackage): string {
   const { includeDirectories, standIns } = headersOf(vendor);
   const headers = { includeDirectories, standIns: { ...standIns, ...emptyFiles(["stddef.h", "stdint.h", "stdio.h"]) } };
   const flags = ["-nostdinc", "-D__cplusplus=201103L", "-DNVML_NO_UNVERSIONED_FUNC_DEFS"];
-  return vendor.headers.map((name) => preprocess(headers, `#include <${name}>`, flags)).join("");
+  return (
+    vendor.headers.map((name) => preprocess(headers, `#include <${name}>`, flags)).join("") +
+    (vendor.privatePrototypes ?? "")
+  );
 }
 
 function parseParameter(text: string): Parameter {
@@ -107,7 +110,8 @@ function readTypes(flat: string): Map<string, Typedef> {
   for (const [, from = "", name = ""] of flat.matchAll(/typedef ([^;()]*?) ?(\w+) ?;/g)) {
     const pointee = /^(?:const )?(?:struct )?(\w+)(?: const)? ?\*$/.exec(from)?.[1];
     const qualifier = /\bconst\b/.test(from) ? "const " : "";
-    if (pointee) types.set(name, { sort: "handle", spelling: `${qualifier}${pointee === "void" ? "" : "struct "}${pointee} *` });
+    if (pointee)
+      types.set(name, { sort: "handle", spelling: `${qualifier}${pointee === "void" ? "" : "struct "}${pointee} *` });
     else if (from.startsWith("enum")) types.set(name, ENUMERATION);
     else if (/^(struct|union)/.test(from)) types.set(name, { sort: "struct", spelling: `struct ${name} ` });
     else types.set(name, types.get(from) ?? { sort: from, spelling: `${from} ` });

@@ -34,7 +34,9 @@ export function readFamily(name: string, downloadsAll: boolean): Family {
   const declared = readDeclarations(vendorPackage(newestOf(name)));
   const identifiers = identifiersIn(name);
 
-  const forwarded = (name === "cublas" ? [...declared.functions.values()] : []).filter(isForwarded).map((each) => `do_${each.name}`);
+  const forwarded = (name === "cublas" ? [...declared.functions.values()] : [])
+    .filter(isForwarded)
+    .map((each) => `do_${each.name}`);
   const defined = [...identifiers, ...forwarded].filter((identifier) => identifier.startsWith("do_")).sort();
   const implemented = defined.map((identifier) => {
     const prototype = declared.functions.get(identifier.slice("do_".length));

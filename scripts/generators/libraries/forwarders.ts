@@ -7,7 +7,7 @@ const ROUTINES = [
   "amax amin asum axpy copy dot dotc dotu nrm2 rot rotm scal swap",
   "gbmv gemv gemvBatched gemvStridedBatched ger gerc geru hbmv hemv her her2 hpmv hpr hpr2",
   "sbmv spmv spr spr2 symv syr syr2 tbmv tbsv tpmv tpsv trmv trsv",
-  "dgmm geam hemm her2k herk herkx symm syr2k syrk syrkx trmm",
+  "dgmm hemm her2k herk herkx symm syr2k syrk syrkx trmm",
 ].flatMap((line) => line.split(" "));
 const TYPES = "[SDCZ]|Sc|Dz|Cs|Zd|I[sdcz]|HS[HS]|TS[ST]";
 const WITH_TYPE_ARGUMENTS = ["Axpy", "Dot", "Dotc", "Nrm2", "Rot", "Scal"];

@@ -14,7 +14,12 @@ export function cudnnKernels(): GeneratedFile {
   execFileSync(nvccOf(12.9), [...options, `${FOLDER}/kernels/all.cu`], { cwd: ROOT });
   const lines = readFileSync(output, "utf8")
     .split("\n")
-    .map((line) => line.replace(/\/\/.*/, "").replace(/\s+/g, " ").trim())
+    .map((line) =>
+      line
+        .replace(/\/\/.*/, "")
+        .replace(/\s+/g, " ")
+        .trim(),
+    )
     .filter(Boolean);
   return cFile(
     `${FOLDER}/generated/kernels.c`,

@@ -18,14 +18,20 @@ export interface VendorPackage {
   readonly binary: string;
   /** For a package with no binary: what the library exports beyond its headers. */
   readonly undeclared?: readonly string[];
+  /** Prototypes of functions that no header declares, as far as traces show them. */
+  readonly privatePrototypes?: string;
 }
 
-type Family = Pick<VendorPackage, "headers" | "undeclared"> & { readonly conda: string };
+type Family = Pick<VendorPackage, "headers" | "undeclared" | "privatePrototypes"> & { readonly conda: string };
 
 /** conda-forge's development packages are small: headers, and a stub library with every exported name. */
 const FAMILIES: Readonly<Record<string, Family>> = {
   nvml: { conda: "cuda-nvml-dev", headers: ["nvml.h"] },
-  cublas: { conda: "libcublas-dev", headers: ["cublas.h", "cublasXt.h"] },
+  cublas: {
+    conda: "libcublas-dev",
+    headers: ["cublas.h", "cublasXt.h"],
+    privatePrototypes: "cublasStatus_t cublasSetEnvironmentMode(cublasHandle_t handle, int mode);",
+  },
   cublaslt: { conda: "libcublas-dev", headers: ["cublasLt.h"] },
   cufft: { conda: "libcufft-dev", headers: ["cufftXt.h"] },
   cusparse: { conda: "libcusparse-dev", headers: ["cusparse.h"] },

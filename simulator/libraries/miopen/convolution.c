@@ -114,7 +114,8 @@ static void run(void *argument) {
 }
 
 static Status convolve(const Handle *handle, Task task, size_t workspace_size, uint64_t solution) {
-  REQUIRE(task.w.address && task.x.address && task.y.address && solution == (uint64_t)SOLUTION + task.result, BAD_PARAMETER);
+  REQUIRE(task.w.address && task.x.address && task.y.address && solution == (uint64_t)SOLUTION + task.result,
+          BAD_PARAMETER);
   REQUIRE(task.workspace && workspace_size >= WORKSPACE_SIZE, BAD_PARAMETER);
   Status status = check(&task.w, &task.x, &task.c, &task.y);
   return status == SUCCESS ? submit_task(handle, run, &task, sizeof task) : status;
@@ -141,10 +142,11 @@ static Status search(Handle *handle, Task task, size_t workspace_size, int most,
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the names of parameters
 #define DATA(name) const Tensor *name, const void *name##_data
-#define TASK(result) ((Task){at_address(w, w_data), at_address(x, x_data), at_address(y, y_data), *c, workspace, result})
+#define TASK(result)                                                                                                   \
+  ((Task){at_address(w, w_data), at_address(x, x_data), at_address(y, y_data), *c, workspace, result})
 
-/* `a` and `b` are the inputs in the order of most calls, and `first` and `second` in that of the search. Each asks for a
-   workspace, as many real ones do, and its time is a guess until there has been a search. */
+/* `a` and `b` are the inputs in the order of most calls, and `first` and `second` in that of the search. Each asks for
+   a workspace, as many real ones do, and its time is a guess until there has been a search. */
 #define DIRECTION(Name, RESULT, a, b, out, first, second)                                                              \
   EXPORT Status miopenConvolution##Name##GetWorkSpaceSize(const Handle *handle, const Tensor *a, const Tensor *b,      \
                                                           const Convolution *c, const Tensor *out, size_t *size) {     \
@@ -155,7 +157,7 @@ static Status search(Handle *handle, Task task, size_t workspace_size, int most,
   EXPORT Status miopenConvolution##Name##GetSolution(const Handle *handle, const Tensor *a, const Tensor *b,           \
                                                      const Convolution *c, const Tensor *out, size_t most,             \
                                                      size_t *count, Solution *solutions) {                             \
-    REQUIRE(handle != NULL && most > 0, BAD_PARAMETER);                                                                         \
+    REQUIRE(handle != NULL && most > 0, BAD_PARAMETER);                                                                \
     *count = 1;                                                                                                        \
     float time = handle->has_searched ? MEASURED_TIME : GUESSED_TIME;                                                  \
     solutions[0] = (Solution){time, WORKSPACE_SIZE, .id = SOLUTION + (RESULT)};                                        \
@@ -165,10 +167,9 @@ static Status search(Handle *handle, Task task, size_t workspace_size, int most,
                                                    DATA(out), void *workspace, size_t size, uint64_t solution) {       \
     return convolve(handle, TASK(RESULT), size, solution);                                                             \
   }                                                                                                                    \
-  EXPORT Status miopenFindConvolution##Name##Algorithm(Handle *handle, DATA(first), DATA(second),                      \
-                                                       const Convolution *c, DATA(out), int most, int *count,          \
-                                                       Performance *results, void *workspace, size_t size,             \
-                                                       bool is_exhaustive) {                                           \
+  EXPORT Status miopenFindConvolution##Name##Algorithm(                                                                \
+      Handle *handle, DATA(first), DATA(second), const Convolution *c, DATA(out), int most, int *count,                \
+      Performance *results, void *workspace, size_t size, bool is_exhaustive) {                                        \
     (void)is_exhaustive;                                                                                               \
     return search(handle, TASK(RESULT), size, most, count, results);                                                   \
   }

@@ -25,9 +25,11 @@ static rocblas_status gemm(START, Given a, Given b, const void *beta, Given c, G
                            bool is_indirect) {
   REQUIRE(handle, rocblas_status_invalid_handle);
   REQUIRE(is_operation(op_a) && is_operation(op_b), rocblas_status_invalid_value);
-  Product p = {.a = view_of(op_a, a, m, k, is_indirect), view_of(op_b, b, k, n, is_indirect),
+  Product p = {.a = view_of(op_a, a, m, k, is_indirect),
+               view_of(op_b, b, k, n, is_indirect),
                .c = view_of(rocblas_operation_none, c, m, n, is_indirect),
-               view_of(rocblas_operation_none, d, m, n, is_indirect), count};
+               view_of(rocblas_operation_none, d, m, n, is_indirect),
+               count};
   REQUIRE(m >= 0 && n >= 0 && k >= 0 && count >= 0, rocblas_status_invalid_size);
   REQUIRE(has_room(p.a) && has_room(p.b) && has_room(p.c) && has_room(p.d), rocblas_status_invalid_size);
   if (!m || !n || !count) return rocblas_status_success;

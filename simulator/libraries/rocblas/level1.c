@@ -93,7 +93,8 @@ static void run_reduction(void *argument) {
 }
 
 /* A result on the host makes the call wait. */
-static rocblas_status reduce(rocblas_handle handle, Reduction reduction, View x, View y, Element element, void *result) {
+static rocblas_status reduce(rocblas_handle handle, Reduction reduction, View x, View y, Element element,
+                             void *result) {
   REQUIRE(handle, rocblas_status_invalid_handle);
   if (x.rows <= 0 || (reduction >= NRM2 && x.step <= 0)) x.rows = y.rows = 0;
   REQUIRE(result && (x.rows == 0 || (x.address && y.address)), rocblas_status_invalid_pointer);

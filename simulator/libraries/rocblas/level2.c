@@ -52,7 +52,8 @@ static View general(Op op, Element element, const void *a, int m, int n, int lda
                     VECTOR(E, y, band.rows), 1);                                                                       \
   }
 
-#define MIRRORED(E, kind, storage) triangle(storage##_VIEW(rocblas_operation_none, E), fill, kind, storage, storage##_WIDTH)
+#define MIRRORED(E, kind, storage)                                                                                     \
+  triangle(storage##_VIEW(rocblas_operation_none, E), fill, kind, storage, storage##_WIDTH)
 
 #define SYMV(name, E, kind, storage)                                                                                   \
   FUNCTION(name, Fill fill, storage##_SIZES, const void *alpha, storage##_MATRIX, X, const void *beta, Y) {            \

@@ -21,7 +21,8 @@ static rocblas_status multiply_from(rocblas_handle handle, Side side, Product p)
     return multiply_from(handle, side, p);                                                                             \
   }
 
-#define TRIANGLE_START Side side, Fill fill, Op op, Diagonal diagonal, int m, int n, const void *alpha, MATRIX(a), MATRIX(b)
+#define TRIANGLE_START                                                                                                 \
+  Side side, Fill fill, Op op, Diagonal diagonal, int m, int n, const void *alpha, MATRIX(a), MATRIX(b)
 #define TRIANGLE(E) triangular(operand(op, E, a, ORDER, ORDER, lda), fill, diagonal, IN_PLACE, 0)
 
 static rocblas_status trsm(rocblas_handle handle, Side side, View a, Scalar alpha, View b, int count) {
@@ -81,7 +82,8 @@ static rocblas_status dgmm(rocblas_handle handle, Side side, View a, View x, Vie
   CHECK(true, a, c);
   View diagonal = {x.element, x.address, x.rows, x.rows, x.step, .kind = SOME_DIAGONALS, BANDED};
   bool is_left = side == rocblas_side_left;
-  return submit_product(handle, (Product){FIXED(1), is_left ? diagonal : a, is_left ? a : diagonal, FIXED(0), c, c, 1, false});
+  return submit_product(handle,
+                        (Product){FIXED(1), is_left ? diagonal : a, is_left ? a : diagonal, FIXED(0), c, c, 1, false});
 }
 
 #define IN_ALL(t, E)                                                                                                   \

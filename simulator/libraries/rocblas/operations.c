@@ -6,8 +6,8 @@ static void run_product(void *task) {
   Number alpha = value_of(p->alpha), beta = value_of(p->beta);
   for (int i = 0; i < p->count; i++) {
     /* The mirror brings the other half of c. */
-    Matrix result = multiply_add(alpha, member_of(p->a, i), member_of(p->b, i), p->is_rank_two ? times(0.5, beta) : beta,
-                                 member_of(p->c, i));
+    Matrix result = multiply_add(alpha, member_of(p->a, i), member_of(p->b, i),
+                                 p->is_rank_two ? times(0.5, beta) : beta, member_of(p->c, i));
     if (p->is_rank_two) add_mirror(result, p->c.kind);
     store(member_of(p->d, i), result);
     free(result.at);

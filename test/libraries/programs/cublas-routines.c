@@ -31,14 +31,22 @@ static void begin(Type chosen) {
 #define EXACT(name, ...) (LABEL(name), show(cublas##name(h, __VA_ARGS__), c))
 #define ROUNDED(name, ...) (LABEL(name), show_rounded(cublas##name(h, __VA_ARGS__), c, 4))
 #define EACH(constant, count) for (constant = (count) - 1; constant >= 0 || (constant = 0); constant--)
-#define IN_REALS(CALLS) begin(F32); CALLS(S); begin(F64); CALLS(D)
-#define IN_COMPLEXES(CALLS) begin(C32); CALLS(C); begin(C64); CALLS(Z)
+#define IN_REALS(CALLS)                                                                                                \
+  begin(F32);                                                                                                          \
+  CALLS(S);                                                                                                            \
+  begin(F64);                                                                                                          \
+  CALLS(D)
+#define IN_COMPLEXES(CALLS)                                                                                            \
+  begin(C32);                                                                                                          \
+  CALLS(C);                                                                                                            \
+  begin(C64);                                                                                                          \
+  CALLS(Z)
 
 static void vectors(void) {
 #define VECTORS(T)                                                                                                     \
   EXACT(T##axpy_v2, N, alpha, a.at, -2, c.at, 3);                                                                      \
   EXACT(T##scal_v2, N, alpha, c.at, 2);                                                                                \
-  EXACT(T##copy_v2_64, N, a.at, 2, c.at, -1);                                                                          \
+  EXACT(T##copy_v2, N, a.at, 2, c.at, -1);                                                                             \
   EXACT(T##swap_v2, N, c.at, 1, element(c, SIZE), 2);                                                                  \
   EXACT(T##rot_v2, N, c.at, 1, element(c, SIZE), -2, real, alpha)
   IN_REALS(VECTORS);
@@ -97,11 +105,13 @@ static void general_matrices(void) {
   EACH(op, 3) {                                                                                                        \
     EXACT(T##gemv_v2, op, M, N, alpha, a.at, LD, b.at, -2, beta, c.at, 3);                                             \
     EXACT(T##gbmv_v2, op, M, N, 1, K, alpha, a.at, LD, b.at, 2, beta, c.at, 1);                                        \
-    EXACT(T##gemvBatched, op, M, N, alpha, pointers_into(a), LD, pointers_into(b), 1, beta, pointers_into(c), 2, BATCH); \
+    EXACT(T##gemvBatched, op, M, N, alpha, pointers_into(a), LD, pointers_into(b), 1, beta, pointers_into(c), 2,       \
+          BATCH);                                                                                                      \
     EXACT(T##gemvStridedBatched, op, M, N, alpha, a.at, LD, SIZE, b.at, 1, 7, beta, c.at, 2, 20, BATCH);               \
     EXACT(T##geam, op, 2 - op, M, N, alpha, a.at, LD, beta, b.at, LD, c.at, LD);                                       \
   }                                                                                                                    \
   EXACT(T##geam, 0, 1, M, N, alpha, c.at, LD, (void *)&(Scalar){{0}}, NULL, LD, c.at, LD);                             \
+  EXACT(T##geam, 2, 2, M, N, alpha, a.at, LD, NULL, a.at, LD, c.at, LD);                                               \
   EACH(side, 2) EXACT(T##dgmm, side, M, N, a.at, LD, b.at, side ? 2 : -1, c.at, LD)
   IN_REALS(GENERAL);
   IN_COMPLEXES(GENERAL);
@@ -121,7 +131,7 @@ static void general_matrices(void) {
     EACH(side, 2) EXACT(T##sy##mm_v2, side, fill, M, N, alpha, a.at, LD, b.at, LD, beta, c.at, LD);                    \
     for (op = transpose; op >= 0; op -= transpose) {                                                                   \
       EXACT(T##sy##rk_v2, fill, op, N, K, rank_one, a.at, LD, old, c.at, LD);                                          \
-      EXACT(T##sy##rkx, fill, op, N, K, real, a.at, LD, a.at, LD, old, c.at, LD); \
+      EXACT(T##sy##rkx, fill, op, N, K, real, a.at, LD, a.at, LD, old, c.at, LD);                                      \
       EXACT(T##sy##r2k_v2, fill, op, N, K, alpha, a.at, LD, b.at, LD, old, c.at, LD);                                  \
     }                                                                                                                  \
     op = 0;                                                                                                            \

@@ -26,13 +26,16 @@ static void convolve(Case k) {
   cudnnTensorDescriptor_t y = tensor(k.type, k.format, k.rank, y_sizes);
   Array xs = seeded(k.type, SIZE), ws = seeded(k.type, SIZE), ys = seeded(k.type, SIZE), out = seeded(k.type, SIZE);
   void *alpha = number(k.type, k.alpha), *beta = number(k.type, k.beta), *room = (void *)zeroed(WORKSPACE);
-  printf("forward"), show(cudnnConvolutionForward(h, alpha, x, xs.at, w, ws.at, c, 0, room, WORKSPACE, beta, y, out.at), out);
+  printf("forward"),
+      show(cudnnConvolutionForward(h, alpha, x, xs.at, w, ws.at, c, 0, room, WORKSPACE, beta, y, out.at), out);
   out = seeded(k.type, SIZE);
   printf("data");
-  show(cudnnConvolutionBackwardData(h, alpha, w, ws.at, y, ys.at, c, k.algorithm, room, WORKSPACE, beta, x, out.at), out);
+  show(cudnnConvolutionBackwardData(h, alpha, w, ws.at, y, ys.at, c, k.algorithm, room, WORKSPACE, beta, x, out.at),
+       out);
   out = seeded(k.type, SIZE);
   printf("filter");
-  show(cudnnConvolutionBackwardFilter(h, alpha, x, xs.at, y, ys.at, c, k.algorithm, room, WORKSPACE, beta, w, out.at), out);
+  show(cudnnConvolutionBackwardFilter(h, alpha, x, xs.at, y, ys.at, c, k.algorithm, room, WORKSPACE, beta, w, out.at),
+       out);
   struct cudnnConvolutionFwdAlgoPerf_t results[8];
   int count = 0, deterministic = 0;
   OK(cudnnFindConvolutionBackwardFilterAlgorithm(h, x, y, c, w, COUNT(results), &count, (void *)results));
@@ -59,7 +62,8 @@ static void gradients(void) {
 
 typedef cudnnBackendDescriptor_t Descriptor;
 #define SET(d, name, type, ...) SET_LIST(d, name, type, COUNT((__VA_ARGS__)), __VA_ARGS__)
-#define SET_LIST(d, name, type, count, ...) OK(cudnnBackendSetAttribute(d, CUDNN_ATTR_##name, CUDNN_TYPE_##type, count, __VA_ARGS__))
+#define SET_LIST(d, name, type, count, ...)                                                                            \
+  OK(cudnnBackendSetAttribute(d, CUDNN_ATTR_##name, CUDNN_TYPE_##type, count, __VA_ARGS__))
 #define LINK(d, name, other) SET(d, name, BACKEND_DESCRIPTOR, (Descriptor[]){other})
 #define NEW(kind) new_descriptor(CUDNN_BACKEND_##kind##_DESCRIPTOR)
 
@@ -132,7 +136,8 @@ static Descriptor plan_for(int count, Descriptor *operations) {
   SET(heuristics, ENGINEHEUR_MODE, HEUR_MODE, (int[]){0});
   for (int i = 0; i < COUNT(offers); i++) offers[i] = NEW(ENGINECFG);
   int64_t found = 0;
-  OK(cudnnBackendGetAttribute(final(heuristics), CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_TYPE_BACKEND_DESCRIPTOR, COUNT(offers), &found, offers));
+  OK(cudnnBackendGetAttribute(final(heuristics), CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_TYPE_BACKEND_DESCRIPTOR,
+                              COUNT(offers), &found, offers));
   OK(cudnnBackendDestroyDescriptor(heuristics));
   for (int i = 0; i < found && i < COUNT(offers); i++) {
     Descriptor plan = NEW(EXECUTION_PLAN);
@@ -167,7 +172,8 @@ static void graphs(void) {
   EXECUTE("yxg", CONVOLVE(FORWARD, FORWARD, X, x, W, value('g', F16, 8, 4, 3, 2), Y, y));
 
   Descriptor z = value('z', F16, 2, 8, 3, 3), bias = value('b', F16, 1, 8, 1, 1);
-  Descriptor product = value('P', F32, 2, 8, 3, 3), sum = value('S', F32, 2, 8, 3, 3), biased = value('B', F32, 2, 8, 3, 3);
+  Descriptor product = value('P', F32, 2, 8, 3, 3), sum = value('S', F32, 2, 8, 3, 3),
+             biased = value('B', F32, 2, 8, 3, 3);
   Descriptor first = CONVOLVE(FORWARD, FORWARD, X, x, W, w, Y, product);
   EXECUTE("yxwzb", pointwise(CUDNN_POINTWISE_RELU_FWD, biased, NULL, 0, y), first,
           pointwise(CUDNN_POINTWISE_ADD, product, z, 2, sum), pointwise(CUDNN_POINTWISE_ADD, sum, bias, 1, biased));

@@ -5,11 +5,13 @@ enum { SIZE = 1024, LARGE = 4096 };
 
 static void normalise(Type type, int format, int mode, int batch, int channels, int width) {
   printf("type %d, format %d, mode %d, %d by %d by %d\n", type, format, mode, batch, channels, width);
-  cudnnTensorDescriptor_t t = tensor(type, format, SIZES(batch, channels, 2, width)), p = tensor(type, NCHW, SIZES(1, 1, 1, 1));
+  cudnnTensorDescriptor_t t = tensor(type, format, SIZES(batch, channels, 2, width)),
+                          p = tensor(type, NCHW, SIZES(1, 1, 1, 1));
   OK(cudnnDeriveBNTensorDescriptor(p, t, mode));
   Array x = seeded(type, LARGE), dy = seeded(type, LARGE), y = small(type, LARGE), dx = small(type, LARGE);
   Array scale = small(type, 99), bias = small(type, 99), mean = small(type, 99), variance = filled(type, 99, 2);
-  Array saved_mean = filled(type, 99, 0), saved_inverse = filled(type, 99, 0), d_scale = small(type, 99), d_bias = small(type, 99);
+  Array saved_mean = filled(type, 99, 0), saved_inverse = filled(type, 99, 0), d_scale = small(type, 99),
+        d_bias = small(type, 99);
   void *one = number(type, 1), *zero = number(type, 0), *half = number(type, 0.5);
   OK(cudnnBatchNormalizationForwardTraining(h, mode, half, one, t, x.at, t, y.at, p, scale.at, bias.at, 0.25, mean.at,
                                             variance.at, 0.125, saved_mean.at, saved_inverse.at));
@@ -18,9 +20,9 @@ static void normalise(Type type, int format, int mode, int batch, int channels, 
                                              variance.at, 0.125));
   ROUNDED(y);
   for (int is_saved = 0; is_saved <= 1; is_saved++) {
-    OK(cudnnBatchNormalizationBackward(h, mode, half, is_saved ? one : zero, half, is_saved ? zero : one, t, x.at, t, dy.at, t,
-                                       dx.at, p, scale.at, d_scale.at, d_bias.at, 0.125, is_saved ? saved_mean.at : NULL,
-                                       is_saved ? saved_inverse.at : NULL));
+    OK(cudnnBatchNormalizationBackward(h, mode, half, is_saved ? one : zero, half, is_saved ? zero : one, t, x.at, t,
+                                       dy.at, t, dx.at, p, scale.at, d_scale.at, d_bias.at, 0.125,
+                                       is_saved ? saved_mean.at : NULL, is_saved ? saved_inverse.at : NULL));
     ROUNDED(dx), ROUNDED(d_scale), ROUNDED(d_bias);
   }
 }
@@ -45,8 +47,8 @@ static cudnnRNNDataDescriptor_t sequences(Network n, int width) {
   cudnnRNNDataDescriptor_t d = NULL;
   bool is_packed = n.layout == CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_PACKED;
   OK(cudnnCreateRNNDataDescriptor(&d));
-  OK(cudnnSetRNNDataDescriptor(d, n.type, n.layout, STEPS, BATCH, width, is_packed ? (int[]){4, 3, 1} : (int[]){2, 4, 3},
-                               is_packed ? NULL : number(n.type, 0)));
+  OK(cudnnSetRNNDataDescriptor(d, n.type, n.layout, STEPS, BATCH, width,
+                               is_packed ? (int[]){4, 3, 1} : (int[]){2, 4, 3}, is_packed ? NULL : number(n.type, 0)));
   return d;
 }
 
@@ -58,8 +60,8 @@ static cudnnRNNDescriptor_t network(Network n) {
   OK(cudnnDropoutGetStatesSize(h, &size));
   OK(cudnnSetDropoutDescriptor(dropout, h, n.dropout, (void *)zeroed(size), size, 7));
   OK(cudnnCreateRNNDescriptor(&r));
-  OK(cudnnSetRNNDescriptor_v8(r, CUDNN_RNN_ALGO_STANDARD, n.cell, n.bias, n.directions - 1, CUDNN_LINEAR_INPUT, n.type, n.type,
-                              CUDNN_FMA_MATH, INPUT, HIDDEN, n.width, n.layers, dropout, 1));
+  OK(cudnnSetRNNDescriptor_v8(r, CUDNN_RNN_ALGO_STANDARD, n.cell, n.bias, n.directions - 1, CUDNN_LINEAR_INPUT, n.type,
+                              n.type, CUDNN_FMA_MATH, INPUT, HIDDEN, n.width, n.layers, dropout, 1));
   return r;
 }
 
@@ -96,15 +98,16 @@ static void recur(Network n) {
                        kept_size, kept));
     ROUNDED(y), ROUNDED(hy), ROUNDED(cy);
   }
-  OK(cudnnRNNBackwardData_v8(h, r, NULL, out, y.at, dy.at, in, dx.at, hs, hx, dhy, dhx.at, cs, cx, dcy, dcx.at, size, w.at,
-                             work_size, work, kept_size, kept));
-  OK(cudnnRNNBackwardWeights_v8(h, r, CUDNN_WGRAD_MODE_ADD, NULL, in, x.at, hs, hx, out, y.at, size, dw.at, work_size, work,
-                                kept_size, kept));
+  OK(cudnnRNNBackwardData_v8(h, r, NULL, out, y.at, dy.at, in, dx.at, hs, hx, dhy, dhx.at, cs, cx, dcy, dcx.at, size,
+                             w.at, work_size, work, kept_size, kept));
+  OK(cudnnRNNBackwardWeights_v8(h, r, CUDNN_WGRAD_MODE_ADD, NULL, in, x.at, hs, hx, out, y.at, size, dw.at, work_size,
+                                work, kept_size, kept));
   ROUNDED(dx), ROUNDED(dhx), ROUNDED(dcx), ROUNDED(dw);
 }
 
 #pragma GCC diagnostic ignored "-Woverride-init"
-#define RECUR(...) puts(#__VA_ARGS__), recur((Network){F32, CUDNN_LSTM, CUDNN_RNN_DOUBLE_BIAS, 1, 1, HIDDEN, 0, 1, 0, __VA_ARGS__})
+#define RECUR(...)                                                                                                     \
+  puts(#__VA_ARGS__), recur((Network){F32, CUDNN_LSTM, CUDNN_RNN_DOUBLE_BIAS, 1, 1, HIDDEN, 0, 1, 0, __VA_ARGS__})
 
 static void recurrence(void) {
   create_handle();
@@ -126,7 +129,8 @@ static void sampling(void) {
     cudnnTensorDescriptor_t in = tensor(type, NCHW, SIZES(2, 3, 3, 5)), out = tensor(type, NCHW, SIZES(2, 3, 4, 2));
     double points[32];
     for (int i = 0; i < COUNT(points); i++) points[i] = next_value() * 0.375 + 0.0625;
-    Array grid = array_of(type, COUNT(points), points), x = seeded(type, 90), y = seeded(type, 48), dx = seeded(type, 90);
+    Array grid = array_of(type, COUNT(points), points), x = seeded(type, 90), y = seeded(type, 48),
+          dx = seeded(type, 90);
     Array d_grid = seeded(type, 32);
     void *one = number(type, 1), *zero = number(type, 0), *two = number(type, 2);
     OK(cudnnSpatialTfSamplerForward(h, t, two, in, x.at, grid.at, one, out, y.at));

@@ -9,7 +9,8 @@
 
 /* By name, since cuDNN 8 has other numbers. */
 #define NAMED(call) printf("%s -> %s\n", #call, cudnnGetErrorString(call))
-#define SIZES(...) COUNT(((int[]){__VA_ARGS__})), (int[]){__VA_ARGS__}
+#define SIZES(...)                                                                                                     \
+  COUNT(((int[]){__VA_ARGS__})), (int[]) { __VA_ARGS__ }
 
 enum { NCHW = CUDNN_TENSOR_NCHW, NHWC = CUDNN_TENSOR_NHWC };
 

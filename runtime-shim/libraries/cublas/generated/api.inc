@@ -7,6 +7,7 @@ typedef struct cuDoubleComplex cuDoubleComplex;
 typedef int cublasAtomicsMode_t;
 typedef int cublasComputeType_t;
 typedef int cublasDiagType_t;
+typedef int cublasEmulationStrategy_t;
 typedef int cublasFillMode_t;
 typedef int cublasGemmAlgo_t;
 typedef struct cublasContext *cublasHandle_t;
@@ -16,6 +17,8 @@ typedef int cublasPointerMode_t;
 typedef int cublasSideMode_t;
 typedef int cublasStatus_t;
 typedef int cudaDataType;
+typedef int cudaEmulationMantissaControl;
+typedef int cudaEmulationSpecialValuesSupport;
 typedef struct CUstream_st *cudaStream_t;
 typedef int libraryPropertyType;
 enum {
@@ -55,6 +58,12 @@ enum {
   CUDA_R_6F_E3M2 = 32,
   CUDA_R_4F_E2M1 = 33,
   CUDA_R_8F_UE5M3 = 34,
+  CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC = 0,
+  CUDA_EMULATION_MANTISSA_CONTROL_FIXED = 1,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT = 65535,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE = 0,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY = 1,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN = 2,
   MAJOR_VERSION = 0,
   MINOR_VERSION = 1,
   PATCH_LEVEL = 2,
@@ -149,6 +158,9 @@ enum {
   CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT = 79,
   CUBLAS_COMPUTE_32I = 72,
   CUBLAS_COMPUTE_32I_PEDANTIC = 73,
+  CUBLAS_EMULATION_STRATEGY_DEFAULT = 0,
+  CUBLAS_EMULATION_STRATEGY_PERFORMANT = 1,
+  CUBLAS_EMULATION_STRATEGY_EAGER = 2,
 };
 DECLARE(cublasStatus_t, cublasAxpyEx, (cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, cudaDataType executiontype))
 DECLARE(cublasStatus_t, cublasAxpyEx_64, (cublasHandle_t handle, int64_t n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, int64_t incx, void *y, cudaDataType yType, int64_t incy, cudaDataType executiontype))
@@ -352,6 +364,11 @@ DECLARE(cublasStatus_t, cublasGemmStridedBatchedEx, (cublasHandle_t handle, cubl
 DECLARE(cublasStatus_t, cublasGemmStridedBatchedEx_64, (cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int64_t m, int64_t n, int64_t k, const void *alpha, const void *A, cudaDataType Atype, int64_t lda, long long int strideA, const void *B, cudaDataType Btype, int64_t ldb, long long int strideB, const void *beta, void *C, cudaDataType Ctype, int64_t ldc, long long int strideC, int64_t batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo))
 DECLARE(cublasStatus_t, cublasGetAtomicsMode, (cublasHandle_t handle, cublasAtomicsMode_t *mode))
 DECLARE(size_t, cublasGetCudartVersion, (void))
+DECLARE(cublasStatus_t, cublasGetEmulationSpecialValuesSupport, (cublasHandle_t handle, cudaEmulationSpecialValuesSupport *mask))
+DECLARE(cublasStatus_t, cublasGetEmulationStrategy, (cublasHandle_t handle, cublasEmulationStrategy_t *emulationStrategy))
+DECLARE(cublasStatus_t, cublasGetFixedPointEmulationMantissaBitOffset, (cublasHandle_t handle, int *mantissaBitOffset))
+DECLARE(cublasStatus_t, cublasGetFixedPointEmulationMantissaControl, (cublasHandle_t handle, cudaEmulationMantissaControl *mantissaControl))
+DECLARE(cublasStatus_t, cublasGetFixedPointEmulationMaxMantissaBitCount, (cublasHandle_t handle, int *maxMantissaBitCount))
 DECLARE(cublasStatus_t, cublasGetMathMode, (cublasHandle_t handle, cublasMath_t *mode))
 DECLARE(cublasStatus_t, cublasGetMatrix, (int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb))
 DECLARE(cublasStatus_t, cublasGetMatrixAsync, (int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb, cudaStream_t stream))
@@ -410,6 +427,12 @@ DECLARE(cublasStatus_t, cublasSdgmm_64, (cublasHandle_t handle, cublasSideMode_t
 DECLARE(cublasStatus_t, cublasSdot_v2, (cublasHandle_t handle, int n, const float *x, int incx, const float *y, int incy, float *result))
 DECLARE(cublasStatus_t, cublasSdot_v2_64, (cublasHandle_t handle, int64_t n, const float *x, int64_t incx, const float *y, int64_t incy, float *result))
 DECLARE(cublasStatus_t, cublasSetAtomicsMode, (cublasHandle_t handle, cublasAtomicsMode_t mode))
+DECLARE(cublasStatus_t, cublasSetEmulationSpecialValuesSupport, (cublasHandle_t handle, cudaEmulationSpecialValuesSupport mask))
+DECLARE(cublasStatus_t, cublasSetEmulationStrategy, (cublasHandle_t handle, cublasEmulationStrategy_t emulationStrategy))
+DECLARE(cublasStatus_t, cublasSetEnvironmentMode, (cublasHandle_t handle, int mode))
+DECLARE(cublasStatus_t, cublasSetFixedPointEmulationMantissaBitOffset, (cublasHandle_t handle, int mantissaBitOffset))
+DECLARE(cublasStatus_t, cublasSetFixedPointEmulationMantissaControl, (cublasHandle_t handle, cudaEmulationMantissaControl mantissaControl))
+DECLARE(cublasStatus_t, cublasSetFixedPointEmulationMaxMantissaBitCount, (cublasHandle_t handle, int maxMantissaBitCount))
 DECLARE(cublasStatus_t, cublasSetMathMode, (cublasHandle_t handle, cublasMath_t mode))
 DECLARE(cublasStatus_t, cublasSetMatrix, (int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb))
 DECLARE(cublasStatus_t, cublasSetMatrixAsync, (int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb, cudaStream_t stream))

@@ -8,7 +8,6 @@
   X(rocblas_cdotc, (rocblas_handle, int, const void *, int, const void *, int, const void *)) \
   X(rocblas_cdotu, (rocblas_handle, int, const void *, int, const void *, int, const void *)) \
   X(rocblas_cgbmv, (rocblas_handle, int, int, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int)) \
-  X(rocblas_cgeam, (rocblas_handle, int, int, int, int, const void *, const void *, int, const void *, const void *, int, const void *, int)) \
   X(rocblas_cgemv_batched, (rocblas_handle, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int, int)) \
   X(rocblas_cgemv_strided_batched, (rocblas_handle, int, int, int, const void *, const void *, int, int64_t, const void *, int, int64_t, const void *, const void *, int, int64_t, int)) \
   X(rocblas_cgemv, (rocblas_handle, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int)) \
@@ -50,7 +49,6 @@
   X(rocblas_ddgmm, (rocblas_handle, int, int, int, const void *, int, const void *, int, const void *, int)) \
   X(rocblas_ddot, (rocblas_handle, int, const void *, int, const void *, int, const void *)) \
   X(rocblas_dgbmv, (rocblas_handle, int, int, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int)) \
-  X(rocblas_dgeam, (rocblas_handle, int, int, int, int, const void *, const void *, int, const void *, const void *, int, const void *, int)) \
   X(rocblas_dgemv_batched, (rocblas_handle, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int, int)) \
   X(rocblas_dgemv_strided_batched, (rocblas_handle, int, int, int, const void *, const void *, int, int64_t, const void *, int, int64_t, const void *, const void *, int, int64_t, int)) \
   X(rocblas_dgemv, (rocblas_handle, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int)) \
@@ -105,7 +103,6 @@
   X(rocblas_sdgmm, (rocblas_handle, int, int, int, const void *, int, const void *, int, const void *, int)) \
   X(rocblas_sdot, (rocblas_handle, int, const void *, int, const void *, int, const void *)) \
   X(rocblas_sgbmv, (rocblas_handle, int, int, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int)) \
-  X(rocblas_sgeam, (rocblas_handle, int, int, int, int, const void *, const void *, int, const void *, const void *, int, const void *, int)) \
   X(rocblas_sgemv_batched, (rocblas_handle, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int, int)) \
   X(rocblas_sgemv_strided_batched, (rocblas_handle, int, int, int, const void *, const void *, int, int64_t, const void *, int, int64_t, const void *, const void *, int, int64_t, int)) \
   X(rocblas_sgemv, (rocblas_handle, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int)) \
@@ -145,7 +142,6 @@
   X(rocblas_zdrot, (rocblas_handle, int, const void *, int, const void *, int, const void *, const void *)) \
   X(rocblas_zdscal, (rocblas_handle, int, const void *, const void *, int)) \
   X(rocblas_zgbmv, (rocblas_handle, int, int, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int)) \
-  X(rocblas_zgeam, (rocblas_handle, int, int, int, int, const void *, const void *, int, const void *, const void *, int, const void *, int)) \
   X(rocblas_zgemv_batched, (rocblas_handle, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int, int)) \
   X(rocblas_zgemv_strided_batched, (rocblas_handle, int, int, int, const void *, const void *, int, int64_t, const void *, int, int64_t, const void *, const void *, int, int64_t, int)) \
   X(rocblas_zgemv, (rocblas_handle, int, int, int, const void *, const void *, int, const void *, int, const void *, const void *, int)) \
