@@ -72,7 +72,7 @@ interface Row {
   readonly ptxasOnce: number;
 }
 
-async function compare(sample: readonly SampledModule[]): Promise<Row & { inLlvm: number }> {
+export async function compare(sample: readonly SampledModule[]): Promise<Row & { inLlvm: number }> {
   const folder = scratchTree();
   sample.forEach(({ text, copies }, index) => {
     for (const copy of range(copies)) writeFileSync(join(folder, `${index}.${copy}.ptx`), text, "latin1");

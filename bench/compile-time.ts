@@ -1,7 +1,7 @@
 // A cold compile of libcurand, libnvjpeg and every tenth module of llama.cpp, beside ptxas and beside clang.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { KERNEL_SYMBOL } from "../amdgpu-backend/interface.js";
 import { lowerBatch } from "../amdgpu-backend/lower-batch.js";
 import { namedTarget } from "../pipeline/gpus.js";
@@ -9,8 +9,8 @@ import { eachAtOnce } from "../pipeline/steps.js";
 import { parseModule } from "../ptx-frontend/index.js";
 import { scratchFile, scratchTree } from "../scripts/scratch.js";
 import type { Command } from "../scripts/setup/commands.js";
-import { nvcc } from "../scripts/setup/conda-programs.js";
 import { at } from "../support/collections.js";
+import { compare } from "./cold-compile.js";
 import { mustRun, startClock, type Times } from "./measure.js";
 import { llvmProgram } from "./programs.js";
 import { type Figure, type FindPackage, modulesOf, precompile } from "./runs.js";
@@ -40,19 +40,18 @@ export async function compileTime(findPackage: FindPackage): Promise<Figure[]> {
     const [ptx, ir] = [join(ptxFolder, `${index}.ptx`), join(irFolder, `${index}.ll`)];
     writeFileSync(ptx, text);
     lower(text, ir);
-    return { ptx, ir };
+    return { text, ir };
   });
 
   const ours = await precompile([ptxFolder, "--jobs", "2"]);
-  const assemble = [join(dirname(nvcc()), "ptxas"), "-O3", "-arch=sm_86", "-w", "-o", "/dev/null"];
-  const ptxas = await twoAtATime(files.map(({ ptx }) => [...assemble, ptx]));
-  const compile = [llvmProgram("clang"), "-c", "-O3", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib"];
+  const sideBySide = await compare(files.map(({ text }) => ({ text: text.toString("latin1"), copies: 1 })));
+  const compile = [llvmProgram("clang"), "-c", "-w", "-O3", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib"];
   const withClang = await twoAtATime(files.map(({ ir }) => [...compile, ir, "-o", `${ir}.out`]));
-  for (const [name, { cpu, wall }] of Object.entries({ ours, ptxas, clang: withClang })) {
+  for (const [name, { cpu, wall }] of Object.entries({ ours, clang: withClang })) {
     console.log(`${name.padEnd(6)}${cpu.toFixed(1)} s of CPU, ${wall.toFixed(1)} s in all`);
   }
   return [
-    { name: "CPU time, over that of ptxas", value: ours.cpu / ptxas.cpu, atMost: 1.7 },
+    { name: "CPU time, over that of ptxas", value: sideBySide.ours / sideBySide.ptxas, atMost: 1.7 },
     { name: "Times as fast as clang -O3 on our IR", value: withClang.wall / ours.wall, atLeast: 1.15 },
     { name: "Percent of CPU time outside LLVM", value: 100 * (1 - ours.inLlvm / ours.cpu), atMost: 15 },
   ];

@@ -11,6 +11,8 @@ export interface Library {
   readonly version: string;
   readonly linux: string;
   readonly windows: string;
+  /** Whether a program's own copy comes first, where that can be compiled at run time. */
+  readonly yields?: boolean;
 }
 
 const TABLE = new URL("../../runtime-shim/libraries/libraries.json", import.meta.url);

@@ -1,6 +1,6 @@
 // Runs one of this folder's checks in the simulator, as a new user would: with no variables, and from empty caches.
 import { spawnSync } from "node:child_process";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { scratchTree } from "../../scripts/scratch.js";
 import { ROOT } from "../../scripts/setup/commands.js";
 import { realHipPrefix } from "../../scripts/setup/conda-programs.js";
@@ -31,6 +31,8 @@ export function runCheck(python: string, check: Check, args: readonly string[], 
   const env = {
     ...process.env,
     ...{ HOME: home, XDG_CACHE_HOME: join(home, ".cache"), TMPDIR: home },
+    // As when the environment is activated.
+    PATH: [dirname(python), process.env.PATH].join(delimiter),
     ZLUDA_LLVM: findLibLlvm(),
     ...(settings.realHip ? { HIP_PATH: realHipPrefix() } : {}),
   };

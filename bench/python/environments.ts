@@ -20,6 +20,9 @@ const PACKAGES = {
   quick: [CUPY, NUMBA, WARP, TOOLKIT, NUMPY, "scipy==1.17.1"],
 };
 
+/** torch.compile builds a little C, for which it needs cuda.h. */
+const FROM_CONDA = [PYTORCH, "cuda-cudart-dev", "numpy", "scipy", "pip"];
+
 export type Environment = keyof typeof PACKAGES;
 
 /** The environment's Python. One that is moved no longer works, so a file marks it as whole. */
@@ -27,8 +30,7 @@ export function pythonOf(name: Environment, directory: string): string {
   const prefix = join(directory, `python-${name}`);
   const [python, mark] = [join(prefix, "bin/python"), join(prefix, "installed")];
   if (existsSync(mark)) return python;
-  if (name === "conda")
-    createCondaPrefix(prefix, [PYTORCH, "numpy", "scipy", "pip"], { CONDA_OVERRIDE_CUDA: "12.9" }, []);
+  if (name === "conda") createCondaPrefix(prefix, FROM_CONDA, { CONDA_OVERRIDE_CUDA: "12.9" }, []);
   else if (!succeeds(["python3", "-m", "venv", "--clear", prefix])) throw new SetupError("python3 cannot make a venv");
   say(`installing ${PACKAGES[name].join(" ")} with pip`);
   if (!succeeds([python, "-m", "pip", "install", "--quiet", "--no-compile", ...PACKAGES[name]])) {

@@ -102,7 +102,9 @@ function libraries(report: ScanReport): string[] {
 function libraryStatus({ name, scanned }: LibraryReport): string {
   if (DRIVER.test(name)) return "the driver, which the shim replaces";
   if (RUNTIME.test(name)) return "the runtime, which has no kernels to compile";
-  if (replacementFor(name)) return "the shim replaces it, over ROCm";
+  const ours = replacementFor(name);
+  if (ours?.yields) return "the program's own copy is used if it has one, and otherwise the shim's, over ROCm";
+  if (ours) return "the shim replaces it, over ROCm";
   return scanned ? "scanned with the rest" : "not scanned; any kernels that it holds need precompiling too";
 }
 

@@ -99,6 +99,7 @@ const ROCM = process.env.ROCM_PATH || "/opt/rocm";
 const include = join(ROCM, "include");
 for (const [ours, theirs, list] of [
   ["cublas/rocblas.h", "rocblas/rocblas.h", "ROCBLAS_FUNCTIONS"],
+  ["cublas/generated/twins.inc", "rocblas/rocblas.h", "ROCBLAS_TWINS"],
   ["cublaslt/hipblaslt.h", "hipblaslt/hipblaslt.h", "HIPBLASLT_FUNCTIONS"],
   ["cufft/hipfft.h", "hipfft/hipfft.h", "HIPFFT_FUNCTIONS"],
   ["cudnn/miopen.h", "miopen/miopen.h", "MIOPEN_FUNCTIONS"],

@@ -29,7 +29,7 @@ const COMMANDS = {
   "installed with no scripts": install(BUILT, "--ignore-scripts")("zluda"),
 };
 
-const OURS = /^variable (?:ZLUDA_\w+|LD_AUDIT|LD_LIBRARY_PATH|GLIBC_TUNABLES)=/;
+const OURS = /^variable (?:ZLUDA_\w+|LD_AUDIT|LD_LIBRARY_PATH|GLIBC_TUNABLES|NUMBA_CACHE_DIR)=/;
 
 function inherited(launcher, env = {}) {
   const options = { encoding: "latin1", env: { ...process.env, ZLUDA_NATIVE_DIR: "", ...env } };

@@ -32,13 +32,16 @@ test("adds to the loader's variables, names the precompiler, and changes nothing
     "GLIBC_TUNABLES",
     "LD_AUDIT",
     "LD_LIBRARY_PATH",
+    "NUMBA_CACHE_DIR",
     "ZLUDA_LIBRARIES",
     "ZLUDA_NODE",
     "ZLUDA_PRECOMPILER",
   ]);
   assert.ok(changed.includes(`LD_LIBRARY_PATH=${join(NATIVE, "shim")}:/mine`));
   assert.ok(changed.includes(`ZLUDA_PRECOMPILER=${CLI}`));
-  assert.is(variable("ZLUDA_PRECOMPILER", [], { env: { ZLUDA_PRECOMPILER: "mine" } }), "mine");
+  for (const name of ["ZLUDA_PRECOMPILER", "NUMBA_CACHE_DIR"]) {
+    assert.is(variable(name, [], { env: { [name]: "mine" } }), "mine");
+  }
 });
 
 test("a launcher inside another replaces the outer one's entries, and keeps a long list whole", () => {

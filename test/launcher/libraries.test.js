@@ -52,7 +52,7 @@ test("so does one that opens it by its path, or with no version", () => {
       .stdout.trim()
       .split("\n");
   const ours = (name) => join(NATIVE, "shim", name);
-  assert.equal(opened([], THEIRS, "libcufft.so", "libnvidia-ml.so", inApp("libcublas.so.11")), [
+  assert.equal(opened([], THEIRS, "libcufft.so", "libnvidia-ml.so", inApp("libcublas.so.10")), [
     ours("libcublas.so.12"),
     ours("libcufft.so.12"),
     ours("libnvidia-ml.so.1"),
@@ -61,6 +61,17 @@ test("so does one that opens it by its path, or with no version", () => {
   const [cublas, cublasLt] = opened(["--without", "cublas12"], THEIRS, "libcublasLt.so.12");
   assert.is(cublas, THEIRS);
   assert.is.not(cublasLt, ours("libcublasLt.so.12"));
+});
+
+test("a program's own cuSPARSE comes first, as long as it can be compiled at run time", () => {
+  const [theirs, ours] = [inApp("libcusparse.so.12"), join(NATIVE, "shim/libcusparse.so.12")];
+  cc("-shared", "-fPIC", inApp("theirs.c"), "-o", theirs);
+  cc(inApp("opening.c"), "-ldl", `-Wl,-rpath,${app}`, "-o", inApp("with-rpath"));
+  const opened = (program, name, ZLUDA_JIT = "") =>
+    zluda(["--", inApp(program), name], { env: { ZLUDA_JIT } }).stdout.trim();
+  assert.equal([opened("opening", theirs), opened("with-rpath", "libcusparse.so.12")], [theirs, theirs]);
+  assert.equal([opened("opening", theirs, "0"), opened("opening", "/no/such/libcusparse.so.12")], [ours, ours]);
+  assert.match(opened("opening", "libcusparse.so.12"), "libcusparse.so.12");
 });
 
 test("--zluda-trace logs a library's calls, and --nvidia-trace leaves the libraries alone", () => {

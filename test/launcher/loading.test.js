@@ -29,7 +29,7 @@ cc("-shared", "-fPIC", at("ask.c"), DECOY, RPATH, "-o", at("libask.so"));
 cc(at("main.c"), at("libask.so"), "-o", at("nested"));
 cc(at("open.c"), RPATH, "-ldl", "-o", at("opener"));
 
-const OURS = "13020";
+const OURS = "13050";
 const WAYS = {
   "at link time": [at("linked")],
   "from a nested library": [at("nested")],

@@ -6,12 +6,13 @@ import * as assert from "uvu/assert";
 import { describeImage, readPtx } from "../../dist/fatbin/index.js";
 import { scanFile } from "../../dist/scanner/index.js";
 import { concat, patched } from "../support/bytes.js";
-import { ptx } from "../support/fatbins.js";
+import { COMPRESSORS, ptx } from "../support/fatbins.js";
 import { elf } from "../support/host-files.js";
 import { scratchFile } from "../support/scratch.js";
 
 const TEXT = `//\n// Généré ✓ .target sm_10 }\n//\n\n/* a .version 1.0\n.target sm_11 */\n${ptx()}`;
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+const zstd = (text) => COMPRESSORS.zstd(Buffer.from(text));
 const scan = (bytes) => scanFile(scratchFile(bytes));
 const scanData = (...parts) => scan(elf({ sections: [[".rodata", concat(...parts)]] }));
 const textsOf = ({ images }) => images.map((image) => readPtx(image).toString());
@@ -20,6 +21,7 @@ test("a file gives the same text and key however it was saved", () => {
   const crlf = TEXT.replaceAll("\n", "\r\n");
   const utf16 = (text) => Buffer.from(text, "utf16le");
   const saved = [TEXT, crlf, `\ufeff${crlf}`, `${TEXT}\0\0\0`, gzipSync(TEXT), gzipSync(`${crlf}\0`)];
+  saved.push(zstd(crlf), concat(zstd(TEXT.slice(0, 99)), zstd(TEXT.slice(99))));
   saved.push(utf16(`\ufeff${crlf}`), utf16(`\ufeff${TEXT}\0`).swap16(), concat(utf16(`\ufeff${TEXT}`), [0]));
   for (const bytes of saved) {
     const result = scan(bytes);
@@ -52,9 +54,15 @@ test("a long licence may come first", () => {
 
 test("a file that only mentions PTX is not PTX", () => {
   const texts = [`# Example\n\n${ptx()}`, `// .version 8.0\nint a;`, `const char *s = R"(\n${ptx()})";`];
-  for (const text of [...texts, `/*\n${ptx()}*/`, `.version "01.01"\n.text`, gzipSync("text")]) {
+  for (const text of [...texts, `/*\n${ptx()}*/`, `.version "01.01"\n.text`, gzipSync("text"), zstd("text")]) {
     assert.is(scan(text).kind, "other");
   }
+});
+
+test("Zstandard data that is cut short is refused", () => {
+  const whole = zstd(ptx() + Array.from({ length: 9000 }, (_, index) => `// ${sha256(`${index}`)}\n`).join(""));
+  const [image] = scan(whole.subarray(0, -9)).images;
+  assert.throws(() => readPtx(image), /truncated or corrupt/);
 });
 
 test("text after a NUL is refused, not dropped", () => {

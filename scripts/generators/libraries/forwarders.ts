@@ -78,7 +78,12 @@ export function forwarderFiles(prototypes: readonly Prototype[]): GeneratedFile[
     cFile(
       `${folder}/twins.inc`,
       ["The functions of rocBLAS that forwarders.c calls, as rows like those of rocblas.h."],
-      ["#define ROCBLAS_TWINS(X) \\", ...new Set(prototypes.map(twinRow)), "  /* The end. */"],
+      [
+        '#include "libraries/cublas/rocblas.h"',
+        "#define ROCBLAS_TWINS(X) \\",
+        ...new Set(prototypes.map(twinRow)),
+        "  /* The end. */",
+      ],
     ),
     cFile(
       `${folder}/forwarders.c`,
