@@ -39,9 +39,11 @@ static void rebind(const struct link_map *library, ElfW(Sym) * symbol, AnyFuncti
   uintptr_t address = (uintptr_t)&symbol->st_value, page_size = (uintptr_t)getpagesize();
   void *page = (void *)(address / page_size * page_size);
   int protection = protection_at(library, address);
+  // NOLINTBEGIN(clang-analyzer-security.MmapWriteExec): older linkers put the symbols and the code in one segment
   if (mprotect(page, page_size, protection | PROT_WRITE) != 0) return;
   symbol->st_value = (uintptr_t)replacement - library->l_addr;
   mprotect(page, page_size, protection);
+  // NOLINTEND(clang-analyzer-security.MmapWriteExec)
 }
 
 static bool is_versioned_form(const char *symbol, const char *name) {

@@ -141,11 +141,13 @@ for (const [name, condition] of [
   });
 }
 
-test("a kernel that reads no row leaves blocks of several odd rows to its general build", () => {
-  const [kernel] = moduleOf(either(FIRST_WARP, shuffle()) + shuffle()).kernels;
-  const [usual, general] = ["", ".general"].map((variant) =>
-    new KernelCompiler(kernel, variant).transform(findTarget("gfx1100")),
-  );
+test("a long kernel that reads no row leaves blocks of several odd rows to its general build", () => {
+  const build = (length, variant) => {
+    const [kernel] = moduleOf(either(FIRST_WARP, shuffle().repeat(length)) + shuffle()).kernels;
+    return new KernelCompiler(kernel, variant).transform(findTarget("gfx1100"));
+  };
+  const [short, usual, general] = [build(1, ""), build(300, ""), build(300, ".general")];
+  assert.equal([short.assumesOneRow, short.kernel.schedule.causes], [false, [SHUFFLE]]);
   assert.equal([usual.assumesOneRow, usual.kernel.schedule, usual.aligned], [true, undefined, undefined]);
   assert.equal([general.assumesOneRow, general.kernel.schedule.causes], [false, [SHUFFLE]]);
 });

@@ -64,7 +64,7 @@ test("NVIDIA's copies of the libraries that the shim replaces are named, with th
   const app = scratchTree({
     "libcublas.so.12.9.1.4": library(fatbin(ptxModule(["gemm"])), machineCode("only_sass")),
     "CUDNN_OPS64_9.DLL": pe(),
-    "libcublas.so.11": library(fatbin(ptxModule(["older"]))),
+    "libcublas.so.10": library(fatbin(ptxModule(["older"]))),
     "libcufft.so.11": readFileSync(join(dirname(shimPath()), "libcufft.so.11")),
   });
   const { stdout } = await run([".", "-t", "gfx1100"], { cwd: app });

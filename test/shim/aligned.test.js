@@ -9,7 +9,12 @@ import { build, output, precompiled, programFile, recordedSections, run } from "
 
 const PROGRAM = build("aligned.c");
 const RECORDED = recordedSections("aligned");
-const application = () => precompiled({ "aligned.ptx": readFileSync(programFile("aligned.ptx")) });
+// Only a long kernel leaves anything to a general build.
+const PTX = readFileSync(programFile("aligned.ptx"), "utf8").replace(
+  "// Padding.",
+  "xor.b32 given, given, 0;".repeat(300),
+);
+const application = () => precompiled({ "aligned.ptx": PTX });
 const directory = await application();
 
 for (const [section, recorded] of RECORDED) {

@@ -117,7 +117,8 @@ test("the shim is copied over an earlier copy, but never over another driver", (
 test("its libraries go with it, bar those that are left out and those of which the application has its own", () => {
   const app = scratchTree({ "libcublas.so.12": "NVIDIA" });
   for (let time = 0; time < 2; time++) {
-    const copied = copyShim([app], { without: ["cudnn", "cusparse11", "cufft"] }).map((path) => basename(path));
+    const without = ["cudnn", "cusparse11", "cufft", "cublas11", "cupti"];
+    const copied = copyShim([app], { without }).map((path) => basename(path));
     assert.equal(copied.slice(2), ["libnvidia-ml.so.1", "libcublas.so.13", "libcublasLt.so.13", "libcusparse.so.12"]);
   }
   assert.is(readFileSync(join(app, "libcublas.so.12"), "utf8"), "NVIDIA");

@@ -27,6 +27,9 @@ import { Rewriter } from "./rewrite.js";
 import { findSpinHazards } from "./spin-hazards.js";
 import { Stops } from "./stops.js";
 
+/** Fewer scheduled statements than this compile too quickly to be worth a build that a store may lack. */
+const WORTH_DEFERRING = 300;
+
 export const threadScheduling: Pass<ThreadScope> = {
   name: "thread-scheduling",
   // Where two warps share a wave, they may have to wait for each other too.
@@ -44,7 +47,7 @@ export const threadScheduling: Pass<ThreadScope> = {
       width === undefined ? (schedule(kernel, wave, rows) ?? program.kernel) : general;
     const aligned = scheduleFor("aligned");
     // A kernel that never asks which row it is in is all but always launched with one.
-    const mayGain = program.isUsualBuild && cost(aligned) < cost(general) && !readsRow(graph);
+    const mayGain = program.isUsualBuild && cost(general) - cost(aligned) >= WORTH_DEFERRING && !readsRow(graph);
     const inOneRow = mayGain ? scheduleFor("one") : general;
     const usual = cost(inOneRow) < cost(general) ? inOneRow : general;
     const finish = (fn: MirFunction): MirFunction => withFlushedOnUse(fn, program, inlined);

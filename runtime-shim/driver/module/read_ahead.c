@@ -11,17 +11,17 @@ void read_ahead_note_look_up(Kernel *kernel) {
   library->last_looked_up = kernel;
 }
 
-static bool is_worth_guessing(const Signature *signature, const TargetIndex *index, const Request *request) {
+static void guess(const Signature *signature, const TargetIndex *index, Request *request) {
   const KernelRecord *record = *index_kernel_records(index, signature, VARIANT_USUAL);
   while (record && record->part->is_stale) record = record->next;
-  return !record && signature->name != request->kernel && request->ahead_count < MAX_KERNELS_AHEAD;
+  if (!record && signature->name != request->kernel && request->ahead_count < MAX_KERNELS_AHEAD)
+    request->ahead[request->ahead_count++] = signature->name;
 }
 
 /* As after an upgrade, what was used before will be used again. */
 static void guess_from_use(const Manifest *manifest, const TargetIndex *index, Request *request) {
   for (const Signature *each = manifest->kernels; each < manifest->kernels + manifest->kernel_count; each++) {
-    if (is_worth_guessing(each, index, request) && used_before(each->name))
-      request->ahead[request->ahead_count++] = each->name;
+    if (used_before(each->name)) guess(each, index, request);
   }
 }
 
@@ -35,10 +35,7 @@ static bool follows_closely(const Kernel *kernel, const Kernel *earlier) {
 
 static void guess_from_look_ups(const Kernel *missed, const TargetIndex *index, Request *request) {
   const Kernel *next = missed;
-  for (int i = 0; i < WINDOW && (next = next->next_looked_up); i++) {
-    if (is_worth_guessing(next->signature, index, request))
-      request->ahead[request->ahead_count++] = next->signature->name;
-  }
+  for (int i = 0; i < WINDOW && (next = next->next_looked_up); i++) guess(next->signature, index, request);
 }
 
 void read_ahead_guess(Kernel *missed, const TargetIndex *index, Request *request) {

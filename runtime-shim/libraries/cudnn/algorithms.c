@@ -63,10 +63,11 @@ static cudnnStatus_t report(Call call, Effort effort, size_t room, int wanted, i
   *count = 0;
   for (int i = 0; i < all->reported_count; i++) {
     Cost cost = {0};
-    int algorithm = all->reported[i], status = cost_of(call, algorithm, i == 0 ? effort : GUESS, &cost);
+    int algorithm = all->reported[i];
+    bool is_deterministic = call.result == Y || all->deterministic >> algorithm & 1;
+    int status = cost_of(call, algorithm, i == 0 ? effort : GUESS, &cost);
     if (i == 0) TRY(status);
     if (i >= wanted || status != CUDNN_STATUS_SUCCESS) break;
-    bool is_deterministic = call.result == Y || all->deterministic >> algorithm & 1;
     results[(*count)++] =
         (struct cudnnConvolutionFwdAlgoPerf_t){algorithm,
                                                status,

@@ -41,7 +41,7 @@ int64_t length_of(const Backend *d, int name) {
 }
 
 int64_t integer_of(const Backend *d, int name, int64_t index, int64_t otherwise) {
-  if (index >= length_of(d, name)) return otherwise;
+  if (index < 0 || index >= length_of(d, name)) return otherwise;
   const Attribute *a = attribute_of(d, name);
   if (size_of(a->type) == 1) return a->values[index];
   return size_of(a->type) == 4 ? ((const int32_t *)a->values)[index] : ((const int64_t *)a->values)[index];
@@ -154,7 +154,7 @@ cudnnStatus_t do_cudnnBackendGetAttribute(void *descriptor, cudnnBackendAttribut
   REQUIRE(a->type == type);
   int64_t given = wanted < a->count ? wanted : a->count;
   if (count) *count = wanted ? given : a->count;
-  if (type != CUDNN_TYPE_BACKEND_DESCRIPTOR && given) memcpy(values, a->values, given * size_of(type));
+  if (type != CUDNN_TYPE_BACKEND_DESCRIPTOR && given > 0) memcpy(values, a->values, given * size_of(type));
   for (int64_t i = 0; type == CUDNN_TYPE_BACKEND_DESCRIPTOR && i < given; i++)
     TRY(assign(((Backend **)values)[i], ((Backend *const *)a->values)[i]));
   return CUDNN_STATUS_SUCCESS;

@@ -202,6 +202,7 @@ cudnnStatus_t read_graph(const Backend *d, Graph *g) {
   }
   for (const Operation *o = g->operations; o < g->operations + g->operation_count; o++) {
     for (Role role = 0; o->is_convolution && role < ROLE_COUNT; role++) {
+      // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a convolution has every operand
       if (o->problem.tensors[role].type != g->values[o->operands[role]].tensor.type)
         return UNSUPPORTED("a graph that changes the type of a tensor between two convolutions");
     }

@@ -38,12 +38,14 @@ static cudnnStatus_t take_planes(Planes *planes, const Tensor *t, const void *da
 
 #define START cudnnHandle_t handle, cudnnBatchNormMode_t mode
 #define SCALARS const void *alpha, const void *beta
+// NOLINTBEGIN(bugprone-macro-parentheses): parameters
 #define INPUT(name) Tensor *name, const void *name##_data
 #define OUTPUT(name) Tensor *name, void *name##_data
+// NOLINTEND(bugprone-macro-parentheses)
 
 static cudnnStatus_t begin(Normalisation *p, START, SCALARS, INPUT(x), OUTPUT(y), Tensor *parameters, const void *scale,
                            double epsilon) {
-  Tensor wanted;
+  Tensor wanted = {0};
   REQUIRE(handle && alpha && beta && parameters && scale && epsilon >= 0);
   TRY(do_cudnnDeriveBNTensorDescriptor(&wanted, x, mode));
   TRY(check_floats(x->type));
@@ -91,7 +93,7 @@ static cudnnStatus_t run(cudnnHandle_t handle, Normalisation p, Phase phase) {
 cudnnStatus_t do_cudnnBatchNormalizationForwardInference(START, SCALARS, INPUT(x), OUTPUT(y), Tensor *parameters,
                                                          const void *scale, const void *bias, const void *running_mean,
                                                          const void *running_variance, double epsilon) {
-  Normalisation p;
+  Normalisation p = {0};
   TRY(begin(&p, handle, mode, alpha, beta, x, x_data, y, y_data, parameters, scale, epsilon));
   REQUIRE(bias && running_mean && running_variance);
   TAKE(bias), TAKE(running_mean), TAKE(running_variance);
@@ -103,7 +105,7 @@ cudnnStatus_t do_cudnnBatchNormalizationForwardInference(START, SCALARS, INPUT(x
       void *running_variance, double epsilon, void *saved_mean, void *saved_inverse
 
 cudnnStatus_t do_cudnnBatchNormalizationForwardTraining(START, SCALARS, INPUT(x), OUTPUT(y), STATISTICS) {
-  Normalisation p;
+  Normalisation p = {0};
   TRY(begin(&p, handle, mode, alpha, beta, x, x_data, y, y_data, parameters, scale, epsilon));
   REQUIRE(bias && !running_mean == !running_variance && !saved_mean == !saved_inverse);
   TAKE(bias), TAKE(running_mean), TAKE(running_variance), TAKE(saved_mean), TAKE(saved_inverse);
@@ -117,7 +119,7 @@ cudnnStatus_t do_cudnnBatchNormalizationForwardTraining(START, SCALARS, INPUT(x)
 
 cudnnStatus_t do_cudnnBatchNormalizationBackward(START, ALL_SCALARS, INPUT(x), INPUT(dy), OUTPUT(dx),
                                                  Tensor *parameters, const void *scale, GRADIENTS) {
-  Normalisation p;
+  Normalisation p = {0};
   TRY(begin(&p, handle, mode, alpha, beta, x, x_data, dx, dx_data, parameters, scale, epsilon));
   TRY(take_planes(&p.dy, dy, dy_data, x, mode));
   REQUIRE(parameter_alpha && parameter_beta && scale_gradient && bias_gradient && !saved_mean == !saved_inverse);

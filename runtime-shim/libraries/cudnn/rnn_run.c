@@ -41,7 +41,7 @@ static cudnnStatus_t lay_out(Run *run, const RNN *r, const RNNData *x, bool is_t
 
 cudnnStatus_t do_cudnnGetRNNTempSpaceSizes(cudnnHandle_t handle, RNN *r, cudnnForwardMode_t mode, RNNData *x,
                                            size_t *workspace_size, size_t *reserve_size) {
-  Run run;
+  Run run = {0};
   REQUIRE(handle && IS_MEMBER(cudnnForwardMode_t, mode));
   TRY(lay_out(&run, r, x, mode == CUDNN_FWD_MODE_TRAINING));
   if (workspace_size) *workspace_size = run.workspace_size + (run.is_training ? 0 : run.kept_size);

@@ -109,8 +109,10 @@ static void run(void *argument) {
         at[result][i * steps[result]] += creal(at[one][i * steps[one]]) * creal(at[other][i * steps[other]]);
     }
   }
-  store_tensor(tensors[result], values[result]);
-  for (int i = 0; i < OPERANDS; i++) free(values[i]);
+  for (int i = 0; i < OPERANDS; i++) {
+    if (i == result) store_tensor(tensors[i], values[i]);
+    free(values[i]);
+  }
 }
 
 static Status convolve(const Handle *handle, Task task, size_t workspace_size, uint64_t solution) {

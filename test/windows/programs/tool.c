@@ -43,8 +43,8 @@ static void linger(DWORD milliseconds) {
 int wmain(int count, wchar_t **words) {
   const wchar_t *verb = words[1];
   /* In the precompiler's place. */
-  if (count > 2 && wcscmp(words[2], L"--link") == 0) {
-    printf("%s with %s window", GetConsoleCP() ? "a console" : "no console", GetConsoleWindow() ? "a" : "no");
+  if (count > 1 && wcscmp(verb, L"--serve") == 0) {
+    fprintf(stderr, "%s with %s window", GetConsoleCP() ? "a console" : "no console", GetConsoleWindow() ? "a" : "no");
     return 3;
   }
   if (wcscmp(verb, L"exit") == 0) return (int)wcstoul(words[2], NULL, 0);

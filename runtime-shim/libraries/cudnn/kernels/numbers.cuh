@@ -10,8 +10,8 @@
 #define TAKE_INDEX                                                                                                     \
   const unsigned index = blockIdx.x * BLOCK_THREADS + threadIdx.x;                                                     \
   if (index >= count) return
-// Kept out of line, which keeps the PTX short.
-#define ROUTINE static __device__ __noinline__
+// Kept out of line, which keeps the PTX short. The name of a static one would hold a hash of this file's path.
+#define ROUTINE __device__ __noinline__
 #define INLINE static __device__ __forceinline__
 
 ROUTINE double load_at(const void *at, int type, int64_t index) {
