@@ -445,6 +445,21 @@ static void after_a_trap(void) {
   SHOW(cuDevicePrimaryCtxReset_v2(0));
 }
 
+static void resources(void) {
+  CUdevResource all = {0};
+  start();
+  MUST(cuDeviceGetAttribute(&number, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0));
+  SHOW(cuDeviceGetDevResource(0, &all, CU_DEV_RESOURCE_TYPE_SM));
+  VALUE(all.type == CU_DEV_RESOURCE_TYPE_SM && all.sm.smCount == (unsigned)number);
+  all.sm.smCount = 0;
+  SHOW(cuCtxGetDevResource(context, &all, CU_DEV_RESOURCE_TYPE_SM));
+  VALUE(all.sm.smCount == (unsigned)number);
+  SHOW(cuDeviceGetDevResource(99, &all, CU_DEV_RESOURCE_TYPE_SM));
+  SHOW(cuDeviceGetDevResource(0, NULL, CU_DEV_RESOURCE_TYPE_SM));
+  SHOW(cuDeviceGetDevResource(0, &all, CU_DEV_RESOURCE_TYPE_INVALID));
+  SHOW(cuDeviceGetDevResource(0, &all, 77));
+}
+
 MAIN(SECTION(before_init), SECTION(no_context), SECTION(devices), SECTION(contexts), SECTION(memory), SECTION(copies),
      SECTION(virtual_memory), SECTION(streams_and_events), SECTION(modules), SECTION(launches), SECTION(captures),
-     SECTION(after_a_trap))
+     SECTION(after_a_trap), SECTION(resources))
