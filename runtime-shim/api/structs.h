@@ -156,7 +156,7 @@ struct CUmemPoolProps {
   void *win32SecurityAttributes;
   size_t maxSize;
   unsigned short usage;
-  unsigned char reserved[54];
+  unsigned char gpuDirectRDMACapable, reserved[53];
 };
 
 typedef struct {
@@ -198,7 +198,7 @@ struct CUdevResource {
   unsigned char _internal_padding[92]; // NOLINT(bugprone-reserved-identifier): NVIDIA's name
   union {
     struct {
-      unsigned smCount, minSmPartitionSize, smCoscheduledAlignment;
+      unsigned smCount, minSmPartitionSize, smCoscheduledAlignment, flags, localityDomainId;
     } sm;
     unsigned char _oversize[40]; // NOLINT(bugprone-reserved-identifier): NVIDIA's name
   };

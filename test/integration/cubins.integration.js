@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { zluda } from "../launcher/support.js";
-import { cc, SHIM } from "../shim/support.js";
+import { cc, IMITATION, SHIM } from "../shim/support.js";
 import { runJson } from "../support/precompiler.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
 import { here, precompiled, simulate } from "./cuda-programs.js";
@@ -72,7 +72,8 @@ test("ptxas fails as it does alone, and leaves an earlier output as it is", () =
 test("what frameworks make their caches' keys of differs under the launcher", () => {
   const notice = "zluda: cubins carry their PTX\n";
   assert.is(zluda(["--", ptxas, "--version"]).stdout, shell([ptxas, "--version"]) + notice);
-  assert.is(run().stdout, `${shell([PROGRAM], { env: { LD_LIBRARY_PATH: dirname(SHIM) } })}// ${notice}`);
+  const alone = shell([PROGRAM], { env: { LD_LIBRARY_PATH: dirname(SHIM), ...IMITATION } });
+  assert.is(run().stdout, `${alone}// ${notice}`);
 });
 
 test("a grid's barrier works through libcudadevrt", async () => {

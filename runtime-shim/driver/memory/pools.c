@@ -74,7 +74,8 @@ CUresult cuMemPoolCreate(CUmemoryPool *handle, const CUmemPoolProps *properties)
   TRY(enter_driver());
   REQUIRE(handle && properties);
   TRY(check_device_memory(&properties->location, properties->allocType));
-  if (properties->handleTypes || properties->usage) return UNSUPPORTED("a memory pool with handleTypes or usage");
+  if (properties->handleTypes || properties->usage || properties->gpuDirectRDMACapable)
+    return UNSUPPORTED("a memory pool with handleTypes, usage or gpuDirectRDMACapable");
   return create(&devices[properties->location.id], properties->maxSize, handle);
 }
 
