@@ -10,11 +10,13 @@ import { firstRun } from "./first-run.js";
 import { largeLibrary } from "./large-library.js";
 import { misses } from "./misses.js";
 import { corpusPackage, fromUser, getPackage } from "./packages.js";
+import { realKernels } from "./real-kernels.js";
 import type { Benchmark, FindPackage } from "./runs.js";
 import { scaling } from "./scaling.js";
 
 const SECTIONS: Readonly<Record<string, Benchmark>> = {
   "code-quality": codeQuality,
+  "real-kernels": realKernels,
   misses,
   "first-run": firstRun,
   "compile-time": compileTime,

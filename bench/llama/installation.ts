@@ -17,7 +17,7 @@ const DEPENDENCIES = [
 export class Installation {
   /** The one that holds the kernels. */
   readonly library: string;
-  private readonly prefix: string;
+  readonly prefix: string;
   private readonly models = scratchTree();
 
   constructor(

@@ -24,21 +24,21 @@ void program_destroy(Program *program) {
   free(program);
 }
 
-static size_t text_at(const Program *program, uint64_t address, char text[MAX_TEXT]) {
+size_t program_text_at(const Program *program, uint64_t address, char text[MAX_TEXT]) {
   uint64_t offset = address - program->address;
   return disassemble(program->target, program->bytes + offset, program->size - offset, text);
 }
 
 void program_fault(const Program *program, uint64_t address, const char *kernel, const char *problem) {
   char text[MAX_TEXT];
-  bool known = address - program->address < program->size && text_at(program, address, text);
+  bool known = address - program->address < program->size && program_text_at(program, address, text);
   fatal("kernel %s at 0x%" PRIx64 " (%s): %s", kernel, address - program->load_bias, known ? text : "?", problem);
 }
 
 static void decode_one(Decoder *decoder) {
   char text[MAX_TEXT];
   const Program *program = decoder->program;
-  decoder->size = text_at(program, decoder->out->address, text);
+  decoder->size = program_text_at(program, decoder->out->address, text);
   if (!decoder->size) refuse(decoder, "these bytes are no %s instruction", program->target->name);
   const uint8_t *bytes = program->bytes + (decoder->out->address - program->address);
   memcpy(&decoder->first_word, bytes, 4);
@@ -51,7 +51,7 @@ static void decode_one(Decoder *decoder) {
   end_instruction(decoder);
 }
 
-const BasicBlock *program_decode(Program *program, uint64_t address, const char *kernel) {
+BasicBlock *program_decode(Program *program, uint64_t address, const char *kernel) {
   BasicBlock *draft = allocate(sizeof(BasicBlock) + MAX_BASIC_BLOCK * sizeof(Instruction));
   draft->end = address;
   for (bool last = false; !last && draft->count < MAX_BASIC_BLOCK; draft->length++) {

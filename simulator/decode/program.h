@@ -1,6 +1,7 @@
 /* The code of a code object, decoded when a wave first reaches it. */
 #pragma once
 
+#include "decode/disassembler.h"
 #include "decode/instruction.h"
 
 #include <stdatomic.h>
@@ -9,6 +10,7 @@
 typedef struct BasicBlock {
   uint64_t end;
   unsigned length, count; /* With and without hints. */
+  _Atomic uint64_t runs;  /* Counted only for launch/counts.c. */
   Instruction instructions[];
 } BasicBlock;
 
@@ -22,11 +24,13 @@ struct Program {
 
 Program *program_create(const Target *target, const Region *code, uint64_t load_bias);
 void program_destroy(Program *program);
-const BasicBlock *program_decode(Program *program, uint64_t address, const char *kernel);
+/* Disassembles one instruction, and returns its size. */
+size_t program_text_at(const Program *program, uint64_t address, char text[MAX_TEXT]);
+BasicBlock *program_decode(Program *program, uint64_t address, const char *kernel);
 _Noreturn void program_fault(const Program *program, uint64_t address, const char *kernel, const char *problem);
 
-INLINE const BasicBlock *program_basic_block_at(Program *program, uint64_t address, const char *kernel) {
-  const BasicBlock *basic_block =
+INLINE BasicBlock *program_basic_block_at(Program *program, uint64_t address, const char *kernel) {
+  BasicBlock *basic_block =
       atomic_load_explicit(&program->basic_blocks[(address - program->address) / 4], memory_order_acquire);
   return basic_block ? basic_block : program_decode(program, address, kernel);
 }

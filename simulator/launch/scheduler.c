@@ -2,6 +2,7 @@
  * time, which suits the cache, and admits more, up to what the device could hold, when those seem to wait for blocks
  * that have not started. With a seed there is one worker, which holds several blocks and gives their waves time slices
  * of random lengths. */
+#include "launch/counts.h"
 #include "launch/order.h"
 #include "launch/setup.h"
 #include "launch/spinning.h"
@@ -31,6 +32,8 @@ typedef struct {
   uint64_t block_count;
   _Atomic uint64_t next_block;
   atomic_int free_slots, free_cores;
+  bool is_counted;
+  atomic_uint round_trips; /* The most of any wave. */
 } Grid;
 
 typedef struct {
@@ -79,6 +82,7 @@ static bool admit(Worker *worker) {
   if (!*caches) *caches = caches_create();
   block_start(block, grid->launch, index, (BlockLocation){&worker->regions, multiprocessor, *caches});
   block->leaves_barriers_together = !grid->order.is_seeded;
+  block->counts_runs = grid->is_counted;
   return true;
 }
 
@@ -106,6 +110,13 @@ static void shuffle_blocks(Worker *worker) {
   }
 }
 
+static void note_round_trips(Grid *grid, const Block *block) {
+  for (const Wave *wave = block->waves; wave < block->waves + block->wave_count; wave++) {
+    unsigned own = wave->counters.round_trips, most = grid->round_trips;
+    while (own > most && !atomic_compare_exchange_weak(&grid->round_trips, &most, own)) continue;
+  }
+}
+
 static Round run_round(Worker *worker) {
   Round round = {0};
   shuffle_blocks(worker);
@@ -117,6 +128,7 @@ static Round run_round(Worker *worker) {
       i++;
       continue;
     }
+    note_round_trips(worker->grid, block);
     worker->blocks[i] = worker->blocks[--worker->running];
     worker->blocks[worker->running] = block;
     worker->grid->free_slots++;
@@ -213,7 +225,9 @@ void run_kernel(const Launch *given, bool (*host_is_stuck)(void)) {
       .block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2],
       .free_slots = MULTIPROCESSORS * (int)larger(resident_blocks(launch->kernel, threads, launch->dynamic_lds), 1),
       .free_cores = order.is_seeded ? 0 : usable_cores() - 1,
+      .is_counted = counts_are_wanted(),
   };
   work(&grid);
+  if (grid.is_counted) counts_write(launch, grid.round_trips);
   free(grid.dispatch.bytes);
 }

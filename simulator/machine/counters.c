@@ -5,14 +5,23 @@
 void counters_issue(Counters *counters, Queue *queue, Span result) {
   /* Hardware stalls rather than let a counter overflow. */
   if (queue->count == MAX_OUTSTANDING) counters_wait(counters, queue, MAX_OUTSTANDING - 1);
-  queue->results[(queue->oldest + queue->count++) % COUNT(queue->results)] = result;
+  size_t slot = (queue->oldest + queue->count++) % COUNT(queue->results);
+  queue->results[slot] = result;
+  queue->round_trips[slot] = 0;
   for (unsigned i = 0; i < result.count; i++) counters->awaited[result.first + i]++;
   counters->awaited_results += result.count != 0;
 }
 
+void counters_note_round_trip(Counters *counters) {
+  Queue *queue = &counters->vector;
+  queue->round_trips[(queue->oldest + queue->count - 1) % COUNT(queue->results)] = counters->round_trips + 1;
+}
+
 void counters_wait(Counters *counters, Queue *queue, unsigned allowed) {
   for (; queue->count > allowed; queue->count--) {
-    Span result = queue->results[queue->oldest++ % COUNT(queue->results)];
+    size_t slot = queue->oldest++ % COUNT(queue->results);
+    Span result = queue->results[slot];
+    counters->round_trips = (unsigned)larger(counters->round_trips, queue->round_trips[slot]);
     for (unsigned i = 0; i < result.count; i++) counters->awaited[result.first + i]--;
     counters->awaited_results -= result.count != 0;
   }

@@ -15,17 +15,21 @@ typedef struct {
 /* Accesses of one kind, which return in order. */
 typedef struct {
   Span results[MAX_OUTSTANDING + 1];
+  unsigned round_trips[MAX_OUTSTANDING + 1]; /* Which trip to global memory each is on, or zero. */
   unsigned oldest, count;
 } Queue;
 
 typedef struct {
   unsigned awaited_results;
+  unsigned round_trips; /* How many loads from global memory the wave has waited for, one after another. */
   bool scalar_outstanding;
   Queue vector, shared;
   uint8_t awaited[SGPR_FILE + 2 * VGPR_FILE + sizeof(uint64_t)];
 } Counters;
 
 void counters_issue(Counters *counters, Queue *queue, Span result);
+/* Says that the latest vector access loads from global memory. */
+void counters_note_round_trip(Counters *counters);
 void counters_wait(Counters *counters, Queue *queue, unsigned allowed);
 /* Scalar loads return in any order, so only a wait for all of them proves anything. */
 void counters_issue_scalar(Counters *counters, Span result);

@@ -82,7 +82,7 @@ static _Noreturn void fault_on_missing_register(const Wave *wave, const Instruct
   fault(wave, "a%u is beyond the kernel's %u AGPRs", in->agprs - 1U, wave->agpr_count);
 }
 
-static const BasicBlock *next_basic_block(Wave *wave) {
+static BasicBlock *next_basic_block(Wave *wave) {
   if (wave->pc - wave->program->address >= wave->program->size || wave->pc % 4) {
     const Region *region = region_cache_find(wave->regions, wave->pc);
     if (!region || !region->program || wave->pc % 4) fault(wave, "jump to 0x%" PRIx64 ", which is not code", wave->pc);
@@ -92,7 +92,7 @@ static const BasicBlock *next_basic_block(Wave *wave) {
 }
 
 /* Spends the wave's short turn on this basic block, and returns the index at which to stop. */
-static unsigned take_short_turn(Wave *wave, const BasicBlock *basic_block, unsigned first) {
+static unsigned take_short_turn(Wave *wave, BasicBlock *basic_block, unsigned first) {
   unsigned count = (unsigned)smaller(basic_block->count - first, wave->short_turn);
   wave->short_turn -= count;
   if (wave->short_turn == 0) wave->state = YIELDED;
@@ -108,7 +108,7 @@ static bool may_go_on(const Wave *wave) {
 uint64_t wave_run(Wave *wave) {
   uint64_t executed = 0;
   while (wave->state == RUNNING && may_go_on(wave)) {
-    const BasicBlock *basic_block = wave->paused ? wave->paused : next_basic_block(wave);
+    BasicBlock *basic_block = wave->paused ? wave->paused : next_basic_block(wave);
     unsigned first = wave->paused ? wave->paused_at : 0;
     wave->pc = basic_block->end;
     wave->paused = NULL;
@@ -124,6 +124,7 @@ uint64_t wave_run(Wave *wave) {
     }
     if (wave->paused) break; /* A basic block counts once all of it has run. */
     executed += basic_block->length;
+    if (wave->block->counts_runs) basic_block->runs++;
     wave->progress.budget -= basic_block->length;
   }
   if (wave->state == YIELDED) wave->state = RUNNING;

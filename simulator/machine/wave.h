@@ -83,7 +83,7 @@ typedef struct {
   bool barrier_signalled, barrier_complete;
   unsigned short_turn; /* Instructions after which it yields, unless zero. */
   /* The basic block in which it yielded; paused_at is the next instruction there. */
-  const struct BasicBlock *paused;
+  struct BasicBlock *paused;
   unsigned paused_at;
   Progress progress;
   Counters counters;
@@ -94,7 +94,7 @@ struct Block {
   uint32_t lds_size;
   Wave *waves;
   unsigned wave_count, alive, signals;
-  bool leaves_barriers_together;
+  bool leaves_barriers_together, counts_runs;
 };
 
 /* Ends the process, naming the kernel and the current instruction. */

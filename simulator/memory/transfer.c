@@ -163,6 +163,8 @@ static void count(Wave *wave, const MemoryInstruction *in, unsigned reached) {
     counters_issue(counters, &counters->shared, in->space == LDS || reached & REACHED_LDS ? in->loaded : none);
   if (in->space != LDS && (in->loaded.count || wave->generation->gfx9))
     counters_issue(counters, &counters->vector, in->space != FLAT || reached & REACHED_OTHER ? in->loaded : none);
+  if (in->loaded.count && (in->space == GLOBAL || (in->space == FLAT && reached & REACHED_OTHER)))
+    counters_note_round_trip(counters);
   if (in->coherent) wave_note_poll(wave);
 }
 

@@ -1,0 +1,77 @@
+// Real applications' kernels beside their native HIP builds, in the simulator. Both must give the same answers.
+import { readFileSync } from "node:fs";
+import { scratchFile, scratchTree } from "../scripts/scratch.js";
+import { findLibLlvm } from "../support/toolchain.js";
+import { tableHead, tableRow } from "./markdown.js";
+import { mustRun } from "./measure.js";
+import { LAUNCHER } from "./programs.js";
+import { type Costs, type KernelCosts, readCosts, totalOf } from "./real-kernels/costs.js";
+import { type Build, ggmlBuilds, NATIVE_TARGETS, OPERATIONS } from "./real-kernels/ggml.js";
+import type { Figure, FindPackage } from "./runs.js";
+
+/** Of the root mean square. Attention sums in half precision, in an order that differs between the builds. */
+const TOLERANCE = { attention: 1e-2, other: 1e-3 };
+const COLUMNS = ["Instructions", "Vector cycles", "Waits", "Scratch, B", "In loops", "Flat", "Matrix", "Waves a SIMD"];
+
+interface Run {
+  readonly output: Float32Array;
+  readonly kernels: readonly KernelCosts[];
+}
+
+async function run({ command, env }: Build, target: string, operation: string, cache: string): Promise<Run> {
+  const [output, counts] = [scratchFile(""), scratchFile("")];
+  await mustRun([LAUNCHER, "--simulate", target, ...command, output, ...operation.split(" ")], {
+    env: { ...process.env, ...env, ZLUDA_LLVM: findLibLlvm(), ZLUDA_SIMULATE_COUNTS: counts, XDG_CACHE_HOME: cache },
+    isQuiet: true,
+  });
+  return { output: new Float32Array(Uint8Array.from(readFileSync(output)).buffer), kernels: readCosts(counts, target) };
+}
+
+function assertAgree(operation: string, ours: Float32Array, native: Float32Array): void {
+  const size = (values: Float32Array): number => Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
+  const error = size(native.map((value, index) => value - (ours[index] ?? NaN))) / size(native);
+  if (!(error <= TOLERANCE[operation.startsWith("attention") ? "attention" : "other"])) {
+    throw new Error(`the two builds of ${operation} differ by ${error}`);
+  }
+}
+
+function show(operation: string, build: string, kernel: KernelCosts): void {
+  const { name, instructions, vectorCycles, waits, scratchBytes, scratchInLoops, flat, matrix, wavesPerSimd } = kernel;
+  const [, length, rest = name] = /^_ZL?(\d+)(.*)/.exec(name) ?? [];
+  const counts = [instructions, vectorCycles, waits, scratchBytes, scratchInLoops, flat, matrix, wavesPerSimd];
+  console.log(tableRow(operation, build, length ? rest.slice(0, Number(length)) : name, ...counts));
+}
+
+export async function realKernels(_: FindPackage, directory: string): Promise<Figure[]> {
+  const [builds, cache] = [ggmlBuilds(directory), scratchTree()];
+  const figures: Figure[] = [];
+  for (const target of NATIVE_TARGETS) {
+    console.log(`\n${target}: counts and a model, not timings\n${tableHead("Case", "Build", "Kernel", ...COLUMNS)}`);
+    for (const operation of OPERATIONS) {
+      const [ours, native] = await Promise.all([
+        run(builds.ours, target, operation, cache),
+        run(builds.native, target, operation, cache),
+      ]);
+      assertAgree(operation, ours.output, native.output);
+      for (const [build, { kernels }] of Object.entries({ ours, native }))
+        for (const each of kernels) show(operation, build, each);
+      const ratio = (field: keyof Costs): number => totalOf(ours.kernels, field) / totalOf(native.kernels, field);
+      const name = `${target}, ${operation}`;
+      figures.push(
+        {
+          name: `${name}: vector cycles, over native`,
+          value: ratio("vectorCycles"),
+          atMost: target === "gfx942" ? 1.5 : 1.25,
+        },
+        { name: `${name}: waits, over native`, value: ratio("waits"), atMost: 2 },
+      );
+      if (totalOf(native.kernels, "scratchInLoops") > 0) continue;
+      figures.push({
+        name: `${name}: scratch accesses in loops`,
+        value: totalOf(ours.kernels, "scratchInLoops"),
+        atMost: 0,
+      });
+    }
+  }
+  return figures;
+}

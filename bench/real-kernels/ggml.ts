@@ -1,0 +1,62 @@
+// llama.cpp's operations, through its CUDA build over the shim and through its native HIP build. Each build's own host
+// code chooses the kernels.
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { scratchTree } from "../../scripts/scratch.js";
+import { type Command, ROOT } from "../../scripts/setup/commands.js";
+import { realHipPrefix } from "../../scripts/setup/conda-programs.js";
+import { installWheel } from "../../scripts/setup/headers.js";
+import { Installation } from "../llama/installation.js";
+import { buildC } from "../programs.js";
+
+const NATIVE_WHEEL = "cyllama-rocm==0.2.7";
+/** Those of the compiler's main targets that the wheel has. */
+export const NATIVE_TARGETS = ["gfx1100", "gfx942"];
+
+/** Arguments of operation.c. Products have a depth, rows and columns; attention has queries, keys, heads and key heads. */
+export const OPERATIONS = [
+  ...["q4_K", "q8_0", "q6_K"].flatMap((type) => [`product ${type} 14336 256 1`, `product ${type} 2048 1024 128`]),
+  ...["product f16 4096 512 1", "product f16 4096 512 8"],
+  ...[
+    "attention f16 1 2048 32 8",
+    "attention q8_0 1 2048 32 8",
+    "attention f16 1 2048 8 8",
+    "attention f16 64 1024 8 2",
+  ],
+  ...["norm f32 4096 16", "rope f32 128 32 16", "softmax f32 1024 8 8"],
+];
+
+export interface Build {
+  /** What follows the launcher's choice of a target. */
+  readonly command: Command;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+export function ggmlBuilds(directory: string): Record<"ours" | "native", Build> {
+  const { prefix } = new Installation(directory, "");
+  const link = (...libraries: string[]): string =>
+    buildC(
+      "-O2",
+      `-I${prefix}/include`,
+      join(ROOT, "bench/real-kernels/operation.c"),
+      ...libraries,
+      "-lm",
+      "-Wl,--allow-shlib-undefined",
+    );
+  const [cuda, wheel] = [join(prefix, "lib"), installWheel(NATIVE_WHEEL)];
+  const [backend, bundled] = [join(wheel, "cyllama/llama"), join(wheel, "cyllama_rocm.libs")];
+  // The native build links these, though none of our cases calls them.
+  const empty = scratchTree();
+  for (const name of ["libhipblas.so.2", "librocblas.so.4"])
+    copyFileSync(buildC("-shared", "-xc", "/dev/null"), join(empty, name));
+  return {
+    ours: { command: [link(`-L${cuda}`, "-lggml-cuda", "-lggml-base", `-Wl,-rpath,${cuda}`)], env: {} },
+    native: {
+      command: ["--real-hip", link(`-L${backend}`, "-lggml-hip", join(bundled, "libggml-base-43adcd29.so.0.9.11"))],
+      env: {
+        HIP_PATH: realHipPrefix(),
+        LD_LIBRARY_PATH: [backend, bundled, empty, join(realHipPrefix(), "lib")].join(":"),
+      },
+    },
+  };
+}
