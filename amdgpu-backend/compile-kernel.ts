@@ -9,6 +9,7 @@ import { subnormalsOf } from "./lowering/rule-table.js";
 import { buildFunction, type MirFunction } from "./mir/function.js";
 import type { MirProgram } from "./mir/program.js";
 import { contractFma } from "./passes/contract-fma.js";
+import { copyBatching } from "./passes/copy-batching.js";
 import { denormalMode } from "./passes/denormal-mode.js";
 import { mmaAccumulators } from "./passes/mma-accumulators.js";
 import { mmaPairing } from "./passes/mma-pairing.js";
@@ -23,9 +24,10 @@ export const PASSES: readonly Pass<Setting>[] = [
   contractFma,
   denormalMode(subnormalsOf),
   threadScheduling,
-  // These two rely on the final blocks and loops.
+  // These rely on the final blocks and loops.
   mmaPairing,
   mmaAccumulators,
+  copyBatching,
 ];
 
 /** Compiles one kernel for any number of targets, which share all the work that they can. */

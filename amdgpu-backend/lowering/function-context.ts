@@ -25,6 +25,7 @@ export class FunctionContext implements KernelContext {
   epilogue: (() => void) | undefined;
   /** Of the current statement. */
   block = new Block();
+  index = 0;
   at: number;
   isGuarded = false;
   private carryFlag: StackSlot | undefined;

@@ -21,9 +21,11 @@ export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) =
     else edges.open(block);
     settleCarriedTiles(fn);
     const last = block.statements.at(-1);
+    fn.index = 0;
     for (const statement of block.statements) {
       if (statement === last && statement.kind === "branch") edges.close(block);
       lowerGuarded(fn, edges, statement);
+      fn.index++;
     }
     if (last?.kind !== "branch") edges.close(block);
     if (block.next) ir.jump(edges.to(block.next));

@@ -59,11 +59,20 @@ function formFault({ mnemonic, destinations, sources }: Instruction): string | u
   return typeof checked === "string" ? `${mnemonic.text}: ${checked}` : undefined;
 }
 
-function* annotationFaults({ blocks, schedule, flushedOnUse, partners, carried }: MirFunction): Iterable<string> {
+function* annotationFaults({
+  blocks,
+  schedule,
+  flushedOnUse,
+  partners,
+  carried,
+  storesLater,
+}: MirFunction): Iterable<string> {
   const points = new Map<Operation, Point>(
     blocks.flatMap((block) => block.statements.map((statement, index) => [statement, { block, index }] as const)),
   );
-  const annotated = [flushedOnUse, partners, carried].flatMap((annotation) => [...(annotation?.keys() ?? [])]);
+  const annotated = [flushedOnUse, partners, carried, storesLater].flatMap((annotation) => [
+    ...(annotation?.keys() ?? []),
+  ]);
   if (annotated.some((instruction) => !points.has(instruction))) yield "an annotation is of another function";
 
   for (const [first, { instruction }] of partners ?? []) {

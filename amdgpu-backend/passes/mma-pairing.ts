@@ -1,6 +1,7 @@
 // Pairs `mma` instructions that have the same A. One fills half of a WMMA tile's columns, so two can share one WMMA,
-// which runs at the first.
+// which runs at the first. What computes or loads the second's B moves up before it.
 //
+//   ld.shared.b32 b1, [p];
 //   mma {d0}, {a}, {b0}, {c0};  !paired(d={d1}, b={b1}, c={c1})
 //   mma {d1}, {a}, {b1}, {c1};
 import { elementsOf } from "../../ptx-frontend/ast.js";
@@ -9,11 +10,13 @@ import { findAccumulators } from "../analysis/carried-accumulators.js";
 import { fitsTiles, hasWmma } from "../analysis/matrix-products.js";
 import type { Partner } from "../mir/annotations.js";
 import { type Block, Loop, type Point } from "../mir/cfg.js";
-import type { DefUse } from "../mir/def-use.js";
-import type { MirFunction } from "../mir/function.js";
+import { countBefore, type DefUse } from "../mir/def-use.js";
+import { buildFunction, type MirFunction } from "../mir/function.js";
+import { Hoisting, isArithmetic } from "../mir/hoisting.js";
 import { copiedOperand } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
-import type { Operation } from "../mir/statements.js";
+import type { MirStatement, Operation } from "../mir/statements.js";
+import { at } from "../../support/collections.js";
 import type { Pass } from "./pass.js";
 
 export const mmaPairing: Pass<boolean> = {
@@ -23,32 +26,44 @@ export const mmaPairing: Pass<boolean> = {
     wmma && [...mnemonics].some(fitsTiles) ? mapFunctions(program, pair) : program,
 };
 
-/** How many statements ahead a partner may be. Its sums hold registers all that way. */
-const REACH = 64;
+/** How many products may wait for a partner at once. It bounds the search. */
+const MOST_WAITING = 64;
+
+/** In instructions, such as a conversion, two scalings and a sum. */
+const LONGEST_FOLD = 6;
+
+const [A, B, C] = [0, 1, 2];
+
+interface Product extends Point {
+  readonly instruction: Instruction;
+}
 
 function pair(fn: MirFunction): MirFunction {
+  const { source, defUse, schedule, flushedOnUse } = fn;
   const loops = fn.nodes.filter((node) => node instanceof Loop);
-  const carried = new Set(
-    loops.flatMap((loop) => findAccumulators(loop, fn.defUse)).flatMap(({ products }) => products),
-  );
-  const partners = new Map<Instruction, Partner>();
-  const seconds = new Set<Instruction>();
-  for (const block of fn.blocks) {
-    block.statements.forEach((first, index) => {
-      if (!mayPair(first) || seconds.has(first)) return;
+  const carried = new Set(loops.flatMap((loop) => findAccumulators(loop, defUse)).flatMap(({ products }) => products));
+  const pairs = new Map<Instruction, Instruction>();
+  const replacements = new Map<MirStatement, Operation>();
+  for (const block of fn.blocks.filter(({ statements }) => statements.some(mayPair))) {
+    const hoisting = new Hoisting(block, defUse);
+    const waiting: Product[] = [];
+    for (const second of productsOf(block)) {
       // A loop carries the whole tile or none of it.
-      const suits = (other: Instruction): boolean =>
-        other.mnemonic === first.mnemonic &&
-        !other.guard &&
-        !seconds.has(other) &&
-        carried.has(other) === carried.has(first);
-      const partner = findPartner(first, block, index, suits, fn.defUse);
-      if (!partner) return;
-      partners.set(first, partner);
-      seconds.add(partner.instruction);
-    });
+      const isAlike = ({ instruction }: Product): boolean =>
+        carried.has(instruction) === carried.has(second.instruction);
+      const first = waiting.find((each) => isAlike(each) && bringTogether(each, second, hoisting, defUse));
+      if (first) {
+        waiting.splice(waiting.indexOf(first), 1);
+        pairs.set(first.instruction, second.instruction);
+        if (!carried.has(second.instruction)) hoistWithUses(second, first.index + 1, hoisting, defUse);
+      } else if (waiting.push(second) > MOST_WAITING) waiting.shift();
+    }
+    hoisting.statements.forEach((statement, index) => replacements.set(at(block.statements, index), statement));
   }
-  return { ...fn, partners };
+  const statements = fn.statements.map((statement) => replacements.get(statement) ?? statement);
+  const hasMoved = statements.some((statement, index) => statement !== fn.statements[index]);
+  const reordered = hasMoved ? buildFunction(source, statements) : fn;
+  return { ...reordered, schedule, flushedOnUse, partners: partnersIn(reordered, pairs) };
 }
 
 /** A `wmma.mma` fills its tile alone. */
@@ -57,25 +72,54 @@ function mayPair(statement: Operation): statement is Instruction {
   return statement.mnemonic.opcode === "mma" && fitsTiles(statement.mnemonic);
 }
 
-function findPartner(
-  first: Instruction,
-  block: Block,
-  start: number,
-  suits: (other: Instruction) => boolean,
-  defUse: DefUse,
-): Partner | undefined {
-  const a = elementsOf(first.sources[0]);
-  for (let index = start + 1; index < start + REACH; index++) {
-    const instruction = block.statements.at(index);
-    if (instruction?.kind !== "instruction") return undefined;
-    if (!suits(instruction)) continue;
-    const [ownA, b, c] = instruction.sources.map((vector) => {
-      const held = elementsOf(vector).map((operand) => holderAt(start, operand, { block, index }, defUse));
-      return held.every((each) => each !== undefined) ? held : undefined;
-    });
-    if (b && ownA?.every((operand, position) => operand === a[position])) return { instruction, b, c };
+function productsOf(block: Block): Product[] {
+  return block.statements.flatMap((instruction, index) => (mayPair(instruction) ? { instruction, block, index } : []));
+}
+
+/** Whether they can be a pair, once the second's B has moved up. */
+function bringTogether(first: Product, second: Product, hoisting: Hoisting, defUse: DefUse): boolean {
+  if (second.instruction.mnemonic !== first.instruction.mnemonic) return false;
+  const a = elementsOf(first.instruction.sources[A]);
+  if (!holdersAt(first, second, A, defUse)?.every((operand, position) => operand === a[position])) return false;
+  if (holdersAt(first, second, B, defUse)) return true;
+  return hoisting.hoistOperands(elementsOf(second.instruction.sources[B]), second.index, first.index);
+}
+
+/** The second's sums are ready with the first's. Arithmetic that folds them into others then frees their registers. */
+function hoistWithUses(second: Product, to: number, hoisting: Hoisting, defUse: DefUse): void {
+  if (!hoisting.hoistStatement(second.index, to)) return;
+  const { block } = second;
+  const hoistNextUse = (value: Operand | undefined, index: number, steps: number): void => {
+    if (value?.kind !== "register" || steps === 0) return;
+    const uses = defUse.usesOf(value);
+    const use = uses[countBefore(uses, { block, index: index + 1 })];
+    if (use?.block !== block || use.statement.kind !== "instruction" || !isArithmetic(use.statement)) return;
+    if (hoisting.hoistStatement(use.index, to)) hoistNextUse(use.statement.destinations[0], use.index, steps - 1);
+  };
+  for (const sum of elementsOf(second.instruction.destinations[0])) hoistNextUse(sum, second.index, LONGEST_FOLD);
+}
+
+/** A pair is given up if later moves have overwritten what held its B. */
+function partnersIn(
+  { blocks, defUse }: MirFunction,
+  pairs: ReadonlyMap<Instruction, Instruction>,
+): Map<Instruction, Partner> {
+  const products = new Map(blocks.flatMap(productsOf).map((product) => [product.instruction, product]));
+  const partners = new Map<Instruction, Partner>();
+  for (const [leader, instruction] of pairs) {
+    const [first, second] = [products.get(leader), products.get(instruction)];
+    const b = first && second && holdersAt(first, second, B, defUse);
+    if (b) partners.set(leader, { instruction, b, c: holdersAt(first, second, C, defUse) });
   }
-  return undefined;
+  return partners;
+}
+
+/** What holds one of the second's sources when the first runs. */
+function holdersAt(first: Product, second: Product, source: number, defUse: DefUse): Operand[] | undefined {
+  const held = elementsOf(second.instruction.sources[source]).map((each) =>
+    holderAt(first.index, each, second, defUse),
+  );
+  return held.every((each) => each !== undefined) ? held : undefined;
 }
 
 /** What holds, just before statement `start` of the block, the value that `operand` has at a later point. */

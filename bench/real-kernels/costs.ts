@@ -58,7 +58,7 @@ function costsOf(launch: string, weights: Weights): KernelCosts {
   const total = (weigh: (each: Executed) => number | boolean): number =>
     [...byAddress.values()].reduce((sum, each) => sum + each.runs * Number(weigh(each)), 0);
   return {
-    name: heading.split(" ", 1).join(),
+    name: heading.slice(0, heading.indexOf(" waves=")),
     instructions: total(() => 1),
     vectorCycles: total(({ mnemonic }) => weights.find(([pattern]) => pattern.test(mnemonic))?.[1] ?? 0),
     waits: field("round-trips"),
@@ -76,7 +76,7 @@ function costsOf(launch: string, weights: Weights): KernelCosts {
 export function readCosts(file: string, target: string): KernelCosts[] {
   const launches = readFileSync(file, "utf8").split(/^# /m).slice(1);
   const kernels = launches.map((launch) => costsOf(launch, target.startsWith("gfx9") ? CDNA3 : RDNA));
-  return kernels.filter(({ name }) => !name.startsWith("__amd_rocclr_"));
+  return kernels.filter(({ name }) => !/^(__amd_rocclr_|of ROCr)/.test(name));
 }
 
 export function totalOf(kernels: readonly Costs[], field: keyof Costs): number {

@@ -111,7 +111,9 @@ void probe_library(const Library *library) {
   uintptr_t handle = 0;
   require_success(((int (*)(uintptr_t *))function_of(opened, LIFETIMES[i].start))(&handle), LIFETIMES[i].start);
   if (strcmp(library->family, "cublas") == 0) multiply(opened, handle);
-  print_output_line(((const char *(*)(void))function_of(opened, "zluda_rocm_library"))());
+  const char *rocm_library = ((const char *(*)(void))function_of(opened, "zluda_rocm_library"))();
+  require_success(!rocm_library, "loading ROCm's library");
+  print_output_line(rocm_library);
   if (LIFETIMES[i].stop)
     require_success(((int (*)(uintptr_t))function_of(opened, LIFETIMES[i].stop))(handle), LIFETIMES[i].stop);
 }

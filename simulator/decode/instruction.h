@@ -112,6 +112,11 @@ typedef struct {
   bool clamp, high_half;
 } MatrixInstruction;
 
+typedef struct {
+  const struct MfmaOp *op;
+  Operand result, a, b, c;
+} MfmaInstruction;
+
 struct Instruction {
   Execute *execute; /* Null for a hint, which does nothing. */
   uint64_t address;
@@ -123,5 +128,6 @@ struct Instruction {
     VectorInstruction vector;
     MemoryInstruction memory;
     MatrixInstruction matrix;
+    MfmaInstruction mfma;
   };
 };

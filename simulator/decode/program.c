@@ -8,8 +8,9 @@
 
 enum { MAX_BASIC_BLOCK = 128 };
 
-static Family *const FAMILIES[] = {decode_vector_alu,     decode_control,      decode_scalar_alu, decode_vector_memory,
-                                   decode_scalar_memory,  decode_cross_lane,   decode_matrix,     decode_wait,
+static Family *const FAMILIES[] = {decode_vector_alu,     decode_control,       decode_scalar_alu,
+                                   decode_vector_memory,  decode_scalar_memory, decode_cross_lane,
+                                   decode_matrix,         decode_mfma,          decode_wait,
                                    decode_hardware_state, decode_cache_control};
 
 Program *program_create(const Target *target, const Region *code, uint64_t load_bias) {

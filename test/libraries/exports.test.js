@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { LIBRARIES } from "../../dist/pipeline/libraries.js";
+import { withJit } from "../resident/support.js";
 import { cc, NATIVE, output, ROOT, run, SHIM, SIMULATED } from "../shim/support.js";
 import { CUDA_CHECK } from "../support/commands.js";
 import { scratchTree } from "../support/scratch.js";
@@ -81,6 +82,19 @@ test("cuda_check fails for a library only if it was asked about that one", () =>
   const all = check();
   assert.match(all.stdout, /^nvcuda +: OK [^]*^cublas12 +: ERROR/m);
   assert.equal([all.status, check("--cublas12").status], [0, 1]);
+});
+
+test("without MIOpen, cuDNN refuses convolutions and does the rest, and cuda_check says so", () => {
+  const { env } = loneHip({ "libMIOpen.so.1": "not a library" });
+  const [layers, convolutions] = ["cudnn-layers.c", "cudnn.c"].map((name) =>
+    linkProgram(compileProgram(name), pathOf("cudnn9")),
+  );
+  const compiling = withJit(env);
+  assert.is(run([layers, "sampling"], compiling).stdout, output([layers, "sampling"], withJit(UNFREED)));
+  const { stdout, messages } = run([convolutions, "convolutions"], compiling);
+  assert.match(stdout, /^.type = F32: .*CUDNN_STATUS_NOT_INITIALIZED/);
+  assert.match(messages[0], "install ROCm's package miopen-hip");
+  assert.match(run([CUDA_CHECK, "--cudnn9"], env).stdout, /^cudnn9 +: ERROR.*miopen-hip/m);
 });
 
 test("it is sought in HIP_PATH too, and first by the name that belongs with this HIP", () => {

@@ -1,9 +1,9 @@
-// WMMA, with each generation's register layout written out as its manual gives it.
+// WMMA and MFMA, with each generation's register layout written out as its manual gives it.
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { assemble, launch } from "./support.js";
 
-const test = suite("simulator: WMMA");
+const test = suite("simulator: matrices");
 const f32 = (value) => new Uint32Array(Float32Array.of(value).buffer)[0];
 const f16 = (value) =>
   value === 0 ? 0 : ((f32(value) >>> 31) << 15) | (((f32(Math.abs(value)) >> 13) - (112 << 10)) & 0x7fff);
@@ -77,8 +77,8 @@ function multiply(target, sum, factor, spoil = () => {}) {
   return [...launch(assemble(target, { wmma: body }), "wmma", { target, input }).subarray(0, 256)];
 }
 
-const product = (row, column) =>
-  Array.from({ length: 16 }, (_, k) => A(row, k) * B(k, column)).reduce((a, b) => a + b, C(row, column));
+const product = (row, column, depth = 16) =>
+  Array.from({ length: depth }, (_, k) => A(row, k) * B(k, column)).reduce((a, b) => a + b, C(row, column));
 
 for (const target of Object.keys(LAYOUTS)) {
   for (const [sum, factor] of [
@@ -102,5 +102,57 @@ test("gfx1100: a row of A that is not repeated in the upper lanes gives poison",
     [...expected],
   );
 });
+
+// MFMA. Each gives the lane and the register of a sum, as the CDNA 3 manual lays them out.
+const MFMA_SUMS = {
+  16: (row, column) => [16 * (row >> 2) + column, row & 3],
+  32: (row, column) => [32 * bit(row, 2) + column, 4 * (row >> 3) + (row & 3)],
+};
+
+for (const [factor, bits, depth16] of [
+  ["f32", 32, 4],
+  ["f16", 16, 16],
+  ["bf16", 16, 16],
+  ["i8", 8, 32],
+]) {
+  for (const side of [16, 32]) {
+    const [sum, depth] = [factor === "i8" ? "i32" : "f32", (depth16 * 16) / side];
+    const mnemonic = `v_mfma_${sum}_${side}x${side}x${depth}_${factor}`;
+    test(`gfx942: ${mnemonic}`, () => {
+      const [encodeFactor, encodeSum] = [factor.replace("i8", "iu8"), sum].map((type) => ENCODINGS[type][1]);
+      // Each lane has 16 words for its sums, 2 for A and 2 for B.
+      const [input, expected] = [new Uint32Array(64 * 20), new Uint32Array(64 * 20)];
+      const perLane = (depth * side) / 64;
+      for (let i = 0; i < side * depth; i++) {
+        const [line, k] = [i % side, Math.floor(i / side)];
+        const [lane, position] = [side * Math.floor(k / perLane) + line, (k % perLane) * bits];
+        [A(line, k), B(k, line)].forEach((value, source) => {
+          input[20 * lane + 16 + 2 * source + (position >> 5)] |= (encodeFactor(value) & (2 ** bits - 1)) << position;
+        });
+      }
+      expected.set(input);
+      for (let i = 0; i < side * side; i++) {
+        const [row, column] = [i % side, Math.floor(i / side)];
+        const [lane, register] = MFMA_SUMS[side](row, column);
+        input[20 * lane + register] = encodeSum(C(row, column));
+        expected[20 * lane + register] = encodeSum(product(row, column, depth));
+      }
+      const quads = (write) =>
+        [0, 4, 8, 12, 16].map((word) => write(`v[${8 + word}:${11 + word}]`, `s[2:3] offset:${4 * word}`));
+      const [sums, a, b] = [
+        `v[8:${7 + (side * side) / 64}]`,
+        ...[24, 26].map((v) => (bits === 32 ? `v${v}` : `v[${v}:${v + 1}]`)),
+      ];
+      const body = [
+        "s_load_dwordx2 s[2:3], s[0:1], 0; v_mul_u32_u24 v0, 80, v0; s_waitcnt 0",
+        ...quads((registers, base) => `global_load_dwordx4 ${registers}, v0, ${base}`),
+        `s_waitcnt 0; ${mnemonic} ${sums}, ${a}, ${b}, ${sums}`,
+        ...quads((registers, base) => `global_store_dwordx4 v0, ${registers}, ${base}`),
+      ].join(";");
+      const output = launch(assemble("gfx942", { mfma: body }), "mfma", { target: "gfx942", input, block: 64 });
+      assert.equal([...output.subarray(0, expected.length)], [...expected]);
+    });
+  }
+}
 
 test.run();

@@ -1,9 +1,10 @@
-// RDNA has no asynchronous copy. Each is done at once, which PTX allows, so there is never anything to wait for.
+// RDNA has no asynchronous copy. Each run of them is done at once, which PTX allows, so there is never anything to wait for.
 import asyncCopy from "../../../ptx-frontend/instructions/async-copy.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, i1, i32, i64, i8, type Type, type Value, vector } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { atomicOperation, keepsSubnormals } from "../memory/atomics.js";
+import { perFunction } from "../per-function.js";
 import { lowering } from "../rules.js";
 import { irType } from "../value-types.js";
 import { changeCounts } from "../warp/mbarrier.js";
@@ -31,25 +32,29 @@ function copyEach(ir: Builder, type: Type, size: Value, [to, from]: readonly [Va
   forEach(ir, type, size, (offset) => ir.store(ir.load(type, ir.offset(from, offset)), ir.offset(to, offset)));
 }
 
+const pendingStores = perFunction((): (() => void)[] => []);
+
 /** Source bytes beyond the fourth operand are not read, and arrive as zeros. */
 function copy(context: InstructionContext): void {
-  const { ir } = context;
+  const { ir, fn, instruction } = context;
   const size = context.constant(2);
   if (![4, 8, 16].includes(size)) context.refuse(`a size of ${size}`);
   const type = vector(i32, size / 4);
   const [to, from] = ends(context);
   const limit = context.has(3) ? context.value(3) : constant(i32, size);
   const isWhole = limit.type === i1 ? ir.not(limit) : ir.icmp("uge", limit, size);
-  ir.store(
-    ir.choose(
-      isWhole,
-      type,
-      () => ir.load(type, from),
-      () => constant(type, 0),
-    ),
-    to,
+  const data = ir.choose(
+    isWhole,
+    type,
+    () => ir.load(type, from),
+    () => constant(type, 0),
   );
-  if (limit.type !== i1 && isWhole.constant !== 1n) copyEach(ir, i8, ir.select(isWhole, 0, limit), [to, from]);
+  const stores = pendingStores(fn);
+  stores.push(() => {
+    ir.store(data, to);
+    if (limit.type !== i1 && isWhole.constant !== 1n) copyEach(ir, i8, ir.select(isWhole, 0, limit), [to, from]);
+  });
+  if (!fn.mir.storesLater?.has(instruction)) for (const store of stores.splice(0)) store();
 }
 
 function reduceBulk(context: InstructionContext): void {

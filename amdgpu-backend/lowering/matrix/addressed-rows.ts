@@ -30,7 +30,7 @@ class AddressedRows {
   constructor(private readonly context: InstructionContext) {
     const { ir, fn } = context;
     const operand = context.operand(0);
-    this.position = { block: fn.block, at: fn.at, isGuarded: fn.isGuarded };
+    this.position = { block: fn.block, index: fn.index, isGuarded: fn.isGuarded };
     if (operand.kind === "address" && operand.base?.kind === "register" && operand.base.type.bits >= 32) {
       const address = fn.read(operand.base, int(operand.base.type.bits));
       this.base = address.sum?.base ?? address;

@@ -1,20 +1,16 @@
 import { at } from "../../../support/collections.js";
 import type { Value } from "../../llvm/ir/values.js";
-import type { Block } from "../../mir/cfg.js";
+import type { Point } from "../../mir/cfg.js";
 import type { FunctionContext } from "../function-context.js";
 import { perFunction } from "../per-function.js";
 
 /** Where an instruction stands. A `FunctionContext` is the current one's. */
-export interface ProgramPoint {
-  readonly block: Block;
-  readonly at: number;
+export interface ProgramPoint extends Point {
   readonly isGuarded: boolean;
 }
 
-interface Gathered {
+interface Gathered extends Point {
   readonly from: readonly Value[];
-  readonly block: Block;
-  readonly at: number;
   readonly values: readonly Value[];
 }
 
@@ -47,12 +43,12 @@ export function reuse(
   const byPurpose = made(fn).get(key) ?? new Map<string, Gathered[]>();
   const earlier = byPurpose.get(purpose) ?? [];
   const precedes = (each: Gathered): boolean =>
-    each.block === here.block ? each.at < here.at : each.block.dominates(here.block);
+    each.block === here.block ? each.index < here.index : each.block.dominates(here.block);
   const found = earlier.findLast((each) => precedes(each) && areSame(each.from, from));
   if (found) return found.values;
   const values = make();
   if (here.isGuarded) return values;
-  earlier.push({ from, block: here.block, at: here.at, values });
+  earlier.push({ from, block: here.block, index: here.index, values });
   made(fn).set(key, byPurpose.set(purpose, earlier));
   return values;
 }

@@ -86,4 +86,7 @@ bool rocm_start(const RocmLibrary *library, CUcontext *context) {
 
 const char *rocm_path(const RocmLibrary *library) { return attempt_at(library)->path; }
 
-const char *zluda_rocm_library(void) { return attempts[0].is_loaded ? attempts[0].path : driver.zluda_hip_library(); }
+const char *zluda_rocm_library(void) {
+  if (!attempts[0].library) return driver.zluda_hip_library();
+  return attempts[0].is_loaded ? attempts[0].path : NULL;
+}

@@ -34,5 +34,5 @@ bool rocm_start(const RocmLibrary *library, CUcontext *context);
 /* The file that was loaded, once `rocm_start` has succeeded. */
 const char *rocm_path(const RocmLibrary *library);
 
-/* For cuda_check, after a handle has been made: the file that was loaded, or else HIP's. */
+/* For cuda_check, after a handle has been made: the file that was loaded, HIP's if none was wanted, or null. */
 EXPORT const char *zluda_rocm_library(void);

@@ -25,6 +25,7 @@ cudnnStatus_t from_miopen(int status) {
 /* MIOpen looks the device up anew whenever it is given a stream. */
 cudnnStatus_t use_stream(cudnnHandle_t handle) {
   hipStream_t stream = NULL;
+  REQUIRE_OR(NOT_INITIALIZED, handle->miopen);
   REQUIRE_OR(STATUS(EXECUTION_FAILED), queue_enter(handle->queue, &stream));
   if (stream != handle->miopen_stream) TRY(MIOPEN(SetStream, handle->miopen, stream));
   handle->miopen_stream = stream;
@@ -34,19 +35,21 @@ cudnnStatus_t use_stream(cudnnHandle_t handle) {
 static int create(void **handle) { return rocm.miopenCreateWithStream(handle, NULL); }
 static Spares spares = {"MIOpen", "call cudnnCreate", create, 1, .lock = LOCK_INITIALIZER};
 
+/* It succeeds without MIOpen, which only convolutions need. JAX compiles nothing unless it has a handle. */
 cudnnStatus_t do_cudnnCreate(cudnnHandle_t *handle) {
   REQUIRE(handle);
   struct cudnnContext made = {.lock = LOCK_INITIALIZER};
-  REQUIRE_OR(NOT_INITIALIZED, rocm_start(&library, &made.queue.context));
-  TRY(from_miopen(spares_take(&spares, &made.miopen)));
+  REQUIRE_OR(NOT_INITIALIZED, driver_context(&made.queue.context));
+  if (rocm_start(&library, &made.queue.context)) TRY(from_miopen(spares_take(&spares, &made.miopen)));
   *handle = COPY_OF(made);
   if (*handle) return CUDNN_STATUS_SUCCESS;
-  rocm.miopenDestroy(made.miopen);
+  if (made.miopen) rocm.miopenDestroy(made.miopen);
   return STATUS(ALLOC_FAILED);
 }
 
 cudnnStatus_t do_cudnnDestroy(cudnnHandle_t handle) {
-  int status = handle && queue_is_alive(handle->queue) ? rocm.miopenDestroy(handle->miopen) : miopenStatusSuccess;
+  int status = handle && handle->miopen && queue_is_alive(handle->queue) ? rocm.miopenDestroy(handle->miopen)
+                                                                         : miopenStatusSuccess;
   if (handle) free(handle->choices);
   free(handle);
   return from_miopen(status);

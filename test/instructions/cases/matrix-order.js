@@ -1,0 +1,50 @@
+// Random loops in which products, loads, stores, copies and arithmetic reuse a few registers, so that an instruction
+// which the compiler moves too far changes a result. CASE_PROGRAMS says how many there are.
+import { program } from "../matrix-programs.js";
+import { Random } from "../operands.js";
+
+const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 12);
+const STEPS = 40;
+const MMA = "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32";
+
+function write(p, random) {
+  const [as, bs, sums] = [
+    [2, 4],
+    [6, 2],
+    [6, 4],
+  ].map(([count, length]) => Array.from({ length: count }, () => p.input(length, "b32")));
+  const tile = p.shared(8, "b32");
+  const row = p.rows(tile, 32);
+  const [own] = p.fresh(1);
+  p.lines.push(`mov.u32 %r1, ${tile}; mad.lo.u32 ${own}, %t, 32, %r1; mov.u32 %r4, 0; add.cc.u32 %r1, %r1, 0; LOOP:`);
+
+  const any = (vectors = [...bs, ...sums]) => random.pick(random.pick(vectors));
+  const slot = () => `[${own}+${4 * random.below(8)}]`;
+  const load = (b = random.pick(bs)) => b.forEach((word) => p.emit("ld.shared.b32", word, slot()));
+  const product = (b = random.pick(bs)) => p.emit(MMA, random.pick(sums), random.pick(as), b, random.pick(sums));
+  const loadAndMultiply = (b = random.pick(bs)) => (load(b), product(b));
+  const steps = [
+    ...Array(3).fill(product),
+    ...Array(5).fill(loadAndMultiply),
+    ...Array(4).fill(() => p.emit("mad.lo.u32", any(sums), any(sums), any(), any())),
+    () => p.emit("xor.b32", any(bs), any(), any()),
+    () => p.emit("mov.b32", any([...as, ...bs]), any([...as, ...bs])),
+    () => p.emit("mov.b32", any(bs), any(bs)),
+    () => p.lines.push(`setp.lt.s32 %p0, ${any()}, 0; @%p0 add.u32 ${any()}, ${any()}, 1;`),
+    () => p.emit(random.pick(["add.cc.u32", "addc.u32"]), any(), any(), any()),
+    () => p.lines.push(`bar.warp.sync -1; st.shared.b32 ${slot()}, ${any()}; bar.warp.sync -1;`),
+    () => p.emit("ldmatrix.sync.aligned.m8n8.x2.shared.b16", random.pick(bs), `[${row}+${16 * random.below(2)}]`),
+  ];
+  const copy = () => {
+    const copies = [0, 8, 16].map((at) => `cp.async.ca.shared.global [${own}+${at}], [%in+${8 * random.below(9)}], 8;`);
+    p.lines.push("bar.warp.sync -1;", ...copies, "cp.async.wait_all; bar.warp.sync -1;");
+  };
+  for (let step = 0; step < STEPS; step++) (random.below(STEPS) === 0 ? copy : random.pick(steps))();
+
+  p.lines.push("add.u32 %r4, %r4, 1; setp.lt.u32 %p1, %r4, 2; @%p1 bra LOOP;");
+  for (const vector of [...bs, ...sums]) p.output(vector, "b32", "a register");
+}
+
+export default Array.from({ length: PROGRAMS }, (_, index) =>
+  program(`program ${index}`, (p) => write(p, new Random(`the order of products ${index}`))),
+);
