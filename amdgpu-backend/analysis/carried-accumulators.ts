@@ -8,6 +8,7 @@ import type { Loop, Point } from "../mir/cfg.js";
 import type { DefUse } from "../mir/def-use.js";
 import { soleExit } from "../mir/loops.js";
 import { copiedOperand } from "../mir/operands.js";
+import type { Operation } from "../mir/statements.js";
 import { fitsTiles, sumsOf } from "./matrix-products.js";
 
 /** The path of one value through an iteration, from register to register. */
@@ -22,7 +23,8 @@ interface Trail {
 }
 
 export function findAccumulators(loop: Loop, defUse: DefUse): Accumulator[] {
-  if (!soleExit(loop)) return [];
+  if (!soleExit(loop) || !loop.blocks.some((block) => block.loop === loop && block.statements.some(mayCarry)))
+    return [];
   const trails = [...followTrails(loop)].flatMap(([end, trail]) =>
     trail.products.length > 0 && end === trail.start && trail.places.size === 1 ? trail : [],
   );
@@ -93,7 +95,8 @@ function followTrails(loop: Loop): Map<Register, Trail> {
   return trails;
 }
 
-function mayCarry({ guard, mnemonic }: Instruction): boolean {
-  const { satfinite, dtype, ctype } = mnemonic.modifiers;
-  return !guard && fitsTiles(mnemonic) && !satfinite && dtype === ctype;
+function mayCarry(statement: Operation): boolean {
+  if (statement.kind !== "instruction" || statement.guard || !fitsTiles(statement.mnemonic)) return false;
+  const { satfinite, dtype, ctype } = statement.mnemonic.modifiers;
+  return !satfinite && dtype === ctype;
 }

@@ -43,8 +43,10 @@ export class Hoisting {
 
   /** In their new order. */
   get statements(): Operation[] {
-    const placeOf = (index: number): number => this.moved.get(index) ?? index + 0.5;
-    return [...this.block.statements.entries()].sort(([a], [b]) => placeOf(a) - placeOf(b)).map(([, each]) => each);
+    const { statements } = this.block;
+    if (this.moved.size === 0) return statements;
+    const places = statements.map((_, index) => this.moved.get(index) ?? index + 0.5);
+    return [...places.keys()].sort((a, b) => at(places, a) - at(places, b)).map((index) => at(statements, index));
   }
 
   private precedes(index: number, to: number): boolean {
