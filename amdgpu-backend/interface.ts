@@ -60,6 +60,8 @@ export interface LoweredKernel {
   readonly maxThreads: number;
   /** Where among the arguments the launch information goes, if the kernel reads it. */
   readonly launchInfo?: number;
+  /** The offsets of the arguments whose windows of device memory come just before that. */
+  readonly windows?: readonly number[];
   /** If it has an aligned build, what the block's width must be a multiple of for that. */
   readonly alignedWidth?: number;
   /** Whether some blocks need its general build. */

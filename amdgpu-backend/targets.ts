@@ -12,8 +12,10 @@ export interface Target {
   readonly sharedBytes: number;
   /** Has the v_dot2, v_dot4 and v_dot8 instructions. */
   readonly hasDotProducts: boolean;
-  /** Adds floats in memory of any kind by itself, short of system scope, and keeps their subnormals. */
-  readonly hasFloatAtomics: boolean;
+  /** Its atomics work on memory of any kind, short of system scope, and its float additions keep subnormals. */
+  readonly hasRemoteAtomics: boolean;
+  /** Otherwise, the float types that it can add in device memory alone. */
+  readonly deviceFloatAtomics: readonly string[];
   /** Its stack pointer counts one lane's bytes, and not the whole wave's. */
   readonly hasFlatScratch: boolean;
   /** Of the steady counter. */
@@ -29,18 +31,25 @@ const GFX9 = {
   waveSize: 64,
   sharedBytes: 65536,
   hasDotProducts: true,
-  hasFloatAtomics: false,
+  hasRemoteAtomics: false,
+  deviceFloatAtomics: [],
   hasFlatScratch: false,
 } as const;
 
 /** Their fields are the compute unit, shader array and shader engine. gfx942 has one array, but up to eight dies. */
 const GFX9_CHIPS: readonly Target[] = [
   { ...GFX9, name: "gfx906", nanosecondsPerTick: 40, processorFields: [[HW_ID, 8, 7]] },
-  { ...GFX9, name: "gfx90a", nanosecondsPerTick: 40, processorFields: [[HW_ID, 8, 8]] },
+  {
+    ...GFX9,
+    name: "gfx90a",
+    deviceFloatAtomics: ["f32", "f64", "f16x2"],
+    nanosecondsPerTick: 40,
+    processorFields: [[HW_ID, 8, 8]],
+  },
   {
     ...GFX9,
     name: "gfx942",
-    hasFloatAtomics: true,
+    hasRemoteAtomics: true,
     hasFlatScratch: true,
     nanosecondsPerTick: 10,
     processorFields: [
@@ -78,7 +87,8 @@ export const TARGETS: readonly Target[] = [
       name,
       rdna,
       hasDotProducts: !/^gfx101[03]$/.test(name),
-      hasFloatAtomics: rdna === 4,
+      hasRemoteAtomics: rdna === 4,
+      deviceFloatAtomics: rdna === 3 ? ["f32"] : [],
       hasFlatScratch: rdna >= 3,
     })),
   ),

@@ -71,6 +71,7 @@ function kernelFields(kernel: CompiledKernel): NewRecord[1] {
     shared: kernel.shared,
     "max-threads": kernel.maxThreads,
     "launch-info": kernel.launchInfo,
+    windows: kernel.windows?.join(),
     "aligned-width": kernel.alignedWidth,
     "one-row": kernel.assumesOneRow ? 1 : undefined,
   };
@@ -87,6 +88,7 @@ function readKernel(fields: Fields): CompiledKernel {
     shared: Number(fields.shared),
     maxThreads: Number(fields["max-threads"]),
     launchInfo: optionalNumber(fields["launch-info"]),
+    windows: fields.windows?.split(",").map(Number),
     alignedWidth: optionalNumber(fields["aligned-width"]),
     assumesOneRow: fields["one-row"] === "1",
   };

@@ -1,4 +1,5 @@
 // The LLVM module of a kernel and its callees.
+import type { Variable } from "../../ptx-frontend/index.js";
 import { alignUp } from "../../support/align.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
 import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule } from "../interface.js";
@@ -15,6 +16,7 @@ import { parameterLayout } from "./abi/layout.js";
 import { FunctionContext } from "./function-context.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
+import { WINDOW_BYTES, WINDOWS } from "./memory/device-windows.js";
 import { LdsOverflowBuilder, spareSharedBytes } from "./memory/lds-overflow.js";
 import { claimLocalMemory, LocalOverflowBuilder, overflowsScratch } from "./memory/local-overflow.js";
 import { blockBarrier } from "./memory/ordering.js";
@@ -50,13 +52,16 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     .toReversed()
     .map((callee) => defineCallee(callee, kernelContext))
     .reverse();
-  const builds = [defineKernel(KERNEL_SYMBOL, program.kernel, kernelContext)];
-  if (aligned) builds.push(defineKernel(KERNEL_SYMBOL + ALIGNED_SUFFIX, aligned, kernelContext));
+  // Both builds take the same arguments, so both are lowered before either is defined.
+  const bodies = [program.kernel, ...(aligned ? [aligned] : [])].map((each) => lowerKernelBody(each, kernelContext));
+  const builds = bodies.map((fn, index) => defineKernel(KERNEL_SYMBOL + (index > 0 ? ALIGNED_SUFFIX : ""), fn));
+  const { usesLaunchInfo, windows } = environment;
   const description = {
     name: kernel.name + plan.variant,
     shared: plan.declaredSharedBytes,
     maxThreads: maxThreads(kernel),
-    ...(environment.usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) }),
+    ...(usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) + WINDOW_BYTES * windows.length }),
+    ...(windows.length > 0 && { windows }),
     ...(aligned && { alignedWidth: WARP_SIZE }),
     ...(program.assumesOneRow && { assumesOneRow: true }),
   };
@@ -65,20 +70,29 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
   return { kernel: description, ir, environment: environment.slots };
 }
 
-function defineKernel(name: string, kernel: MirFunction, kernelContext: KernelContext): string {
-  const { plan, target, environment } = kernelContext;
+function lowerKernelBody(kernel: MirFunction, kernelContext: KernelContext): FunctionContext {
+  const { plan } = kernelContext;
   const fn = newContext(kernel, kernelContext);
-  const args = Array.from(parameterLayout(plan.kernel).offsets.keys(), (param, index) => {
-    fn.variables.set(param, { type: POINTERS.const, text: `%a${index}` });
-    return byReference(param.size, param.align, `%a${index}`);
-  });
+  parametersOf(plan).forEach((param, index) => fn.variables.set(param, { type: POINTERS.const, text: `%a${index}` }));
   if (fn.ir instanceof LdsOverflowBuilder) fn.ir.claimSlot(fn);
   if (fn.ir instanceof LocalOverflowBuilder && plan.localOverflow) claimLocalMemory(fn, plan.localOverflow);
   lowerBody(fn, clearSharedStates);
+  return fn;
+}
+
+function defineKernel(name: string, fn: FunctionContext): string {
+  const { plan, target, environment } = fn;
+  const args = parametersOf(plan).map(({ size, align }, index) => byReference(size, align, `%a${index}`));
+  const windowBytes = WINDOW_BYTES * environment.windows.length;
+  if (windowBytes > 0) args.push(byReference(windowBytes, 8, WINDOWS.text));
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
   const header = `define protected amdgpu_kernel void @"${name}"(${args.join(", ")})`;
   const lds = plan.overflowsLds ? target.sharedBytes : plan.shared.size;
-  return `${header} ${attributes(kernelContext)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${fn.ir.toString()}\n}\n`;
+  return `${header} ${attributes(fn)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${fn.ir.toString()}\n}\n`;
+}
+
+function parametersOf({ kernel }: KernelPlan): Variable[] {
+  return [...parameterLayout(kernel).offsets.keys()];
 }
 
 function newContext(mir: MirFunction, kernelContext: KernelContext): FunctionContext {

@@ -29,10 +29,20 @@ static void read_object(Records *records, Part *part) {
   part->environment_size = record_list_number(records, &cursor, part->object_size - part->environment_offset);
 }
 
+/* Each names 8 bytes of the arguments, and takes 16 before the launch information. */
+static void read_windows(Records *records, KernelRecord *kernel) {
+  const char *cursor = record_optional(records, "windows");
+  if (!cursor) return;
+  while (*cursor && !records->malformed && kernel->window_count < MAX_WINDOWS)
+    kernel->windows[kernel->window_count++] = (uint16_t)record_list_number(records, &cursor, INT16_MAX - 8);
+  records->malformed |=
+      *cursor || kernel->launch_info == NO_LAUNCH_INFO || kernel->launch_info < 16U * kernel->window_count;
+}
+
 static KernelRecord read_kernel(Records *records) {
   bool has_launch_info = record_optional(records, "launch-info") != NULL;
   bool has_aligned = record_optional(records, "aligned-width") != NULL;
-  return (KernelRecord){
+  KernelRecord kernel = {
       .vgprs = (uint32_t)record_number(records, "vgprs", INT32_MAX),
       .lds = (uint32_t)record_number(records, "lds", INT32_MAX),
       .scratch = (uint32_t)record_number(records, "scratch", INT32_MAX),
@@ -43,6 +53,8 @@ static KernelRecord read_kernel(Records *records) {
       .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
       .assumes_one_row = record_optional(records, "one-row") != NULL,
   };
+  read_windows(records, &kernel);
+  return kernel;
 }
 
 KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *kernel, Variant variant) {

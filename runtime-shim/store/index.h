@@ -4,6 +4,7 @@
 #include "store/stored.h"
 
 #define NO_LAUNCH_INFO UINT32_MAX
+#define MAX_WINDOWS 16
 
 /* The builds of a kernel that are stored apart: for launches with more shared memory than the GPU has, and for blocks
    of a shape that its usual build does not expect. */
@@ -39,6 +40,8 @@ typedef struct KernelRecord {
   uint32_t vgprs, lds, scratch, shared, max_threads, launch_info;
   /* Zero unless the object has an aligned build too, for blocks whose width is a multiple of this. */
   uint32_t aligned_width;
+  /* The offsets of the arguments for which it takes a window of device memory. */
+  uint16_t window_count, windows[MAX_WINDOWS];
   bool has_dynamic_stack, assumes_one_row;
 } KernelRecord;
 

@@ -7,7 +7,7 @@
 
 static const Generation VEGA = {GFX9, .slow_realtime_counter = true};
 static const Generation CDNA2 = {CDNA, .slow_realtime_counter = true, .atomic_add_flushes = true};
-static const Generation CDNA3 = {CDNA, .architected_scratch = true, .remote_float_atomics = true, .has_dies = true,
+static const Generation CDNA3 = {CDNA, .architected_scratch = true, .remote_atomics = true, .has_dies = true,
                                  .cache_policy = SC1_BYPASSES};
 
 static const Generation GFX10 = {
@@ -38,7 +38,7 @@ static const Generation GFX12 = {
     .packed_thread_ids = true,
     .architected_scratch = true,
     .ids_in_trap_temporaries = true,
-    .remote_float_atomics = true,
+    .remote_atomics = true,
     .wide_cycle_counter = true,
 };
 

@@ -28,7 +28,7 @@ typedef struct {
   bool legacy_float_modes;      /* The mode register has IEEE and DX10_CLAMP. */
   bool replicated_matrices;     /* Lanes 0 to 15 and 16 to 31 each hold all of WMMA's A and B. */
   bool atomic_add_flushes;      /* Outside LDS, a float atomic add flushes denormal inputs. */
-  bool remote_float_atomics;    /* Float atomics reach host memory, short of system scope. */
+  bool remote_atomics;          /* All atomics reach host memory, short of system scope. */
   bool wide_cycle_counter;
   bool slow_realtime_counter;
   bool accumulation_registers; /* AGPRs follow the VGPRs in one file, and a tuple starts at an even register. */

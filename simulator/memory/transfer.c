@@ -85,9 +85,8 @@ static bool exchange_if_still(uintptr_t at, unsigned bytes, uint64_t old, uint64
 static void update(Wave *wave, const MemoryInstruction *in, const Located *located) {
   const Transfer *transfer = in->transfer;
   const Generation *generation = wave->generation;
-  if (located->on_host && transfer->flags & NEEDS_DEVICE_MEMORY &&
-      (!generation->remote_float_atomics || in->system_scope))
-    fault(wave, "hardware may silently drop a float atomic on fine-grained memory");
+  if (located->on_host && transfer->flags & NEEDS_DEVICE_MEMORY && (!generation->remote_atomics || in->system_scope))
+    fault(wave, "hardware may silently drop this atomic on fine-grained memory");
 
   const AtomicMode in_lds = {&wave->floats, wave->floats.flush_input[0], wave->floats.flush_output[0]};
   const AtomicMode elsewhere = {&wave->floats, generation->atomic_add_flushes, false};

@@ -19,8 +19,6 @@ const KERNELS = {
   release: `${BEFORE} st.release.gpu.global.b32 [a+32], t;`,
   wide: "ld.relaxed.gpu.global.v2.u64 {x, y}, [a]; st.relaxed.gpu.global.v2.u64 [a+16], {y, x};",
   spin: "AGAIN: ld.global.cg.b32 r, [a]; setp.eq.u32 p, r, 0; @p bra AGAIN;",
-  floatAdd: `${AFTER} atom.global.add.f32 r, [a], r;`,
-  systemFloatAdd: `${AFTER} atom.sys.global.add.f32 r, [a], r;`,
   flag: "st.global.cg.b32 [a], t;",
   uniform: `ld.param.u64 x, [data]; cvta.to.global.u64 x, x; ld.global.b32 r, [x+4];
     st.release.gpu.global.b32 [a+32], t; ld.acquire.gpu.global.b32 t, [a]; ld.global.b32 t, [x+12]; add.u32 r, r, t;`,
@@ -91,12 +89,6 @@ for (const [target, expected] of Object.entries(EXPECTED)) {
   test(`${target}: a coherent vector access is one instruction`, () => {
     assert.is(code(target, "wide").match(/global_load/g).length, 1);
     inOrder("wide", `global_load_(b128|dwordx4).* ${systemLoad}`, "global_store_(b128|dwordx4)");
-  });
-
-  test(`${target}: a float atomic also works on fine-grained memory`, () => {
-    assert.is(/global_atomic_add_f32/.test(code(target, "floatAdd")), ["gfx942", "gfx1201"].includes(target));
-    assert.not.match(code(target, "systemFloatAdd"), /global_atomic_add_f32/);
-    inOrder("floatAdd", "global_atomic_cmpswap");
   });
 
   test(`${target}: nothing needs a trap handler, a hostcall buffer or a newer HIP`, () => {

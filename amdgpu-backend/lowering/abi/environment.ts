@@ -24,6 +24,8 @@ export class Environment {
   readonly entries = new Set<TableEntry>();
   /** Of our own routines and constants. */
   readonly definitions = new Set<string>();
+  /** The offsets of the arguments for which it wants a window. */
+  readonly windows: number[] = [];
   usesLaunchInfo = false;
 
   get slots(): number[] {

@@ -1,7 +1,14 @@
 import atomic from "../../../ptx-frontend/instructions/atomic.js";
-import { POINTERS } from "../../llvm/ir/values.js";
+import { FALSE, POINTERS, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
-import { type Atomic, atomicOperation, compareAndSwap, keepsSubnormals } from "../memory/atomics.js";
+import {
+  type Atomic,
+  atomicOperation,
+  compareAndSwap,
+  gainsInDeviceMemory,
+  keepsSubnormals,
+} from "../memory/atomics.js";
+import { isInDeviceMemory } from "../memory/device-windows.js";
 import { orderingOf } from "../memory/ordering.js";
 import { lowering } from "../rules.js";
 
@@ -14,16 +21,25 @@ function atomicAt(context: InstructionContext): Atomic {
   return { pointer, scope: isLocal ? "cta" : scope, ordering: orderingOf(sem) };
 }
 
+function update(context: InstructionContext, atomic: Atomic, value: Value): Value {
+  const { fn, type } = context;
+  const { operation = "" } = context.modifiers;
+  const { pointer } = atomic;
+  const gains = pointer.type !== POINTERS.shared && gainsInDeviceMemory(fn.target, operation, type);
+  const inDevice = gains ? isInDeviceMemory(fn, context.operand(0), pointer) : FALSE;
+  return atomicOperation(fn, { ...atomic, isInDeviceMemory: inDevice }, operation, type, value);
+}
+
 export default lowering(
   atomic,
   {
     // A vector is atomic only element by element.
     update: (context) => {
-      const { ir, fn, modifiers, type } = context;
+      const { ir, type } = context;
       const first = atomicAt(context);
       return context.values(1).map((value, index) => {
         const pointer = ir.offset(first.pointer, (index * type.bits) / 8);
-        return atomicOperation(fn, { ...first, pointer }, modifiers.operation ?? "", type, value);
+        return update(context, { ...first, pointer }, value);
       });
     },
     compareAndSwap: (context) => compareAndSwap(context.ir, atomicAt(context), context.b, context.c),

@@ -1,20 +1,23 @@
-// No atomic here tells LLVM that its memory is coarse-grained. So LLVM uses a compare-and-swap loop wherever the native
-// instruction could silently do nothing on host-mapped or managed memory.
+// On most chips, most atomics may silently do nothing on host-mapped, managed or a peer's memory. LLVM makes a
+// compare-and-swap loop of those, unless it is told that the address is in device memory.
 import type { Modifiers } from "../../../ptx-frontend/forms.js";
 import type { PtxType } from "../../../ptx-frontend/types.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import {
   f32,
+  FALSE,
   i1,
   int,
   makeType,
   POINTERS,
   shapedLike,
   struct,
+  TRUE,
   type Type,
   typed,
   type Value,
 } from "../../llvm/ir/values.js";
+import type { Target } from "../../targets.js";
 import { flush } from "../float/subnormals.js";
 import type { FunctionContext } from "../function-context.js";
 import { ordered, type Ordering, withOrdering } from "./ordering.js";
@@ -23,7 +26,14 @@ export interface Atomic {
   readonly pointer: Value;
   readonly scope: string;
   readonly ordering: Ordering;
+  /** Where this is true, the address is in the GPU's own memory. */
+  readonly isInDeviceMemory?: Value;
 }
+
+/** `addFloat` makes sure that subnormals do not matter. */
+const IN_DEVICE_MEMORY = ["no.fine.grained.memory", "no.remote.memory", "ignore.denormal.mode"]
+  .map((promise) => `, !amdgpu.${promise} !{}`)
+  .join("");
 
 const BFLOAT = makeType("bfloat", "float", 16);
 const INTEGER_OPERATIONS: Partial<Record<string, string>> = { exch: "xchg", inc: "uinc_wrap", dec: "udec_wrap" };
@@ -34,10 +44,18 @@ function trailer(pointer: Value, type: Type): string {
 }
 
 export function atomicRmw(ir: Builder, atomic: Atomic, operation: string, value: Value): Value {
-  const pointer = ir.locate(atomic.pointer);
-  const order = ordered(atomic.scope, atomic.ordering) + trailer(pointer, value.type);
-  const text = `atomicrmw ${operation} ${typed(pointer)}, ${typed(value)} ${order}`;
-  return withOrdering(ir, atomic.ordering, () => ir.value(value.type, text));
+  const emit = (prefix: string, pointer: Value, promises = ""): Value => {
+    const order = ordered(atomic.scope, atomic.ordering) + trailer(pointer, value.type);
+    const text = `${prefix} ${operation} ${typed(pointer)}, ${typed(value)} ${order}${promises}`;
+    return withOrdering(ir, atomic.ordering, () => ir.value(value.type, text));
+  };
+  // Were they alike, LLVM would merge the two arms and drop the promises.
+  return ir.choose(
+    atomic.isInDeviceMemory ?? FALSE,
+    value.type,
+    () => emit("atomicrmw volatile", ir.cast("addrspacecast", atomic.pointer, POINTERS.global), IN_DEVICE_MEMORY),
+    () => emit("atomicrmw", ir.locate(atomic.pointer)),
+  );
 }
 
 /** Returns what was there. */
@@ -51,17 +69,27 @@ export function compareAndSwap(ir: Builder, atomic: Atomic, expected: Value, des
   return withOrdering(ir, ordering, () => ir.field(ir.value(struct([type, i1]), text), 0, type));
 }
 
-/** Replaces the value in memory by a function of it, and returns what was there. */
+/** Replaces the value in memory by a function of it, and returns what was there. A relaxed one may only load. */
 export function atomicUpdate(ir: Builder, atomic: Atomic, type: Type, update: (old: Value) => Value): Value {
   const seen = ir.stackSlot(int(type.bits));
   seen.set(ir.load(int(type.bits), atomic.pointer, { atomic: ordered(atomic.scope, "monotonic") }));
   ir.repeatUntil(() => {
     const expected = seen.get();
-    const found = compareAndSwap(ir, atomic, expected, ir.bits(update(ir.bitcast(expected, type))));
+    const desired = ir.bits(update(ir.bitcast(expected, type)));
+    const mustWrite = atomic.ordering === "monotonic" ? ir.icmp("ne", desired, expected) : TRUE;
+    const swap = (): Value => compareAndSwap(ir, atomic, expected, desired);
+    const found = ir.choose(mustWrite, expected.type, swap, () => expected);
     seen.set(found);
     return ir.icmp("eq", found, expected);
   });
   return ir.bitcast(seen.get(), type);
+}
+
+/** Whether an operation is one instruction in device memory, and a loop elsewhere. PCIe has `add` and `exch`. */
+export function gainsInDeviceMemory(target: Target, operation: string, type: PtxType): boolean {
+  if (target.hasRemoteAtomics) return false;
+  if (type.kind !== "float") return operation !== "add" && operation !== "exch";
+  return operation === "add" && target.deviceFloatAtomics.includes(type.name);
 }
 
 /** One of PTX's operations on one element. Returns what was there. */
@@ -85,8 +113,10 @@ export function atomicOperation(
 
 /** NVIDIA flushes subnormals in global memory, and keeps them in shared memory. */
 function addFloat({ ir, flushesSubnormals, target }: FunctionContext, atomic: Atomic, value: Value): Value {
+  const { isInDeviceMemory = FALSE } = atomic;
   const add = (pointer: Value): Value => {
-    const plainly = (): Value => atomicRmw(ir, { ...atomic, pointer }, "fadd", value);
+    const plainly = (inDevice = FALSE): Value =>
+      atomicRmw(ir, { ...atomic, pointer, isInDeviceMemory: inDevice }, "fadd", value);
     const flushing = (): Value => {
       const addend = flush(ir, value);
       return atomicUpdate(ir, { ...atomic, pointer }, f32, (old) =>
@@ -94,7 +124,10 @@ function addFloat({ ir, flushesSubnormals, target }: FunctionContext, atomic: At
       );
     };
     if (pointer.type === POINTERS.shared) return plainly();
-    if (target.hasFloatAtomics) return ir.choose(outweighsSubnormals(ir, value), f32, plainly, flushing);
+    if (target.hasRemoteAtomics) return ir.choose(outweighsSubnormals(ir, value), f32, plainly, flushing);
+    if (isInDeviceMemory !== FALSE) {
+      return ir.choose(ir.and(outweighsSubnormals(ir, value), isInDeviceMemory), f32, () => plainly(TRUE), flushing);
+    }
     return flushesSubnormals ? plainly() : flushing();
   };
   const { pointer } = atomic;

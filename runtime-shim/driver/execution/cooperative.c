@@ -16,16 +16,18 @@ static CUresult provide_workspace(Stream *stream) {
   return CUDA_SUCCESS;
 }
 
-/* HIP's cooperative launch takes no buffer, only a pointer for each parameter and one for the launch information. */
+/* HIP's cooperative launch takes no buffer, only a pointer for each parameter, and for each that we add. */
 static CUresult dispatch_cooperatively(const Launch *launch, hipStream_t stream, Arguments *arguments) {
   const Function *function = arguments->function;
   const Signature *signature = function->kernel->signature;
-  void **pointers = calloc(signature->parameter_count + 1, sizeof(void *));
+  void **pointers = calloc(signature->parameter_count + 2, sizeof(void *));
   if (!pointers) return CUDA_ERROR_OUT_OF_MEMORY;
   for (uint32_t i = 0; i < signature->parameter_count; i++)
     pointers[i] = arguments->bytes + signature->parameters[i].offset;
-  uint32_t info_offset = function->record->launch_info;
-  if (info_offset != NO_LAUNCH_INFO) pointers[signature->parameter_count] = arguments->bytes + info_offset;
+  const KernelRecord *record = function->record;
+  void **next = pointers + signature->parameter_count;
+  if (record->window_count > 0) *next++ = arguments->bytes + windows_offset(record);
+  if (record->launch_info != NO_LAUNCH_INFO) *next = arguments->bytes + record->launch_info;
   dim3 grid = launch->grid, block = launch->block;
   CUresult status = HIP(hipModuleLaunchCooperativeKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y,
                         block.z, arguments->dynamic_lds, stream, pointers);

@@ -1,4 +1,5 @@
 #include "driver/execution/launch.h"
+#include "driver/memory/allocations.h"
 #include "driver/module/stack.h"
 #include "driver/module/variants.h"
 #include "services/services.h"
@@ -53,6 +54,20 @@ static CUresult pack_params(const Signature *signature, void **params, char *byt
   return CUDA_SUCCESS;
 }
 
+/* A window stays empty unless its argument points into the memory of the device that runs the kernel. */
+static void pack_windows(const Function *function, char *bytes) {
+  const KernelRecord *record = function->record;
+  for (size_t i = 0; i < record->window_count; i++) {
+    CUdeviceptr address = 0;
+    memcpy(&address, bytes + record->windows[i], sizeof address);
+    Allocation found;
+    if (!allocation_find(address, &found) || is_host_memory(&found) || found.kind == MEMORY_MANAGED) continue;
+    if (found.device != function->context->device->ordinal) continue;
+    DeviceWindow window = {found.base, found.size};
+    memcpy(bytes + windows_offset(record) + i * sizeof window, &window, sizeof window);
+  }
+}
+
 CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr grid_workspace, Arguments *arguments) {
   const Signature *signature = function->kernel->signature;
   TRY(check_shape(function, launch->grid, launch->block));
@@ -76,6 +91,7 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   if (info_offset != NO_LAUNCH_INFO) {
     LaunchInfo info = {.grid_workspace = grid_workspace, .dynamic_shared = launch->shared};
     memcpy(arguments->bytes + info_offset, &info, sizeof info);
+    pack_windows(function, arguments->bytes);
   }
   void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, arguments->bytes, HIP_LAUNCH_PARAM_BUFFER_SIZE, &arguments->size,
                    HIP_LAUNCH_PARAM_END};

@@ -17,6 +17,15 @@ typedef struct {
   uint32_t dynamic_shared, reserved;
 } LaunchInfo;
 
+/* docs/store-format.md, "Windows of device memory". */
+typedef struct {
+  uint64_t start, size;
+} DeviceWindow;
+
+static inline size_t windows_offset(const KernelRecord *record) {
+  return record->launch_info - record->window_count * sizeof(DeviceWindow);
+}
+
 /* Meant for the stack, and not to be initialised or copied: `extra` points into it. */
 typedef struct {
   /* For HIP: the build that suits the launch, and the shared bytes to add to it. */
