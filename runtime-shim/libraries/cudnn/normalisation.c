@@ -69,6 +69,7 @@ static cudnnStatus_t begin(Normalisation *p, START, SCALARS, INPUT(x), OUTPUT(y)
 }
 
 static cudnnStatus_t find_coefficients(cudnnHandle_t handle, Normalisation p) {
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): `begin` sets the width
   int64_t blocks = ((int64_t)p.channels + p.width - 1) / p.width * p.parts;
   if (p.phase != INFER) LAUNCH(sum_channels, blocks * BLOCK_THREADS, p);
   LAUNCH(finish_channels, p.channels, p);
