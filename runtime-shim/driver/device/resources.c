@@ -6,7 +6,7 @@ static CUresult describe(const Device *device, CUdevResource *resource, CUdevRes
   if (type == CU_DEV_RESOURCE_TYPE_INVALID || !constant_name("CUdevResourceType", type))
     return CUDA_ERROR_INVALID_RESOURCE_TYPE;
   if (type != CU_DEV_RESOURCE_TYPE_SM) return UNSUPPORTED("a resource other than multiprocessors");
-  *resource = (CUdevResource){type, .sm = {(unsigned)ATTRIBUTE(device, MULTIPROCESSOR_COUNT), 2, 2, 0}};
+  *resource = (CUdevResource){type, .sm = {(unsigned)ATTRIBUTE(device, MULTIPROCESSOR_COUNT), 2, 2, 0, 0}};
   return CUDA_SUCCESS;
 }
 
