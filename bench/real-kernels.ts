@@ -1,12 +1,10 @@
 // Real applications' kernels beside their native HIP builds, in the simulator. Both must give the same answers.
 import { readFileSync } from "node:fs";
-import { scratchFile, scratchTree } from "../scripts/scratch.js";
-import { findLibLlvm } from "../support/toolchain.js";
+import { scratchFile } from "../scripts/scratch.js";
 import { tableHead, tableRow } from "./markdown.js";
-import { mustRun } from "./measure.js";
-import { LAUNCHER } from "./programs.js";
-import { type Costs, type KernelCosts, readCosts, totalOf } from "./real-kernels/costs.js";
-import { type Build, ggmlBuilds, NATIVE_TARGETS, OPERATIONS } from "./real-kernels/ggml.js";
+import { type Build, type Costs, countCosts, type KernelCosts, totalOf } from "./real-kernels/costs.js";
+import { ggmlBuilds, NATIVE_TARGETS, OPERATIONS } from "./real-kernels/ggml.js";
+import { textureFigures } from "./real-kernels/textures.js";
 import type { Figure, FindPackage } from "./runs.js";
 
 /** Of the root mean square. Attention sums in half precision, in an order that differs between the builds. */
@@ -18,13 +16,10 @@ interface Run {
   readonly kernels: readonly KernelCosts[];
 }
 
-async function run({ command, env }: Build, target: string, operation: string, cache: string): Promise<Run> {
-  const [output, counts] = [scratchFile(""), scratchFile("")];
-  await mustRun([LAUNCHER, "--simulate", target, ...command, output, ...operation.split(" ")], {
-    env: { ...process.env, ...env, ZLUDA_LLVM: findLibLlvm(), ZLUDA_SIMULATE_COUNTS: counts, XDG_CACHE_HOME: cache },
-    isQuiet: true,
-  });
-  return { output: new Float32Array(Uint8Array.from(readFileSync(output)).buffer), kernels: readCosts(counts, target) };
+async function run({ command, env }: Build, target: string, operation: string): Promise<Run> {
+  const output = scratchFile("");
+  const kernels = await countCosts(target, { command: [...command, output, ...operation.split(" ")], env });
+  return { output: new Float32Array(Uint8Array.from(readFileSync(output)).buffer), kernels };
 }
 
 function assertAgree(operation: string, ours: Float32Array, native: Float32Array): void {
@@ -43,14 +38,14 @@ function show(operation: string, build: string, kernel: KernelCosts): void {
 }
 
 export async function realKernels(_: FindPackage, directory: string): Promise<Figure[]> {
-  const [builds, cache] = [ggmlBuilds(directory), scratchTree()];
-  const figures: Figure[] = [];
+  const builds = ggmlBuilds(directory);
+  const figures = await textureFigures("gfx1100");
   for (const target of NATIVE_TARGETS) {
     console.log(`\n${target}: counts and a model, not timings\n${tableHead("Case", "Build", "Kernel", ...COLUMNS)}`);
     for (const operation of OPERATIONS) {
       const [ours, native] = await Promise.all([
-        run(builds.ours, target, operation, cache),
-        run(builds.native, target, operation, cache),
+        run(builds.ours, target, operation),
+        run(builds.native, target, operation),
       ]);
       assertAgree(operation, ours.output, native.output);
       for (const [build, { kernels }] of Object.entries({ ours, native }))

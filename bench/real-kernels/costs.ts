@@ -1,5 +1,16 @@
 // What a run's kernels cost, from the simulator's counts of what they executed. This is a model, and no timing.
 import { readFileSync } from "node:fs";
+import { scratchFile, scratchTree } from "../../scripts/scratch.js";
+import type { Command } from "../../scripts/setup/commands.js";
+import { findLibLlvm } from "../../support/toolchain.js";
+import { mustRun } from "../measure.js";
+import { LAUNCHER } from "../programs.js";
+
+export interface Build {
+  /** What follows the launcher's choice of a target. */
+  readonly command: Command;
+  readonly env: NodeJS.ProcessEnv;
+}
 
 export interface Costs {
   readonly instructions: number;
@@ -77,6 +88,19 @@ export function readCosts(file: string, target: string): KernelCosts[] {
   const launches = readFileSync(file, "utf8").split(/^# /m).slice(1);
   const kernels = launches.map((launch) => costsOf(launch, target.startsWith("gfx9") ? CDNA3 : RDNA));
   return kernels.filter(({ name }) => !/^(__amd_rocclr_|of ROCr)/.test(name));
+}
+
+let cache: string | undefined;
+
+/** Runs a program in the simulator. */
+export async function countCosts(target: string, { command, env }: Build): Promise<KernelCosts[]> {
+  const counts = scratchFile("");
+  cache ??= scratchTree();
+  await mustRun([LAUNCHER, "--simulate", target, ...command], {
+    env: { ...process.env, ...env, ZLUDA_LLVM: findLibLlvm(), ZLUDA_SIMULATE_COUNTS: counts, XDG_CACHE_HOME: cache },
+    isQuiet: true,
+  });
+  return readCosts(counts, target);
 }
 
 export function totalOf(kernels: readonly Costs[], field: keyof Costs): number {

@@ -3,11 +3,12 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { scratchTree } from "../../scripts/scratch.js";
-import { type Command, ROOT } from "../../scripts/setup/commands.js";
+import { ROOT } from "../../scripts/setup/commands.js";
 import { realHipPrefix } from "../../scripts/setup/conda-programs.js";
 import { installWheel } from "../../scripts/setup/headers.js";
 import { Installation } from "../llama/installation.js";
 import { buildC } from "../programs.js";
+import type { Build } from "./costs.js";
 
 const NATIVE_WHEEL = "cyllama-rocm==0.2.7";
 /** Those of the compiler's main targets that the wheel has. */
@@ -25,12 +26,6 @@ export const OPERATIONS = [
   ],
   ...["norm f32 4096 16", "rope f32 128 32 16", "softmax f32 1024 8 8"],
 ];
-
-export interface Build {
-  /** What follows the launcher's choice of a target. */
-  readonly command: Command;
-  readonly env: NodeJS.ProcessEnv;
-}
 
 export function ggmlBuilds(directory: string): Record<"ours" | "native", Build> {
   const { prefix } = new Installation(directory, "");

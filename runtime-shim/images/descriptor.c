@@ -2,6 +2,7 @@
 #include "images/descriptor.h"
 
 #include "images/array.h"
+#include "images/short_cuts.h"
 
 #include <math.h>
 
@@ -158,5 +159,6 @@ CUresult describe_texture(const Device *device, const CUDA_RESOURCE_DESC *resour
   descriptor->blends_texels = sampling->filterMode == CU_TR_FILTER_MODE_LINEAR;
   descriptor->blends_levels = is_mipmapped && sampling->mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR;
   if (!descriptor->width || !descriptor->height) descriptor->dimensions = 0;
+  if (descriptor->dimensions == 2) descriptor->modes[2] = short_cuts_for(descriptor);
   return CUDA_SUCCESS;
 }

@@ -29,6 +29,8 @@ INSTRUCTIONS = {
     "fetch_level": "tex.level.2d.v4.u32.s32 D, [h, {a0, a1}], a3",
     "fetch_level_a2d": "tex.level.a2d.v4.u32.s32 D, [h, {a2, a0, a1, a1}], a3",
     "tex_1d": "tex.1d.v4.f32.f32 D, [h, {a0}]",
+    "tex_x": "tex.2d.v4.f32.f32 {d0, a1, a2, a3}, [h, {a0, a1}]",
+    "tex_xy": "tex.2d.v4.f32.f32 {d0, d1, a2, a3}, [h, {a0, a1}]",
     "tex_2d": "tex.2d.v4.f32.f32 D, [h, {a0, a1}]",
     "tex_3d": "tex.3d.v4.f32.f32 D, [h, {a0, a1, a2, a2}]",
     "tex_a1d": "tex.a1d.v4.f32.f32 D, [h, {a3, a0}]",
@@ -70,6 +72,11 @@ INSTRUCTIONS = {
     "ref_kind": "mov.u64 t, texture; istypep.texref p, t; selp.b32 d0, 1, 0, p; "
     "istypep.surfref p, t; selp.b32 d1, 1, 0, p",
 }
+
+# With offsets, even of zero, a lookup takes no short cut, and so blends to the bit as NVIDIA's hardware does.
+WITH_OFFSETS = {"tex_1d": "{0}", **dict.fromkeys(["tex_x", "tex_xy", "tex_2d", "tex_a2d"], "{0, 0}")}
+for name in *WITH_OFFSETS, "tex_f16x2", "tex_f16":
+    INSTRUCTIONS[f"{name}_exact"] = INSTRUCTIONS[name].replace("}]", "}], " + WITH_OFFSETS.get(name, "{0, 0}"))
 
 PTX = ".global .texref texture;\n.global .surfref surface;\n" + "".join(
     f"""
@@ -186,7 +193,38 @@ class Cases:
         return outputs
 
     def check(self, name, kernel, handle, rows):
-        self.report(f"{kernel} {name}", download(self.launch(kernel, handle, rows), 16 * len(rows)), rows)
+        exact = f"{kernel}_exact" if f"{kernel}_exact" in INSTRUCTIONS else kernel
+        self.report(f"{kernel} {name}", self.results(exact, handle, rows), rows)
+
+    def results(self, kernel, handle, rows):
+        return download(self.launch(kernel, handle, rows), 16 * len(rows))
+
+    def short_cuts(self):
+        """Prints each lookup that strays from its exact twin by more than the last bits of a blend."""
+        # The floats are below 64.
+        tolerances = {"f32": 2**-16, "f16": 2**-5, "u8": 2**-16, "u16": 2**-16, "s8": 0, "u32": 0}
+        kernels = [("tex_x", "2d", 1), ("tex_x", "2d", 4), ("tex_xy", "2d", 2), ("tex_xy", "2d", 1)]
+        kernels += [("tex_2d", "2d", 4), ("tex_a2d", "a2d", 4), ("tex_1d", "1d", 4)]
+        modes = [(CLAMP, CLAMP), (WRAP, WRAP), (WRAP, CLAMP), (CLAMP, WRAP), (BORDER, WRAP), (CLAMP, MIRROR)]
+        compared = 0
+        for (format, tolerance), (kernel, shape, channels) in itertools.product(tolerances.items(), kernels):
+            array = new_array(format, channels, *SHAPES[shape])
+            for mode, linear, flags in itertools.product(modes, (0, 1), (0, NORMALIZED, NORMALIZED | AS_INTEGER)):
+                handle = texture(array, modes=(*mode, CLAMP), linear=linear, flags=flags)
+                rows = float_rows(SHAPES[shape][0], flags & NORMALIZED)
+                found, exact = (self.results(each, handle, rows) for each in (kernel, f"{kernel}_exact"))
+                pairs = zip(memoryview(found).cast("f"), memoryview(exact).cast("f"))
+                if found != exact and not (linear and all(abs(a - b) <= tolerance for a, b in pairs)):
+                    say(kernel, f"{format}x{channels} modes {mode} linear {linear} flags {flags}")
+                compared += 1
+        say("compared", compared)
+
+    def infinities(self):
+        """At the centre of each texel, its neighbours have no weight."""
+        array = new_array("f32", 1, (2, 2))
+        write_array(array, box_of((2, 2), 4), words(1.5, INFINITY, NAN, -INFINITY))
+        rows = [words(x + 0.5, y + 0.5, *[0] * 6) for y in (0, 1) for x in (0, 1)] * 8
+        say(*memoryview(self.results("tex_x", texture(array, linear=1), rows)).cast("f")[:16:4])
 
     def report(self, name, data, rows=None):
         if "--all" not in sys.argv:

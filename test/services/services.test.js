@@ -36,6 +36,11 @@ for (const file of readdirSync(here("recorded"))) {
     assert.fixture(play(program, scene), readFileSync(here(`recorded/${file}`), "utf8")));
 }
 
+test("the usual 2D lookups, which are inline, agree with the sampler", () => {
+  assert.is(play("images", "short_cuts"), "compared 1512\n");
+  assert.is(play("images", "infinities"), "1.5 inf nan -inf\n");
+});
+
 test("printf follows C where NVIDIA's prints stray memory, and passes no format on", () => {
   assert.equal(play("calls", "undefined_formats").split("\n"), [
     "44 7 => 2",

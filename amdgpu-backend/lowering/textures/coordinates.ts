@@ -7,10 +7,10 @@ import { ADDRESS_MODE, type Descriptor, type Level } from "./descriptor.js";
 export const WEIGHT_BITS = 8;
 export const FULL_WEIGHT = 1 << WEIGHT_BITS;
 /** A position keeps one bit more than a weight, for rounding. */
-const POSITION_BITS = WEIGHT_BITS + 1;
+export const POSITION_BITS = WEIGHT_BITS + 1;
 const OFFSET_BITS = 4;
 /** A normalised coordinate has this many bits of fraction, or more in a large image. */
-const LEAST_NORMALIZED_BITS = 21;
+export const LEAST_NORMALIZED_BITS = 21;
 const AXES = {
   width: ["modeX", "bitsXY", 0],
   height: ["modeY", "bitsXY", 1],

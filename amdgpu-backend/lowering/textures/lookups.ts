@@ -3,9 +3,10 @@ import { constant, f32, i32, type Value, vector } from "../../llvm/ir/values.js"
 import { literal } from "../float/operations.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { packOffsets, projectOnCube } from "./coordinates.js";
-import { CUBE, type Descriptor } from "./descriptor.js";
+import { type ChannelCount, CUBE, type Descriptor } from "./descriptor.js";
 import { coordinatesOf, imageOf } from "./operands.js";
 import { fetch, fetchLevel, gather, sampleLayer, sampleVolume } from "./sampler.js";
+import { ShortCuts } from "./short-cuts.js";
 import { TEXEL } from "./texels.js";
 
 const ZERO = constant(i32, 0);
@@ -21,7 +22,11 @@ export function lookUp(context: InstructionContext): Value {
   const offsets = offsetsOf(context, lod ? 2 : 1);
   if (modifiers.ctype === "s32") return fetchTexel(context, image, offsets, lod);
   const sampler = modifiers.geometry === "3d" ? sampleVolume : sampleLayer;
-  return sampler.call(ir, fn.environment, [...placeOf(context, image, offsets), lod ?? FINEST]);
+  const place = placeOf(context, image, offsets);
+  const sample = (): Value => sampler.call(ir, fn.environment, [...place, lod ?? FINEST]);
+  const [, dimensions, u, v, layer] = place;
+  if (dimensions?.constant !== 2n || offsets.length > 0 || !u || !v || !layer) return sample();
+  return new ShortCuts(image, channelsRead(context), layer).lookUp(u, v, sample);
 }
 
 export function gatherQuad(context: InstructionContext): Value {
@@ -85,7 +90,7 @@ function fetchTexel(
 }
 
 /** Rounded up to a number that a texel can have. */
-function channelsRead({ fn, instruction, type }: InstructionContext): 1 | 2 | 4 {
+function channelsRead({ fn, instruction, type }: InstructionContext): ChannelCount {
   const [destination] = instruction.destinations;
   const registers = destination?.kind === "vector" ? destination.elements : [];
   const count = (registers.findLastIndex((each) => fn.mir.defUse.isRead(each)) + 1) * type.lanes;

@@ -35,10 +35,13 @@ export function fromHalf(ir: Builder, raw: Value): Value {
 /** An integer of up to 16 bits over `2 ** bits - 1`, rounded to nearest, and no less than -1. */
 export function fromFraction(ir: Builder, integer: Value, bits: number): Value {
   const largest = 2 ** bits - 1;
-  const value = ir.cast("sitofp", ir.max(integer, -largest, true), f32);
-  const reciprocal = literal(f32, 1 / largest);
+  return ir.bits(quotientOf(ir, ir.cast("sitofp", ir.max(integer, -largest, true), f32), largest));
+}
+
+export function quotientOf(ir: Builder, value: Value, divisor: number): Value {
+  const reciprocal = literal(f32, 1 / divisor);
   const estimate = ir.binary("fmul", value, reciprocal);
-  return ir.bits(fma(ir, fma(ir, estimate, literal(f32, -largest), value), reciprocal, estimate));
+  return fma(ir, fma(ir, estimate, literal(f32, -divisor), value), reciprocal, estimate);
 }
 
 /** One channel of the texels at some addresses, as it is stored. */
