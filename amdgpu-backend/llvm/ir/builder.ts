@@ -74,6 +74,11 @@ export class Builder extends FunctionText {
     return pointer;
   }
 
+  /** Emits several loads, from these pointers alone. Another kind of builder may then locate them all at once. */
+  loadTogether(_pointers: readonly Value[], _type: Type, emit: () => Value): Value {
+    return emit();
+  }
+
   not(value: Value): Value {
     return this.xor(value, -1);
   }

@@ -102,7 +102,7 @@ export class FunctionText {
     return result;
   }
 
-  /** Values whose code, without branches, is emitted here only if one of them turns out to be used. */
+  /** Values whose code is emitted here only if one of them turns out to be used. */
   deferred(type: Type, length: number, emit: () => readonly Value[]): Value[] {
     const bookmark = this.bookmark();
     let values: readonly Value[] | undefined;
@@ -224,12 +224,15 @@ export class FunctionText {
   }
 
   private emitInto<T>(target: Lines, emit: () => T): T {
-    const { lines, conversions } = this;
+    const { lines, conversions, isOpen, regionStart } = this;
     this.lines = target;
     this.conversions = undefined;
+    this.isOpen = true;
     const result = emit();
     this.lines = lines;
     this.conversions = conversions;
+    this.isOpen = isOpen;
+    this.regionStart = regionStart;
     return result;
   }
 }

@@ -53,7 +53,11 @@ export function memoryHere(
     const align = Math.min(rowAlignment, 4 * words);
     if (hasWholeRows) return ir.unpack(ir.load(vector(i32, words), at(pointers, 0), { align }), i32);
     const length = pointers.length / words;
-    return range(words).map((word) => gather(ir, i32, pointers.slice(word * length, (word + 1) * length)));
+    const wordAt = (word: number): Value => gather(ir, i32, pointers.slice(word * length, (word + 1) * length));
+    return ir.unpack(
+      ir.loadTogether(pointers, vector(i32, words), () => ir.pack(range(words).map(wordAt))),
+      i32,
+    );
   };
   return { block, hasWholeRows, load: (slice) => ir.insertAt(bookmark, () => load(slice)) };
 }
@@ -69,10 +73,8 @@ export function loadRegister(fn: FunctionContext, type: Type, origin: LoadedFrom
 }
 
 export function gather(ir: Builder, type: Type, pointers: ElementPointers): Value {
-  return ir.bitcast(
-    ir.concatenate(pointers.map((pointer) => ir.load(int(type.bits / pointers.length), pointer))),
-    type,
-  );
+  const load = (pointer: Value): Value => ir.load(int(type.bits / pointers.length), pointer);
+  return ir.loadTogether(pointers, type, () => ir.bitcast(ir.concatenate(pointers.map(load)), type));
 }
 
 /** Other lanes' accesses, before and after, are not LLVM's to reorder around these. */

@@ -1,27 +1,33 @@
 // A block of sm_86 may have 99 KiB of shared memory, and some programs take it without asking how much the device has.
 // For such a launch a kernel has a second build, in which the addresses beyond LDS mean a slot of global memory.
-// docs/store-format.md gives the layout of the pool of slots.
 import { LDS_OVERFLOW_SUFFIX } from "../../interface.js";
 import { type Access, Builder } from "../../llvm/ir/builder.js";
-import { constant, i1, i32, i64, int, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
-import type { Target } from "../../targets.js";
-import { hasTrapped } from "../abi/environment.js";
+import {
+  type Argument,
+  constant,
+  i1,
+  i32,
+  i64,
+  int,
+  POINTERS,
+  TRUE,
+  type Type,
+  type Value,
+} from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
-import { blockIndex, threadIndex, threadsInBlock } from "../special-registers.js";
+import { threadIndex, threadsInBlock } from "../special-registers.js";
 import { toInteger, toPointer } from "./addresses.js";
 import { type Atomic, atomicRmw } from "./atomics.js";
+import { HEADER_BYTES, takeSlot } from "./lds-slots.js";
 import { blockBarrier, ordered } from "./ordering.js";
 
-const MOST_SHARED_BYTES = 99 * 1024;
-const SLOT_BYTES = 40 * 1024;
-/**
- * Of the pool, of a slot, and of our own words at the end of LDS. It is a cache line, which no aligned access crosses.
- */
-const HEADER_BYTES = 128;
+const NEIGHBOURHOOD = 1024;
+/** LLVM does not hoist what depends on this out of a loop, only to spill it. It emits no instruction. */
+const PINNED = 'asm sideeffect "", "=v,0"';
 
-/** How much padding, and shared memory of our own, a kernel can have besides all that it may ask for. */
-export function spareSharedBytes({ sharedBytes }: Target): number {
-  return sharedBytes + SLOT_BYTES - 2 * HEADER_BYTES - MOST_SHARED_BYTES;
+interface Based {
+  readonly base: Value;
+  readonly offset: bigint;
 }
 
 /** Every access goes through here, so no rule need know of the overflow. */
@@ -32,36 +38,76 @@ export class LdsOverflowBuilder extends Builder {
   private readonly livingThreads = ldsAddress(this.boundary + 8);
   /** Only a kernel has it. Its callees read `slotAddress`. */
   private claimed: Value | undefined;
+  /** Whether the accesses that are being emitted are known to lie in LDS. */
+  private isInLds = false;
+  /** For a shared pointer, another that is a known distance before it. */
+  private readonly bases = new Map<Value, Based>();
 
   override forRoutine(): Builder {
     return new LdsOverflowBuilder(this.target);
   }
 
   override locate(pointer: Value): Value {
-    if (!this.mayOverflow(pointer)) return pointer;
-    const slot = this.claimed ?? this.invariant("slot", () => this.load(i64, this.slotAddress));
+    if (this.isInLds || !this.mayOverflow(pointer)) return pointer;
     const window = toInteger(this, this.cast("addrspacecast", ldsAddress(0), POINTERS.generic), i64);
     const offset = toInteger(this, pointer, i32);
-    const base = this.select(
-      this.icmp("ult", offset, this.boundary),
-      window,
-      this.add(slot, HEADER_BYTES - this.boundary),
-    );
+    const base = this.select(this.icmp("ult", offset, this.boundary), window, this.beyond);
     const located = toPointer(this, this.add(base, this.resize(offset, i64)), POINTERS.generic);
     if (pointer.type === POINTERS.shared) return located;
     return this.select(this.intrinsic(i1, "amdgcn.is.shared", pointer), located, pointer);
   }
 
+  /** What is known here says nothing of code that goes elsewhere. */
+  override insertAt<T>(bookmark: number, emit: () => T): T {
+    return this.knowing(false, () => super.insertAt(bookmark, emit));
+  }
+
+  override asPointer(address: Value, type: Type): Value {
+    const pointer = super.asPointer(address, type);
+    const { sum } = address;
+    if (sum && type === POINTERS.shared) this.bases.set(pointer, { ...sum, base: super.asPointer(sum.base, type) });
+    return pointer;
+  }
+
+  override offset(pointer: Value, bytes: Argument): Value {
+    const moved = super.offset(pointer, bytes);
+    const distance = typeof bytes === "object" ? bytes.constant : BigInt(bytes);
+    const { base, offset } = this.baseOf(pointer);
+    if (distance !== undefined) this.bases.set(moved, { base, offset: offset + distance });
+    return moved;
+  }
+
+  override loadTogether(pointers: readonly Value[], type: Type, emit: () => Value): Value {
+    if (this.isInLds || pointers.length === 1 || !pointers.every((each) => this.isShared(each))) return emit();
+    const inLds = (): Value => this.knowing(true, emit);
+    return this.choose(
+      pointers.reduce((all, each) => this.and(this.fits(each, NEIGHBOURHOOD), all), TRUE),
+      type,
+      inLds,
+      emit,
+    );
+  }
+
   override load(type: Type, pointer: Value, access: Access = {}): Value {
     const pieces = this.cut(type, pointer, access);
-    if (!pieces) return super.load(type, pointer, access);
-    return this.bitcast(this.concatenate(pieces.pointers.map((each) => super.load(pieces.type, each, access))), type);
+    if (pieces) {
+      const load = (each: Value): Value => this.load(pieces.type, each, access);
+      return this.loadTogether(pieces.pointers, type, () =>
+        this.bitcast(this.concatenate(pieces.pointers.map(load)), type),
+      );
+    }
+    if (!this.isShared(pointer)) return super.load(type, pointer, access);
+    const result = this.stackSlot(type);
+    this.eitherWay(pointer, (located) => result.set(super.load(type, located, access)));
+    return result.get();
   }
 
   override store(value: Value, pointer: Value, access: Access = {}): void {
     const pieces = this.cut(value.type, pointer, access);
     const parts = pieces ? this.unpack(value, pieces.type) : [value];
-    parts.forEach((part, index) => super.store(part, pieces?.pointers[index] ?? pointer, access));
+    parts.forEach((part, index) =>
+      this.eitherWay(pieces?.pointers[index] ?? pointer, (located) => super.store(part, located, access)),
+    );
   }
 
   /** Begins a kernel. */
@@ -85,6 +131,53 @@ export class LdsOverflowBuilder extends Builder {
     );
   }
 
+  /** What an offset beyond LDS is added to. */
+  private get beyond(): Value {
+    const slot = this.claimed ?? this.invariant("slot", () => super.load(i64, this.slotAddress));
+    return this.add(slot, HEADER_BYTES - this.boundary);
+  }
+
+  /** Emits a shared access twice, for LDS and for the slot, so that neither is a flat one. */
+  private eitherWay(pointer: Value, emit: (located: Value) => void): void {
+    if (!this.isShared(pointer)) return emit(pointer);
+    // An offset that is added in the access's own block goes into the instruction.
+    const { base, offset } = this.baseOf(pointer);
+    const inLds = (): void => this.knowing(true, () => emit(super.offset(base, offset)));
+    const inSlot = (): void => {
+      const start = this.call(i32, PINNED, [toInteger(this, base, i32)], "nounwind memory(inaccessiblemem: write)");
+      const distance = this.resize(this.add(start, offset), i64);
+      emit(super.offset(toPointer(this, this.beyond, POINTERS.global), distance));
+    };
+    if (this.isInLds) inLds();
+    else this.when(this.fits(pointer, 1), inLds, inSlot);
+  }
+
+  private knowing<T>(isInLds: boolean, emit: () => T): T {
+    const before = this.isInLds;
+    this.isInLds = isInLds;
+    const result = emit();
+    this.isInLds = before;
+    return result;
+  }
+
+  /** The offset is rounded up to the end of its `unit`, so that neighbours get the same test, which LLVM makes once. */
+  private fits(pointer: Value, unit: number): Value {
+    const { base, offset } = this.baseOf(pointer);
+    return this.icmp(
+      "slt",
+      toInteger(this, base, i32),
+      this.boundary - (Number(BigInt.asIntN(32, offset)) | (unit - 1)),
+    );
+  }
+
+  private baseOf(pointer: Value): Based {
+    return this.bases.get(pointer) ?? { base: pointer, offset: 0n };
+  }
+
+  private isShared(pointer: Value): boolean {
+    return pointer.type === POINTERS.shared && this.mayOverflow(pointer);
+  }
+
   private mayOverflow(pointer: Value): boolean {
     if (pointer === this.slotAddress || pointer === this.livingThreads) return false;
     return pointer.type === POINTERS.shared || pointer.type === POINTERS.generic;
@@ -100,29 +193,4 @@ export class LdsOverflowBuilder extends Builder {
 
 function ldsAddress(offset: number): Value {
   return { type: POINTERS.shared, text: `inttoptr (i32 ${offset} to ${POINTERS.shared.text})` };
-}
-
-/** Gives the slot's address. A block that traps keeps its slot, so after a trap this gives up, with zero. */
-function takeSlot(fn: FunctionContext): Value {
-  const { ir, environment } = fn;
-  const pool = environment.address(ir, "ldsOverflow");
-  const count = ir.load(i32, pool);
-  const [next, taken] = [ir.stackSlot(i32), ir.stackSlot(i64)];
-  next.set(blockIndex(fn));
-  ir.repeatUntil(() => {
-    const index = ir.binary("urem", next.get(), count);
-    next.set(ir.add(index, 1));
-    const pointer = ir.offset(pool, ir.add(ir.mul(ir.resize(index, i64), SLOT_BYTES), HEADER_BYTES));
-    const wasTaken = atomicRmw(ir, { pointer, scope: "gpu", ordering: "acquire" }, "xchg", constant(i32, 1));
-    const isOurs = ir.icmp("eq", wasTaken, 0);
-    taken.set(ir.select(isOurs, toInteger(ir, pointer, i64), 0));
-    const isDue = ir.and(ir.not(isOurs), ir.icmp("eq", index, 0));
-    return ir.choose(
-      isDue,
-      i1,
-      () => hasTrapped(ir, environment),
-      () => isOurs,
-    );
-  });
-  return taken.get();
 }
