@@ -11,6 +11,19 @@ import { loopClosedBy, loopsAround } from "../mir/loops.js";
 import type { FunctionContext } from "./function-context.js";
 import { reconverge } from "./warp/lanes.js";
 
+/**
+ * LLVM's first pass that hoists code out of loops pays no heed to registers, so in a long loop it spills what it hoists.
+ * Its second, which works on machine code, does heed them.
+ */
+const WITHOUT_HOISTING = ", !llvm.loop !1";
+export const LOOP_HINTS = '!1 = distinct !{!1, !{!"llvm.licm.disable"}}';
+/** In statements. */
+const LONG_LOOP = 300;
+
+function isLong(loop: Loop | undefined): boolean {
+  return loop !== undefined && loop.blocks.reduce((sum, { statements }) => sum + statements.length, 0) > LONG_LOOP;
+}
+
 export class Edges {
   private readonly loops: ReadonlySet<Loop>;
 
@@ -25,6 +38,12 @@ export class Edges {
   to(target: Block): string {
     const loop = loopClosedBy(this.fn.block, target);
     return loop && this.loops.has(loop) && loop.latches.length > 1 ? latchOf(loop) : labelOf(target);
+  }
+
+  /** For the branch that ends the current block. */
+  get hints(): string {
+    const { block } = this.fn;
+    return block.successors.some((target) => isLong(loopClosedBy(block, target))) ? WITHOUT_HOISTING : "";
   }
 
   toLabel(label: Label): string {
@@ -49,7 +68,7 @@ export class Edges {
       if (loop.latches.length === 1) continue;
       ir.place(latchOf(loop));
       reconverge(ir);
-      ir.jump(labelOf(loop.header));
+      ir.jump(labelOf(loop.header), isLong(loop) ? WITHOUT_HOISTING : "");
     }
   }
 }

@@ -13,6 +13,7 @@ import { argumentsOf, calleeName, receiveArguments, returnType } from "./abi/cal
 import { entryStub } from "./abi/entry-stub.js";
 import { Environment, LAUNCH_INFO_BYTES, TABLE_DECLARATION } from "./abi/environment.js";
 import { parameterLayout } from "./abi/layout.js";
+import { LOOP_HINTS } from "./edges.js";
 import { FunctionContext } from "./function-context.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
@@ -27,6 +28,7 @@ import { lowerBody } from "./statements.js";
 const PREAMBLE = `target triple = "amdgcn-amd-amdhsa"
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"amdhsa_code_object_version", i32 500}
+${LOOP_HINTS}
 ${TABLE_DECLARATION}
 `;
 

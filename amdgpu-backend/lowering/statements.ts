@@ -28,7 +28,7 @@ export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) =
       fn.index++;
     }
     if (last?.kind !== "branch") edges.close(block);
-    if (block.next) ir.jump(edges.to(block.next));
+    if (block.next) ir.jump(edges.to(block.next), edges.hints);
     else lowerReturn(fn, false);
   }
   edges.finish();
@@ -45,7 +45,7 @@ function lowerGuarded(fn: FunctionContext, edges: Edges, statement: Operation): 
   const condition = readOperand(fn, statement.guard, typeNamed("pred"));
   const target = statement.kind === "branch" && !statement.index ? statement.targets[0] : undefined;
   if (target && block.next) {
-    ir.branch(condition, edges.toLabel(target.label), edges.to(block.next));
+    ir.branch(condition, edges.toLabel(target.label), edges.to(block.next), edges.hints);
     return;
   }
   fn.isGuarded = true;
@@ -98,7 +98,7 @@ function lowerBranch(fn: FunctionContext, edges: Edges, { targets, index }: Bran
   const { ir } = fn;
   const labels = targets.map(({ label }) => edges.toLabel(label));
   if (!index) {
-    ir.jump(labels[0] ?? "");
+    ir.jump(labels[0] ?? "", edges.hints);
     return;
   }
   const outOfRange = ir.newLabel();

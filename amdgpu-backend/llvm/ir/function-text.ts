@@ -152,12 +152,12 @@ export class FunctionText {
     this.isOpen = false;
   }
 
-  jump(label: string): void {
-    this.terminate(`br label %${label}`);
+  jump(label: string, metadata = ""): void {
+    this.terminate(`br label %${label}${metadata}`);
   }
 
-  branch(condition: Value, yes: string, no: string): void {
-    this.terminate(`br ${typed(condition)}, label %${yes}, label %${no}`);
+  branch(condition: Value, yes: string, no: string, metadata = ""): void {
+    this.terminate(`br ${typed(condition)}, label %${yes}, label %${no}${metadata}`);
   }
 
   switch(value: Value, cases: readonly (readonly [bigint | number, string])[], otherwise: string): void {
