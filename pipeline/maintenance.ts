@@ -1,9 +1,10 @@
-// Shows, prunes and removes stores. Only entries named like a key are removed, so naming a wrong directory is harmless.
+// Shows, prunes and removes stores. Only what we write is removed, so naming a wrong directory is harmless.
 import { existsSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { findFiles } from "../scanner/index.js";
 import { type Condition, Store, STORE_NAME } from "../store/store.js";
 import { UsageError } from "../support/errors.js";
+import { CachedApplication } from "./cached-application.js";
 import { namedTarget } from "./gpus.js";
 import { takeInventory } from "./inventory.js";
 import type { StoreOptions } from "./options.js";
@@ -42,10 +43,19 @@ export interface StoreReport {
   readonly stores: readonly StoreContents[];
 }
 
+export interface Removal {
+  readonly store: string;
+  readonly modules: number;
+  readonly bytes: number;
+}
+
+/** A module that is kept loses its unwanted targets, while one that is ignored is not the application's to change. */
+type Fate = "remove" | "keep" | "ignore";
+
 export interface RemovalReport {
   readonly schemaVersion: typeof SCHEMA_VERSION;
   readonly ok: boolean;
-  readonly removed: readonly { readonly store: string; readonly modules: number; readonly bytes: number }[];
+  readonly removed: readonly Removal[];
   /** If there are any, nothing was removed. */
   readonly problems: readonly Problem[];
 }
@@ -63,10 +73,14 @@ export function showStore(paths: readonly string[], options: StoreOptions = {}):
   return { schemaVersion: SCHEMA_VERSION, ok: true, stores };
 }
 
+/** From the user's cache, `paths` remove only their own modules. */
 export function removeStore(paths: readonly string[], options: StoreOptions = {}): RemovalReport {
   const removed = storesOf(paths, options).map(({ store }) => {
-    const result = removeAllBut(store, new Set());
-    store.removeIfEmpty();
+    const isAll = !options.cache || paths.length === 0;
+    const own = isAll ? undefined : new CachedApplication(store, paths, options);
+    const held = own?.heldKeys();
+    const result = removeFrom(store, (key) => (!own || own.release(key, held?.has(key)) ? "remove" : "ignore"));
+    if (isAll) store.removeIfEmpty();
     return result;
   });
   return { schemaVersion: SCHEMA_VERSION, ok: true, removed, problems: [] };
@@ -79,42 +93,57 @@ export async function pruneStore(paths: readonly string[], options: PruneOptions
   const problems: Problem[] = [];
   for (const { store, root } of storesOf(paths, options)) {
     const inventory = await takeInventory(root === undefined ? paths : [root, ...paths], options);
-    needs.set(store, new Set(inventory.units.map(({ key }) => key)));
+    needs.set(store, new Set([...inventory.units, ...inventory.modules].map(({ key }) => key)));
     problems.push(...inventory.problems);
   }
   options.signal?.throwIfAborted();
+  const prune = ([store, needed]: [Store, ReadonlySet<string>]): Removal => {
+    const own = options.cache ? new CachedApplication(store, paths, options) : undefined;
+    const fateOf = (key: string): Fate => {
+      if (needed.has(key) || isLinkOf(store, key, needed)) return own?.shares(key) ? "ignore" : "keep";
+      return !own || own.release(key) ? "remove" : "ignore";
+    };
+    return removeFrom(store, fateOf, targets);
+  };
   // There is no telling which modules an unreadable file needs, so then all are kept.
-  const removed = problems.length > 0 ? [] : [...needs].map(([store, keys]) => removeAllBut(store, keys, targets));
+  const removed = problems.length > 0 ? [] : [...needs].map(prune);
   return { schemaVersion: SCHEMA_VERSION, ok: problems.length === 0, removed, problems };
 }
 
-function removeAllBut(
-  store: Store,
-  needed: ReadonlySet<string>,
-  targets?: readonly string[],
-): RemovalReport["removed"][number] {
+/** A program may link any of its modules as it runs, which no scan can tell. */
+function isLinkOf(store: Store, key: string, modules: ReadonlySet<string>): boolean {
+  const inputs = store.readManifest(key).manifest?.linkInputs ?? [];
+  return inputs.length > 0 && inputs.every((input) => modules.has(input.key));
+}
+
+function removeFrom(store: Store, fateOf: (key: string) => Fate, targets?: readonly string[]): Removal {
   let modules = 0;
   let bytes = 0;
   for (const key of store.keys()) {
-    bytes += store.sizeOf(key);
-    if (needed.has(key)) {
+    const before = store.sizeOf(key);
+    const fate = fateOf(key);
+    if (fate === "remove") {
+      store.removeModule(key);
+      modules++;
+    } else if (fate === "keep") {
       store.removeTemporaries([key]);
       for (const target of store.targets(key)) {
         if (targets?.length && !targets.includes(target)) store.removeTarget(key, target);
         else store.removeTemporaries([key, target]);
       }
-      bytes -= store.sizeOf(key);
-    } else {
-      store.removeModule(key);
-      modules++;
     }
+    bytes += before - store.sizeOf(key);
   }
   return { store: store.path, modules, bytes };
 }
 
 function storesOf(paths: readonly string[], options: StoreOptions): { store: Store; root?: string }[] {
   const named = namedStore(options);
-  if (named) return [{ store: named }];
+  if (named) {
+    // A misspelt path must not widen what is removed.
+    for (const path of paths) rootsOf(path, options);
+    return [{ store: named }];
+  }
   if (paths.length === 0) throw new UsageError("name the application, or its store with --out or --cache");
   const roots = new Map(paths.flatMap((path) => rootsOf(path, options)).map((root) => [resolve(root), root]));
   return [...roots.values()].map((root) => ({ store: Store.beside(root), root }));

@@ -98,12 +98,13 @@ export async function placeModules(
     const entries = inspect(unit);
     const lacking = entries.filter(({ condition }) => condition !== "current");
     const stored = entries.find(({ condition }) => condition === "current")?.manifest;
-    if (stored && (lacking.length === 0 || !pool)) return { unit, manifest: stored, entries };
+    if (stored && !options.strict && (lacking.length === 0 || !pool)) return { unit, manifest: stored, entries };
     const files = await describeUnit(unit, options.strict, pool);
     if ("code" in files) return files;
     const manifest = manifestOf(files);
     if (!pool) return { unit, manifest, entries };
-    for (const { store } of lacking) store.writeModule(unit.key, files);
+    // A strict verdict is for this run alone.
+    if (!options.strict || !manifest.error) for (const { store } of lacking) store.writeModule(unit.key, files);
     return { unit, manifest, entries: entries.map((entry) => ({ ...entry, condition: "current" })) };
   }
 

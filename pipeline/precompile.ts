@@ -4,6 +4,7 @@ import type { Target } from "../amdgpu-backend/targets.js";
 import { cacheLimit, trimCache, userCache } from "../store/cache.js";
 import { compilerVersion } from "../store/compiler-version.js";
 import { partsToKeep } from "../store/coverage.js";
+import { addOwners } from "../store/owners.js";
 import { UsageError } from "../support/errors.js";
 import { counted, formatBytes } from "../support/quantities.js";
 import { type Acceptance, accepts, readAcceptances } from "./accepted-failures.js";
@@ -57,7 +58,7 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
     else jobs.unshift(...jobs.splice(jobs.length >> 1, 1));
     await compileJobs(jobs, workload.inventory.problems, run, pool);
     if (!run.signal.aborted) workload.modules.forEach(tidy);
-    limitCache(workload.modules, limit, options);
+    settleCache(workload.modules, limit, options);
     options.signal?.throwIfAborted();
     return makeReport(workload, !budget.signal.aborted, options);
   } finally {
@@ -104,12 +105,20 @@ function tidy({ unit: { key }, manifest, entries }: PlacedModule): void {
   }
 }
 
-function limitCache(modules: readonly PlacedModule[], limit: number, { onProgress }: PrecompileOptions): void {
+function settleCache(modules: readonly PlacedModule[], limit: number, { onProgress }: PrecompileOptions): void {
   const cache = userCache();
   const inUse = modules.filter(({ entries }) =>
     entries.some(({ store }) => resolve(store.path) === resolve(cache.path)),
   );
   if (inUse.length === 0) return;
+  for (const { unit } of inUse) {
+    const files = unit.occurrences.flatMap(({ inputs }) => inputs.map(({ image }) => image.file));
+    addOwners(
+      cache,
+      unit.key,
+      [...new Set(files)].filter((file) => !file.startsWith(cache.path)),
+    );
+  }
   const size = trimCache(cache, limit, new Set(inUse.map(({ unit }) => unit.key)));
   if (size <= limit) return;
   const message = `this application alone takes ${formatBytes(size)} of the cache, which is over ZLUDA_CACHE_LIMIT`;

@@ -100,11 +100,20 @@ export class Directory {
 
   /** Removes a file, a link, or a directory with its contents. */
   remove(name: string): void {
-    const path = join(this.path, name);
-    const emptied = this.enter(name, false, (child) => child.list().map((entry) => child.remove(entry)));
+    if (this.stat(name)?.isDirectory()) this.removeFrom(name, () => true);
+    else unlessAbsent(() => fs.unlinkSync(join(this.path, name)));
+  }
+
+  /** Removes the chosen entries of a directory, and then the directory if nothing else is in it. */
+  removeFrom(name: string, isChosen: (entry: string) => boolean): void {
+    const visited = this.enter(name, false, (child) =>
+      child
+        .list()
+        .filter(isChosen)
+        .map((entry) => child.remove(entry)),
+    );
     // A writer may have put something there since.
-    if (emptied) ignoring(["ENOENT", "ENOTEMPTY"], () => fs.rmdirSync(path));
-    else unlessAbsent(() => fs.unlinkSync(path));
+    if (visited) ignoring(["ENOENT", "ENOTEMPTY"], () => fs.rmdirSync(join(this.path, name)));
   }
 
   /** Bytes in a file, or in all the files under a directory. */
@@ -123,7 +132,7 @@ function temporaryIn(directory: string): string {
   return join(directory, `.tmp-${randomBytes(8).toString("hex")}`);
 }
 
-/** On Windows `access` does not withDirectory at permissions, so only trying can tell. */
+/** On Windows `access` does not look at permissions, so only trying can tell. */
 export function isWritable(directory: string): boolean {
   try {
     if (IS_WINDOWS) {

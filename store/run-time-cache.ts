@@ -3,12 +3,10 @@
 import { cacheLimit, growCache, trimCache, TRIMMED_SHARE, userCache } from "./cache.js";
 import { compilerVersion } from "./compiler-version.js";
 import type { ModuleFiles } from "./manifest.js";
+import { SOURCE } from "./names.js";
 import { readTrustedPart } from "./object-cache.js";
 import { partName } from "./part.js";
 import { startNotingUse } from "./used.js";
-
-/** In a module's directory, its PTX as a fatbin. */
-const SOURCE = "source.fatbin";
 
 export class RunTimeCache {
   private limit = cacheLimit();

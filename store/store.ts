@@ -8,6 +8,7 @@ import { sha256 } from "../support/sha256.js";
 import { compilerVersion } from "./compiler-version.js";
 import { Directory, errorCode, isTemporary, isWritable, makeDirectories } from "./directory.js";
 import { decodeManifest, MANIFEST, type Manifest, type ModuleFiles } from "./manifest.js";
+import { isDataFile, isKey, isModuleFile, isPartFile, isTarget } from "./names.js";
 import { decodeIndex, encodeIndex, INDEX_SUFFIX, OBJECT_SUFFIX, type PartIndex, partName } from "./part.js";
 
 export const STORE_NAME = ".zluda";
@@ -30,7 +31,6 @@ export interface StoredPart {
 /** The store cannot be read or written; the message says why. */
 export class StoreError extends Error {}
 
-const KEY = /^[0-9a-f]{64}$/;
 const WRITE_TRIES = 20;
 
 const REMEDIES: Readonly<Record<string, string>> = {
@@ -73,12 +73,14 @@ export class Store {
   }
 
   keys(): string[] {
-    return this.withDirectory([], (root) => root.list().filter((name) => KEY.test(name))) ?? [];
+    return this.withDirectory([], (root) => root.list().filter((name) => isKey(name) && holdsModule(root, name))) ?? [];
   }
 
   targets(key: string): string[] {
     return (
-      this.withDirectory([key], (module) => module.list().filter((name) => module.stat(name)?.isDirectory())) ?? []
+      this.withDirectory([key], (module) =>
+        module.list().filter((name) => isTarget(name) && module.stat(name)?.isDirectory()),
+      ) ?? []
     );
   }
 
@@ -112,7 +114,7 @@ export class Store {
   writeModule(key: string, files: ModuleFiles): void {
     this.change([key], (module) => {
       for (const [name, bytes] of files) module.write(name, bytes);
-      for (const name of module.list()) if (name.endsWith(".data") && !files.has(name)) module.remove(name);
+      for (const name of module.list()) if (isDataFile(name) && !files.has(name)) module.remove(name);
     });
   }
 
@@ -128,11 +130,12 @@ export class Store {
   }
 
   removeModule(key: string): void {
-    this.withDirectory([], (root) => root.remove(key));
+    for (const target of this.targets(key)) this.removeTarget(key, target);
+    this.withDirectory([], (root) => root.removeFrom(key, isModuleFile));
   }
 
   removeTarget(key: string, target: string): void {
-    this.withDirectory([key], (module) => module.remove(target));
+    this.withDirectory([key], (module) => module.removeFrom(target, isPartFile));
   }
 
   /** Removes the store's own directory, unless it holds anything, or its parent forbids it, or it is a link. */
@@ -154,12 +157,12 @@ export class Store {
     );
   }
 
-  /** Removes everything for a target but the given parts. */
+  /** Removes all of a target's parts but the given ones. */
   keepOnly(key: string, target: string, parts: readonly StoredPart[]): void {
     const kept = new Set(parts.flatMap(({ name }) => [name + INDEX_SUFFIX, name + OBJECT_SUFFIX]));
     // In sorted order an object goes before its index, so an interruption leaves no object that nothing names.
     this.withDirectory([key, target], (directory) => {
-      for (const name of directory.list()) if (!kept.has(name)) directory.remove(name);
+      for (const name of directory.list()) if (isPartFile(name) && !kept.has(name)) directory.remove(name);
     });
   }
 
@@ -174,6 +177,11 @@ export class Store {
 
   /** Creates the directory at `names` and calls `write`, again if another process removes something meanwhile. */
   private change(names: readonly string[], write: (directory: Directory) => void): void {
+    const [key = ""] = names;
+    // A key is the hash of the PTX, so a folder of files named by their hashes may hold that very PTX.
+    if (this.chosenByUser && this.withDirectory([], (root) => root.stat(key)?.isFile())) {
+      throw new StoreError(`${join(this.path, key)} is in the way. Move it, or name another store with --out.`);
+    }
     for (let tries = 0; tries < WRITE_TRIES; tries++) {
       try {
         if (this.descend(names, true, (directory) => (write(directory), true))) return;
@@ -214,6 +222,11 @@ export function partFiles(batch: CompiledBatch): ModuleFiles {
 /** A trailing dot makes Linux follow a link that the path ends in. Windows drops the dot first. */
 function throughLink(path: string): string {
   return IS_WINDOWS && fs.existsSync(path) ? fs.realpathSync(path) : `${path}/.`;
+}
+
+function holdsModule(root: Directory, key: string): boolean {
+  const names = root.enter(key, false, (module) => module.list());
+  return names !== undefined && (names.length === 0 || names.some((name) => isModuleFile(name) || isTarget(name)));
 }
 
 function readPart(directory: Directory, name: string): StoredPart {

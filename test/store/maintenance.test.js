@@ -1,4 +1,14 @@
-import { chmodSync, cpSync, existsSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -60,6 +70,56 @@ test("removing a store removes nothing else, even if the wrong directory is name
   assert.equal(snapshot(app), before);
   assert.match((await run([app, "--remove-store"])).stdout, "Removed 3 modules");
   assert.equal([existsSync(store), readdirSync(app)], [false, Object.keys(files)]);
+});
+
+test("pruning keeps a link for as long as the application holds all of its inputs", async () => {
+  const app = scratchTree(files);
+  await precompile([app], { targets: ["gfx1100"], link: true });
+  assert.is((await pruneStore([app])).removed[0].modules, 0);
+  rmSync(join(app, "0.ptx"));
+  assert.is((await pruneStore([app])).removed[0].modules, 1);
+});
+
+test("a user's own files in a store are never removed, whatever their names", async () => {
+  const [app, store] = application();
+  const own = [sha256("blob"), `${sha256("folder")}/notes`, `${keys[0]}/notes.data`, `${keys[0]}/gfx1100/notes`];
+  mkdirSync(join(store, sha256("folder")));
+  for (const name of own) writeFileSync(join(store, name), "mine");
+  makeStale(join(store, keys[0]));
+  await precompile([app], { targets: ["gfx1100"] });
+  assert.is(removeStore([app]).removed[0].modules, 3);
+  assert.ok(own.every((name) => existsSync(join(store, name))));
+
+  const blobs = scratchTree({ [keys[0]]: files["0.ptx"] });
+  assert.match((await run([app, "--out", blobs, "--target", "gfx1100"])).stderr, "is in the way");
+  assert.ok(statSync(join(blobs, keys[0])).isFile());
+});
+
+test("in the cache, an application removes only what is its own alone", async () => {
+  const [first, second, third] = Object.values(files);
+  const [a, b] = [
+    scratchTree({ "a.ptx": first, "both.ptx": second }),
+    scratchTree({ "both.ptx": second, "b.ptx": third }),
+  ];
+  const env = { XDG_CACHE_HOME: scratchTree(), ZLUDA_LLVM: findLibLlvm() };
+  const leftAfter = async (...args) => {
+    const { status } = await run([...args, "--cache"], { env });
+    return [status, keys.map((key) => existsSync(join(env.XDG_CACHE_HOME, "zluda_precompile/store", key)))];
+  };
+  await leftAfter(a, b, "--target", "gfx1100");
+  assert.equal(await leftAfter(join(a, "absent"), "--remove-store"), [2, [true, true, true]]);
+  assert.equal(await leftAfter(a, "--prune"), [0, [true, true, true]]);
+  rmSync(join(b, "b.ptx"));
+  assert.equal(await leftAfter(b, "--prune"), [0, [true, true, false]]);
+  assert.equal(await leftAfter(a, "--remove-store"), [0, [false, true, false]]);
+  assert.equal(await leftAfter(b, "--remove-store"), [0, [false, false, false]]);
+});
+
+test("a strict verdict holds for its own run, whatever was stored before, and for no other", async () => {
+  const app = scratchTree({ "m.ptx": `${files["0.ptx"]}\n.entry bad() { mov.b32 nothing, 0; }` });
+  for (const strict of [true, false, true, false]) {
+    assert.is((await precompile([app], { targets: ["gfx1100"], strict })).totals.failed, strict ? 2 : 1);
+  }
 });
 
 test("over its limit, the cache loses what was least recently used, but never what this run needs", async () => {
