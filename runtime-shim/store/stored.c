@@ -107,6 +107,27 @@ static bool read_manifest(StoredModule *module, const char *directory, const cha
          take_manifest(module, text, path, target, problem);
 }
 
+static void forget_manifest(StoredModule *module) {
+  for (int id = 0; id < SEGMENT_COUNT; id++) free(module->data[id].bytes);
+  memset(module->data, 0, sizeof module->data);
+  manifest_free(&module->manifest);
+}
+
+/* They are read with the manifest, so that a damaged one is a miss as that is. */
+static bool read_data_files(StoredModule *module, const char *directory, const char *target, Problem *problem) {
+  for (int id = 0; id < SEGMENT_COUNT; id++) {
+    const Segment *segment = &module->manifest.segments[id];
+    if (!segment->data_sha256) continue;
+    char path[PATH_SIZE];
+    format_path(path, "%s/%s.data", directory, segment_names[id]);
+    if (!stored_read(module, path, segment->data_sha256, target, &module->data[id], problem)) return false;
+    if (module->data[id].size == segment->data_size) continue;
+    stored_unusable(module, path, RECORDS_DAMAGED, target, problem);
+    return false;
+  }
+  return true;
+}
+
 static void forget_directories(StoredModule *module) {
   while (module->directory_count > 0) free(module->directories[--module->directory_count]);
 }
@@ -115,7 +136,9 @@ CUresult stored_open(StoredModule *module, const char *target, Problem *problem)
   forget_directories(module);
   stored_search(module, problem);
   for (size_t i = 0; i < module->directory_count; i++) {
-    if (read_manifest(module, module->directories[i], target, problem)) return problem->code = CUDA_SUCCESS;
+    if (!read_manifest(module, module->directories[i], target, problem)) continue;
+    if (read_data_files(module, module->directories[i], target, problem)) return problem->code = CUDA_SUCCESS;
+    forget_manifest(module);
   }
   return stored_problem(module, target, problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
                         "%s is not precompiled (no store has module %.12s)", stored_name(module), module->key);
@@ -135,26 +158,7 @@ CUresult stored_adopt(StoredModule *module, const Message *files, const char *ta
 
 void stored_close(StoredModule *module) {
   lease_release(module->lease);
-  for (int id = 0; id < SEGMENT_COUNT; id++) free(module->data[id].bytes);
   forget_directories(module);
-  manifest_free(&module->manifest);
+  forget_manifest(module);
   free(module->origin);
-}
-
-CUresult stored_read_data(const StoredModule *module, SegmentId id, const char *target, Buffer *data,
-                          Problem *problem) {
-  const Segment *segment = &module->manifest.segments[id];
-  if (module->data[id].bytes && module->data[id].size == segment->data_size) {
-    *data = buffer_copy(module->data[id]);
-    return data->bytes ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
-  }
-  for (size_t i = 0; i < module->directory_count; i++) {
-    char path[PATH_SIZE];
-    format_path(path, "%s/%s.data", module->directories[i], segment_names[id]);
-    if (!stored_read(module, path, segment->data_sha256, target, data, problem)) continue;
-    if (data->size == segment->data_size) return problem->code = CUDA_SUCCESS;
-    free(data->bytes);
-    stored_unusable(module, path, RECORDS_DAMAGED, target, problem);
-  }
-  return problem->code;
 }

@@ -39,7 +39,7 @@ typedef struct {
   /* Keeps the module in the user's cache from being trimmed. */
   Lease *lease;
   Manifest manifest;
-  /* The segments' initial bytes, if they came from the resident compiler. */
+  /* The segments' initial bytes. */
   Buffer data[SEGMENT_COUNT];
 } StoredModule;
 
@@ -54,9 +54,6 @@ void stored_close(StoredModule *module);
 /* Adds the stores that have come to hold the module since it was opened. */
 void stored_search(StoredModule *module, Problem *problem);
 bool stored_is_only_cached(const StoredModule *module);
-
-/* The initial bytes of a segment that has some. */
-CUresult stored_read_data(const StoredModule *module, SegmentId id, const char *target, Buffer *data, Problem *problem);
 
 /* The rest is for the files of this folder and for the driver's own messages about a module. */
 

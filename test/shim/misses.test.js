@@ -9,7 +9,7 @@ import { ZLUDA } from "../support/commands.js";
 import { fatbin } from "../support/fatbins.js";
 import { archive, elf } from "../support/host-files.js";
 import { filesIn, ptxModule } from "../support/precompiler.js";
-import { scratchTree } from "../support/scratch.js";
+import { scratchFile, scratchTree } from "../support/scratch.js";
 import { build, output, precompiled, run, SHIM } from "./support.js";
 
 const PTX = ptxModule(["a", "%b", "unused", "odd"], { bad: ["odd"] });
@@ -55,6 +55,16 @@ test("a damaged object is compiled anew, and a stored failure is not", async () 
   const mended = run([PROGRAM, file, "a"], env);
   assert.is(mended.stdout, "a 7\n");
   assert.match(mended.stderr, COMPILING);
+});
+
+test("any file of the cache that is emptied is compiled anew, once", () => {
+  const [file, env] = [scratchFile(PTX), withJit()];
+  run([PROGRAM, file, "a"], env);
+  for (const suffix of ["manifest", ".data", ".index", ".hsaco"]) {
+    writeFileSync(filesIn(env.XDG_CACHE_HOME, suffix)[0], "");
+    assert.is(output([PROGRAM, file, "a"], env), "a 7\n");
+    assert.is(output([PROGRAM, file, "a"], { ...env, ZLUDA_JIT: "0" }), "a 7\n");
+  }
 });
 
 test("faulty PTX gets the codes of NVIDIA's driver, and an explanation in the log", () => {

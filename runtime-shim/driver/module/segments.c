@@ -23,21 +23,18 @@ static void write_pointer(char *contents, const Pointer *pointer, CUdeviceptr to
 
 /* The segment's bytes up to the last that is not known to be zero. Pointers into an unallocated segment stay zero. */
 static CUresult initial_contents(const Library *library, SegmentId id, const CUdeviceptr bases[SEGMENT_COUNT],
-                                 const Device *device, Buffer *contents, Problem *problem) {
+                                 Buffer *contents) {
   const Manifest *manifest = &library->stored.manifest;
-  Buffer data = {0};
-  if (manifest->segments[id].data_sha256) TRY(stored_read_data(&library->stored, id, device->target, &data, problem));
+  Buffer data = library->stored.data[id];
+  if (data.size != manifest->segments[id].data_size) return CUDA_ERROR_OUT_OF_MEMORY;
   size_t size = data.size;
   const Pointer *end = manifest->pointers + manifest->pointer_count;
   for (const Pointer *pointer = manifest->pointers; pointer < end; pointer++) {
     if (pointer->segment == id) size = larger(size, pointer->offset + pointer->bytes);
   }
-  char *bytes = realloc(data.bytes, size + 1);
-  if (!bytes) {
-    free(data.bytes);
-    return CUDA_ERROR_OUT_OF_MEMORY;
-  }
-  memset(bytes + data.size, 0, size - data.size);
+  char *bytes = calloc(size + 1, 1);
+  if (!bytes) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (data.bytes) memcpy(bytes, data.bytes, data.size);
   for (const Pointer *pointer = manifest->pointers; pointer < end; pointer++) {
     if (pointer->segment == id && bases[pointer->to]) write_pointer(bytes, pointer, bases[pointer->to]);
   }
@@ -58,7 +55,7 @@ CUresult segments_create_managed(Library *library, Problem *problem) {
 
   CUdeviceptr bases[SEGMENT_COUNT] = {[SEGMENT_MANAGED] = aligned((uintptr_t)memory, segment)};
   Buffer contents;
-  CUresult status = initial_contents(library, SEGMENT_MANAGED, bases, devices, &contents, problem);
+  CUresult status = initial_contents(library, SEGMENT_MANAGED, bases, &contents);
   if (status != CUDA_SUCCESS) {
     allocation_free_internal((uintptr_t)memory);
     return status;
@@ -93,7 +90,7 @@ CUresult segments_create(Module *module, Problem *problem) {
   base = module->segments[SEGMENT_DEVICE] = aligned(base, segment);
   point_managed_at_device(module);
   Buffer contents;
-  TRY(initial_contents(library, SEGMENT_DEVICE, module->segments, module->context->device, &contents, problem));
+  TRY(initial_contents(library, SEGMENT_DEVICE, module->segments, &contents));
   CUresult status =
       contents.size ? internal_upload(module->context, base, contents.bytes, contents.size) : CUDA_SUCCESS;
   free(contents.bytes);
