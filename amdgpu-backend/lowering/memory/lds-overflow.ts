@@ -139,7 +139,10 @@ export class LdsOverflowBuilder extends Builder {
 
   /** Emits a shared access twice, for LDS and for the slot, so that neither is a flat one. */
   private eitherWay(pointer: Value, emit: (located: Value) => void): void {
-    if (!this.isShared(pointer)) return emit(pointer);
+    if (!this.isShared(pointer)) {
+      emit(pointer);
+      return;
+    }
     // An offset that is added in the access's own block goes into the instruction.
     const { base, offset } = this.baseOf(pointer);
     const inLds = (): void => this.knowing(true, () => emit(super.offset(base, offset)));
