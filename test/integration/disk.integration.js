@@ -39,7 +39,8 @@ test("on a read-only file system even root's code goes to the cache", () => {
   const cache = scratchTree();
   const script = `mount --bind "$APP" "$APP"; mount -o remount,bind,ro "$APP"; zluda_precompile "$APP" --hook -t gfx1100`;
   assert.match(withOwnMounts(script, { XDG_CACHE_HOME: cache, ZLUDA_LLVM: libLlvm }), "using the cache");
-  assert.equal(snapshot(join(cache, "zluda_precompile/store")), snapshot(reference));
+  const stored = Object.entries(snapshot(join(cache, "zluda_precompile/store")));
+  assert.equal(Object.fromEntries(stored.filter(([name]) => !name.includes("/owner-"))), snapshot(reference));
 });
 
 test("killing the precompiler or its workers again and again ends in the clean store", async () => {

@@ -202,7 +202,7 @@ class Cases:
     def short_cuts(self):
         """Prints each lookup that strays from its exact twin by more than the last bits of a blend."""
         # The floats are below 64.
-        tolerances = {"f32": 2**-16, "f16": 2**-5, "u8": 2**-16, "u16": 2**-16, "s8": 0, "u32": 0}
+        tolerances = {"f32": 2**-16, "f16": 2**-5, "u8": 0, "u16": 0, "s8": 0, "u32": 0}
         kernels = [("tex_x", "2d", 1), ("tex_x", "2d", 4), ("tex_xy", "2d", 2), ("tex_xy", "2d", 1)]
         kernels += [("tex_2d", "2d", 4), ("tex_a2d", "a2d", 4), ("tex_1d", "1d", 4)]
         modes = [(CLAMP, CLAMP), (WRAP, WRAP), (WRAP, CLAMP), (CLAMP, WRAP), (BORDER, WRAP), (CLAMP, MIRROR)]

@@ -1,5 +1,5 @@
 // The usual 2D lookups, inline and in a tenth of the sampler's instructions. The shim marks in each descriptor which of
-// them apply. They choose the sampler's texels and weights, but blend in floats, so the last bits may differ.
+// them apply. They give the sampler's results, but for the last bits of a blend of floats or halves.
 // Each choice is a branch with no second arm, which costs two instructions where the descriptor is uniform.
 import type { Builder } from "../../llvm/ir/builder.js";
 import {
@@ -62,12 +62,17 @@ const NARROW: readonly Format[] = [
   },
 ];
 
+/** NVIDIA rounds a blend of normalised integers to 16 bits. */
+const LARGEST_FRACTION = 0xffff;
+
 function unorm(flag: ShortCut, channel: Type): Format {
-  // The sum is a whole number below 2^24, and so exact.
+  // No step has more than 24 bits, so this is exact.
   const blend: Format["blend"] = (ir, raws, weights) => {
     const add = (sum: Value, raw: Value, at: number): Value =>
       fma(ir, toFloat(ir, raw), toFloat(ir, weights[at] ?? raw), sum);
-    return quotientOf(ir, raws.reduce(add, constant(f32, 0)), FULL_WEIGHT * (2 ** channel.bits - 1));
+    const scale = literal(f32, LARGEST_FRACTION / (2 ** channel.bits - 1) / FULL_WEIGHT);
+    const scaled = fma(ir, raws.reduce(add, constant(f32, 0)), scale, literal(f32, 0.5));
+    return quotientOf(ir, ir.intrinsic(f32, "floor", scaled), LARGEST_FRACTION);
   };
   return { flag, channel, decode: (ir, raw) => fromFraction(ir, raw, channel.bits), blend };
 }
