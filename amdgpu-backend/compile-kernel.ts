@@ -12,6 +12,7 @@ import { contractFma } from "./passes/contract-fma.js";
 import { copyBatching } from "./passes/copy-batching.js";
 import { denormalMode } from "./passes/denormal-mode.js";
 import { mmaAccumulators } from "./passes/mma-accumulators.js";
+import { mmaConvergence } from "./passes/mma-convergence.js";
 import { mmaPairing } from "./passes/mma-pairing.js";
 import type { Pass, Setting } from "./passes/pass.js";
 import { threadScheduling } from "./passes/thread-scheduling/index.js";
@@ -27,6 +28,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   // These rely on the final blocks and loops.
   mmaPairing,
   mmaAccumulators,
+  mmaConvergence,
   copyBatching,
 ];
 

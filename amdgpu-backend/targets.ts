@@ -1,6 +1,8 @@
 /** Some bits of a hardware register, as s_getreg_b32 names them. */
 export type HardwareField = readonly [register: number, offset: number, width: number];
 
+export type MatrixUnit = "wmma" | "mfma";
+
 export interface Target {
   /** As LLVM and HIP spell it. */
   readonly name: string;
@@ -12,6 +14,8 @@ export interface Target {
   readonly sharedBytes: number;
   /** Has the v_dot2, v_dot4 and v_dot8 instructions. */
   readonly hasDotProducts: boolean;
+  /** The matrix instructions that we use. gfx90a's are not, since they flush subnormal halves. */
+  readonly matrixUnit?: MatrixUnit | undefined;
   /** Its atomics work on memory of any kind, short of system scope, and its float additions keep subnormals. */
   readonly hasRemoteAtomics: boolean;
   /** Otherwise, the float types that it can add in device memory alone. */
@@ -49,6 +53,7 @@ const GFX9_CHIPS: readonly Target[] = [
   {
     ...GFX9,
     name: "gfx942",
+    matrixUnit: "mfma",
     hasRemoteAtomics: true,
     hasFlatScratch: true,
     nanosecondsPerTick: 10,
@@ -87,6 +92,7 @@ export const TARGETS: readonly Target[] = [
       name,
       rdna,
       hasDotProducts: !/^gfx101[03]$/.test(name),
+      matrixUnit: rdna >= 3 ? ("wmma" as const) : undefined,
       hasRemoteAtomics: rdna === 4,
       deviceFloatAtomics: rdna === 3 ? ["f32"] : [],
       hasFlatScratch: rdna >= 3,

@@ -4,11 +4,12 @@
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
 import { at } from "../../support/collections.js";
 import type { Accumulator } from "../mir/annotations.js";
-import type { Loop, Point } from "../mir/cfg.js";
+import type { Block, Loop, Point } from "../mir/cfg.js";
 import type { DefUse } from "../mir/def-use.js";
 import { soleExit } from "../mir/loops.js";
 import { copiedOperand } from "../mir/operands.js";
 import type { Operation } from "../mir/statements.js";
+import type { MatrixUnit } from "../targets.js";
 import { fitsTiles, sumsOf } from "./matrix-products.js";
 
 /** The path of one value through an iteration, from register to register. */
@@ -22,10 +23,10 @@ interface Trail {
   results: Register[];
 }
 
-export function findAccumulators(loop: Loop, defUse: DefUse): Accumulator[] {
-  if (!soleExit(loop) || !loop.blocks.some((block) => block.loop === loop && block.statements.some(mayCarry)))
-    return [];
-  const trails = [...followTrails(loop)].flatMap(([end, trail]) =>
+export function findAccumulators(loop: Loop, defUse: DefUse, unit: MatrixUnit): Accumulator[] {
+  const hasProduct = ({ statements }: Block): boolean => statements.some((each) => mayCarry(each, unit));
+  if (!soleExit(loop) || !loop.blocks.some((block) => block.loop === loop && hasProduct(block))) return [];
+  const trails = [...followTrails(loop, unit)].flatMap(([end, trail]) =>
     trail.products.length > 0 && end === trail.start && trail.places.size === 1 ? trail : [],
   );
   const countInLoop = (points: readonly Point[]): number => points.filter(({ block }) => loop.contains(block)).length;
@@ -64,7 +65,7 @@ export function findAccumulators(loop: Loop, defUse: DefUse): Accumulator[] {
  * Through the copies and products that run exactly once in each iteration. Returns the trails by the register that they
  * end in.
  */
-function followTrails(loop: Loop): Map<Register, Trail> {
+function followTrails(loop: Loop, unit: MatrixUnit): Map<Register, Trail> {
   const trails = new Map<Register, Trail>();
   const take = (from: Operand | undefined): Trail | undefined => {
     if (from?.kind !== "register") return undefined;
@@ -82,7 +83,7 @@ function followTrails(loop: Loop): Map<Register, Trail> {
   for (const statement of spine.sort((a, b) => a.order - b.order).flatMap(({ statements }) => statements)) {
     if (statement.kind !== "instruction") continue;
     put(take(copiedOperand(statement)), statement.destinations[0]);
-    if (!mayCarry(statement)) continue;
+    if (!mayCarry(statement, unit)) continue;
     const { c, d } = sumsOf(statement);
     c.map(take).forEach((trail, place) => {
       if (!trail) return;
@@ -95,8 +96,8 @@ function followTrails(loop: Loop): Map<Register, Trail> {
   return trails;
 }
 
-function mayCarry(statement: Operation): boolean {
-  if (statement.kind !== "instruction" || statement.guard || !fitsTiles(statement.mnemonic)) return false;
+function mayCarry(statement: Operation, unit: MatrixUnit): boolean {
+  if (statement.kind !== "instruction" || statement.guard || !fitsTiles(statement.mnemonic, unit)) return false;
   const { satfinite, dtype, ctype } = statement.mnemonic.modifiers;
   return !satfinite && dtype === ctype;
 }

@@ -11,6 +11,8 @@ export interface Annotations {
   readonly partners?: ReadonlyMap<Instruction, Partner>;
   /** For each `mma` whose sums stay in AMD's layout until its loop ends, where they stay. */
   readonly carried?: ReadonlyMap<Instruction, CarriedTiles>;
+  /** The products that both warps of a wave always reach together. */
+  readonly wholeWave?: ReadonlySet<Instruction>;
   /** The `cp.async` instructions that only load, and leave their stores to the next one. */
   readonly storesLater?: ReadonlySet<Instruction>;
 }

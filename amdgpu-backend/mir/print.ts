@@ -91,9 +91,10 @@ class Printer {
   }
 
   private annotations(instruction: Instruction): string[] {
-    const { flushedOnUse, partners, carried, storesLater } = this.fn;
+    const { flushedOnUse, partners, carried, wholeWave, storesLater } = this.fn;
     const [partner, tiles] = [partners?.get(instruction), carried?.get(instruction)];
     const notes = flushedOnUse?.has(instruction) ? ["!flushed-on-use"] : [];
+    if (wholeWave?.has(instruction)) notes.push("!whole-wave");
     if (storesLater?.has(instruction)) notes.push("!stores-later");
     if (partner) {
       const { b, c, instruction: second } = partner;

@@ -1,4 +1,4 @@
-// Keeps the sums that a loop carries in WMMA's tiles until it ends. They then change to NVIDIA's layout once, and not
+// Keeps the sums that a loop carries in the matrix unit's tiles until it ends. They then change to NVIDIA's layout once, and not
 // in each iteration.
 //
 //   LOOP: mma {s}, {a}, {b}, {s};  !carried-to(EXIT)
@@ -7,30 +7,36 @@
 import type { Instruction } from "../../ptx-frontend/index.js";
 import { parseShape } from "../../ptx-frontend/matrix-shapes.js";
 import { findAccumulators } from "../analysis/carried-accumulators.js";
-import { fitsTiles, hasWmma } from "../analysis/matrix-products.js";
+import { fitsTiles } from "../analysis/matrix-products.js";
 import type { CarriedTiles } from "../mir/annotations.js";
 import { Loop } from "../mir/cfg.js";
 import type { MirFunction } from "../mir/function.js";
 import { soleExit } from "../mir/loops.js";
 import { mapFunctions } from "../mir/program.js";
+import type { MatrixUnit } from "../targets.js";
 import type { Pass } from "./pass.js";
 
-export const mmaAccumulators: Pass<boolean> = {
+export const mmaAccumulators: Pass<MatrixUnit | undefined> = {
   name: "mma-accumulators",
-  settingFor: hasWmma,
-  run: (program, { mnemonics }, wmma) =>
-    wmma && [...mnemonics].some(fitsTiles) ? mapFunctions(program, carry) : program,
+  settingFor: ({ matrixUnit }) => matrixUnit,
+  run: (program, { mnemonics }, unit) =>
+    unit && [...mnemonics].some((each) => fitsTiles(each, unit))
+      ? mapFunctions(program, (fn) => carry(fn, unit))
+      : program,
 };
 
-/** A tile is eight registers, so this is half of them. */
-const MOST_CARRIED_TILES = 16;
+/** A tile is eight registers on WMMA and four on MFMA, so this is half of them. */
+const MOST_CARRIED_TILES = { wmma: 16, mfma: 32 };
 
-function carry(fn: MirFunction): MirFunction {
-  return { ...fn, carried: new Map(fn.nodes.flatMap((node) => (node instanceof Loop ? [...carryIn(node, fn)] : []))) };
+function carry(fn: MirFunction, unit: MatrixUnit): MirFunction {
+  return {
+    ...fn,
+    carried: new Map(fn.nodes.flatMap((node) => (node instanceof Loop ? [...carryIn(node, fn, unit)] : []))),
+  };
 }
 
-function carryIn(loop: Loop, { defUse, partners }: MirFunction): Map<Instruction, CarriedTiles> {
-  const all = findAccumulators(loop, defUse);
+function carryIn(loop: Loop, { defUse, partners }: MirFunction, unit: MatrixUnit): Map<Instruction, CarriedTiles> {
+  const all = findAccumulators(loop, defUse, unit);
   const exit = all.length > 0 && soleExit(loop);
   const carried = new Map<Instruction, CarriedTiles>();
   if (!exit) return carried;
@@ -50,6 +56,6 @@ function carryIn(loop: Loop, { defUse, partners }: MirFunction): Map<Instruction
     shared.set(key, tiles);
     for (const product of group) carried.set(product, tiles);
   }
-  if (shared.size > MOST_CARRIED_TILES) carried.clear();
+  if (shared.size > MOST_CARRIED_TILES[unit]) carried.clear();
   return carried;
 }

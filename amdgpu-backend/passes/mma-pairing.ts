@@ -7,7 +7,7 @@
 import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import { findAccumulators } from "../analysis/carried-accumulators.js";
-import { fitsTiles, hasWmma } from "../analysis/matrix-products.js";
+import { fitsTiles } from "../analysis/matrix-products.js";
 import type { Partner } from "../mir/annotations.js";
 import { type Block, Loop, type Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
@@ -21,9 +21,9 @@ import type { Pass } from "./pass.js";
 
 export const mmaPairing: Pass<boolean> = {
   name: "mma-pairing",
-  settingFor: hasWmma,
-  run: (program, { mnemonics }, wmma) =>
-    wmma && [...mnemonics].some(fitsTiles) ? mapFunctions(program, pair) : program,
+  settingFor: ({ matrixUnit }) => matrixUnit === "wmma",
+  run: (program, { mnemonics }, hasWmma) =>
+    hasWmma && [...mnemonics].some((each) => fitsTiles(each, "wmma")) ? mapFunctions(program, pair) : program,
 };
 
 /** How many products may wait for a partner at once. It bounds the search. */
@@ -41,7 +41,9 @@ interface Product extends Point {
 function pair(fn: MirFunction): MirFunction {
   const { source, defUse, schedule, flushedOnUse } = fn;
   const loops = fn.nodes.filter((node) => node instanceof Loop);
-  const carried = new Set(loops.flatMap((loop) => findAccumulators(loop, defUse)).flatMap(({ products }) => products));
+  const carried = new Set(
+    loops.flatMap((loop) => findAccumulators(loop, defUse, "wmma")).flatMap(({ products }) => products),
+  );
   const pairs = new Map<Instruction, Instruction>();
   const replacements = new Map<MirStatement, Operation>();
   for (const block of fn.blocks.filter(({ statements }) => statements.some(mayPair))) {
@@ -69,7 +71,7 @@ function pair(fn: MirFunction): MirFunction {
 /** A `wmma.mma` fills its tile alone. */
 function mayPair(statement: Operation): statement is Instruction {
   if (statement.kind !== "instruction" || statement.guard) return false;
-  return statement.mnemonic.opcode === "mma" && fitsTiles(statement.mnemonic);
+  return statement.mnemonic.opcode === "mma" && fitsTiles(statement.mnemonic, "wmma");
 }
 
 function productsOf(block: Block): Product[] {

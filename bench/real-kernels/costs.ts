@@ -53,6 +53,7 @@ const RDNA: Weights = [
 
 const CDNA3: Weights = [
   [/^v_mfma_.*_32x32x/, 8],
+  [/^v_mfma_.*_4x4x/, 2],
   [/^v_mfma_/, 4],
   [TRANSCENDENTAL, 4],
   [/^v_/, 1],

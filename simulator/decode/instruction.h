@@ -115,6 +115,7 @@ typedef struct {
 typedef struct {
   const struct MfmaOp *op;
   Operand result, a, b, c;
+  uint8_t cbsz, abid;
 } MfmaInstruction;
 
 struct Instruction {

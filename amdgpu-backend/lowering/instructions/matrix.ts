@@ -1,6 +1,6 @@
 import matrix from "../../../ptx-frontend/instructions/matrix.js";
 import { at } from "../../../support/collections.js";
-import { fitsTiles, hasWmma } from "../../analysis/matrix-products.js";
+import { fitsTiles } from "../../analysis/matrix-products.js";
 import { constant, i32, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { multiplyOnTiles } from "../matrix/accumulators.js";
@@ -45,7 +45,7 @@ export default lowering(
     stmatrix: storeRows,
     movmatrix: transpose,
     mma: (context) =>
-      (hasWmma(context.fn.target) && fitsTiles(context.instruction.mnemonic) ? multiplyOnTiles : multiplyWithoutTiles)(
+      (fitsTiles(context.instruction.mnemonic, context.fn.target.matrixUnit) ? multiplyOnTiles : multiplyWithoutTiles)(
         context,
       ),
     mmaInQuadPairs: multiplyInQuadPairs,

@@ -2,7 +2,7 @@
 // so a product that continues another adds to its tile, and only results that something else reads are spread.
 import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
 import { typeNamed } from "../../../ptx-frontend/types.js";
-import { at, range } from "../../../support/collections.js";
+import { at } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import type { StackSlot } from "../../llvm/ir/function-text.js";
 import { constant, f32, i32, type Type, type Value } from "../../llvm/ir/values.js";
@@ -13,9 +13,11 @@ import type { InstructionContext } from "../instruction-context.js";
 import { readOperand } from "../operands.js";
 import { perFunction } from "../per-function.js";
 import { packSums, type Product, productOf, unpackSums } from "./fragments.js";
+import { mfma } from "./mfma.js";
 import { paceProduct } from "./pacing.js";
 import { areSame, identityOf } from "./reuse.js";
-import { multiplyTiles, spreadTiles, tileCount, type Tiles, tileType } from "./tiles.js";
+import type { TileOperations, Tiles } from "./tiles.js";
+import { wmma } from "./wmma.js";
 
 /** An accumulator in NVIDIA's layout. */
 interface Sums {
@@ -40,7 +42,6 @@ interface TileResult extends Sums {
 /** The stack slots hold zero outside the loop. */
 interface HeldTiles extends Omit<Tiles, "registers"> {
   readonly slots: readonly StackSlot[];
-  readonly zero: Value;
 }
 
 const accumulators = perFunction((fn) => new Accumulators(fn));
@@ -63,7 +64,11 @@ class Accumulators {
   /** By their first register. */
   private readonly results = new Map<Value, TileResult>();
 
-  constructor(private readonly fn: FunctionContext) {}
+  private readonly unit: TileOperations;
+
+  constructor(private readonly fn: FunctionContext) {
+    this.unit = fn.target.matrixUnit === "mfma" ? mfma : wmma;
+  }
 
   multiply(context: InstructionContext): readonly Value[] {
     const { ir, instruction, modifiers } = context;
@@ -85,12 +90,13 @@ class Accumulators {
 
   settle(): void {
     const { ir, block } = this.fn;
-    for (const [carried, { slots, zero, ...bands }] of this.carried) {
+    for (const [carried, { slots, ...bands }] of this.carried) {
       if (carried.exit !== block) continue;
-      const sums = spreadTiles(ir, { ...bands, registers: slots.map((slot) => slot.get()) });
+      const registers = slots.map((slot) => slot.get());
+      const sums = this.unit.spread(ir, { ...bands, registers });
       const length = sums.length / carried.accumulators.length;
       carried.accumulators.forEach((each, index) => this.addTo(each, sums.slice(index * length, (index + 1) * length)));
-      for (const slot of slots) slot.set(zero);
+      slots.forEach((slot, index) => slot.set(constant(at(registers, index).type, 0)));
       this.carried.delete(carried);
     }
   }
@@ -105,31 +111,35 @@ class Accumulators {
     const own = productOf(modifiers, context.values(0), context.values(1));
     const product = partner ? { ...own, right: { ...own.right, bands: [...own.right.bands, read(partner.b)] } } : own;
     let work: Work | undefined;
-    if (carried) this.carry(product, carried);
+    if (carried) this.carry(context, product, carried);
     else {
       const addends = partner ? [context.values(2), read(partner.c ?? [])] : [context.values(2)];
       const earlier = modifiers.satfinite ? undefined : continued(this.results, product, addends, modifiers.ctype);
-      const tiles = multiplyTiles(fn, product, earlier?.[0]?.work.registers);
+      const tiles = this.add(context, product, earlier?.[0]?.work.registers ?? this.zeros(product));
       const length = 2 * tiles.rowBands * tiles.columnBands;
-      const spread = ir.deferred(tileType(product).element ?? f32, length, () => spreadTiles(ir, tiles));
+      const spread = ir.deferred(at(tiles.registers, 0).type.element ?? f32, length, () => this.unit.spread(ir, tiles));
       work = { ...tiles, spread, bases: addends.map((_, part) => earlier?.[part]?.base) };
     }
     if (partner) this.finished.set(partner.instruction, work);
     return work;
   }
 
-  private carry(product: Product, carried: CarriedTiles): void {
-    const { ir } = this.fn;
-    const zero = constant(tileType(product), 0);
+  private carry(context: InstructionContext, product: Product, carried: CarriedTiles): void {
     const slots =
-      this.carried.get(carried)?.slots ?? range(tileCount(product)).map(() => ir.stackSlot(zero.type, zero));
-    const { registers, ...bands } = multiplyTiles(
-      this.fn,
-      product,
-      slots.map((slot) => slot.get()),
-    );
+      this.carried.get(carried)?.slots ?? this.zeros(product).map((zero) => context.ir.stackSlot(zero.type, zero));
+    const held = slots.map((slot) => slot.get());
+    const { registers, ...bands } = this.add(context, product, held);
     slots.forEach((slot, index) => slot.set(at(registers, index)));
-    this.carried.set(carried, { ...bands, slots, zero });
+    this.carried.set(carried, { ...bands, slots });
+  }
+
+  private zeros(product: Product): Value[] {
+    return this.unit.typesOf(product).map((type) => constant(type, 0));
+  }
+
+  private add(context: InstructionContext, product: Product, tiles: readonly Value[]): Tiles {
+    const registers = this.unit.multiply(context, product, tiles);
+    return { registers, rowBands: product.left.bands.length, columnBands: product.right.bands.length };
   }
 
   private addTo({ products, results }: Accumulator, sums: readonly Value[]): void {

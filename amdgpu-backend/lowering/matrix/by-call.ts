@@ -25,7 +25,7 @@ export function multiplyByCall(context: InstructionContext): Value[] {
     const initial = unpackSums(ir, addends, modifiers.ctype);
     const rows: Fetch = (register, type) => readRow(ir, register, type);
     const columns: Fetch = (register, type) => readWholeColumns(ir, register, type);
-    const sums = multiplyUnrolled({ ir, target, modifiers }, product, initial, rows, columns);
+    const sums = multiplyUnrolled({ ir, modifiers }, product, initial, rows, columns);
     return ir.pack(packSums(ir, sums, modifiers.dtype).map((sum) => ir.bits(sum)));
   };
   const callee =

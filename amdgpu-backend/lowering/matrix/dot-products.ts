@@ -34,3 +34,12 @@ export function dot2(ir: Builder, target: Target, a: Value, b: Value, sum: Value
   const half = (pair: Value, index: number): Value => ir.cast("fpext", ir.extract(pair, index), f32);
   return [0, 1].reduce((total, index) => fma(ir, half(x, index), half(y, index), total), sum);
 }
+
+/** `sum` plus the products of two words' elements, which are f16, bf16 or bytes. */
+export function dotOfWords(ir: Builder, type: string, left: Packed, right: Packed, sum: Value): Value {
+  const [[a], [b]] = [left, right];
+  if (type === "f16") return dot2(ir, ir.target, a, b, sum);
+  if (type !== "bf16") return dot4(ir, ir.target, left, right, sum);
+  const asFloats = (x: Value, y: Value, total: Value): Value => fma(ir, ir.bitcast(x, f32), ir.bitcast(y, f32), total);
+  return asFloats(ir.and(a, 0xffff0000), ir.and(b, 0xffff0000), asFloats(ir.shl(a, 16), ir.shl(b, 16), sum));
+}

@@ -4,7 +4,6 @@ import { at, range } from "../../../support/collections.js";
 import { multipliedAs } from "../../analysis/matrix-products.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, f32, i32, type Value } from "../../llvm/ir/values.js";
-import type { Target } from "../../targets.js";
 import { fusedSum } from "../float/directed-rounding.js";
 import { fma } from "../float/operations.js";
 import { roundingOf } from "../float/rounding.js";
@@ -12,7 +11,7 @@ import type { FunctionContext } from "../function-context.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { laneFields, readLane } from "../warp/lanes.js";
 import { readQuadLane } from "../warp/permutations.js";
-import { dot2, dot4 } from "./dot-products.js";
+import { dotOfWords } from "./dot-products.js";
 import { type Product, widenWord } from "./fragments.js";
 import { originOf } from "./memory.js";
 import { reuse } from "./reuse.js";
@@ -23,7 +22,6 @@ const TF32_BITS = 0xffffe000;
 /** Where a product is emitted: in its own function, or in a routine. */
 interface Arithmetic {
   readonly ir: Builder;
-  readonly target: Target;
   readonly modifiers: Modifiers;
 }
 
@@ -36,7 +34,7 @@ export function multiplyInLanes(
   initial: readonly Value[],
 ): readonly Value[] {
   const { ir, fn, modifiers } = context;
-  const arithmetic = { ir, target: fn.target, modifiers };
+  const arithmetic = { ir, modifiers };
   const { type } = product.left;
   const isCheap = /^(?:b?f16|tf32)$/.test(type) || (/^[su]8$/.test(type) && fn.target.hasDotProducts);
   if (!isCheap || modifiers.sparse) return multiplyInLoops(context, arithmetic, product, initial);
@@ -211,22 +209,18 @@ function sparseSelectors(context: InstructionContext, { left }: Product): Value[
 }
 
 /** `sum` plus the products of the elements of two registers. */
-function dot({ ir, target, modifiers }: Arithmetic, { left, right }: Product, a: Value, b: Value, sum: Value): Value {
-  const asFloats = (x: Value, y: Value, total: Value): Value => fma(ir, ir.bitcast(x, f32), ir.bitcast(y, f32), total);
+function dot({ ir, modifiers }: Arithmetic, { left, right }: Product, a: Value, b: Value, sum: Value): Value {
   const add = (x: Value, y: Value, total: Value): Value => {
-    switch (multipliedAs(left.type)) {
-      case "f16":
-        return dot2(ir, target, x, y, total);
-      case "bf16":
-        return asFloats(ir.and(x, 0xffff0000), ir.and(y, 0xffff0000), asFloats(ir.shl(x, 16), ir.shl(y, 16), total));
+    const type = multipliedAs(left.type);
+    switch (type) {
       case "tf32":
-        return asFloats(x, y, total);
+        return fma(ir, ir.bitcast(x, f32), ir.bitcast(y, f32), total);
       case "f64":
         return fusedSum(ir, x, y, total, roundingOf(modifiers.rounding));
       case "b1":
         return ir.add(ir.intrinsic(i32, "ctpop", ir[modifiers.logic as "and" | "xor"](x, y)), total);
       default:
-        return dot4(ir, target, [x, left.type.startsWith("s")], [y, right.type.startsWith("s")], total);
+        return dotOfWords(ir, type, [x, left.type.startsWith("s")], [y, right.type.startsWith("s")], total);
     }
   };
   const others = widenWord(ir, b, right.type);

@@ -81,11 +81,11 @@ export function readLane(ir: Builder, value: Value, lane: Value, offset = 0): Va
   return byWords(ir, value, (word) => ir.intrinsic(i32, "amdgcn.ds.bpermute", address, word));
 }
 
-/** A number made of the lane's bits: each field of `length` bits moves from one place to another. */
-export function laneFields(
-  ir: Builder,
-  ...fields: readonly (readonly [from: number, length: number, to: number])[]
-): Value {
+/** Some bits of a lane's number, and where they go. */
+export type LaneField = readonly [from: number, length: number, to: number];
+
+/** A number made of the lane's bits. */
+export function laneFields(ir: Builder, ...fields: readonly LaneField[]): Value {
   return ir.invariant(`lane ${fields.join(" ")}`, () => {
     const lane = laneId(ir);
     const parts = fields.map(([from, length, to]) => ir.shl(ir.and(ir.lshr(lane, from), 2 ** length - 1), to));

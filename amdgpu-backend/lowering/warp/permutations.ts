@@ -9,6 +9,7 @@ type SourceOf = (lane: number) => number;
 
 /** DPP and permlane work on rows of this many lanes. */
 const ROW_SIZE = 16;
+const [DPP_ROW_SHIFT_LEFT, DPP_ROW_SHIFT_RIGHT] = [0x100, 0x110];
 /** RDNA's controls. Those below 0x100 hold the source of each lane of a quad. */
 const DPP_ROW_SHARE = 0x150;
 const DPP_ROW_XMASK = 0x160;
@@ -36,12 +37,19 @@ export function readQuadLane(ir: Builder, value: Value, index: Value): Value {
   return readLane(ir, value, ir.or(laneFields(ir, [2, 3, 2]), index));
 }
 
+/** The `value` of one of each eight lanes. */
+export function readOctetLane(ir: Builder, value: Value, index: number): Value {
+  return (
+    permuteLanes(ir, value, (lane) => (lane & ~7) | index) ?? readLane(ir, value, laneFields(ir, [3, 2, 3]), index)
+  );
+}
+
 /**
  * Transposes 2 by 2 between a pair of registers and each pair of lanes that differ in `bit`, below 16: the lower lane
  * gets both firsts, and the upper both seconds.
  */
 export function exchange(ir: Builder, first: Value, second: Value, bit: number): [Value, Value] {
-  if (bit < 4 || !ir.target.rdna) {
+  if (bit < 4) {
     const isUpper = laneSatisfies(ir, (lane) => (lane & bit) !== 0);
     return [
       ir.select(isUpper, readLaneXor(ir, second, bit), first),
@@ -50,9 +58,12 @@ export function exchange(ir: Builder, first: Value, second: Value, bit: number):
   }
   // DPP can leave out whole quads, which then keep the first operand.
   const upperQuads = bit === 4 ? 0b1010 : 0b1100;
+  const [fromBelow, fromAbove] = ir.target.rdna
+    ? [DPP_ROW_XMASK, DPP_ROW_XMASK]
+    : [DPP_ROW_SHIFT_RIGHT, DPP_ROW_SHIFT_LEFT];
   return [
-    dpp(ir, second, DPP_ROW_XMASK | bit, first, upperQuads),
-    dpp(ir, first, DPP_ROW_XMASK | bit, second, upperQuads ^ 0xf),
+    dpp(ir, second, fromBelow | bit, first, upperQuads),
+    dpp(ir, first, fromAbove | bit, second, upperQuads ^ 0xf),
   ];
 }
 
