@@ -20,6 +20,8 @@ export interface Target {
   readonly hasRemoteAtomics: boolean;
   /** Otherwise, the float types that it can add in device memory alone. */
   readonly deviceFloatAtomics: readonly string[];
+  /** A lane may have 512 registers, which are better spent on loads in flight than on more waves. */
+  readonly hasLargeRegisterFile?: boolean;
   /** Its stack pointer counts one lane's bytes, and not the whole wave's. */
   readonly hasFlatScratch: boolean;
   /** Of the steady counter. */
@@ -46,6 +48,7 @@ const GFX9_CHIPS: readonly Target[] = [
   {
     ...GFX9,
     name: "gfx90a",
+    hasLargeRegisterFile: true,
     deviceFloatAtomics: ["f32", "f64", "f16x2"],
     nanosecondsPerTick: 40,
     processorFields: [[HW_ID, 8, 8]],
@@ -54,6 +57,7 @@ const GFX9_CHIPS: readonly Target[] = [
     ...GFX9,
     name: "gfx942",
     matrixUnit: "mfma",
+    hasLargeRegisterFile: true,
     hasRemoteAtomics: true,
     hasFlatScratch: true,
     nanosecondsPerTick: 10,

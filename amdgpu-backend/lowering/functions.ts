@@ -128,13 +128,14 @@ function defineCallee(callee: MirFunction, kernelContext: KernelContext): string
   return `${header} ${inlining} ${recursion} ${attributes(kernelContext)} {${fn.ir.toString()}\n}\n`;
 }
 
-function attributes({ plan, flushesSubnormals }: KernelContext): string {
+function attributes({ plan, target, flushesSubnormals }: KernelContext): string {
   const subnormals = flushesSubnormals ? "preserve-sign" : "ieee";
   return [
     // Otherwise LLVM deletes a path that it can show to access address zero.
     "convergent nounwind null_pointer_is_valid",
     `"amdgpu-flat-work-group-size"="1,${maxThreads(plan.kernel)}" "uniform-work-group-size"="true"`,
     `"denormal-fp-math-f32"="${subnormals},${subnormals}"`,
+    ...(target.hasLargeRegisterFile ? ['"amdgpu-sched-strategy"="max-memory-clause"'] : []),
     ...UNUSED_SERVICES.map((service) => `"amdgpu-no-${service}"`),
   ].join(" ");
 }

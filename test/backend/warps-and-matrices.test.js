@@ -26,6 +26,7 @@ const KERNELS = {
   chain: `${product()} ${F16} ${SUMS}, {r2, r3, r0, r1}, {r5, r4}, ${SUMS};`,
   long: product().repeat(20),
   branch: `${product()} setp.eq.u32 p, n, 0; @p bra END; ${F16} ${MORE}, ${A}, {r6, r7}, ${MORE}; END:`,
+  apart: `setp.lt.u32 p, t, 512; @p bra END; ${product()} END:`,
   loop: `AGAIN: ${LOADED_PAIR} add.u32 t, t, 1024; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra AGAIN;`,
 };
 const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 count) {
@@ -37,7 +38,11 @@ const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 c
 const TARGETS = ["gfx1010", "gfx1030", "gfx1100", "gfx1201"];
 const CROSSES_LANES = /ds_bpermute|_dpp|v_permlane/g;
 const MOVES_SUMS = /row_xmask:[48]/g;
-const { code, status } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"), ["gfx942", ...TARGETS]);
+const { code, status } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"), [
+  "gfx90a",
+  "gfx942",
+  ...TARGETS,
+]);
 const count = (text, pattern) => text.match(pattern)?.length ?? 0;
 
 test("every kernel compiles", () => assert.is(status, 0));
@@ -73,10 +78,25 @@ test("gfx942: a shuffle by a constant needs no address, where it only flips or s
   }
 });
 
-test("gfx942: products of halves keep their subnormals, and those of bytes are dot instructions", () => {
-  assert.is(count(code("gfx942", "f16"), /v_fma_mix_f32/g), 64);
-  assert.is(count(code("gfx942", "s8"), /v_dot4c?_i32_i8/g), 32);
-  assert.is(count(code("gfx942", "long"), /s_swappc/g), 20);
+test("gfx90a: products of halves keep their subnormals, and those of bytes are dot instructions", () => {
+  assert.is(count(code("gfx90a", "f16"), /v_fma_mix_f32/g), 64);
+  assert.is(count(code("gfx90a", "s8"), /v_dot4c?_i32_i8/g), 32);
+  assert.is(count(code("gfx90a", "long"), /s_swappc/g), 20);
+});
+
+test("gfx942: products are MFMA, with no test of the lanes where both warps get there", () => {
+  for (const [name, products] of Object.entries({ f16: 4, bf16: 4, s8: 8, long: 80, branch: 8 })) {
+    assert.is(count(code("gfx942", name), /v_mfma_\w+_4x4x4/g), products);
+    assert.not.match(code("gfx942", name), /s_swappc/);
+  }
+  assert.match(code("gfx942", "apart"), /v_mfma/);
+  assert.match(code("gfx942", "apart"), /s_swappc/);
+});
+
+test("gfx942: a loop moves no sum", () => {
+  const [body] = code("gfx942", "loop").split(/s_cbranch/);
+  assert.is(count(body, /v_mfma/g), 8);
+  assert.not.match(body, /_dpp/);
 });
 
 test("gfx1030: products are dot instructions", () => {

@@ -155,4 +155,41 @@ for (const [factor, bits, depth16] of [
   }
 }
 
+// Sixteen blocks of 4 by 4, one in each quad. Lane i of a quad has row i of A, and column i of B and of the sums.
+for (const [mnemonic, encodeFactor, bits, encodeSum] of [
+  ["v_mfma_f32_4x4x4_16b_f16", f16, 16, f32],
+  ["v_mfma_f32_4x4x4_16b_bf16", ENCODINGS.bf16[1], 16, f32],
+  ["v_mfma_i32_4x4x4_16b_i8", Number, 8, Number],
+]) {
+  for (const [modifiers, blockOfA] of [
+    ["", (block) => block],
+    ["cbsz:1 abid:1", (block) => block | 1],
+    ["cbsz:3 abid:2", (block) => (block < 8 ? 2 : 10)],
+  ]) {
+    test(`gfx942: ${mnemonic} ${modifiers}`, () => {
+      // Each lane has 4 words for its sums, 2 for A and 2 for B.
+      const [input, expected] = [new Uint32Array(64 * 8), new Uint32Array(64 * 8)];
+      for (let i = 0; i < 64 * 4; i++) {
+        const [lane, k] = [i >> 2, i & 3];
+        [A(lane, k), B(k, lane)].forEach((value, source) => {
+          input[8 * lane + 4 + 2 * source + ((k * bits) >> 5)] |= (encodeFactor(value) & (2 ** bits - 1)) << (k * bits);
+        });
+      }
+      expected.set(input);
+      for (let i = 0; i < 64 * 4; i++) {
+        const [lane, register] = [i >> 2, i & 3];
+        const row = 4 * blockOfA(lane >> 2) + register;
+        input[8 * lane + register] = encodeSum(C(row, lane));
+        expected[8 * lane + register] = encodeSum(product(row, lane, 4));
+      }
+      const body = `s_load_dwordx2 s[2:3], s[0:1], 0; v_lshlrev_b32 v0, 5, v0; s_waitcnt 0;
+        global_load_dwordx4 v[8:11], v0, s[2:3]; global_load_dwordx4 v[12:15], v0, s[2:3] offset:16; s_waitcnt 0;
+        s_mov_b32 exec_hi, 0; ${mnemonic} v[8:11], ${bits === 8 ? "v12, v14" : "v[12:13], v[14:15]"}, v[8:11] ${modifiers};
+        s_mov_b32 exec_hi, -1; global_store_dwordx4 v0, v[8:11], s[2:3]`;
+      const output = launch(assemble("gfx942", { mfma: body }), "mfma", { target: "gfx942", input, block: 64 });
+      assert.equal([...output.subarray(0, expected.length)], [...expected]);
+    });
+  }
+}
+
 test.run();
