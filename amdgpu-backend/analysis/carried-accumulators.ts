@@ -26,9 +26,8 @@ interface Trail {
 export function findAccumulators(loop: Loop, defUse: DefUse, unit: MatrixUnit): Accumulator[] {
   const hasProduct = ({ statements }: Block): boolean => statements.some((each) => mayCarry(each, unit));
   if (!soleExit(loop) || !loop.blocks.some((block) => block.loop === loop && hasProduct(block))) return [];
-  const trails = [...followTrails(loop, unit)].flatMap(([end, trail]) =>
-    trail.products.length > 0 && end === trail.start && trail.places.size === 1 ? trail : [],
-  );
+  const byEnd = followTrails(loop, unit);
+  const trails = [...byEnd.values()].filter((trail) => byEnd.get(trail.start) === trail && trail.places.size === 1);
   const countInLoop = (points: readonly Point[]): number => points.filter(({ block }) => loop.contains(block)).length;
   // Nothing else in the loop touches the trail, and nothing outside looks at a value on the way.
   const isPrivate = ({ written, results }: Trail): boolean =>
@@ -80,10 +79,10 @@ function followTrails(loop: Loop, unit: MatrixUnit): Map<Register, Trail> {
     trails.set(to, trail);
   };
   const spine = loop.blocks.filter((block) => block.dominates(at(loop.latches, 0)) && block.loop === loop);
-  for (const statement of spine.sort((a, b) => a.order - b.order).flatMap(({ statements }) => statements)) {
-    if (statement.kind !== "instruction") continue;
+  const follow = (statement: Operation): void => {
+    if (statement.kind !== "instruction") return;
     put(take(copiedOperand(statement)), statement.destinations[0]);
-    if (!mayCarry(statement, unit)) continue;
+    if (!mayCarry(statement, unit)) return;
     const { c, d } = sumsOf(statement);
     c.map(take).forEach((trail, place) => {
       if (!trail) return;
@@ -92,7 +91,8 @@ function followTrails(loop: Loop, unit: MatrixUnit): Map<Register, Trail> {
       trail.results = [];
       put(trail, d[place]);
     });
-  }
+  };
+  for (const { statements } of spine.sort((a, b) => a.order - b.order)) statements.forEach(follow);
   return trails;
 }
 

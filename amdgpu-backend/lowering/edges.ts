@@ -5,8 +5,7 @@
 // go round alone. So a loop that holds a collective gets one latch, and LLVM is kept from folding that or the header
 // away.
 import type { Label } from "../../ptx-frontend/index.js";
-import type { Block } from "../mir/cfg.js";
-import { Loop } from "../mir/cfg.js";
+import { Block, type Loop } from "../mir/cfg.js";
 import { loopClosedBy, loopsAround } from "../mir/loops.js";
 import type { FunctionContext } from "./function-context.js";
 import { reconverge } from "./warp/lanes.js";
@@ -30,7 +29,7 @@ export class Edges {
   constructor(private readonly fn: FunctionContext) {
     const { schedule, nodes } = fn.mir;
     const hasCollectives = schedule !== undefined || fn.plan.graph.hasCollectives;
-    const blocks = hasCollectives ? nodes.flatMap((node) => (node instanceof Loop || !node.loop ? [] : node)) : [];
+    const blocks = hasCollectives ? nodes.filter((node) => node instanceof Block).filter(({ loop }) => loop) : [];
     this.loops = new Set(blocks.filter(mayHoldCollective).flatMap(loopsAround));
   }
 

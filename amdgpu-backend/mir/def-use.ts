@@ -3,7 +3,7 @@
 import type { Operand, PtxFunction, Register, Variable } from "../../ptx-frontend/index.js";
 import { at } from "../../support/collections.js";
 import { type Block, comparePoints, type Point } from "./cfg.js";
-import { forEachRead, forEachRegister, forEachWrite } from "./operands.js";
+import { forEachMention, forEachRegister } from "./operands.js";
 import { RegisterMap } from "./register-map.js";
 import type { Operation } from "./statements.js";
 
@@ -39,7 +39,7 @@ class Chains {
 export class DefUse {
   private known: RegisterMap<Chains> | undefined;
   /** Three numbers for each mention: its block's order, its index there, and where its list goes on. */
-  private readonly mentions: number[] = [];
+  private mentions = new Int32Array(0);
 
   constructor(
     private readonly source: PtxFunction,
@@ -103,13 +103,21 @@ export class DefUse {
 
   private build(): RegisterMap<Chains> {
     const all = (this.known = new RegisterMap<Chains>());
-    const { source, blocks, mentions } = this;
+    const { source, blocks } = this;
     for (const param of source.params) forEachRegister(param, (register) => this.chainsOf(register).writeCount++);
     for (const result of source.results)
       forEachRegister(result, (register) => (this.chainsOf(register).isResult = true));
     let order: number;
     let index: number;
-    const link = (previous: number): number => mentions.push(order, index, previous) - 3;
+    let used = 0;
+    const link = (previous: number): number => {
+      if (used === this.mentions.length) this.grow();
+      const { mentions } = this;
+      mentions[used++] = order;
+      mentions[used++] = index;
+      mentions[used++] = previous;
+      return used - 3;
+    };
     const read = (register: Register): void => {
       const chains = this.chainsOf(register);
       chains.lastRead = link(chains.lastRead);
@@ -123,20 +131,27 @@ export class DefUse {
       order = block.order;
       index = 0;
       for (const statement of block.statements) {
-        forEachRead(statement, read);
-        forEachWrite(statement, write);
+        forEachMention(statement, read, write);
         index++;
       }
     }
     return all;
   }
 
+  /** Most statements have three mentions or fewer, so this seldom runs twice. */
+  private grow(): void {
+    const statements = this.blocks.reduce((sum, block) => sum + block.statements.length, 0);
+    const larger = new Int32Array(2 * this.mentions.length || 9 * statements);
+    larger.set(this.mentions);
+    this.mentions = larger;
+  }
+
   private listFrom(last: number): Use[] {
     const { mentions, blocks } = this;
     const uses: Use[] = [];
-    for (let next = last; next !== END; next = at(mentions, next + 2)) {
-      const block = at(blocks, at(mentions, next));
-      const index = at(mentions, next + 1);
+    for (let next = last; next !== END; next = mentions[next + 2] ?? END) {
+      const block = at(blocks, mentions[next] ?? END);
+      const index = mentions[next + 1] ?? END;
       uses.push({ statement: at(block.statements, index), block, index });
     }
     return uses.reverse();

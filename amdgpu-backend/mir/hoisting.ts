@@ -1,6 +1,6 @@
 // Moves instructions up their block, together with all that must stay before them.
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
-import { at } from "../../support/collections.js";
+import { at, groupBy } from "../../support/collections.js";
 import type { Block, Point } from "./cfg.js";
 import { countBefore, type DefUse } from "./def-use.js";
 import { forEachRead, forEachRegister, forEachWrite } from "./operands.js";
@@ -41,12 +41,21 @@ export class Hoisting {
     return this.moveAll(new Set([index]), to, (each) => each === this.block.statements[index] || isMovable(each));
   }
 
+  get hasMoved(): boolean {
+    return this.moved.size > 0;
+  }
+
   /** In their new order. */
   get statements(): Operation[] {
     const { statements } = this.block;
-    if (this.moved.size === 0) return statements;
-    const places = statements.map((_, index) => this.moved.get(index) ?? index + 0.5);
-    return [...places.keys()].sort((a, b) => at(places, a) - at(places, b)).map((index) => at(statements, index));
+    const moves = [...this.moved].sort(([a], [b]) => a - b);
+    const arrivals = groupBy(moves, ([, to]) => to);
+    const reordered: Operation[] = [];
+    statements.forEach((statement, index) => {
+      for (const [from] of arrivals.get(index) ?? []) reordered.push(at(statements, from));
+      if (!this.moved.has(index)) reordered.push(statement);
+    });
+    return reordered;
   }
 
   private precedes(index: number, to: number): boolean {
@@ -55,8 +64,12 @@ export class Hoisting {
 
   /** Adds those of a register's mentions that a move from `from` to `to` would pass. */
   private require(needed: Set<number>, mentions: readonly Point[], from: number, to: number): void {
-    const [first, last] = [to, from].map((index) => countBefore(mentions, { block: this.block, index }));
-    for (const { index } of mentions.slice(first, last)) if (!this.precedes(index, to)) needed.add(index);
+    const { block } = this;
+    for (let next = countBefore(mentions, { block, index: to }); next < mentions.length; next++) {
+      const mention = at(mentions, next);
+      if (mention.block !== block || mention.index >= from) return;
+      if (!this.precedes(mention.index, to)) needed.add(mention.index);
+    }
   }
 
   private moveAll(needed: Set<number>, to: number, mayMove: (instruction: Instruction) => boolean): boolean {

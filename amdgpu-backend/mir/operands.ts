@@ -34,6 +34,18 @@ export function forEachWrite(statement: Operation, visit: Visit): void {
   for (const operand of destinationsOf(statement)) forEachRegister(operand, visit);
 }
 
+/** Its reads, and then its writes. Instructions have a path of their own, since V8 is slow where it meets many shapes. */
+export function forEachMention(statement: Operation, read: Visit, write: Visit): void {
+  if (statement.kind !== "instruction") {
+    forEachRead(statement, read);
+    forEachWrite(statement, write);
+    return;
+  }
+  if (statement.guard) forEachRegister(statement.guard, read);
+  for (const operand of statement.sources) forEachRegister(operand, read);
+  for (const operand of statement.destinations) forEachRegister(operand, write);
+}
+
 export function forEachRegister(operand: Operand | Variable | PtxFunction | undefined, visit: Visit): void {
   switch (operand?.kind) {
     case "register":

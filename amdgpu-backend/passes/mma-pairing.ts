@@ -45,7 +45,7 @@ function pair(fn: MirFunction): MirFunction {
     loops.flatMap((loop) => findAccumulators(loop, defUse, "wmma")).flatMap(({ products }) => products),
   );
   const pairs = new Map<Instruction, Instruction>();
-  const replacements = new Map<MirStatement, Operation>();
+  const newOrders = new Map<MirStatement, readonly Operation[]>();
   for (const block of fn.blocks.filter(({ statements }) => statements.some(mayPair))) {
     const hoisting = new Hoisting(block, defUse);
     const waiting: Product[] = [];
@@ -60,12 +60,21 @@ function pair(fn: MirFunction): MirFunction {
         if (!carried.has(second.instruction)) hoistWithUses(second, first.index + 1, hoisting, defUse);
       } else if (waiting.push(second) > MOST_WAITING) waiting.shift();
     }
-    hoisting.statements.forEach((statement, index) => replacements.set(at(block.statements, index), statement));
+    if (hoisting.hasMoved) newOrders.set(at(block.statements, 0), hoisting.statements);
   }
-  const statements = fn.statements.map((statement) => replacements.get(statement) ?? statement);
-  const hasMoved = statements.some((statement, index) => statement !== fn.statements[index]);
-  const reordered = hasMoved ? buildFunction(source, statements) : fn;
+  const reordered = newOrders.size > 0 ? buildFunction(source, reorder(fn.statements, newOrders)) : fn;
   return { ...reordered, schedule, flushedOnUse, partners: partnersIn(reordered, pairs) };
+}
+
+/** `newOrders` has the statements of some blocks, by the one that came first. */
+function reorder(
+  old: readonly MirStatement[],
+  newOrders: ReadonlyMap<MirStatement, readonly Operation[]>,
+): MirStatement[] {
+  const statements: MirStatement[] = [];
+  for (let next; (next = old[statements.length]);)
+    for (const each of newOrders.get(next) ?? [next]) statements.push(each);
+  return statements;
 }
 
 /** A `wmma.mma` fills its tile alone. */
@@ -75,7 +84,11 @@ function mayPair(statement: Operation): statement is Instruction {
 }
 
 function productsOf(block: Block): Product[] {
-  return block.statements.flatMap((instruction, index) => (mayPair(instruction) ? { instruction, block, index } : []));
+  const products: Product[] = [];
+  block.statements.forEach((instruction, index) => {
+    if (mayPair(instruction)) products.push({ instruction, block, index });
+  });
+  return products;
 }
 
 /** Whether they can be a pair, once the second's B has moved up. */

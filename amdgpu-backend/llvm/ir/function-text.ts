@@ -1,3 +1,4 @@
+import { range } from "../../../support/collections.js";
 import { Lines } from "./lines.js";
 import { makeValue, POINTERS, type Type, typed, type Value } from "./values.js";
 
@@ -107,7 +108,7 @@ export class FunctionText {
     const bookmark = this.bookmark();
     let values: readonly Value[] | undefined;
     const textOf = (index: number): string => (values ??= this.insertAt(bookmark, emit))[index]?.text ?? "";
-    return Array.from({ length }, (_, index) => new Deferred(type, index, textOf));
+    return range(length).map((index) => new Deferred(type, index, textOf));
   }
 
   /** A value that needs no operand and no branch, computed once at the function's start. */

@@ -1,5 +1,6 @@
 // Brings a factor from NVIDIA's layout, or from the memory that it was loaded from, into that of a matrix unit.
 import { at, range } from "../../../support/collections.js";
+import { multipliedAs } from "../../analysis/matrix-products.js";
 import type { Value } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
 import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
@@ -33,7 +34,8 @@ export function gatherSteps(
   type: string,
   [first = [], second]: readonly (readonly Value[])[],
 ): Value[][] {
-  const widened = (band: readonly Value[]): Value[] => band.flatMap((word) => widenWord(fn.ir, word, type));
+  const widened = (band: readonly Value[]): readonly Value[] =>
+    multipliedAs(type) === type ? band : band.flatMap((word) => widenWord(fn.ir, word, type));
   const lower = widened(first);
   const upper = second ? widened(second) : lower;
   return lower.map((register, step) => gatherStep(fn, supply, register, at(upper, step)));

@@ -68,7 +68,7 @@ function operandsOf(fn: FunctionContext, side: Side, { type, bands }: Factor, fi
   const { ir, target } = fn;
   const both = bands.slice(firstBand, firstBand + 2);
   const element = { f16, bf16: i16 }[multipliedAs(type)];
-  return reuse(fn, `${side} ${type} ${both.length}`, both.flat(), () => {
+  return reuse(fn, `${side} ${type} ${both.length}`, [...at(both, 0), ...(both[1] ?? [])], () => {
     const steps = gatherSteps(fn, (target.rdna === 3 ? RDNA3 : RDNA4)[side], type, both);
     if (!element) return steps.map((words) => ir.pack(words));
     return range(Math.ceil(steps.length / 2)).map((index) => {
