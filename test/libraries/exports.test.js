@@ -40,12 +40,22 @@ test("a function that came or went between two releases is only in the one that 
 
 test("what is not implemented is refused, and named once", () => {
   const { stdout, messages } = run([program, "refusals"]);
-  assert.equal(stdout.match(/\d+$/gm), ["15", "15", "1", "15"]);
+  assert.equal(stdout.match(/\d+$/gm), ["15", "15", "15"]);
   assert.equal(messages, [
     "zluda: cublasZgemm3m is not supported",
-    "zluda: cublasSdot is not supported",
     "zluda: in cuBLAS, a size or step beyond 32 bits is not supported",
   ]);
+});
+
+test("what is not implemented and has no status ends the program, so that nothing is taken for its result", () => {
+  const { signal, stdout, messages } = run([program, "refusal_without_status"]);
+  assert.equal([signal, stdout], ["SIGABRT", "before\n"]);
+  assert.match(messages[0], "cublasSrotg is not supported, and cannot return an error");
+});
+
+test("the API from before handles computes, and keeps an error until it is asked for", () => {
+  // 2 AᵀA has the columns (10, -10) and (-10, 50). A's upper triangle makes those (-20, 40) and (140, -200).
+  assert.is(output([program, "before_handles"]), "30 10 4 -10-20i\n-40 -20 200 140\n7\n0\n");
 });
 
 test("a handle keeps to its device, whatever context is current", () => {

@@ -1,8 +1,6 @@
 /* What the rows of a family's generated/exports.c become: its release's version, constants and entry points. */
 #pragma once
 
-#include <math.h>
-
 #define VERSION(major, minor, patch) const Release release = {major, minor, patch};
 #define CONSTANT(enumeration, name, value) {#enumeration, #name, value},
 
@@ -22,6 +20,10 @@
 #define PROCEDURE(name, parameters, arguments)                                                                         \
   EXPORT void name parameters { do_##name arguments; }
 
+/* One whose result is a real or complex number, which a trace cannot show. */
+#define UNTRACED(type, name, parameters, arguments)                                                                    \
+  EXPORT type name parameters { return do_##name arguments; }
+
 __attribute__((noinline)) static int refuse(const char *name, atomic_flag *reported) {
   const Tracer *tracer = find_tracer();
   report_unsupported(reported, "%s", name);
@@ -31,16 +33,13 @@ __attribute__((noinline)) static int refuse(const char *name, atomic_flag *repor
 }
 
 /* On a 64-bit machine the caller clears up the arguments, so these need not know them. */
-#define REFUSING(type, name, result)                                                                                   \
-  EXPORT type name(void) {                                                                                             \
+#define MISSING(name)                                                                                                  \
+  EXPORT int name(void) {                                                                                              \
     static atomic_flag reported = ATOMIC_FLAG_INIT;                                                                    \
-    int status = refuse(#name, &reported);                                                                             \
-    (void)status;                                                                                                      \
-    return result;                                                                                                     \
+    return refuse(#name, &reported);                                                                                   \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
-#define MISSING(name) REFUSING(int, name, status)
-/* These have no status to return. */
-#define MISSING_REAL(type, name) REFUSING(type, name, NAN)
-#define MISSING_VALUE(name) REFUSING(uintptr_t, name, 0)
+/* These have no status to return, so the program would take whatever they left for a result. */
+#define MISSING_VALUE(name)                                                                                            \
+  EXPORT void name(void) { end_program(#name, "is not supported"); }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -35,6 +35,12 @@ void report_unsupported(atomic_flag *reported, const char *format, ...) {
   log_line("%s is not supported", what);
 }
 
+void end_program(const char *function, const char *cause) {
+  log_line("%s %s, and cannot return an error, so the program ends here", function, cause);
+  fflush(NULL);
+  abort();
+}
+
 int map_constant(const Pair *table, size_t count, int from, int otherwise) {
   for (size_t i = 0; i < count; i++) {
     if (table[i].from == from) return table[i].to;

@@ -36,6 +36,9 @@ bool release_property(int property, int *value);
 
 PRINTF_LIKE(2) void report_unsupported(atomic_flag *reported, const char *format, ...);
 
+/* For a function that has no result to give, and no way of telling its caller so. */
+_Noreturn void end_program(const char *function, const char *cause);
+
 /* Logs, once for each place that uses it, that a feature is missing; evaluates to NOT_SUPPORTED. */
 #define UNSUPPORTED(...)                                                                                               \
   __extension__({                                                                                                      \

@@ -3,6 +3,17 @@
 
 #include "libraries/common/rocm.h"
 #include "libraries/cublas/rocblas.h"
+
+/* The API from before handles passes these by value. */
+struct cuComplex {
+  _Alignas(8) float x;
+  float y;
+};
+struct cuDoubleComplex {
+  _Alignas(16) double x;
+  double y;
+};
+
 #ifndef WITHOUT_GENERATED_API
 #include "libraries/cublas/generated/api.inc"
 #include "libraries/cublas/generated/twins.inc"

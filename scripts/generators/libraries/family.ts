@@ -5,6 +5,7 @@ import { ROOT, SetupError } from "../../setup/commands.js";
 import { cc, compareNames, type Constants } from "../c-headers.js";
 import { type Prototype, readDeclarations, type Typedef } from "./declarations.js";
 import { isForwarded } from "./forwarders.js";
+import { legacyRoutines } from "./legacy.js";
 import { readReleaseApi, type ReleaseApi } from "./release-api.js";
 import { newestOf, releasesOf } from "./releases.js";
 import { vendorPackage } from "./vendor.js";
@@ -37,7 +38,10 @@ export function readFamily(name: string, downloadsAll: boolean): Family {
   const forwarded = (name === "cublas" ? [...declared.functions.values()] : [])
     .filter(isForwarded)
     .map((each) => `do_${each.name}`);
-  const defined = [...identifiers, ...forwarded].filter((identifier) => identifier.startsWith("do_")).sort();
+  const direct = new Set([...identifiers, ...forwarded].filter((identifier) => identifier.startsWith("do_")));
+  const legacy =
+    name === "cublas" ? legacyRoutines(declared.functions.values(), (twin) => direct.has(`do_${twin}`)) : [];
+  const defined = [...direct, ...legacy.map((each) => `do_${each.name}`)].sort();
   const implemented = defined.map((identifier) => {
     const prototype = declared.functions.get(identifier.slice("do_".length));
     if (!prototype) throw new SetupError(`${identifier} names no function in NVIDIA's headers for ${name}`);

@@ -3,6 +3,7 @@ import type { GeneratedFile } from "../generated-file.js";
 import { readFamily } from "./family.js";
 import { forwarderFiles, isForwarded } from "./forwarders.js";
 import { cudnnKernels } from "./kernels.js";
+import { legacyFile } from "./legacy.js";
 import { librariesPage } from "./page.js";
 import { snapshot } from "./release-api.js";
 import { FAMILIES } from "./releases.js";
@@ -18,6 +19,7 @@ export function generateLibraries(downloadsAll: boolean): GeneratedFile[] {
     ...large.map((release) => snapshot(release, release)),
     ...families.flatMap(familyTables),
     ...forwarderFiles(families.flatMap(({ implemented }) => [...implemented.values()].filter(isForwarded))),
+    ...families.filter(({ name }) => name === "cublas").map(({ implemented }) => legacyFile(implemented)),
     cudnnKernels(),
     librariesPage(families),
   ];

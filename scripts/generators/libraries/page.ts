@@ -38,7 +38,7 @@ export function librariesPage(families: readonly Family[]): GeneratedFile {
 
 Each library exports every function of NVIDIA's release. The ones listed here work, within the
 [limits](libraries.md#differences-from-nvidias-libraries) of each. Any other returns the library's \`NOT_SUPPORTED\` and
-prints its name once.
+prints its name once. One that has no status to return prints its name and ends the program.
 
 ${table(head, families.flatMap(summaryRows))}
 

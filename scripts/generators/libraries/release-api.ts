@@ -8,8 +8,8 @@ import { type GeneratedFile, MARK } from "../generated-file.js";
 import { headersOf, readDeclarations } from "./declarations.js";
 import { earlierPackages, exportedFunctions, isLargeDownload, vendorPackage } from "./vendor.js";
 
-/** What a function returns, as far as its stub must know. "other" is an integer or a pointer. */
-export type ResultKind = "status" | "float" | "double" | "other";
+/** What a function returns, as far as its stub must know. */
+export type ResultKind = "status" | "other";
 
 export interface ReleaseApi {
   /** Sorted by name. */
@@ -19,8 +19,7 @@ export interface ReleaseApi {
 
 /** A function that no header declares is taken to return a status, as nearly all do. */
 function kindOf(result: string | undefined): ResultKind {
-  if (result === undefined || /(Status|Result|Return)(_t)?$/.test(result)) return "status";
-  return result === "float" || result === "double" ? result : "other";
+  return result === undefined || /(Status|Result|Return)(_t)?$/.test(result) ? "status" : "other";
 }
 
 function readFromVendor(library: Library): ReleaseApi {

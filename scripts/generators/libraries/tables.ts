@@ -46,14 +46,14 @@ const declare = (parameters: readonly Parameter[]): string =>
 function implementedRow({ name, result, parameters }: Prototype, family: Family): string {
   const names = `(${parameters.map((parameter) => parameter.name).join(", ")})`;
   if (result === "void") return `PROCEDURE(${name}, ${declare(parameters)}, ${names})`;
+  if (/Complex$|^(float|double)$/.test(result)) return `UNTRACED(${result}, ${name}, ${declare(parameters)}, ${names})`;
   const resultKind = result === "const char *" ? "s" : (KINDS[result] ?? "i");
   const kinds = parameters.map((parameter) => kindOf(name, parameter, family)).join("");
   return `IMPLEMENTED(${result}, ${name}, ${declare(parameters)}, ${names}, "${kinds}", '${resultKind}')`;
 }
 
 function missingRow(name: string, result: ResultKind): string {
-  if (result === "status") return `MISSING(${name})`;
-  return result === "other" ? `MISSING_VALUE(${name})` : `MISSING_REAL(${result}, ${name})`;
+  return result === "status" ? `MISSING(${name})` : `MISSING_VALUE(${name})`;
 }
 
 function functionRows(release: Release, family: Family): Row[] {
