@@ -135,7 +135,7 @@ test("a link or a pipe planted anywhere in a store redirects nothing", async () 
     [files, link("file")],
     [files, link("absent")],
     [files, (path) => execFileSync("mkfifo", [path])],
-    [[join(target, "stray"), ...files], (path) => (fs.mkdirSync(path), link("directory")(join(path, "link")))],
+    [[join(target, "stray.index"), ...files], (path) => (fs.mkdirSync(path), link("directory")(join(path, "link")))],
   ]) {
     for (const path of paths) fs.rmSync(path, { recursive: true, force: true });
     paths.forEach((path) => plant(path));
