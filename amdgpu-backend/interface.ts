@@ -66,6 +66,8 @@ export interface LoweredKernel {
   readonly alignedWidth?: number;
   /** Whether some blocks need its general build. */
   readonly assumesOneRow?: boolean;
+  /** Whether it cannot reach dynamic shared memory, and so needs no LDS overflow build. */
+  readonly hasFixedShared?: boolean;
 }
 
 export interface KernelFailure {

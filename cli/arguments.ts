@@ -18,6 +18,7 @@ const CHECK = [
   "profile",
   "used",
   "link",
+  "allVariants",
 ];
 /** Includes options that --list ignores, so that it can be added to a command line that compiles. */
 const LOOK = [...STORE, "followLinks", "skipReplaced", "target", "device", "jobs"];
@@ -87,12 +88,14 @@ function defineCommand(): Command {
     .option("-t, --target <gfx,...>", "GPUs to compile for (default: those installed, else gfx1100)", targets)
     .addOption(new Option("-d, --device <N>", "compile for this installed GPU, from 0").argParser(integer))
     .option("--follow-links", "follow symbolic links in directories")
+    .option("--no-follow-links", "pass over them, even those that lead to kernels")
     .option("--skip-replaced", "skip NVIDIA's copies of cuBLAS and the other libraries that the shim replaces")
     .option("-o, --out <DIR>", "the store (default: .zluda in the scanned directory)")
     .option("--cache", "use the user's cache as the store")
     .option("-j, --jobs <N>", "workers busy at once (default: as cores and memory allow)", integer)
     .option("--profile <FILE>", "compile only the kernels that zluda --record noted; may be repeated", repeated)
     .option("--used", "compile only the kernels that your programs have used, as after an upgrade")
+    .option("--all-variants", "also compile the builds that only some launches need, to run with no compiler")
     .option("--link", "link all the PTX that is found into one program, for one that calls cuLinkComplete")
     .option("--strict", "fail a whole module if any function in it is invalid, as NVIDIA's driver does")
     .option("--json", "print the report as JSON")
@@ -120,7 +123,7 @@ function defineCommand(): Command {
     .option("--timeout <SECONDS>", "give up on a kernel after this long", seconds)
     .addHelpText(
       "after",
-      "\nExit status: 0 all is stored, 1 some kernels or files failed, 2 wrong usage or environment.",
+      "\nExit status: 0 all is stored, 1 some kernels or files failed or nothing can run, 2 wrong usage or environment.",
     )
     .showHelpAfterError("Try --help.")
     .exitOverride();

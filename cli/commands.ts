@@ -1,7 +1,9 @@
 // What each mode of zluda_precompile does, in terms of the library.
 import { constants, setPriority } from "node:os";
 import { fileURLToPath } from "node:url";
+import { directoryOf } from "../pipeline/copy-shim.js";
 import type { Dump } from "../pipeline/dump.js";
+import { variantsLackingAbove } from "../pipeline/variants.js";
 import { counted } from "../support/quantities.js";
 import type { Arguments, Mode } from "./arguments.js";
 import * as library from "./index.js";
@@ -36,10 +38,7 @@ export const COMMANDS: Readonly<Record<Mode, Command>> = {
   },
   prune: async ({ paths, options }) => listed(await library.pruneStore(paths, options), removalListing),
   removeStore: ({ paths, options }) => listed(library.removeStore(paths, options), removalListing),
-  copyShim: ({ paths, without }) => {
-    const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, copied: library.copyShim(paths, { without }) };
-    return { report, errors: [], lines: report.copied.map((path) => `Wrote ${path}`) };
-  },
+  copyShim,
   cmakeDir: () => {
     const path = fileURLToPath(new URL("../../cmake", import.meta.url));
     const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, path };
@@ -82,6 +81,18 @@ async function dumpAfter({ paths, options, dumpAfter: pass = "", json }: Argumen
     else process.stdout.write(formatLines([`// ${dump.file}, for ${dump.target}`, ...dump.text.split("\n")]));
   });
   return listed({ schemaVersion: library.SCHEMA_VERSION, ok: problems.length === 0, dumps, problems }, () => []);
+}
+
+function copyShim({ paths, without }: Arguments): CommandOutput {
+  const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, copied: library.copyShim(paths, { without }) };
+  const errors = paths
+    .map(directoryOf)
+    .flatMap(variantsLackingAbove)
+    .map(
+      ({ root, count }) =>
+        `zluda_precompile: the store in ${root} lacks ${counted(count, "variant")} that a launch may ask for. To run with no compiler, precompile again with --all-variants.`,
+    );
+  return { report, errors: [...new Set(errors)], lines: report.copied.map((path) => `Wrote ${path}`) };
 }
 
 function summarised(report: library.Report): CommandOutput {

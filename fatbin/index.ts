@@ -10,7 +10,7 @@ import { sha256 } from "../support/sha256.js";
 import { readStored, unpack } from "./decompress.js";
 import { chooseEntry, type Entry, readable, readEntries, readOptions } from "./entry.js";
 import type { ImageDescription, ModuleSource, PtxEntry } from "./interface.js";
-import { normalize, readLooseText, upToNul } from "./text.js";
+import { bodyOf, normalize, readLooseText, upToNul } from "./text.js";
 
 export type * from "./interface.js";
 
@@ -24,7 +24,7 @@ const COMPRESSIONS = { ptx: "none", "gzipped-ptx": "gzip", "zstd-ptx": "zstd" } 
 /** Decompresses no fatbin entry. */
 export function describeImage(image: Image): ImageDescription {
   return withImage(image, (range) =>
-    image.kind === "fatbin" ? describeFatbin(range) : describeText(range, image.kind),
+    image.kind === "fatbin" ? describeFatbin(range) : describeText(range, image.kind, image.hasUnsureBounds),
   );
 }
 
@@ -91,11 +91,11 @@ function describeModule(entry: Entry): ModuleSource {
   return { key, target: entry.target, size: entry.size, options: readOptions(entry) };
 }
 
-function describeText(range: ByteRange, kind: keyof typeof COMPRESSIONS): ImageDescription {
+function describeText(range: ByteRange, kind: keyof typeof COMPRESSIONS, hasUnsureBounds = false): ImageDescription {
   const text = normalize(readLooseText(range, kind));
   const [target, size] = [targetOf(text), text.length];
   return {
-    module: { key: sha256(text), target, size, options: "" },
+    module: { key: sha256(text), ...(hasUnsureBounds && { bodyKey: sha256(bodyOf(text)) }), target, size, options: "" },
     entries: [{ kind: "ptx", target, compression: COMPRESSIONS[kind], size }],
   };
 }

@@ -13,6 +13,8 @@ export interface EntryDescription {
 export interface ModuleSource {
   /** Its name in the store. */
   readonly key: string;
+  /** For a string with unsure bounds, the name that it has instead, which does not depend on them. */
+  readonly bodyKey?: string;
   readonly target: string;
   /** Bytes once unpacked, as an estimate of the work. */
   readonly size: number;

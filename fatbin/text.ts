@@ -45,6 +45,18 @@ export function normalize(text: Buffer): Buffer {
   return bytes.subarray(0, length);
 }
 
+/** The text without the comments and blanks at its ends. The shim has the same rule in store/image.c. */
+export function bodyOf(text: Buffer): Buffer {
+  let [start, end] = [-1, 0];
+  const tokens = /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)|("[^"\n]*"?|\/|[^\0- "/]+)/g;
+  for (const { 1: token, index } of text.toString("latin1").matchAll(tokens)) {
+    if (!token) continue;
+    if (start < 0) start = index;
+    end = index + token.length;
+  }
+  return text.subarray(Math.max(start, 0), end);
+}
+
 function gunzip(stream: Buffer): Buffer {
   try {
     return gunzipSync(stream, { maxOutputLength: MAX_UNPACKED_BYTES });

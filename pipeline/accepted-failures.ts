@@ -20,7 +20,7 @@ export function readAcceptances(path: string): Acceptance[] {
     if (!kernel) return [];
     const position = `${path}:${index + 1}`;
     const codes = limits.filter((word) => !/^gfx/i.test(word));
-    if (!/^[\w$%*]+$/.test(kernel) || !codes.every((code) => /^[a-z0-9]+(-[a-z0-9]+)+$/.test(code))) {
+    if (!/^[\w$%*.]+$/.test(kernel) || !codes.every((code) => /^[a-z0-9]+(-[a-z0-9]+)+$/.test(code))) {
       throw new UsageError(`${position}: expected a kernel's name as in the PTX, then any error codes and targets`);
     }
     const targets = limits.filter((word) => !codes.includes(word)).map((word) => namedTarget(word).name);
@@ -33,7 +33,9 @@ export function accepts(
   failure: { readonly kernel: string; readonly code: string; readonly target: string },
 ): boolean {
   const allows = (limits: readonly string[], value: string): boolean => limits.length === 0 || limits.includes(value);
-  return allows(codes, failure.code) && allows(targets, failure.target) && matches(pieces, failure.kernel);
+  // A kernel's name stands for its variants too.
+  const names = [failure.kernel, failure.kernel.replace(/\..*/, "")];
+  return allows(codes, failure.code) && allows(targets, failure.target) && names.some((name) => matches(pieces, name));
 }
 
 /** Glob matching without backtracking: each piece is taken at its first occurrence after the one before. */

@@ -1,9 +1,10 @@
 // One application's part of the user's cache.
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { describeImage } from "../fatbin/index.js";
 import { findFiles, scanFile } from "../scanner/index.js";
 import { ownershipOf } from "../store/owners.js";
 import type { Store } from "../store/store.js";
+import { realPath } from "../support/file-names.js";
 import { orProblem } from "./inventory.js";
 import type { StoreOptions } from "./options.js";
 
@@ -17,13 +18,14 @@ export class CachedApplication {
     { followLinks }: StoreOptions,
   ) {
     this.files = findFiles(paths, { followLinks }).files.map(({ path }) => path);
-    this.realPaths = [...paths.filter(existsSync), ...this.files].map((path) => realpathSync(path));
+    this.realPaths = [...paths.filter(existsSync), ...this.files].map(realPath);
   }
 
   /** The modules in its files now. Those that were compiled as it ran have no owner. */
   heldKeys(): Set<string> {
     const images = this.files.flatMap((file) => scanFile(file).images);
-    return new Set(images.flatMap((image) => orProblem([], () => describeImage(image).module?.key) ?? []));
+    const modules = images.flatMap((image) => orProblem([], () => describeImage(image).module) ?? []);
+    return new Set(modules.flatMap(({ key, bodyKey = key }) => [key, bodyKey]));
   }
 
   shares(key: string): boolean {

@@ -1,26 +1,14 @@
 // Puts the shim beside an application, for those who ship one.
-import {
-  chmodSync,
-  constants,
-  copyFileSync,
-  existsSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from "node:fs";
+import { chmodSync, constants, copyFileSync, existsSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { UsageError } from "../support/errors.js";
 import { IS_WINDOWS } from "../support/platform.js";
 import { LIBRARIES, librariesWithout, type Library } from "./libraries.js";
 import { replacementPath, shimPath } from "./native.js";
-import { isOurLibrary } from "./replaced.js";
+import { isOurLibrary, isOurShim } from "./replaced.js";
 
 /** The name that programs link against, and the one that some pass to dlopen. */
 const [DRIVER, ...ALIASES] = IS_WINDOWS ? ["nvcuda.dll"] : ["libcuda.so.1", "libcuda.so"];
-/** Every build of the shim holds this text, and NVIDIA's driver does not. */
-const SIGNATURE = "ZLUDA_STORE";
 
 export interface CopyOptions {
   /** Libraries not to copy, as `zluda --without` takes them. */
@@ -38,7 +26,7 @@ export function copyShim(paths: readonly string[], { without = [] }: CopyOptions
   ]);
 }
 
-function directoryOf(path: string): string {
+export function directoryOf(path: string): string {
   if (!existsSync(path)) throw new UsageError(`${path}: no such file or directory`);
   return statSync(path).isDirectory() ? path : dirname(path);
 }
@@ -46,7 +34,7 @@ function directoryOf(path: string): string {
 function install(shim: string, directory: string): string[] {
   const [driver, aliases] = [join(directory, DRIVER), ALIASES.map((name) => join(directory, name))];
   for (const path of [driver, ...aliases]) {
-    if (existsSync(path) && !readFileSync(path).includes(SIGNATURE)) {
+    if (existsSync(path) && !isOurShim(path)) {
       throw new UsageError(`${path} is not this project's shim. Move it away first.`);
     }
   }

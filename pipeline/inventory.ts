@@ -3,8 +3,9 @@ import { basename } from "node:path";
 import { describeImage, type ModuleSource, readCubinKernels } from "../fatbin/index.js";
 import { findFiles, type Image, InputError, type InputFile, scanFile, type ScannedFile } from "../scanner/index.js";
 import { UsageError } from "../support/errors.js";
+import { missingFunctions } from "./missing-functions.js";
 import type { StoreOptions } from "./options.js";
-import { isOurLibrary, replacementFor } from "./replaced.js";
+import { isOurLibrary, isOurShim, replacementFor } from "./replaced.js";
 import type { FileReport, ImageReport, LibraryReport, Problem, ReplacedFile } from "./report.js";
 import { eachStep } from "./steps.js";
 import { separateLinks, type Unit, Units } from "./units.js";
@@ -15,6 +16,13 @@ export interface FoundModule extends ModuleSource {
 }
 
 export interface Inventory {
+  /** The files that are wheels, tar files and the like. */
+  readonly packages: readonly InputFile[];
+  readonly outwardLinks: readonly string[];
+  /** The files that are or hold bare cubins. */
+  readonly cubinFiles: readonly string[];
+  /** Whether the application carries a copy of the shim, and so may run where there is no compiler. */
+  readonly hasShim: boolean;
   readonly files: readonly FileReport[];
   /** Each distinct PTX text. */
   readonly modules: readonly FoundModule[];
@@ -35,6 +43,10 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
   const toLink: { input: PtxImage; root: string }[] = [];
   const importers = new Map<string, string[]>();
   const libraryNames = new Set<string>();
+  const importedFunctions = new Set<string>();
+  const packages: InputFile[] = [];
+  const cubinFiles: string[] = [];
+  const bodyKeys = new Map<Image, string>();
 
   function addImage(image: Image): ImageReport {
     const { module, entries } = describeImage(image);
@@ -45,6 +57,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
       entries: entries.map(({ kind, target, size }) => ({ kind, target, size })),
     };
     if (!module) return { ...report, unavailableKernels: orProblem(problems, () => readCubinKernels(image)) ?? [] };
+    if (module.bodyKey) bodyKeys.set(image, module.bodyKey);
     const known = modules.get(module.key);
     if (known) known.images.push(image);
     else modules.set(module.key, { ...module, images: [image] });
@@ -57,7 +70,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
     const ptxImagesOf = (some: readonly Image[]): PtxImage[] =>
       some.flatMap((image) => {
         const key = reports.get(image)?.module;
-        return key === undefined ? [] : { key, image };
+        return key === undefined ? [] : { key, bodyKey: bodyKeys.get(image), image };
       });
 
     if (options.link) {
@@ -84,6 +97,9 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
     problems.push(...scanned.problems);
     const file = addFile(input, scanned);
     if (file.images.length > 0) files.push(file);
+    if (scanned.isPackage) packages.push(input);
+    if (scanned.hasCubin) cubinFiles.push(input.path);
+    if (!replacementFor(input.path)) for (const name of scanned.importedFunctions) importedFunctions.add(name);
     for (const name of scanned.imports) importers.set(name, [...(importers.get(name) ?? []), input.path]);
     for (const name of [scanned.soname, basename(input.path)]) if (name) libraryNames.add(name.toLowerCase());
   });
@@ -97,8 +113,20 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
     name,
     importedBy: importers.get(name) ?? [],
     scanned: libraryNames.has(name.toLowerCase()),
+    missingFunctions: missingFunctions(name, importedFunctions),
   }));
-  return { files, modules: [...modules.values()], units: units.list(), libraries, replaced: inputs.replaced, problems };
+  return {
+    packages,
+    outwardLinks: inputs.outwardLinks,
+    cubinFiles,
+    hasShim: inputs.files.some(({ path }) => isOurShim(path)),
+    files,
+    modules: [...modules.values()],
+    units: units.list(),
+    libraries,
+    replaced: inputs.replaced,
+    problems,
+  };
 }
 
 /** Gives what `read` does. If the input is bad, notes the problem instead, so that the run can go on. */
@@ -116,14 +144,14 @@ export function findInputs(
   paths: readonly string[],
   options: StoreOptions,
 ): ReturnType<typeof findFiles> & { replaced: ReplacedFile[] } {
-  const { files, problems } = findPaths(paths, options);
+  const { files, ...found } = findPaths(paths, options);
   const skipped = options.skipReplaced === true;
   const replaced = files.flatMap(({ path }) => {
     const library = replacementFor(path);
     return library && !isOurLibrary(path) ? { path, library: library.name, skipped } : [];
   });
   const isWanted = ({ path }: InputFile): boolean => !skipped || !replaced.some((file) => file.path === path);
-  return { files: files.filter(isWanted), problems, replaced };
+  return { ...found, files: files.filter(isWanted), replaced };
 }
 
 /** If no path at all exists, the command line is wrong. One bad path among good ones is only a problem. */

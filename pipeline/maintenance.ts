@@ -8,8 +8,9 @@ import { CachedApplication } from "./cached-application.js";
 import { namedTarget } from "./gpus.js";
 import { takeInventory } from "./inventory.js";
 import type { StoreOptions } from "./options.js";
-import { namedStore } from "./placement.js";
+import { behindLinks } from "./out-of-reach.js";
 import { type Problem, SCHEMA_VERSION } from "./report.js";
+import { namedStore } from "./store-choice.js";
 
 export interface StoredTarget {
   readonly target: string;
@@ -93,8 +94,11 @@ export async function pruneStore(paths: readonly string[], options: PruneOptions
   const problems: Problem[] = [];
   for (const { store, root } of storesOf(paths, options)) {
     const inventory = await takeInventory(root === undefined ? paths : [root, ...paths], options);
-    needs.set(store, new Set([...inventory.units, ...inventory.modules].map(({ key }) => key)));
+    const keys = inventory.modules.flatMap(({ key, bodyKey = key }) => [key, bodyKey]);
+    needs.set(store, new Set([...keys, ...inventory.units.map(({ key }) => key)]));
     problems.push(...inventory.problems);
+    // Only a store that was named can hold what lies behind links, with no record of whose it is.
+    if (options.out !== undefined) problems.push(...(await behindLinks(inventory, options)));
   }
   options.signal?.throwIfAborted();
   const prune = ([store, needed]: [Store, ReadonlySet<string>]): Removal => {

@@ -14,6 +14,7 @@ export type ProgressEvent =
   | { readonly type: "note"; readonly message: string };
 
 export interface ScanOptions {
+  /** If this is not set either way, a link that leads out to device code is a problem. */
   readonly followLinks?: boolean;
   /** Leave out NVIDIA's copies of the libraries that the shim replaces. */
   readonly skipReplaced?: boolean;
@@ -43,6 +44,11 @@ export interface CheckOptions extends StoreOptions {
   readonly profiles?: readonly string[];
   /** The same for the kernels that this user's programs have used since their first miss. */
   readonly used?: boolean;
+  /**
+   * Also every variant of a kernel that a launch may ask for. It is the default where no compiler will be at hand: if
+   * the files include a copy of the shim, or `ZLUDA_JIT` is 0.
+   */
+  readonly allVariants?: boolean;
   /** A file that lists the failures which do not count against `ok`. */
   readonly acceptFailures?: string;
 }

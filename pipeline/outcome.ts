@@ -2,14 +2,17 @@
 import { gapOf } from "../store/coverage.js";
 import type { Diagnostic } from "../support/diagnostic.js";
 import { type Acceptance, accepts } from "./accepted-failures.js";
-import type { ModuleEntry, PlacedModule, TargetEntry } from "./placement.js";
-import type { PlannedBatch } from "./plan.js";
+import { type ModuleEntry, type PlacedModule, reportedEntries, type TargetEntry } from "./placement.js";
+import { type PlannedBatch, targetEntriesOf } from "./plan.js";
 import type { Failure, KernelReport, KernelStatus, Problem } from "./report.js";
 import { locate, positionOf } from "./units.js";
 
 type KernelOutcome = Omit<KernelReport, "module" | "name" | "target" | "store" | "occurrences"> & {
   readonly diagnostic?: Diagnostic;
 };
+
+/** The statuses of a kernel for which the store has no verdict. */
+export const NOT_STORED = ["missing", "stale", "damaged", "untrusted"] as const;
 
 export function kernelOutcomes(
   batches: readonly PlannedBatch[],
@@ -20,9 +23,9 @@ export function kernelOutcomes(
   for (const batch of batches) {
     const module = batch.module.unit.key;
     const copies = countCopies(batch);
-    for (const entry of batch.module.entries) {
-      const { store, occurrences, targetEntries } = entry;
-      for (const [targetEntry, name] of targetEntries.flatMap((each) =>
+    for (const entry of reportedEntries(batch.module)) {
+      const { store, occurrences } = entry;
+      for (const [targetEntry, name] of targetEntriesOf(batch, entry).flatMap((each) =>
         batch.kernels.map(({ name }) => [each, name] as const),
       )) {
         const target = targetEntry.target.name;
@@ -51,11 +54,12 @@ export function countKernels(kernels: readonly KernelReport[], ...statuses: read
 }
 
 /** Faults are reported kernel by kernel, so those of a module with only variables become problems instead. */
-export function faultsWithoutKernels({ unit, manifest, entries }: PlacedModule): Problem[] {
+export function faultsWithoutKernels(module: PlacedModule): Problem[] {
+  const { unit, manifest } = module;
   if (manifest.kernels.length > 0) return [];
   if (manifest.error) return [locate(manifest.error, unit.occurrences[0])];
   const position = positionOf(unit.occurrences[0].inputs[0].image);
-  return entries
+  return reportedEntries(module)
     .filter(({ condition }) => condition !== "current")
     .map(({ condition, store }) => ({
       code: `${condition}-module`,

@@ -1,18 +1,17 @@
-// Decides which store each module goes to, and finds out what that store already holds of it.
+// Gives each module its stores, and finds out what those already hold of it.
 import { resolve } from "node:path";
 import type { Target } from "../amdgpu-backend/targets.js";
 import { InputError } from "../scanner/index.js";
-import { userCache } from "../store/cache.js";
 import { compilerVersion } from "../store/compiler-version.js";
 import { type Coverage, coverageOf } from "../store/coverage.js";
 import { type Manifest, manifestOf, type ModuleFiles } from "../store/manifest.js";
-import { type Condition, Store, type StoredPart, StoreError } from "../store/store.js";
+import type { Condition, Store, StoredPart } from "../store/store.js";
 import type { Diagnostic } from "../support/diagnostic.js";
-import { UsageError } from "../support/errors.js";
 import type { Inventory } from "./inventory.js";
-import type { StoreOptions } from "./options.js";
+import type { CheckOptions } from "./options.js";
 import type { Problem } from "./report.js";
 import { eachStep } from "./steps.js";
+import { type ChosenStore, StoreChoice } from "./store-choice.js";
 import { locate, locatorOf, type Unit, type UnitOccurrence } from "./units.js";
 import type { WorkerPool } from "./workers/pool.js";
 
@@ -29,8 +28,7 @@ export interface TargetEntry {
 }
 
 /** One module in one store. */
-export interface ModuleEntry {
-  readonly store: Store;
+export interface ModuleEntry extends ChosenStore {
   readonly occurrences: readonly [UnitOccurrence, ...UnitOccurrence[]];
   /** The condition of the stored manifest, after this run has written it, if it does. */
   readonly condition: Condition;
@@ -48,49 +46,32 @@ interface InspectedEntry extends ModuleEntry {
   readonly manifest?: Manifest;
 }
 
-/** The store that the options name, if they name one. */
-export function namedStore({ out, cache }: StoreOptions): Store | undefined {
-  if (out !== undefined && cache) throw new UsageError("give either a store or the cache, not both");
-  if (out === "") throw new UsageError("the store's path is empty");
-  if (cache) return userCache();
-  return out === undefined ? undefined : Store.at(out);
-}
+export const reportedEntries = ({ entries }: PlacedModule): ModuleEntry[] =>
+  entries.filter((entry) => !entry.isForOwner);
 
 /** With a pool to read them, each store is given a current manifest for each of its modules. Else nothing is written. */
 export async function placeModules(
   inventory: Inventory,
   targets: readonly Target[],
-  options: StoreOptions,
+  options: CheckOptions,
   pool?: WorkerPool,
 ): Promise<PlacedModule[]> {
-  const named = namedStore(options);
-  const cache = userCache();
-  const readOnly = new Set<string>();
-
-  /** The folder's own store, unless it is both read-only and incomplete: then the user's cache. */
-  function storeFor(key: string, root: string): Store {
-    const own = Store.beside(root);
-    if (own.canWrite(key) || isUsableAsItIs(own, key, targets)) return own;
-    if (!readOnly.has(own.path)) {
-      options.onProgress?.({ type: "note", message: `cannot write ${own.path}, so using the cache ${cache.path}` });
-    }
-    readOnly.add(own.path);
-    return cache;
-  }
+  const names = targets.map(({ name }) => name);
+  const choice = new StoreChoice(names, options, pool !== undefined);
 
   function inspect({ key, occurrences }: Unit): InspectedEntry[] {
-    const byStore = new Map<string, { store: Store; occurrences: [UnitOccurrence, ...UnitOccurrence[]] }>();
+    const byStore = new Map<string, ChosenStore & { occurrences: [UnitOccurrence, ...UnitOccurrence[]] }>();
     for (const occurrence of occurrences) {
-      const store = named ?? storeFor(key, occurrence.root);
-      const known = byStore.get(resolve(store.path));
-      if (known) known.occurrences.push(occurrence);
-      else byStore.set(resolve(store.path), { store, occurrences: [occurrence] });
+      for (const chosen of choice.storesFor(key, occurrence.root)) {
+        const known = byStore.get(resolve(chosen.store.path));
+        if (known) known.occurrences.push(occurrence);
+        else byStore.set(resolve(chosen.store.path), { ...chosen, occurrences: [occurrence] });
+      }
     }
-    return [...byStore.values()].map(({ store, occurrences }) => ({
-      store,
-      occurrences,
-      ...store.readManifest(key),
-      targetEntries: targets.map((target) => readTargetEntry(store, key, target)),
+    return [...byStore.values()].map((entry) => ({
+      ...entry,
+      ...entry.store.readManifest(key, entry.trust),
+      targetEntries: targets.map((target) => readTargetEntry(entry, key, target)),
     }));
   }
 
@@ -116,11 +97,7 @@ export async function placeModules(
     if ("code" in outcome) inventory.problems.push(outcome);
     else placed.push(outcome);
   }
-  const stores = new Map(placed.flatMap(({ entries }) => entries.map(({ store }) => [store.path, store])));
-  for (const { path } of [...stores.values()].filter((store) => store.isOpenToOthers())) {
-    const message = `other users can write ${path}, so your programs will ignore it; mend that, or use --cache`;
-    options.onProgress?.({ type: "note", message });
-  }
+  inventory.problems.push(...choice.problems.values());
   return placed;
 }
 
@@ -138,27 +115,7 @@ async function describeUnit(unit: Unit, isStrict = false, pool?: WorkerPool): Pr
   }
 }
 
-function readTargetEntry(store: Store, key: string, target: Target): TargetEntry {
-  const parts = store.readParts(key, target.name);
+function readTargetEntry({ store, trust }: ChosenStore, key: string, target: Target): TargetEntry {
+  const parts = store.readParts(key, target.name, trust);
   return { store, target, parts, coverage: coverageOf(parts), written: new Set() };
-}
-
-function isUsableAsItIs(store: Store, key: string, targets: readonly Target[]): boolean {
-  try {
-    return !store.isOpenToOthers() && isComplete(store, key, targets);
-  } catch (error) {
-    // Another user's store may not even be readable.
-    if (error instanceof StoreError) return false;
-    throw error;
-  }
-}
-
-function isComplete(store: Store, key: string, targets: readonly Target[]): boolean {
-  const { condition, manifest } = store.readManifest(key);
-  if (condition !== "current" || !manifest) return false;
-  if (manifest.error) return true;
-  return targets.every((target) => {
-    const { coverage } = readTargetEntry(store, key, target);
-    return manifest.kernels.every(({ name }) => coverage.get(name)?.provisional === false);
-  });
 }

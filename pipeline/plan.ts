@@ -2,16 +2,20 @@
 import type { Target } from "../amdgpu-backend/targets.js";
 import { isSuspect } from "../store/coverage.js";
 import type { WeightedKernel } from "../store/manifest.js";
-import type { PlacedModule, TargetEntry } from "./placement.js";
+import { groupBy } from "../support/collections.js";
+import type { ModuleEntry, PlacedModule, TargetEntry } from "./placement.js";
 import { type Profile, profiledKernels } from "./profile.js";
 import type { Shard } from "./report.js";
 import { compareKeys } from "./units.js";
+import { variantsOf } from "./variants.js";
 import { BATCH_WEIGHT, cutIntoBatches, weightOf } from "./workers/batches.js";
 
 export interface PlannedBatch {
   readonly module: PlacedModule;
   readonly kernels: readonly WeightedKernel[];
   readonly weight: number;
+  /** The targets that need it, if not all do. */
+  readonly onlyFor?: readonly Target[];
 }
 
 /** The kernels of a batch that are missing from each of `targetEntries`. They are parsed once for all the targets. */
@@ -32,6 +36,37 @@ export function batchesOf(modules: readonly PlacedModule[], shard?: Shard, profi
       cutIntoBatches(wanted(module)).map((kernels) => ({ module, kernels, weight: weightOf(kernels) })),
     );
   return shard ? shareOf(batches, shard) : batches;
+}
+
+/** For each batch, the variants of its kernels as they stand now, apart from those that are among the batches. */
+export function variantBatchesOf(batches: readonly PlannedBatch[], targets: readonly Target[]): PlannedBatch[] {
+  const idOf = ({ unit }: PlacedModule, name: string): string => unit.key + name;
+  const planned = new Set(batches.flatMap(({ module, kernels }) => kernels.map(({ name }) => idOf(module, name))));
+  return batches.flatMap(({ module, kernels: usual }) => {
+    const variantsFor = (target: Target): WeightedKernel[] => {
+      const entries = module.entries.flatMap(({ targetEntries }) =>
+        targetEntries.filter((each) => each.target === target),
+      );
+      return usual.flatMap(({ name, weight }) =>
+        [...new Set(entries.flatMap(({ coverage }) => variantsOf(coverage, name)))]
+          .filter((variant) => !planned.has(idOf(module, variant)))
+          .map((variant) => ({ name: variant, weight })),
+      );
+    };
+    return [...groupBy(targets, (target) => JSON.stringify(variantsFor(target))).values()].flatMap((onlyFor) =>
+      cutIntoBatches(variantsFor(onlyFor[0])).map((kernels) => ({
+        module,
+        kernels,
+        weight: weightOf(kernels),
+        onlyFor,
+      })),
+    );
+  });
+}
+
+/** Those of a store's entries that the batch belongs in. */
+export function targetEntriesOf({ onlyFor }: PlannedBatch, { targetEntries }: ModuleEntry): TargetEntry[] {
+  return targetEntries.filter(({ target }) => onlyFor?.includes(target) ?? true);
 }
 
 /** Greedy partition: the heaviest batch left goes to the lightest shard. Only weights count, so all machines agree. */
@@ -67,9 +102,10 @@ function byModule(a: PlacedModule, b: PlacedModule): number {
   return compareKeys(a.unit, b.unit);
 }
 
-function jobsOfBatch({ module, kernels }: PlannedBatch, afresh: boolean): Job[] {
+function jobsOfBatch(batch: PlannedBatch, afresh: boolean): Job[] {
+  const { module, kernels } = batch;
   const jobs = new Map<string, Job>();
-  for (const targetEntry of module.entries.flatMap(({ targetEntries }) => targetEntries)) {
+  for (const targetEntry of module.entries.flatMap((entry) => targetEntriesOf(batch, entry))) {
     const { coverage, target } = targetEntry;
     const wanted = kernels.filter(({ name }) => afresh || coverage.get(name)?.provisional !== false);
     if (wanted.length === 0) continue;

@@ -9,13 +9,15 @@ import { UsageError } from "../support/errors.js";
 import { counted, formatBytes } from "../support/quantities.js";
 import { type Acceptance, accepts, readAcceptances } from "./accepted-failures.js";
 import { compileJobs } from "./compile.js";
-import { type PlacedModule, placeModules } from "./placement.js";
+import { type PlacedModule, placeModules, reportedEntries } from "./placement.js";
 import { chooseTargets } from "./gpus.js";
 import { type Inventory, takeInventory } from "./inventory.js";
+import { machineCodeProblems, NO_PTX } from "./machine-code.js";
 import type { CheckOptions, PrecompileOptions } from "./options.js";
-import { countKernels, faultsWithoutKernels, kernelOutcomes } from "./outcome.js";
-import { batchesOf, jobsFor, type PlannedBatch } from "./plan.js";
-import { matchProfile, readProfiles } from "./profile.js";
+import { findOutOfReach } from "./out-of-reach.js";
+import { countKernels, faultsWithoutKernels, kernelOutcomes, NOT_STORED } from "./outcome.js";
+import { batchesOf, jobsFor, type PlannedBatch, variantBatchesOf } from "./plan.js";
+import { matchProfile, readProfiles, unmatchedProfile } from "./profile.js";
 import type { Report } from "./report.js";
 import { scanReport } from "./scan.js";
 import { defaultJobs } from "./workers/capacity.js";
@@ -28,6 +30,7 @@ interface Workload {
   readonly inventory: Inventory;
   readonly modules: readonly PlacedModule[];
   readonly batches: readonly PlannedBatch[];
+  readonly allVariants: boolean;
 }
 
 /** Node's timers cannot run longer. */
@@ -57,6 +60,10 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
     // heaviest.
     else jobs.unshift(...jobs.splice(jobs.length >> 1, 1));
     await compileJobs(jobs, workload.inventory.problems, run, pool);
+    if (workload.allVariants) {
+      const variants = variantBatchesOf(workload.batches, workload.targets);
+      await compileJobs(jobsFor(variants, options.emitLlvm !== undefined), workload.inventory.problems, run, pool);
+    }
     if (!run.signal.aborted) workload.modules.forEach(tidy);
     settleCache(workload.modules, limit, options);
     options.signal?.throwIfAborted();
@@ -83,23 +90,29 @@ async function findWorkload(paths: readonly string[], options: CheckOptions, poo
   // The cache keeps the PTX that programs made at run time.
   const isOfCache = paths.length === 0 && options.used && options.cache;
   const inventory = await takeInventory(isOfCache ? [userCache().path] : paths, options);
-  const modules = await placeModules(inventory, targets, options, pool);
+  inventory.problems.push(...(await findOutOfReach(inventory, options)));
+  const allVariants = options.allVariants ?? (inventory.hasShim || process.env.ZLUDA_JIT === "0");
+  const modules = await placeModules(inventory, targets, { ...options, allVariants }, pool);
   const { matched, unmatched = 0 } = profile ? matchProfile(profile, modules) : {};
-  if (unmatched > 0 && !options.signal?.aborted) {
+  const batches = batchesOf(modules, options.shard, matched);
+  const workload = { targets, acceptances, inventory, modules, batches, allVariants };
+  if (options.signal?.aborted) return workload;
+  if (matched && [...matched.values()].every(({ size }) => size === 0)) {
+    inventory.problems.push(unmatchedProfile(options));
+  } else if (unmatched > 0) {
     const message = `none of these files holds ${counted(unmatched, "kernel")} of the profile, which may be of another library`;
     options.onProgress?.({ type: "note", message });
   }
-  const batches = batchesOf(modules, options.shard, matched);
-  return { targets, acceptances, inventory, modules, batches };
+  return workload;
 }
 
 /** Removes what crashed runs and older compilers left, so that a complete store is the same however it came about. */
 function tidy({ unit: { key }, manifest, entries }: PlacedModule): void {
   const kernels = manifest.kernels.map(({ name }) => name);
-  for (const { store, targetEntries } of entries.filter((entry) => entry.store.canWrite(key))) {
+  for (const { store, trust, targetEntries } of entries.filter((entry) => entry.store.canWrite(key))) {
     store.removeTemporaries([key]);
     for (const { target, parts, written } of targetEntries) {
-      const kept = partsToKeep(written.size > 0 ? store.readParts(key, target.name) : parts, kernels);
+      const kept = partsToKeep(written.size > 0 ? store.readParts(key, target.name, trust) : parts, kernels);
       if (kept) store.keepOnly(key, target.name, kept);
     }
   }
@@ -130,20 +143,25 @@ function makeReport(
   finished: boolean,
   { shard, profiles, used, onProgress }: CheckOptions,
 ): Report {
-  const { inventory, modules, acceptances } = workload;
-  const { kernels, failures } = kernelOutcomes(workload.batches, acceptances);
+  const { inventory, modules, acceptances, batches, allVariants } = workload;
+  const variants = variantBatchesOf(batches, workload.targets);
+  const { kernels, failures } = kernelOutcomes(allVariants ? [...batches, ...variants] : batches, acceptances);
   const problems = [...inventory.problems, ...modules.flatMap(faultsWithoutKernels)];
   const names = new Map(modules.flatMap(kernelsByModule));
   const scanned = scanReport({ ...inventory, problems }, names);
-  const whole = finished && countKernels(kernels, "missing", "stale", "damaged") === 0;
+  if (finished) problems.push(...machineCodeProblems(scanned, inventory.cubinFiles, acceptances));
+  const whole = finished && countKernels(kernels, ...NOT_STORED) === 0;
   if (whole && !shard && !profiles && !used) {
-    for (const acceptance of acceptances.filter((each) => !failures.some((failure) => accepts(each, failure)))) {
+    const isUsed = (each: Acceptance): boolean =>
+      each.codes.includes(NO_PTX) || failures.some((failure) => accepts(each, failure));
+    for (const acceptance of acceptances.filter((each) => !isUsed(each))) {
       onProgress?.({ type: "note", message: `${acceptance.position} accepts a failure that did not occur` });
     }
   }
   return {
     ...scanned,
-    ok: scanned.ok && whole && failures.every(({ accepted }) => accepted),
+    problems,
+    ok: problems.length === 0 && whole && failures.every(({ accepted }) => accepted),
     totals: {
       ...scanned.totals,
       compiled: countKernels(kernels, "compiled"),
@@ -152,19 +170,21 @@ function makeReport(
     },
     compiler: compilerVersion(),
     targets: workload.targets.map(({ name }) => name),
-    stores: [...new Set(modules.flatMap(({ entries }) => entries.map(({ store }) => store.path)))].sort(),
+    stores: [...new Set(modules.flatMap(reportedEntries).map(({ store }) => store.path))].sort(),
     shard,
     profiles,
     finished,
     failures,
     warnings: [],
     kernels,
+    variantsLeft: allVariants ? 0 : countKernels(kernelOutcomes(variants, []).kernels, ...NOT_STORED),
   };
 }
 
 function kernelsByModule({ unit, manifest }: PlacedModule): [string, readonly string[]][] {
   if (manifest.linkInputs.length > 0) return manifest.linkInputs.map(({ key, kernels }) => [key, kernels]);
-  return [[unit.key, manifest.kernels.map(({ name }) => name)]];
+  const names = manifest.kernels.map(({ name }) => name);
+  return unit.occurrences.map(({ inputs }) => [inputs[0].key, names]);
 }
 
 function validate({ jobs, shard, timeBudget, timeout }: PrecompileOptions): void {

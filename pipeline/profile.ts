@@ -6,6 +6,7 @@ import { UsageError } from "../support/errors.js";
 import { readLines } from "../support/text.js";
 import type { CheckOptions } from "./options.js";
 import type { PlacedModule } from "./placement.js";
+import type { Problem } from "./report.js";
 import { buildsOf } from "./workers/batches.js";
 
 const VERSION = "1";
@@ -71,6 +72,17 @@ export function matchProfile(
   };
 }
 
+/** For a profile that has left nothing to compile or check. */
+export function unmatchedProfile({ profiles = [] }: CheckOptions): Problem {
+  const [file = "--used"] = profiles;
+  return {
+    code: "unmatched-profile",
+    file,
+    message: `${profiles.length > 0 ? "the profile names" : "your programs have used"} no kernel of these files`,
+    remedy: `record a run of this application with zluda --record, or leave out ${profiles.length > 0 ? "--profile" : "--used"} to compile every kernel`,
+  };
+}
+
 /**
  * A template kernel is in the module of every source file that uses it, and NVIDIA's runtime takes any one of the
  * copies, not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
@@ -91,7 +103,7 @@ function withCopies(profile: Profile, modules: readonly PlacedModule[]): Profile
   );
 }
 
-/** The module's kernels that the profile names. Only a profile can ask for a kernel's LDS overflow build. */
+/** The module's kernels that the profile names. A profile may name variants too. */
 export function profiledKernels(profile: Profile, { unit, manifest }: PlacedModule): WeightedKernel[] {
   const names = profile.get(unit.key);
   return names?.size ? buildsOf(manifest.kernels).filter(({ name }) => names.has(name)) : [];

@@ -1,10 +1,13 @@
 // NVIDIA's copies, inside an application, of the libraries that the shim replaces.
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
+import { systemPath } from "../support/file-names.js";
 import { LIBRARIES, type Library } from "./libraries.js";
 
 /** Every build of our libraries is small and holds this text, and NVIDIA's do not. */
 const SIGNATURE = "zluda_rocm_library";
+/** The same for the shim and NVIDIA's driver. */
+const SHIM_SIGNATURE = "ZLUDA_STORE";
 const MOST_BYTES = 16 << 20;
 
 /**
@@ -19,9 +22,16 @@ export function replacementFor(path: string): Library | undefined {
   return LIBRARIES.find(({ linux, windows }) => stem === linux.toLowerCase() || stem === windows.toLowerCase());
 }
 
-export function isOurLibrary(path: string): boolean {
+export const isOurLibrary = (path: string): boolean => isSigned(path, SIGNATURE);
+
+/** Whether it is a copy of the shim, as `--copy-shim` leaves with an application. */
+export const isOurShim = (path: string): boolean => isDriver(basename(path)) && isSigned(path, SHIM_SIGNATURE);
+
+export const isDriver = (name: string): boolean => /^(libcuda\.so|nvcuda\.dll)/i.test(name);
+
+function isSigned(path: string, signature: string): boolean {
   try {
-    return statSync(path).size < MOST_BYTES && readFileSync(path).includes(SIGNATURE);
+    return statSync(systemPath(path)).size < MOST_BYTES && readFileSync(systemPath(path)).includes(signature);
   } catch {
     // Whoever goes on to read or write the file says what is wrong with it.
     return false;

@@ -42,6 +42,8 @@ export interface FileReport {
 
 export interface ModuleReport {
   readonly key: string;
+  /** For a string whose bounds are not certain, the key that it is stored under. */
+  readonly bodyKey?: string;
   /** As `sm_86`. */
   readonly target: string;
   /** Bytes of PTX. */
@@ -55,6 +57,8 @@ export interface LibraryReport {
   readonly importedBy: readonly string[];
   /** Whether it was itself among the scanned files. */
   readonly scanned: boolean;
+  /** For the driver, or a library that the shim replaces: the imported functions that are not implemented. */
+  readonly missingFunctions?: readonly string[];
 }
 
 /** NVIDIA's copy of a library that the shim replaces. */
@@ -91,8 +95,8 @@ export interface Failure extends Warning {
   readonly accepted: boolean;
 }
 
-/** The last three are kernels that a check did not find ready, or that the time budget did not reach. */
-export type KernelStatus = "compiled" | "cached" | "failed" | "missing" | "stale" | "damaged";
+/** The last four are kernels that a check did not find ready, or that the time budget did not reach. */
+export type KernelStatus = "compiled" | "cached" | "failed" | "missing" | "stale" | "damaged" | "untrusted";
 
 export interface KernelReport {
   readonly module: string;
@@ -136,6 +140,8 @@ export interface Report extends ScanReport {
   /** False if the time budget ran out. */
   readonly finished: boolean;
   readonly kernels: readonly KernelReport[];
+  /** How many variants of those kernels are not stored, and so left to run time. None under `allVariants`. */
+  readonly variantsLeft: number;
   readonly failures: readonly Failure[];
   /** Always empty: a kernel that cannot be compiled correctly is among the failures. */
   readonly warnings: readonly Warning[];

@@ -2,6 +2,7 @@
 import type { FoundModule, Inventory } from "./inventory.js";
 import { orProblem, takeInventory } from "./inventory.js";
 import type { ScanOptions } from "./options.js";
+import { findOutOfReach } from "./out-of-reach.js";
 import { type FileReport, type ScanReport, SCHEMA_VERSION } from "./report.js";
 import { eachStep } from "./steps.js";
 import { positionOf } from "./units.js";
@@ -9,6 +10,9 @@ import { positionOf } from "./units.js";
 /** Bad input does not reject the promise: it is in the report's `problems`. */
 export async function scan(paths: readonly string[], options: ScanOptions = {}): Promise<ScanReport> {
   const inventory = await takeInventory(paths, options);
+  for (const { file, message, remedy } of await findOutOfReach(inventory, options)) {
+    options.onProgress?.({ type: "note", message: `${file}: ${message}; ${remedy}` });
+  }
   const { listKernels } = await import("./outline.js");
   const kernels = new Map<string, readonly string[]>();
   await eachStep("read", inventory.modules, options, ({ key, images: [image] }) => {
@@ -42,6 +46,7 @@ export function scanReport(
     files: files.map((file) => withoutLinkedKernels(file, kernels)),
     modules: modules.map((module) => ({
       key: module.key,
+      bodyKey: module.bodyKey,
       target: module.target,
       size: module.size,
       kernels: kernelsOf(module),

@@ -27,7 +27,7 @@ export class Units {
     const [first, ...rest] = unsorted.toSorted(compareKeys);
     if (!first) return undefined;
     const occurrence = { inputs: [first, ...rest], root } as const;
-    const key = rest.length === 0 ? first.key : linkKey(occurrence.inputs);
+    const key = rest.length === 0 ? (first.bodyKey ?? first.key) : linkKey(occurrence.inputs);
     const known = this.byKey.get(key);
     if (known) known.occurrences.push(occurrence);
     else this.byKey.set(key, { key, occurrences: [occurrence] });

@@ -9,6 +9,9 @@ import { specialRegisterShape } from "./special-registers.js";
 const COMPONENTS = ["x", "y", "z", "w"] as const;
 const ELEMENTS = [".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"];
 
+/** OptiX supplies these, which its programs call without declaring them. Before OptiX 7 they began with `_rt_`. */
+const OPTIX_FUNCTION = /^_(optix|rt)_/;
+
 export class OperandParser {
   readonly references = new Set<ModuleSymbol>();
 
@@ -38,8 +41,17 @@ export class OperandParser {
     const { at } = this.lexer;
     const name = this.lexer.expectKind("name");
     const binding = this.find(name);
-    if (!binding) throw this.lexer.error(`${quote(name)} is not declared`, at, "undeclared-name");
-    return binding;
+    if (binding) return binding;
+    if (OPTIX_FUNCTION.test(name)) {
+      const message = "this is a program for OptiX, NVIDIA's ray tracer, which is not supported";
+      throw this.lexer.source.error(
+        at,
+        "unsupported-optix",
+        message,
+        "choose the application's CUDA back end, not OptiX",
+      );
+    }
+    throw this.lexer.error(`${quote(name)} is not declared`, at, "undeclared-name");
   }
 
   private find(name: string): Binding | undefined {

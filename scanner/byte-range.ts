@@ -1,4 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { systemPath } from "../support/file-names.js";
 import { checkUnpackedSize } from "./limits.js";
 import { BadInput, damagedFile } from "./problem.js";
 
@@ -72,7 +73,7 @@ export interface OpenFile {
 
 export function openFile(path: string): OpenFile {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const descriptor = openSync(systemPath(path), constants.O_RDONLY | constants.O_NONBLOCK);
   const stats = fstatSync(descriptor);
   if (!stats.isFile()) {
     closeSync(descriptor);

@@ -2,11 +2,11 @@
 import { ElfFile } from "../support/elf.js";
 import { cString } from "../support/text.js";
 import type { ByteRange } from "./byte-range.js";
-import { deviceSections, type HostFile } from "./host-file.js";
+import { deviceSections, type HostFile, isCudaLibrary } from "./host-file.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";
 
-const [DT_NEEDED, DT_STRTAB, DT_SONAME] = [1, 5, 14];
+const [DT_NEEDED, DT_STRTAB, DT_STRSZ, DT_SONAME] = [1, 5, 10, 14];
 
 /** Its methods throw `BadInput`. */
 export function openElf(range: ByteRange): ElfFile {
@@ -24,7 +24,7 @@ export function readElf(range: ByteRange): HostFile {
 }
 
 /** Reads through the program headers, as the loader does, so that it works with no section table. */
-function readLinkage(elf: ElfFile, range: ByteRange): Pick<HostFile, "imports" | "soname"> {
+function readLinkage(elf: ElfFile, range: ByteRange): Pick<HostFile, "imports" | "importedFunctions" | "soname"> {
   const segments = elf.readSegments();
   // A file of debugging information keeps its program's headers, but none of what they point to.
   if (elf.sections.length > 0 && !elf.sections.some(({ type }) => type === "dynamic")) return { imports: [] };
@@ -41,5 +41,13 @@ function readLinkage(elf: ElfFile, range: ByteRange): Pick<HostFile, "imports" |
   if (!segment) throw damagedFile("corrupt dynamic section: its names lie in no segment");
   const names = range.from(segment.offset + address - segment.vaddr);
   const name = (offset: number): string => cString(names.peek(offset, MAX_NAME_BYTES));
-  return { imports: values(DT_NEEDED).map(name), soname: values(DT_SONAME).map(name)[0] };
+  const imports = values(DT_NEEDED).map(name);
+  const importedFunctions = imports.some(isCudaLibrary) ? undefinedSymbols(elf, names, values(DT_STRSZ)[0]) : [];
+  return { imports, importedFunctions, soname: values(DT_SONAME).map(name)[0] };
+}
+
+/** Only the section table says how many symbols there are, so without one, every name counts. */
+function undefinedSymbols(elf: ElfFile, names: ByteRange, namesSize = 0): string[] {
+  if (elf.sections.length === 0) return names.read(0, namesSize, "the dynamic names").toString("latin1").split("\0");
+  return elf.readSymbols(({ sectionIndex }) => sectionIndex === 0, "dynsym").map(({ name }) => name);
 }

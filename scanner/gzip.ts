@@ -16,8 +16,13 @@ const FIRST_GUESS_BYTES = 64 * 1024;
 const BEST_RATIO = 1032;
 
 export function isGzippedPtx(range: ByteRange): boolean {
+  return startsAsPtx((size) => gzipHead(range, size));
+}
+
+/** The first unpacked bytes, or none if it is no gzip stream. */
+export function gzipHead(range: ByteRange, size: number): Buffer {
   const start = headerSize(range);
-  return start !== undefined && startsAsPtx((size) => inflateHead(range.from(start), size));
+  return start === undefined ? Buffer.alloc(0) : inflateHead(range.from(start), size);
 }
 
 /** The length of the stream at the start of `range`, which `isGzippedPtx` has accepted. */

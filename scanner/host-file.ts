@@ -8,10 +8,14 @@ export interface HostFile {
   readonly relocatableSections: readonly ByteRange[];
   readonly moduleIdSections: readonly ByteRange[];
   readonly imports: readonly string[];
+  /** Read only if it imports one of CUDA's libraries. It may have those of other libraries too. */
+  readonly importedFunctions?: readonly string[];
   readonly soname?: string;
 }
 
-export function deviceSections(named: (name: string) => ByteRange[]): Omit<HostFile, "imports" | "soname"> {
+export function deviceSections(
+  named: (name: string) => ByteRange[],
+): Omit<HostFile, "imports" | "importedFunctions" | "soname"> {
   const relocatableSections = named("__nv_relfatbin");
   return {
     fatbinSections: [...named(".nv_fatbin"), ...relocatableSections],

@@ -3,8 +3,13 @@
 export interface InputFile {
   /** As the user would write it: the PATH argument, then the way down from there. */
   readonly path: string;
-  /** The directory that its store belongs in: the PATH if that is a directory, else the file's own. */
+  /**
+   * The directory that its store belongs in: the PATH if that is a directory, else the file's own. The shim looks above
+   * a file's real path, so if a link leads out of that directory, it is where the link leads.
+   */
   readonly root: string;
+  /** Whether it is itself a PATH, or a pattern's match. */
+  readonly isNamed: boolean;
   /** Equal for hard links to one file. */
   readonly identity: string;
 }
@@ -14,10 +19,16 @@ export interface FindOptions {
   readonly followLinks?: boolean;
   /** Directories to stay out of, besides every `.zluda`. */
   readonly exclude?: readonly string[];
+  /** Stop after looking at this many files and directories. */
+  readonly limit?: number;
 }
 
 export interface FoundFiles {
   readonly files: readonly InputFile[];
+  /** The links that were not followed, and that lead to something which was not reached in another way. */
+  readonly outwardLinks: readonly string[];
+  /** False if the limit was reached. */
+  readonly isComplete: boolean;
   readonly problems: readonly InputProblem[];
 }
 
@@ -34,6 +45,8 @@ export interface Image {
   /** From the start of the file, in an archive too. */
   readonly offset: number;
   readonly size: number;
+  /** A PTX string for which the program may hand over more or fewer of the comments and blanks at its ends. */
+  readonly hasUnsureBounds?: boolean;
   /** If a running program handed it over, the bytes that stand in for the file. */
   readonly bytes?: Buffer;
 }
@@ -52,6 +65,12 @@ export interface ScannedFile {
   readonly links: readonly DeviceLink[];
   /** The CUDA libraries that it imports, spelt as in the file. */
   readonly imports: readonly string[];
+  /** If there are any of those, the functions that it imports whose names are like CUDA's. */
+  readonly importedFunctions: readonly string[];
+  /** Whether it is or holds NVIDIA machine code outside any fatbin. */
+  readonly hasCubin: boolean;
+  /** Whether it is a wheel, a tar file or the like, or has one appended. */
+  readonly isPackage: boolean;
   /** The name that others import it by: an ELF's SONAME, or the name in a PE's export table. */
   readonly soname?: string;
   readonly problems: readonly InputProblem[];

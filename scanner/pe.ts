@@ -3,7 +3,7 @@
 import { Format } from "pe-library";
 import { cString } from "../support/text.js";
 import { type ByteRange } from "./byte-range.js";
-import { deviceSections, type HostFile } from "./host-file.js";
+import { deviceSections, type HostFile, isCudaLibrary } from "./host-file.js";
 import { MAX_NAME_BYTES } from "./limits.js";
 import { damagedFile } from "./problem.js";
 
@@ -19,11 +19,15 @@ const COFF_SYMBOL_BYTES = { ordinary: 18, big: 20 };
 /** A linked file keeps eight characters of a section's name. */
 const SHORT_NAME_LENGTH = 8;
 const LONGEST_NT_HEADERS = 264;
+/** An entry lists its functions at the first of `listFields` that is not zero. */
 const IMPORT_TABLES = [
-  { directory: Format.ImageDirectoryEntry.Import, entrySize: 20, nameField: 12 },
-  { directory: Format.ImageDirectoryEntry.DelayImport, entrySize: 32, nameField: 4 },
+  { directory: Format.ImageDirectoryEntry.Import, entrySize: 20, nameField: 12, listFields: [0, 16] },
+  { directory: Format.ImageDirectoryEntry.DelayImport, entrySize: 32, nameField: 4, listFields: [16] },
 ];
 const EXPORT_NAME_FIELD = 12;
+const HINT_BYTES = 2;
+/** Ordinals have 16 bits. */
+const MOST_FUNCTIONS = 1 << 16;
 
 export function isPe(range: ByteRange): boolean {
   const bytes = range.peek(0, Format.ImageDosHeader.size);
@@ -47,16 +51,27 @@ export function readPe(range: ByteRange): HostFile {
       ? headers.optionalHeaderDataDirectory.get(index).virtualAddress
       : 0;
   const nameAt = (address: number): string => cString(mapped(range, sections, address).peek(0, MAX_NAME_BYTES));
-  const namesIn = ({ directory: index, entrySize, nameField }: (typeof IMPORT_TABLES)[number]): string[] => {
-    const entries = mapped(range, sections, directory(index));
-    const names: string[] = [];
-    for (let field = nameField; entries.holds(field, 4); field += entrySize) {
-      const address = entries.peek(field, 4).readUInt32LE();
-      if (address === 0) break;
-      names.push(nameAt(address));
+  const librariesIn = (table: (typeof IMPORT_TABLES)[number]): { name: string; list: number }[] => {
+    const entries = mapped(range, sections, directory(table.directory));
+    const libraries = [];
+    for (let at = 0; entries.holds(at, table.entrySize); at += table.entrySize) {
+      const field = (offset: number): number => entries.peek(at + offset, 4).readUInt32LE();
+      if (field(table.nameField) === 0) break;
+      libraries.push({ name: nameAt(field(table.nameField)), list: table.listFields.map(field).find(Boolean) ?? 0 });
+    }
+    return libraries;
+  };
+  const functionsAt = (list: number): string[] => {
+    const size = headers.is32bit() ? 4 : 8;
+    const entries = mapped(range, sections, list).peek(0, MOST_FUNCTIONS * size);
+    const names = [];
+    for (let at = 0; at + size <= entries.length && entries.readUInt32LE(at) !== 0; at += size) {
+      const isByOrdinal = entries.readInt8(at + size - 1) < 0;
+      if (!isByOrdinal) names.push(nameAt(entries.readUInt32LE(at) + HINT_BYTES));
     }
     return names;
   };
+  const libraries = IMPORT_TABLES.flatMap(librariesIn);
   const ownName = mapped(range, sections, directory(Format.ImageDirectoryEntry.Export)).peek(EXPORT_NAME_FIELD, 4);
 
   return {
@@ -66,7 +81,8 @@ export function readPe(range: ByteRange): HostFile {
         .filter((section) => section.name === name.slice(0, SHORT_NAME_LENGTH))
         .map((section) => content(range, section, Math.min(section.virtualSize || Infinity, section.sizeOfRawData))),
     ),
-    imports: IMPORT_TABLES.flatMap(namesIn),
+    imports: libraries.map(({ name }) => name),
+    importedFunctions: libraries.filter(({ name }) => isCudaLibrary(name)).flatMap(({ list }) => functionsAt(list)),
     soname: (ownName.length === 4 && nameAt(ownName.readUInt32LE())) || undefined,
   };
 }

@@ -13,11 +13,13 @@ const BLANK = new RegExp(String.raw`(?:[ \t\r\n\f\v]+|${COMMENT})*`, "y");
 const FIRST_DIRECTIVE = /\.version\s+\d|\.target\s+sm_\d/y;
 const VERSION = /^\.version\s+\d+\.\d+/;
 const LONE_NUL = /(?<!\0)\0(?!\0)/g;
-const STRUCTURE = new RegExp(String.raw`${COMMENT}|"[^"\n]*"|[{}]`, "g");
-/** What may follow a brace that closes a function or an initialiser, within one module. */
-const CONTINUATION = /[;,]|\.[a-z]/y;
+const STRUCTURE = new RegExp(String.raw`${COMMENT}|"[^"\n]*"|[{};=]`, "g");
+/** What may follow a function, a declaration or a directive's string: the first on its line, the second anywhere. */
+const PUNCTUATION = /[ \t]*[;,"]/y;
+const DIRECTIVE = /\.[a-z]{3}/y;
 /** Enough for a directive and its operand. */
 const LOOK_AHEAD = 64;
+const TAIL_BYTES = 16;
 const HEADER_BYTES = 4096;
 
 /** Whether a text starts as PTX does. `head` gives its first bytes, and is asked for more while they are comments. */
@@ -60,10 +62,7 @@ export function isPtxHeader(data: ByteRange, mark: number): boolean {
   return !isCommentedOut;
 }
 
-/**
- * The string that holds the header at `mark`, starting no earlier than `floor`. Its bounds decide its key, so they must
- * be those of what the program hands to the driver: from the opening comments to the NUL.
- */
+/** The string that holds the header at `mark`, from its opening comments, starting no earlier than `floor`. */
 export function embeddedPtx(data: ByteRange, mark: number, floor: number): { extent: ByteRange; hasKernel: boolean } {
   const end = endOfText(data, mark);
   checkUnpackedSize("a PTX string", end - mark);
@@ -72,6 +71,23 @@ export function embeddedPtx(data: ByteRange, mark: number, floor: number): { ext
   const start = mark - preambleLength(data, Math.max(floor, mark - MAX_PREAMBLE_BYTES), mark);
   const extent = data.slice(start, mark + length - start, "a PTX string");
   return { extent, hasKernel: /\.entry\s/.test(text.slice(0, length)) };
+}
+
+/**
+ * Whether a string is surely just what the program hands to the driver. A blank at its start or end may as well be a
+ * byte of other data, such as a length, and a comment may be the end of another string.
+ */
+export function hasSureBounds(data: ByteRange, string: ByteRange): boolean {
+  const start = string.start - data.start;
+  const before = Buffer.concat([Buffer.alloc(8), data.peek(Math.max(0, start - 8), Math.min(start, 8))]).subarray(-8);
+  const isShorterLength = (length: number): boolean => length < string.size && length > string.size / 2;
+  const [head, tail] = [string.peek(0, LOOK_AHEAD), data.peek(start + string.size - TAIL_BYTES, TAIL_BYTES + 1)];
+  return (
+    before.at(-1) === 0 &&
+    ![before.readUInt32LE(0), before.readUInt32LE(4)].some(isShorterLength) &&
+    /^(\.version|\/\/\s|\/\*)/.test(head.toString("latin1")) &&
+    /}(\r?\n)*\0$/.test(tail.toString("latin1"))
+  );
 }
 
 /** The first byte after `mark` that is not text, or the next module's header. */
@@ -103,17 +119,28 @@ function preambleLength(data: ByteRange, floor: number, mark: number): number {
   }
 }
 
-/** Rust and Go put strings end to end with no NUL, so a module also ends where what follows a function is not PTX. */
+/** Rust and Go put strings end to end with no NUL, so a module also ends where what follows a statement is not PTX. */
 function moduleLength(text: string, anotherFollows: boolean): number {
   let depth = 0;
+  let isInInitializer = false;
   for (const { 0: token, index } of text.matchAll(STRUCTURE)) {
     if (token === "{") depth++;
-    if (token !== "}" || --depth > 0) continue;
-    const next = skipBlank(text, index + 1);
-    const endsHere = next === text.length ? anotherFollows : !matchesAt(CONTINUATION, text, next);
-    if (endsHere) return skip(/[\t\r\n ]*/y, text, index + 1);
+    if (token === "}") depth--;
+    if (depth > 0 || token.startsWith("/")) continue;
+    isInInitializer = token === "=" || (isInInitializer && token !== ";");
+    const end = index + token.length;
+    if (isInInitializer || matchesAt(PUNCTUATION, text, end)) continue;
+    const next = skipBlank(text, end);
+    // A pragma may stand between a function's parameters and its body.
+    const goesOn = matchesAt(DIRECTIVE, text, next) || (token === ";" && text[next] === "{");
+    const endsHere = next === text.length ? anotherFollows || hasOpenComment(text.slice(end)) : !goesOn;
+    if (endsHere) return skip(/[\t\r\n ]*/y, text, end);
   }
   return text.length;
+}
+
+function hasOpenComment(text: string): boolean {
+  return text.lastIndexOf("/*") > text.lastIndexOf("*/");
 }
 
 function isBinary(byte: number): boolean {

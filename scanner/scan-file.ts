@@ -9,10 +9,11 @@ import { isGzippedPtx } from "./gzip.js";
 import { type HostFile, isCudaLibrary } from "./host-file.js";
 import type { FileKind, Image, InputProblem, ScannedFile } from "./interface.js";
 import { MAX_ARCHIVE_DEPTH } from "./limits.js";
+import { packageFormat } from "./packages/formats.js";
 import { isCoff, isPe, readCoff, readPe } from "./pe.js";
 import { BadInput, type InputLocation, orFault, toProblem } from "./problem.js";
 import { isPtxWithBadStart, startsAsPtx } from "./ptx-text.js";
-import { type Finding, searchData, searchFatbins } from "./search.js";
+import { CUBIN, type Finding, searchData, searchFatbins } from "./search.js";
 import { isZstdPtx } from "./zstd.js";
 
 const HOST_READERS = { elf: readElf, pe: readPe, coff: readCoff };
@@ -20,6 +21,7 @@ const HOST_READERS = { elf: readElf, pe: readPe, coff: readCoff };
 export function scanFile(path: string): ScannedFile {
   const scan = new Scan();
   let kind: FileKind = "other";
+  let isPackage = false;
   try {
     const file = openFile(path);
     try {
@@ -28,6 +30,7 @@ export function scanFile(path: string): ScannedFile {
         const message = "something other than comments comes before the PTX's .version";
         throw new BadInput("damaged-file", message, "remove it, or write the file again");
       }
+      isPackage = packageFormat(file.range, path) !== undefined;
       scan.search(file.range, kind, { file: path }, 0);
     } finally {
       file.close();
@@ -35,11 +38,12 @@ export function scanFile(path: string): ScannedFile {
   } catch (error) {
     scan.problems.push(toProblem(error, { file: path }));
   }
-  const { images, imports, soname, problems } = scan;
-  return { kind, images, links: scan.links.list(), imports: [...imports], ...(soname ? { soname } : {}), problems };
+  const { images, imports, importedFunctions, hasCubin, soname, problems } = scan;
+  const linkage = { imports: [...imports], importedFunctions: [...importedFunctions], ...(soname ? { soname } : {}) };
+  return { kind, images, links: scan.links.list(), ...linkage, hasCubin, isPackage, problems };
 }
 
-function kindOf(range: ByteRange): FileKind {
+export function kindOf(range: ByteRange): FileKind {
   const startsWith = (magic: Buffer): boolean => range.peek(0, magic.length).equals(magic);
   if (startsWith(ELF_MAGIC)) return "elf";
   if (startsWith(ARCHIVE_MAGIC)) return "archive";
@@ -56,6 +60,8 @@ class Scan {
   readonly links = new DeviceLinks();
   readonly imports = new Set<string>();
   readonly problems: InputProblem[] = [];
+  readonly importedFunctions = new Set<string>();
+  hasCubin = false;
   soname?: string;
   private lastIndex = 0;
 
@@ -80,6 +86,7 @@ class Scan {
       return;
     }
     for (const name of host.imports.filter(isCudaLibrary)) this.imports.add(name);
+    for (const name of host.importedFunctions ?? []) if (/^(cu|nvml)/.test(name)) this.importedFunctions.add(name);
     if (location.member === undefined) this.soname = host.soname;
 
     const earlier = this.images.length;
@@ -114,12 +121,13 @@ class Scan {
 
   private record(findings: Iterable<Finding>, location: InputLocation): void {
     for (const finding of findings) {
-      const index = ++this.lastIndex;
-      if (finding instanceof BadInput) {
-        this.problems.push(toProblem(finding, { ...location, fatbin: index }));
+      if (finding === CUBIN) {
+        this.hasCubin = true;
+      } else if (finding instanceof BadInput) {
+        this.problems.push(toProblem(finding, { ...location, fatbin: ++this.lastIndex }));
       } else {
-        const { kind, extent } = finding;
-        this.images.push({ kind, ...location, index, offset: extent.start, size: extent.size });
+        const { extent, ...found } = finding;
+        this.images.push({ ...found, ...location, index: ++this.lastIndex, offset: extent.start, size: extent.size });
       }
     }
   }

@@ -1,13 +1,18 @@
 // Finds device code in a range of bytes: strictly where only fatbins belong, and leniently anywhere else.
+import { ELF_MAGIC } from "../support/elf.js";
 import { type ByteRange, WINDOW_BYTES } from "./byte-range.js";
 import { FATBIN_MAGIC, frameFatbin, resemblesFatbin } from "./framing.js";
 import { GZIP_MAGIC, gzipSize, isGzippedPtx } from "./gzip.js";
 import type { Image } from "./interface.js";
 import { BadInput, orFault } from "./problem.js";
-import { embeddedPtx, isPtxHeader, PTX_MARK } from "./ptx-text.js";
+import { embeddedPtx, hasSureBounds, isPtxHeader, PTX_MARK } from "./ptx-text.js";
 
 /** An image, or the fault where one should have been. */
-export type Finding = { readonly kind: Image["kind"]; readonly extent: ByteRange } | BadInput;
+export type Finding =
+  (Pick<Image, "kind" | "hasUnsureBounds"> & { readonly extent: ByteRange }) | typeof CUBIN | BadInput;
+
+/** NVIDIA machine code outside any fatbin. It is no image, since it has nothing to compile. */
+export const CUBIN = "cubin";
 
 /**
  * Examines the magic bytes at `mark`, using nothing before `floor`.
@@ -19,6 +24,7 @@ const PROBES: readonly (readonly [mark: Buffer, probe: Probe])[] = [
   [FATBIN_MAGIC, probeFatbin],
   [GZIP_MAGIC, probeGzip],
   [PTX_MARK, probePtx],
+  [ELF_MAGIC, probeCubin],
 ];
 const OVERLAP = Math.max(...PROBES.map(([mark]) => mark.length)) - 1;
 
@@ -89,5 +95,12 @@ function probePtx(data: ByteRange, mark: number, floor: number): ReturnType<Prob
   const found = orFault(() => embeddedPtx(data, mark, floor));
   if (found instanceof BadInput) return { finding: found, next: mark + 1 };
   const { extent, hasKernel } = found;
-  return { finding: hasKernel ? { kind: "ptx", extent } : undefined, next: extent.start + extent.size - data.start };
+  const finding = { kind: "ptx", extent, ...(!hasSureBounds(data, extent) && { hasUnsureBounds: true }) } as const;
+  return { finding: hasKernel ? finding : undefined, next: extent.start + extent.size - data.start };
+}
+
+/** By its header: 64-bit and little-endian, an object or a program, for the machine EM_CUDA. */
+function probeCubin(data: ByteRange, mark: number): ReturnType<Probe> {
+  const isCubin = /^7f454c46020101.{18}0[123]00be00$/.test(data.peek(mark, 20).toString("hex"));
+  return isCubin ? { finding: CUBIN, next: mark + 1 } : undefined;
 }

@@ -5,12 +5,12 @@ import { checkUnpackedSize } from "./limits.js";
 import { BadInput, damagedFile } from "./problem.js";
 import { startsAsPtx } from "./ptx-text.js";
 
-const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
+export const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 /** Small, since a few bytes can unpack to a whole block of 128 KiB. */
-const PIECE_BYTES = 1024;
+export const PIECE_BYTES = 1024;
 
 export function isZstdPtx(range: ByteRange): boolean {
-  return range.peek(0, ZSTD_MAGIC.length).equals(ZSTD_MAGIC) && startsAsPtx((size) => unpackHead(range, size));
+  return range.peek(0, ZSTD_MAGIC.length).equals(ZSTD_MAGIC) && startsAsPtx((size) => zstdHead(range, size));
 }
 
 export function unpackZstd(range: ByteRange): Buffer {
@@ -21,7 +21,7 @@ export function unpackZstd(range: ByteRange): Buffer {
   }
 }
 
-function unpackHead(range: ByteRange, size: number): Buffer {
+export function zstdHead(range: ByteRange, size: number): Buffer {
   try {
     return unpack(range, size);
   } catch {

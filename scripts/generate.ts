@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Argument, Command } from "commander";
+import { generateBuilds } from "./generators/builds-with-ptx.js";
 import { generateDriver } from "./generators/driver/index.js";
 import type { GeneratedFile } from "./generators/generated-file.js";
 import { generateInstructions } from "./generators/instructions.js";
@@ -17,6 +18,7 @@ const GENERATORS: Record<string, (options: Options) => GeneratedFile[] | Promise
   driver: generateDriver,
   libraries: ({ all = false }) => generateLibraries(all),
   instructions: generateInstructions,
+  builds: generateBuilds,
 };
 
 function isCurrent({ path, text }: GeneratedFile): boolean {

@@ -3,7 +3,7 @@ import type { CompiledKernel } from "../amdgpu-backend/llvm/interface.js";
 import type { Diagnostic } from "../support/diagnostic.js";
 import { isTransient } from "../support/diagnostic.js";
 import type { PartIndex } from "./part.js";
-import type { StoredPart } from "./store.js";
+import type { Condition, StoredPart } from "./store.js";
 
 /** What became of one kernel: its code, or why it has none. */
 export interface Verdict {
@@ -36,10 +36,10 @@ export function verdictsOf({ kernels, failures }: Pick<PartIndex, "kernels" | "f
 }
 
 /** Why a kernel has no verdict. */
-export function gapOf(parts: readonly StoredPart[], kernel: string): "missing" | "stale" | "damaged" {
+export function gapOf(parts: readonly StoredPart[], kernel: string): Exclude<Condition, "current"> {
   const naming = parts.filter(({ index }) => !index || verdictsOf(index).has(kernel));
-  if (naming.some(({ condition }) => condition === "damaged")) return "damaged";
-  return naming.length > 0 ? "stale" : "missing";
+  const causes = ["untrusted", "damaged", "stale"] as const;
+  return causes.find((cause) => naming.some(({ condition }) => condition === cause)) ?? "missing";
 }
 
 /**

@@ -2,13 +2,16 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { decodeName, systemPath } from "../support/file-names.js";
 import { IS_WINDOWS } from "../support/platform.js";
+import { trustOf } from "./trust.js";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 
 /** The shim ignores files that other users can write, so these stay strict even under a lax umask. */
 const FILE_MODE = 0o644;
 const DIRECTORY_MODE = 0o755;
+const OTHERS_WRITE = 0o022;
 
 /**
  * Node has no `openat`.
@@ -29,10 +32,10 @@ export class Directory {
 
   /** Gives undefined unless `path` is a directory, and not a link to one. With `create`, it is made one first. */
   static open<T>(path: string, create: boolean, use: (directory: Directory) => T): T | undefined {
-    if (create) makeDirectory(path);
+    if (create) makeDirectory(systemPath(path));
     // On Windows, Node has no O_NOFOLLOW and cannot reach files through a descriptor.
     if (IS_WINDOWS) return unlessAbsent(() => fs.lstatSync(path))?.isDirectory() ? use(new Directory(path)) : undefined;
-    const descriptor = unlessAbsent(() => fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
+    const descriptor = unlessAbsent(() => fs.openSync(systemPath(path), O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
     if (descriptor === undefined) return undefined;
     try {
       if (create) openToEveryone(descriptor, DIRECTORY_MODE);
@@ -47,21 +50,22 @@ export class Directory {
   }
 
   list(): string[] {
-    return (unlessAbsent(() => fs.readdirSync(this.path)) ?? []).sort();
+    return (unlessAbsent(() => fs.readdirSync(systemPath(this.path), "buffer")) ?? []).map(decodeName).sort();
   }
 
   ownStat(): fs.Stats {
-    return fs.statSync(this.path);
+    return fs.statSync(systemPath(this.path));
   }
 
   stat(name: string): fs.Stats | undefined {
-    return unlessAbsent(() => fs.lstatSync(join(this.path, name)));
+    return unlessAbsent(() => fs.lstatSync(this.pathOf(name)));
   }
 
-  /** Undefined for anything but a regular file. */
+  /** Undefined for anything but a regular file that may be read. */
   read(name: string, accepts: (stats: fs.Stats) => boolean = () => true): Buffer | undefined {
     if (IS_WINDOWS && !this.stat(name)?.isFile()) return undefined;
-    const descriptor = unlessAbsent(() => fs.openSync(join(this.path, name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+    const open = (): number => fs.openSync(this.pathOf(name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    const descriptor = ignoring(["EACCES"], () => unlessAbsent(open));
     if (descriptor === undefined) return undefined;
     try {
       const stats = fs.fstatSync(descriptor);
@@ -73,10 +77,17 @@ export class Directory {
 
   /** As `read`, but also undefined for a file that another ordinary user could have written. */
   readTrusted(name: string): Buffer | undefined {
-    const { S_IWGRP, S_IWOTH } = fs.constants;
-    const isOurs = ({ uid, mode }: fs.Stats): boolean =>
-      (uid === 0 || uid === process.geteuid?.()) && (mode & (S_IWGRP | S_IWOTH)) === 0;
-    return this.read(name, (stats) => IS_WINDOWS || isOurs(stats));
+    return this.read(name, trustOf());
+  }
+
+  /** Takes away others' right to write it, if it is ours and they have put nothing in it. */
+  claimIfEmpty(): void {
+    const { uid, mode } = this.ownStat();
+    if (uid !== process.geteuid?.() || this.list().length > 0) return;
+    ignoring(["EPERM", "ENOTSUP", "EROFS"], () => {
+      fs.chmodSync(systemPath(this.path), mode & ~OTHERS_WRITE);
+      if (this.list().length > 0) fs.chmodSync(systemPath(this.path), mode);
+    });
   }
 
   /** Readers see the old file or the new one. Nothing is synced: checksums catch what a power cut loses. */
@@ -91,7 +102,7 @@ export class Directory {
         fs.closeSync(descriptor);
       }
       if (this.stat(name)?.isDirectory()) this.remove(name);
-      retryingWhileLocked(() => fs.renameSync(temporary, join(this.path, name)));
+      retryingWhileLocked(() => fs.renameSync(temporary, this.pathOf(name)));
     } catch (error) {
       fs.rmSync(temporary, { force: true });
       throw error;
@@ -101,7 +112,7 @@ export class Directory {
   /** Removes a file, a link, or a directory with its contents. */
   remove(name: string): void {
     if (this.stat(name)?.isDirectory()) this.removeFrom(name, () => true);
-    else unlessAbsent(() => fs.unlinkSync(join(this.path, name)));
+    else unlessAbsent(() => fs.unlinkSync(this.pathOf(name)));
   }
 
   /** Removes the chosen entries of a directory, and then the directory if nothing else is in it. */
@@ -113,14 +124,19 @@ export class Directory {
         .map((entry) => child.remove(entry)),
     );
     // A writer may have put something there since.
-    if (visited) ignoring(["ENOENT", "ENOTEMPTY"], () => fs.rmdirSync(join(this.path, name)));
+    if (visited) ignoring(["ENOENT", "ENOTEMPTY"], () => fs.rmdirSync(this.pathOf(name)));
   }
 
   /** Bytes in a file, or in all the files under a directory. */
   size(name: string): number {
     const stats = this.stat(name);
     if (!stats?.isDirectory()) return stats?.size ?? 0;
-    return this.enter(name, false, (child) => child.list().reduce((sum, entry) => sum + child.size(entry), 0)) ?? 0;
+    const sizeOf = (child: Directory): number => child.list().reduce((sum, entry) => sum + child.size(entry), 0);
+    return ignoring(["EACCES"], () => this.enter(name, false, sizeOf)) ?? 0;
+  }
+
+  private pathOf(name: string): string | Buffer {
+    return systemPath(join(this.path, name));
   }
 }
 
@@ -139,7 +155,7 @@ export function isWritable(directory: string): boolean {
       const trial = temporaryIn(directory);
       fs.mkdirSync(trial);
       unlessAbsent(() => fs.rmdirSync(trial));
-    } else fs.accessSync(directory, fs.constants.W_OK);
+    } else fs.accessSync(systemPath(directory), fs.constants.W_OK);
     return true;
   } catch {
     return false;
@@ -148,12 +164,12 @@ export function isWritable(directory: string): boolean {
 
 /** Like `mkdir -p`, with the store's permissions. */
 export function makeDirectories(path: string): void {
-  if (fs.existsSync(path)) return;
+  if (fs.existsSync(systemPath(path))) return;
   // A drive that does not exist is its own parent.
   if (dirname(path) !== path) makeDirectories(dirname(path));
-  ignoring(["EEXIST"], () => fs.mkdirSync(path, DIRECTORY_MODE));
+  ignoring(["EEXIST"], () => fs.mkdirSync(systemPath(path), DIRECTORY_MODE));
   if (IS_WINDOWS) return;
-  const descriptor = fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+  const descriptor = fs.openSync(systemPath(path), O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
   try {
     openToEveryone(descriptor, DIRECTORY_MODE);
   } finally {
@@ -166,7 +182,7 @@ export function errorCode(error: unknown): string | undefined {
 }
 
 /** A file or link of the same name is removed first. */
-function makeDirectory(path: string): void {
+function makeDirectory(path: fs.PathLike): void {
   const stats = unlessAbsent(() => fs.lstatSync(path));
   if (stats?.isDirectory()) return;
   if (stats) ignoring(["ENOENT", "EISDIR"], () => fs.unlinkSync(path));

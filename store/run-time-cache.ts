@@ -6,6 +6,7 @@ import type { ModuleFiles } from "./manifest.js";
 import { SOURCE } from "./names.js";
 import { readTrustedPart } from "./object-cache.js";
 import { partName } from "./part.js";
+import { trustOf } from "./trust.js";
 import { startNotingUse } from "./used.js";
 
 export class RunTimeCache {
@@ -19,7 +20,7 @@ export class RunTimeCache {
   /** Unless it `replaces`, a current manifest stays, since that may come from a closer reading. */
   writeModule(key: string, files: ModuleFiles, replaces: boolean): void {
     this.attempt(() => {
-      if (!replaces && userCache().readManifest(key).condition === "current") return;
+      if (!replaces && userCache().readManifest(key, trustOf()).condition === "current") return;
       userCache().writeModule(key, files);
       this.grew(key, files);
     });
@@ -38,7 +39,7 @@ export class RunTimeCache {
     const name = partName(compilerVersion(), { kernels: [{ name: kernel }], failures: [] });
     return this.attempt(() => {
       const cache = userCache();
-      if (cache.isOpenToOthers()) return undefined;
+      if (!cache.directoriesOf(key, [target]).every(trustOf())) return undefined;
       return cache.withDirectory([key, target], (directory) => readTrustedPart(directory, name)?.files);
     });
   }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type { CompiledBatch } from "../amdgpu-backend/llvm/interface.js";
+import { systemPath } from "../support/file-names.js";
 import { IS_WINDOWS } from "../support/platform.js";
 import { sha256 } from "../support/sha256.js";
 import { compilerVersion } from "./compiler-version.js";
@@ -10,11 +11,12 @@ import { Directory, errorCode, isTemporary, isWritable, makeDirectories } from "
 import { decodeManifest, MANIFEST, type Manifest, type ModuleFiles } from "./manifest.js";
 import { isDataFile, isKey, isModuleFile, isPartFile, isTarget } from "./names.js";
 import { decodeIndex, encodeIndex, INDEX_SUFFIX, OBJECT_SUFFIX, type PartIndex, partName } from "./part.js";
+import { type Trust, trustOf } from "./trust.js";
 
 export const STORE_NAME = ".zluda";
 
-/** `stale` is whole, but written by another version of the compiler. */
-export type Condition = "current" | "stale" | "damaged" | "missing";
+/** `stale` is whole, but written by another version of the compiler. `untrusted` is whole, but the shim ignores it. */
+export type Condition = "current" | "stale" | "untrusted" | "damaged" | "missing";
 
 export interface StoredManifest {
   readonly condition: Condition;
@@ -32,6 +34,7 @@ export interface StoredPart {
 export class StoreError extends Error {}
 
 const WRITE_TRIES = 20;
+const TRUST_ALL: Trust = () => true;
 
 const REMEDIES: Readonly<Record<string, string>> = {
   ENOSPC: "Free some space and run again: what is stored so far is kept.",
@@ -57,19 +60,22 @@ export class Store {
 
   canWrite(key: string): boolean {
     let path = resolve(this.path, key);
-    while (!fs.existsSync(path) && path !== dirname(path)) path = dirname(path);
+    while (!fs.existsSync(systemPath(path)) && path !== dirname(path)) path = dirname(path);
     return isWritable(path);
   }
 
-  /** Whether another ordinary user could have written the store, in which case this user's programs ignore it. */
-  isOpenToOthers(): boolean {
-    const [user, group] = [process.geteuid?.(), process.getegid?.()];
-    const stats = this.withDirectory([], (root) => root.ownStat());
-    if (!stats || user === undefined) return false;
-    const { S_IWGRP, S_IWOTH } = fs.constants;
-    // Root usually precompiles on behalf of the store's owner, so to root no owner is foreign.
-    const foreign = user !== 0 && stats.uid !== 0 && stats.uid !== user;
-    return foreign || (stats.mode & (stats.gid === group ? S_IWOTH : S_IWOTH | S_IWGRP)) !== 0;
+  /** Makes its directory, since only then does it show what owner and permissions the file system gives to that. */
+  create(): void {
+    this.change([], (root) => {
+      if (!trustOf()(root.ownStat())) root.claimIfEmpty();
+    });
+  }
+
+  /** The status of each directory that the shim passes on its way to a module's code, as far as they exist. */
+  directoriesOf(key: string, targets: readonly string[]): fs.Stats[] {
+    const statusOf = (names: readonly string[]): fs.Stats | undefined =>
+      this.withDirectory(names, (directory) => directory.ownStat());
+    return [[], [key], ...targets.map((target) => [key, target])].flatMap((names) => statusOf(names) ?? []);
   }
 
   keys(): string[] {
@@ -88,7 +94,7 @@ export class Store {
     return this.withDirectory([], (root) => root.size(key)) ?? 0;
   }
 
-  readManifest(key: string): StoredManifest {
+  readManifest(key: string, trust = TRUST_ALL): StoredManifest {
     const stored = this.withDirectory([key], (module): StoredManifest => {
       const bytes = module.read(MANIFEST);
       if (!bytes) return { condition: "missing" };
@@ -96,17 +102,19 @@ export class Store {
       const whole = manifest?.dataFiles.every(
         (file) => !/[/\\:]/.test(file.name) && holds(module, file.name, file.sha256),
       );
-      return manifest && whole ? { condition: ageOf(manifest), manifest } : { condition: "damaged" };
+      if (!manifest || !whole) return { condition: "damaged" };
+      const names = [MANIFEST, ...manifest.dataFiles.map(({ name }) => name)];
+      return { condition: areTrusted(module, names, trust) ? ageOf(manifest) : "untrusted", manifest };
     });
     return stored ?? { condition: "missing" };
   }
 
-  readParts(key: string, target: string): StoredPart[] {
+  readParts(key: string, target: string, trust = TRUST_ALL): StoredPart[] {
     const parts = this.withDirectory([key, target], (directory) =>
       directory
         .list()
         .filter((file) => file.endsWith(INDEX_SUFFIX))
-        .map((file) => readPart(directory, file.slice(0, -INDEX_SUFFIX.length))),
+        .map((file) => readPart(directory, file.slice(0, -INDEX_SUFFIX.length), trust)),
     );
     return parts ?? [];
   }
@@ -141,7 +149,7 @@ export class Store {
   /** Removes the store's own directory, unless it holds anything, or its parent forbids it, or it is a link. */
   removeIfEmpty(): void {
     try {
-      fs.rmdirSync(this.path);
+      fs.rmdirSync(systemPath(this.path));
     } catch {
       // An empty directory does no harm.
     }
@@ -177,9 +185,9 @@ export class Store {
 
   /** Creates the directory at `names` and calls `write`, again if another process removes something meanwhile. */
   private change(names: readonly string[], write: (directory: Directory) => void): void {
-    const [key = ""] = names;
+    const [key] = names;
     // A key is the hash of the PTX, so a folder of files named by their hashes may hold that very PTX.
-    if (this.chosenByUser && this.withDirectory([], (root) => root.stat(key)?.isFile())) {
+    if (key && this.chosenByUser && this.withDirectory([], (root) => root.stat(key)?.isFile())) {
       throw new StoreError(`${join(this.path, key)} is in the way. Move it, or name another store with --out.`);
     }
     for (let tries = 0; tries < WRITE_TRIES; tries++) {
@@ -193,7 +201,7 @@ export class Store {
   }
 
   private descend<T>(names: readonly string[], create: boolean, use: (directory: Directory) => T): T | undefined {
-    if (!this.chosenByUser && fs.lstatSync(this.path, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    if (!this.chosenByUser && fs.lstatSync(systemPath(this.path), { throwIfNoEntry: false })?.isSymbolicLink()) {
       throw new StoreError(`${this.path} is a symbolic link. Remove it, or use --out to write where it leads.`);
     }
     if (create) makeDirectories(this.path);
@@ -229,12 +237,18 @@ function holdsModule(root: Directory, key: string): boolean {
   return names !== undefined && (names.length === 0 || names.some((name) => isModuleFile(name) || isTarget(name)));
 }
 
-function readPart(directory: Directory, name: string): StoredPart {
+function readPart(directory: Directory, name: string, trust: Trust): StoredPart {
   const bytes = directory.read(name + INDEX_SUFFIX);
   const index = bytes && decodeIndex(bytes);
   if (!index) return { name, condition: "damaged" };
   const whole = index.objectSha256 === undefined || holds(directory, name + OBJECT_SUFFIX, index.objectSha256);
-  return { name, condition: whole ? ageOf(index) : "damaged", index };
+  if (!whole) return { name, condition: "damaged", index };
+  const isTrusted = areTrusted(directory, [name + INDEX_SUFFIX, name + OBJECT_SUFFIX], trust);
+  return { name, condition: isTrusted ? ageOf(index) : "untrusted", index };
+}
+
+function areTrusted(directory: Directory, names: readonly string[], trust: Trust): boolean {
+  return names.flatMap((name) => directory.stat(name) ?? []).every(trust);
 }
 
 function holds(directory: Directory, name: string, checksum: string): boolean {

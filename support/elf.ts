@@ -69,8 +69,8 @@ export class ElfFile {
   }
 
   /** The wanted entries of the symbol table, if there is one. */
-  readSymbols(isWanted: (symbol: SymbolKind) => boolean): ElfSymbol[] {
-    const table = this.sections.find((section) => section.type === "symtab");
+  readSymbols(isWanted: (symbol: SymbolKind) => boolean, tableType: "symtab" | "dynsym" = "symtab"): ElfSymbol[] {
+    const table = this.sections.find((section) => section.type === tableType);
     if (!table) return [];
     const names = this.readContent(this.sections[table.link], "the table of symbol names");
     const bytes = this.readContent(table, "the symbol table");

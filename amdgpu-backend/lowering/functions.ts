@@ -12,6 +12,7 @@ import { WARP_SIZE } from "../targets.js";
 import { argumentsOf, calleeName, receiveArguments, returnType } from "./abi/calls.js";
 import { entryStub } from "./abi/entry-stub.js";
 import { Environment, LAUNCH_INFO_BYTES, TABLE_DECLARATION } from "./abi/environment.js";
+import { hasFixedShared } from "./abi/fixed-shared.js";
 import { parameterLayout } from "./abi/layout.js";
 import { LOOP_HINTS } from "./edges.js";
 import { FunctionContext } from "./function-context.js";
@@ -67,6 +68,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(windows.length > 0 && { windows }),
     ...(aligned && { alignedWidth: WARP_SIZE }),
     ...(program.assumesOneRow && { assumesOneRow: true }),
+    ...(hasFixedShared(plan) && { hasFixedShared: true }),
   };
   // Unlike `join`, this copies nothing yet.
   const ir = [...environment.definitions, ...callees, ...builds].reduce((text, more) => text + more, PREAMBLE);

@@ -1,13 +1,16 @@
 // The closing lines, which answer "will my application run?".
-import { countKernels } from "../../pipeline/outcome.js";
-import { replacementFor } from "../../pipeline/replaced.js";
+import { buildWithPtx } from "../../pipeline/builds-with-ptx.js";
+import { countKernels, NOT_STORED } from "../../pipeline/outcome.js";
+import { isDriver, replacementFor } from "../../pipeline/replaced.js";
 import type { Failure, LibraryReport, Report, ScanReport } from "../../pipeline/report.js";
+import { isVariant } from "../../pipeline/variants.js";
 import { counted, formatBytes, formatSeconds } from "../../support/quantities.js";
 import { groupsOf, someOf } from "./format.js";
 import { formatPosition } from "./messages.js";
+import { verdict } from "./verdict.js";
 
 const MOST_ROWS = 10;
-const DRIVER = /^(libcuda\.so|nvcuda\.dll)/i;
+const MOST_FUNCTIONS = 40;
 const RUNTIME = /^(libcudart\.so|cudart\d)/i;
 
 export function summary(report: Report, seconds: number): string[] {
@@ -20,8 +23,9 @@ export function summary(report: Report, seconds: number): string[] {
   const scope = `${targets.join(", ")}${shard ? `, shard ${shard.index}/${shard.count}` : ""}`;
   return [
     found(report),
-    `Ready: ${counted(totals.compiled + totals.cached, "kernel")} for ${scope} (${ready}) in ${formatSeconds(seconds)}`,
+    `Ready: ${readyBuilds(report)} for ${scope} (${ready}) in ${formatSeconds(seconds)}`,
     ...notReady(report),
+    ...leftToRunTime(report),
     ...failed(report),
     ...withoutPtx(report),
     ...libraries(report),
@@ -58,8 +62,25 @@ function found({ totals: { files, fatbins, modules, kernels } }: ScanReport): st
   return `Found ${counted(kernels, "kernel")} in ${counted(modules, "PTX module")} (${within})`;
 }
 
+function readyBuilds({ totals, kernels }: Report): string {
+  const variants = countKernels(
+    kernels.filter(({ name }) => isVariant(name)),
+    "compiled",
+    "cached",
+  );
+  const usual = counted(totals.compiled + totals.cached - variants, "kernel");
+  return variants > 0 ? `${usual} and ${counted(variants, "variant")}` : usual;
+}
+
+function leftToRunTime({ variantsLeft }: Report): string[] {
+  if (variantsLeft === 0) return [];
+  return [
+    `Left to run time: ${counted(variantsLeft, "variant")} for unusual launches; to run with no compiler, add --all-variants`,
+  ];
+}
+
 function notReady({ kernels }: Report): string[] {
-  return (["missing", "stale", "damaged"] as const).flatMap((status) => {
+  return NOT_STORED.flatMap((status) => {
     const names = [...new Set(kernels.filter((kernel) => kernel.status === status).map(({ name }) => name))];
     const label = status.charAt(0).toUpperCase() + status.slice(1);
     return names.length > 0
@@ -88,19 +109,33 @@ function withoutPtx({ totals, files }: ScanReport): string[] {
   const effect =
     count > 0 ? `leaving ${counted(count, "kernel")} unavailable` : "with no kernel in NVIDIA machine code";
   const rows = lost.map(({ path, names }) => `  ${path}: ${someOf(names, 2)}`);
-  return [`Without PTX: ${counted(totals.fatbinsWithoutPtx, "fatbin")}, ${effect}`, ...capped(rows, "file")];
+  const builds = new Set(lost.flatMap(({ path }) => buildWithPtx(path) ?? []));
+  return [
+    `Without PTX: ${counted(totals.fatbinsWithoutPtx, "fatbin")}, ${effect}`,
+    ...capped(rows, "file"),
+    ...[...builds].map((build) => `  remedy: ${build}`),
+  ];
 }
 
 function libraries(report: ScanReport): string[] {
   if (report.libraries.length === 0) return [];
   return [
     "CUDA libraries imported:",
-    ...report.libraries.map((library) => `  ${library.name}: ${libraryStatus(library)}`),
+    ...report.libraries.flatMap((library) => [
+      `  ${library.name}: ${libraryStatus(library)}`,
+      ...notImplemented(library),
+    ]),
   ];
 }
 
+function notImplemented({ missingFunctions = [] }: LibraryReport): string[] {
+  if (missingFunctions.length === 0) return [];
+  const rest = missingFunctions.length > MOST_FUNCTIONS ? "; --json lists all" : "";
+  return [`    not implemented: ${someOf(missingFunctions, MOST_FUNCTIONS)}${rest}`];
+}
+
 function libraryStatus({ name, scanned }: LibraryReport): string {
-  if (DRIVER.test(name)) return "the driver, which the shim replaces";
+  if (isDriver(name)) return "the driver, which the shim replaces";
   if (RUNTIME.test(name)) return "the runtime, which has no kernels to compile";
   const ours = replacementFor(name);
   if (ours?.yields) return "the program's own copy is used if it has one, and otherwise the shim's, over ROCm";
@@ -122,24 +157,6 @@ function replacedCopies({ replaced }: ScanReport): string[] {
     ),
     `  To use them instead, precompile them and run: zluda --without ${names} -- PROGRAM`,
   ];
-}
-
-function verdict(report: Report): string {
-  const { totals, kernels, problems, files, shard } = report;
-  const used = files.filter(({ path }) => !report.replaced.some((file) => file.path === path));
-  const unavailable = used.some(({ images }) => images.some(({ unavailableKernels }) => unavailableKernels?.length));
-  if (!report.finished) return "The time budget ran out. Run again to go on from here.";
-  if (countKernels(kernels, "missing", "stale", "damaged") > 0) return "The store is not up to date. Precompile again.";
-  if (problems.length > 0) return `${counted(problems.length, "error")} in the input: kernels may be missing.`;
-  if (totals.failed > 0) return "Not every kernel is ready: the application fails if it launches one that failed.";
-  if (unavailable)
-    return "Not every kernel is ready: the application fails if it launches one without PTX. Use a build with PTX.";
-  if (totals.kernels === 0) return "There is no kernel to compile.";
-  if (report.profiles && !shard) {
-    if (kernels.length === 0) return "The profile names none of these kernels.";
-    return "Every kernel of the profile is ready. Any other is compiled when it is first used.";
-  }
-  return shard ? "Every kernel of this shard is ready." : "Every kernel that was found is ready.";
 }
 
 function capped(rows: readonly string[], noun: string): string[] {

@@ -7,6 +7,7 @@ import type { Diagnostic } from "../../support/diagnostic.js";
 /** An image that holds PTX, and that PTX's key when the file was scanned. */
 export interface PtxImage {
   readonly key: string;
+  readonly bodyKey?: string;
   readonly image: Image;
 }
 

@@ -117,6 +117,45 @@ bool image_each_part(const Image *image, PartVisitor visit, void *data) {
   return true;
 }
 
+static const char *past(const char *text, const char *end, const char *mark) {
+  while (text < end && !starts_with(text, (size_t)(end - text), mark)) text++;
+  return text < end ? text + strlen(mark) : end;
+}
+
+static const char *past_string(const char *quote, const char *end) {
+  const char *at = quote + 1;
+  while (at < end && *at != '"' && *at != '\n') at++;
+  return at + (at < end && *at == '"');
+}
+
+/* The precompiler has the same rule in fatbin/text.ts. */
+static void hash_body(const char *text, size_t size, char key[DIGEST_SIZE]) {
+  const char *end = text + size, *first = NULL, *last = NULL;
+  if (starts_with(text, size, BYTE_ORDER_MARK)) text += strlen(BYTE_ORDER_MARK);
+  for (const char *at = text; at < end;) {
+    if (*at == '/' && at + 1 < end && (at[1] == '/' || at[1] == '*')) {
+      at = past(at + 2, end, at[1] == '/' ? "\n" : "*/");
+    } else if ((unsigned char)*at <= ' ') {
+      at++;
+    } else {
+      if (!first) first = at;
+      last = at = *at == '"' ? past_string(at, end) : at + 1;
+    }
+  }
+  if (first && (first != text || last != end)) hash_text(first, (size_t)(last - first), key);
+}
+
+void image_body_key(const Image *image, char key[DIGEST_SIZE]) {
+  key[0] = 0;
+  Image text = *image;
+  if (image->kind == IMAGE_BUNDLE)
+    text = read_part(image->bytes + sizeof(BundleHeader), image->size - sizeof(BundleHeader));
+  else if (image->kind != IMAGE_PTX)
+    return;
+  if (text.ptx && text.compression == COMPRESSION_NONE && strcmp(text.key, image->key) == 0)
+    hash_body(text.ptx, text.ptx_size, key);
+}
+
 typedef struct {
   char (*keys)[DIGEST_SIZE];
   size_t count;

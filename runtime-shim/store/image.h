@@ -37,6 +37,10 @@ typedef struct {
 
 Image image_identify(const void *data, size_t size);
 
+/* The key of a PTX text without the comments and blanks at its ends. Empty if that is its own key, or if the image is
+   neither text nor the link of just one. */
+void image_body_key(const Image *image, char key[DIGEST_SIZE]);
+
 /* Visits each part of a link that has PTX, or else the image itself if it has any. Stops and returns false as soon as a
    visit does. */
 typedef bool (*PartVisitor)(const Image *part, void *data);

@@ -52,6 +52,7 @@ static KernelRecord read_kernel(Records *records) {
       .aligned_width = has_aligned ? (uint32_t)record_number(records, "aligned-width", INT32_MAX) : 0,
       .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
       .assumes_one_row = record_optional(records, "one-row") != NULL,
+      .has_fixed_shared = record_optional(records, "fixed-shared") != NULL,
   };
   read_windows(records, &kernel);
   return kernel;
@@ -234,7 +235,7 @@ CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Pro
     return problem_set(
         problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
         "a launch in %s %s, and the build for that, %.2000s, is not "
-        "precompiled for %s; record a profile with zluda --record, and give it to zluda_precompile --profile",
+        "precompiled for %s; give zluda_precompile --all-variants, or --profile with a profile from zluda --record",
         stored_name(index->module), cause, kernel, index->target);
   }
   if (index->unusable_text) return problem_set(problem, index->unusable_code, "%s", index->unusable_text);

@@ -6,9 +6,9 @@
 #define LEASE_DIGITS 15
 
 /* True if it adds the store. */
-static bool search_store(StoredModule *module, const char *store, Problem *problem) {
+static bool search_key(StoredModule *module, const char *store, const char *key, Problem *problem) {
   char directory[PATH_SIZE];
-  if (module->directory_count == MAX_STORES || !format_path(directory, "%s/%s", store, module->key)) return false;
+  if (!key[0] || module->directory_count == MAX_STORES || !format_path(directory, "%s/%s", store, key)) return false;
   for (size_t i = 0; i < module->directory_count; i++) {
     if (strcmp(module->directories[i], directory) == 0) return false;
   }
@@ -21,6 +21,11 @@ static bool search_store(StoredModule *module, const char *store, Problem *probl
   char *copy = strdup(directory);
   if (copy) module->directories[module->directory_count++] = copy;
   return copy != NULL;
+}
+
+static void search_store(StoredModule *module, const char *store, Problem *problem) {
+  search_key(module, store, module->key, problem);
+  search_key(module, store, module->body_key, problem);
 }
 
 static bool is_above(const char *directory, const char *file) {
@@ -51,13 +56,17 @@ static void search_listed(StoredModule *module, const char *list, Problem *probl
 }
 
 /* docs/store-format.md, "The user's cache". */
-static void search_cache(StoredModule *module, Problem *problem) {
+static void search_cache_for(StoredModule *module, const char *key, Lease **lease, Problem *problem) {
   char cache[PATH_SIZE], path[PATH_SIZE], digits[LEASE_DIGITS + 1] = "";
-  if (!path_of_user_cache(cache) || !format_path(path, "%s/store", cache) || !search_store(module, path, problem))
+  if (!path_of_user_cache(cache) || !format_path(path, "%s/store", cache) || !search_key(module, path, key, problem))
     return;
-  memcpy(digits, module->key, LEASE_DIGITS);
-  if (!module->lease && format_path(path, "%s/leases", cache))
-    module->lease = lease_take(path, strtoull(digits, NULL, 16));
+  memcpy(digits, key, LEASE_DIGITS);
+  if (!*lease && format_path(path, "%s/leases", cache)) *lease = lease_take(path, strtoull(digits, NULL, 16));
+}
+
+static void search_cache(StoredModule *module, Problem *problem) {
+  search_cache_for(module, module->key, &module->lease, problem);
+  search_cache_for(module, module->body_key, &module->body_lease, problem);
 }
 
 void stored_search(StoredModule *module, Problem *problem) {
@@ -158,6 +167,7 @@ CUresult stored_adopt(StoredModule *module, const Message *files, const char *ta
 
 void stored_close(StoredModule *module) {
   lease_release(module->lease);
+  lease_release(module->body_lease);
   forget_directories(module);
   forget_manifest(module);
   free(module->origin);

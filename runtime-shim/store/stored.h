@@ -29,6 +29,8 @@ PRINTF_LIKE(3) CUresult problem_set(Problem *problem, CUresult code, const char 
 
 typedef struct {
   char key[DIGEST_SIZE];
+  /* A second name that it may be stored under, or empty. */
+  char body_key[DIGEST_SIZE];
   /* The file that holds the image, or null if the program made or read it at run time. */
   char *origin;
   /* The result of cuLinkComplete. */
@@ -36,8 +38,8 @@ typedef struct {
   /* Each STORE/KEY, in the order of the search. */
   char *directories[MAX_STORES];
   size_t directory_count;
-  /* Keeps the module in the user's cache from being trimmed. */
-  Lease *lease;
+  /* For either key, keeps the module in the user's cache from being trimmed. */
+  Lease *lease, *body_lease;
   Manifest manifest;
   /* The segments' initial bytes. */
   Buffer data[SEGMENT_COUNT];

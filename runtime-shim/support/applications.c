@@ -13,9 +13,7 @@ typedef struct {
 static const Row capabilities[] = {{"blender", "8.5"}, {"libcurand", "8.5"}, {"curand64_10", "8.5"}};
 
 static const Row builds[] = {
-    {"libtorch_cuda", "PyPI's PyTorch has no PTX, so use conda-forge's: micromamba install -c conda-forge pytorch-gpu"},
-    {"libonnxruntime_providers_cuda", "of ONNX Runtime's builds, conda-forge's 1.22.0 has PTX: micromamba install -c "
-                                      "conda-forge 'onnxruntime=1.22.0=*cuda*'"},
+#include "support/generated/builds.inc"
 };
 
 /* By the file's name, up to its first dot. */

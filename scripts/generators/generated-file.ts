@@ -12,6 +12,16 @@ export function cFile(path: string, legend: readonly string[], lines: readonly s
   return { path, text: `/* ${[MARK, ...legend].join("\n   ")} */\n${lines.join("\n")}\n` };
 }
 
+/** A TypeScript module with a list of function names, one a line, for each of some libraries. */
+export function missingFunctionsFile(
+  name: string,
+  lists: readonly (readonly [string, readonly string[]])[],
+): GeneratedFile {
+  const fields = lists.map(([library, names]) => `  ${library}: \`\n${names.join("\n")}\`,\n`).join("");
+  const text = `// ${MARK}\nexport const MISSING: Readonly<Record<string, string>> = {\n${fields}};\n`;
+  return { path: `pipeline/generated/missing-${name}-functions.ts`, text };
+}
+
 export function page(path: string, body: string): GeneratedFile {
   return { path, text: `<!-- ${MARK} -->\n\n${body}` };
 }

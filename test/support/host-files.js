@@ -1,13 +1,13 @@
 // Builders of the files that hold device code. `sections` is a list of `[name, bytes]`.
-import { Blob, concat, pack, packAs, padded } from "./bytes.js";
+import { Blob, concat, pack, packAs, padded, patched } from "./bytes.js";
 
-const SHT = { progbits: 1, symtab: 2, strtab: 3, dynamic: 6 };
+const SHT = { progbits: 1, symtab: 2, strtab: 3, dynamic: 6, dynsym: 11 };
 const BASE_ADDRESS = 0x40000;
 
-/** `symbols` are `{ name, info, other }`. `extended` puts the section count where a file of 65,280 sections has it. */
+/** `symbols` are `{ name, info, other }`, and `imports` are names. `extended` puts the section count where a file of 65,280 sections has it. */
 export function elf(options = {}) {
   const { bits = 64, order = "little", sections = [], needed = [], soname, symbols } = options;
-  const { sectionTable = true, extended = false } = options;
+  const { imports = [], machine = bits === 64 ? 62 : 3, sectionTable = true, extended = false } = options;
   const word = bits / 8;
   const fields = (...list) => packAs(order, list);
   const words = (...values) => fields(...values.map((value) => [word, value]));
@@ -29,14 +29,17 @@ export function elf(options = {}) {
   const tags = [...needed.map((name) => [1, name]), ...(soname ? [[14, soname]] : [])].map(([tag, name]) =>
     words(tag, strings.addString(name)),
   );
-  const symbolEntries = symbols?.map(({ name, info, other }) => {
-    const [nameField, kind] = [fields([4, strings.addString(name)]), fields([1, info], [1, other], [2, 1])];
+  const symbol = ({ name, info, other = 0, section = 1 }) => {
+    const [nameField, kind] = [fields([4, strings.addString(name)]), fields([1, info], [1, other], [2, section])];
     return bits === 64 ? concat(nameField, kind, words(0, 0)) : concat(nameField, words(0, 0), kind);
-  });
+  };
+  const symbolEntries = symbols?.map(symbol);
+  const importEntries = imports.map((name) => symbol({ name, info: 0x12, section: 0 }));
   const stringsAddress = BASE_ADDRESS + addSection(".strtab", SHT.strtab, strings.bytes);
-  const dynamic = concat(...tags, words(5, stringsAddress, 0, 0));
+  const dynamic = concat(...tags, words(5, stringsAddress, 10, strings.bytes.length, 0, 0));
   const dynamicOffset = addSection(".dynamic", SHT.dynamic, dynamic, 1);
   if (symbolEntries) addSection(".symtab", SHT.symtab, concat(...symbolEntries), 1);
+  if (imports.length > 0) addSection(".dynsym", SHT.dynsym, concat(...importEntries), 1);
   for (const [name, content] of sections) addSection(name, SHT.progbits, content);
   const loaded = file.bytes.length;
   addSection(".shstrtab", SHT.strtab);
@@ -52,7 +55,7 @@ export function elf(options = {}) {
   };
   concat(
     padded([0x7f, ...Buffer.from("ELF"), word / 4, order === "big" ? 2 : 1, 1], 16),
-    fields([2, 3], [2, bits === 64 ? 62 : 3], [4, 1]),
+    fields([2, 3], [2, machine], [4, 1]),
     words(0, headerSize, tableOffset),
     fields([4, 0], ...[headerSize, programSize, 2, sectionSize, count, namesIndex].map((value) => [2, value])),
     program(1, 0, loaded),
@@ -64,19 +67,22 @@ export function elf(options = {}) {
 /** NVIDIA machine code, as far as its symbols go. */
 export function cubin(kernels, deviceFunctions = []) {
   const symbol = (other) => (name) => ({ name, info: 0x12, other });
-  return elf({ symbols: [...deviceFunctions.map(symbol(0)), ...kernels.map(symbol(0x10))] });
+  return elf({ machine: 190, symbols: [...deviceFunctions.map(symbol(0)), ...kernels.map(symbol(0x10))] });
 }
 
-/** `overlay` follows the last section, as a signature does. */
+/** An import is a library's name, or a list of that and its functions. `overlay` follows the last section, as a signature does. */
 export function pe({ bits = 64, sections = [], imports = [], delayImports = [], name, overlay = "" } = {}) {
   const [linkageAddress, fileAlignment, headersSize] = [0x1000, 512, 1024];
   const linkage = new Blob();
   const directories = Array.from({ length: 16 }, () => 0);
   const addTable = (directory, libraries, entrySize, nameField) => {
     if (libraries.length === 0) return;
-    const entries = libraries.map((library) =>
-      padded(concat(Buffer.alloc(nameField), pack([4, linkageAddress + linkage.addString(library)])), entrySize),
-    );
+    const entries = libraries.map((each) => {
+      const [library, ...functions] = [each].flat();
+      const list = functions.map((text) => [bits / 8, linkageAddress + linkage.addString(`\0\0${text}`)]);
+      const entry = patched(Buffer.alloc(entrySize), nameField, 4, linkageAddress + linkage.addString(library));
+      return list.length > 0 ? patched(entry, 16, 4, linkageAddress + linkage.add(pack(...list, [8, 0]), 8)) : entry;
+    });
     directories[directory] = linkageAddress + linkage.add(concat(...entries, Buffer.alloc(entrySize)), 4);
   };
   addTable(0, name ? [name] : [], 40, 12);

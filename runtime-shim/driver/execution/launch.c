@@ -1,5 +1,6 @@
 #include "driver/execution/launch.h"
 #include "driver/memory/allocations.h"
+#include "driver/module/lds_overflow.h"
 #include "driver/module/stack.h"
 #include "driver/module/variants.h"
 #include "services/services.h"
@@ -79,7 +80,8 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   uint32_t width = function->record->aligned_width;
   arguments->function = function;
   arguments->hip = width && launch->block.x % width != 0 ? function->general : function->hip;
-  arguments->dynamic_lds = variant == VARIANT_LDS_OVERFLOW ? 0 : launch->shared;
+  /* A kernel that cannot reach its dynamic bytes gets as many as fit. Programs ask for them to limit occupancy. */
+  arguments->dynamic_lds = variant == VARIANT_LDS_OVERFLOW ? 0 : (unsigned)smaller(launch->shared, free_lds(function));
 
   uint32_t info_offset = function->record->launch_info;
   arguments->size = info_offset == NO_LAUNCH_INFO ? signature->parameter_bytes : info_offset + sizeof(LaunchInfo);

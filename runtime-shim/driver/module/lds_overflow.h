@@ -7,9 +7,10 @@
 /* A block's limit at compute capability 8.6. Devices report their true size, so a program that asks never overflows. */
 #define MOST_SHARED_BYTES (99 * 1024)
 
-static inline bool overflows_lds(const Function *function, size_t dynamic_shared) {
+/* What the kernel leaves for dynamic shared memory. */
+static inline size_t free_lds(const Function *function) {
   size_t limit = (size_t)ATTRIBUTE(function->context->device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-  return dynamic_shared > 0 && function->record->lds + dynamic_shared > limit;
+  return limit - smaller(function->record->lds, limit);
 }
 
 /* Allocates the pool of slots that overflowing blocks take. The context frees it. */

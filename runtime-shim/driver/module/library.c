@@ -26,6 +26,7 @@ CUresult library_new(const void *data, size_t size, const char *origin, Library 
   (*library)->stored.is_bundle = image.kind == IMAGE_BUNDLE && !image.is_assembled;
   (*library)->stored.origin = origin ? strdup(origin) : NULL;
   memcpy((*library)->stored.key, image.key, sizeof image.key);
+  image_body_key(&image, (*library)->stored.body_key);
   if (!precompiler_is_allowed() || bundle_add(&(*library)->bundle, &image)) return CUDA_SUCCESS;
   library_destroy(*library);
   *library = NULL;

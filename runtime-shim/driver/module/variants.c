@@ -11,7 +11,7 @@ static bool has_warps_across_columns(dim3 block) {
 }
 
 Variant variant_for(const Function *function, dim3 block, size_t dynamic_shared) {
-  if (overflows_lds(function, dynamic_shared)) return VARIANT_LDS_OVERFLOW;
+  if (dynamic_shared > free_lds(function) && !function->record->has_fixed_shared) return VARIANT_LDS_OVERFLOW;
   return function->record->assumes_one_row && has_warps_across_columns(block) ? VARIANT_GENERAL : VARIANT_USUAL;
 }
 

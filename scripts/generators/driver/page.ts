@@ -6,7 +6,7 @@ import { code, type GeneratedFile, page, table } from "../generated-file.js";
 import type { DriverApi } from "./declarations.js";
 
 /** The entry points that the shim's written sources define. */
-function implementedSymbols(): Set<string> {
+export function implementedSymbols(): Set<string> {
   const sources = glob.sync("runtime-shim/{driver,images}/**/*.c", { cwd: ROOT, absolute: true });
   return new Set(sources.flatMap((file) => readFileSync(file, "utf8").match(/(?<=^CUresult )cu\w+(?=\()/gm) ?? []));
 }

@@ -1,6 +1,6 @@
 import { installTools, TO_CHECK, TO_RUN_NVCC } from "../../setup/tools.js";
-import type { GeneratedFile } from "../generated-file.js";
-import { readFamily } from "./family.js";
+import { type GeneratedFile, missingFunctionsFile } from "../generated-file.js";
+import { type Family, readFamily } from "./family.js";
 import { forwarderFiles, isForwarded } from "./forwarders.js";
 import { cudnnKernels } from "./kernels.js";
 import { legacyFile } from "./legacy.js";
@@ -22,5 +22,14 @@ export function generateLibraries(downloadsAll: boolean): GeneratedFile[] {
     ...families.filter(({ name }) => name === "cublas").map(({ implemented }) => legacyFile(implemented)),
     cudnnKernels(),
     librariesPage(families),
+    missingFunctionsFile(
+      "library",
+      families.map((family) => [family.name, missingIn(family)]),
+    ),
   ];
+}
+
+function missingIn({ releases, implemented }: Family): string[] {
+  const exported = new Set(releases.flatMap(({ functions }) => Object.keys(functions)));
+  return [...exported].filter((name) => !implemented.has(name)).sort();
 }
