@@ -2,9 +2,10 @@
 import { readFileSync } from "node:fs";
 import { scratchFile } from "../scripts/scratch.js";
 import { tableHead, tableRow } from "./markdown.js";
-import { type Build, type Costs, countCosts, type KernelCosts, totalOf } from "./real-kernels/costs.js";
-import { ggmlBuilds, NATIVE_TARGETS, OPERATIONS } from "./real-kernels/ggml.js";
+import { type Build, type Costs, countCosts, type KernelCosts, type Suite, totalOf } from "./real-kernels/costs.js";
+import { ggmlSuite } from "./real-kernels/ggml.js";
 import { textureFigures } from "./real-kernels/textures.js";
+import { tritonSuite } from "./real-kernels/triton.js";
 import type { Figure, FindPackage } from "./runs.js";
 
 /** Of the root mean square. Attention sums in half precision, in an order that differs between the builds. */
@@ -37,35 +38,41 @@ function show(operation: string, build: string, kernel: KernelCosts): void {
   console.log(tableRow(operation, build, length ? rest.slice(0, Number(length)) : name, ...counts));
 }
 
+async function compare(suite: Suite, target: string, operation: string): Promise<Figure[]> {
+  const builds = suite.buildsFor(target);
+  const [ours, native] = await Promise.all([
+    run(builds.ours, target, operation),
+    run(builds.native, target, operation),
+  ]);
+  assertAgree(operation, ours.output, native.output);
+  for (const [build, { kernels }] of Object.entries({ ours, native }))
+    for (const each of kernels) show(operation, build, each);
+  const ratio = (field: keyof Costs): number => totalOf(ours.kernels, field) / totalOf(native.kernels, field);
+  const name = `${target}, ${suite.name}, ${operation}`;
+  const scratch = {
+    name: `${name}: scratch accesses in loops`,
+    value: totalOf(ours.kernels, "scratchInLoops"),
+    atMost: 0,
+  };
+  return [
+    {
+      name: `${name}: vector cycles, over native`,
+      value: ratio("vectorCycles"),
+      atMost: target === "gfx942" ? 1.5 : 1.25,
+    },
+    { name: `${name}: waits, over native`, value: ratio("waits"), atMost: 2 },
+    ...(totalOf(native.kernels, "scratchInLoops") > 0 ? [] : [scratch]),
+  ];
+}
+
 export async function realKernels(_: FindPackage, directory: string): Promise<Figure[]> {
-  const builds = ggmlBuilds(directory);
   const figures = await textureFigures("gfx1100");
-  for (const target of NATIVE_TARGETS) {
-    console.log(`\n${target}: counts and a model, not timings\n${tableHead("Case", "Build", "Kernel", ...COLUMNS)}`);
-    for (const operation of OPERATIONS) {
-      const [ours, native] = await Promise.all([
-        run(builds.ours, target, operation),
-        run(builds.native, target, operation),
-      ]);
-      assertAgree(operation, ours.output, native.output);
-      for (const [build, { kernels }] of Object.entries({ ours, native }))
-        for (const each of kernels) show(operation, build, each);
-      const ratio = (field: keyof Costs): number => totalOf(ours.kernels, field) / totalOf(native.kernels, field);
-      const name = `${target}, ${operation}`;
-      figures.push(
-        {
-          name: `${name}: vector cycles, over native`,
-          value: ratio("vectorCycles"),
-          atMost: target === "gfx942" ? 1.5 : 1.25,
-        },
-        { name: `${name}: waits, over native`, value: ratio("waits"), atMost: 2 },
+  for (const suite of [ggmlSuite(directory), tritonSuite()]) {
+    for (const target of suite.targets) {
+      console.log(
+        `\n${suite.name} on ${target}: counts and a model, not timings\n${tableHead("Case", "Build", "Kernel", ...COLUMNS)}`,
       );
-      if (totalOf(native.kernels, "scratchInLoops") > 0) continue;
-      figures.push({
-        name: `${name}: scratch accesses in loops`,
-        value: totalOf(ours.kernels, "scratchInLoops"),
-        atMost: 0,
-      });
+      for (const operation of suite.cases) figures.push(...(await compare(suite, target, operation)));
     }
   }
   return figures;

@@ -12,6 +12,15 @@ export interface Build {
   readonly env: NodeJS.ProcessEnv;
 }
 
+/** An application's cases. A build's command is followed by a file for its floats, and the words of a case. */
+export interface Suite {
+  readonly name: string;
+  /** Those of the compiler's main targets that the native build has. */
+  readonly targets: readonly string[];
+  readonly cases: readonly string[];
+  buildsFor(target: string): Record<"ours" | "native", Build>;
+}
+
 export interface Costs {
   readonly instructions: number;
   readonly vectorCycles: number;

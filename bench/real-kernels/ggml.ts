@@ -8,14 +8,12 @@ import { realHipPrefix } from "../../scripts/setup/conda-programs.js";
 import { installWheel } from "../../scripts/setup/headers.js";
 import { Installation } from "../llama/installation.js";
 import { buildC } from "../programs.js";
-import type { Build } from "./costs.js";
+import type { Suite } from "./costs.js";
 
 const NATIVE_WHEEL = "cyllama-rocm==0.2.7";
-/** Those of the compiler's main targets that the wheel has. */
-export const NATIVE_TARGETS = ["gfx1100", "gfx942"];
 
 /** Arguments of operation.c. Products have a depth, rows and columns; attention has queries, keys, heads and key heads. */
-export const OPERATIONS = [
+const OPERATIONS = [
   ...["q4_K", "q8_0", "q6_K"].flatMap((type) => [`product ${type} 14336 256 1`, `product ${type} 2048 1024 128`]),
   ...["product f16 4096 512 1", "product f16 4096 512 8"],
   ...[
@@ -27,7 +25,7 @@ export const OPERATIONS = [
   ...["norm f32 4096 16", "rope f32 128 32 16", "softmax f32 1024 8 8"],
 ];
 
-export function ggmlBuilds(directory: string): Record<"ours" | "native", Build> {
+export function ggmlSuite(directory: string): Suite {
   const { prefix } = new Installation(directory, "");
   const link = (...libraries: string[]): string =>
     buildC(
@@ -44,7 +42,7 @@ export function ggmlBuilds(directory: string): Record<"ours" | "native", Build> 
   const empty = scratchTree();
   for (const name of ["libhipblas.so.2", "librocblas.so.4"])
     copyFileSync(buildC("-shared", "-xc", "/dev/null"), join(empty, name));
-  return {
+  const builds = {
     ours: { command: [link(`-L${cuda}`, "-lggml-cuda", "-lggml-base", `-Wl,-rpath,${cuda}`)], env: {} },
     native: {
       command: ["--real-hip", link(`-L${backend}`, "-lggml-hip", join(bundled, "libggml-base-43adcd29.so.0.9.11"))],
@@ -54,4 +52,5 @@ export function ggmlBuilds(directory: string): Record<"ours" | "native", Build> 
       },
     },
   };
+  return { name: "llama.cpp", targets: ["gfx1100", "gfx942"], cases: OPERATIONS, buildsFor: () => builds };
 }
