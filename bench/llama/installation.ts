@@ -9,7 +9,7 @@ import { LAUNCHER } from "../programs.js";
 import { seededModel } from "./model.js";
 
 /** It also asks for NVIDIA's cuBLAS, which ours replaces. */
-const DEPENDENCIES = [
+export const DEPENDENCIES = [
   ...["cuda-cudart=12.9.79", "cuda-cudart_linux-64=12.9.79"],
   ...["libgcc=15.2.0", "libgomp=15.2.0", "libstdcxx=15.2.0", "openssl=3.6.0"],
 ];
