@@ -12,7 +12,7 @@ export const NVJPEG: Application = {
   kernels: "all",
   description:
     "Decodes a colour JPEG of 64 by 48 pixels, and encodes one. On the CPU, Pillow does both. " +
-    "JPEG leaves the rounding to each codec, so pixels may differ by a few levels.",
-  tolerance: 0.03,
+    "nvJPEG truncates when it converts colours and Pillow rounds, so pixels differ by a few levels.",
+  tolerance: 0.05,
   job: pythonJob("job_nvjpeg.py", LIBRARY),
 };
