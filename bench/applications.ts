@@ -43,7 +43,7 @@ function run(directory: string, names: readonly string[]): void {
 }
 
 await new Command("npm run applications --")
-  .argument("<directory>", "where the applications are installed")
+  .argument("<directory>", "where the applications are installed, in about 6 GB")
   .addArgument(new Argument("[name...]", "those to run; all by default").choices(APPLICATIONS.map(({ name }) => name)))
   .action((directory: string, names: string[]) => setUp(() => run(directory, names)))
   .parseAsync();

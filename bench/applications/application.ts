@@ -15,7 +15,7 @@ export interface Run {
   readonly launch: (command: Command, env?: NodeJS.ProcessEnv) => Buffer;
 }
 
-/** What to install into one prefix. The first of the first list is the application itself. */
+/** What to install into one prefix. The application is the first of the first list that is given. */
 export interface Packages {
   /** Debian's, which are unpacked. Those of their dependencies that the machine lacks come too, unless `isBare`. */
   readonly debian?: readonly string[];

@@ -40,6 +40,7 @@ export const FFMPEG: Application = {
   name: "ffmpeg",
   title: "FFmpeg 5.1",
   packages: { debian: ["ffmpeg=7:5.1.*"] },
+  // For PTX that was unpacked into memory, the shim seeks a store from the program, and not from its library.
   path: "usr",
   kernels: "all",
   description:

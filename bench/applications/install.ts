@@ -7,7 +7,7 @@ import { say, SetupError, succeeds } from "../../scripts/setup/commands.js";
 import { createCondaPrefix } from "../../scripts/setup/tools.js";
 import type { Application, Packages } from "./application.js";
 
-/** Gives the prefix. Some stop working if they are moved, so a file marks one as whole, and says what it holds. */
+/** Gives the prefix. Some prefixes stop working if they are moved, so a file marks one as whole, and says what it holds. */
 export function install({ name, packages }: Application, directory: string): string {
   const prefix = join(directory, "applications", name);
   const [mark, wanted] = [join(prefix, "installed"), JSON.stringify(packages)];

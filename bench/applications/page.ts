@@ -74,6 +74,14 @@ ${table(["Application", ...RESULT_COLUMNS], results)}
   A verdict that did not come true is in bold.
 - **A figure** is the largest difference from the CPU in any result, as a fraction of that result's largest value.
 
+The verdicts are those of [the commands below](#running-the-jobs). Three other ways of asking give status 0, although the job
+then fails under \`ZLUDA_JIT=0\`:
+
+- **With no profile,** \`--check\` finds no kernel in OpenMM or hashcat, which make their PTX as they run.
+- **\`--cache --used\` with no profile** leaves out the kernels that OpenMM looks up and never launches.
+- **With FFmpeg's library as PATH,** the store lies where the shim does not look, since FFmpeg unpacks its PTX into memory.
+  Name a directory that also holds the program.
+
 ## Jobs
 
 ${table(["Application", "Job", "Tolerance"], jobs)}
@@ -81,7 +89,7 @@ ${table(["Application", "Job", "Tolerance"], jobs)}
 ## Running the jobs
 
 \`\`\`sh
-npm run applications -- DIR                  # installs them all under DIR, runs them, and writes this page
+npm run applications -- DIR                  # installs them all under DIR, in 6 GB, runs them, and writes this page
 npm run applications -- DIR gromacs ffmpeg   # renews only these rows
 \`\`\`
 
