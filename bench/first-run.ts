@@ -9,7 +9,7 @@ import { Installation } from "./llama/installation.js";
 import { machineSeconds, mustRun, type Times } from "./measure.js";
 import { pythonWithFrameworks } from "./packages.js";
 import { LAUNCHER } from "./programs.js";
-import { launcherOfRelease, RELEASE } from "./release.js";
+import { commandOfRelease, RELEASE } from "./release.js";
 import type { Figure, FindPackage } from "./runs.js";
 
 /** The first run less the second. A template kernel may miss again in a later run, so that is the faster of two. */
@@ -39,7 +39,7 @@ export async function firstRun(_: FindPackage, directory: string): Promise<Figur
     XGBoost: [python, join(ROOT, "bench/first-run/trees.py")],
     PyTorch: [python, join(ROOT, "bench/first-run/network.py")],
   };
-  const release = launcherOfRelease(directory);
+  const release = commandOfRelease("zluda", directory);
   const figures: Figure[] = [];
   for (const [name, application] of Object.entries(applications)) {
     const clock = new Clock();

@@ -1,11 +1,22 @@
 // Real applications' kernels beside their native HIP builds, in the simulator. Both must give the same answers.
 import { readFileSync } from "node:fs";
 import { scratchFile } from "../scripts/scratch.js";
+import { groupBy } from "../support/collections.js";
 import { tableHead, tableRow } from "./markdown.js";
-import { type Build, type Costs, countCosts, type KernelCosts, type Suite, totalOf } from "./real-kernels/costs.js";
+import { type BaselineCase, baselineCases, TARGET } from "./real-kernels/baselines.js";
+import {
+  type Build,
+  combined,
+  type Costs,
+  countCosts,
+  type KernelCosts,
+  type Suite,
+  totalOf,
+} from "./real-kernels/costs.js";
 import { ggmlSuite } from "./real-kernels/ggml.js";
 import { textureFigures } from "./real-kernels/textures.js";
 import { tritonSuite } from "./real-kernels/triton.js";
+import { RELEASE } from "./release.js";
 import type { Figure, FindPackage } from "./runs.js";
 
 /** Of the root mean square. Attention sums in half precision, in an order that differs between the builds. */
@@ -31,11 +42,20 @@ function assertAgree(operation: string, ours: Float32Array, native: Float32Array
   }
 }
 
+/** Of a mangled name, the last of the identifiers that it starts with. */
+function shortName(name: string): string {
+  let [short, rest] = [name, name.replace(/^_Z[LN]?/, "")];
+  for (let digits; (digits = /^\d+/.exec(rest)?.[0]);) {
+    const end = digits.length + Number(digits);
+    [short, rest] = [rest.slice(digits.length, end), rest.slice(end)];
+  }
+  return short;
+}
+
 function show(operation: string, build: string, kernel: KernelCosts): void {
   const { name, instructions, vectorCycles, waits, scratchBytes, scratchInLoops, flat, matrix, wavesPerSimd } = kernel;
-  const [, length, rest = name] = /^_ZL?(\d+)(.*)/.exec(name) ?? [];
   const counts = [instructions, vectorCycles, waits, scratchBytes, scratchInLoops, flat, matrix, wavesPerSimd];
-  console.log(tableRow(operation, build, length ? rest.slice(0, Number(length)) : name, ...counts));
+  console.log(tableRow(operation, build, shortName(name), ...counts));
 }
 
 async function compare(suite: Suite, target: string, operation: string): Promise<Figure[]> {
@@ -65,15 +85,29 @@ async function compare(suite: Suite, target: string, operation: string): Promise
   ];
 }
 
+function compareWithBaseline({ name, ours, baseline }: BaselineCase): Figure[] {
+  for (const [build, launches] of Object.entries({ ours, [RELEASE]: baseline }))
+    for (const each of groupBy(launches, (kernel) => kernel.name).values()) show(name, build, combined(each));
+  const ratio = (field: keyof Costs): number => totalOf(ours, field) / totalOf(baseline, field);
+  return [
+    { name: `${TARGET}, ${name}: vector cycles, over ${RELEASE}`, value: ratio("vectorCycles"), atMost: 1.05 },
+    { name: `${TARGET}, ${name}: waits, over ${RELEASE}`, value: ratio("waits"), atMost: 1.05 },
+    { name: `${TARGET}, ${name}: scratch accesses in loops`, value: totalOf(ours, "scratchInLoops"), atMost: 0 },
+  ];
+}
+
+function showHeading(title: string): void {
+  console.log(`\n${title}: counts and a model, not timings\n${tableHead("Case", "Build", "Kernel", ...COLUMNS)}`);
+}
+
 export async function realKernels(_: FindPackage, directory: string): Promise<Figure[]> {
   const figures = await textureFigures("gfx1100");
   for (const suite of [ggmlSuite(directory), tritonSuite()]) {
     for (const target of suite.targets) {
-      console.log(
-        `\n${suite.name} on ${target}: counts and a model, not timings\n${tableHead("Case", "Build", "Kernel", ...COLUMNS)}`,
-      );
+      showHeading(`${suite.name} on ${target}`);
       for (const operation of suite.cases) figures.push(...(await compare(suite, target, operation)));
     }
   }
-  return figures;
+  showHeading(`With no native build, on ${TARGET}`);
+  return [...figures, ...baselineCases(directory).flatMap(compareWithBaseline)];
 }

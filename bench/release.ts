@@ -1,4 +1,4 @@
-// The release that first runs are compared with, built from this repository's history.
+// The release that benchmarks compare with, built from this repository's history.
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
@@ -7,8 +7,7 @@ import { type Command, downloadOnce, ROOT, SetupError, succeeds } from "../scrip
 /** The last that started a compiler for each miss. */
 export const RELEASE = "3999100";
 
-/** Gives its `zluda` command. */
-export function launcherOfRelease(directory: string): Command {
+export function commandOfRelease(name: "zluda" | "zluda_precompile", directory: string): Command {
   const folder = downloadOnce(join(directory, `release-${RELEASE}`), (target) => {
     mkdirSync(target, { recursive: true });
     const archive = execFileSync("git", ["archive", RELEASE], { cwd: ROOT, maxBuffer: Infinity });
@@ -16,5 +15,5 @@ export function launcherOfRelease(directory: string): Command {
     if (!succeeds([process.execPath, "scripts/build.js"], { cwd: target }))
       throw new SetupError(`cannot build ${RELEASE}`);
   });
-  return [process.execPath, join(folder, "dist/cli/zluda.js")];
+  return [process.execPath, join(folder, `dist/cli/${name}.js`)];
 }

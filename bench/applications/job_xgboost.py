@@ -8,7 +8,7 @@ from job import LIBRARY, ON_GPU, answer, load, new_handle, random
 
 call = load(LIBRARY, "XGBGetLastError")
 Size = ctypes.c_uint64
-PREDICTIONS, SHAP_VALUES = 0, 2
+PREDICTIONS, SHAP_VALUES, INTERACTIONS = 0, 2, 4
 
 rows = random.integers(16, size=(300, 4)).astype(np.float32)
 labels = rows[:, 0] * rows[:, 1] - 5 * rows[:, 2]
@@ -30,4 +30,4 @@ def predict(kind):
     return values[: math.prod(shape[: rank.value])]
 
 
-answer(predictions=predict(PREDICTIONS), shap=predict(SHAP_VALUES))
+answer(predictions=predict(PREDICTIONS), shap=predict(SHAP_VALUES), interactions=predict(INTERACTIONS))

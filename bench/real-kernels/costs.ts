@@ -116,3 +116,9 @@ export async function countCosts(target: string, { command, env }: Build): Promi
 export function totalOf(kernels: readonly Costs[], field: keyof Costs): number {
   return kernels.reduce((sum, kernel) => sum + kernel[field], 0);
 }
+
+/** Several launches of one kernel, as one. */
+export function combined(launches: readonly [KernelCosts, ...KernelCosts[]]): KernelCosts {
+  const fields = ["instructions", "vectorCycles", "waits", "scratchInLoops", "flat", "matrix"] as const;
+  return { ...launches[0], ...Object.fromEntries(fields.map((field) => [field, totalOf(launches, field)])) };
+}
