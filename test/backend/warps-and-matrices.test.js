@@ -123,8 +123,9 @@ for (const target of ["gfx1100", "gfx1201"]) {
 
   test(`${target}: a factor is rearranged once for products in different blocks`, () => {
     assert.is(count(code(target, "branch"), /v_wmma/g), 2);
-    const forEachFactor = count(code(target, "f16"), /ds_bpermute/g) / 2;
-    assert.is(count(code(target, "branch"), /ds_bpermute/g), 3 * forEachFactor);
+    const forSums = 4;
+    const forEachFactor = (count(code(target, "f16"), /ds_bpermute/g) - forSums) / 2;
+    assert.is(count(code(target, "branch"), /ds_bpermute/g), 3 * forEachFactor + 2 * forSums);
   });
 
   test(`${target}: a loop loads its factors in place, pairs its products and moves no sum`, () => {

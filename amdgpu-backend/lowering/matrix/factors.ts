@@ -18,15 +18,6 @@ export interface Supply {
   readonly half?: number;
 }
 
-/** Lane i supplies column 2 (i % 4) + (i / 4) % 2, so that each sum is four lanes at most from where NVIDIA has it. */
-export const COLUMNS: Supply = {
-  row: [
-    [0, 2, 1],
-    [2, 1, 0],
-  ],
-  band: 3,
-};
-
 /** The words that this lane supplies, for each step along k. A lone band stands for both. */
 export function gatherSteps(
   fn: FunctionContext,

@@ -17,7 +17,7 @@ import { routine, type Routine } from "../routines.js";
 import { waveBallot } from "../warp/lanes.js";
 import { exchange, readOctetLane } from "../warp/permutations.js";
 import { dotOfWords } from "./dot-products.js";
-import { COLUMNS, gatherSteps, type Supply } from "./factors.js";
+import { gatherSteps, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
 import { reuse } from "./reuse.js";
 import type { TileOperations } from "./tiles.js";
@@ -29,6 +29,15 @@ const ROWS: Supply = {
   ],
   band: 1,
   half: 2,
+};
+
+/** Lane i supplies column 2 (i % 4) + (i / 4) % 2, so that each sum is four lanes at most from where NVIDIA has it. */
+const COLUMNS: Supply = {
+  row: [
+    [0, 2, 1],
+    [2, 1, 0],
+  ],
+  band: 3,
 };
 
 /** The words that a lane supplies for one tile: two of its row for each four of its column. */

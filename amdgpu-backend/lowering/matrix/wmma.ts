@@ -5,33 +5,44 @@
 //   RDNA 3   all of row or column i, in both halves         row 2v + h, column i
 //   RDNA 4   half h of row or column i, along k             row v + 8h, column i
 //
-// We choose which of NVIDIA's rows and columns those are, so that sums never leave their half of the warp. With
-// q = i / 4, register v is row 4h + v / 2 of band v % 2, and column i is column 2 (i % 4) + q % 2 of band q / 2. What
-// remains is to exchange q with v / 2. There is a tile for each two bands of rows.
+// We compute the transposed product, so that a lane has eight columns of one of NVIDIA's rows, and is then one exchange
+// from two rows of four. Lane i has row i % 8 of band i / 8, and register v has column 4h + v % 4 of band v / 4. There is a
+// tile for each two bands of rows.
 import { at, range } from "../../../support/collections.js";
 import { multipliedAs } from "../../analysis/matrix-products.js";
 import { constant, f16, f32, FALSE, i1, i16, i32, type Value, vector } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
-import { laneSatisfies } from "../warp/lanes.js";
+import { laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
-import { COLUMNS, gatherSteps, type Supply } from "./factors.js";
+import { gatherSteps, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
 import { reuse } from "./reuse.js";
 import type { TileOperations } from "./tiles.js";
 
 type Side = "left" | "right";
 
+const ROWS: Supply = { row: [[0, 3, 0]], band: 3 };
 const RDNA3: Record<Side, Supply> = {
-  left: {
+  left: ROWS,
+  right: {
     row: [
+      [1, 2, 0],
       [0, 1, 2],
-      [2, 2, 0],
     ],
-    band: 1,
+    band: 3,
   },
-  right: COLUMNS,
 };
-const RDNA4: Record<Side, Supply> = { left: { row: [[1, 3, 0]], band: 0, half: 4 }, right: { ...COLUMNS, half: 4 } };
+const RDNA4: Record<Side, Supply> = {
+  left: { ...ROWS, half: 4 },
+  right: {
+    row: [
+      [0, 2, 0],
+      [3, 1, 2],
+    ],
+    band: 2,
+    half: 4,
+  },
+};
 
 export const wmma: TileOperations = {
   typesOf: ({ left }) =>
@@ -43,23 +54,21 @@ export const wmma: TileOperations = {
     const flag = (factor: Factor): Value => constant(i1, Number(factor.type.startsWith("s")));
     const add = (tile: Value, a: Value, b: Value): Value =>
       type.endsWith("8")
-        ? ir.intrinsic(tile.type, "amdgcn.wmma.i32.16x16x16.iu8", flag(left), a, flag(right), b, tile, FALSE)
-        : ir.intrinsic(tile.type, `amdgcn.wmma.f32.16x16x16.${type}`, a, b, tile);
+        ? ir.intrinsic(tile.type, "amdgcn.wmma.i32.16x16x16.iu8", flag(right), b, flag(left), a, tile, FALSE)
+        : ir.intrinsic(tile.type, `amdgcn.wmma.f32.16x16x16.${type}`, b, a, tile);
     return tiles.map((initial, index) =>
       operandsOf(fn, "left", left, 2 * index).reduce((tile, rows, step) => add(tile, rows, at(columns, step)), initial),
     );
   },
 
   spread(ir, { registers, rowBands, columnBands }) {
-    const isUpper = columnBands === 1 ? laneSatisfies(ir, (lane) => (lane & 8) !== 0) : undefined;
-    const byRowBand = range(rowBands).map((band) => {
-      const row = (q: number): Value => ir.extract(at(registers, band >> 1), 2 * q + (band & 1));
-      const [even, odd] = [0, 1].map((q) =>
-        isUpper ? [ir.select(isUpper, row(q + 2), row(q))] : exchange(ir, row(q), row(q + 2), 8),
-      ) as [Value[], Value[]];
-      return even.map((first, columnBand) => exchange(ir, first, at(odd, columnBand), 4));
-    });
-    return range(columnBands).flatMap((columnBand) => byRowBand.flatMap((pairs) => at(pairs, columnBand)));
+    // After the exchange, lane 8t + g has the sums of NVIDIA's lane 4g + t.
+    const holder = laneFields(ir, [2, 3, 0], [0, 2, 3]);
+    const sumsOf = (tile: Value, first: number): Value[] => {
+      const pairs = [first, first + 1].map((v) => exchange(ir, ir.extract(tile, v), ir.extract(tile, v + 2), 8));
+      return range(Math.min(rowBands, 2)).flatMap((band) => pairs.map((pair) => readLane(ir, at(pair, band), holder)));
+    };
+    return range(columnBands).flatMap((band) => registers.flatMap((tile) => sumsOf(tile, 4 * band)));
   },
 };
 
