@@ -36,6 +36,7 @@ const MODES = {
   removeStore: [...STORE, "followLinks"],
   copyShim: ["without"],
   cmakeDir: [],
+  fetchLlvm: [],
 } satisfies Record<string, readonly string[]>;
 
 export type Mode = keyof typeof MODES;
@@ -95,6 +96,7 @@ function defineCommand(): Command {
     .option("--used", "compile only the kernels that your programs have used, as after an upgrade")
     .option("--link", "link all the PTX that is found into one program, for one that calls cuLinkComplete")
     .option("--strict", "fail a whole module if any function in it is invalid, as NVIDIA's driver does")
+    .option("--fetch-llvm", "download LLVM into the user's data directory, which needs no root")
     .option("--json", "print the report as JSON")
     .option("-q, --quiet", "print only errors")
     .version(packageVersion())

@@ -45,6 +45,12 @@ export const COMMANDS: Readonly<Record<Mode, Command>> = {
     const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, path };
     return { report, errors: [], lines: [path] };
   },
+  fetchLlvm: async ({ paths, options }) => {
+    if (paths.length > 0) throw new library.UsageError("--fetch-llvm takes no PATH; XDG_DATA_HOME chooses the place");
+    const { path, isFetched } = await (await import("../pipeline/fetch/llvm.js")).fetchLlvm(options);
+    const report = { schemaVersion: library.SCHEMA_VERSION, ok: true, path };
+    return { report, errors: [], lines: [`${isFetched ? "Installed" : "Already installed:"} ${path}`] };
+  },
 };
 
 async function hook({ paths, options }: Arguments): Promise<CommandOutput> {

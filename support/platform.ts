@@ -5,11 +5,20 @@ import { isAbsolute, join } from "node:path";
 
 export const IS_WINDOWS = process.platform === "win32";
 
-/** All that we keep for one user lies under here. */
+/** What we keep for one user and can make again. */
 export function cacheDirectory(): string {
-  const named = [process.env.XDG_CACHE_HOME, IS_WINDOWS ? process.env.LOCALAPPDATA : undefined];
+  return userDirectory(process.env.XDG_CACHE_HOME, ".cache");
+}
+
+/** What must survive when a user clears the cache. Windows has one folder for both. */
+export function dataDirectory(): string {
+  return IS_WINDOWS ? cacheDirectory() : userDirectory(process.env.XDG_DATA_HOME, ".local/share");
+}
+
+function userDirectory(chosen: string | undefined, underHome: string): string {
+  const named = [chosen, IS_WINDOWS ? process.env.LOCALAPPDATA : undefined];
   const base =
-    named.find((path) => path && isAbsolute(path)) ?? join(homedir(), IS_WINDOWS ? "AppData/Local" : ".cache");
+    named.find((path) => path && isAbsolute(path)) ?? join(homedir(), IS_WINDOWS ? "AppData/Local" : underHome);
   return join(base, "zluda_precompile");
 }
 

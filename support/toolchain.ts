@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { cacheDirectory, IS_WINDOWS, shellLine } from "./platform.js";
+import { cacheDirectory, dataDirectory, IS_WINDOWS, shellLine } from "./platform.js";
 
 /** The same software as each package manager names it. */
 export interface Packages {
@@ -13,7 +13,7 @@ export interface Packages {
 /** The environment is broken; the message says how to mend it. */
 export class ToolchainError extends Error {}
 
-/** Installing `TOOLCHAIN_PACKAGES` would mend it. */
+/** Installing LLVM would mend it. */
 export class ToolchainMissingError extends ToolchainError {}
 
 export const LLVM_MAJOR = 22;
@@ -22,10 +22,14 @@ export const TOOLCHAIN_PACKAGES: Packages = {
   apt: [`libllvm${LLVM_MAJOR}`],
 };
 
+/** `--fetch-llvm` has packages pinned for this system alone. */
+export const CAN_FETCH_LLVM = process.platform === "linux" && process.arch === "x64";
+export const LIBRARY_NAME = `libLLVM.so.${LLVM_MAJOR}.1`;
+
 const PROGRAM_SUFFIX = IS_WINDOWS ? ".exe" : "";
 /** On Windows, conda keeps what is not Python's under Library. */
 const PROGRAM_DIRECTORIES = IS_WINDOWS ? ["Library/bin", "bin"] : ["bin"];
-const LIBRARY_NAMES = [`libLLVM.so.${LLVM_MAJOR}.1`, `libLLVM-${LLVM_MAJOR}.so`];
+const LIBRARY_NAMES = [LIBRARY_NAME, `libLLVM-${LLVM_MAJOR}.so`];
 const LIBRARY_DIRECTORIES = ["lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"];
 /** Debian, Fedora, Arch and Gentoo each have their own place for a numbered LLVM. */
 const SYSTEM_PREFIXES = [
@@ -42,8 +46,7 @@ export function findLibLlvm(): string {
   const path = override("ZLUDA_LLVM") ?? (IS_WINDOWS ? findDll() : findLibrary());
   if (path) return path;
   throw new ToolchainMissingError(
-    `cannot find LLVM ${LLVM_MAJOR}. ${installAdvice(TOOLCHAIN_PACKAGES)}\n` +
-      "For a copy elsewhere, set ZLUDA_LLVM to the library.",
+    `cannot find LLVM ${LLVM_MAJOR}. ${llvmAdvice()}\n` + "For a copy elsewhere, set ZLUDA_LLVM to the library.",
   );
 }
 
@@ -61,13 +64,17 @@ export function findProgram(name: string): string | undefined {
   return [...searchPath(), join(privatePrefix(), "bin")].map((directory) => join(directory, name)).find(isFile);
 }
 
-/** Where conda packages go: under the user's cache, so that no root is needed. */
+/** Where `--fetch-llvm` puts LLVM. */
+export function llvmPrefix(): string {
+  return join(dataDirectory(), `llvm-${LLVM_MAJOR}`);
+}
+
+/** Where a checkout installs clang and its other tools from conda, with the LLVM that they bring. */
 export function privatePrefix(): string {
   return join(cacheDirectory(), `llvm-${LLVM_MAJOR}`);
 }
 
-export function condaCommand(manager: string, packages: Packages): string[] {
-  const prefix = privatePrefix();
+export function condaCommand(manager: string, packages: Packages, prefix = privatePrefix()): string[] {
   const verb = isFile(join(prefix, "conda-meta", "history")) ? "install" : "create";
   return [manager, verb, "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages.conda];
 }
@@ -76,8 +83,13 @@ export function aptCommand(packages: Packages): string[] {
   return ["apt-get", "install", "-y", "--no-install-recommends", ...packages.apt];
 }
 
-export function installAdvice(packages: Packages): string {
-  const conda = `  ${shellLine(condaCommand("micromamba", packages))}`;
+export function llvmAdvice(): string {
+  if (!CAN_FETCH_LLVM) return installAdvice(TOOLCHAIN_PACKAGES, llvmPrefix());
+  return "Run this, which needs no root:\n  zluda_precompile --fetch-llvm";
+}
+
+export function installAdvice(packages: Packages, prefix = privatePrefix()): string {
+  const conda = `  ${shellLine(condaCommand("micromamba", packages, prefix))}`;
   if (IS_WINDOWS) return `Run this, or the same with conda:\n${conda}`;
   return ["Run one of these:", conda, `  sudo ${shellLine(aptCommand(packages))}`].join("\n");
 }
@@ -105,7 +117,7 @@ function findDll(): string | undefined {
 
 /** The installer from LLVM's own site leaves out AMDGPU, so on Windows the copy that we advise goes first. */
 function programDirectories(): string[] {
-  const roots = IS_WINDOWS ? [privatePrefix(), ...prefixes()] : prefixes();
+  const roots = IS_WINDOWS ? [llvmPrefix(), ...prefixes()] : prefixes();
   const own = roots.flatMap((prefix) => PROGRAM_DIRECTORIES.map((directory) => join(prefix, directory)));
   return [...new Set([...own, ...searchPath()])];
 }
@@ -114,7 +126,7 @@ function programDirectories(): string[] {
 function prefixes(): string[] {
   const listed = process.env.ZLUDA_LLVM_PREFIXES;
   const usual = [...(IS_WINDOWS ? [] : SYSTEM_PREFIXES), ...searchPath().map((directory) => dirname(directory))];
-  return [...(listed ? listed.split(delimiter).filter(isAbsolute) : usual), privatePrefix()];
+  return [...(listed ? listed.split(delimiter).filter(isAbsolute) : usual), llvmPrefix(), privatePrefix()];
 }
 
 /** Relative entries are left out: the current directory may be the untrusted tree that is being scanned. */

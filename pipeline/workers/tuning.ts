@@ -1,6 +1,7 @@
 // How each kind of worker is started: its program, and the settings of V8 and malloc that make it fastest.
 import type { Relocatable } from "../../amdgpu-backend/llvm/interface.js";
 import type { ModuleFiles } from "../../store/manifest.js";
+import { cxxRuntimeFor } from "../../support/cxx-runtime.js";
 import { findLibLlvm } from "../../support/toolchain.js";
 import type { DescribeRequest, EncodedBatch, LlvmRequest, LoweringRequest } from "./protocol.js";
 import { WorkerProcess } from "./worker-process.js";
@@ -46,7 +47,7 @@ const MALLOC_TUNABLES = Object.entries({
 export function loweringWorker({ cores, isBackground, loweringProgram }: WorkerOptions): LoweringWorker {
   const program = loweringProgram ?? new URL("lowering-worker.js", import.meta.url);
   const execArgv = cores === 1 ? [NO_BACKGROUND_THREADS, ...LOWERING_FLAGS] : LOWERING_FLAGS;
-  return new WorkerProcess({ program, args: () => [], execArgv, env: environment(), isBackground });
+  return new WorkerProcess({ program, args: () => [], execArgv, env: environment, isBackground });
 }
 
 /** LLVM is sought only when the worker starts, so a run that compiles nothing needs none. */
@@ -54,7 +55,8 @@ export function llvmWorker({ isBackground }: WorkerOptions): LlvmWorker {
   const program = new URL("llvm-worker.js", import.meta.url);
   // Its own code does too little to be worth optimising.
   const execArgv = [NO_BACKGROUND_THREADS, "--no-opt"];
-  return new WorkerProcess({ program, args: () => [findLibLlvm()], execArgv, env: environment(), isBackground });
+  const env = (): NodeJS.ProcessEnv => ({ ...environment(), ...cxxRuntimeFor(findLibLlvm()) });
+  return new WorkerProcess({ program, args: () => [findLibLlvm()], execArgv, env, isBackground });
 }
 
 function environment(): NodeJS.ProcessEnv {

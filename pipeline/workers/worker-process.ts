@@ -13,7 +13,7 @@ export interface WorkerCommand {
   readonly args: () => readonly string[];
   /** Options for Node itself. */
   readonly execArgv: readonly string[];
-  readonly env: NodeJS.ProcessEnv;
+  readonly env: () => NodeJS.ProcessEnv;
   readonly isBackground?: boolean;
 }
 
@@ -102,7 +102,7 @@ export class WorkerProcess<Request extends object, Answer> {
     const { program, args, execArgv, env, isBackground } = this.command;
     const child = fork(program, [...args(), String(process.pid)], {
       execArgv: [...execArgv],
-      env,
+      env: env(),
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });

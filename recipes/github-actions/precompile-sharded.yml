@@ -12,7 +12,7 @@ env:
 
 defaults:
   run:
-    shell: bash -el {0} # Activates the environment that holds LLVM.
+    shell: bash
 
 jobs:
   build:
@@ -33,13 +33,12 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/setup-node@v5
         with:
-          environment-name: zluda
-          create-args: nodejs=20 libllvm22
-          cache-environment: true
+          node-version: 20
       - name: Install zluda_precompile
         run: npm install --prefix "$RUNNER_TEMP/tools" "${PACKAGE:?}" && echo "$RUNNER_TEMP/tools/node_modules/.bin" >> "$GITHUB_PATH"
+      - run: zluda_precompile --fetch-llvm
       - uses: actions/download-artifact@v5
         with:
           name: built

@@ -8,22 +8,21 @@ permissions:
 
 defaults:
   run:
-    shell: bash -el {0} # Activates the environment that holds LLVM.
+    shell: bash
 
 jobs:
   precompile:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/setup-node@v5
         with:
-          environment-name: zluda
-          create-args: nodejs=20 libllvm22
-          cache-environment: true
+          node-version: 20
       - name: Install zluda_precompile
         env:
           PACKAGE: ${{ vars.ZLUDA_PRECOMPILE }}
         run: npm install --prefix "$RUNNER_TEMP/tools" "${PACKAGE:?}" && echo "$RUNNER_TEMP/tools/node_modules/.bin" >> "$GITHUB_PATH"
+      - run: zluda_precompile --fetch-llvm
 
       - name: Build the application into app/
         run: ./build.sh app

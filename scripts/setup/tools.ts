@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import {
   aptCommand,
+  CAN_FETCH_LLVM,
   condaCommand,
   findLlvmProgram,
   findProgram,
@@ -17,11 +18,13 @@ import {
   ToolchainMissingError,
 } from "../../support/toolchain.js";
 import { shellLine } from "../../support/platform.js";
-import { type Command, say, SetupError, succeeds } from "./commands.js";
+import { type Command, PACKAGE, say, SetupError, succeeds } from "./commands.js";
 
 export interface Tool extends Packages {
   readonly name: string;
   readonly isPresent: () => boolean;
+  /** Tried before the package managers. */
+  readonly fetch?: Command;
 }
 
 const program = (name: string, conda: string[], apt: string[]): Tool => ({
@@ -37,8 +40,10 @@ const llvmProgram = (name: string, conda: string, apt = name): Tool => ({
   apt: [`${apt}-${LLVM_MAJOR}`],
 });
 
+const FETCH_LLVM = CAN_FETCH_LLVM ? [process.execPath, PACKAGE.bin.zluda_precompile, "--fetch-llvm"] : undefined;
+
 export const TO_COMPILE: readonly Tool[] = [
-  { name: `LLVM ${LLVM_MAJOR}`, isPresent: hasToolchain, ...TOOLCHAIN_PACKAGES },
+  { name: `LLVM ${LLVM_MAJOR}`, isPresent: hasToolchain, fetch: FETCH_LLVM, ...TOOLCHAIN_PACKAGES },
 ];
 
 export const TO_BUILD_C: readonly Tool[] = [
@@ -113,6 +118,7 @@ process.env.PATH = [process.env.PATH, join(privatePrefix(), "bin")].filter(Boole
 
 /** Installs those of `tools` that are missing. */
 export function installTools(tools: readonly Tool[]): void {
+  for (const { fetch, isPresent } of tools) if (fetch && !isPresent()) announceAndRun(fetch);
   const missing = tools.filter((tool) => !tool.isPresent());
   if (missing.length === 0) return;
 
@@ -202,7 +208,7 @@ export function cCompiler(): Command {
 }
 
 /** A compiler can be installed without the C library's headers, so try it. */
-function links(compiler: Command): boolean {
+export function links(compiler: Command): boolean {
   const input = '#include <stdio.h>\nint main(void) { return puts(""); }\n';
   return succeeds([...compiler, "-x", "c", "-", "-o", "/dev/null"], { input, stdio: "pipe" });
 }

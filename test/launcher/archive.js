@@ -21,7 +21,7 @@ export function archiveOf(paths, more = {}) {
   const { name, version, type, bin, files, scripts } = MANIFEST;
   const manifest = { name, version, type, bin, files, scripts: { preinstall: scripts.preinstall } };
   const folder = scratchTree({ "package.json": JSON.stringify(manifest), ...more });
-  for (const path of ["scripts/stand-ins.js", ...paths])
+  for (const path of ["scripts/linker-names.js", "scripts/stand-ins.js", ...paths])
     cpSync(join(ROOT, path), join(folder, path), { recursive: true });
   return join(folder, npm(folder, "pack"));
 }

@@ -33,6 +33,8 @@ function setUpOn(scripts, variables = () => ({})) {
     PATH: join(home, "bin"),
     XDG_CACHE_HOME: join(home, "my cache"),
     ZLUDA_LLVM_PREFIXES: join(home, "usr"),
+    // Fetching fails at once, which leaves the work to the package managers.
+    CONDA_CHANNEL_ALIAS: "none",
     ...variables(home),
   };
   const run = spawnSync(process.execPath, ["--input-type=module", "-e", SET_UP], { cwd: ROOT, env, encoding: "utf8" });
@@ -53,12 +55,18 @@ test("an installed LLVM 22 is used in silence", () => {
   assert.equal(result, { status: 0, said: "", found: toolchainIn("usr"), calls: [] });
 });
 
-test("another version does not count, and conda installs ours in the user's cache", () => {
+test("a fetched LLVM goes before the one that came with a checkout's tools", () => {
+  const fetched = ".local/share/zluda_precompile/llvm-22";
+  assert.equal(setUpOn({ ...llvmIn(PREFIX), ...llvmIn(fetched) }).found, toolchainIn(fetched));
+  assert.equal(setUpOn(llvmIn(PREFIX)).found, toolchainIn(PREFIX));
+});
+
+test("another version does not count, and conda installs ours where fetching fails", () => {
   const managers = { "bin/conda": installer(PREFIX), "bin/apt-get": installer("usr") };
   const { found, calls, said } = setUpOn({ ...llvmIn("usr", "21.1.8"), ...managers });
   assert.equal(calls, [`conda create -y -p ~/${PREFIX} --override-channels -c conda-forge libllvm22`]);
   assert.equal(found, toolchainIn(PREFIX));
-  assert.match(said, "running ~/bin/conda create");
+  assert.match(said, /running .* --fetch-llvm\n[^]*running ~\/bin\/conda create/);
 });
 
 test("a prefix that exists is added to, not replaced", () => {
