@@ -88,8 +88,8 @@ static void use_simulator(const char *targets) {
   if (setting("ZLUDA_LLVM")) return;
   if (!find_llvm(path)) {
     fail(EXIT_USAGE,
-         "the simulator needs LLVM %d; set ZLUDA_LLVM to the path of its library, or run zluda_precompile on the "
-         "program, which says how to install it",
+         "the simulator needs LLVM %d; set ZLUDA_LLVM to the path of its library, or run: "
+         "zluda_precompile --fetch-llvm",
          LLVM_MAJOR);
   }
   set_variable("ZLUDA_LLVM", path);

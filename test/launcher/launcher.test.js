@@ -74,9 +74,13 @@ test("--simulate finds the LLVM that the precompiler finds", () => {
   const ask = ["--input-type=module", "-e", `console.log((await import("${toolchain}")).findLibLlvm())`];
   const cached = scratchTree({ "zluda_precompile/llvm-22/lib/libLLVM.so.22.1": "" });
   const listed = scratchTree({ "lib64/libLLVM-22.so": "", "bin/clang": "" });
+  const home = scratchTree({ ".local/share/zluda_precompile/llvm-22/lib/libLLVM.so.22.1": "" });
+  const onlyOurs = { XDG_CACHE_HOME: cached, ZLUDA_LLVM_PREFIXES: scratchTree() };
   for (const more of [
     {},
-    { XDG_CACHE_HOME: cached, ZLUDA_LLVM_PREFIXES: scratchTree() },
+    { ...onlyOurs, XDG_DATA_HOME: scratchTree() },
+    { ...onlyOurs, XDG_DATA_HOME: join(home, ".local/share") },
+    { ...onlyOurs, XDG_DATA_HOME: "relative", HOME: home },
     { XDG_CACHE_HOME: cached, ZLUDA_LLVM_PREFIXES: `.:/absent:${listed}` },
     { XDG_CACHE_HOME: cached, PATH: `bin:${listed}/bin/` },
   ]) {
@@ -125,7 +129,12 @@ test("a program that cannot be run gets a shell's status", () => {
 test("wrong usage and a missing build are explained", () => {
   const awkward = join(scratchTree({ "a:b/shim/libcuda.so.1": "", "a:b/shim/zluda_ld": "" }), "a:b");
   const brokenHip = { HIP_PATH: scratchTree({ "lib/libamdhip64.so.6": "not a library" }) };
-  const noLlvm = { ZLUDA_LLVM: "", ZLUDA_LLVM_PREFIXES: "/absent", XDG_CACHE_HOME: scratchTree() };
+  const noLlvm = {
+    ZLUDA_LLVM: "",
+    ZLUDA_LLVM_PREFIXES: "/absent",
+    XDG_CACHE_HOME: "/absent",
+    XDG_DATA_HOME: "/absent",
+  };
   for (const [args, pattern, env] of [
     [[], /name the program to run; try: zluda --help/],
     [["--zluda-trace", "--"], /name the program/],
@@ -134,7 +143,7 @@ test("wrong usage and a missing build are explained", () => {
     [["--simulate"], /'--simulate' needs a value/],
     [["--simulate", "gfx1100,gfx110", "true"], /cannot simulate "gfx110".*gfx1100/],
     [["--simulate", "gfx1100,", "true"], /cannot simulate ""/],
-    [["--simulate", "gfx1100", "true"], /needs LLVM 22/, noLlvm],
+    [["--simulate", "gfx1100", "true"], /needs LLVM 22.*zluda_precompile --fetch-llvm/, noLlvm],
     [["--real-hip", "true"], /needs --simulate/],
     [["--simulate", "gfx1100", "--real-hip", "true"], /cannot load AMD's HIP.*install.*hip-runtime-amd/, brokenHip],
     [["--zluda-trace", "--nvidia-trace", "true"], /cannot be used with/],

@@ -1,6 +1,8 @@
 #include "launcher/llvm.h"
 
+#include <pwd.h>
 #include <string.h>
+#include <unistd.h>
 
 #define QUOTED(text) #text
 #define TEXT_OF(number) QUOTED(number)
@@ -41,6 +43,19 @@ static bool search(char path[PATH_SIZE], const char *list, bool (*find)(char *, 
   return false;
 }
 
+static bool find_in_user_data(char path[PATH_SIZE]) {
+  const char *data = setting("XDG_DATA_HOME");
+  char directory[PATH_SIZE], prefix[PATH_SIZE];
+  if (!data || data[0] != '/') {
+    const char *home = setting("HOME");
+    const struct passwd *user = home ? NULL : getpwuid(geteuid());
+    if (user) home = user->pw_dir;
+    if (!home || !format_path(directory, "%s/.local/share", home)) return false;
+    data = directory;
+  }
+  return format_path(prefix, "%s/zluda_precompile/llvm-" MAJOR, data) && find_under(path, prefix);
+}
+
 static bool find_in_user_cache(char path[PATH_SIZE]) {
   char cache[PATH_SIZE], prefix[PATH_SIZE];
   return path_of_user_cache(cache) && format_path(prefix, "%s/llvm-" MAJOR, cache) && find_under(path, prefix);
@@ -49,5 +64,5 @@ static bool find_in_user_cache(char path[PATH_SIZE]) {
 bool find_llvm(char path[PATH_SIZE]) {
   const char *listed = setting("ZLUDA_LLVM_PREFIXES");
   if (search(path, listed ? listed : SYSTEM_PREFIXES, find_under)) return true;
-  return (!listed && search(path, setting("PATH"), find_beside)) || find_in_user_cache(path);
+  return (!listed && search(path, setting("PATH"), find_beside)) || find_in_user_data(path) || find_in_user_cache(path);
 }
