@@ -1,9 +1,10 @@
-# All the C: the shim, its launcher and libraries, and the simulator. scripts/native/cmake.ts configures it, with the
-# values that the TypeScript defines: COMPILER_VERSION, TARGETS, LLVM_MAJOR and the path of NODE.
+# All the C: the shim, its launcher and libraries, the simulator and the example. scripts/native/cmake.ts configures
+# it, with the values that the TypeScript defines: COMPILER_VERSION, TARGETS, LLVM_MAJOR and the path of NODE.
 cmake_minimum_required(VERSION 3.20)
 project(zluda_precompile C)
 
 set(OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" CACHE PATH "Where the libraries and programs go")
+set(SYSROOT "" CACHE PATH "The C library to build against, in place of this machine's")
 option(HANDSHAKE "Answer the start-up handshake of NVIDIA's runtime" ON)
 option(SANITIZE "Add the address and undefined-behaviour sanitizers" OFF)
 if(NOT COMPILER_VERSION)
@@ -33,11 +34,19 @@ if(WIN32)
 else()
   # Only what a source marks as visible is exported.
   add_compile_options(-pthread -fvisibility=hidden)
-  add_link_options(-pthread LINKER:--as-needed)
-  link_libraries(dl m)
+  add_link_options(LINKER:--as-needed)
+  link_libraries(dl m pthread)
+  if(SYSROOT)
+    # Without -B, Debian's GCC would still take its own libraries. A function that the sysroot lacks fails the link.
+    add_compile_options("--sysroot=${SYSROOT}")
+    add_link_options("--sysroot=${SYSROOT}" "-B${SYSROOT}/usr/lib64" LINKER:-z,defs)
+  endif()
 endif()
 
 include(scripts/native/products.cmake)
 add_subdirectory(runtime-shim)
 add_subdirectory(simulator)
 add_subdirectory(self-test)
+if(NOT WIN32)
+  add_subdirectory(examples)
+endif()

@@ -35,6 +35,8 @@ add_driver(trace trace/libcuda.so.1 trace/nvcuda.dll ${sources})
 if(NOT WIN32)
   find_sources(sources audit)
   add_shared_library(audit shim/zluda_ld ${sources} ${image_key} store/bundle.c)
+  # It gets a C library of its own. Before glibc 2.34, a second libpthread would take over the first one's hooks.
+  set_property(TARGET audit PROPERTY LINK_LIBRARIES dl)
   if(SANITIZE)
     # The dynamic loader runs it before any sanitizer's runtime can start.
     target_compile_options(audit PRIVATE -fno-sanitize=all)

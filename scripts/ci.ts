@@ -1,7 +1,7 @@
 // `.ci/run [STEP...]`: every check, or the named ones. A failed step does not stop the others.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { inspect } from "node:util";
 import glob from "fast-glob";
 import { findLlvmProgram } from "../support/toolchain.js";
@@ -10,7 +10,7 @@ import { buildNative, linuxTree, SANITIZED_DIRECTORY } from "./native/linux.js";
 import { tidy } from "./native/tidy.js";
 import { buildWindows, tidyWindows } from "./native/windows.js";
 import { type Command, ROOT, say, SetupError, succeeds } from "./setup/commands.js";
-import { realHipPrefix } from "./setup/conda-programs.js";
+import { newestNode, realHipPrefix } from "./setup/conda-programs.js";
 import {
   installTools,
   TO_BUILD_WINDOWS,
@@ -40,6 +40,7 @@ const STEPS: Readonly<Record<string, Step>> = {
   windows: buildForWindows,
   tests: runNpmTest,
   "slow-tests": () => runTests(findTests([], ".ci.js")),
+  "newest-node": runOnNewestNode,
   sanitizers: runSanitizedTests,
   "real-hip": runOnRealHip,
   integration: runIntegrationTests,
@@ -70,6 +71,18 @@ function runNpmTest(): Counts {
   const [line = "", passed = 0, failed = 0] = /^(\d+) passed, (\d+) failed\n$/m.exec(stdout) ?? [];
   process.stdout.write(stdout.replace(line, ""));
   return { passed: Number(passed), failed: Math.max(Number(failed), status === 0 ? 0 : 1) };
+}
+
+/** The tests of what leans on Node's own interfaces, of the back end, and of a first installation. */
+function runOnNewestNode(): Promise<Counts> {
+  installTools(TO_FETCH_CONDA_PACKAGES);
+  const node = newestNode();
+  const folders = ["backend", "cli", "fatbin", "resident", "scanner", "store", "workers"];
+  const files = [
+    ...findTests(["test/setup/bare-machine"], ".ci.js"),
+    ...findTests([...folders.map((folder) => `test/${folder}/`), "test/setup/fetch", "test/setup/scripts"]),
+  ];
+  return runTests(files, { node, env: { PATH: [dirname(node), process.env.PATH].join(delimiter) } });
 }
 
 /** The tests that drive the C code from C programs, which can link a sanitizer's runtime as Node and Python cannot. */

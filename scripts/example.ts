@@ -1,8 +1,7 @@
-// What `npm start` does with no PATH: builds examples/primes, precompiles it, and runs it in the simulator.
-import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+// What `npm start` does with no PATH: precompiles the build of examples/primes, and runs it in the simulator.
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, PACKAGE, ROOT, succeeds } from "./setup/commands.js";
-import { cCompiler } from "./setup/tools.js";
 
 const FOLDER = "build/example";
 const TARGET = "gfx1100";
@@ -16,20 +15,11 @@ function step(title: string, [name = "", ...args]: Command): boolean {
 
 /** Returns whether the answer was right. */
 export function runExample(): boolean {
-  const [program, ptx] = [`${FOLDER}/primes`, `${FOLDER}/primes.ptx`];
-  rmSync(join(ROOT, FOLDER), { recursive: true, force: true });
-  mkdirSync(join(ROOT, FOLDER), { recursive: true });
-  copyFileSync(join(ROOT, "examples/primes/primes.ptx"), join(ROOT, ptx));
+  rmSync(join(ROOT, FOLDER, ".zluda"), { recursive: true, force: true });
+  const run = ["zluda", "--simulate", TARGET, "--", `${FOLDER}/primes`, `${FOLDER}/primes.ptx`];
   const isRight =
-    step("1. Build a CUDA program", [
-      ...cCompiler(),
-      "examples/primes/primes.c",
-      "build/shim/libcuda.so.1",
-      "-o",
-      program,
-    ]) &&
-    step("2. Precompile its kernels", ["zluda_precompile", FOLDER, "--target", TARGET]) &&
-    step("3. Run it on a simulated AMD GPU", ["zluda", "--simulate", TARGET, "--", program, ptx]);
+    step("1. Precompile the kernels of a CUDA program", ["zluda_precompile", FOLDER, "--target", TARGET]) &&
+    step("2. Run it on a simulated AMD GPU", run);
   if (isRight) console.log("\nFor your own application: npm start -- PATH");
   return isRight;
 }

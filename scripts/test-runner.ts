@@ -17,6 +17,8 @@ export interface Counts {
 }
 
 interface RunOptions {
+  /** The program, if it is not the one that runs this. */
+  readonly node?: string;
   readonly env?: NodeJS.ProcessEnv;
   readonly log?: (text: string) => void;
 }
@@ -58,11 +60,11 @@ export function conclude({ passed = 0, failed = 0, skipped = 0 }: Counts): void 
   process.exitCode = failed > 0 || passed === 0 ? 1 : 0;
 }
 
-async function runFile(file: string, { env, log = console.log }: RunOptions): Promise<Counts> {
+async function runFile(file: string, { node = process.execPath, env, log = console.log }: RunOptions): Promise<Counts> {
   const started = performance.now();
   const options = { cwd: ROOT, env: { ...process.env, ...env }, timeout: FILE_TIMEOUT_MS, maxBuffer: Infinity };
   const { error, stdout, stderr } = await new Promise<Outcome>((resolve) => {
-    execFile(process.execPath, [file], options, (error, stdout, stderr) => resolve({ error, stdout, stderr }));
+    execFile(node, [file], options, (error, stdout, stderr) => resolve({ error, stdout, stderr }));
   });
   const totals = /Total:\s+(\d+)\s+Passed:\s+(\d+)\s+Skipped:\s+(\d+)/.exec(stripVTControlCharacters(stdout));
   const [total = 0, passed = 0, skipped = 0] = totals?.slice(1).map(Number) ?? [];

@@ -2,7 +2,8 @@
 import { join, resolve } from "node:path";
 import { IS_WINDOWS } from "../../support/platform.js";
 import { ROOT, say, SetupError, succeeds } from "../setup/commands.js";
-import { cCompiler, hasCCompiler, installTools, TO_BUILD_C } from "../setup/tools.js";
+import { GLIBC, HAS_SYSROOT, SYSROOT } from "../setup/sysroot.js";
+import { cCompiler, hasCCompiler, installTools, links, TO_BUILD_C } from "../setup/tools.js";
 import { build, type BuildTree, NATIVE_DIRECTORY } from "./cmake.js";
 
 export const SANITIZED_DIRECTORY = join(ROOT, "build/sanitized");
@@ -27,10 +28,22 @@ export function linuxTree({ out, sanitize = false, handshake = true }: NativeOpt
       CMAKE_C_COMPILER: cCompiler().join(";"),
       CMAKE_C_FLAGS: process.env.CFLAGS ?? "",
       OUTPUT_DIRECTORY: output,
+      // The sanitizers' libraries are built for this machine's C library.
+      SYSROOT: sanitize ? "" : usableSysroot(),
       SANITIZE: sanitize,
       HANDSHAKE: handshake,
     },
   };
+}
+
+/** Or "", for this machine's own C library: the build then serves here, and `npm pack` refuses it. */
+function usableSysroot(): string {
+  if (!HAS_SYSROOT) return "";
+  const isFetched = succeeds([process.execPath, "dist/scripts/setup/fetch-sysroot.js"]);
+  if (isFetched && links([...cCompiler(), `--sysroot=${SYSROOT}`, `-B${SYSROOT}/usr/lib64`])) return SYSROOT;
+  const cause = isFetched ? `${cCompiler().join(" ")} cannot link with glibc ${GLIBC}` : `glibc ${GLIBC} is missing`;
+  say(`${cause}, so this build will not run on systems older than this one`);
+  return "";
 }
 
 export function buildNative(options?: NativeOptions): void {

@@ -26,6 +26,13 @@ export const cuobjdump = (): string => fromConda("cuobjdump", ["cuda-cuobjdump=1
 export const actionlint = (): string =>
   findProgram("actionlint") ?? fromConda("actionlint", ["actionlint=1.7.12"], "actionlint");
 
+/** The newest line of Node that has long-term support. */
+export function newestNode(): string {
+  const version = "26.10.0";
+  const download = (prefix: string): void => createCondaPrefix(prefix, [`nodejs=${version}`], {}, []);
+  return join(downloadOnce(join(dirname(privatePrefix()), `node-${version}`), download), "bin/node");
+}
+
 /** AMD's own HIP, with all that it needs. */
 export function realHipPrefix(): string {
   const download = (prefix: string): void => createCondaPrefix(prefix, ["hip-runtime-amd=6.3.3"], {}, []);

@@ -25,6 +25,7 @@ for (const name of [
   "CMakeLists.txt",
   "package.json",
   "dist",
+  "examples",
   "scripts",
   "runtime-shim",
   "simulator",

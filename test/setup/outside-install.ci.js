@@ -7,7 +7,6 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { LIBRARIES } from "../../dist/pipeline/libraries.js";
 import { PACKAGE, ROOT } from "../../dist/scripts/setup/commands.js";
-import { cCompiler } from "../../dist/scripts/setup/tools.js";
 import { fatbin, ptx } from "../support/fatbins.js";
 import { elf } from "../support/host-files.js";
 import { scratchTree } from "../support/scratch.js";
@@ -31,8 +30,7 @@ function freshCheckout() {
 
 /** The README's example, with nothing but the installed package, and no compiling at run time. */
 function runExample(project, installed, command) {
-  cpSync(join(ROOT, "examples/primes"), join(project, "example"), { recursive: true });
-  run(project, ...cCompiler(), "example/primes.c", join(installed, "build/shim/libcuda.so.1"), "-o", "example/primes");
+  cpSync(join(installed, "build/example"), join(project, "example"), { recursive: true });
   run(project, command(name), "example", "--target", "gfx1100");
   const simulated = ["env", "ZLUDA_JIT=0", command("zluda"), "--simulate", "gfx1100", "--"];
   assert.match(run(project, ...simulated, "example/primes", "example/primes.ptx"), "counts 9592 primes below 100000");
