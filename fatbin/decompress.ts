@@ -1,6 +1,7 @@
 // Unpacks an entry. Sizes come from the file, so each is checked before anything is allocated for it.
 import { checkUnpackedSize } from "../scanner/limits.js";
 import { BadInput, damagedFatbin } from "../scanner/problem.js";
+import { checkZstdWindow } from "../scanner/zstd.js";
 import { hasAddressSpaceLimit } from "../support/platform.js";
 import type { Entry } from "./entry.js";
 
@@ -30,6 +31,7 @@ async function zstdInWebAssembly(): Promise<ZstdDecoder> {
 async function zstdInJavaScript(): Promise<ZstdDecoder> {
   const { Decompress } = await import("fzstd");
   return (frame, size) => {
+    checkZstdWindow(frame, size);
     const bytes = new Uint8Array(size);
     let length = 0;
     new Decompress((chunk) => bytes.set(chunk, (length += chunk.length) - chunk.length)).push(frame, true);
@@ -62,8 +64,9 @@ export function unpack(entry: Entry): Buffer {
   let bytes: Buffer | undefined;
   try {
     bytes = decode(stored, entry.size);
-  } catch {
+  } catch (error) {
     // The decoders' own messages say nothing that a user could act on.
+    if (error instanceof BadInput) throw error;
   }
   if (bytes?.length === entry.size) return bytes;
   throw damagedFatbin(`the ${method} data of entry ${entry.number} does not unpack to the ${entry.size} bytes stated`);

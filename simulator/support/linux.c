@@ -86,7 +86,9 @@ void *open_llvm(int major) {
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
     if (library) return library;
   }
-  fatal("cannot find libLLVM.so.%d.1: install LLVM %d, or set ZLUDA_LLVM to the library's path", major, major);
+  fatal("cannot find libLLVM.so.%d.1: run zluda_precompile --fetch-llvm and start the program with zluda --simulate, "
+        "or set ZLUDA_LLVM to the library's path",
+        major);
 }
 
 void *loaded_hip(void) { return dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_NOLOAD); }

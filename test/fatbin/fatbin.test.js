@@ -110,6 +110,14 @@ test("a Zstandard frame's own size cannot get round the limit", () => {
   assert.is(problemOf(() => readPtx(image)).code, "damaged-fatbin");
 });
 
+test("a file whose Zstandard matches may reach back further than the decoder can is refused, and not garbled", () => {
+  const text = Buffer.concat([Buffer.from(TEXT), Buffer.alloc(33 << 20, " ")]);
+  const frame = COMPRESSORS.zstd(text);
+  assert.ok(readPtx(imageOf(frame)).equals(text));
+  const windowOf64MiB = (26 - 10) << 3;
+  assert.is(problemOf(() => readPtx(imageOf(patched(frame, 5, 1, windowOf64MiB)))).code, "limit-exceeded");
+});
+
 test("describing decompresses nothing", () => {
   const image = imageOf(patched(fatbin({ content: TEXT, compression: "zstd" }), PAYLOAD, 4, 0));
   assert.match(describeImage(image).module.key, /^[\da-f]{64}$/);
