@@ -15,6 +15,10 @@ export function multipliedAs(type: string): string {
   return WIDER_TYPES[type] ?? type;
 }
 
+export function isProduct({ form }: Mnemonic): boolean {
+  return PRODUCT_FORMS.has(form) || matrix.mmaInQuadPairs.includes(form);
+}
+
 /** Whether it is an `mma` or `wmma.mma` that the unit can do. */
 export function fitsTiles({ form, modifiers }: Mnemonic, unit: MatrixUnit | undefined): boolean {
   if (!unit || !PRODUCT_FORMS.has(form) || modifiers.sparse) return false;

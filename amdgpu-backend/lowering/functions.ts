@@ -2,6 +2,7 @@
 import type { Variable } from "../../ptx-frontend/index.js";
 import { alignUp } from "../../support/align.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
+import { isProduct } from "../analysis/matrix-products.js";
 import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule } from "../interface.js";
 import { Builder } from "../llvm/ir/builder.js";
 import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
@@ -137,6 +138,8 @@ function attributes({ plan, target, flushesSubnormals }: KernelContext): string 
     "convergent nounwind null_pointer_is_valid",
     `"amdgpu-flat-work-group-size"="1,${maxThreads(plan.kernel)}" "uniform-work-group-size"="true"`,
     `"denormal-fp-math-f32"="${subnormals},${subnormals}"`,
+    // Otherwise LLVM waits for each load of a tile in turn, if that leaves room for one more wave.
+    ...([...plan.graph.mnemonics].some(isProduct) ? ['"amdgpu-memory-bound"="true"'] : []),
     ...(target.hasLargeRegisterFile ? ['"amdgpu-sched-strategy"="max-memory-clause"'] : []),
     ...UNUSED_SERVICES.map((service) => `"amdgpu-no-${service}"`),
   ].join(" ");

@@ -17,6 +17,8 @@ const KERNELS = {
   down: "shfl.sync.down.b32 r8, r0, 2, 31, -1;",
   first: "shfl.sync.idx.b32 r8, r0, 0, 31, -1;",
   any: "shfl.sync.idx.b32 r8, r0, r1, 31, -1;",
+  masked: "and.b32 r2, r2, 0x7777; prmt.b32 r8, r0, r1, r2;",
+  unmasked: "prmt.b32 r8, r0, r1, r2;",
   sad: "vabsdiff4.u32.u32.u32.add r8, r0, r1, r2;",
   saturated: "vadd2.s32.s32.s32.sat r8, r0, r1, r2;",
   bytes: "vmax4.u32.u32.u32 r8, r0, r1, r2;",
@@ -69,6 +71,12 @@ for (const target of TARGETS) {
     assert.is(count(code(target, "bytes"), /v_pk_max/g), 2);
   });
 }
+
+test("a prmt whose selector cannot ask for signs works out none", () => {
+  assert.is(count(code("gfx1100", "masked"), /v_perm_b32/g), 2);
+  assert.is(count(code("gfx1100", "unmasked"), /v_perm_b32/g), 4);
+  assert.is(count(code("gfx1100", "unmasked"), /v_cndmask/g), 0);
+});
 
 test("gfx942: a shuffle by a constant needs no address, where it only flips or sets bits of the lane", () => {
   const expected = { neighbour: /quad_perm/, eighth: /row_ror:8/, across: /ds_swizzle/, first: /ds_swizzle/ };

@@ -1,6 +1,6 @@
 import bits from "../../../ptx-frontend/instructions/bits.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { type Argument, constant, FALSE, i32, i64, type Type, type Value } from "../../llvm/ir/values.js";
+import { type Argument, constant, FALSE, i1, i32, i64, type Type, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { lowering } from "../rules.js";
 
@@ -85,7 +85,7 @@ function permuteSigns(ir: Builder, [a, b]: readonly [Value, Value], selector: bi
   const choose = (nibble: number): number =>
     nibble < 8 ? 4 + (nibble & 3) : 8 + 2 * (nibble & 1) + ((nibble >> 1) & 1);
   const selectors = nibbles.reduce((bytes, nibble, place) => bytes | (choose(nibble) << (8 * place)), 0);
-  return ir.intrinsic(i32, "amdgcn.perm", word, ir.shl(word, 8), selectors);
+  return perm(ir, word, ir.shl(word, 8), selectors);
 }
 
 function permute({ ir, modifiers, a, b, c }: InstructionContext): Value {
@@ -93,16 +93,28 @@ function permute({ ir, modifiers, a, b, c }: InstructionContext): Value {
   const short = table === undefined && c.constant !== undefined && permuteSigns(ir, [a, b], c.constant);
   if (short) return short;
   const nibbles = table === undefined ? c : ir.resize(ir.lshr(table, ir.resize(ir.shl(ir.and(c, 3), 4), i64)), i32);
-  // v_perm_b32 takes a byte for each selector, and its high word first.
-  const spread = (value: Value, by: number, mask: number): Value => ir.and(ir.or(value, ir.shl(value, by)), mask);
-  const selectors = spread(spread(ir.and(nibbles, 0xffff), 8, 0x00ff00ff), 4, 0x0f0f0f0f);
-  const perm = (high: Argument, low: Argument, by: Value): Value => ir.intrinsic(i32, "amdgcn.perm", high, low, by);
-  const bytes = perm(b, a, ir.and(selectors, 0x07070707));
-  const wantsSign = ir.and(selectors, 0x08080808);
-  if (table !== undefined || wantsSign.constant === 0n) return bytes;
+  const selectors = nibblesAsBytes(ir, nibbles);
+  const bytes = perm(ir, b, a, ir.and(selectors, 0x07070707));
+  const signBits = ir.and(nibbles, 0x8888);
+  if (table !== undefined || signBits.constant === 0n) return bytes;
   // Selectors 8 to 11 give the signs of bytes 1, 3, 5 and 7.
-  const signs = perm(bytes, ir.shl(bytes, 8), constant(i32, 0x0b090a08));
-  return perm(signs, bytes, ir.or(ir.lshr(wantsSign, 1), 0x03020100));
+  const signs = perm(ir, bytes, ir.shl(bytes, 8), 0x0b090a08);
+  const withSigns = perm(ir, signs, bytes, ir.or(ir.lshr(ir.and(selectors, 0x08080808), 1), 0x03020100));
+  // `__byte_perm` masks those bits off, which LLVM can see. Either way, this test is gone before any code is made.
+  const wantsNoSign = ir.and(ir.intrinsic(i1, "is.constant", signBits), ir.icmp("eq", signBits, 0));
+  return ir.select(wantsNoSign, bytes, withSigns);
+}
+
+/** v_perm_b32 takes a byte for each selector, and its high word first. */
+function perm(ir: Builder, high: Value, low: Value, selectors: Argument): Value {
+  return ir.intrinsic(i32, "amdgcn.perm", high, low, selectors);
+}
+
+/** The four lowest, each in the lower half of a byte. The upper halves may hold anything. */
+function nibblesAsBytes(ir: Builder, nibbles: Value): Value {
+  if (nibbles.constant === undefined) return perm(ir, ir.lshr(nibbles, 4), nibbles, 0x05010400);
+  const placed = (index: number): Value => ir.shl(ir.and(nibbles, 15 << (4 * index)), 4 * index);
+  return [0, 1, 2, 3].map(placed).reduce((bytes, byte) => ir.or(bytes, byte));
 }
 
 export default lowering(bits, {

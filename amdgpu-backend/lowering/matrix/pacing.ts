@@ -1,3 +1,4 @@
+import { isProduct } from "../../analysis/matrix-products.js";
 import type { Block } from "../../mir/cfg.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { perFunction } from "../per-function.js";
@@ -18,7 +19,7 @@ export function runOfProducts({ fn }: InstructionContext): ProductRun {
   const { block } = fn;
   let run = runs(fn).get(block);
   if (!run) {
-    const products = block.statements.filter((each) => each.kind === "instruction" && each.mnemonic.modifiers.ctype);
+    const products = block.statements.filter((each) => each.kind === "instruction" && isProduct(each.mnemonic));
     runs(fn).set(block, (run = { isLong: products.length > FEW_PRODUCTS, begun: 0 }));
   }
   return run;
