@@ -3,9 +3,10 @@ import { PtxError, REPORT_IT } from "../../support/diagnostic.js";
 import { LLVM_MAJOR } from "../../support/toolchain.js";
 import type { Target } from "../targets.js";
 import * as c from "./library.js";
-import { CODEGEN_LEVEL, LLVM_OPTIONS, PASS_PIPELINE } from "./settings.js";
+import { CODEGEN_LEVEL, LLVM_OPTIONS, PASS_PIPELINE, WITHOUT_STRENGTH_REDUCTION } from "./settings.js";
 
 const TRIPLE = "amdgcn-amd-amdhsa";
+const LINE_FEED = 0x0a;
 
 interface Machine {
   readonly ref: c.Ref;
@@ -25,7 +26,7 @@ export class CodeGenerator {
     this.llvm.getVersion(major, null, null);
     if (major[0] !== LLVM_MAJOR) throw new Error(`it is LLVM ${major[0]}; set ZLUDA_LLVM to a copy of ${LLVM_MAJOR}`);
     this.llvm.initializeAmdgpu();
-    this.llvm.parseCommandLineOptions(LLVM_OPTIONS.length + 1, ["zluda_precompile", ...LLVM_OPTIONS], "");
+    this.setOptions(LLVM_OPTIONS);
     this.passOptions = this.llvm.createPassBuilderOptions();
     this.diagnosticHandler = c.registerDiagnosticHandler((info) => {
       if (this.llvm.getDiagInfoSeverity(info) !== c.SEVERITY_ERROR) return;
@@ -44,6 +45,8 @@ export class CodeGenerator {
     try {
       this.errors = [];
       this.llvm.contextSetDiagnosticHandler(context, this.diagnosticHandler, null);
+      const firstLine = Buffer.from(ir.subarray(0, ir.indexOf(LINE_FEED) + 1));
+      this.setOptions([`-disable-lsr=${String(firstLine.includes(WITHOUT_STRENGTH_REDUCTION))}`]);
       const machine = this.machine(target).ref;
       const module = this.parse(context, ir);
       const error = this.llvm.runPasses(module, PASS_PIPELINE, machine, this.passOptions);
@@ -55,6 +58,10 @@ export class CodeGenerator {
     } finally {
       this.llvm.contextDispose(context);
     }
+  }
+
+  private setOptions(options: readonly string[]): void {
+    this.llvm.parseCommandLineOptions(options.length + 1, ["zluda_precompile", ...options], "");
   }
 
   private parse(context: c.Ref, ir: Uint8Array): c.Ref {

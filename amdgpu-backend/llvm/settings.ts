@@ -26,3 +26,9 @@ export const LLVM_OPTIONS: readonly string[] = [
   // Lowering lays out shared memory, and the dynamic bytes start right after it. LLVM must add nothing of its own.
   "-disable-promote-alloca-to-lds",
 ];
+
+/**
+ * Loop strength reduction gives each address a register of its own, and in a very long loop those are spilled. LLVM has
+ * no way to turn it off for one function, so a module asks for that with this comment on its first line.
+ */
+export const WITHOUT_STRENGTH_REDUCTION = "; -disable-lsr\n";

@@ -6,8 +6,9 @@ import { isProduct } from "../analysis/matrix-products.js";
 import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule } from "../interface.js";
 import { Builder } from "../llvm/ir/builder.js";
 import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
+import { WITHOUT_STRENGTH_REDUCTION } from "../llvm/settings.js";
 import type { MirFunction } from "../mir/function.js";
-import type { MirProgram } from "../mir/program.js";
+import { functionsOf, type MirProgram } from "../mir/program.js";
 import type { Target } from "../targets.js";
 import { WARP_SIZE } from "../targets.js";
 import { argumentsOf, calleeName, receiveArguments, returnType } from "./abi/calls.js";
@@ -15,7 +16,7 @@ import { entryStub } from "./abi/entry-stub.js";
 import { Environment, LAUNCH_INFO_BYTES, TABLE_DECLARATION } from "./abi/environment.js";
 import { hasFixedShared } from "./abi/fixed-shared.js";
 import { parameterLayout } from "./abi/layout.js";
-import { LOOP_HINTS } from "./edges.js";
+import { hasVeryLongLoop, LOOP_HINTS } from "./edges.js";
 import { FunctionContext } from "./function-context.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
@@ -71,8 +72,9 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(program.assumesOneRow && { assumesOneRow: true }),
     ...(hasFixedShared(plan) && { hasFixedShared: true }),
   };
+  const start = (functionsOf(program).some(hasVeryLongLoop) ? WITHOUT_STRENGTH_REDUCTION : "") + PREAMBLE;
   // Unlike `join`, this copies nothing yet.
-  const ir = [...environment.definitions, ...callees, ...builds].reduce((text, more) => text + more, PREAMBLE);
+  const ir = [...environment.definitions, ...callees, ...builds].reduce((text, more) => text + more, start);
   return { kernel: description, ir, environment: environment.slots };
 }
 

@@ -1,10 +1,13 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { describeModule } from "../../dist/amdgpu-backend/describe.js";
+import { CodeGenerator } from "../../dist/amdgpu-backend/llvm/codegen.js";
+import { WITHOUT_STRENGTH_REDUCTION } from "../../dist/amdgpu-backend/llvm/settings.js";
 import { lowerBatch } from "../../dist/amdgpu-backend/lower-batch.js";
 import { findLowering } from "../../dist/amdgpu-backend/lowering/rule-table.js";
 import { findTarget, TARGETS } from "../../dist/amdgpu-backend/targets.js";
 import { FAMILIES } from "../../dist/ptx-frontend/instruction-set.js";
+import { findLibLlvm } from "../../dist/support/toolchain.js";
 import { HEADER, outline } from "../ptx-frontend/support.js";
 import { compileModule } from "../support/compiled.js";
 
@@ -136,6 +139,27 @@ test("local arrays never move to shared memory, where they would lie on the dyna
   const { report } = await compileModule(`.entry k(.param .u64 out) {
     .reg .b32 i, j; .reg .b64 p, q; ld.param.u64 p, [out]; ld.global.b32 i, [p]; ${uses.join("")} st.global.b32 [p], i; }`);
   assert.is(report.kernels[0].lds, 0);
+});
+
+test("strength reduction is off for a kernel with a very long loop, and for no other", () => {
+  const strided = (name, loads) => `.entry ${name}(.param .u64 data, .param .u32 pitch) {
+    .reg .b64 start, at; .reg .b32 row, step, word, sum; .reg .pred more;
+    ld.param.u64 start, [data]; ld.param.u32 step, [pitch]; mov.u32 row, %tid.x;
+    AGAIN: ${Array.from({ length: loads }, (_, i) => `add.u32 word, row, ${i}; mul.lo.u32 word, word, step; mad.wide.u32 at, word, 4, start; ld.global.u32 word, [at]; add.u32 sum, sum, word;`).join("")}
+    add.u32 row, row, 32; setp.lt.u32 more, row, step; @more bra AGAIN; st.global.u32 [start], sum; }`;
+  const { modules } = lower(strided("long", 300) + strided("short", 4));
+  assert.equal(
+    modules.map(({ ir }) => ir.startsWith(WITHOUT_STRENGTH_REDUCTION)),
+    [true, false],
+  );
+  const generator = new CodeGenerator(findLibLlvm());
+  const compile = (ir) =>
+    Buffer.from(
+      generator.compile(generator.withDataLayout(Buffer.from(ir), findTarget("gfx1100")), findTarget("gfx1100")),
+    );
+  const { ir } = modules[1];
+  const [before, without, after] = [ir, WITHOUT_STRENGTH_REDUCTION + ir, ir].map(compile);
+  assert.equal([before.equals(without), before.equals(after)], [false, true]);
 });
 
 test.run();

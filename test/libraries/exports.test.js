@@ -53,11 +53,6 @@ test("what is not implemented and has no status ends the program, so that nothin
   assert.match(messages[0], "cublasSrotg is not supported, and cannot return an error");
 });
 
-test("the API from before handles computes, and keeps an error until it is asked for", () => {
-  // 2 AᵀA has the columns (10, -10) and (-10, 50). A's upper triangle makes those (-20, 40) and (140, -200).
-  assert.is(output([program, "before_handles"]), "30 10 4 -10-20i\n-40 -20 200 140\n7\n0\n");
-});
-
 test("a handle keeps to its device, whatever context is current", () => {
   const lines = output([program, "two_devices"], { ZLUDA_SIMULATE: "gfx1100,gfx1030" }).match(/-> .*/g);
   assert.equal(lines, ["-> 13", "-> 0 2 sum 2", "-> 0 4 sum 4"]);

@@ -4,7 +4,7 @@
 
 static Lock lock = LOCK_INITIALIZER;
 static cublasHandle_t hidden;
-static atomic_int last_error;
+static atomic_int last_status;
 
 cublasStatus_t do_cublasInit(void) {
   HOLD(&lock);
@@ -20,19 +20,17 @@ cublasStatus_t do_cublasShutdown(void) {
   HOLD(&lock);
   cublasHandle_t handle = hidden;
   hidden = NULL;
-  return do_cublasDestroy_v2(handle);
+  return handle ? do_cublasDestroy_v2(handle) : CUBLAS_STATUS_SUCCESS;
 }
 
 cublasHandle_t legacy_handle(void) { return do_cublasInit() == CUBLAS_STATUS_SUCCESS ? hidden : NULL; }
 
 void legacy_finish(const char *routine, cublasStatus_t status) {
-  if (status == INVALID_VALUE)
-    last_error = status;
-  else if (status != CUBLAS_STATUS_SUCCESS)
-    end_program(routine, "has failed");
+  if (status != CUBLAS_STATUS_SUCCESS && status != INVALID_VALUE) end_program(routine, "has failed");
+  last_status = status;
 }
 
-cublasStatus_t do_cublasGetError(void) { return atomic_exchange(&last_error, CUBLAS_STATUS_SUCCESS); }
+cublasStatus_t do_cublasGetError(void) { return atomic_exchange(&last_status, CUBLAS_STATUS_SUCCESS); }
 cublasStatus_t do_cublasGetVersion(int *version) { return do_cublasGetVersion_v2(NULL, version); }
 cublasStatus_t do_cublasSetKernelStream(cudaStream_t stream) { return do_cublasSetStream_v2(legacy_handle(), stream); }
 

@@ -1,4 +1,4 @@
-/* The API from before cublas_v2.h. It has one hidden handle, and keeps its last error for cublasGetError. */
+/* The API from before cublas_v2.h. It has one hidden handle, and keeps its last status for cublasGetError. */
 #pragma once
 
 #include "libraries/cublas/cublas.h"

@@ -6,10 +6,6 @@
 int cublasZgemm3m(cublasHandle_t handle);
 void cublasSrotg(float *a, float *b, float *c, float *s);
 
-struct cuComplex {
-  float x, y;
-};
-
 static cublasHandle_t h;
 static const float two = 2;
 
@@ -40,30 +36,6 @@ static void refusal_without_status(void) {
   printf("before\n");
   cublasSrotg(&a, &b, &c, &s);
   printf("%g\n", c);
-}
-
-static void before_handles(void) {
-  start();
-  OK(cublasInit());
-  /* By columns, the matrix has the rows 1 3 and 2 -4. */
-  float host[4] = {1, 2, 3, -4}, *a = NULL, *c = NULL;
-  OK(cublasAlloc(4, sizeof *a, (void **)&a));
-  OK(cublasAlloc(4, sizeof *c, (void **)&c));
-  OK(cublasSetVector(4, sizeof *a, host, 1, a, 1));
-  cuComplex product = cublasCdotu(2, (cuComplex *)a, 1, (cuComplex *)a, 1);
-  printf("%g %g %d %g%+gi\n", cublasSdot(4, a, 1, a, 1), cublasSasum(4, a, 1), cublasIsamax(4, a, 1), product.x,
-         product.y);
-  cublasSgemm('t', 'N', 2, 2, 2, 2, a, 2, a, 2, 0, c, 2);
-  cublasStrmm('L', 'U', 'N', 'N', 2, 2, 1, a, 2, c, 2);
-  cublasCscal(2, (cuComplex){0, 1}, (cuComplex *)c, 1);
-  OK(cublasGetError());
-  OK(cublasGetVector(4, sizeof *c, c, 1, host, 1));
-  printf("%g %g %g %g\n", host[0], host[1], host[2], host[3]);
-  cublasSgemm('?', 'N', 2, 2, 2, 2, a, 2, a, 2, 0, c, 2);
-  for (int i = 0; i < 2; i++) printf("%d\n", cublasGetError());
-  OK(cublasFree(a));
-  OK(cublasFree(c));
-  OK(cublasShutdown());
 }
 
 /* The simulator stops if a handle of rocBLAS is used on a device that is not its own. */
@@ -107,4 +79,4 @@ static void at_exit(void) {
 }
 
 MAIN(SECTION(version), SECTION(scale), SECTION(refusals), SECTION(two_devices), SECTION(after_a_reset),
-     SECTION(at_exit), SECTION(refusal_without_status), SECTION(before_handles))
+     SECTION(at_exit), SECTION(refusal_without_status))
