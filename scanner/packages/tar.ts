@@ -1,31 +1,45 @@
-// tar files: for each member a header block (name in 100 bytes, size in 12 at 124, type at 156), then its padded data.
-import { alignUp } from "../../support/align.js";
-import { cString } from "../../support/text.js";
-import { MAX_NAME_BYTES } from "../limits.js";
+// tar files, which are read in order and only as far as their members are asked for.
+import type { ReadEntry } from "tar";
+import { WINDOW_BYTES } from "../byte-range.js";
 import { damagedFile } from "../problem.js";
 import { ByteStream, type PackedFile } from "./byte-stream.js";
 
 export const BLOCK_BYTES = 512;
-const [GNU_LONG_NAME, PAX_FIELDS] = ["L", "x"];
 
 export const isTarHeader = (block: Buffer): boolean => block.toString("latin1", 257, 262) === "ustar";
 
 /** Each member can be read until the next is asked for. */
 export async function* tarMembers(stream: ByteStream): AsyncGenerator<PackedFile> {
-  let longName: string | undefined;
-  for (let header; isTarHeader((header = await stream.read(BLOCK_BYTES)));) {
-    const size = Number.parseInt(header.toString("latin1", 124, 136), 8);
-    if (Number.isNaN(size)) throw damagedFile("a member of the tar file has no size");
-    const chunks = stream.chunks(size);
-    const content = new ByteStream(chunks);
-    const type = header.toString("latin1", 156, 157);
-    if (type === GNU_LONG_NAME) longName = cString(await content.read(MAX_NAME_BYTES));
-    else if (type === PAX_FIELDS) longName = /^\d+ path=(.*)/m.exec(String(await content.read(MAX_NAME_BYTES)))?.[1];
-    else {
-      yield { name: longName ?? cString(header.subarray(0, 100)), size, content };
-      longName = undefined;
+  const { Parser } = await import("tar/parse");
+  const entries: ReadEntry[] = [];
+  const faults: string[] = [];
+  const parser = new Parser({
+    onReadEntry: (entry) => entries.push(entry),
+    onwarn: (_, message) => faults.push(message),
+  });
+
+  /** False at the end. */
+  async function feed(): Promise<boolean> {
+    const chunk = await stream.read(WINDOW_BYTES);
+    if (chunk.length > 0) parser.write(chunk);
+    if (faults.length > 0) throw damagedFile("the tar file is damaged");
+    return chunk.length > 0;
+  }
+
+  async function* contentOf(entry: ReadEntry): AsyncGenerator<Buffer> {
+    for (let chunk; (chunk = entry.read()) || entry.remain > 0;) {
+      if (chunk) yield chunk;
+      else if (!(await feed())) throw damagedFile("the tar file is cut short");
     }
-    while (!(await chunks.next()).done);
-    await stream.read(alignUp(size, BLOCK_BYTES) - size);
+  }
+
+  while (await feed()) {
+    for (let entry; (entry = entries.shift());) {
+      const chunks = contentOf(entry);
+      yield { name: entry.path, size: entry.size, content: new ByteStream(chunks) };
+      while (!(await chunks.next()).done);
+      // The parser gives no further entry until this one has flowed to its end.
+      entry.resume();
+    }
   }
 }
