@@ -1,4 +1,5 @@
 #include "store/stored.h"
+#include "store/library_stores.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,16 @@ static void search_listed(StoredModule *module, const char *list, Problem *probl
   }
 }
 
+typedef struct {
+  StoredModule *module;
+  Problem *problem;
+} Search;
+
+static void search_library_store(const char *store, void *data) {
+  const Search *search = data;
+  search_store(search->module, store, search->problem);
+}
+
 /* docs/store-format.md, "The user's cache". */
 static void search_cache_for(StoredModule *module, const char *key, Lease **lease, Problem *problem) {
   char cache[PATH_SIZE], path[PATH_SIZE], digits[LEASE_DIGITS + 1] = "";
@@ -74,6 +85,8 @@ void stored_search(StoredModule *module, Problem *problem) {
   if (module->origin) search_above(module, module->origin, NULL, problem);
   if (path_of_executable(path)) search_above(module, path, module->origin, problem);
   search_listed(module, setting("ZLUDA_STORE"), problem);
+  /* Any library may have unpacked, copied or read the image, and not only the one that hands it over. */
+  if (!module->origin) library_stores_list(search_library_store, &(Search){module, problem});
   search_cache(module, problem);
 }
 

@@ -61,6 +61,9 @@ AnyFunction shared_library_function(void *library, const char *name);
 /* The same, or else a function of a library that this one was linked with. */
 AnyFunction shared_library_import(void *library, const char *name);
 
+/* Visits the path by which each library of the process was loaded. `visit` must not load one. */
+void shared_libraries_list(void (*visit)(const char *path));
+
 /* Opens the first of `names` that ROCm's installation has. If one is there but does not load, `why` gets the cause. */
 void *rocm_library_open(const char *const *names, size_t count, char why[PATH_SIZE]);
 

@@ -123,6 +123,16 @@ bool path_of_binary_holding(char path[PATH_SIZE], const void *address) {
   return search.name[0] ? path_resolve(path, search.name) : path_of_executable(path);
 }
 
+/* The program has no name here, and the kernel's vDSO has one that is no path. */
+static int visit_library(struct dl_phdr_info *binary, size_t size, void *data) {
+  (void)size;
+  void (**visit)(const char *) = data;
+  if (strchr(binary->dlpi_name, '/')) (*visit)(binary->dlpi_name);
+  return 0;
+}
+
+void shared_libraries_list(void (*visit)(const char *path)) { dl_iterate_phdr(visit_library, (void *)&visit); }
+
 typedef struct {
   struct passwd entry;
   char strings[4096];

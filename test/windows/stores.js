@@ -5,7 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { filesIn } from "../support/precompiler.js";
 import { ANSWERS, application } from "./application.js";
-import { SIMULATED, TOOL, ZLUDA } from "./programs.js";
+import { crossBuild, DRIVER, embedded, precompileOnLinux, SIMULATED, TOOL, ZLUDA } from "./programs.js";
 import { folder, windowsPath, wine } from "./wine.js";
 
 const run = (cwd, env = {}) => wine([...SIMULATED, "imports.exe"], { ZLUDA_JIT: "0", ...env }, { cwd });
@@ -19,6 +19,20 @@ test("a store is found above the program, and in a list of paths with drive lett
   const far = join(folder(`${"long é ".repeat(20)}x/`.repeat(3)), "store");
   renameSync(join(top, ".zluda"), far);
   assert.is(run(top, { ZLUDA_STORE: `Q:\\absent;;${windowsPath(far).toUpperCase()}\\` }).stdout, ANSWERS.imports);
+});
+
+test("an image that a DLL copies is found in the store beside that DLL", async () => {
+  const plugin = crossBuild(
+    "programs/imports.c",
+    join(folder(), "copies.dll"),
+    embedded(5),
+    DRIVER,
+    "-DPLUGIN",
+    "-DCOPIES",
+  );
+  await precompileOnLinux(plugin);
+  const command = [...SIMULATED, "loads.exe", "W", windowsPath(plugin)];
+  assert.is(wine(command, { ZLUDA_JIT: "0" }, { cwd: application() }).stdout, "35\n");
 });
 
 test("a miss gives a command for Windows", () => {

@@ -1,7 +1,11 @@
 /* Loading DLLs, never from the current directory or the PATH. */
 #include "support/windows/win32.h"
 
+#include <psapi.h>
 #include <string.h>
+
+/* Far more than a process has. */
+#define MOST_LIBRARIES 4096
 
 static _Thread_local char last_error[PATH_SIZE];
 
@@ -64,6 +68,18 @@ AnyFunction shared_library_import(void *library, const char *name) {
     if (imported) function = shared_library_function(imported, name);
   }
   return function;
+}
+
+void shared_libraries_list(void (*visit)(const char *path)) {
+  HMODULE libraries[MOST_LIBRARIES];
+  DWORD size = 0;
+  if (!K32EnumProcessModules(GetCurrentProcess(), libraries, sizeof libraries, &size)) return;
+  for (size_t i = 0; i < size / sizeof(HMODULE) && i < MOST_LIBRARIES; i++) {
+    wchar_t native[PATH_SIZE];
+    char path[PATH_SIZE];
+    DWORD length = GetModuleFileNameW(libraries[i], native, PATH_SIZE);
+    if (length > 0 && length < PATH_SIZE && path_from_native(path, native)) visit(path);
+  }
 }
 
 static void *open_in(const char *directory, const char *const *names, size_t count, char why[PATH_SIZE]) {

@@ -1,8 +1,10 @@
-/* Runs the kernel that is embedded in this binary, where nvcc would put it. The build defines FATBIN as its bytes. */
+/* Runs the kernel that is embedded in this binary, where nvcc would put it. The build defines FATBIN as its bytes.
+   With COPIES, the driver gets a copy of them. */
 #pragma once
 
 #include "api/cuda.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <windows.h>
 
@@ -30,7 +32,11 @@ static inline int run_kernel(HMODULE driver) {
   CALL(cuInit, 0);
   CALL(cuDevicePrimaryCtxRetain, &context, 0);
   CALL(cuCtxSetCurrent, context);
+#ifdef COPIES
+  CALL(cuModuleLoadData, &module, memcpy(_alloca(sizeof fatbin), fatbin, sizeof fatbin));
+#else
   CALL(cuModuleLoadData, &module, fatbin);
+#endif
   CALL(cuModuleGetFunction, &kernel, module, "add");
   CALL(cuMemAlloc_v2, &word, sizeof result);
   CALL(cuMemcpyHtoD_v2, word, &result, sizeof result);
