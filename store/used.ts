@@ -8,6 +8,8 @@ import { Directory, makeDirectories } from "./directory.js";
 const MOST_NAMES = 20_000;
 
 const usedDirectory = (): string => join(cacheDirectory(), "used");
+/** Only the shim reads these. */
+const lookedUpDirectory = (): string => join(cacheDirectory(), "looked-up");
 
 /** The shim notes nothing until this is done, so a user whose programs never miss gets no cache at all. */
 export function startNotingUse(): void {
@@ -21,8 +23,10 @@ export function usedKernels(): string[] {
 }
 
 export function forgetOldestUses(): void {
-  Directory.open(usedDirectory(), false, (used) => {
-    const files = used.list().map((name) => ({ name, noted: used.stat(name)?.mtimeMs ?? 0 }));
-    for (const { name } of files.sort((a, b) => b.noted - a.noted).slice(MOST_NAMES)) used.remove(name);
-  });
+  for (const directory of [usedDirectory(), lookedUpDirectory()]) {
+    Directory.open(directory, false, (notes) => {
+      const files = notes.list().map((name) => ({ name, noted: notes.stat(name)?.mtimeMs ?? 0 }));
+      for (const { name } of files.sort((a, b) => b.noted - a.noted).slice(MOST_NAMES)) notes.remove(name);
+    });
+  }
 }

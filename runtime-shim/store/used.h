@@ -5,3 +5,7 @@
 
 void used_note(const char *kernel);
 bool used_before(const char *kernel);
+
+/* For a kernel that was looked up while no store had its code. */
+void used_note_look_up(const char *kernel);
+bool only_looked_up_before(const char *kernel);

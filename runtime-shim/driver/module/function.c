@@ -104,7 +104,11 @@ static CUresult first_compiled(Kernel *kernel, const Device *device, const Targe
   const KernelRecord *first = first_record(kernel, *index);
   bool takes_stale = kernel->on[device->ordinal].takes_stale;
   *record = find_record(first, takes_stale, false);
-  if (*record) return CUDA_SUCCESS;
+  if (*record) {
+    if (!kernel->is_noted_as_used) used_note(name);
+    kernel->is_noted_as_used = true;
+    return CUDA_SUCCESS;
+  }
   const KernelRecord *failed = find_record(first, takes_stale, true);
   if (failed) return stored_failure(stored, name, &failed->failure, problem);
   return first ? index_explain_staleness(*index, problem) : index_explain_absence(*index, name, problem);
@@ -170,6 +174,8 @@ CUresult kernel_look_up(Kernel *kernel, const Device *device, const KernelRecord
   if (kernel->on[device->ordinal].has_missed || !miss_can_wait(kernel, &problem))
     return kernel_record(kernel, device, record);
   read_ahead_note_look_up(kernel);
+  if (!kernel->is_noted_as_looked_up) used_note_look_up(stored_kernel_name(kernel));
+  kernel->is_noted_as_looked_up = true;
   *record = NULL;
   return CUDA_SUCCESS;
 }
@@ -199,7 +205,6 @@ static CUresult load_record(Function *function, const TargetIndex *index, const 
       (record->aligned_width && !get_aligned(&aligned, object->hip, name))) {
     return stored_unusable(index->module, record->part->object_path, RECORDS_DAMAGED, index->target, problem);
   }
-  used_note(name);
   function->record = record;
   function->stack_limit = object->stack_limit;
   function->general = general;

@@ -37,7 +37,7 @@ typedef struct Kernel {
   char *variant_name;
   /* Among those that lacked code when they were looked up, the one that followed it. */
   struct Kernel *next_looked_up;
-  bool has_reported, is_in_profile;
+  bool has_reported, is_in_profile, is_noted_as_used, is_noted_as_looked_up;
   KernelOnDevice on[];
 } Kernel;
 

@@ -1,6 +1,7 @@
 #include "driver/module/miss.h"
 #include "driver/module/read_ahead.h"
 #include "store/precompiler.h"
+#include "store/used.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,8 +32,11 @@ static void announce(const Library *library, const Problem *problem) {
            is_avoidable ? ", because " : "", is_avoidable ? problem->text : "");
 }
 
+/* With no compiler, a miss fails at once, unless earlier runs did without the kernel's code. Neither those runs nor
+   `zluda_precompile --used` compiled it, and what they left must be enough. */
 bool miss_can_wait(const Kernel *kernel, const Problem *problem) {
-  return is_miss(problem) && !kernel->signature->is_faulty && miss_can_compile(kernel->library);
+  return is_miss(problem) && !kernel->signature->is_faulty &&
+         (miss_can_compile(kernel->library) || only_looked_up_before(stored_kernel_name(kernel)));
 }
 
 static bool compile(Library *library, const Problem *problem, const Request *request, Message *files) {

@@ -9,7 +9,8 @@
 
 bool miss_can_compile(const Library *library);
 
-/* Whether the problem can be left until the kernel's code is needed, since compiling should cure it. */
+/* Whether the problem can be left until the kernel's code is needed, since compiling should cure it or it may never be.
+ */
 bool miss_can_wait(const Kernel *kernel, const Problem *problem);
 
 /* Each answers the problem by compiling, if that may help. The first gives the module's files, and the second adds the
