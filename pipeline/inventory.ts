@@ -1,7 +1,10 @@
 // Finds every module under the given paths, and its key, without unpacking any.
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { describeImage, type ModuleSource, readCubinKernels } from "../fatbin/index.js";
+import { isCudaLibrary } from "../scanner/host-file.js";
 import { findFiles, type Image, InputError, type InputFile, scanFile, type ScannedFile } from "../scanner/index.js";
+import { userCache } from "../store/cache.js";
 import { UsageError } from "../support/errors.js";
 import { missingFunctions } from "./missing-functions.js";
 import type { StoreOptions } from "./options.js";
@@ -21,6 +24,8 @@ export interface Inventory {
   readonly outwardLinks: readonly string[];
   /** The files that are or hold bare cubins. */
   readonly cubinFiles: readonly string[];
+  /** The files that call NVRTC, but for NVIDIA's own libraries. */
+  readonly nvrtcUsers: readonly string[];
   /** Whether the application carries a copy of the shim, and so may run where there is no compiler. */
   readonly hasShim: boolean;
   readonly files: readonly FileReport[];
@@ -35,7 +40,16 @@ export interface Inventory {
 }
 
 export async function takeInventory(paths: readonly string[], options: StoreOptions): Promise<Inventory> {
-  const inputs = findInputs(paths, options);
+  return inventoryOf(findInputs(paths, options), options);
+}
+
+/** The PTX that programs made at run time, which the cache keeps. There may be no cache yet. */
+export async function takeInventoryOfCache(options: StoreOptions): Promise<Inventory> {
+  const found = findFiles([userCache().path].filter(existsSync), {});
+  return inventoryOf({ ...found, replaced: [] }, options);
+}
+
+async function inventoryOf(inputs: ReturnType<typeof findInputs>, options: StoreOptions): Promise<Inventory> {
   const problems: Problem[] = [...inputs.problems];
   const files: FileReport[] = [];
   const modules = new Map<string, FoundModule>();
@@ -46,6 +60,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
   const importedFunctions = new Set<string>();
   const packages: InputFile[] = [];
   const cubinFiles: string[] = [];
+  const nvrtcUsers: string[] = [];
   const bodyKeys = new Map<Image, string>();
 
   function addImage(image: Image): ImageReport {
@@ -99,6 +114,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
     if (file.images.length > 0) files.push(file);
     if (scanned.isPackage) packages.push(input);
     if (scanned.hasCubin) cubinFiles.push(input.path);
+    if (scanned.usesNvrtc && !isCudaLibrary(scanned.soname ?? basename(input.path))) nvrtcUsers.push(input.path);
     if (!replacementFor(input.path)) for (const name of scanned.importedFunctions) importedFunctions.add(name);
     for (const name of scanned.imports) importers.set(name, [...(importers.get(name) ?? []), input.path]);
     for (const name of [scanned.soname, basename(input.path)]) if (name) libraryNames.add(name.toLowerCase());
@@ -119,6 +135,7 @@ export async function takeInventory(paths: readonly string[], options: StoreOpti
     packages,
     outwardLinks: inputs.outwardLinks,
     cubinFiles,
+    nvrtcUsers,
     hasShim: inputs.files.some(({ path }) => isOurShim(path)),
     files,
     modules: [...modules.values()],

@@ -20,16 +20,11 @@ export function machineCodeProblems(
   cubinFiles: readonly string[],
   acceptances: readonly Acceptance[],
 ): Problem[] {
-  const withKernels = new Set(report.modules.filter(({ kernels }) => kernels.length > 0).map(({ key }) => key));
   const files = report.files.filter(({ path }) => !replacementFor(path));
-  const withPtx = new Set(
-    files.filter(({ images }) => images.some(({ module = "" }) => withKernels.has(module))).map(({ path }) => path),
-  );
-  // The PTX of a library of NVIDIA's does not make the application's own kernels run.
-  const isNvidias = (path: string): boolean => isCudaLibrary(basename(path));
-  const hasOwnPtx = [...withPtx].some((path) => !isNvidias(path));
+  const withPtx = new Set(filesWithPtx(report));
+  const hasOwn = hasOwnPtx(report);
   const isStranded = (path: string): boolean =>
-    !withPtx.has(path) && (buildWithPtx(path) !== undefined || (isNvidias(path) ? withPtx.size === 0 : !hasOwnPtx));
+    !withPtx.has(path) && (buildWithPtx(path) !== undefined || (isNvidias(path) ? withPtx.size === 0 : !hasOwn));
 
   const accepting = acceptances.filter(({ codes }) => codes.includes(NO_PTX));
   const isAccepted = (kernel: string): boolean =>
@@ -44,6 +39,18 @@ export function machineCodeProblems(
     message: "its kernels are only NVIDIA machine code, which an AMD GPU cannot run",
     remedy: buildWithPtx(file) ?? GENERAL_REMEDY,
   }));
+}
+
+const isNvidias = (path: string): boolean => isCudaLibrary(basename(path));
+
+/** The PTX of a library of NVIDIA's does not make the application's own kernels run. */
+export const hasOwnPtx = (report: ScanReport): boolean => !filesWithPtx(report).every(isNvidias);
+
+function filesWithPtx({ modules, files }: ScanReport): string[] {
+  const withKernels = new Set(modules.filter(({ kernels }) => kernels.length > 0).map(({ key }) => key));
+  return files
+    .filter(({ path, images }) => !replacementFor(path) && images.some(({ module = "" }) => withKernels.has(module)))
+    .map(({ path }) => path);
 }
 
 function lostKernels({ images }: FileReport): string[] {

@@ -11,14 +11,15 @@ import { type Acceptance, accepts, readAcceptances } from "./accepted-failures.j
 import { compileJobs } from "./compile.js";
 import { type PlacedModule, placeModules, reportedEntries } from "./placement.js";
 import { chooseTargets } from "./gpus.js";
-import { type Inventory, takeInventory } from "./inventory.js";
+import { type Inventory, takeInventory, takeInventoryOfCache } from "./inventory.js";
 import { machineCodeProblems, NO_PTX } from "./machine-code.js";
 import type { CheckOptions, PrecompileOptions } from "./options.js";
 import { findOutOfReach } from "./out-of-reach.js";
 import { countKernels, faultsWithoutKernels, kernelOutcomes, NOT_STORED } from "./outcome.js";
 import { batchesOf, jobsFor, type PlannedBatch, variantBatchesOf } from "./plan.js";
-import { matchProfile, readProfiles, unmatchedProfile } from "./profile.js";
+import { matchProfile, readProfiles, unmatchedProfile, unusedCache } from "./profile.js";
 import type { Report } from "./report.js";
+import { runTimeKernelProblems } from "./run-time-kernels.js";
 import { scanReport } from "./scan.js";
 import { defaultJobs } from "./workers/capacity.js";
 import { WorkerPool } from "./workers/pool.js";
@@ -80,25 +81,28 @@ export async function check(paths: readonly string[], options: CheckOptions = {}
   validate(options);
   const workload = await findWorkload(paths, options);
   options.signal?.throwIfAborted();
-  return makeReport(workload, true, options);
+  const report = makeReport(workload, true, options);
+  const problems = isJitForbidden() ? [...report.problems, ...runTimeKernelProblems(report)] : report.problems;
+  return { ...report, problems, ok: report.ok && problems.length === 0 };
 }
+
+const isJitForbidden = (): boolean => process.env.ZLUDA_JIT === "0";
 
 async function findWorkload(paths: readonly string[], options: CheckOptions, pool?: WorkerPool): Promise<Workload> {
   const targets = chooseTargets(options);
   const acceptances = options.acceptFailures === undefined ? [] : readAcceptances(options.acceptFailures);
   const profile = readProfiles(options);
-  // The cache keeps the PTX that programs made at run time.
   const isOfCache = paths.length === 0 && options.used && options.cache;
-  const inventory = await takeInventory(isOfCache ? [userCache().path] : paths, options);
+  const inventory = await (isOfCache ? takeInventoryOfCache(options) : takeInventory(paths, options));
   inventory.problems.push(...(await findOutOfReach(inventory, options)));
-  const allVariants = options.allVariants ?? (inventory.hasShim || process.env.ZLUDA_JIT === "0");
+  const allVariants = options.allVariants ?? (inventory.hasShim || isJitForbidden());
   const modules = await placeModules(inventory, targets, { ...options, allVariants }, pool);
   const { matched, unmatched = 0 } = profile ? matchProfile(profile, modules) : {};
   const batches = batchesOf(modules, options.shard, matched);
   const workload = { targets, acceptances, inventory, modules, batches, allVariants };
   if (options.signal?.aborted) return workload;
   if (matched && [...matched.values()].every(({ size }) => size === 0)) {
-    inventory.problems.push(unmatchedProfile(options));
+    inventory.problems.push(isOfCache ? unusedCache() : unmatchedProfile(options, inventory));
   } else if (unmatched > 0) {
     const message = `none of these files holds ${counted(unmatched, "kernel")} of the profile, which may be of another library`;
     options.onProgress?.({ type: "note", message });
@@ -173,6 +177,7 @@ function makeReport(
     stores: [...new Set(modules.flatMap(reportedEntries).map(({ store }) => store.path))].sort(),
     shard,
     profiles,
+    used,
     finished,
     failures,
     warnings: [],

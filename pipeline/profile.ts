@@ -1,12 +1,15 @@
 // Profiles: the kernels that programs asked for, as the shim records them. docs/profiles.md has the format.
+import { userCache } from "../store/cache.js";
 import type { WeightedKernel } from "../store/manifest.js";
 import { decodeRecord } from "../store/records.js";
 import { usedKernels } from "../store/used.js";
 import { UsageError } from "../support/errors.js";
 import { readLines } from "../support/text.js";
+import type { Inventory } from "./inventory.js";
 import type { CheckOptions } from "./options.js";
 import type { PlacedModule } from "./placement.js";
 import type { Problem } from "./report.js";
+import { FROM_CACHE } from "./run-time-kernels.js";
 import { buildsOf } from "./workers/batches.js";
 
 const VERSION = "1";
@@ -73,13 +76,25 @@ export function matchProfile(
 }
 
 /** For a profile that has left nothing to compile or check. */
-export function unmatchedProfile({ profiles = [] }: CheckOptions): Problem {
+export function unmatchedProfile({ profiles = [] }: CheckOptions, { nvrtcUsers, modules }: Inventory): Problem {
   const [file = "--used"] = profiles;
+  const recordAgain = `record a run of this application with zluda --record, or leave out ${profiles.length > 0 ? "--profile" : "--used"} to compile every kernel`;
+  const mayMakePtx = nvrtcUsers.length > 0 || modules.length === 0;
   return {
     code: "unmatched-profile",
     file,
     message: `${profiles.length > 0 ? "the profile names" : "your programs have used"} no kernel of these files`,
-    remedy: `record a run of this application with zluda --record, or leave out ${profiles.length > 0 ? "--profile" : "--used"} to compile every kernel`,
+    remedy: mayMakePtx ? `if the application makes its PTX as it runs, ${FROM_CACHE}` : recordAgain,
+  };
+}
+
+/** The same, where the PTX is to come from the cache. */
+export function unusedCache(): Problem {
+  return {
+    code: "unmatched-profile",
+    file: userCache().path,
+    message: "the cache has the PTX of no kernel that your programs have used",
+    remedy: "run the application once with the compiler, as this user and with the same XDG_CACHE_HOME",
   };
 }
 

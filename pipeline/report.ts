@@ -125,6 +125,8 @@ export interface ScanReport {
   readonly modules: readonly ModuleReport[];
   readonly libraries: readonly LibraryReport[];
   readonly replaced: readonly ReplacedFile[];
+  /** The files that compile kernels as they run, with NVRTC. No scan finds those kernels. */
+  readonly nvrtcUsers: readonly string[];
   /** Faults of a file or a whole module. */
   readonly problems: readonly Problem[];
 }
@@ -137,6 +139,8 @@ export interface Report extends ScanReport {
   readonly shard?: Shard;
   /** If present, `kernels`, `failures` and the last three totals cover only the kernels that these name. */
   readonly profiles?: readonly string[];
+  /** If true, they cover only those and the kernels that the user's programs have used. */
+  readonly used?: boolean;
   /** False if the time budget ran out. */
   readonly finished: boolean;
   readonly kernels: readonly KernelReport[];

@@ -25,7 +25,7 @@ export async function scan(paths: readonly string[], options: ScanOptions = {}):
 }
 
 export function scanReport(
-  { files, modules, libraries, replaced, problems }: Inventory,
+  { files, modules, libraries, replaced, nvrtcUsers, problems }: Inventory,
   kernels: ReadonlyMap<string, readonly string[]>,
 ): ScanReport {
   const fatbins = files.flatMap(({ images }) => images.filter(({ kind }) => kind === "fatbin"));
@@ -43,6 +43,7 @@ export function scanReport(
     problems,
     libraries,
     replaced,
+    nvrtcUsers,
     files: files.map((file) => withoutLinkedKernels(file, kernels)),
     modules: modules.map((module) => ({
       key: module.key,

@@ -69,6 +69,8 @@ export interface ScannedFile {
   readonly importedFunctions: readonly string[];
   /** Whether it is or holds NVIDIA machine code outside any fatbin. */
   readonly hasCubin: boolean;
+  /** Whether it calls NVRTC, to compile kernels as it runs. */
+  readonly usesNvrtc: boolean;
   /** Whether it is a wheel, a tar file or the like, or has one appended. */
   readonly isPackage: boolean;
   /** The name that others import it by: an ELF's SONAME, or the name in a PE's export table. */

@@ -13,7 +13,7 @@ import { packageFormat } from "./packages/formats.js";
 import { isCoff, isPe, readCoff, readPe } from "./pe.js";
 import { BadInput, type InputLocation, orFault, toProblem } from "./problem.js";
 import { isPtxWithBadStart, startsAsPtx } from "./ptx-text.js";
-import { CUBIN, type Finding, searchData, searchFatbins } from "./search.js";
+import { CUBIN, type Finding, NVRTC_CALL, searchData, searchFatbins } from "./search.js";
 import { isZstdPtx } from "./zstd.js";
 
 const HOST_READERS = { elf: readElf, pe: readPe, coff: readCoff };
@@ -38,9 +38,9 @@ export function scanFile(path: string): ScannedFile {
   } catch (error) {
     scan.problems.push(toProblem(error, { file: path }));
   }
-  const { images, imports, importedFunctions, hasCubin, soname, problems } = scan;
+  const { images, imports, importedFunctions, hasCubin, usesNvrtc, soname, problems } = scan;
   const linkage = { imports: [...imports], importedFunctions: [...importedFunctions], ...(soname ? { soname } : {}) };
-  return { kind, images, links: scan.links.list(), ...linkage, hasCubin, isPackage, problems };
+  return { kind, images, links: scan.links.list(), ...linkage, hasCubin, usesNvrtc, isPackage, problems };
 }
 
 export function kindOf(range: ByteRange): FileKind {
@@ -62,6 +62,7 @@ class Scan {
   readonly problems: InputProblem[] = [];
   readonly importedFunctions = new Set<string>();
   hasCubin = false;
+  usesNvrtc = false;
   soname?: string;
   private lastIndex = 0;
 
@@ -123,6 +124,8 @@ class Scan {
     for (const finding of findings) {
       if (finding === CUBIN) {
         this.hasCubin = true;
+      } else if (finding === NVRTC_CALL) {
+        this.usesNvrtc = true;
       } else if (finding instanceof BadInput) {
         this.problems.push(toProblem(finding, { ...location, fatbin: ++this.lastIndex }));
       } else {

@@ -9,10 +9,15 @@ import { embeddedPtx, hasSureBounds, isPtxHeader, PTX_MARK } from "./ptx-text.js
 
 /** An image, or the fault where one should have been. */
 export type Finding =
-  (Pick<Image, "kind" | "hasUnsureBounds"> & { readonly extent: ByteRange }) | typeof CUBIN | BadInput;
+  | (Pick<Image, "kind" | "hasUnsureBounds"> & { readonly extent: ByteRange })
+  | typeof CUBIN
+  | typeof NVRTC_CALL
+  | BadInput;
 
 /** NVIDIA machine code outside any fatbin. It is no image, since it has nothing to compile. */
 export const CUBIN = "cubin";
+/** The name of NVRTC's main function, which a binary holds whether it imports that or looks it up as it runs. */
+export const NVRTC_CALL = "nvrtcCompileProgram";
 
 /**
  * Examines the magic bytes at `mark`, using nothing before `floor`.
@@ -25,6 +30,7 @@ const PROBES: readonly (readonly [mark: Buffer, probe: Probe])[] = [
   [GZIP_MAGIC, probeGzip],
   [PTX_MARK, probePtx],
   [ELF_MAGIC, probeCubin],
+  [Buffer.from(NVRTC_CALL), (_, mark) => ({ finding: NVRTC_CALL, next: mark + 1 })],
 ];
 const OVERLAP = Math.max(...PROBES.map(([mark]) => mark.length)) - 1;
 

@@ -17,7 +17,14 @@ export function summary(report: Report, seconds: number): string[] {
   const { totals, targets, shard } = report;
   if (totals.kernels === 0 && !report.finished) return [verdict(report)];
   if (totals.kernels === 0) {
-    return [found(report), ...withoutPtx(report), ...libraries(report), ...replacedCopies(report), verdict(report)];
+    return [
+      found(report),
+      ...withoutPtx(report),
+      ...madeAtRunTime(report),
+      ...libraries(report),
+      ...replacedCopies(report),
+      verdict(report),
+    ];
   }
   const ready = `${totals.compiled} compiled, ${totals.cached} cached`;
   const scope = `${targets.join(", ")}${shard ? `, shard ${shard.index}/${shard.count}` : ""}`;
@@ -28,6 +35,7 @@ export function summary(report: Report, seconds: number): string[] {
     ...leftToRunTime(report),
     ...failed(report),
     ...withoutPtx(report),
+    ...madeAtRunTime(report),
     ...libraries(report),
     ...replacedCopies(report),
     ...(report.stores.length > 0 ? [`Store: ${someOf(report.stores)}`] : []),
@@ -53,7 +61,14 @@ export function listing(report: ScanReport): string[] {
       return `${position}: ${counted(module.kernels.length, "kernel")}, ${formatBytes(module.size)} of ${module.target} PTX (${held})`;
     }),
   );
-  return [...rows, found(report), ...withoutPtx(report), ...libraries(report), ...replacedCopies(report)];
+  return [
+    ...rows,
+    found(report),
+    ...withoutPtx(report),
+    ...madeAtRunTime(report),
+    ...libraries(report),
+    ...replacedCopies(report),
+  ];
 }
 
 function found({ totals: { files, fatbins, modules, kernels } }: ScanReport): string {
@@ -115,6 +130,10 @@ function withoutPtx({ totals, files }: ScanReport): string[] {
     ...capped(rows, "file"),
     ...[...builds].map((build) => `  remedy: ${build}`),
   ];
+}
+
+function madeAtRunTime({ nvrtcUsers }: ScanReport): string[] {
+  return nvrtcUsers.length > 0 ? [`Compiles kernels at run time, with NVRTC: ${someOf(nvrtcUsers)}`] : [];
 }
 
 function libraries(report: ScanReport): string[] {

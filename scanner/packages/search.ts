@@ -5,7 +5,7 @@ import { readMembers } from "../archive.js";
 import { ByteRange, openFile, WINDOW_BYTES } from "../byte-range.js";
 import { MAX_ARCHIVE_DEPTH, MAX_PACKAGE_BYTES, tooLarge } from "../limits.js";
 import { kindOf } from "../scan-file.js";
-import { searchData } from "../search.js";
+import { NVRTC_CALL, searchData } from "../search.js";
 import { ByteStream, type PackedFile } from "./byte-stream.js";
 import { type PackageFormat, packageFormat } from "./formats.js";
 import { tarMembers } from "./tar.js";
@@ -92,7 +92,7 @@ export class PackageSearch {
     do {
       const window = await content.peek(SEARCH_BYTES + WINDOW_BYTES);
       this.spend(window.length);
-      if (!searchData(ByteRange.of(window)).next().done) return true;
+      for (const finding of searchData(ByteRange.of(window))) if (finding !== NVRTC_CALL) return true;
     } while ((await content.read(SEARCH_BYTES)).length === SEARCH_BYTES);
     return false;
   }

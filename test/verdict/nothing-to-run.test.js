@@ -52,7 +52,7 @@ test("a profile that matches nothing fails", async () => {
   const profile = scratchFile(`profile version=1\nkernel module=${sha256("")} name=other\n`);
   const { status, stdout } = await run([scratchTree({ "libapp.so": WITH_PTX }), "--check", "--profile", profile]);
   assert.is(status, 1);
-  assert.match(stdout, "the profile names none of these kernels");
+  assert.match(stdout, /Nothing is ready: the profile names no kernel of these files; record a run/);
   assert.equal(codesOf(await checked({ "libapp.so": WITH_PTX }, { used: true })), ["unmatched-profile"]);
 });
 
@@ -77,11 +77,12 @@ const MEMBER = `${"long/".repeat(30)}libk.so`;
 
 function packages(content) {
   const files = { "a-script": "#!/bin/sh\n", "data.bin": Buffer.alloc(300_001), [MEMBER]: content };
-  const [zipped, tarred] = [zip(files), tar(files)];
+  const [zipped, tarred] = [zip(files), tar({ empty: "", ...files })];
   return {
     wheel: zipped,
     zip64: zip(files, 0),
     onefile: concat(elf(), zipped),
+    onefile64: concat(elf(), zip(files, 0)),
     tar: tarred,
     pax: gzipSync(tar(files, "pax")),
     conda: zip({ "pkg.tar.zst": COMPRESSORS.zstd(tarred) }),
@@ -116,8 +117,10 @@ test("an archive that cannot be searched fails if it is named, or if nothing els
     "a.tar.xz": Buffer.from("fd377a585a00", "hex"),
     "a.run": "#!/bin/sh\n\0",
     cut: zip({ k: WITH_PTX }).subarray(0, 99),
+    cutTar: tar({ data: Buffer.alloc(9000), k: WITH_PTX }).subarray(0, 2000),
+    garbled: zip({ k: WITH_PTX }).fill(0xff, 31, 60),
   };
-  assert.equal(codesOf(await checked(closed)), Array(3).fill("unsearched-archive"));
+  assert.equal(codesOf(await checked(closed)), Array(5).fill("unsearched-archive"));
   const app = scratchTree({ ...closed, "libapp.so": WITH_PTX });
   assert.equal(codesOf(await check([app], OPTIONS)), []);
   assert.equal(codesOf(await check([join(app, "a.tar.xz"), app], OPTIONS)), ["unsearched-archive"]);
