@@ -40,8 +40,7 @@ export const FFMPEG: Application = {
   name: "ffmpeg",
   title: "FFmpeg 5.1",
   packages: { debian: ["ffmpeg=7:5.1.*"] },
-  // For PTX that was unpacked into memory, the shim seeks a store from the program, and not from its library.
-  path: "usr",
+  path: LIBRARIES,
   kernels: "all",
   description:
     "Puts 4 frames through `scale_cuda`, `yadif_cuda`, `overlay_cuda` and `thumbnail_cuda`, and through their CPU twins. " +

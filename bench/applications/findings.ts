@@ -14,6 +14,8 @@ export interface Outcome {
 /** What `--check` said, and what then happened under ZLUDA_JIT=0. */
 export interface Prediction {
   readonly isReady: boolean;
+  /** It said that the kernels are only machine code. */
+  readonly cannotRun: boolean;
   readonly outcome: Outcome;
 }
 
@@ -41,6 +43,17 @@ export const ran = ({ failure }: Outcome): boolean => failure === undefined;
 export const matches = (outcome: Outcome, tolerance: number): boolean =>
   ran(outcome) && outcome.difference <= tolerance;
 export const cameTrue = ({ isReady, outcome }: Prediction): boolean => isReady === ran(outcome);
+
+/** An application with only machine code must be told so, before every launch and by it. */
+export function faultsWithoutPtx({ first, before, after }: Findings): string[] {
+  const unexplained = [first, before.outcome, after.outcome].filter(
+    ({ failure }) => !failure?.includes("NVIDIA machine code"),
+  );
+  return [
+    ...unexplained.map(({ failure = "it ran" }) => `it did not fail for its machine code: ${failure}`),
+    ...(before.cannotRun && after.cannotRun ? [] : ["--check did not say that it cannot run"]),
+  ];
+}
 
 export function faultsOf({ first, before, after }: Findings, tolerance: number): string[] {
   const faults = [];

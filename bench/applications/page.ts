@@ -15,7 +15,7 @@ const PRECOMPILED = { all: "All", profile: "A profile's", cache: "The cache's" }
 const WAYS = [
   [PRECOMPILED.all, code("zluda_precompile PATH"), "Empty"],
   [PRECOMPILED.profile, code("zluda_precompile PATH --profile FILE"), "Empty"],
-  [PRECOMPILED.cache, code("zluda_precompile --cache --used --profile FILE"), "That of the first run"],
+  [PRECOMPILED.cache, code("zluda_precompile --cache --used"), "That of the first run"],
 ];
 
 function describeOutcome(outcome: Outcome, tolerance: number): string {
@@ -27,7 +27,7 @@ function describeOutcome(outcome: Outcome, tolerance: number): string {
 
 function describePrediction(prediction: Prediction, tolerance: number): string {
   const [verdict, outcome] = [
-    prediction.isReady ? "Ready" : "Not ready",
+    prediction.isReady ? "Ready" : prediction.cannotRun ? "Cannot run" : "Not ready",
     describeOutcome(prediction.outcome, tolerance),
   ];
   return cameTrue(prediction) ? `${verdict}, and ${outcome}` : `**${verdict}, but** ${outcome}`;
@@ -61,8 +61,8 @@ export function makePage(applications: readonly Application[], rows: ReadonlyMap
 
 # Applications that run
 
-Each of these applications did a small job, unmodified, in [the simulator](simulator.md) as a ${TARGET}, and the same job on
-the CPU. None has run on an AMD GPU. The [Python frameworks](python.md) have a page of their own.
+Each of these applications was given a small job, unmodified, in [the simulator](simulator.md) as a ${TARGET}, and the same job
+on the CPU. None has run on an AMD GPU. The [Python frameworks](python.md) have a page of their own.
 
 ## Results
 
@@ -74,13 +74,8 @@ ${table(["Application", ...RESULT_COLUMNS], results)}
   A verdict that did not come true is in bold.
 - **A figure** is the largest difference from the CPU in any result, as a fraction of that result's largest value.
 
-The verdicts are those of [the commands below](#running-the-jobs). Three other ways of asking give status 0, although the job
-then fails under \`ZLUDA_JIT=0\`:
-
-- **With no profile,** \`--check\` finds no kernel in OpenMM or hashcat, which make their PTX as they run.
-- **\`--cache --used\` with no profile** leaves out the kernels that OpenMM looks up and never launches.
-- **With FFmpeg's library as PATH,** the store lies where the shim does not look, since FFmpeg unpacks its PTX into memory.
-  Name a directory that also holds the program.
+The verdicts are those of [the commands below](#running-the-jobs). An application that cannot run has no PTX, and is here
+to test that verdict.
 
 ## Jobs
 
@@ -89,18 +84,18 @@ ${table(["Application", "Job", "Tolerance"], jobs)}
 ## Running the jobs
 
 \`\`\`sh
-npm run applications -- DIR                  # installs them all under DIR, in 6 GB, runs them, and writes this page
+npm run applications -- DIR                  # installs them all under DIR, in 7 GB, runs them, and writes this page
 npm run applications -- DIR gromacs ffmpeg   # renews only these rows
 \`\`\`
 
-The status is 1 if a job fails or differs from the CPU, or if a verdict does not come true. Debian's packages are unpacked
-and not installed, so they need Debian 12 but no root.
+The status is 1 if a job with PTX fails or differs from the CPU, or if a verdict does not come true. Debian's packages are
+unpacked and not installed, so they need Debian 12 but no root.
 
 ${table(["Name", "Package", "PATH in its prefix", "Kernels precompiled"], packages)}
 
 ${table(["Kernels precompiled", "The command, to which the verdict adds `--check`", "The cache in the next run"], WAYS)}
 
 The last is for applications that make their PTX as they run, so that only the cache of an earlier run holds it. Before
-precompiling, their verdict is that of \`PATH --profile FILE\`, and their cache is empty.
+precompiling, their verdict is that of \`PATH\` under \`ZLUDA_JIT=0\`, and their cache is empty.
 `;
 }

@@ -2,6 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { NO_PTX } from "../../pipeline/machine-code.js";
+import type { Report } from "../../pipeline/report.js";
 import { scratchFile, scratchTree } from "../../scripts/scratch.js";
 import { findLibLlvm } from "../../support/toolchain.js";
 import { LAUNCHER, PRECOMPILER_SCRIPT } from "../programs.js";
@@ -11,6 +13,7 @@ import { difference, type Findings, type Outcome, type Prediction } from "./find
 export const TARGET = "gfx1100";
 const TIMEOUT_MS = 30 * 60_000;
 const LINES_SHOWN = 12;
+const NO_COMPILER = { ZLUDA_JIT: "0" };
 
 /** Of the user's variables, only PATH reaches a program, so that no store, cache or setting of theirs has a say. */
 function environment(cache: string): NodeJS.ProcessEnv {
@@ -43,15 +46,21 @@ function runJob(
   return { results, kernels: launched.size };
 }
 
-/** Whether the precompiler's status was 0. What it says goes to standard error. */
-function precompiler(args: readonly string[], cache: string): boolean {
-  const { status } = spawnSync(process.execPath, [PRECOMPILER_SCRIPT, ...args], {
-    env: environment(cache),
-    stdio: ["ignore", 2, 2],
+/** What it says goes to standard error. */
+function precompiler(
+  args: readonly string[],
+  cache: string,
+  variables: NodeJS.ProcessEnv = {},
+): Omit<Prediction, "outcome"> {
+  const { status, stdout } = spawnSync(process.execPath, [PRECOMPILER_SCRIPT, ...args, "--json"], {
+    env: { ...environment(cache), ...variables },
+    stdio: ["ignore", "pipe", 2],
+    maxBuffer: Infinity,
   });
   if (status !== 0 && status !== 1)
     throw new Error(`zluda_precompile ${args.join(" ")} ended with status ${String(status)}`);
-  return status === 0;
+  const { problems = [] } = JSON.parse(stdout.toString()) as Partial<Report>;
+  return { isReady: status === 0, cannotRun: problems.some(({ code }) => code === NO_PTX) };
 }
 
 export function tryApplication(application: Application, prefix: string): Findings {
@@ -71,18 +80,19 @@ export function tryApplication(application: Application, prefix: string): Findin
     }
   }
 
-  function predict(selection: readonly string[], cache: string): Prediction {
-    return { isReady: precompiler([...selection, "--check"], cache), outcome: simulate(cache, { ZLUDA_JIT: "0" }) };
+  function predict(selection: readonly string[], cache: string, variables?: NodeJS.ProcessEnv): Prediction {
+    const verdict = precompiler([...selection, "--check"], cache, variables);
+    return { ...verdict, outcome: simulate(cache, NO_COMPILER) };
   }
 
   const first = simulate(firstCache, { ZLUDA_RECORD: profile });
-  const inFiles = [path, "--target", TARGET, ...(application.kernels === "all" ? [] : ["--profile", profile])];
-  const before = predict(inFiles, scratchTree());
+  const inFiles = [path, "--target", TARGET, ...(application.kernels === "profile" ? ["--profile", profile] : [])];
   // PTX that a program makes as it runs lies only in the cache of an earlier run.
-  const [selection, cache] =
-    application.kernels === "cache"
-      ? [["--cache", "--used", "--profile", profile, "--target", TARGET], firstCache]
-      : [inFiles, scratchTree()];
+  const makesPtx = application.kernels === "cache";
+  const before = predict(inFiles, scratchTree(), makesPtx ? NO_COMPILER : {});
+  const [selection, cache] = makesPtx
+    ? [["--cache", "--used", "--target", TARGET], firstCache]
+    : [inFiles, scratchTree()];
   precompiler([...selection, "--quiet"], cache);
   return { first, before, after: predict(selection, cache) };
 }

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { difference, faultsOf } from "../../dist/bench/applications/findings.js";
-import { APPLICATIONS } from "../../dist/bench/applications/index.js";
+import { difference, faultsOf, faultsWithoutPtx } from "../../dist/bench/applications/findings.js";
+import { LISTED } from "../../dist/bench/applications/listed.js";
 import { makePage, PAGE, readRows, rowOf } from "../../dist/bench/applications/page.js";
 import { tryApplication } from "../../dist/bench/applications/trial.js";
 import { scratchTree } from "../../dist/scripts/scratch.js";
@@ -57,6 +57,16 @@ test("a mismatch, a failure and a false verdict are each a fault, and show in th
   }
 });
 
+test("an application without PTX must be told that it cannot run, and must fail for that cause", () => {
+  const outcome = { ...FAILED, failure: "libapp.so has NVIDIA machine code" };
+  const told = { isReady: false, cannotRun: true, outcome };
+  const findings = { first: outcome, before: told, after: told };
+  assert.equal(faultsWithoutPtx(findings), []);
+  assert.equal(rowOf(findings, TOLERANCE), ["0", "Fails", "Cannot run, and fails", "Cannot run, and fails"]);
+  for (const changes of [{ first: FAILED }, { first: ranTo(0) }, { after: { ...told, cannotRun: false } }])
+    assert.is(faultsWithoutPtx({ ...findings, ...changes }).length, 1);
+});
+
 test("a job that gets the right answer without the GPU fails", () => {
   const job = ({ launch }) => ({ answer: [Number(launch(["echo", "42"]))] });
   const { first } = tryApplication({ path: ".", kernels: "all", job }, scratchTree());
@@ -64,7 +74,7 @@ test("a job that gets the right answer without the GPU fails", () => {
 });
 
 test("a page gives back its rows, and claims nothing for an application that has not run", () => {
-  const [one, other] = APPLICATIONS;
+  const [one, other] = LISTED;
   const rows = readRows(makePage([one, other], new Map([[one.title, rowOf(GOOD, TOLERANCE)]])));
   assert.equal(
     [...rows],
@@ -77,7 +87,7 @@ test("a page gives back its rows, and claims nothing for an application that has
 
 test("the page is current: it describes today's jobs, and has a result for each", () => {
   const page = readFileSync(new URL(`../../${PAGE}`, import.meta.url), "utf8");
-  assert.is(page, makePage(APPLICATIONS, readRows(page)), "run: npm run applications -- DIR NAME");
+  assert.is(page, makePage(LISTED, readRows(page)), "run: npm run applications -- DIR NAME");
   assert.not.match(page, "Not run");
 });
 
