@@ -2,8 +2,9 @@
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { unzipSync } from "fflate";
 import { extract } from "tar";
+import { ByteRange } from "../../scanner/byte-range.js";
+import { zipMembers } from "../../scanner/packages/zip.js";
 import { hasAddressSpaceLimit } from "../../support/platform.js";
 import { ToolchainError } from "../../support/toolchain.js";
 
@@ -11,10 +12,11 @@ const UNZSTD = fileURLToPath(new URL("unzstd.js", import.meta.url));
 
 /** `tar` writes nothing outside the directory, whatever paths and links the archive has. */
 export async function unpack(archive: Buffer, wanted: RegExp, directory: string): Promise<void> {
-  const members = unzipSync(archive, { filter: ({ name }) => /^pkg-.*\.tar\.zst$/.test(name) });
   const filter = (path: string): boolean => wanted.test(path);
-  for (const member of Object.values(members)) {
-    extract({ cwd: directory, sync: true, strict: true, preserveOwner: false, filter }).end(await decompress(member));
+  for await (const { name, size, content } of zipMembers(ByteRange.of(archive))) {
+    if (!content || !/^pkg-.*\.tar\.zst$/.test(name)) continue;
+    const tar = await decompress(await content.read(size));
+    extract({ cwd: directory, sync: true, strict: true, preserveOwner: false, filter }).end(tar);
   }
 }
 
