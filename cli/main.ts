@@ -1,4 +1,5 @@
 // Runs a command line of zluda_precompile: the only place that prints a result or chooses an exit status.
+import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { parseArguments } from "./arguments.js";
 import { COMMANDS } from "./commands.js";
@@ -8,6 +9,10 @@ import { ProgressDisplay } from "./output/progress.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const EXPECTED_ERRORS = [UsageError, ToolchainError, BackendError, StoreError];
+
+// This process mostly passes buffers on, so V8's usual zeal in collecting and optimising costs more than it saves.
+setFlagsFromString("--heap-growing-percent=400");
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=2000000");
 
 const argv = process.argv.slice(2);
 /**

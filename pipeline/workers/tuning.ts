@@ -20,6 +20,14 @@ export interface WorkerOptions {
 
 const NO_BACKGROUND_THREADS = "--single-threaded";
 
+const NODE_20_FLAGS = [
+  // It has no cheap optimiser between its first tier and its last, so only the hottest code is worth that.
+  "--interrupt-budget=500000",
+  "--no-turbo-loop-peeling",
+  // Statements and operands have more than the four shapes that V8 expects of a value.
+  "--max-valid-polymorphic-map-count=10",
+];
+
 const LOWERING_FLAGS = [
   // The other cores are busy with other workers.
   "--single-threaded-gc",
@@ -30,8 +38,7 @@ const LOWERING_FLAGS = [
   "--expose-gc",
   // Deep inlining costs V8 more time than the inlined code ever saves.
   "--max-inlined-bytecode-size-cumulative=200",
-  // Node 20 has no cheap optimiser between its first tier and its last, so only the hottest code is worth that.
-  ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=500000"] : []),
+  ...(process.versions.node.startsWith("20.") ? NODE_20_FLAGS : []),
 ];
 
 /** LLVM allocates and frees millions of objects. It is faster when malloc caches more of them, and keeps huge pages. */

@@ -49,6 +49,7 @@ export class FunctionText {
   /** Where code goes now. */
   private lines = this.body;
   private readonly invariants = new Map<string, Value>();
+  private readonly invariantValues = new Set<Value>();
   /** The last conversion of each value, in the run of lines that is being written. */
   private conversions: Map<Value, Value> | undefined;
   /** The entry block is number 0. */
@@ -113,9 +114,16 @@ export class FunctionText {
 
   /** A value that needs no operand and no branch, computed once at the function's start. */
   invariant(name: string, emit: () => Value): Value {
-    const value = this.invariants.get(name) ?? this.emitInto(this.entry, emit);
+    const known = this.invariants.get(name);
+    if (known) return known;
+    const value = this.emitInto(this.entry, emit);
     this.invariants.set(name, value);
+    this.invariantValues.add(value);
     return value;
+  }
+
+  isInvariant(value: Value): boolean {
+    return this.invariantValues.has(value);
   }
 
   alloca(type: Type, align?: number, initial?: Value): Value {

@@ -4,9 +4,5 @@ import type { KernelPlan } from "../kernel-context.js";
 export function hasFixedShared({ shared, graph }: KernelPlan): boolean {
   const variables = [...shared.offsets.keys()];
   if (variables.length > 0) return variables.every(({ linkage }) => linkage !== "extern");
-  let isFixed = true;
-  graph.forEachInstruction(({ mnemonic }) => {
-    isFixed &&= !mnemonic.text.includes(".shared");
-  });
-  return isFixed;
+  return ![...graph.mnemonics].some(({ text }) => text.includes(".shared"));
 }

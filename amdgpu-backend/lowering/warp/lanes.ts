@@ -77,7 +77,8 @@ export function broadcastLane(ir: Builder, value: Value, lane: Value): Value {
  * anything.
  */
 export function readLane(ir: Builder, value: Value, lane: Value, offset = 0): Value {
-  const address = ir.add(ir.shl(ir.or(lane, warpStart(ir)), 2), 4 * offset);
+  const locate = (): Value => ir.add(ir.shl(ir.or(lane, warpStart(ir)), 2), 4 * offset);
+  const address = ir.isInvariant(lane) ? ir.invariant(`address ${lane.text} ${offset}`, locate) : locate();
   return byWords(ir, value, (word) => ir.intrinsic(i32, "amdgcn.ds.bpermute", address, word));
 }
 
