@@ -5,7 +5,8 @@ import { PYTHON, pythonJob } from "./python.js";
 const xgboost = (path: string): Omit<Application, "name" | "title" | "packages"> => ({
   path,
   kernels: "profile",
-  description: "Trains 3 trees on 300 rows with missing values, and gives predictions and SHAP values.",
+  description:
+    "Trains 3 trees on 300 rows with missing values, and gives predictions, SHAP values and their interactions.",
   tolerance: 1e-4,
   job: pythonJob("job_xgboost.py", path),
 });
