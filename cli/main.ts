@@ -12,7 +12,7 @@ const EXPECTED_ERRORS = [UsageError, ToolchainError, BackendError, StoreError];
 
 // This process mostly passes buffers on, so V8's usual zeal in collecting and optimising costs more than it saves.
 setFlagsFromString("--heap-growing-percent=400");
-if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=2000000");
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=2000000 --no-parallel-scavenge");
 
 const argv = process.argv.slice(2);
 /**

@@ -10,7 +10,7 @@ export class Lines {
   private length = 0;
   /** By bookmark. */
   private readonly offsets: number[] = [];
-  private readonly inserted: string[] = [];
+  private readonly inserted = new Map<number, string>();
 
   /** `start` begins with the line feed. */
   add(start: string, rest: string): void {
@@ -21,27 +21,27 @@ export class Lines {
 
   bookmark(): number {
     this.count++;
-    this.inserted.push("");
     return this.offsets.push(this.length) - 1;
   }
 
   /** After anything else that was put there. */
   insert(bookmark: number, text: string): void {
-    this.inserted[bookmark] = (this.inserted[bookmark] ?? "") + text;
+    this.inserted.set(bookmark, (this.inserted.get(bookmark) ?? "") + text);
   }
 
   toString(): string {
     const { offsets, inserted } = this;
+    const bookmarks = Int32Array.from(inserted.keys()).sort();
     this.closeChunk();
     let text = "";
     let next = 0;
     let start = 0;
     for (const chunk of this.chunks) {
       let taken = 0;
-      for (let at; next < offsets.length && (at = (offsets[next] ?? 0) - start) <= chunk.length; next++) {
-        const insertion = inserted[next];
-        if (!insertion) continue;
-        text += chunk.slice(taken, at) + insertion;
+      for (let bookmark; (bookmark = bookmarks[next]) !== undefined; next++) {
+        const at = (offsets[bookmark] ?? 0) - start;
+        if (at > chunk.length) break;
+        text += chunk.slice(taken, at) + (inserted.get(bookmark) ?? "");
         taken = at;
       }
       text += chunk.slice(taken);
