@@ -17,9 +17,9 @@ import {
 import type { FunctionContext } from "../function-context.js";
 import { threadIndex, threadsInBlock } from "../special-registers.js";
 import { toInteger, toPointer } from "./addresses.js";
-import { type Atomic, atomicRmw } from "./atomics.js";
 import { HEADER_BYTES, takeSlot } from "./lds-slots.js";
 import { blockBarrier, ordered } from "./ordering.js";
+import { releaseIfLast } from "./pools.js";
 
 const NEIGHBOURHOOD = 1024;
 /** LLVM does not hoist what depends on this out of a loop, only to spill it. It emits no instruction. */
@@ -125,8 +125,7 @@ export class LdsOverflowBuilder extends Builder {
 
   /** The last thread to end frees the slot. */
   private release(slot: Value): void {
-    const living: Atomic = { pointer: this.livingThreads, scope: "cta", ordering: "acq_rel" };
-    this.when(this.icmp("eq", atomicRmw(this, living, "sub", constant(i32, 1)), 1), () =>
+    releaseIfLast(this, this.livingThreads, () =>
       this.store(constant(i32, 0), toPointer(this, slot, POINTERS.global), { atomic: ordered("gpu", "release") }),
     );
   }

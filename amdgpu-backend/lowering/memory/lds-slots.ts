@@ -1,11 +1,11 @@
 // The slots of global memory that hold the rest of a block's shared memory. docs/store-format.md gives the pool's layout.
-import { constant, i1, i32, i64, type Value } from "../../llvm/ir/values.js";
+import { constant, i32, i64, type Value } from "../../llvm/ir/values.js";
 import type { Target } from "../../targets.js";
-import { hasTrapped } from "../abi/environment.js";
 import type { FunctionContext } from "../function-context.js";
 import { blockIndex } from "../special-registers.js";
 import { toInteger } from "./addresses.js";
 import { atomicRmw } from "./atomics.js";
+import { isSearchOver } from "./pools.js";
 
 const MOST_SHARED_BYTES = 99 * 1024;
 const SLOT_BYTES = 40 * 1024;
@@ -33,13 +33,7 @@ export function takeSlot(fn: FunctionContext): Value {
     const wasTaken = atomicRmw(ir, { pointer, scope: "gpu", ordering: "acquire" }, "xchg", constant(i32, 1));
     const isOurs = ir.icmp("eq", wasTaken, 0);
     taken.set(ir.select(isOurs, toInteger(ir, pointer, i64), 0));
-    const isDue = ir.and(ir.not(isOurs), ir.icmp("eq", index, 0));
-    return ir.choose(
-      isDue,
-      i1,
-      () => hasTrapped(ir, environment),
-      () => isOurs,
-    );
+    return isSearchOver(fn, isOurs, index);
   });
   return taken.get();
 }

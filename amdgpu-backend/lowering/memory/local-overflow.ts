@@ -6,7 +6,7 @@ import type { CallGraph } from "../../analysis/call-graph.js";
 import { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i1, i32, i64, POINTERS, type Value } from "../../llvm/ir/values.js";
 import { type Target, TARGETS } from "../../targets.js";
-import { CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, hasTrapped, readTable } from "../abi/environment.js";
+import { CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, readTable } from "../abi/environment.js";
 import { Layout } from "../abi/layout.js";
 import type { FunctionContext } from "../function-context.js";
 import type { KernelPlan, LocalOverflow } from "../kernel-context.js";
@@ -14,6 +14,7 @@ import { blocksInGrid, threadIndex, threadsInBlock } from "../special-registers.
 import { sharedPointer, toInteger, toPointer } from "./addresses.js";
 import { type Atomic, atomicRmw, compareAndSwap } from "./atomics.js";
 import { blockBarrier, ordered } from "./ordering.js";
+import { isSearchOver, releaseIfLast } from "./pools.js";
 
 const MOST_LOCAL_BYTES = 512 * 1024;
 /** Before RDNA 4. A thread's share is a little less than an even one. */
@@ -82,12 +83,8 @@ export function claimLocalMemory(fn: FunctionContext, { variables, sharedOffset 
   const start = ir.add(ir.add(ir.shl(first, GRANULE_SHIFT), ir.mul(threadIndex(fn), bytes)), FIRST_ADDRESS);
   for (const [variable, offset] of variables.offsets)
     fn.variables.set(variable, toPointer(ir, ir.add(start, offset), POINTERS.local));
-  fn.epilogue = () => {
-    const living: Atomic = { pointer: livingThreads, scope: "cta", ordering: "acq_rel" };
-    ir.when(ir.icmp("eq", atomicRmw(ir, living, "sub", constant(i32, 1)), 1), () =>
-      atomicRmw(ir, takenBits(fn, "release"), "sub", bitsOf(ir, first, count)),
-    );
-  };
+  const release = (): Value => atomicRmw(ir, takenBits(fn, "release"), "sub", bitsOf(ir, first, count));
+  fn.epilogue = () => releaseIfLast(ir, livingThreads, release);
 }
 
 const blocksThatFit = (ir: Builder, count: Value): Value => ir.binary("udiv", GRANULES, count);
@@ -112,7 +109,7 @@ function bitsOf(ir: Builder, first: Value, count: Value): Value {
 
 /** Gives the first of them. A block that traps keeps its own, so after a trap this gives up, with GRANULES. */
 function takeGranules(fn: FunctionContext, count: Value): Value {
-  const { ir, environment } = fn;
+  const { ir } = fn;
   const bits = takenBits(fn, "acquire");
   const [tries, taken] = [ir.stackSlot(i32, constant(i32, 0)), ir.stackSlot(i32)];
   ir.repeatUntil(() => {
@@ -123,13 +120,7 @@ function takeGranules(fn: FunctionContext, count: Value): Value {
     const take = (): Value => ir.icmp("eq", compareAndSwap(ir, bits, seen, ir.or(seen, wanted)), seen);
     const isOurs = ir.choose(ir.icmp("eq", ir.and(seen, wanted), 0), i1, take, () => FALSE);
     taken.set(ir.select(isOurs, first, GRANULES));
-    const isDue = ir.and(ir.not(isOurs), ir.icmp("eq", first, 0));
-    return ir.choose(
-      isDue,
-      i1,
-      () => hasTrapped(ir, environment),
-      () => isOurs,
-    );
+    return isSearchOver(fn, isOurs, first);
   });
   return taken.get();
 }
