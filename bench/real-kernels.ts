@@ -2,8 +2,9 @@
 import { readFileSync } from "node:fs";
 import { scratchFile } from "../scripts/scratch.js";
 import { groupBy } from "../support/collections.js";
+import { TARGET } from "./applications/trial.js";
 import { tableHead, tableRow } from "./markdown.js";
-import { type BaselineCase, baselineCases, TARGET } from "./real-kernels/baselines.js";
+import { type BaselineCase, baselineCases } from "./real-kernels/baselines.js";
 import {
   type Build,
   combined,

@@ -16,20 +16,19 @@ const LINES_SHOWN = 12;
 const NO_COMPILER = { ZLUDA_JIT: "0" };
 
 /** Of the user's variables, only PATH reaches a program, so that no store, cache or setting of theirs has a say. */
-function environment(cache: string): NodeJS.ProcessEnv {
+export function environment(cache: string): NodeJS.ProcessEnv {
   const home = scratchTree();
   return { PATH: process.env.PATH, HOME: home, TMPDIR: home, XDG_CACHE_HOME: cache, ZLUDA_LLVM: findLibLlvm() };
 }
 
-/** Runs the job, and counts the kernels in the simulator's own record of launches. */
-function runJob(
+/** `counts` is the file of the simulator's own record of launches. */
+export function runJob(
   { job }: Application,
   prefix: string,
   device: Run["device"],
   variables: NodeJS.ProcessEnv,
-): { results: Results; kernels: number } {
+): { results: Results; counts: string } {
   const [work, counts] = [scratchTree(), scratchFile("")];
-  const launched = new Set<string>();
   const launch: Run["launch"] = (command, own = {}) => {
     const env = { ...variables, ...own, ZLUDA_SIMULATE_COUNTS: counts };
     const options = { cwd: work, env, timeout: TIMEOUT_MS, maxBuffer: Infinity };
@@ -38,12 +37,16 @@ function runJob(
       const ending = `${basename(command[0] ?? "")} ended with ${signal ?? `status ${String(status)}`}`;
       throw new Error([ending, ...String(stderr).trimEnd().split("\n").slice(-LINES_SHOWN)].join("\n  "));
     }
-    for (const [heading] of readFileSync(counts, "latin1").matchAll(/^# \S+/gm)) launched.add(heading);
     return stdout;
   };
-  const results = job({ prefix, work, device, launch });
+  return { results: job({ prefix, work, device, launch }), counts };
+}
+
+/** How many different ones the record names. It is large, so this removes it. */
+function countKernels(counts: string): number {
+  const headings = readFileSync(counts, "latin1").match(/^# \S+/gm);
   rmSync(counts);
-  return { results, kernels: launched.size };
+  return new Set(headings).size;
 }
 
 /** What it says goes to standard error. */
@@ -72,7 +75,8 @@ export function tryApplication(application: Application, prefix: string): Findin
 
   function simulate(cache: string, variables: NodeJS.ProcessEnv): Outcome {
     try {
-      const { results, kernels } = runJob(application, prefix, "gpu", { ...environment(cache), ...variables });
+      const { results, counts } = runJob(application, prefix, "gpu", { ...environment(cache), ...variables });
+      const kernels = countKernels(counts);
       const outcome = { kernels, difference: difference(results, reference.results) };
       return kernels > 0 ? outcome : { ...outcome, failure: "it launched no kernel" };
     } catch (error) {

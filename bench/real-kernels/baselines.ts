@@ -4,17 +4,14 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { removeStore } from "../../cli/index.js";
 import { scratchFile, scratchTree } from "../../scripts/scratch.js";
-import { findLibLlvm } from "../../support/toolchain.js";
-import type { Application } from "../applications/application.js";
+import type { Application, Results } from "../applications/application.js";
 import { difference } from "../applications/findings.js";
 import { GROMACS } from "../applications/gromacs.js";
 import { install } from "../applications/install.js";
+import { environment, runJob, TARGET } from "../applications/trial.js";
 import { XGBOOST } from "../applications/xgboost.js";
-import { LAUNCHER } from "../programs.js";
 import { commandOfRelease } from "../release.js";
 import { type KernelCosts, readCosts } from "./costs.js";
-
-export const TARGET = "gfx1100";
 
 /** Each case is the launches, in the application's job, of the kernels whose names match. */
 const CASES = new Map<Application, Record<string, RegExp>>([
@@ -34,11 +31,15 @@ export function baselineCases(directory: string): BaselineCase[] {
     const [path, profile, store] = [join(prefix, application.path), scratchFile(""), join(scratchTree(), "store")];
     // Both runs would prefer a store that lies beside the application.
     removeStore([path], {});
-    const ours = runJob(application, prefix, { ZLUDA_RECORD: profile });
+    const run = (variables: NodeJS.ProcessEnv): { results: Results; kernels: KernelCosts[] } => {
+      const { results, counts } = runJob(application, prefix, "gpu", { ...environment(scratchTree()), ...variables });
+      return { results, kernels: readCosts(counts, TARGET) };
+    };
+    const ours = run({ ZLUDA_RECORD: profile });
     const [node = "", ...script] = commandOfRelease("zluda_precompile", directory);
     const selection = [path, "--profile", profile, "--target", TARGET];
-    execFileSync(node, [...script, ...selection, "--out", store, "--quiet"], { env: environment() });
-    const baseline = runJob(application, prefix, { ZLUDA_JIT: "0", ZLUDA_STORE: store });
+    execFileSync(node, [...script, ...selection, "--out", store, "--quiet"], { env: environment(scratchTree()) });
+    const baseline = run({ ZLUDA_JIT: "0", ZLUDA_STORE: store });
     if (!(difference(ours.results, baseline.results) <= application.tolerance))
       throw new Error(`the two builds of ${application.title} differ`);
     return Object.entries(cases).map(([name, pattern]) => {
@@ -47,25 +48,4 @@ export function baselineCases(directory: string): BaselineCase[] {
       return { name: `${application.title}, ${name}`, ours: among(ours), baseline: among(baseline) };
     });
   });
-}
-
-function environment(): NodeJS.ProcessEnv {
-  return { PATH: process.env.PATH, XDG_CACHE_HOME: scratchTree(), ZLUDA_LLVM: findLibLlvm() };
-}
-
-function runJob(
-  { job }: Application,
-  prefix: string,
-  variables: NodeJS.ProcessEnv,
-): { results: ReturnType<Application["job"]>; kernels: KernelCosts[] } {
-  const [work, counts] = [scratchTree(), scratchFile("")];
-  const env = { ...environment(), ...variables, ZLUDA_SIMULATE_COUNTS: counts };
-  const launch = (command: readonly string[]): Buffer =>
-    execFileSync(LAUNCHER, ["--simulate", TARGET, "--", ...command], {
-      cwd: work,
-      env,
-      stdio: "pipe",
-      maxBuffer: Infinity,
-    });
-  return { results: job({ prefix, work, device: "gpu", launch }), kernels: readCosts(counts, TARGET) };
 }
