@@ -5,6 +5,7 @@
 
 #include "api/generated/types.inc"
 
+#include "api/graph_structs.h"
 #include "api/structs.h"
 
 enum {

@@ -172,27 +172,6 @@ struct CUlaunchConfig {
   unsigned numAttrs;
 };
 
-struct CUDA_KERNEL_NODE_PARAMS_v1 {
-  CUfunction func;
-  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
-  void **kernelParams, **extra;
-};
-
-struct CUDA_KERNEL_NODE_PARAMS {
-  CUfunction func;
-  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
-  void **kernelParams, **extra;
-  CUkernel kern;
-  CUcontext ctx;
-};
-
-struct CUDA_MEMSET_NODE_PARAMS {
-  CUdeviceptr dst;
-  size_t pitch;
-  unsigned value, elementSize;
-  size_t width, height;
-};
-
 struct CUdevResource {
   CUdevResourceType type;
   unsigned char _internal_padding[92]; // NOLINT(bugprone-reserved-identifier): NVIDIA's name
@@ -203,43 +182,4 @@ struct CUdevResource {
     unsigned char _oversize[40]; // NOLINT(bugprone-reserved-identifier): NVIDIA's name
   };
   struct CUdevResource *nextResource;
-};
-
-struct CUDA_HOST_NODE_PARAMS {
-  CUhostFn fn;
-  void *userData;
-};
-
-/* The parameters of a node of `type` lie in `reserved1`. */
-struct CUgraphNodeParams {
-  CUgraphNodeType type;
-  int reserved0[3];
-  long long reserved1[29], reserved2;
-};
-
-typedef struct {
-  int flags, reserved;
-  CUcontext copyCtx;
-  CUDA_MEMCPY3D copyParams;
-} CUDA_MEMCPY_NODE_PARAMS;
-
-typedef struct {
-  CUgraph graph;
-  int ownership;
-} CUDA_CHILD_GRAPH_NODE_PARAMS;
-
-struct CUgraphEdgeData {
-  unsigned char from_port, to_port, type, reserved[5];
-};
-
-struct CUDA_GRAPH_INSTANTIATE_PARAMS {
-  cuuint64_t flags;
-  CUstream hUploadStream;
-  CUgraphNode hErrNode_out;
-  CUgraphInstantiateResult result_out;
-};
-
-struct CUgraphExecUpdateResultInfo {
-  CUgraphExecUpdateResult result;
-  CUgraphNode errorNode, errorFromNode;
 };

@@ -10,11 +10,11 @@ import { build, output, ROOT, run } from "../shim/support.js";
 import { llvmTool } from "../support/tools.js";
 import { evaluate, factsOf } from "./abi-facts.js";
 
-const source = (name) => readFileSync(join(ROOT, "runtime-shim", name), "utf8");
+const source = (...names) => names.map((name) => readFileSync(join(ROOT, "runtime-shim", name), "utf8")).join("");
 
 test("the driver API's structs and macros are CUDA's", () => {
   // That one's header needs EGL's, and only its size matters, to a function that is not implemented.
-  const facts = factsOf(source("api/structs.h")).filter((fact) => !fact.includes("CUeglFrame"));
+  const facts = factsOf(source("api/structs.h", "api/graph_structs.h")).filter((fact) => !fact.includes("CUeglFrame"));
   assert.ok(facts.length > 300);
   assert.fixture(
     evaluate('#include "api/cuda.h"', facts),
@@ -22,10 +22,12 @@ test("the driver API's structs and macros are CUDA's", () => {
   );
 });
 
-const FUNCTIONS = [...source("hip/functions.h").matchAll(/X\((\w+), (\(.*\))\)/g)].map(([, name, parameters]) => ({
-  name,
-  parameters,
-}));
+const FUNCTIONS = [...source("hip/functions.h", "hip/graph_functions.h").matchAll(/X\((\w+), (\(.*\))\)/g)].map(
+  ([, name, parameters]) => ({
+    name,
+    parameters,
+  }),
+);
 
 for (const major of [6, 7]) {
   const real = "#include <hip/hip_runtime_api.h>";

@@ -39,6 +39,7 @@ test("functions, constants and layouts are HIP's", () => {
   const substitute = scratchTree({
     "hip/types.h": "#include <hip/hip_runtime_api.h>",
     "hip/functions.h": read("functions.h"),
+    "hip/graph_functions.h": read("graph_functions.h"),
   });
   const ours = evaluate([path.join(ROOT, "simulator")]);
   assert.ok(ours.length > 300);
@@ -48,10 +49,14 @@ test("functions, constants and layouts are HIP's", () => {
 test("the library exports what it declares, which is all that the shim calls", () => {
   const symbols = execute(llvmTool("llvm-objdump"), ["--dynamic-syms", LIBRARY]).toString();
   const exported = all(symbols, /DF \.text.* (\w+)$/gm).map(([, name]) => name);
-  const declared = all(read("functions.h"), /\b((?:hip|zluda)\w+)\(/g).map(([, name]) => name);
+  const declared = all(read("functions.h") + read("graph_functions.h"), /\b((?:hip|zluda)\w+)\(/g).map(
+    ([, name]) => name,
+  );
   assert.equal(exported.sort(), declared.sort());
 
-  const table = fs.readFileSync(path.join(ROOT, "runtime-shim/hip/functions.h"), "utf8");
+  const table = ["functions.h", "graph_functions.h"]
+    .map((name) => fs.readFileSync(path.join(ROOT, "runtime-shim/hip", name), "utf8"))
+    .join("");
   const missing = all(table, /X\((hip\w+),/g).filter(([, name]) => !exported.includes(name));
   assert.equal(missing, []);
 });

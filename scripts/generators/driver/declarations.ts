@@ -45,7 +45,9 @@ const ENUMERATIONS = `CUresult CUdevResourceType CUaddress_mode CUarray_format C
   CUdriverProcAddressQueryResult CUevent_flags CUfunction_attribute CUgraphInstantiate_flags CUgraphInstantiateResult
   CUgraphNodeType CUjit_option CUjitInputType CUlaunchAttributeID CUlibraryOption CUlimit CUmemAllocationType
   CUmemAttach_flags CUmemLocationType CUmemorytype CUmemPool_attribute CUmoduleLoadingMode CUpointer_attribute CUstream_flags
-  CUstreamCaptureMode CUstreamCaptureStatus`.split(/\s+/);
+  CUstreamCaptureMode CUstreamCaptureStatus CUgraphConditionalNodeType CUgraphMem_attribute CUgraphDebugDot_flags
+  CUuserObject_flags CUuserObjectRetain_flags CUstreamBatchMemOpType CUstreamWaitValue_flags CUstreamWriteValue_flags
+  CUipcMem_flags`.split(/\s+/);
 
 const HEADERS = ["cuda", "cudaGL", "cudaEGL", "cudaVDPAU", "cudaProfiler"].map((name) => `${name}Typedefs.h`);
 
