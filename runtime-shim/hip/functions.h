@@ -63,6 +63,10 @@
   X(hipStreamWaitEvent, (hipStream_t stream, hipEvent_t event, unsigned flags)) \
   X(hipStreamAddCallback, (hipStream_t stream, hipStreamCallback_t callback, void *data, unsigned flags)) \
   X(hipLaunchHostFunc, (hipStream_t stream, hipHostFn_t function, void *data)) \
+  X(hipStreamWaitValue32, (hipStream_t stream, void *address, uint32_t value, unsigned flags, uint32_t mask)) \
+  X(hipStreamWaitValue64, (hipStream_t stream, void *address, uint64_t value, unsigned flags, uint64_t mask)) \
+  X(hipStreamWriteValue32, (hipStream_t stream, void *address, uint32_t value, unsigned flags)) \
+  X(hipStreamWriteValue64, (hipStream_t stream, void *address, uint64_t value, unsigned flags)) \
   X(hipEventCreateWithFlags, (hipEvent_t *event, unsigned flags)) \
   X(hipEventDestroy, (hipEvent_t event)) \
   X(hipEventRecord, (hipEvent_t event, hipStream_t stream)) \

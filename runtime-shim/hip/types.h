@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct ihipModule_t *hipModule_t;
 typedef struct ihipModuleSymbol_t *hipFunction_t;
@@ -68,6 +69,9 @@ enum {
   hipHostRegisterMapped = 2,
   hipCpuDeviceId = -1,
 };
+
+/* Gte compares unsigned numbers. */
+enum { hipStreamWaitValueGte = 0, hipStreamWaitValueEq = 1, hipStreamWaitValueAnd = 2, hipStreamWaitValueNor = 3 };
 
 typedef enum {
   hipMemcpyHostToHost = 0,

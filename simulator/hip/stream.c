@@ -50,6 +50,12 @@ void await_device(const Device *device) {
     if (stream->device == device) await_point(tail_of(stream));
 }
 
+void release_all_streams(void) {
+  pthread_mutex_lock(&runtime_lock);
+  for (hipStream_t stream = all_streams; stream; stream = stream->next) poll_point(tail_of(stream));
+  pthread_mutex_unlock(&runtime_lock);
+}
+
 static bool host_is_stuck(void) {
   pthread_mutex_lock(&runtime_lock);
   bool stuck = waiting_host_threads > 0;

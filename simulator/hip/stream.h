@@ -50,6 +50,9 @@ void enqueue(hipStream_t stream, Work work);
 Point end_of(hipStream_t stream);
 /* Starts the work up to the point. Returns whether it has been reached. */
 bool poll_point(Point point);
+/* Starts all work that is queued, for a stream that waits on memory, which any of it may write. Takes the runtime's
+ * lock. */
+void release_all_streams(void);
 /* These give up the runtime's lock while they wait. */
 void await_point(Point point);
 void await_device(const Device *device);

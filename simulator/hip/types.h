@@ -153,6 +153,10 @@ typedef enum {
 #define hipStreamNonBlocking 1
 #define hipEventBlockingSync 1
 #define hipEventDisableTiming 2
+#define hipStreamWaitValueGte 0
+#define hipStreamWaitValueEq 1
+#define hipStreamWaitValueAnd 2
+#define hipStreamWaitValueNor 3
 #define hipMemAttachGlobal 1
 #define hipMemAttachHost 2
 #define hipHostMallocPortable 1
