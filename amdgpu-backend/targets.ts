@@ -14,7 +14,7 @@ export interface Target {
   readonly sharedBytes: number;
   /** Has the v_dot2, v_dot4 and v_dot8 instructions. */
   readonly hasDotProducts: boolean;
-  /** The matrix instructions that we use. gfx90a's are not, since they flush subnormal halves. */
+  /** The matrix instructions that we use. gfx90a's flush subnormal halves, and gfx908's lack a shape. */
   readonly matrixUnit?: MatrixUnit | undefined;
   /** Its atomics work on memory of any kind, short of system scope, and its float additions keep subnormals. */
   readonly hasRemoteAtomics: boolean;
@@ -28,6 +28,8 @@ export interface Target {
   readonly nanosecondsPerTick: number;
   /** Together they tell one multiprocessor from another. */
   readonly processorFields: readonly HardwareField[];
+  /** Features that LLVM knows the chip to have, and must not use. */
+  readonly avoidedFeatures?: readonly string[];
 }
 
 const [HW_ID, XCC_ID, HW_ID1] = [4, 20, 23];
@@ -42,31 +44,37 @@ const GFX9 = {
   hasFlatScratch: false,
 } as const;
 
-/** Their fields are the compute unit, shader array and shader engine. gfx942 has one array, but up to eight dies. */
+/** Their fields are the compute unit, shader array and shader engine. */
+const VEGA = { ...GFX9, processorFields: [[HW_ID, 8, 7]] } as const;
+const CDNA = { ...GFX9, nanosecondsPerTick: 40, processorFields: [[HW_ID, 8, 8]] } as const;
+
+/** LLVM folds conversions into v_mad_mix wherever f32 subnormals are flushed, but it flushes subnormal halves too. */
+const FIRST_VEGA = { ...VEGA, hasDotProducts: false, avoidedFeatures: ["mad-mix-insts"] } as const;
+
+/** It has one shader array in each engine, but up to eight dies. */
+const CDNA3 = {
+  ...GFX9,
+  matrixUnit: "mfma",
+  hasLargeRegisterFile: true,
+  hasRemoteAtomics: true,
+  hasFlatScratch: true,
+  nanosecondsPerTick: 10,
+  processorFields: [
+    [HW_ID, 8, 4],
+    [HW_ID, 13, 2],
+    [XCC_ID, 0, 3],
+  ],
+} as const;
+
 const GFX9_CHIPS: readonly Target[] = [
-  { ...GFX9, name: "gfx906", nanosecondsPerTick: 40, processorFields: [[HW_ID, 8, 7]] },
-  {
-    ...GFX9,
-    name: "gfx90a",
-    hasLargeRegisterFile: true,
-    deviceFloatAtomics: ["f32", "f64", "f16x2"],
-    nanosecondsPerTick: 40,
-    processorFields: [[HW_ID, 8, 8]],
-  },
-  {
-    ...GFX9,
-    name: "gfx942",
-    matrixUnit: "mfma",
-    hasLargeRegisterFile: true,
-    hasRemoteAtomics: true,
-    hasFlatScratch: true,
-    nanosecondsPerTick: 10,
-    processorFields: [
-      [HW_ID, 8, 4],
-      [HW_ID, 13, 2],
-      [XCC_ID, 0, 3],
-    ],
-  },
+  { ...FIRST_VEGA, name: "gfx900", nanosecondsPerTick: 37 },
+  { ...VEGA, name: "gfx906", nanosecondsPerTick: 40 },
+  // Its addition returns nothing, so LLVM makes a loop of one whose result is used.
+  { ...CDNA, name: "gfx908", deviceFloatAtomics: ["f32"] },
+  { ...CDNA, name: "gfx90a", hasLargeRegisterFile: true, deviceFloatAtomics: ["f32", "f64", "f16x2"] },
+  { ...FIRST_VEGA, name: "gfx90c", nanosecondsPerTick: 10 },
+  { ...CDNA3, name: "gfx942" },
+  { ...CDNA3, name: "gfx950", sharedBytes: 163840 },
 ];
 
 /** Its fields are the workgroup processor, shader array and shader engine. */

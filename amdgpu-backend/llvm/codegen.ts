@@ -80,7 +80,7 @@ export class CodeGenerator {
     return object;
   }
 
-  private machine({ name, waveSize }: Target): Machine {
+  private machine({ name, waveSize, avoidedFeatures = [] }: Target): Machine {
     const known = this.machines.get(name);
     if (known) return known;
     const amdgpu = this.create((result, message) => this.llvm.getTargetFromTriple(TRIPLE, result, message));
@@ -89,7 +89,7 @@ export class CodeGenerator {
       TRIPLE,
       name,
       // With xnack and sramecc left open, an object loads whichever way they are set.
-      `+wavefrontsize${waveSize}`,
+      [`+wavefrontsize${waveSize}`, ...avoidedFeatures.map((feature) => `-${feature}`)].join(),
       CODEGEN_LEVEL,
       c.RELOCATION_PIC,
       c.CODE_MODEL_DEFAULT,

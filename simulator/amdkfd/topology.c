@@ -52,7 +52,7 @@ static void write_shape(FILE *file, const Generation *generation) {
   PUT(wave_front_size, wave_size(generation));
   PUT(max_waves_per_simd, THREADS_PER_MULTIPROCESSOR / SIMDS_PER_MULTIPROCESSOR / wave_size(generation));
   PUT(max_slots_scratch_cu, 32);
-  PUT(lds_size_in_kb, MAX_BLOCK_LDS >> 10);
+  PUT(lds_size_in_kb, generation->block_lds >> 10);
   PUT(num_xcc, 1);
 }
 
@@ -71,7 +71,7 @@ static void write_gpu(FILE *file, const Gpu *gpu) {
   PUT(drm_render_minor, FIRST_RENDER_MINOR + gpu->index);
   PUT(unique_id, UINT64_C(0x5a4c554441000000) + gpu->index);
   PUT(capability,
-      WATCH_POINTS | DOORBELL_2 | TRAP_DEBUGGING | SHARED_VIRTUAL_MEMORY | (generation->gfx9 ? SRAM_ECC : 0));
+      WATCH_POINTS | DOORBELL_2 | TRAP_DEBUGGING | SHARED_VIRTUAL_MEMORY | (generation->register_ecc ? SRAM_ECC : 0));
   PUT(max_engine_clk_fcompute, SHADER_KHZ / 1000);
   /* ROCr turns features on by the firmware's version. */
   PUT(fw_version, generation->gfx9 ? 150 : 2280);

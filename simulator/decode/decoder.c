@@ -144,7 +144,7 @@ static bool parse_constant(const Decoder *decoder, const char *word, Type type, 
 }
 
 static void note_vector_registers(Decoder *decoder, const Operand *operand) {
-  if (decoder->generation->accumulation_registers && operand->count > 1 && operand->index % 2)
+  if (decoder->generation->agprs == UNIFIED_FILE && operand->count > 1 && operand->index % 2)
     refuse(decoder, "a tuple starts at an odd register");
   uint16_t *needed = operand->index < FIRST_AGPR ? &decoder->out->vgprs : &decoder->out->agprs;
   *needed = (uint16_t)larger(*needed, operand->index % FIRST_AGPR + operand->count);

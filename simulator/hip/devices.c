@@ -67,7 +67,7 @@ hipError_t hipGetDevice(int *device) {
 }
 
 static bool is_integrated(const Target *target) {
-  return strstr("gfx902 gfx1013 gfx1033 gfx1035 gfx1036 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153", target->name);
+  return strstr("gfx902 gfx90c gfx1013 gfx1033 gfx1035 gfx1036 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153", target->name);
 }
 
 /* HIP's UUID is the serial number in hexadecimal. An integrated GPU has none, nor has a card of RDNA 1. */
@@ -88,7 +88,7 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
   int version = (int)strtol(target->name + strlen("gfx"), NULL, 16);
   *properties = (hipDeviceProp_tR0600){
       .totalGlobalMem = DEVICE_MEMORY,
-      .sharedMemPerBlock = MAX_BLOCK_LDS,
+      .sharedMemPerBlock = target->generation->block_lds,
       .regsPerBlock = 65536,
       .warpSize = (int)wave_size(target->generation),
       .memPitch = INT32_MAX,
@@ -112,14 +112,14 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
       .l2CacheSize = 2 << 20,
       .maxThreadsPerMultiProcessor = THREADS_PER_MULTIPROCESSOR,
       .streamPrioritiesSupported = 1,
-      .sharedMemPerMultiprocessor = MAX_BLOCK_LDS,
+      .sharedMemPerMultiprocessor = target->generation->block_lds,
       .regsPerMultiprocessor = 65536,
       .managedMemory = 1,
       .concurrentManagedAccess = 1,
       .canUseHostPointerForRegisteredMem = 1,
       .cooperativeLaunch = 1,
       .hostRegisterSupported = 1,
-      .maxSharedMemoryPerMultiProcessor = MAX_BLOCK_LDS,
+      .maxSharedMemoryPerMultiProcessor = target->generation->block_lds,
       .clockInstructionRate = 1000000,
   };
   (void)snprintf(properties->name, sizeof properties->name, "Simulated %s", target->name);
@@ -177,7 +177,7 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
     ANSWER(HostRegisterSupported, all.hostRegisterSupported);
     ANSWER(ClockInstructionRate, all.clockInstructionRate);
     ANSWER(MaxSharedMemoryPerMultiprocessor, all.maxSharedMemoryPerMultiProcessor);
-    ANSWER(WallClockRate, realtime_khz(device_at(device)->target->generation));
+    ANSWER(WallClockRate, device_at(device)->target->generation->realtime_khz);
   default: explain("device attribute %d is not simulated", attribute); return hipErrorInvalidValue;
   }
 }

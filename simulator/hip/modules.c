@@ -73,6 +73,8 @@ hipError_t hipModuleGetGlobal(void **address, size_t *size, hipModule_t module, 
   return hipSuccess;
 }
 
+static unsigned block_lds(const Kernel *kernel) { return kernel->object->target->generation->block_lds; }
+
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function) {
   ENTER();
   REQUIRE(value, hipErrorInvalidValue);
@@ -83,7 +85,7 @@ hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipF
   case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = (int)kernel->lds_size; break;
   case HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *value = (int)kernel->scratch_size; break;
   case HIP_FUNC_ATTRIBUTE_NUM_REGS: *value = (int)kernel->vgprs; break;
-  case HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: *value = MAX_BLOCK_LDS - (int)kernel->lds_size; break;
+  case HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: *value = (int)(block_lds(kernel) - kernel->lds_size); break;
   default: explain("function attribute %d is not simulated", attribute); return hipErrorInvalidValue;
   }
   return hipSuccess;
@@ -100,7 +102,7 @@ static unsigned units_in_multiprocessor(const Kernel *kernel) {
 static unsigned estimated_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
   unsigned lanes = wave_size(kernel->object->target->generation);
   uint64_t by_registers = resident_waves(kernel) / units_in_multiprocessor(kernel) * lanes / round_up(threads, lanes);
-  return (unsigned)smaller(by_registers, MAX_BLOCK_LDS / larger(kernel->lds_size + dynamic_lds, 1));
+  return (unsigned)smaller(by_registers, block_lds(kernel) / larger(kernel->lds_size + dynamic_lds, 1));
 }
 
 /* From 6.2 on, HIP multiplies its estimate by the number of compute units. */
@@ -131,7 +133,7 @@ static hipError_t check_shape(const Launch *launch) {
     REQUIRE((uint64_t)launch->grid[axis] * launch->block[axis] <= UINT32_MAX, hipErrorInvalidConfiguration);
     threads *= launch->block[axis];
   }
-  REQUIRE(threads <= MAX_BLOCK_THREADS && launch->dynamic_lds <= MAX_BLOCK_LDS, hipErrorInvalidValue);
+  REQUIRE(threads <= MAX_BLOCK_THREADS && launch->dynamic_lds <= block_lds(launch->kernel), hipErrorInvalidValue);
   return hipSuccess;
 }
 

@@ -28,18 +28,19 @@ static const Generation *generation_of(const Kernel *kernel) { return kernel->ob
 
 unsigned vector_registers_of(const Kernel *kernel) {
   const Generation *generation = generation_of(kernel);
-  unsigned granule = generation->gfx9 && !generation->accumulation_registers ? 4 : 8;
+  unsigned granule = generation->gfx9 && generation->agprs != UNIFIED_FILE ? 4 : 8;
   return (bit_field(kernel->descriptor.resources1, 0, 6) + 1) * granule;
 }
 
 static unsigned vgprs_of(const Kernel *kernel) {
   unsigned first_agpr = (bit_field(kernel->descriptor.resources3, 0, 6) + 1) * 4;
   return (unsigned)smaller(vector_registers_of(kernel),
-                           generation_of(kernel)->accumulation_registers ? first_agpr : MAX_VGPRS);
+                           generation_of(kernel)->agprs == UNIFIED_FILE ? first_agpr : MAX_VGPRS);
 }
 
 static unsigned agprs_of(const Kernel *kernel) {
-  if (!generation_of(kernel)->accumulation_registers) return 0;
+  if (generation_of(kernel)->agprs == NO_AGPRS) return 0;
+  if (generation_of(kernel)->agprs == OWN_FILE) return vgprs_of(kernel);
   return (unsigned)smaller(vector_registers_of(kernel) - vgprs_of(kernel), VGPR_FILE - FIRST_AGPR);
 }
 
@@ -61,11 +62,11 @@ unsigned resident_waves(const Kernel *kernel) {
 
 /* On RDNA, each of a multiprocessor's two compute units brings as much LDS as a block may have. */
 unsigned resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
-  bool gfx9 = generation_of(kernel)->gfx9;
-  unsigned lanes = wave_size(generation_of(kernel));
-  uint64_t lds = round_up(kernel->lds_size + dynamic_lds, gfx9 ? 512 : 1024);
+  const Generation *generation = generation_of(kernel);
+  unsigned lanes = wave_size(generation), units = generation->gfx9 ? 1 : 2;
+  uint64_t lds = round_up(kernel->lds_size + dynamic_lds, generation->lds_granule);
   return (unsigned)smaller((uint64_t)resident_waves(kernel) * lanes / round_up(threads, lanes),
-                           (gfx9 ? MAX_BLOCK_LDS : 2 * MAX_BLOCK_LDS) / larger(lds, 1));
+                           (uint64_t)units * generation->block_lds / larger(lds, 1));
 }
 
 /* The value of a hidden argument. Those for services that are not simulated, such as hostcall and the heap, are
@@ -122,9 +123,9 @@ static void check_declared_limits(const Launch *launch) {
   if (required[0] && memcmp(required, launch->block, sizeof launch->block) != 0)
     fatal("kernel %s: the block is not the %u by %u by %u that the kernel requires", kernel->name, required[0],
           required[1], required[2]);
-  if ((uint64_t)kernel->lds_size + launch->dynamic_lds > MAX_BLOCK_LDS)
+  if ((uint64_t)kernel->lds_size + launch->dynamic_lds > generation_of(kernel)->block_lds)
     fatal("kernel %s: %u static and %u dynamic bytes of LDS are beyond a block's %u", kernel->name, kernel->lds_size,
-          launch->dynamic_lds, MAX_BLOCK_LDS);
+          launch->dynamic_lds, generation_of(kernel)->block_lds);
 }
 
 static void allocate_scratch(Wave *wave, uint32_t size) {
@@ -177,7 +178,7 @@ static uint32_t *put_pair(uint32_t *sgpr, uint64_t value) {
   return sgpr + 2;
 }
 
-/* gfx942 can start with some words of the arguments in the SGPRs after the others. */
+/* CDNA 3 can start with some words of the arguments in the SGPRs after the others. */
 static void preload_arguments(Wave *wave, uint32_t *sgprs, const Descriptor *descriptor, uint64_t kernarg) {
   uint64_t start = kernarg + 4 * bit_field(descriptor->kernarg_preload, 7, 9),
            size = 4 * bit_field(descriptor->kernarg_preload, 0, 7);

@@ -3,14 +3,24 @@
 #define GFX9                                                                                                           \
   .llvm_features = "", .gfx9 = true, .vmcnt_low = {0, 4}, .vmcnt_high = {14, 2}, .lgkmcnt = {8, 4},                    \
   .legacy_float_modes = true
-#define CDNA GFX9, .packed_thread_ids = true, .accumulation_registers = true, .dots_flush_halves = true
+#define BEFORE_CDNA4 GFX9, .block_lds = 64 << 10, .lds_granule = 512
+#define SINCE_CDNA2 .register_ecc = true, .packed_thread_ids = true, .agprs = UNIFIED_FILE, .dots_flush_halves = true
+#define SINCE_CDNA3                                                                                                    \
+  SINCE_CDNA2, .realtime_khz = 100000, .architected_scratch = true, .remote_atomics = true, .has_dies = true,          \
+      .cache_policy = SC1_BYPASSES
+#define RDNA .block_lds = 64 << 10, .lds_granule = 1024, .realtime_khz = 100000
 
-static const Generation VEGA = {GFX9, .slow_realtime_counter = true};
-static const Generation CDNA2 = {CDNA, .slow_realtime_counter = true, .atomic_add_flushes = true};
-static const Generation CDNA3 = {CDNA, .architected_scratch = true, .remote_atomics = true, .has_dies = true,
-                                 .cache_policy = SC1_BYPASSES};
+static const Generation VEGA10 = {BEFORE_CDNA4, .realtime_khz = 27000};
+static const Generation RENOIR = {BEFORE_CDNA4, .realtime_khz = 100000};
+static const Generation VEGA20 = {BEFORE_CDNA4, .realtime_khz = 25000, .register_ecc = true};
+static const Generation CDNA1 = {BEFORE_CDNA4, .realtime_khz = 25000, .register_ecc = true, .agprs = OWN_FILE,
+                                 .atomic_add_flushes = true};
+static const Generation CDNA2 = {BEFORE_CDNA4, SINCE_CDNA2, .realtime_khz = 25000, .atomic_add_flushes = true};
+static const Generation CDNA3 = {BEFORE_CDNA4, SINCE_CDNA3};
+static const Generation CDNA4 = {GFX9, SINCE_CDNA3, .block_lds = 160 << 10, .lds_granule = 1280};
 
 static const Generation GFX10 = {
+    RDNA,
     .llvm_features = "",
     .vmcnt_low = {0, 4},
     .vmcnt_high = {14, 2},
@@ -21,6 +31,7 @@ static const Generation GFX10 = {
 };
 
 static const Generation GFX11 = {
+    RDNA,
     .llvm_features = "+real-true16",
     .vmcnt_low = {10, 6},
     .lgkmcnt = {4, 6},
@@ -33,6 +44,7 @@ static const Generation GFX11 = {
 };
 
 static const Generation GFX12 = {
+    RDNA,
     .llvm_features = "+real-true16",
     .cache_policy = BY_SCOPE,
     .packed_thread_ids = true,
@@ -45,8 +57,10 @@ static const Generation GFX12 = {
 #define WITH_ECC ":sramecc+:xnack-"
 
 static const Target TARGETS[] = {
-    {"gfx906", WITH_ECC, 0x2f, 256, &VEGA},     {"gfx90a", WITH_ECC, 0x3f, 512, &CDNA2},
-    {"gfx942", WITH_ECC, 0x4c, 512, &CDNA3},    {"gfx1010", ":xnack-", 0x33, 1024, &GFX10},
+    {"gfx900", ":xnack-", 0x2c, 256, &VEGA10},  {"gfx906", WITH_ECC, 0x2f, 256, &VEGA20},
+    {"gfx908", WITH_ECC, 0x30, 256, &CDNA1},    {"gfx90a", WITH_ECC, 0x3f, 512, &CDNA2},
+    {"gfx90c", ":xnack-", 0x32, 256, &RENOIR},  {"gfx942", WITH_ECC, 0x4c, 512, &CDNA3},
+    {"gfx950", WITH_ECC, 0x4f, 512, &CDNA4},    {"gfx1010", ":xnack-", 0x33, 1024, &GFX10},
     {"gfx1011", ":xnack-", 0x34, 1024, &GFX10}, {"gfx1012", ":xnack-", 0x35, 1024, &GFX10},
     {"gfx1013", ":xnack-", 0x42, 1024, &GFX10}, {"gfx1030", "", 0x36, 1024, &GFX10},
     {"gfx1031", "", 0x37, 1024, &GFX10},        {"gfx1032", "", 0x38, 1024, &GFX10},

@@ -16,10 +16,18 @@ typedef enum {
   BY_SCOPE,     /* RDNA 4 */
 } CachePolicy;
 
+typedef enum {
+  NO_AGPRS,
+  OWN_FILE,     /* CDNA 1: a wave has as many AGPRs as VGPRs. */
+  UNIFIED_FILE, /* AGPRs follow the VGPRs in one file, and a tuple starts at an even register. */
+} AgprFile;
+
 typedef struct {
   const char *llvm_features;
   bool gfx9; /* Vega or CDNA, whose waves have 64 lanes. The rest is RDNA, with waves of 32. */
   Field vmcnt_low, vmcnt_high, lgkmcnt;
+  unsigned block_lds, lds_granule; /* The most that a block can have, and the unit in which it takes LDS. */
+  unsigned realtime_khz;
   CachePolicy cache_policy;
   bool array_cache;         /* Behind the compute units' caches, each shader array has one. */
   bool packed_thread_ids;   /* x, y and z arrive together in v0. */
@@ -30,8 +38,8 @@ typedef struct {
   bool atomic_add_flushes;      /* Outside LDS, a float atomic add flushes denormal inputs. */
   bool remote_atomics;          /* All atomics reach host memory, short of system scope. */
   bool wide_cycle_counter;
-  bool slow_realtime_counter;
-  bool accumulation_registers; /* AGPRs follow the VGPRs in one file, and a tuple starts at an even register. */
+  bool register_ecc; /* The chip has sramecc, with which a load cannot write half of a register. */
+  AgprFile agprs;
   bool dots_flush_halves;
   bool has_dies; /* The chip has several dies, which the XCC_ID register tells apart. */
 } Generation;
@@ -50,7 +58,6 @@ enum {
   SIMDS_PER_MULTIPROCESSOR = 4,
   THREADS_PER_MULTIPROCESSOR = 2048,
   MAX_BLOCK_THREADS = 1024,
-  MAX_BLOCK_LDS = 65536,
   SHADER_KHZ = 2000000,
 };
 
@@ -61,6 +68,3 @@ const Target *target_named(const char *name);
 const Target *target_of_elf_machine(unsigned machine);
 
 INLINE unsigned wave_size(const Generation *generation) { return generation->gfx9 ? 64 : 32; }
-INLINE unsigned realtime_khz(const Generation *generation) {
-  return generation->slow_realtime_counter ? 25000 : 100000;
-}

@@ -57,8 +57,7 @@ static Operand take_source(Decoder *decoder, const Transfer *transfer) {
 /* Not marked as used: loads of one kind return in order, so one may overwrite another's result. */
 static void take_result(Decoder *decoder, MemoryInstruction *in) {
   in->result = take_data(decoder, in->transfer);
-  /* With ECC on its registers, GFX9 cannot write half of one. */
-  if (decoder->generation->gfx9) in->result.flags |= CLEAR_REST;
+  if (decoder->generation->register_ecc) in->result.flags |= CLEAR_REST;
   in->loaded = span_of(&in->result);
 }
 

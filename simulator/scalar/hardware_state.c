@@ -99,7 +99,7 @@ static void read_clock(Wave *wave, const Instruction *in, uint64_t kilohertz) {
 }
 
 static void shader_time(Wave *wave, const Instruction *in) { read_clock(wave, in, SHADER_KHZ); }
-static void real_time(Wave *wave, const Instruction *in) { read_clock(wave, in, realtime_khz(wave->generation)); }
+static void real_time(Wave *wave, const Instruction *in) { read_clock(wave, in, wave->generation->realtime_khz); }
 
 static void send_message(Wave *wave, const Instruction *in) {
   const Generation *generation = wave->generation;

@@ -14,6 +14,10 @@ INLINE uint32_t to_snorm(double x) { return to_i16(nearbyint(saturated(x, -1, 1)
 INLINE uint32_t to_unorm(double x) { return to_u16(nearbyint(saturated(x, 0, 1) * UINT16_MAX)); }
 INLINE uint32_t pack(uint32_t low, uint32_t high) { return (low & 0xffff) | high << 16; }
 
+static uint32_t pack_clamped(int32_t low, int32_t high, int32_t lowest, int32_t highest) {
+  return (to_i16(saturated(low, lowest, highest)) & 0xff) | (to_i16(saturated(high, lowest, highest)) & 0xff) << 8;
+}
+
 static uint32_t insert_byte(uint32_t word, uint32_t position, uint32_t byte) {
   return (word & ~(0xffU << 8 * (position & 3))) | byte << 8 * (position & 3);
 }
@@ -59,10 +63,16 @@ RARE(pack_u32, uint32_t, uint32_t, pack(to_u16(a), to_u16(b)))
 COMMON(pack_halves, uint32_t, uint32_t, pack(a, b))
 RARE(pack_truncated, uint32_t, double,
      pack(encode_saturating(a, HALF, true, true), encode_saturating(b, HALF, true, true)))
+RARE(pack_rounded, uint32_t, double,
+     pack(encode_saturating(a, HALF, context.saturate, context.saturate),
+          encode_saturating(b, HALF, context.saturate, context.saturate)))
+RARE(pack_bfloats, uint32_t, double, pack(encode_float(a, BFLOAT), encode_float(b, BFLOAT)))
+RARE(from_bfloat, double, uint32_t, widen_bfloat(a))
+RARE(pack_shifted_signed, uint32_t, int32_t, pack_clamped(a >> (c & 31), b >> (c & 31), INT8_MIN, INT8_MAX))
+RARE(pack_shifted_unsigned, uint32_t, int32_t, pack_clamped(a >> (c & 31), b >> (c & 31), 0, UINT8_MAX))
 RARE_WITH(pack_byte, uint32_t, double, uint32_t, uint32_t,
           d = insert_byte(c, b, to_u16(nearbyint(saturated(a, 0, 255)))))
-RARE(pack_bytes, uint32_t, uint32_t,
-     to_u16(saturated((int16_t)a, 0, 255)) | to_u16(saturated((int16_t)(a >> 16), 0, 255)) << 8)
+RARE(pack_bytes, uint32_t, uint32_t, pack_clamped((int16_t)a, (int16_t)(a >> 16), 0, UINT8_MAX))
 RARE(from_fp8, double, uint32_t, widen_fp8(a))
 RARE(from_bf8, double, uint32_t, widen_bf8(a))
 RARE(unpack_fp8, uint64_t, uint32_t, two_singles(widen_fp8(a), widen_fp8(a >> 8)))
@@ -110,6 +120,11 @@ static const VectorOp OPS[] = {
     OP("v_sat_pk_u8_i16", pack_bytes, U16, U32),
     OP("v_pack_b32_f16", pack_halves, U32, HALF_BITS, HALF_BITS),
     {"v_cvt_pk_rtz_f16_f32", pack_truncated, {HALF_PAIR, WIDE, WIDE}, TRUNCATES, NULL},
+    {"v_cvt_pk_f16_f32", pack_rounded, {HALF_PAIR, WIDE, WIDE}, OWN_ROUNDING, NULL},
+    OP("v_cvt_pk_bf16_f32", pack_bfloats, U32, WIDE, WIDE),
+    OP("v_cvt_f32_bf16", from_bfloat, WIDE, BFLOAT_BITS),
+    OP("v_ashr_pk_i8_i32", pack_shifted_signed, U16, I32, I32, U32),
+    OP("v_ashr_pk_u8_i32", pack_shifted_unsigned, U16, I32, I32, U32),
     {"v_cvt_f32_fp8", from_fp8, {WIDE, U32}, BYTE_SOURCE, NULL},
     {"v_cvt_f32_bf8", from_bf8, {WIDE, U32}, BYTE_SOURCE, NULL},
     OP("v_cvt_pk_f32_fp8", unpack_fp8, U64, U16),

@@ -231,6 +231,7 @@ bool decode_vector_alu(Decoder *decoder) {
   if (decoder->generation->gfx9 && (strstr(decoder->name, "fp8") || strstr(decoder->name, "bf8")))
     refuse(decoder, "CDNA's 8-bit floats are not simulated");
   if (step->op->types[1] == HALF_PAIR) step->variant = decoder->generation->dots_flush_halves;
+  if (step->op->flags & TRUTH_TABLE) step->variant = (uint8_t)take_number(decoder, "bitop3", 0);
   take_operands(decoder, step, step->op->flags & MIXED ? take_list(decoder, "op_sel_hi", 1, 0) : 0);
   take_output_modifiers(decoder, step);
   if (step->op->types[0] && step->result.kind != (shape == UNIFORM ? SGPR : VGPR))

@@ -26,7 +26,7 @@ DEFINE_MIN_OR_MAX(min_or_max, double, uint64_t, bits_of_double, double_of_bits, 
 #define ORDERING(kind, name, Float, expression)                                                                        \
   kind##_WITH(name, Float, Float, Float, Float, const bool ieee = context.ieee; d = (expression))
 
-/* RDNA 4's minimum and maximum, where any NaN wins. */
+/* The minimum and maximum of RDNA 4 and CDNA 4, where any NaN wins. */
 static double min_or_max_with_nan(double a, double b, bool greatest) {
   if (is_signalling(a) || (isnan(a) && !is_signalling(b))) return quieted(a);
   return isnan(b) ? quieted(b) : min_or_max(a, b, greatest, false);
@@ -95,6 +95,8 @@ RARE(unfused_mad_dx9, float, float, (a == 0 || b == 0 ? 0 : flushed(a * b)) + c)
 ORDERING(COMMON, min_single, float, min_or_max_single(a, b, false, ieee))
 ORDERING(COMMON, max_single, float, min_or_max_single(a, b, true, ieee))
 
+RARELY(unfused_mixed_mad, flushed((float)(a * b)) + (float)c)
+
 ON_DOUBLES(add, a + b)
 ON_DOUBLES(subtract, a - b)
 ON_DOUBLES(subtract_reversed, b - a)
@@ -161,6 +163,9 @@ static const VectorOp OPS[] = {
     OP3("v_fma_mix_f32", multiply_add_narrow, WIDE, MIXED),
     {"v_fma_mixlo_f16", multiply_add_narrow, {F16, WIDE, WIDE, WIDE}, MIXED, NULL},
     {"v_fma_mixhi_f16", multiply_add_narrow, {F16, WIDE, WIDE, WIDE}, MIXED | HIGH_RESULT, NULL},
+    OP3("v_mad_mix_f32", unfused_mixed_mad, WIDE, MIXED | FLUSHES),
+    {"v_mad_mixlo_f16", unfused_mixed_mad, {F16, WIDE, WIDE, WIDE}, MIXED | FLUSHES, NULL},
+    {"v_mad_mixhi_f16", unfused_mixed_mad, {F16, WIDE, WIDE, WIDE}, MIXED | FLUSHES | HIGH_RESULT, NULL},
     OP2("v_mul_dx9_zero_f32", multiply_dx9, F32, 0),
     OP3("v_fma_dx9_zero_f32", fma_dx9, F32, 0),
     OP3("v_fmac_dx9_zero_f32", fma_dx9, F32, ACCUMULATES),

@@ -142,6 +142,15 @@ RARE_WITH(quad_sad, uint64_t, uint64_t, uint32_t, uint64_t, d = quad_absolute_di
 RARE_WITH(quad_sad_masked, uint64_t, uint64_t, uint32_t, uint64_t, d = quad_absolute_differences(a, b, c, true))
 RARE(lerp, uint32_t, uint32_t, average_bytes(a, b, c))
 
+/* The bits of a, b and c, from the highest down, number a bit of the table. */
+static uint32_t look_up_bits(uint32_t a, uint32_t b, uint32_t c, unsigned table) {
+  uint32_t result = 0;
+  for (unsigned row = 0; row < 8; row++)
+    if (table >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+  return result;
+}
+RARE(by_truth_table, uint32_t, uint32_t, look_up_bits(a, b, c, context.variant))
+
 #define OP1(name, compute, type) {name, compute, {type, type}, 0, NULL}
 #define OP2(name, compute, type) {name, compute, {type, type, type}, 0, NULL}
 #define OP3(name, compute, type) {name, compute, {type, type, type, type}, 0, NULL}
@@ -212,6 +221,8 @@ static const VectorOp OPS[] = {
     OP3("v_xor3_b32", xor3, U32),
     OP3("v_and_or_b32", and_or, U32),
     OP3("v_xad_u32", xor_add, U32),
+    {"v_bitop3_b32", by_truth_table, {U32, U32, U32, U32}, TRUTH_TABLE, NULL},
+    {"v_bitop3_b16", by_truth_table, {U16, U16, U16, U16}, TRUTH_TABLE, NULL},
 
     OP2("v_lshlrev_b32", shift_left32, U32),
     OP2("v_lshrrev_b32", shift_right32, U32),

@@ -16,7 +16,8 @@ typedef union {
 typedef struct {
   Format format; /* The float format of the first source. */
   LaneMask mask;
-  unsigned variant; /* A comparison's predicate, or which sources of a dot product are signed or flushed. */
+  unsigned
+      variant; /* A comparison's predicate, a truth table, or which sources of a dot product are signed or flushed. */
   bool to_nearest, ieee, saturate, upper_half;
 } Context;
 
@@ -39,6 +40,7 @@ enum {
   MIXED = 1 << 11,             /* op_sel_hi makes a source f16. */
   HIGH_RESULT = 1 << 12,
   BYTE_SOURCE = 1 << 13,
+  TRUTH_TABLE = 1 << 14,
 };
 
 typedef struct VectorOp {

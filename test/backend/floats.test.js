@@ -72,4 +72,11 @@ test("stochastic rounding that the manual leaves open is refused by name", async
   assert.match(JSON.stringify(report), "cvt.rs.f16x2.f32");
 });
 
+test("gfx900 and gfx90c widen halves on their own, since v_mad_mix would flush the subnormal ones", async () => {
+  const body = "cvt.u16.u32 h, a; cvt.f32.f16 d, h; mul.rn.ftz.f32 d, d, b; add.rn.ftz.f32 d, d, c;";
+  const targets = ["gfx900", "gfx90c"];
+  const mixed = await compileModule(kernel("mixed", body), targets);
+  for (const target of targets) assert.match(mixed.code(target, "mixed"), /v_cvt_f32_f16/);
+});
+
 test.run();

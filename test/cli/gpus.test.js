@@ -11,11 +11,11 @@ function choose(env, options = {}) {
 }
 
 test("every supported GPU is a target, and --device picks one in the driver's order", () => {
-  const machine = machineWith(110001, 90012, 90010, 90402, ...Array(6).fill(110001), 120001);
+  const machine = machineWith(110001, 90002, 90010, 90402, ...Array(6).fill(110001), 120001);
   assert.equal(choose(machine), ["gfx1101", "gfx90a", "gfx942", "gfx1201"]);
-  assert.equal(installedGpus().slice(0, 2), ["gfx1101", "gfx90c"]);
+  assert.equal(installedGpus().slice(0, 2), ["gfx1101", "gfx902"]);
   assert.equal(choose(machine, { device: 10 }), ["gfx1201"]);
-  assert.throws(() => choose(machine, { device: 1 }), /gfx90c is not supported/);
+  assert.throws(() => choose(machine, { device: 1 }), /gfx902 is not supported/);
   assert.throws(() => choose(machine, { device: 11 }), /no device 11.*10 \(gfx1201\)/);
   assert.throws(() => choose(machineWith(), { device: 0 }), /No AMD GPU was found/);
 });

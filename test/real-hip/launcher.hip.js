@@ -10,7 +10,19 @@ import { scratchTree } from "../support/scratch.js";
 const onRealHip = (target, ...command) =>
   zluda(["--simulate", target, "--real-hip", "--", ...command], { env: { HIP_PATH: REAL_HIP }, cwd: scratchTree() });
 
-for (const target of ["gfx906", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]) {
+for (const target of [
+  "gfx900",
+  "gfx906",
+  "gfx908",
+  "gfx90a",
+  "gfx90c",
+  "gfx942",
+  "gfx1010",
+  "gfx1030",
+  "gfx1100",
+  "gfx1151",
+  "gfx1201",
+]) {
   test(`a kernel runs on ${target}`, () => {
     const { stdout, stderr, status } = onRealHip(target, CUDA_CHECK, "--nvcuda");
     assert.is(status, 0, stdout);

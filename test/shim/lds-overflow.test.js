@@ -37,6 +37,11 @@ test("the LDS overflow build is compiled on a miss, and recorded", () => {
   assert.equal(readFileSync(profile, "utf8").match(/(?<=name=).*/g), ["add_up", "add_up.spilled"]);
 });
 
+test("gfx950 holds all that compute capability 8.6 has, with no LDS overflow build", async () => {
+  const directory = await precompiled(FILES, { targets: ["gfx950"] });
+  assert.fixture(output(section("sizes", directory), { ZLUDA_SIMULATE: "gfx950" }), RECORDED.get("sizes"));
+});
+
 test("more than compute capability 8.6 has is refused", () => {
   const greedy = build("lds_overflow.c", { flags: ["-DMOST_SHARED=101377", SHIM] });
   const { stdout } = run([greedy, "sizes", join(both, "lds_overflow.ptx")]);

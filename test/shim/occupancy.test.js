@@ -20,7 +20,7 @@ function holding(count) {
 }
 
 const files = { "light.ptx": light, "heavy.ptx": holding(180) };
-const directory = await precompiled(files, { targets: ["gfx942", "gfx1030", "gfx1100"] });
+const directory = await precompiled(files, { targets: ["gfx942", "gfx950", "gfx1030", "gfx1100"] });
 
 function blocks(section, target, { file = "light.ptx", release = "" } = {}) {
   const env = { ZLUDA_SIMULATE: target, ZLUDA_SIMULATE_HIP: release };
@@ -36,10 +36,11 @@ test("a multiprocessor holds 2,048 threads in up to 32 blocks, on every release"
   assert.equal(blocks("by_threads", "gfx942"), [32, 8, 3, 2]);
 });
 
-test("shared memory is taken in whole units, from 100 KiB on RDNA and 64 KiB on CDNA", () => {
+test("shared memory is taken in whole units, from 100 KiB on RDNA and CDNA 4 and 64 KiB on CDNA 3", () => {
   for (const release of ["6.0", "6.3", "7.0"])
     assert.equal(blocks("by_shared_memory", "gfx1030", { release }), [10, 5, 2], release);
   assert.equal(blocks("by_shared_memory", "gfx942"), [6, 3, 1]);
+  assert.equal(blocks("by_shared_memory", "gfx950"), [10, 5, 2]);
   for (const target of ["gfx1100", "gfx942"]) assert.equal(blocks("available_shared_memory", target), [3, 2]);
 });
 

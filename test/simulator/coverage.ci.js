@@ -28,14 +28,14 @@ const objects = [
   ...objectsOf("simulator_support", "support/*.c"),
 ];
 
-for (const target of ["gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]) {
+for (const target of ["gfx900", "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]) {
   test(`${target}: every mnemonic is decoded, or documented as not simulated`, () => {
     const lines = execute(program("coverage", [...objects, "-Wl,--wrap=fatal"]), [target])
       .toString()
       .split("\n");
     const marked = (mark) => lines.filter((line) => line[0] === mark).map((line) => line.slice(1));
     const gaps = documentedGaps();
-    const isGap = (name) => gaps.test(name) || (target === "gfx942" && /fp8|bf8/.test(name));
+    const isGap = (name) => gaps.test(name) || (target.startsWith("gfx9") && /fp8|bf8/.test(name));
     assert.ok(marked("+").length > 800);
     assert.equal(
       marked("-").filter((name) => !isGap(name)),

@@ -279,7 +279,6 @@ const GFX9 = [
     [0x42004000],
     [0x4400, 0x4600, 0xdbdb4600, 0x8200dbdb],
   ],
-  ["ds_write_b16 v1, v2; ds_read_u16_d16_hi v8, v1", [6, 0x9281], [0x92810000]],
 
   [
     "v_add_u32 v8, v1, 9 clamp; v_sub_i32 v9, v2, 1 clamp; v_subrev_u16 v10, 1, v1",
@@ -301,11 +300,38 @@ const CDNA = [
   ["v_mov_b32 v8, v0 row_newbcast:3", [], [(lane) => (lane & 48) + 3]],
 ];
 
+const LOAD_HALF = "ds_write_b16 v1, v2; ds_read_u16_d16_hi v8, v1";
+const WITH_ECC = [LOAD_HALF, [6, 0x9281], [0x92810000]];
+
 const CASES = {
-  gfx906: [...GFX9, ["v_dot2_f32_f16 v8, v1, v2, 0", [0x3c000200, 0x40007000], [f32(2.25)]]],
+  gfx900: [
+    [LOAD_HALF, [6, 0x9281], [0x9281dbdb]],
+    // The product is rounded before the sum, and a denormal half counts as zero.
+    ["v_mad_mix_f32 v8, v1, v1, v2", [f32(1 + 2 ** -12), f32(-1)], [f32(2 ** -11)]],
+    ["v_mad_mix_f32 v8, v1, v2, v1 op_sel:[0,0,1] op_sel_hi:[1,0,1]", [0x40000200, f32(2 ** 15)], [f32(2)]],
+    ["v_mad_mixhi_f16 v8, v1, v2, v2 op_sel_hi:[1,0,0]", [0x4000, f32(1.5)], [0x4480dbdb]],
+  ],
+  gfx908: [
+    WITH_ECC,
+    ["v_accvgpr_write_b32 a63, v0; v_accvgpr_read_b32 v8, a63; v_mov_b32 v9, v63", [], [(lane) => lane, POISON]],
+    ["v_lshlrev_b64 v[9:10], 4, v[1:2]", [1 << 28, 1], [POISON, 0, 17]],
+  ],
+  gfx950: [
+    [
+      "v_bitop3_b32 v8, v1, v2, v3 bitop3:0x1e; v_bitop3_b16 v9, v1, v2, v3 bitop3:0xca",
+      [0xf0, 0xcc, 0xaa],
+      [0x1e, 0xdbdb00ca],
+    ],
+    ["v_cvt_pk_bf16_f32 v8, v1, v2; v_cvt_f32_bf16 v9, v2", [0x3f808000, 0x3f818000], [0x3f823f80, 0x80000000]],
+    ["v_cvt_pk_f16_f32 v8, v1, v2", [f32(1 + 3 * 2 ** -11), f32(-1e6)], [0xfc003c02]],
+    ["v_ashr_pk_i8_i32 v8, v1, v2, 2; v_ashr_pk_u8_i32 v9, v1, v2, 2", [-12, 800], [0xdbdb7ffd, 0xdbdbc800]],
+    ["v_minimum3_f32 v8, v1, v2, v1", [f32(1), 0x7fc00001], [0x7fc00001]],
+  ],
+  gfx906: [...GFX9, WITH_ECC, ["v_dot2_f32_f16 v8, v1, v2, 0", [0x3c000200, 0x40007000], [f32(2.25)]]],
   gfx942: [
     ...GFX9,
     ...CDNA,
+    WITH_ECC,
     [
       "v_lshl_add_u64 v[8:9], v[2:3], 4, -1; v_lshl_add_u64 v[10:11], v[2:3], 5, 0",
       [0, 1 << 28, 1],

@@ -87,7 +87,7 @@ export function assemble(target, kernels) {
       .amdhsa_kernel ${name}
         .amdhsa_user_sgpr_kernarg_segment_ptr 1
         ${waveSize(target) === 32 ? ".amdhsa_wavefront_size32 1" : ""}
-        ${/^gfx9(0a|42)/.test(target) ? `.amdhsa_accum_offset ${vgprs}` : ""}
+        ${/^gfx9(0a|42|50)/.test(target) ? `.amdhsa_accum_offset ${vgprs}` : ""}
         .amdhsa_next_free_vgpr ${vgprs + agprs}
         .amdhsa_next_free_sgpr 64
         .amdhsa_group_segment_fixed_size ${lds}

@@ -136,8 +136,16 @@ static void describe_workgroup_processors(Device *device) {
     ATTRIBUTE(device, MAX_THREADS_PER_MULTIPROCESSOR) *= 2;
     ATTRIBUTE(device, MULTIPROCESSOR_COUNT) /= 2;
   }
-  /* It has 128 KiB, but NVIDIA's cuda_occupancy.h refuses a device that has more than its compute capability allows. */
-  ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) = 100 * 1024;
+  ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) *= 2;
+}
+
+/* RDNA and CDNA 4 have more than compute capability 8.6 allows, and NVIDIA's cuda_occupancy.h refuses such a device. */
+static void limit_shared_memory(Device *device) {
+  size_t block = (size_t)ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  size_t multiprocessor = (size_t)ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+  ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK) = (int)smaller(block, DEFAULT_SHARED_LIMIT);
+  ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) = (int)smaller(block, 99 << 10);
+  ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) = (int)smaller(multiprocessor, 100 << 10);
 }
 
 void device_read_attributes(Device *device) {
@@ -149,12 +157,11 @@ void device_read_attributes(Device *device) {
     device->attributes[from_hip_attribute[i].cuda] = value;
   }
   if (!hip_has_usable_virtual_memory()) ATTRIBUTE(device, VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) = 0;
-  size_t shared = (size_t)ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-  ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_BLOCK) = (int)smaller(shared, DEFAULT_SHARED_LIMIT);
   ATTRIBUTE(device, MULTI_GPU_BOARD_GROUP_ID) = device->hip_ordinal;
   /* Before 6.2, HIP calls no GPU integrated. */
   ATTRIBUTE(device, INTEGRATED) |= chip_is_integrated(device->target);
   if (chip_is_rdna(device->target)) describe_workgroup_processors(device);
+  limit_shared_memory(device);
   override_compute_capability(device);
 }
 
