@@ -26,6 +26,9 @@ uint32_t process_id(void);
 uint32_t thread_id(void);
 void in_forked_child(void (*function)(void));
 
+/* A thread that nobody joins, and that takes none of the program's signals. */
+bool thread_start(void (*function)(void *), void *data);
+
 /* Never goes back. */
 uint64_t clock_milliseconds(void);
 
