@@ -10,6 +10,7 @@ const SIGNATURES = {
   malloc: { params: 1, results: 1 },
   __cuda_syscall_aligned_malloc: { params: 2, results: 1 },
   free: { params: 1, results: 0 },
+  cudaGraphSetConditional: { params: 2, results: 0 },
 };
 
 export type External = keyof typeof SIGNATURES;

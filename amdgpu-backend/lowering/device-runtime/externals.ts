@@ -2,6 +2,7 @@
 import type { External } from "../../analysis/externals.js";
 import type { Routine } from "../routines.js";
 import { assertFail } from "./assert.js";
+import { setConditional } from "./conditions.js";
 import { alignedMalloc, free, malloc } from "./heap.js";
 import { vprintf } from "./printf.js";
 
@@ -12,4 +13,5 @@ export const EXTERNALS: Record<External, Routine> = {
   malloc,
   __cuda_syscall_aligned_malloc: alignedMalloc,
   free,
+  cudaGraphSetConditional: setConditional,
 };
