@@ -1,6 +1,7 @@
 // A kernel's way from its checked tree to LLVM IR, through the passes over the mid-level IR.
 import type { PtxFunction } from "../ptx-frontend/index.js";
 import { CallGraph } from "./analysis/call-graph.js";
+import { childKernels } from "./analysis/indirect-calls.js";
 import type { KernelModule, Variant } from "./interface.js";
 import { lowerKernel } from "./lowering/functions.js";
 import type { KernelPlan } from "./lowering/kernel-context.js";
@@ -42,7 +43,9 @@ export class KernelCompiler {
   constructor(kernel: PtxFunction, variant: Variant = "") {
     this.plan = planKernel(new CallGraph(kernel), variant);
     const [own, ...callees] = Array.from(this.plan.graph.bodies, ([fn, body]) => buildFunction(fn, body.statements));
-    this.parsed = { kernel: own as MirFunction, callees, flushesSubnormals: false, isUsualBuild: variant === "" };
+    // A launch from the device cannot wait for another build to be compiled.
+    const isUsualBuild = variant === "" && !childKernels(kernel.module).includes(kernel);
+    this.parsed = { kernel: own as MirFunction, callees, flushesSubnormals: false, isUsualBuild };
   }
 
   compile(target: Target): KernelModule {

@@ -7,6 +7,7 @@ import {
 } from "../ptx-frontend/index.js";
 import { MAX_INITIALIZED_BYTES } from "../ptx-frontend/limits.js";
 import { quote } from "../ptx-frontend/source.js";
+import { childKernels } from "./analysis/indirect-calls.js";
 import { declaredExtent } from "./analysis/launch-bounds.js";
 import type {
   DataSegment,
@@ -24,6 +25,7 @@ export function describeModule(module: Module, faults?: Faults): ModuleDescripti
   const layouts = Object.entries(segmentLayouts(module)) as [SegmentName, Layout][];
   const pointers: Pointer[] = [];
   const commonShared = commonSharedBound(module);
+  const children = new Set(childKernels(module));
   return {
     ptxVersion: module.version,
     ptxTarget: module.target,
@@ -33,6 +35,7 @@ export function describeModule(module: Module, faults?: Faults): ModuleDescripti
     kernels: module.kernels.map((kernel) => ({
       ...describeKernel(kernel, commonShared),
       isFaulty: faults?.has(kernel),
+      ...(children.has(kernel) && { token: String(functionToken(kernel)) }),
     })),
   };
 }

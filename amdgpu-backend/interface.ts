@@ -41,6 +41,8 @@ export interface KernelSignature {
   readonly sharedBound?: number;
   /** A check of its text has found what is almost surely a fault. */
   readonly isFaulty?: boolean;
+  /** If device code may launch it, its address there, in decimal. */
+  readonly token?: string;
 }
 
 /** A module as its users see it, the same for every target. */
@@ -68,6 +70,8 @@ export interface LoweredKernel {
   readonly assumesOneRow?: boolean;
   /** Whether it cannot reach dynamic shared memory, and so needs no LDS overflow build. */
   readonly hasFixedShared?: boolean;
+  /** Whether it uses the queue of launches from the device. */
+  readonly isParent?: boolean;
 }
 
 export interface KernelFailure {

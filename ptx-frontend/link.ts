@@ -1,6 +1,7 @@
 // Links relocatable modules into one program, as NVIDIA's device linker does with their machine code. Only outlines are
 // joined: each body stays in its own part's text, where its names now lead to the program's definitions.
 import type { Linkage, Module, ModuleSymbol } from "./ast.js";
+import { deviceRuntimePart, isLibcudadevrt, needsDeviceRuntime } from "./device-runtime-part.js";
 import { DRIVER_PART, GRID_BARRIER } from "./driver-part.js";
 import { collectStatics, isDefined, type Outline, parseOutline } from "./module.js";
 import { quote, Source } from "./source.js";
@@ -27,6 +28,7 @@ export function linkModules(texts: readonly Uint8Array[]): Program {
     parts.push(parseOutline(new Source(DRIVER_PART, 0)));
   }
   const exports = chooseExports(parts);
+  if (parts.some(({ module }) => needsDeviceRuntime(module))) parts.push(supplyDeviceRuntime(exports));
   const names = new ProgramNames(parts);
   const survivors = new Map(
     parts
@@ -86,6 +88,16 @@ function chooseExports(parts: readonly Outline[]): Map<string, Export> {
     }
   }
   return exports;
+}
+
+/** Our definitions take the place of libcudadevrt's, which lead to private calls of NVIDIA's driver. */
+function supplyDeviceRuntime(exports: Map<string, Export>): Outline {
+  const part = parseOutline(new Source(deviceRuntimePart(), 0));
+  for (const symbol of part.module.functions) {
+    const rival = exports.get(symbol.name)?.symbol;
+    if (!rival || isLibcudadevrt(rival.module)) exports.set(symbol.name, { symbol, linkage: "weak" });
+  }
+  return part;
 }
 
 function outranks(a: Export, b: Export): boolean {

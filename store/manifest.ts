@@ -85,10 +85,11 @@ function moduleRecords(module: ModuleDescription): NewRecord[] {
   ];
 }
 
-function kernelRecord({ name, params, weight, maxntid, reqntid, sharedBound, isFaulty }: KernelSignature): NewRecord {
+function kernelRecord(kernel: KernelSignature): NewRecord {
+  const { name, params, weight, maxntid, reqntid, sharedBound, isFaulty, token } = kernel;
   const layout = params.map(({ offset, size }) => `${offset}:${size}`).join();
   const limits = { maxntid: maxntid?.join(), reqntid: reqntid?.join(), "shared-bound": sharedBound };
-  return ["kernel", { name, params: layout, weight, ...limits, faulty: isFaulty ? 1 : undefined }];
+  return ["kernel", { name, params: layout, weight, ...limits, faulty: isFaulty ? 1 : undefined, token }];
 }
 
 function linkInputRecord({ key, kernels }: LinkInput): NewRecord {

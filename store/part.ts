@@ -75,6 +75,7 @@ function kernelFields(kernel: CompiledKernel): NewRecord[1] {
     "aligned-width": kernel.alignedWidth,
     "one-row": kernel.assumesOneRow ? 1 : undefined,
     "fixed-shared": kernel.hasFixedShared ? 1 : undefined,
+    parent: kernel.isParent ? 1 : undefined,
   };
 }
 
@@ -93,5 +94,6 @@ function readKernel(fields: Fields): CompiledKernel {
     alignedWidth: optionalNumber(fields["aligned-width"]),
     assumesOneRow: fields["one-row"] === "1",
     hasFixedShared: fields["fixed-shared"] === "1",
+    isParent: fields.parent === "1",
   };
 }

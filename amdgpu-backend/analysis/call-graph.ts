@@ -8,7 +8,7 @@ import {
   type PtxFunction,
 } from "../../ptx-frontend/index.js";
 import { quote } from "../../ptx-frontend/source.js";
-import { externalOf } from "./externals.js";
+import { type External, externalOf } from "./externals.js";
 import { possibleCallees } from "./indirect-calls.js";
 
 /** In statements, callees included. A call costs AMDGPU far more registers and moves than it costs NVIDIA. */
@@ -20,6 +20,8 @@ export class CallGraph {
   readonly bodies = new Map<PtxFunction, Body>();
   /** Of the instructions in all those bodies. */
   readonly mnemonics = new Set<Mnemonic>();
+  /** Those that it calls by name. */
+  readonly externals = new Set<External>();
   private readonly ownMnemonics = new Map<PtxFunction, ReadonlySet<Mnemonic>>();
   private readonly callees = new Map<PtxFunction, PtxFunction[]>();
   private readonly callers = new Map<PtxFunction, PtxFunction[]>();
@@ -79,7 +81,11 @@ export class CallGraph {
     for (const statement of body.statements) {
       if (statement.kind === "instruction") mnemonics.add(statement.mnemonic);
       else if (statement.kind === "exit") this.exiting.add(fn);
-      else if (statement.kind === "call") callees.push(...definedCallees(statement, fn));
+      else if (statement.kind === "call") {
+        callees.push(...definedCallees(statement, fn));
+        const external = statement.callee.kind === "function" && externalOf(statement.callee);
+        if (external) this.externals.add(external);
+      }
     }
     for (const mnemonic of mnemonics) this.mnemonics.add(mnemonic);
     for (const callee of callees) {

@@ -11,6 +11,9 @@ const SIGNATURES = {
   __cuda_syscall_aligned_malloc: { params: 2, results: 1 },
   free: { params: 1, results: 0 },
   cudaGraphSetConditional: { params: 2, results: 0 },
+  // What our own device runtime is built on.
+  __zluda_launches: { params: 0, results: 1 },
+  __zluda_swap_error: { params: 1, results: 1 },
 };
 
 export type External = keyof typeof SIGNATURES;

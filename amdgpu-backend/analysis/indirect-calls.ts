@@ -2,7 +2,9 @@
 import { parameterBits } from "../../ptx-frontend/ast.js";
 import {
   type Call,
+  hasDeviceRuntime,
   isDefined,
+  isLibcudadevrt,
   type Module,
   type ModuleSymbol,
   parseBody,
@@ -18,6 +20,11 @@ export function possibleCallees(call: Call, module: Module): readonly PtxFunctio
   const shape = shapeOf(call.signature);
   const candidates = [...new Set(call.candidates ?? addressTaken(module))];
   return candidates.filter((fn) => (isDefined(fn) || externalOf(fn)) && !fn.isKernel && shapeOf(fn) === shape);
+}
+
+/** The kernels that device code may launch. Nothing reaches the code that launches libcudadevrt's own. */
+export function childKernels(module: Module): readonly PtxFunction[] {
+  return hasDeviceRuntime(module) ? addressTaken(module).filter((fn) => fn.isKernel && !isLibcudadevrt(fn.module)) : [];
 }
 
 function shapeOf({ results, params }: Signature): string {

@@ -16,6 +16,7 @@ import { entryStub } from "./abi/entry-stub.js";
 import { Environment, LAUNCH_INFO_BYTES, TABLE_DECLARATION } from "./abi/environment.js";
 import { hasFixedShared } from "./abi/fixed-shared.js";
 import { parameterLayout } from "./abi/layout.js";
+import { lastErrorArguments } from "./device-runtime/last-error.js";
 import { hasVeryLongLoop, LOOP_HINTS } from "./edges.js";
 import { FunctionContext } from "./function-context.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
@@ -71,6 +72,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(aligned && { alignedWidth: WARP_SIZE }),
     ...(program.assumesOneRow && { assumesOneRow: true }),
     ...(hasFixedShared(plan) && { hasFixedShared: true }),
+    ...(environment.entries.has("launches") && { isParent: true }),
   };
   const start = (functionsOf(program).some(hasVeryLongLoop) ? WITHOUT_STRENGTH_REDUCTION : "") + PREAMBLE;
   // Unlike `join`, this copies nothing yet.
@@ -125,7 +127,7 @@ function defineCallee(callee: MirFunction, kernelContext: KernelContext): string
   const { source } = callee;
   const fn = newContext(callee, kernelContext);
   lowerBody(fn, receiveArguments);
-  const args = argumentsOf(source).map(typed).join(", ");
+  const args = [...argumentsOf(source), ...lastErrorArguments(fn)].map(typed).join(", ");
   const header = `define internal ${returnType(source, plan.graph).text} @"${calleeName(source)}"(${args})`;
   const inlining = plan.graph.shouldInline(source) ? "alwaysinline" : "noinline";
   // Without this, LLVM takes any call for recursion, and the kernel gets a dynamic stack.

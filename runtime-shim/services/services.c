@@ -4,6 +4,7 @@
 #include "driver/memory/allocations.h"
 #include "driver/module/lds_overflow.h"
 #include "services/channel.h"
+#include "services/launch_queue.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,7 @@
 #define HEAP_UNIT ((size_t)64 << 10)
 #define LEAST_HEAP ((size_t)4 << 20)
 #define MOST_HEAP ((size_t)16 << 30)
+#define LEAST_PENDING_LAUNCHES 32
 
 typedef struct {
   CUdeviceptr memory, bitmap;
@@ -29,6 +31,7 @@ typedef struct Services {
   CUdeviceptr blocks[SERVICE_COUNT];
   Channel printed, asserted;
   CUdeviceptr heap;
+  LaunchQueue launches;
 } Services;
 
 static CUresult replace_heap(Context *context, CUdeviceptr block, size_t bytes) {
@@ -64,6 +67,8 @@ static CUresult provide(Context *context, Service service) {
   TRY(internal_allocate(context, larger(sizeof(HeapBlock), sizeof(ChannelBlock)), &block));
   if (service == SERVICE_HEAP)
     TRY(replace_heap(context, block, context->limits[CU_LIMIT_MALLOC_HEAP_SIZE]));
+  else if (service == SERVICE_LAUNCHES)
+    TRY(launch_queue_open(&services->launches, context, block, context->limits[PENDING_LAUNCHES]));
   else if (service == SERVICE_PRINTF)
     TRY(channel_open(&services->printed, context, block, context->limits[CU_LIMIT_PRINTF_FIFO_SIZE]));
   else
@@ -102,12 +107,25 @@ static CUresult resize(Context *context, CUlimit limit, size_t bytes) {
   return CUDA_SUCCESS;
 }
 
+static CUresult allow_launches(Context *context, size_t count) {
+  Services *services = context->services;
+  if (services && services->blocks[SERVICE_LAUNCHES]) {
+    TRY(device_wait(context->device));
+    TRY(launch_queue_open(&services->launches, context, services->blocks[SERVICE_LAUNCHES], count));
+  }
+  context->limits[PENDING_LAUNCHES] = count;
+  return CUDA_SUCCESS;
+}
+
 CUresult services_resize(Context *context, CUlimit limit, size_t bytes) {
+  if (limit == PENDING_LAUNCHES) return LOCKED(&code_lock, allow_launches(context, larger(bytes, LEAST_PENDING_LAUNCHES)));
   size_t allowed = limit == CU_LIMIT_MALLOC_HEAP_SIZE
                        ? round_up(larger(smaller(bytes, MOST_HEAP), LEAST_HEAP), HEAP_UNIT)
                        : round_up(larger(smaller(bytes, MOST_FIFO), LEAST_FIFO), FIFO_UNIT);
   return LOCKED(&code_lock, resize(context, limit, allowed));
 }
+
+LaunchQueue *services_launch_queue(const Context *context) { return &context->services->launches; }
 
 void services_print(Context *context) {
   Services *services = context->services;
@@ -127,5 +145,6 @@ void services_destroy(Context *context) {
   if (!services) return;
   channel_close(&services->printed);
   channel_close(&services->asserted);
+  launch_queue_close(&services->launches);
   free(services);
 }

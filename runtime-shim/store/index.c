@@ -53,6 +53,7 @@ static KernelRecord read_kernel(Records *records) {
       .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
       .assumes_one_row = record_optional(records, "one-row") != NULL,
       .has_fixed_shared = record_optional(records, "fixed-shared") != NULL,
+      .is_parent = record_optional(records, "parent") != NULL,
   };
   read_windows(records, &kernel);
   return kernel;

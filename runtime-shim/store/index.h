@@ -42,7 +42,7 @@ typedef struct KernelRecord {
   uint32_t aligned_width;
   /* The offsets of the arguments for which it takes a window of device memory. */
   uint16_t window_count, windows[MAX_WINDOWS];
-  bool has_dynamic_stack, assumes_one_row, has_fixed_shared;
+  bool has_dynamic_stack, assumes_one_row, has_fixed_shared, is_parent;
 } KernelRecord;
 
 typedef struct {

@@ -54,6 +54,7 @@ static Signature read_kernel(Records *records) {
   bool has_bound = record_optional(records, "shared-bound") != NULL;
   kernel.shared_bound = has_bound ? (uint32_t)record_number(records, "shared-bound", INT32_MAX) : INT32_MAX;
   kernel.is_faulty = record_optional(records, "faulty") != NULL;
+  if (record_optional(records, "token")) kernel.token = record_number(records, "token", UINT64_MAX);
   uint32_t maxntid[3];
   read_extent(records, "maxntid", maxntid, &kernel.max_threads);
   read_extent(records, "reqntid", kernel.reqntid, &kernel.max_threads);

@@ -44,6 +44,8 @@ typedef struct {
   uint32_t shared_bound;
   /* It almost surely will not compile, which a look-up must tell. */
   bool is_faulty;
+  /* Its address in device code, if that may launch it; else zero. */
+  uint64_t token;
 } Signature;
 
 typedef struct {

@@ -21,6 +21,7 @@ import {
 } from "../../llvm/ir/values.js";
 import type { ParameterCopy } from "../../mir/statements.js";
 import { EXTERNALS } from "../device-runtime/externals.js";
+import { lastErrorArguments } from "../device-runtime/last-error.js";
 import type { FunctionContext } from "../function-context.js";
 import { variablePointer } from "../memory/addresses.js";
 import { readOperand } from "../operands.js";
@@ -120,14 +121,13 @@ export function lowerCall(fn: FunctionContext, call: Call): void {
   const invoke = (source: PtxFunction): void => {
     const name = externalOf(source);
     if (name) {
-      const external = EXTERNALS[name];
-      const fitted = external.params.map((type, index) => ir.resize(args[index] ?? poison(type), type));
-      const result = external.call(ir, fn.environment, fitted);
+      const result = EXTERNALS[name](fn, args);
       for (const { formal, stackSlot } of results) stackSlot.set(ir.resize(result, passedType(formal), true));
       return;
     }
     if (fn.plan.graph.reachesRecursion(source)) checkStack(fn, calleeName(source));
-    const returned = ir.call(returnType(source, fn.plan.graph), `@"${calleeName(source)}"`, args);
+    const all = [...args, ...lastErrorArguments(fn)];
+    const returned = ir.call(returnType(source, fn.plan.graph), `@"${calleeName(source)}"`, all);
     results.forEach(({ formal, stackSlot }, index) => stackSlot.set(ir.field(returned, index, passedType(formal))));
     if (fn.plan.graph.mayExit(source)) ir.when(ir.field(returned, results.length, i1), () => lowerReturn(fn, true));
   };

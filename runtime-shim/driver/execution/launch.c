@@ -114,6 +114,8 @@ static CUresult launch_on(CUstream stream_handle, CUfunction handle, const Launc
   TRY(enter_stream(stream_handle, &stream));
   TRY(function_resolve(handle, stream->context, &function));
   services_print(stream->context);
+  if (function->record->is_parent)
+    return is_cooperative ? CUDA_ERROR_NOT_PERMITTED : launch_nested(function, launch, stream, &arguments);
   if (is_cooperative) return launch_cooperatively(function, launch, stream, &arguments);
   TRY(launch_prepare(function, launch, 0, &arguments));
   return launch_dispatch(launch, stream->hip, &arguments);

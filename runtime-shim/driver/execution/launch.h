@@ -40,5 +40,6 @@ typedef struct {
 CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr grid_workspace, Arguments *arguments);
 CUresult launch_dispatch(const Launch *launch, hipStream_t stream, Arguments *arguments);
 
-/* Prepares the launch, and dispatches it. */
+/* Each prepares the launch, and dispatches it. The second is for a kernel whose record has `is_parent`. */
 CUresult launch_cooperatively(Function *function, const Launch *launch, Stream *stream, Arguments *arguments);
+CUresult launch_nested(Function *function, const Launch *launch, Stream *stream, Arguments *arguments);

@@ -19,8 +19,7 @@ static CUresult limit_by_registers(const Device *device, hipFunction_t build, in
   return CUDA_SUCCESS;
 }
 
-/* A block takes LDS in units of this many bytes, which HIP does not count. */
-static size_t lds_granule(const Device *device) { return chip_is_rdna(device->target) ? 1024 : 512; }
+size_t lds_granule(const Device *device) { return chip_is_rdna(device->target) ? 1024 : 512; }
 
 CUresult function_occupancy(const Function *function, int threads, size_t dynamic_shared, int *blocks) {
   *blocks = 0;

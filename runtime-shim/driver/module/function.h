@@ -68,5 +68,8 @@ bool function_has_build(const Function *function, hipFunction_t build);
 uint32_t kernel_max_threads(const Signature *signature, const KernelRecord *record);
 uint32_t function_max_dynamic_shared(const Function *function);
 
+/* A block takes LDS in units of this many bytes, which HIP does not count. */
+size_t lds_granule(const Device *device);
+
 /* How many blocks one multiprocessor holds at once. */
 CUresult function_occupancy(const Function *function, int threads, size_t dynamic_shared, int *blocks);

@@ -1,6 +1,6 @@
 #include "driver/execution/stream.h"
 #include "driver/memory/allocations.h"
-#include "driver/module/function.h"
+#include "driver/module/children.h"
 #include "driver/module/jit_options.h"
 #include "driver/module/miss.h"
 #include "driver/module/segments.h"
@@ -51,6 +51,7 @@ static void release_device_resources(Module *module) {
 
 void module_destroy(Module *module) {
   handle_destroy(module->handle);
+  children_free(module->children);
   for (size_t i = 0; module->functions && i < module->library->stored.manifest.kernel_count; i++) {
     if (!module->functions[i]) continue;
     handle_destroy(module->functions[i]->handle);

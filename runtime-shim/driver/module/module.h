@@ -22,6 +22,8 @@ typedef struct Module {
   CodeObject *objects;
   /* For each kernel of the manifest; made when first needed. */
   struct Function **functions;
+  /* Made for the first launch of a kernel that launches others. */
+  struct Children *_Atomic children;
 } Module;
 
 /* The library's module in the context, made the first time. This and module_destroy need the code lock. */
