@@ -25,6 +25,9 @@ const NEIGHBOURHOOD = 1024;
 /** LLVM does not hoist what depends on this out of a loop, only to spill it. It emits no instruction. */
 const PINNED = 'asm sideeffect "", "=v,0"';
 
+/** How the shared accesses that are being emitted reach their memory: "lds" is for those known to lie there. */
+type Route = "lds" | "branch" | "flat";
+
 interface Based {
   readonly base: Value;
   readonly offset: bigint;
@@ -38,8 +41,7 @@ export class LdsOverflowBuilder extends Builder {
   private readonly livingThreads = ldsAddress(this.boundary + 8);
   /** Only a kernel has it. Its callees read `slotAddress`. */
   private claimed: Value | undefined;
-  /** Whether the accesses that are being emitted are known to lie in LDS. */
-  private isInLds = false;
+  private route: Route = "branch";
   /** For a shared pointer, another that is a known distance before it. */
   private readonly bases = new Map<Value, Based>();
 
@@ -48,7 +50,7 @@ export class LdsOverflowBuilder extends Builder {
   }
 
   override locate(pointer: Value): Value {
-    if (this.isInLds || !this.mayOverflow(pointer)) return pointer;
+    if (this.route === "lds" || !this.mayOverflow(pointer)) return pointer;
     const window = toInteger(this, this.cast("addrspacecast", ldsAddress(0), POINTERS.generic), i64);
     const offset = toInteger(this, pointer, i32);
     const base = this.select(this.icmp("ult", offset, this.boundary), window, this.beyond);
@@ -59,7 +61,7 @@ export class LdsOverflowBuilder extends Builder {
 
   /** What is known here says nothing of code that goes elsewhere. */
   override insertAt<T>(bookmark: number, emit: () => T): T {
-    return this.knowing(false, () => super.insertAt(bookmark, emit));
+    return this.by("branch", () => super.insertAt(bookmark, emit));
   }
 
   override asPointer(address: Value, type: Type): Value {
@@ -77,14 +79,14 @@ export class LdsOverflowBuilder extends Builder {
     return moved;
   }
 
+  /** Loads that may leave LDS are flat. With a branch each they would wait for one another, and be slow to compile. */
   override loadTogether(pointers: readonly Value[], type: Type, emit: () => Value): Value {
-    if (this.isInLds || pointers.length === 1 || !pointers.every((each) => this.isShared(each))) return emit();
-    const inLds = (): Value => this.knowing(true, emit);
+    if (this.route !== "branch" || pointers.length === 1 || !pointers.every((each) => this.isShared(each))) return emit();
     return this.choose(
       pointers.reduce((all, each) => this.and(this.fits(each, NEIGHBOURHOOD), all), TRUE),
       type,
-      inLds,
-      emit,
+      () => this.by("lds", emit),
+      () => this.by("flat", emit),
     );
   }
 
@@ -96,7 +98,7 @@ export class LdsOverflowBuilder extends Builder {
         this.bitcast(this.concatenate(pieces.pointers.map(load)), type),
       );
     }
-    if (!this.isShared(pointer)) return super.load(type, pointer, access);
+    if (this.route === "flat" || !this.isShared(pointer)) return super.load(type, pointer, access);
     const result = this.stackSlot(type);
     this.eitherWay(pointer, (located) => result.set(super.load(type, located, access)));
     return result.get();
@@ -144,21 +146,21 @@ export class LdsOverflowBuilder extends Builder {
     }
     // An offset that is added in the access's own block goes into the instruction.
     const { base, offset } = this.baseOf(pointer);
-    const inLds = (): void => this.knowing(true, () => emit(super.offset(base, offset)));
+    const inLds = (): void => this.by("lds", () => emit(super.offset(base, offset)));
     const inSlot = (): void => {
       const start = this.call(i32, PINNED, [toInteger(this, base, i32)], "nounwind memory(inaccessiblemem: write)");
       const distance = this.resize(this.add(start, offset), i64);
       emit(super.offset(toPointer(this, this.beyond, POINTERS.global), distance));
     };
-    if (this.isInLds) inLds();
+    if (this.route === "lds") inLds();
     else this.when(this.fits(pointer, 1), inLds, inSlot);
   }
 
-  private knowing<T>(isInLds: boolean, emit: () => T): T {
-    const before = this.isInLds;
-    this.isInLds = isInLds;
+  private by<T>(route: Route, emit: () => T): T {
+    const before = this.route;
+    this.route = route;
     const result = emit();
-    this.isInLds = before;
+    this.route = before;
     return result;
   }
 
