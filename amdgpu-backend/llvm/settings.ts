@@ -23,6 +23,9 @@ export const LLVM_OPTIONS: readonly string[] = [
   "-large-interval-freq-threshold=64",
   // Avoids a miscompile: LLVM 22 drops the masks of 24-bit factors, then fuses the product into a 32-bit multiply-add.
   "-amdgpu-codegenprepare-mul24=0",
+  // Avoids another, LLVM's issue 215745: a select and a branch come to share the instruction that sets SCC, and a later
+  // peephole deletes it. That pass cannot be turned off. This costs up to 2% more instructions.
+  "-disable-machine-cse",
   // Lowering lays out shared memory, and the dynamic bytes start right after it. LLVM must add nothing of its own.
   "-disable-promote-alloca-to-lds",
 ];

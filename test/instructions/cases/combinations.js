@@ -1,5 +1,5 @@
 // Neighbouring instructions that LLVM merges, in ways that have been seen to go wrong.
-import { expand, forms } from "../kernels.js";
+import { expand, forms, modelled } from "../kernels.js";
 
 const sources = {
   signalling: (random, type) =>
@@ -26,5 +26,19 @@ export default [
       "max.f32 %f0, $f32:signalling, 0f00000000; min.f32 =f32, %f0, 0f3F800000",
     ),
     { sources },
+  ),
+  modelled(
+    "a uniform condition that a vector instruction computes, for both a select and a branch",
+    [
+      [
+        `ld.param.u64 %d0, [inputs]; cvta.to.global.u64 %d0, %d0; mov.u32 %r0, %ctaid.x; mad.wide.u32 %d0, %r0, 8, %d0;
+        st.volatile.global.u32 [%out], $u32:random; ld.global.u32 %r1, [%d0];
+        setp.lt.s32 %p0, %r1, 1000; selp.b32 %r2, 9, %r0, %p0;
+        @%p0 bra CHOSEN; st.volatile.global.u32 [%out], %r2; sub.u32 %r2, %t, %r2;
+        CHOSEN: max.s32 =b32, %r2, 0`,
+        (value) => (BigInt.asIntN(32, value) < 1000n ? 9n : 0n),
+      ],
+    ],
+    { block: [1, 1, 1], blocks: 32 },
   ),
 ];
