@@ -50,12 +50,7 @@ const SHAPE = `${loadExtent("grid", "abc")} ${loadExtent("block", "def")}`;
 const BOX = ["to", "toPitch", "toRows", "from", "fromPitch", "fromRows", "width", "height", "depth"];
 
 const HELPERS = [
-  define(
-    "__zluda_peek",
-    "b32",
-    "",
-    `call (result), __zluda_swap_error, (0); call (a), __zluda_swap_error, (result);`,
-  ),
+  define("__zluda_peek", "b32", "", `call (result), __zluda_swap_error, (0); call (a), __zluda_swap_error, (result);`),
   define(
     "__zluda_find_child",
     "b64",

@@ -27,7 +27,8 @@ typedef struct QueueMemory {
   const char *order[];
 } QueueMemory;
 
-_Static_assert(offsetof(QueueMemory, order) == 1024 && sizeof(LaunchRecord) == 64 && sizeof(ChildFacts) == 96, "layout");
+_Static_assert(offsetof(QueueMemory, order) == 1024 && sizeof(LaunchRecord) == 64 && sizeof(ChildFacts) == 96,
+               "layout");
 _Static_assert(sizeof((QueueMemory *)0)->attributes >= sizeof((Device *)0)->attributes, "room for every attribute");
 
 CUresult launch_queue_open(LaunchQueue *queue, Context *context, CUdeviceptr counters, size_t launches) {

@@ -118,7 +118,8 @@ static CUresult allow_launches(Context *context, size_t count) {
 }
 
 CUresult services_resize(Context *context, CUlimit limit, size_t bytes) {
-  if (limit == PENDING_LAUNCHES) return LOCKED(&code_lock, allow_launches(context, larger(bytes, LEAST_PENDING_LAUNCHES)));
+  if (limit == PENDING_LAUNCHES)
+    return LOCKED(&code_lock, allow_launches(context, larger(bytes, LEAST_PENDING_LAUNCHES)));
   size_t allowed = limit == CU_LIMIT_MALLOC_HEAP_SIZE
                        ? round_up(larger(smaller(bytes, MOST_HEAP), LEAST_HEAP), HEAP_UNIT)
                        : round_up(larger(smaller(bytes, MOST_FIFO), LEAST_FIFO), FIFO_UNIT);

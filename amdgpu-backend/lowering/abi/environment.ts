@@ -4,7 +4,17 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, i32, i64, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 import { CLOBBERS_MEMORY } from "../memory/ordering.js";
 
-const ENTRIES = ["device", "managed", "status", "printf", "assert", "heap", "ldsOverflow", "localOverflow", "launches"] as const;
+const ENTRIES = [
+  "device",
+  "managed",
+  "status",
+  "printf",
+  "assert",
+  "heap",
+  "ldsOverflow",
+  "localOverflow",
+  "launches",
+] as const;
 export type TableEntry = (typeof ENTRIES)[number];
 const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
 const INVARIANT = "!invariant.load !{}";

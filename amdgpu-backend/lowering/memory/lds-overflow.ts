@@ -81,7 +81,8 @@ export class LdsOverflowBuilder extends Builder {
 
   /** Loads that may leave LDS are flat. With a branch each they would wait for one another, and be slow to compile. */
   override loadTogether(pointers: readonly Value[], type: Type, emit: () => Value): Value {
-    if (this.route !== "branch" || pointers.length === 1 || !pointers.every((each) => this.isShared(each))) return emit();
+    if (this.route !== "branch" || pointers.length === 1 || !pointers.every((each) => this.isShared(each)))
+      return emit();
     return this.choose(
       pointers.reduce((all, each) => this.and(this.fits(each, NEIGHBOURHOOD), all), TRUE),
       type,

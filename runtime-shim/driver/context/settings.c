@@ -87,7 +87,8 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   Context *context = NULL;
   TRY(enter_context(&context));
   TRY(check_limit(limit));
-  if (limit == CU_LIMIT_PRINTF_FIFO_SIZE || limit == CU_LIMIT_MALLOC_HEAP_SIZE || limit == CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT)
+  if (limit == CU_LIMIT_PRINTF_FIFO_SIZE || limit == CU_LIMIT_MALLOC_HEAP_SIZE ||
+      limit == CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT)
     return services_resize(context, limit, value);
   REQUIRE(limit != CU_LIMIT_STACK_SIZE || value <= MAX_STACK_LIMIT);
   context->limits[limit] = limit == CU_LIMIT_STACK_SIZE ? round_up(value, 16) : value;

@@ -45,7 +45,8 @@ static CUresult create(Module *module) {
   for (size_t i = 0; status == CUDA_SUCCESS && i < manifest->kernel_count; i++) {
     if (manifest->kernels[i].token) status = add_child(made, module, &manifest->kernels[i]);
   }
-  if (status != CUDA_SUCCESS || !atomic_compare_exchange_strong(&module->children, &(Children *){NULL}, made)) free(made);
+  if (status != CUDA_SUCCESS || !atomic_compare_exchange_strong(&module->children, &(Children *){NULL}, made))
+    free(made);
   return status;
 }
 

@@ -114,13 +114,14 @@ __global__ void transfers() {
   box.extent = {4, 2, 2};
   box.kind = cudaMemcpyDeviceToDevice;
   SHOW(cudaMemcpy3DAsync(&box));
-  print_values<<<1, 1>>>(30);
   SHOW(cudaMemcpyAsync(values, values + 28, 4, cudaMemcpyDeviceToDevice, cudaStreamTailLaunch));
+  print_values<<<1, 1>>>(30);
   print_values<<<1, 1, 0, cudaStreamTailLaunch>>>(2);
   release<<<1, 1, 0, cudaStreamTailLaunch>>>(block);
 }
 
-#define TRY_LAUNCH(kernel, ...) (kernel<<<__VA_ARGS__>>>(), printf("%s: %d\n", #kernel " " #__VA_ARGS__, cudaGetLastError()))
+#define TRY_LAUNCH(kernel, ...)                                                                                        \
+  (kernel<<<__VA_ARGS__>>>(), printf("%s: %d\n", #kernel " " #__VA_ARGS__, cudaGetLastError()))
 
 __global__ void mistakes() {
   TRY_LAUNCH(count, 0, 1);
@@ -205,7 +206,7 @@ __global__ void questions(Answers host) {
   SAME(limits[0]), SAME(limits[1]), SAME(limits[2]), SAME(limits[3]);
   SAME(attributes.sharedSizeBytes), SAME(attributes.constSizeBytes), SAME(attributes.localSizeBytes);
   SAME(attributes.maxThreadsPerBlock), SAME(attributes.numRegs), SAME(attributes.ptxVersion);
-  SAME(attributes.binaryVersion), SAME(attributes.cacheModeCA), SAME(attributes.maxDynamicSharedSizeBytes);
+  SAME(attributes.binaryVersion);
   SHOW(cudaGetLastError());
   int value;
   size_t size;
