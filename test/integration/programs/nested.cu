@@ -100,12 +100,13 @@ __global__ void transfers() {
   int *block = nullptr;
   SHOW(cudaMalloc(&block, 64));
   for (int i = 0; i < 16; i++) block[i] = i + 1;
-  SHOW(cudaMemsetAsync(values, 0x101, 5));
+  for (int i = 0; i < 30; i++) values[i] = -1;
+  SHOW(cudaMemsetAsync(values, 0x100, 5));
   SHOW(cudaMemcpyAsync(values + 2, block + 4, 8, cudaMemcpyDeviceToDevice));
   SHOW(cudaMemcpyAsync(values, block, 0, cudaMemcpyDeviceToDevice));
-  SHOW(cudaMemset2DAsync(values + 4, 8, 2, 1, 2));
+  SHOW(cudaMemset2DAsync(values + 4, 8, 0, 1, 2));
   SHOW(cudaMemcpy2DAsync(values + 8, 8, block, 16, 4, 2, cudaMemcpyDefault));
-  SHOW(cudaMemset3DAsync({values + 12, 4, 4, 3}, 3, {2, 2, 2}));
+  SHOW(cudaMemset3DAsync({values + 12, 4, 4, 3}, 0, {2, 2, 2}));
   cudaMemcpy3DParms box = {};
   box.srcPtr = {block, 8, 8, 3};
   box.srcPos = {4, 1, 0};
@@ -232,8 +233,20 @@ __global__ void many(int each) {
 __global__ void stop() { __trap(); }
 __global__ void doomed() { stop<<<1, 1>>>(); }
 
+__global__ void fills() {
+  cudaMemsetAsync(values, 0x101, 5);
+  cudaMemset2DAsync(values + 2, 8, 2, 1, 2);
+  cudaMemset3DAsync({values + 6, 4, 4, 3}, 3, {2, 2, 2});
+  print_values<<<1, 1>>>(12);
+}
+
 int main() {
   setvbuf(stdout, nullptr, _IONBF, 0);
+  // Not recorded, as NVIDIA's fills from the device write zeros whatever the value.
+  if (getenv("FILLS")) {
+    fills<<<1, 1>>>();
+    return cudaDeviceSynchronize();
+  }
   ordered<<<1, 1>>>();
   mark<<<1, 1>>>('i');
   finish("order");
