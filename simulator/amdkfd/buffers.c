@@ -85,27 +85,10 @@ int buffer_free(const struct kfd_ioctl_free_memory_of_gpu_args *args) {
 
 void buffer_release(BufferObject *buffer) {
   if (--buffer->references > 0) return;
-  if (is_vram(buffer)) buffer->gpu->vram_used -= buffer->extent.size;
-  if (!is_user_memory(buffer)) extent_free(buffer->extent);
+  if (is_vram(buffer) && !buffer->is_imported) buffer->gpu->vram_used -= buffer->extent.size;
+  if (buffer->is_imported || buffer->exports > 0)
+    munmap(buffer->extent.bytes, buffer->extent.size);
+  else if (!is_user_memory(buffer))
+    extent_free(buffer->extent);
   free(buffer);
-}
-
-/* What stands for a dma-buf is a file that holds this. It means nothing in another process. */
-typedef struct {
-  pid_t process;
-  BufferObject *buffer;
-} Export;
-
-int buffer_export(struct kfd_ioctl_export_dmabuf_args *args) {
-  Export export = {getpid(), (BufferObject *)args->handle};
-  int descriptor = memfd_create("simulated dma-buf", MFD_CLOEXEC);
-  args->dmabuf_fd = (uint32_t)descriptor;
-  return descriptor >= 0 && write(descriptor, &export, sizeof export) == sizeof export ? 0 : EMFILE;
-}
-
-BufferObject *buffer_import(int descriptor) {
-  Export export;
-  if (pread(descriptor, &export, sizeof export, 0) != sizeof export || export.process != getpid()) return NULL;
-  export.buffer->references++;
-  return export.buffer;
 }

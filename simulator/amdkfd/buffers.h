@@ -16,15 +16,15 @@ typedef struct {
   uint64_t address;
   uint32_t access_mask;
   atomic_int references;
+  /* Its dma-bufs that have not come back to this process. Another may use those for as long as it likes. */
+  atomic_int exports;
+  /* Its extent is in another process's device file. */
+  bool is_imported;
 } BufferObject;
 
 int buffer_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args);
 int buffer_free(const struct kfd_ioctl_free_memory_of_gpu_args *args);
 int buffer_set_mapped(struct kfd_ioctl_map_memory_to_gpu_args *args, bool is_mapped);
-int buffer_export(struct kfd_ioctl_export_dmabuf_args *args);
-
-/* Takes a reference to the buffer that `buffer_export` gave this descriptor for. Null if there is none. */
-BufferObject *buffer_import(int descriptor);
 void buffer_release(BufferObject *buffer);
 
 /* Lets the GPUs of `access_mask` reach part of a buffer at `address`. False if another buffer is there. */

@@ -28,6 +28,8 @@ int device_file_open(void) {
   return fcntl(file, F_DUPFD_CLOEXEC, 0);
 }
 
+int device_file_descriptor(void) { return file; }
+
 bool is_device_file(int descriptor) {
   struct stat status;
   return file >= 0 && fstat(descriptor, &status) == 0 && status.st_dev == identity.st_dev &&

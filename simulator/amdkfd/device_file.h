@@ -6,6 +6,8 @@
 
 /* A new descriptor. */
 int device_file_open(void);
+/* The one that stays open, by which other processes find the file. */
+int device_file_descriptor(void);
 bool is_device_file(int descriptor);
 
 typedef struct {

@@ -2,6 +2,7 @@
  */
 #include "amdkfd/driver.h"
 #include "amdkfd/buffers.h"
+#include "amdkfd/dma_bufs.h"
 #include "amdkfd/events.h"
 #include "amdkfd/queues.h"
 #include "amdkfd/svm.h"
@@ -64,7 +65,9 @@ int driver_ioctl(unsigned number, void *args) {
   case KFD_FREE_MEMORY_OF_GPU: return buffer_free(args);
   case KFD_MAP_MEMORY_TO_GPU: return buffer_set_mapped(args, true);
   case KFD_UNMAP_MEMORY_FROM_GPU: return buffer_set_mapped(args, false);
-  case KFD_EXPORT_DMABUF: return buffer_export(args);
+  case KFD_EXPORT_DMABUF: return dma_buf_export(args);
+  case KFD_GET_DMABUF_INFO: return dma_buf_describe(args);
+  case KFD_IMPORT_DMABUF: return dma_buf_import(args);
   case KFD_SVM: return svm_ioctl(args);
   case KFD_CREATE_EVENT: return event_create(args);
   case KFD_DESTROY_EVENT: return event_destroy(args);

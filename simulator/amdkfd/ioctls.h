@@ -27,6 +27,8 @@ enum {
   KFD_MAP_MEMORY_TO_GPU = 0x18,
   KFD_UNMAP_MEMORY_FROM_GPU = 0x19,
   KFD_SET_CU_MASK = 0x1a,
+  KFD_GET_DMABUF_INFO = 0x1c,
+  KFD_IMPORT_DMABUF = 0x1d,
   KFD_ALLOC_QUEUE_GWS = 0x1e,
   KFD_SVM = 0x20,
   KFD_SET_XNACK_MODE = 0x21,
@@ -121,6 +123,16 @@ struct kfd_ioctl_map_memory_to_gpu_args {
 struct kfd_ioctl_get_available_memory_args {
   uint64_t available;
   uint32_t gpu_id, pad;
+};
+
+struct kfd_ioctl_get_dmabuf_info_args {
+  uint64_t size, metadata_ptr;
+  uint32_t metadata_size, gpu_id, flags, dmabuf_fd;
+};
+
+struct kfd_ioctl_import_dmabuf_args {
+  uint64_t va_addr, handle;
+  uint32_t gpu_id, dmabuf_fd;
 };
 
 struct kfd_ioctl_export_dmabuf_args {

@@ -1,6 +1,6 @@
 /* The functions of libdrm that ROCr calls: for a GPU's name, and to map virtual memory. They come before the real ones,
  * which would ask the amdgpu driver. Each returns zero or a negated errno, as libdrm's do. */
-#include "amdkfd/buffers.h"
+#include "amdkfd/dma_bufs.h"
 #include "amdkfd/interposed.h"
 #include "machine/address_space.h"
 
@@ -54,7 +54,7 @@ typedef struct {
 
 INTERPOSED int amdgpu_bo_import(intptr_t device, int type, int descriptor, Import *import) {
   (void)device, (void)type;
-  BufferObject *buffer = buffer_import(descriptor);
+  BufferObject *buffer = dma_buf_take_back(descriptor);
   if (!buffer) return -EINVAL;
   *import = (Import){buffer, buffer->extent.size};
   return 0;
@@ -96,7 +96,7 @@ INTERPOSED int drmCommandWriteRead(int descriptor, unsigned long command, uint64
   return 0;
 }
 
-/* ROCr needs this only for memory that another process has shared. */
+/* ROCr needs this only for host memory that another process has shared. */
 INTERPOSED int amdgpu_bo_cpu_map(const BufferObject *buffer, void **address) {
   (void)buffer, (void)address;
   return -ENOSYS;

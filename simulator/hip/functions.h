@@ -55,6 +55,15 @@ hipError_t hipMemGetInfo(size_t *available, size_t *total);
 hipError_t hipMemGetAddressRange(void **base, size_t *size, void *address);
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *address);
 
+/* Memory that processes share */
+hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *address);
+hipError_t hipIpcOpenMemHandle(void **address, hipIpcMemHandle_t handle, unsigned flags);
+hipError_t hipIpcCloseMemHandle(void *address);
+hipError_t hipMemExportToShareableHandle(void *shareable, hipMemGenericAllocationHandle_t memory,
+                                         hipMemAllocationHandleType type, unsigned long long flags);
+hipError_t hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t *memory, void *shareable,
+                                           hipMemAllocationHandleType type);
+
 /* Managed memory */
 hipError_t hipMemAdvise(const void *address, size_t size, hipMemoryAdvise kind, int device);
 hipError_t hipMemPrefetchAsync(const void *address, size_t size, int device, hipStream_t stream);

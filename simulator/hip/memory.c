@@ -2,8 +2,10 @@
 #include "hip/memory.h"
 
 #include "hip/capture.h"
+#include "hip/shared_pages.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { PITCH_ALIGNMENT = 256 };
 
@@ -16,6 +18,7 @@ Allocation *allocation_at(const void *address) {
 
 static Allocation *add_allocation(Allocation allocation) {
   allocation.advice = (Advice){.preferred_location = hipInvalidDeviceId, .last_prefetch = hipInvalidDeviceId};
+  allocation.file = -1;
   Allocation *added = duplicate(&allocation, sizeof allocation);
   if (!region_add((Region){added->address, added->size, added->bytes, .owner = added})) {
     free(added);
@@ -46,8 +49,9 @@ static void destroy(Allocation *allocation) {
   if (allocation->kind != REGISTERED) free_pages(allocation->bytes, allocation->size);
   if (!is_on_host(allocation->kind)) {
     release_addresses(allocation->address, allocation->size);
-    allocation->device->memory_used -= allocation->size;
+    if (allocation->kind != IMPORTED) allocation->device->memory_used -= allocation->size;
   }
+  if (allocation->file >= 0) close(allocation->file);
   free(allocation);
 }
 
@@ -102,7 +106,8 @@ hipError_t hipFree(void *address) {
   ENTER();
   if (!address) return forbid_unsafe_call();
   Allocation *allocation = allocation_starting_at(address);
-  REQUIRE(allocation && allocation->kind != MAPPED && allocation->kind != REGISTERED, hipErrorInvalidValue);
+  REQUIRE(allocation && allocation->kind != MAPPED && allocation->kind != REGISTERED && allocation->kind != IMPORTED,
+          hipErrorInvalidValue);
   return free_after_work(allocation);
 }
 
@@ -130,6 +135,50 @@ hipError_t hipHostUnregister(void *address) {
   REQUIRE(address, hipErrorInvalidValue);
   Allocation *allocation = allocation_starting_at(address);
   REQUIRE(allocation && allocation->kind == REGISTERED, hipErrorHostMemoryNotRegistered);
+  return free_after_work(allocation);
+}
+
+hipError_t provide_file(int *file, uint8_t *bytes, uint64_t size) {
+  if (*file < 0) await_no_writer();
+  if (*file < 0) *file = pages_move_to_file(bytes, size);
+  return *file < 0 ? hipErrorInvalidValue : hipSuccess;
+}
+
+hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *address) {
+  ENTER();
+  Allocation *allocation = allocation_starting_at(address);
+  REQUIRE(handle && allocation && allocation->kind == ON_DEVICE, hipErrorInvalidValue);
+  TRY(provide_file(&allocation->file, allocation->bytes, allocation->size));
+  FileName name = file_name_of(allocation->file);
+  memcpy(handle, &name, sizeof name);
+  return hipSuccess;
+}
+
+/* As in HIP, each call gives another address, and the memory counts as the current device's. */
+hipError_t hipIpcOpenMemHandle(void **address, hipIpcMemHandle_t handle, unsigned flags) {
+  ENTER();
+  FileName name;
+  memcpy(&name, &handle, sizeof name);
+  REQUIRE(address && flags == hipIpcMemLazyEnablePeerAccess && name.inode, hipErrorInvalidValue);
+  REQUIRE(name.process != getpid(), hipErrorInvalidContext);
+  int file = file_open_by_name(name);
+  REQUIRE(file >= 0, hipErrorInvalidDevicePointer);
+  uint64_t size = 0;
+  uint8_t *bytes = pages_of_file(file, &size);
+  close(file);
+  REQUIRE(bytes, hipErrorInvalidDevicePointer);
+  uint64_t start = reserve_addresses(size, 0);
+  if (!start) free_pages(bytes, size);
+  REQUIRE(start, hipErrorOutOfMemory);
+  add_allocation((Allocation){IMPORTED, current_device(), start, size, .bytes = bytes});
+  *address = (void *)start;
+  return hipSuccess;
+}
+
+hipError_t hipIpcCloseMemHandle(void *address) {
+  ENTER();
+  Allocation *allocation = allocation_starting_at(address);
+  REQUIRE(allocation && allocation->kind == IMPORTED, hipErrorInvalidValue);
   return free_after_work(allocation);
 }
 

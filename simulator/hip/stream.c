@@ -50,6 +50,16 @@ void await_device(const Device *device) {
     if (stream->device == device) await_point(tail_of(stream));
 }
 
+static bool is_any_stream_writing(void) {
+  hipStream_t stream = all_streams;
+  while (stream && !stream->is_writing) stream = stream->next;
+  return stream;
+}
+
+void await_no_writer(void) {
+  while (is_any_stream_writing()) pthread_cond_wait(&progress, &runtime_lock);
+}
+
 void release_all_streams(void) {
   pthread_mutex_lock(&runtime_lock);
   for (hipStream_t stream = all_streams; stream; stream = stream->next) poll_point(tail_of(stream));
@@ -91,10 +101,11 @@ static void perform(hipStream_t stream, Work *work) {
   case hipGraphNodeTypeEventRecord: stamp(work->event, work->point); break;
   default:
     stream->in_host_work = work->type != hipGraphNodeTypeKernel;
+    stream->is_writing = work->type != hipGraphNodeTypeHost || (work->buffer && !work->only_waits);
     pthread_mutex_unlock(&runtime_lock);
     perform_unlocked(work);
     pthread_mutex_lock(&runtime_lock);
-    stream->in_host_work = false;
+    stream->in_host_work = stream->is_writing = false;
     break;
   }
 }

@@ -16,7 +16,7 @@ struct ihipStream_t {
   Device *device;
   unsigned flags;
   int priority;
-  bool in_use, has_thread, in_host_work;
+  bool in_use, has_thread, in_host_work, is_writing;
   Command *first, *last;
   uint64_t submitted, released, completed;
   pthread_cond_t wake;
@@ -56,3 +56,5 @@ void release_all_streams(void);
 /* These give up the runtime's lock while they wait. */
 void await_point(Point point);
 void await_device(const Device *device);
+/* Until no stream is in the middle of work that writes device memory. Queued work stays queued. */
+void await_no_writer(void);

@@ -57,7 +57,8 @@ static hipError_t queue(hipStream_t stream, hipHostFn_t perform, Operation opera
   REQUIRE(allocation_at((void *)operation.address), hipErrorInvalidValue);
   REQUIRE(operation.comparison <= hipStreamWaitValueNor, hipErrorInvalidValue);
   size_t size = sizeof operation;
-  enqueue(stream, (Work){hipGraphNodeTypeHost, duplicate(&operation, size), size, .host.fn = perform});
+  enqueue(stream, (Work){hipGraphNodeTypeHost, duplicate(&operation, size), size,
+                         .only_waits = perform == wait_for_value, .host.fn = perform});
   return hipSuccess;
 }
 

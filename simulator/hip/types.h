@@ -19,11 +19,13 @@ typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
   X(hipErrorOutOfMemory, 2)                                                                                            \
   X(hipErrorInvalidConfiguration, 9)                                                                                   \
   X(hipErrorInvalidPitchValue, 12)                                                                                     \
+  X(hipErrorInvalidDevicePointer, 17)                                                                                  \
   X(hipErrorInvalidMemcpyDirection, 21)                                                                                \
   X(hipErrorInvalidDeviceFunction, 98)                                                                                 \
   X(hipErrorNoDevice, 100)                                                                                             \
   X(hipErrorInvalidDevice, 101)                                                                                        \
   X(hipErrorInvalidImage, 200)                                                                                         \
+  X(hipErrorInvalidContext, 201)                                                                                       \
   X(hipErrorUnsupportedLimit, 215)                                                                                     \
   X(hipErrorInvalidHandle, 400)                                                                                        \
   X(hipErrorIllegalState, 401)                                                                                         \
@@ -157,6 +159,7 @@ typedef enum {
 #define hipStreamWaitValueEq 1
 #define hipStreamWaitValueAnd 2
 #define hipStreamWaitValueNor 3
+#define hipIpcMemLazyEnablePeerAccess 1
 #define hipMemAttachGlobal 1
 #define hipMemAttachHost 2
 #define hipHostMallocPortable 1
@@ -233,6 +236,12 @@ typedef struct {
   hipMemLocation location;
   int flags;
 } hipMemAccessDesc;
+
+typedef enum { hipMemHandleTypePosixFileDescriptor = 1 } hipMemAllocationHandleType;
+
+typedef struct {
+  char reserved[64];
+} hipIpcMemHandle_t;
 
 typedef struct {
   int type, requestedHandleType;

@@ -1,9 +1,11 @@
 /* Virtual memory, with the faults of HIP's releases. */
 #include "hip/memory.h"
+#include "hip/shared_pages.h"
 #include "hip/stream.h"
 #include "support/host.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { GRANULARITY = 4096 };
 
@@ -18,6 +20,9 @@ struct ihipMemGenericAllocationHandle {
   Device *device;
   uint8_t *bytes;
   size_t size, references;
+  int handle_type;
+  int file; /* That holds its bytes once it is exported, or else -1. */
+  bool is_imported;
 };
 
 typedef struct Reservation {
@@ -52,7 +57,8 @@ static hipError_t check_properties(const hipMemAllocationProp *properties) {
   REQUIRE(properties && properties->type == hipMemAllocationTypePinned, hipErrorInvalidValue);
   REQUIRE(properties->location.type == hipMemLocationTypeDevice && device_at(properties->location.id),
           hipErrorInvalidValue);
-  return properties->requestedHandleType ? hipErrorNotSupported : hipSuccess;
+  return (unsigned)properties->requestedHandleType > hipMemHandleTypePosixFileDescriptor ? hipErrorNotSupported
+                                                                                         : hipSuccess;
 }
 
 hipError_t hipMemGetAllocationGranularity(size_t *granularity, const hipMemAllocationProp *properties,
@@ -100,14 +106,17 @@ hipError_t hipMemCreate(hipMemGenericAllocationHandle_t *memory, size_t size, co
   uint8_t *bytes = size > DEVICE_MEMORY - device->memory_used ? NULL : allocate_pages(size);
   REQUIRE(bytes, hipErrorOutOfMemory);
   device->memory_used += size;
-  *memory = duplicate(&(struct ihipMemGenericAllocationHandle){device, bytes, size, 1}, sizeof **memory);
+  *memory = duplicate(
+      &(struct ihipMemGenericAllocationHandle){device, bytes, size, 1, properties->requestedHandleType, .file = -1},
+      sizeof **memory);
   handle_add(*memory, PHYSICAL);
   return hipSuccess;
 }
 
 static void release(hipMemGenericAllocationHandle_t memory) {
   if (--memory->references) return;
-  memory->device->memory_used -= memory->size;
+  if (!memory->is_imported) memory->device->memory_used -= memory->size;
+  if (memory->file >= 0) close(memory->file);
   free_pages(memory->bytes, memory->size);
   free(memory);
 }
@@ -117,6 +126,31 @@ hipError_t hipMemRelease(hipMemGenericAllocationHandle_t memory) {
   REQUIRE(handle_is(memory, PHYSICAL), hipErrorInvalidValue);
   handle_remove(memory, PHYSICAL);
   release(memory);
+  return hipSuccess;
+}
+
+hipError_t hipMemExportToShareableHandle(void *shareable, hipMemGenericAllocationHandle_t memory,
+                                         hipMemAllocationHandleType type, unsigned long long flags) {
+  ENTER();
+  REQUIRE(shareable && !flags && handle_is(memory, PHYSICAL), hipErrorInvalidValue);
+  REQUIRE(type && (int)type == memory->handle_type, hipErrorInvalidValue);
+  TRY(provide_file(&memory->file, memory->bytes, memory->size));
+  *(int *)shareable = file_open_by_name(file_name_of(memory->file));
+  return *(int *)shareable < 0 ? hipErrorInvalidValue : hipSuccess;
+}
+
+/* HIP ignores the type, and takes the memory for the current device's. */
+hipError_t hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t *memory, void *shareable,
+                                           hipMemAllocationHandleType type) {
+  (void)type;
+  ENTER();
+  REQUIRE(memory && shareable, hipErrorInvalidValue);
+  uint64_t size = 0;
+  uint8_t *bytes = pages_of_file(release_is_before(7, 1) ? *(int *)shareable : (int)(intptr_t)shareable, &size);
+  REQUIRE(bytes, hipErrorInvalidValue);
+  struct ihipMemGenericAllocationHandle imported = {current_device(), bytes, size, 1, .file = -1, .is_imported = true};
+  *memory = duplicate(&imported, sizeof imported);
+  handle_add(*memory, PHYSICAL);
   return hipSuccess;
 }
 
