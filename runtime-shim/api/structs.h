@@ -27,6 +27,22 @@ enum {
   CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE = 1,
   CU_EVENT_RECORD_EXTERNAL = 1,
   CU_EVENT_WAIT_EXTERNAL = 1,
+  CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 1,
+  CU_MEM_HANDLE_TYPE_WIN32 = 2,
+  CU_STREAM_MEMORY_BARRIER_TYPE_GPU = 1,
+  CU_MEMCPY_SRC_ACCESS_ORDER_STREAM = 1,
+  CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL = 2,
+  CU_MEMCPY_SRC_ACCESS_ORDER_ANY = 3,
+  CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE = 1,
+  CU_MEMCPY_OPERAND_TYPE_POINTER = 1,
+  CU_MEMCPY_OPERAND_TYPE_ARRAY = 2,
+  CU_ACCESS_PROPERTY_PERSISTING = 2,
+  CU_SYNC_POLICY_AUTO = 1,
+  CU_SYNC_POLICY_BLOCKING_SYNC = 4,
+  CU_EXEC_AFFINITY_TYPE_SM_COUNT = 0,
+  CU_ATOMIC_OPERATION_MAX = 13,
+  CU_LOG_LEVEL_ERROR = 0,
+  CU_PARAM_TR_DEFAULT = -1,
   CUDA_ARRAY3D_LAYERED = 1,
   CUDA_ARRAY3D_SURFACE_LDST = 2,
   CUDA_ARRAY3D_CUBEMAP = 4,
@@ -56,6 +72,10 @@ struct CUipcEventHandle {
   char reserved[64];
 };
 
+struct CUmemPoolPtrExportData {
+  unsigned char reserved[64];
+};
+
 struct CUeglFrame {
   void *frame[3];
   unsigned width, height, depth, pitch, planeCount, numChannels;
@@ -65,6 +85,15 @@ struct CUeglFrame {
 struct CUdevprop {
   int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], sharedMemPerBlock, totalConstantMemory;
   int SIMDWidth, memPitch, regsPerBlock, clockRate, textureAlign;
+};
+
+struct CUexecAffinityParam {
+  CUexecAffinityType type;
+  union {
+    struct {
+      unsigned val;
+    } smCount;
+  } param;
 };
 
 struct CUctxCreateParams {
@@ -136,6 +165,38 @@ struct CUmemLocation {
   int id;
 };
 
+struct CUmemcpyAttributes {
+  int srcAccessOrder;
+  CUmemLocation srcLocHint, dstLocHint;
+  unsigned flags;
+};
+
+typedef struct {
+  int type;
+  union {
+    struct {
+      CUdeviceptr ptr;
+      size_t rowLength, layerHeight;
+      CUmemLocation locHint;
+    } ptr;
+    struct {
+      CUarray array;
+      struct {
+        size_t x, y, z;
+      } offset;
+    } array;
+  } op;
+} CUmemcpy3DOperand;
+
+struct CUDA_MEMCPY3D_BATCH_OP {
+  CUmemcpy3DOperand src, dst;
+  struct {
+    size_t width, height, depth;
+  } extent;
+  int srcAccessOrder;
+  unsigned flags;
+};
+
 struct CUmemAccessDesc {
   CUmemLocation location;
   CUmemAccess_flags flags;
@@ -164,6 +225,49 @@ typedef struct {
   char pad[4];
   unsigned value[16];
 } CUlaunchAttribute;
+
+/* A union in CUDA's header, as is the next. */
+struct CUstreamAttrValue {
+  union {
+    char pad[64];
+    struct {
+      void *base_ptr;
+      size_t num_bytes;
+      float hitRatio;
+      int hitProp, missProp;
+    } accessPolicyWindow;
+    struct {
+      unsigned char default_, remote;
+    } memSyncDomainMap;
+    int syncPolicy, priority, memSyncDomain;
+  };
+};
+
+/* A value of 32 bits is the low half of value64. */
+struct CUstreamBatchMemOpParams {
+  union {
+    CUstreamBatchMemOpType operation;
+    struct {
+      CUstreamBatchMemOpType operation;
+      CUdeviceptr address;
+      cuuint64_t value64;
+      unsigned flags;
+      CUdeviceptr alias;
+    } waitValue;
+    struct {
+      CUstreamBatchMemOpType operation;
+      CUdeviceptr address;
+      cuuint64_t value64;
+      unsigned flags;
+      CUdeviceptr alias;
+    } writeValue;
+    struct {
+      CUstreamBatchMemOpType operation;
+      unsigned flags;
+    } memoryBarrier;
+    cuuint64_t pad[6];
+  };
+};
 
 struct CUlaunchConfig {
   unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;

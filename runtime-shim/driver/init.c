@@ -60,9 +60,6 @@ CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint
 CUresult cuProfilerStart(void) { return enter_driver(); }
 CUresult cuProfilerStop(void) { return enter_driver(); }
 
-/* Lets the tracer put the shim's messages into its log. */
-EXPORT void zluda_set_log_listener(LogListener listener) { log_set_listener(listener); }
-
 /* For cuda_check, after cuInit. */
 EXPORT const char *zluda_hip_library(void) { return hip.path; }
 EXPORT const char *zluda_device_target(CUdevice ordinal) { return is_device(ordinal) ? devices[ordinal].target : NULL; }

@@ -47,6 +47,13 @@
   X(hipMemsetD16Async, (void *to, unsigned short value, size_t count, hipStream_t stream)) \
   X(hipMemsetD32Async, (void *to, int value, size_t count, hipStream_t stream)) \
   X(hipMemset2DAsync, (void *to, size_t pitch, int value, size_t width, size_t height, hipStream_t stream)) \
+  /* Memory that processes share */ \
+  X(hipIpcGetMemHandle, (hipIpcMemHandle_t *handle, void *address)) \
+  X(hipIpcOpenMemHandle, (void **address, hipIpcMemHandle_t handle, unsigned flags)) \
+  X(hipIpcCloseMemHandle, (void *address)) \
+  X(hipMemGetAddressRange, (void **base, size_t *size, void *address)) \
+  X(hipMemExportToShareableHandle, (void *shareable, hipMemGenericAllocationHandle_t memory, hipMemAllocationHandleType type, unsigned long long flags)) \
+  X(hipMemImportFromShareableHandle, (hipMemGenericAllocationHandle_t *memory, void *shareable, hipMemAllocationHandleType type)) \
   /* Virtual memory */ \
   X(hipMemAddressReserve, (void **address, size_t size, size_t alignment, void *wanted, unsigned long long flags)) \
   X(hipMemAddressFree, (void *address, size_t size)) \

@@ -1,5 +1,6 @@
 #include "hip/hip.h"
 #include "support/log.h"
+#include "support/sysfs.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -81,6 +82,16 @@ static bool bind_library(void) {
   return true;
 }
 
+#define LEGACY_IPC "HSA_ENABLE_IPC_MODE_LEGACY"
+
+/* ROCr 6.3 shares memory through ioctls that only AMD's packaged driver has, unless it is told to use dma-bufs, which
+   Linux's own has too. Only the packaged driver states a version. */
+static bool must_ask_for_dma_bufs(void) {
+  char path[PATH_SIZE], version[SYSFS_TEXT_SIZE];
+  return !HIP_IS_OVER_PAL && !variable_exists(LEGACY_IPC) &&
+         !sysfs_read(sysfs_path(path, "module/amdgpu"), "version", version);
+}
+
 /* Every release applies CUDA_VISIBLE_DEVICES to its own order as it starts, unless its own variable is set. So for that
    time its own lists every device. HIP stops reading at the first number that it does not have. */
 bool hip_load(void) {
@@ -90,10 +101,13 @@ bool hip_load(void) {
     for (int i = 1; i < MAX_HIP_DEVICES; i++) snprintf(all + strlen(all), sizeof all - strlen(all), ",%d", i);
     variable_assign(HIP_DEVICE_LIST, all);
   }
+  bool asks_for_dma_bufs = must_ask_for_dma_bufs();
+  if (asks_for_dma_bufs) variable_assign(LEGACY_IPC, "0");
   bool is_bound = bind_library();
   /* If this fails, HIP counts no devices. */
   if (is_bound) hip.hipInit(0);
   if (overrides_list) variable_assign(HIP_DEVICE_LIST, NULL);
+  if (asks_for_dma_bufs) variable_assign(LEGACY_IPC, NULL);
   return is_bound;
 }
 

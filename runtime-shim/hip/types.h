@@ -67,6 +67,7 @@ enum {
   hipHostMallocCoherent = 0x40000000,
   hipHostRegisterPortable = 1,
   hipHostRegisterMapped = 2,
+  hipIpcMemLazyEnablePeerAccess = 1,
   hipCpuDeviceId = -1,
 };
 
@@ -96,6 +97,12 @@ typedef void (*hipStreamCallback_t)(hipStream_t stream, hipError_t status, void 
 typedef struct {
   char bytes[16];
 } hipUUID;
+
+typedef struct {
+  char reserved[64];
+} hipIpcMemHandle_t;
+
+typedef enum { hipMemHandleTypePosixFileDescriptor = 1 } hipMemAllocationHandleType;
 
 typedef struct {
   unsigned x, y, z;

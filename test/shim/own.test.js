@@ -55,7 +55,7 @@ test("names what it does not support, once", () => {
   assert.equal(results("unsupported"), Array(6).fill("NOT_SUPPORTED"));
   assert.equal(
     section("unsupported").messages,
-    ["cuGLInit", "cuStreamBatchMemOp_v2_ptsz", "CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION"].map(
+    ["cuGLInit", "cuGraphicsMapResources_ptsz", "CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION"].map(
       (name) => `zluda: ${name} is not supported`,
     ),
   );

@@ -6,7 +6,7 @@ import { build, KERNELS, output, precompiled, recordedSections } from "./support
 
 const directory = await precompiled({ "kernels.ptx": KERNELS }, { targets: ["gfx1100", "gfx942"] });
 
-for (const name of ["mistakes", "everyday"]) {
+for (const name of ["mistakes", "everyday", "older_calls", "newer_calls"]) {
   const program = build(`${name}.c`, { directory });
   const sections = recordedSections(name);
 

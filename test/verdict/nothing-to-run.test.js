@@ -127,7 +127,7 @@ test("an archive that cannot be searched fails if it is named, or if nothing els
 });
 
 test("the imported functions that are not implemented are named", async () => {
-  const driver = ["cuInit", "cuIpcGetMemHandle", "cuMemcpy_ptds", "cuStreamWaitValue32_v2_ptsz"];
+  const driver = ["cuInit", "cuGLInit", "cuMemcpy_ptds", "cuGraphicsMapResources_ptsz"];
   const blas = ["cublasSdot", "cublasSrotg", "cublasZgemm3m"];
   const linux = (options) =>
     elf({ needed: ["libcuda.so.1", "libcublas.so.12"], imports: [...driver, ...blas, "cube"], ...options });
@@ -139,7 +139,7 @@ test("the imported functions that are not implemented are named", async () => {
       libraries.map(({ missingFunctions }) => missingFunctions),
       [
         ["cublasSrotg", "cublasZgemm3m"],
-        ["cuIpcGetMemHandle", "cuStreamWaitValue32_v2_ptsz"],
+        ["cuGLInit", "cuGraphicsMapResources_ptsz"],
       ],
     );
   }

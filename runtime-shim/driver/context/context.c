@@ -24,6 +24,7 @@ CUresult context_new(Device *device, Context **context) {
 void context_activate(Context *context) {
   context->legacy = (Stream){.context = context, .id = unique_id()};
   context->sticky = CUDA_SUCCESS;
+  context->device->is_used = true;
   context_reset_settings(context);
   context->id = unique_id();
 }
@@ -91,6 +92,23 @@ CUresult cuCtxDestroy_v2(CUcontext handle) {
   handle_destroy(handle);
   free(context);
   return CUDA_SUCCESS;
+}
+
+CUresult cuCtxAttach(CUcontext *handle, unsigned flags) {
+  Context *context = NULL;
+  TRY(context_find(NULL, &context));
+  REQUIRE(handle && flags == 0);
+  context->attachments++;
+  *handle = context->handle;
+  return CUDA_SUCCESS;
+}
+
+/* Whoever created a context detaches too, and the last to do so destroys it. */
+CUresult cuCtxDetach(CUcontext handle) {
+  TRY(enter_driver());
+  Context *context = handle == current_context_handle() ? handle_object(handle, HANDLE_CONTEXT) : NULL;
+  if (!context) return CUDA_ERROR_INVALID_CONTEXT;
+  return context == context->device->primary || context->attachments-- > 0 ? CUDA_SUCCESS : cuCtxDestroy_v2(handle);
 }
 
 CUresult cuCtxPushCurrent_v2(CUcontext handle) {

@@ -6,6 +6,13 @@
 
 #define LIMIT_COUNT (CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1)
 #define DEFAULT_STACK_LIMIT 1024
+#define MAX_PEERS 64
+
+/* The attributes of a stream that are only kept for reading back. */
+typedef struct {
+  CUstreamAttrValue window;
+  int policy, domain;
+} StreamHints;
 
 typedef struct Stream {
   /* Null for a default stream. */
@@ -17,6 +24,7 @@ typedef struct Stream {
   struct Capture *_Atomic capture;
   unsigned flags;
   int priority;
+  StreamHints hints;
   unsigned long long id;
   /* The grid barrier's workspace, once there has been a cooperative launch. */
   _Atomic CUdeviceptr workspace;
@@ -37,7 +45,9 @@ typedef struct Context {
   _Atomic unsigned long long id;
   /* A sticky error, such as a kernel's trap: every later call in the context returns it. */
   _Atomic CUresult sticky;
+  /* Of a primary context, by cuDevicePrimaryCtxRetain; of any, by cuCtxAttach. */
   int references;
+  atomic_int attachments;
   _Atomic unsigned flags;
   _Atomic size_t limits[LIMIT_COUNT];
   _Atomic int cache_config;
@@ -50,6 +60,7 @@ typedef struct Context {
   struct DescriptorBlock *descriptors;
   struct CodeObject *retired_objects;
   struct LocalValue *local_values;
+  struct SharedEvent *destroyed_events;
   /* A bit for each device whose memory this context may use. */
   uint64_t peers;
 } Context;

@@ -1,8 +1,6 @@
 /* One device's access to another's memory. */
 #include "driver/context/context.h"
 
-#define MAX_PEERS 64
-
 static Lock lock = LOCK_INITIALIZER;
 
 /* HIP grants peer access to a device, and CUDA to a context. This counts the contexts of a device that use each

@@ -42,6 +42,10 @@ static const int fixed[ATTRIBUTE_COUNT] = {
     /* Where the GPU cannot migrate pages, HIP serves managed memory from the host. */
     AT(MANAGED_MEMORY) = 1,
     AT(MEMORY_POOLS_SUPPORTED) = 1,
+    AT(MEMPOOL_SUPPORTED_HANDLE_TYPES) = SHAREABLE_HANDLE_TYPES,
+    AT(IPC_EVENT_SUPPORTED) = 1,
+    AT(CAN_USE_64_BIT_STREAM_MEM_OPS) = 1,
+    AT(CAN_USE_STREAM_WAIT_VALUE_NOR) = 1,
     AT(MEM_SYNC_DOMAIN_COUNT) = 1,
     AT(NUMA_ID) = -1,
     AT(HOST_NUMA_ID) = -1,
@@ -157,6 +161,8 @@ void device_read_attributes(Device *device) {
     device->attributes[from_hip_attribute[i].cuda] = value;
   }
   if (!hip_has_usable_virtual_memory()) ATTRIBUTE(device, VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) = 0;
+  ATTRIBUTE(device, HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED) =
+      SHAREABLE_HANDLE_TYPES && ATTRIBUTE(device, VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED);
   ATTRIBUTE(device, MULTI_GPU_BOARD_GROUP_ID) = device->hip_ordinal;
   /* Before 6.2, HIP calls no GPU integrated. */
   ATTRIBUTE(device, INTEGRATED) |= chip_is_integrated(device->target);

@@ -23,6 +23,10 @@ typedef struct {
   CUuuid uuid;
   int attributes[ATTRIBUTE_COUNT];
   struct Context *primary;
+  /* Whether it has had an active context. */
+  atomic_bool is_used;
+  /* Made for the first cuCtxWaitEvent. Every stream waits for what this one has waited for. */
+  _Atomic hipStream_t barrier;
   /* Made for the first cooperative launch. */
   hipStream_t cooperative_stream;
   hipEvent_t cooperative_event;

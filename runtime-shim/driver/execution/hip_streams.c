@@ -27,6 +27,15 @@ static HipStream *take_unused(StreamKind kind) {
   return NULL;
 }
 
+static CUresult follow(hipStream_t follower, hipStream_t leader) {
+  hipEvent_t event = NULL;
+  TRY(HIP(hipEventCreateWithFlags, &event, hipEventDisableTiming));
+  CUresult status = HIP(hipEventRecord, event, leader);
+  if (status == CUDA_SUCCESS) status = HIP(hipStreamWaitEvent, follower, event, 0);
+  hip.hipEventDestroy(event);
+  return status;
+}
+
 CUresult hip_stream_take(StreamKind kind, HipStream **stream) {
   lock_acquire(&lock);
   *stream = take_unused(kind);
@@ -43,7 +52,7 @@ CUresult hip_stream_take(StreamKind kind, HipStream **stream) {
   made->kind = kind;
   while (!atomic_compare_exchange_weak(&all, &made->next, made)) continue;
   *stream = made;
-  return CUDA_SUCCESS;
+  return kind.device->barrier && !kind.is_stand_in ? follow(made->hip, kind.device->barrier) : CUDA_SUCCESS;
 }
 
 void hip_stream_release(HipStream *stream) {
@@ -53,11 +62,39 @@ void hip_stream_release(HipStream *stream) {
   lock_release(&lock);
 }
 
+static bool does_work_on(const HipStream *stream, const Device *device) {
+  return stream->kind.device == device && !stream->kind.is_stand_in;
+}
+
 /* From HIP 6.2 on, hipDeviceSynchronize invalidates every capture in the process, whatever its device and mode, and
    another thread may begin one at any moment. */
 CUresult device_wait(const Device *device) {
   for (const HipStream *stream = all; stream; stream = stream->next) {
-    if (stream->kind.device == device && !stream->kind.is_stand_in) TRY(HIP(hipStreamSynchronize, stream->hip));
+    if (does_work_on(stream, device)) TRY(HIP(hipStreamSynchronize, stream->hip));
   }
   return HIP(hipStreamSynchronize, NULL);
+}
+
+CUresult stream_follow_device(hipStream_t stream, const Device *device) {
+  for (const HipStream *other = all; other; other = other->next) {
+    if (does_work_on(other, device) && other->hip != stream) TRY(follow(stream, other->hip));
+  }
+  return follow(stream, NULL);
+}
+
+static CUresult provide_barrier(Device *device) {
+  hipStream_t made = NULL;
+  if (device->barrier) return CUDA_SUCCESS;
+  TRY(HIP(hipStreamCreateWithPriority, &made, hipStreamNonBlocking, 0));
+  device->barrier = made;
+  return CUDA_SUCCESS;
+}
+
+CUresult device_follow_stream(Device *device, hipStream_t stream) {
+  TRY(LOCKED(&lock, provide_barrier(device)));
+  TRY(follow(device->barrier, stream));
+  for (const HipStream *other = all; other; other = other->next) {
+    if (does_work_on(other, device)) TRY(follow(other->hip, device->barrier));
+  }
+  return follow(NULL, device->barrier);
 }

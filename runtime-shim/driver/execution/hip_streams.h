@@ -26,3 +26,8 @@ void hip_stream_release(HipStream *stream);
 
 /* Waits for HIP's current device, which must be this one. Unlike hipDeviceSynchronize, it leaves captures alone. */
 CUresult device_wait(const Device *device);
+
+/* The same without the host: the first makes a stream wait for the device's work so far, and the second makes all the
+   device's later work wait for a stream's. */
+CUresult stream_follow_device(hipStream_t stream, const Device *device);
+CUresult device_follow_stream(Device *device, hipStream_t stream);

@@ -63,7 +63,7 @@ static void pack_windows(const Function *function, char *bytes) {
     memcpy(&address, bytes + record->windows[i], sizeof address);
     Allocation found;
     if (!allocation_find(address, &found) || is_host_memory(&found) || found.kind == MEMORY_MANAGED) continue;
-    if (found.device != function->context->device->ordinal) continue;
+    if (found.is_imported || found.device != function->context->device->ordinal) continue;
     DeviceWindow window = {found.base, found.size};
     memcpy(bytes + windows_offset(record) + i * sizeof window, &window, sizeof window);
   }

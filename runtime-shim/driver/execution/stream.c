@@ -8,6 +8,13 @@ static CUresult greatest_priority(int *greatest) {
   return HIP(hipDeviceGetStreamPriorityRange, &least, greatest);
 }
 
+CUresult clamp_priority(int wanted, int *priority) {
+  int greatest = 0;
+  if (wanted < 0) TRY(greatest_priority(&greatest));
+  *priority = wanted > 0 ? 0 : wanted < greatest ? greatest : wanted;
+  return CUDA_SUCCESS;
+}
+
 static CUresult create(Context *context, unsigned flags, int priority, Stream **stream) {
   HipStream *own = NULL;
   TRY(hip_stream_take((StreamKind){context->device, flags, priority, .is_stand_in = false}, &own));
@@ -63,10 +70,9 @@ CUresult cuStreamCreateWithPriority(CUstream *handle, unsigned flags, int priori
   Context *context = NULL;
   TRY(enter_context(&context));
   REQUIRE(handle && flags <= CU_STREAM_NON_BLOCKING);
-  int greatest = 0;
-  if (priority < 0) TRY(greatest_priority(&greatest));
+  TRY(clamp_priority(priority, &priority));
   Stream *stream = NULL;
-  TRY(create(context, flags, priority > 0 ? 0 : priority < greatest ? greatest : priority, &stream));
+  TRY(create(context, flags, priority, &stream));
   *handle = stream->handle = handle_create(HANDLE_STREAM, stream, context);
   if (*handle) return CUDA_SUCCESS;
   destroy(stream);
@@ -160,6 +166,8 @@ CUresult cuStreamGetCtx_v2(CUstream handle, CUcontext *context, CUgreenCtx *gree
 }
 
 CUresult cuStreamGetCtx(CUstream handle, CUcontext *context) { return cuStreamGetCtx_v2(handle, context, NULL); }
+
+CUresult cuStreamGetGreenCtx(CUstream handle, CUgreenCtx *green) { return cuStreamGetCtx_v2(handle, NULL, green); }
 
 CUresult cuLaunchHostFunc(CUstream handle, CUhostFn function, void *data) {
   Stream *stream = NULL;

@@ -33,6 +33,9 @@ static inline CUresult enter_stream(CUstream handle, Stream **stream) {
   return is_any_capture_in_progress() ? capture_check_work(*stream) : CUDA_SUCCESS;
 }
 
+/* The nearest priority that the current device has. */
+CUresult clamp_priority(int wanted, int *priority);
+
 CUresult stream_wait(Stream *stream);
 /* Takes one from the count when the stream has done its work so far. */
 CUresult stream_count_down(const Stream *stream, atomic_int *count);

@@ -1,4 +1,5 @@
 #include "driver/memory/allocations.h"
+#include "driver/memory/sharing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,7 @@ static CUresult release(const Allocation *allocation) {
   void *base = as_pointer(allocation->base);
   switch (allocation->kind) {
   case MEMORY_MAPPED: return HIP(hipMemUnmap, base, allocation->size);
+  case MEMORY_IMPORTED: return import_release(allocation);
   case MEMORY_PINNED: return HIP(hipHostFree, base);
   case MEMORY_REGISTERED: return HIP(hipHostUnregister, base);
   case MEMORY_POOLED:

@@ -12,6 +12,8 @@ typedef enum {
   MEMORY_GRAPH,
   /* Physical memory mapped into a reserved range. */
   MEMORY_MAPPED,
+  /* Another process's plain or pooled memory. */
+  MEMORY_IMPORTED,
   MEMORY_PINNED,
   MEMORY_REGISTERED,
   /* The device's address for registered memory, where that is not the host's. */
@@ -32,12 +34,16 @@ typedef struct {
   /* The shim's own, such as a module's variables: a program cannot free it. */
   bool is_internal;
   bool synchronizes;
+  /* From another process. HIP does not tell which GPU holds it, so `device` may be wrong. */
+  bool is_imported;
+  /* Those by which its pool or its physical memory can be exported. */
+  CUmemAllocationHandleType handle_types;
   unsigned long long id;
   /* For registered memory, its alias's address; for an alias, the host's address. */
   CUdeviceptr counterpart;
   /* The handle of the pool or the physical memory that it came from. */
   const void *source;
-  /* The record that its pool or its graph keeps of it. */
+  /* The record that its pool, its graph or its import keeps of it. */
   void *block;
 } Allocation;
 
@@ -46,12 +52,19 @@ static inline bool is_ordered_memory(const Allocation *allocation) {
   return allocation->kind == MEMORY_POOLED || allocation->kind == MEMORY_GRAPH;
 }
 
+/* By cuIpcGetMemHandle. */
+static inline bool can_export(const Allocation *allocation) {
+  return allocation->kind == MEMORY_DEVICE && !allocation->is_internal;
+}
+
 /* Gives the memory back to HIP if it cannot be recorded, unless it is a pool's or a graph's. */
 CUresult allocation_add(Allocation allocation);
 
 /* Each copies out the allocation that holds `address`, or any byte of the range. */
 bool allocation_find(CUdeviceptr address, Allocation *found);
 bool allocation_find_overlap(CUdeviceptr address, size_t size, Allocation *found);
+
+bool is_managed_range(CUdeviceptr address, size_t size);
 
 /* Removes the program's allocation that starts at `base`, if it is of one of the kinds. */
 bool allocation_take(CUdeviceptr base, unsigned kinds, Allocation *taken);

@@ -1,6 +1,7 @@
 /* Plain device memory. */
 #include "driver/memory/pool_cache.h"
 #include "driver/memory/pools.h"
+#include "driver/memory/sharing.h"
 
 #define PITCH_ALIGNMENT 512
 
@@ -58,6 +59,7 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
   TRY(context ? context_use(context) : device_use(&devices[allocation.device]));
   TRY(capture_check_unsafe_call());
   if (is_ordered_memory(&allocation)) return free_ordered(&allocation, address, NULL);
+  if (allocation.kind == MEMORY_IMPORTED && allocation.source) return memory_close(address);
   REQUIRE(allocation_take(address, KIND_BIT(MEMORY_DEVICE) | KIND_BIT(MEMORY_MANAGED), &allocation));
   CUresult status = allocation_free(&allocation);
   return context ? context_after_wait(context, status) : status;

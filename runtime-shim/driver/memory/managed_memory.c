@@ -13,7 +13,7 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
   return allocation_add((Allocation){.base = *address, .size = size, .kind = MEMORY_MANAGED, .context = context});
 }
 
-static bool is_managed_range(CUdeviceptr address, size_t size) {
+bool is_managed_range(CUdeviceptr address, size_t size) {
   Allocation allocation;
   return allocation_find(address, &allocation) && allocation.kind == MEMORY_MANAGED &&
          size <= allocation.base + allocation.size - address;

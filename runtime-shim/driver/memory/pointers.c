@@ -40,9 +40,10 @@ static Answer describe(const Allocation *allocation, CUdeviceptr address, CUpoin
   case CU_POINTER_ATTRIBUTE_MAPPED: return word(1);
   case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: return word(CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
   case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
-    return wide(allocation->kind == MEMORY_POOLED ? (uintptr_t)allocation->source : 0);
-  case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: return wide(0);
-  case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+    return wide(allocation->kind == MEMORY_POOLED || allocation->kind == MEMORY_IMPORTED ? (uintptr_t)allocation->source
+                                                                                         : 0);
+  case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: return wide((uint64_t)allocation->handle_types);
+  case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE: return word(can_export(allocation));
   case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
   case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE: return word(0);
   default: return (Answer){0};

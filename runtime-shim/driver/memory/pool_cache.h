@@ -28,6 +28,11 @@ typedef struct Pool {
   size_t max_size;
   /* CUDA's three permissions to reuse memory, which are only kept for reading back. */
   atomic_int reuse[3];
+  CUmemAllocationHandleType handle_types;
+  /* It stands for another process's pool, and holds no blocks. */
+  bool is_imported;
+  /* The CUmemAccess_flags that each other device was given. */
+  _Atomic uint8_t access[MAX_PEERS];
   /* The rest is pool_cache.c's. */
   PoolAccounts accounts;
   size_t next_trim;

@@ -4,7 +4,7 @@
 #include "driver/memory/pool_cache.h"
 #include "driver/memory/virtual_memory.h"
 
-static CUresult create(Device *device, size_t max_size, CUmemoryPool *handle) {
+CUresult pool_create_handle(Device *device, size_t max_size, CUmemoryPool *handle) {
   Pool *pool = pool_create(device, max_size);
   *handle = pool ? handle_create(HANDLE_POOL, pool, NULL) : NULL;
   if (*handle) return CUDA_SUCCESS;
@@ -18,7 +18,7 @@ static void destroy(CUmemoryPool handle) {
   pool_destroy(pool);
 }
 
-static CUresult enter_pool(CUmemoryPool handle, Pool **pool) {
+CUresult enter_pool(CUmemoryPool handle, Pool **pool) {
   TRY(enter_driver());
   *pool = handle_object(handle, HANDLE_POOL);
   REQUIRE(*pool);
@@ -31,7 +31,7 @@ CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *handle, CUdevice ordinal) {
   REQUIRE(handle);
   if (!device->default_pool) {
     CUmemoryPool made = NULL, none = NULL;
-    TRY(create(device, 0, &made));
+    TRY(pool_create_handle(device, 0, &made));
     if (!atomic_compare_exchange_strong(&device->default_pool, &none, made)) destroy(made);
   }
   *handle = device->default_pool;
@@ -50,7 +50,7 @@ CUresult cuDeviceSetMemPool(CUdevice ordinal, CUmemoryPool handle) {
   Pool *pool = NULL;
   TRY(enter_device(ordinal, &device));
   TRY(enter_pool(handle, &pool));
-  REQUIRE(pool->device == device);
+  REQUIRE(pool->device == device && !pool->is_imported);
   device->current_pool = handle;
   return CUDA_SUCCESS;
 }
@@ -74,9 +74,12 @@ CUresult cuMemPoolCreate(CUmemoryPool *handle, const CUmemPoolProps *properties)
   TRY(enter_driver());
   REQUIRE(handle && properties);
   TRY(check_device_memory(&properties->location, properties->allocType));
-  if (properties->handleTypes || properties->usage || properties->gpuDirectRDMACapable)
-    return UNSUPPORTED("a memory pool with handleTypes, usage or gpuDirectRDMACapable");
-  return create(&devices[properties->location.id], properties->maxSize, handle);
+  TRY(check_handle_types(properties->handleTypes));
+  if (properties->usage || properties->gpuDirectRDMACapable)
+    return UNSUPPORTED("a memory pool with usage or gpuDirectRDMACapable");
+  TRY(pool_create_handle(&devices[properties->location.id], properties->maxSize, handle));
+  ((Pool *)handle_object(*handle, HANDLE_POOL))->handle_types = properties->handleTypes;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemPoolDestroy(CUmemoryPool handle) {
@@ -146,7 +149,19 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc *access, 
     TRY(check_access(&access[i]));
     const Device *device = &devices[access[i].location.id];
     if (access[i].flags && device != pool->device) TRY(device_keep_peer(device, pool->device->ordinal));
+    if (device->ordinal < MAX_PEERS) pool->access[device->ordinal] = (uint8_t)access[i].flags;
   }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool handle, CUmemLocation *location) {
+  Pool *pool = NULL;
+  TRY(enter_pool(handle, &pool));
+  REQUIRE(flags && location && constant_name("CUmemLocationType", location->type));
+  bool is_of_device = location->type == CU_MEM_LOCATION_TYPE_DEVICE;
+  REQUIRE(location->type != CU_MEM_LOCATION_TYPE_INVALID && (!is_of_device || is_device(location->id)));
+  *flags = is_of_device && location->id < MAX_PEERS ? pool->access[location->id] : 0;
+  if (is_of_device && location->id == pool->device->ordinal) *flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
   return CUDA_SUCCESS;
 }
 
@@ -155,7 +170,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
   Pool *pool = NULL;
   TRY(enter_stream(stream_handle, &stream));
   TRY(enter_pool(handle, &pool));
-  REQUIRE(address);
+  REQUIRE(address && !pool->is_imported);
   *address = 0;
   if (size == 0) return CUDA_SUCCESS;
   if (stream_is_capturing(stream)) return graph_memory_allocate(stream, pool->device, size, address);
@@ -166,6 +181,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
                                                 .size = size,
                                                 .kind = MEMORY_POOLED,
                                                 .device = pool->device->ordinal,
+                                                .handle_types = pool->handle_types,
                                                 .source = handle,
                                                 .block = block});
   if (status == CUDA_SUCCESS)

@@ -4,6 +4,7 @@
 #include "driver/memory/allocations.h"
 #include "driver/memory/pool_cache.h"
 #include "driver/memory/reservations.h"
+#include "support/sharing.h"
 
 #include <stdlib.h>
 
@@ -16,6 +17,7 @@ typedef struct {
   CUmemAllocationProp properties;
   /* It lives while the program holds it or it is mapped. */
   int held, mapped;
+  bool is_imported;
 } Physical;
 
 static Lock lock = LOCK_INITIALIZER;
@@ -45,8 +47,16 @@ CUresult check_access(const CUmemAccessDesc *access) {
   return CUDA_SUCCESS;
 }
 
-static hipMemAllocationProp pinned_on(int ordinal) {
+CUresult check_handle_types(CUmemAllocationHandleType types) {
+  if (!(types & ~SHAREABLE_HANDLE_TYPES)) return CUDA_SUCCESS;
+  REQUIRE(HIP_IS_OVER_PAL || !(types & CU_MEM_HANDLE_TYPE_WIN32));
+  return UNSUPPORTED("a pool or physical memory that is exported otherwise than as a file descriptor of Linux");
+}
+
+/* The types of handles have the same numbers in HIP. */
+static hipMemAllocationProp pinned_on(int ordinal, CUmemAllocationHandleType handle_types) {
   return (hipMemAllocationProp){.type = hipMemAllocationTypePinned,
+                                .requestedHandleType = handle_types,
                                 .location = {hipMemLocationTypeDevice, ordinal_to_hip(ordinal)}};
 }
 
@@ -87,30 +97,71 @@ static CUresult free_if_unused(Physical *memory, const void *handle) {
   return status;
 }
 
+/* Gives the memory back to HIP on failure. */
+static CUresult hold(Physical made, CUmemGenericAllocationHandle *handle) {
+  Physical *memory = malloc(sizeof *memory);
+  if (memory) *memory = made;
+  *handle = memory ? (uintptr_t)handle_create(HANDLE_PHYSICAL_MEMORY, memory, NULL) : 0;
+  if (*handle) return CUDA_SUCCESS;
+  hip.hipMemRelease(made.hip);
+  free(memory);
+  return CUDA_ERROR_OUT_OF_MEMORY;
+}
+
 CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *properties,
                      unsigned long long flags) {
   size_t granularity = 0;
   TRY(cuMemGetAllocationGranularity(&granularity, properties, 0));
   REQUIRE(handle && flags == 0 && size > 0 && size % granularity == 0);
-  if (properties->requestedHandleTypes) return UNSUPPORTED("physical memory that can be exported");
-  hipMemAllocationProp own_properties = pinned_on(properties->location.id);
+  TRY(check_handle_types(properties->requestedHandleTypes));
+  hipMemAllocationProp own_properties = pinned_on(properties->location.id, properties->requestedHandleTypes);
   hipMemGenericAllocationHandle_t own = NULL;
   CUresult status = CUDA_SUCCESS;
   do status = HIP(hipMemCreate, &own, size, &own_properties, 0);
   while (status == CUDA_ERROR_OUT_OF_MEMORY && pools_make_room(&devices[properties->location.id]));
   TRY(status);
-  Physical *memory = malloc(sizeof *memory);
-  if (memory) *memory = (Physical){own, size, *properties, .held = 1};
-  *handle = memory ? (uintptr_t)handle_create(HANDLE_PHYSICAL_MEMORY, memory, NULL) : 0;
-  if (*handle) return CUDA_SUCCESS;
-  hip.hipMemRelease(own);
-  free(memory);
-  return CUDA_ERROR_OUT_OF_MEMORY;
+  return hold((Physical){own, size, *properties, .held = 1}, handle);
 }
 
 static Physical *held_memory(CUmemGenericAllocationHandle handle) {
   Physical *memory = handle_object(as_pointer(handle), HANDLE_PHYSICAL_MEMORY);
   return memory && memory->held > 0 ? memory : NULL;
+}
+
+static CUresult export(void *descriptor, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType type) {
+  const Physical *memory = held_memory(handle);
+  REQUIRE(memory && type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR && memory->properties.requestedHandleTypes & type);
+  if (memory->is_imported) return UNSUPPORTED("exporting physical memory that was imported");
+  return HIP(hipMemExportToShareableHandle, descriptor, memory->hip, hipMemHandleTypePosixFileDescriptor, 0);
+}
+
+CUresult cuMemExportToShareableHandle(void *descriptor, CUmemGenericAllocationHandle handle,
+                                      CUmemAllocationHandleType type, unsigned long long flags) {
+  TRY(enter_driver());
+  REQUIRE(descriptor && flags == 0);
+  return LOCKED(&lock, export(descriptor, handle, type));
+}
+
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *given,
+                                        CUmemAllocationHandleType type) {
+  TRY(enter_driver());
+  TRY(check_handle_types(type));
+  REQUIRE(handle && type);
+  Context *context = NULL;
+  const Device *device = context_find(NULL, &context) == CUDA_SUCCESS ? context->device : &devices[0];
+  TRY(check_support(device));
+  TRY(device_use(device));
+  int descriptor = (int)(intptr_t)given;
+  Physical memory = {
+      .size = descriptor_size(descriptor),
+      .properties = {CU_MEM_ALLOCATION_TYPE_PINNED, type, .location = {CU_MEM_LOCATION_TYPE_DEVICE, device->ordinal}},
+      .held = 1,
+      .is_imported = true};
+  if (memory.size == 0) return CUDA_ERROR_UNKNOWN;
+  /* Before 7.1, HIP takes the descriptor's address. */
+  TRY(HIP(hipMemImportFromShareableHandle, &memory.hip, hip_is_before(7, 1) ? &descriptor : given,
+          hipMemHandleTypePosixFileDescriptor));
+  return hold(memory, handle);
 }
 
 static CUresult release(CUmemGenericAllocationHandle handle) {
@@ -158,6 +209,8 @@ static CUresult map(CUdeviceptr address, size_t size, size_t offset, CUmemGeneri
                         .size = size,
                         .kind = MEMORY_MAPPED,
                         .device = memory->properties.location.id,
+                        .is_imported = memory->is_imported,
+                        .handle_types = memory->properties.requestedHandleTypes,
                         .source = as_pointer(handle)};
   TRY(reservation_lend(address, size));
   CUresult status = HIP(hipMemMap, as_pointer(address), size, 0, memory->hip, 0);

@@ -19,6 +19,8 @@ typedef struct Function {
   /* That of its code object; and the function in another copy of that, once a launch has needed more. */
   size_t stack_limit;
   struct Function *_Atomic larger_stack;
+  /* Null until cuFuncSetBlockShape or a relative is called. */
+  struct OlderLaunch *_Atomic older_launch;
 } Function;
 
 /* These need the code lock. */

@@ -42,7 +42,7 @@ static void unsupported(void) {
   start();
   for (int i = 0; i < 2; i++) {
     SHOW(cuGLInit());
-    SHOW(cuStreamBatchMemOp_v2_ptsz(NULL, 0, NULL, 0));
+    SHOW(cuGraphicsMapResources_ptsz(0, NULL, NULL));
     CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value = {2, 1, 1}};
     SHOW(cuLaunchKernelEx(&(CUlaunchConfig){.attrs = &cluster, .numAttrs = 1}, NULL, NULL, NULL));
   }
