@@ -89,6 +89,7 @@ typedef enum {
 } hipMemoryAdvise;
 typedef enum { hipMemRangeAttributeReadMostly = 1, hipMemRangeAttributeLastPrefetchLocation = 4 } hipMemRangeAttribute;
 typedef enum { hipStreamCaptureModeRelaxed = 2 } hipStreamCaptureMode;
+enum { hipStreamSetCaptureDependencies = 1 };
 typedef enum { hipStreamCaptureStatusNone = 0, hipStreamCaptureStatusActive = 1 } hipStreamCaptureStatus;
 
 typedef void (*hipHostFn_t)(void *data);
@@ -144,14 +145,11 @@ enum {
 };
 
 typedef enum {
-  hipGraphExecUpdateSuccess = 0,
-  hipGraphExecUpdateError = 1,
-  hipGraphExecUpdateErrorTopologyChanged = 2,
-  hipGraphExecUpdateErrorNotSupported = 6
-} hipGraphExecUpdateResult;
-
-/* Those up to hipGraphNodeTypeMemFree have CUDA's numbers. */
-typedef enum { hipGraphNodeTypeKernel = 0, hipGraphNodeTypeGraph = 4, hipGraphNodeTypeMemFree = 11 } hipGraphNodeType;
+  hipGraphNodeTypeKernel = 0,
+  hipGraphNodeTypeMemset = 2,
+  hipGraphNodeTypeMemAlloc = 10,
+  hipGraphNodeTypeMemFree = 11
+} hipGraphNodeType;
 
 typedef struct {
   int type, id;

@@ -1,5 +1,6 @@
 /* The life of a context, and each thread's stack of them. */
 #include "driver/execution/stream.h"
+#include "driver/graph/launches.h"
 #include "driver/memory/allocations.h"
 #include "driver/memory/pool_cache.h"
 #include "driver/module/module.h"
@@ -22,6 +23,7 @@ CUresult context_new(Device *device, Context **context) {
 }
 
 void context_activate(Context *context) {
+  context->workspace = 0;
   context->legacy = (Stream){.context = context, .id = unique_id()};
   context->sticky = CUDA_SUCCESS;
   context->device->is_used = true;
@@ -148,6 +150,7 @@ CUresult cuCtxSynchronize_v2(CUcontext handle) {
   TRY(context_use(context));
   TRY(capture_check_context_wait(context));
   TRY(context_after_wait(context, device_wait(context->device)));
+  launches_collect();
   pools_release_surplus(context->device);
   return CUDA_SUCCESS;
 }

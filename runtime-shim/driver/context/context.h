@@ -26,8 +26,6 @@ typedef struct Stream {
   int priority;
   StreamHints hints;
   unsigned long long id;
-  /* The grid barrier's workspace, once there has been a cooperative launch. */
-  _Atomic CUdeviceptr workspace;
   /* For a per-thread default stream. */
   const Thread *thread;
   struct Stream *next;
@@ -56,6 +54,8 @@ typedef struct Context {
   /* These two are made when first needed, under the code lock. */
   StatusBlock *_Atomic status;
   hipStream_t uploads;
+  /* The grid barrier's workspace, once there has been a cooperative launch. */
+  _Atomic CUdeviceptr workspace;
   struct Services *_Atomic services;
   struct DescriptorBlock *descriptors;
   struct CodeObject *retired_objects;

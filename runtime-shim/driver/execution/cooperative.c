@@ -8,11 +8,11 @@
 
 static Lock lock = LOCK_INITIALIZER;
 
-/* A grid barrier leaves its workspace ready for the next, and a stream runs one grid at a time. */
-static CUresult provide_workspace(Stream *stream) {
-  CUdeviceptr workspace = stream->workspace;
-  if (!workspace) TRY(internal_allocate(stream->context, GRID_WORKSPACE_BYTES, &workspace));
-  stream->workspace = workspace;
+/* A grid barrier leaves its workspace ready for the next, and grids take turns. */
+static CUresult provide_workspace(Context *context) {
+  CUdeviceptr workspace = context->workspace;
+  if (!workspace) TRY(internal_allocate(context, GRID_WORKSPACE_BYTES, &workspace));
+  context->workspace = workspace;
   return CUDA_SUCCESS;
 }
 
@@ -55,18 +55,21 @@ static CUresult dispatch_in_turn(const Launch *launch, const Stream *stream, Arg
   return follow(stream->hip, turns, device->cooperative_event);
 }
 
-CUresult launch_cooperatively(Function *function, const Launch *launch, Stream *stream, Arguments *arguments) {
-  const Device *device = stream->context->device;
+CUresult cooperative_check(const Function *function, const Launch *launch) {
+  const Device *device = function->context->device;
+  if (function->record->is_parent) return CUDA_ERROR_NOT_PERMITTED;
   if (!ATTRIBUTE(device, COOPERATIVE_LAUNCH)) return UNSUPPORTED("cooperative launch on this GPU");
-  if (!stream->workspace) TRY(LOCKED(&code_lock, provide_workspace(stream)));
-  TRY(launch_prepare(function, launch, stream->workspace, arguments));
   dim3 grid = launch->grid, block = launch->block;
   int resident = 0;
   TRY(function_occupancy(function, (int)(block.x * block.y * block.z), launch->shared, &resident));
-  if ((uint64_t)grid.x * grid.y * grid.z > (uint64_t)resident * (uint64_t)ATTRIBUTE(device, MULTIPROCESSOR_COUNT)) {
-    return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
-  }
-  /* HIP 6 would run a cooperative launch at once instead of capturing it. The grid fits, so a plain one will do. */
-  if (stream_is_capturing(stream)) return launch_dispatch(launch, stream->hip, arguments);
+  uint64_t most = (uint64_t)resident * (uint64_t)ATTRIBUTE(device, MULTIPROCESSOR_COUNT);
+  return (uint64_t)grid.x * grid.y * grid.z > most ? CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE : CUDA_SUCCESS;
+}
+
+CUresult launch_cooperatively(Function *function, const Launch *launch, Stream *stream, Arguments *arguments) {
+  Context *context = stream->context;
+  if (!context->workspace) TRY(LOCKED(&code_lock, provide_workspace(context)));
+  TRY(launch_prepare(function, launch, context->workspace, arguments));
+  TRY(cooperative_check(function, launch));
   return LOCKED(&lock, dispatch_in_turn(launch, stream, arguments));
 }

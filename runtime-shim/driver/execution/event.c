@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#define SHARED_IN_GRAPH "a graph's node for an event that is shared with another process"
-
 typedef struct {
   CUevent handle;
   Context *context;
@@ -38,12 +36,9 @@ static CUresult enter_event(CUevent handle, Event **event) {
   return *event ? context_use((*event)->context) : CUDA_ERROR_INVALID_HANDLE;
 }
 
-CUresult event_find_hip(CUevent handle, hipEvent_t *event) {
-  const Event *found = handle_object(handle, HANDLE_EVENT);
-  if (!found) return CUDA_ERROR_INVALID_HANDLE;
-  if (found->shared) return UNSUPPORTED(SHARED_IN_GRAPH);
-  *event = found->hip;
-  return CUDA_SUCCESS;
+const Context *event_context(CUevent handle) {
+  const Event *event = handle_object(handle, HANDLE_EVENT);
+  return event ? event->context : NULL;
 }
 
 CUresult cuEventCreate(CUevent *handle, unsigned flags) {
@@ -87,14 +82,24 @@ static CUresult make_wait(hipStream_t stream, const Event *event) {
   return event->shared ? shared_event_wait(event->shared, stream) : HIP(hipStreamWaitEvent, stream, event->hip, 0);
 }
 
+CUresult event_record_on(CUevent handle, hipStream_t stream) {
+  Event *event = handle_object(handle, HANDLE_EVENT);
+  return event ? record(event, stream) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult event_wait_on(CUevent handle, hipStream_t stream) {
+  const Event *event = handle_object(handle, HANDLE_EVENT);
+  return event ? make_wait(stream, event) : CUDA_ERROR_INVALID_HANDLE;
+}
+
 CUresult cuEventRecordWithFlags(CUevent handle, CUstream stream_handle, unsigned flags) {
   Stream *stream = NULL;
   TRY(enter_stream(stream_handle, &stream));
   Event *event = handle_owned_object(handle, HANDLE_EVENT, stream->context);
   if (!event) return CUDA_ERROR_INVALID_HANDLE;
   REQUIRE(flags <= CU_EVENT_RECORD_EXTERNAL);
-  if (flags == CU_EVENT_RECORD_EXTERNAL && event->shared) return UNSUPPORTED(SHARED_IN_GRAPH);
-  if (flags == CU_EVENT_RECORD_EXTERNAL) return capture_event_node(stream, hip.hipGraphAddEventRecordNode, event->hip);
+  if (flags == CU_EVENT_RECORD_EXTERNAL)
+    return capture_node(stream, CU_GRAPH_NODE_TYPE_EVENT_RECORD, (void *)&handle, NULL);
   if (stream_is_capturing(stream)) return capture_record(stream, &event->captured);
   return record(event, stream->hip);
 }
@@ -105,8 +110,8 @@ CUresult cuStreamWaitEvent(CUstream stream_handle, CUevent handle, unsigned flag
   const Event *event = handle_object(handle, HANDLE_EVENT);
   if (!event) return CUDA_ERROR_INVALID_HANDLE;
   REQUIRE(flags <= CU_EVENT_WAIT_EXTERNAL);
-  if (flags == CU_EVENT_WAIT_EXTERNAL && event->shared) return UNSUPPORTED(SHARED_IN_GRAPH);
-  if (flags == CU_EVENT_WAIT_EXTERNAL) return capture_event_node(stream, hip.hipGraphAddEventWaitNode, event->hip);
+  if (flags == CU_EVENT_WAIT_EXTERNAL)
+    return capture_node(stream, CU_GRAPH_NODE_TYPE_WAIT_EVENT, (void *)&handle, NULL);
   if (event->captured.capture_id) return capture_wait(stream, &event->captured);
   if (!stream_is_capturing(stream)) return make_wait(stream->hip, event);
   bool is_recorded = event->shared ? shared_event_last_turn(event->shared) > 0 : event->is_recorded;

@@ -107,18 +107,22 @@ CUresult launch_dispatch(const Launch *launch, hipStream_t stream, Arguments *ar
              arguments->dynamic_lds, stream, NULL, arguments->extra);
 }
 
+CUresult launch_function(Function *function, const Launch *launch, Stream *stream, bool is_cooperative) {
+  Arguments arguments;
+  if (is_cooperative) return launch_cooperatively(function, launch, stream, &arguments);
+  if (function->record->is_parent) return launch_nested(function, launch, stream, &arguments);
+  TRY(launch_prepare(function, launch, 0, &arguments));
+  return launch_dispatch(launch, stream->hip, &arguments);
+}
+
 static CUresult launch_on(CUstream stream_handle, CUfunction handle, const Launch *launch, bool is_cooperative) {
   Stream *stream = NULL;
   Function *function = NULL;
-  Arguments arguments;
   TRY(enter_stream(stream_handle, &stream));
   TRY(function_resolve(handle, stream->context, &function));
   services_print(stream->context);
-  if (function->record->is_parent)
-    return is_cooperative ? CUDA_ERROR_NOT_PERMITTED : launch_nested(function, launch, stream, &arguments);
-  if (is_cooperative) return launch_cooperatively(function, launch, stream, &arguments);
-  TRY(launch_prepare(function, launch, 0, &arguments));
-  return launch_dispatch(launch, stream->hip, &arguments);
+  if (stream_is_capturing(stream)) return capture_kernel(stream, function, launch, is_cooperative);
+  return launch_function(function, launch, stream, is_cooperative);
 }
 
 CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,

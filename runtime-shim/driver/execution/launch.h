@@ -43,3 +43,10 @@ CUresult launch_dispatch(const Launch *launch, hipStream_t stream, Arguments *ar
 /* Each prepares the launch, and dispatches it. The second is for a kernel whose record has `is_parent`. */
 CUresult launch_cooperatively(Function *function, const Launch *launch, Stream *stream, Arguments *arguments);
 CUresult launch_nested(Function *function, const Launch *launch, Stream *stream, Arguments *arguments);
+/* Whether the kernel can be launched cooperatively, in a shape that launch_prepare has accepted. */
+CUresult cooperative_check(const Function *function, const Launch *launch);
+
+/* Launches in whichever way the kernel needs, on a stream that is not capturing. */
+CUresult launch_function(Function *function, const Launch *launch, Stream *stream, bool is_cooperative);
+/* Adds the launch to the stream's capture. */
+CUresult capture_kernel(Stream *stream, Function *function, const Launch *launch, bool is_cooperative);

@@ -101,7 +101,6 @@ static CUresult run_tree(Stream *side, CUresult status, void *root) {
 }
 
 CUresult launch_nested(Function *function, const Launch *launch, Stream *stream, Arguments *arguments) {
-  if (stream_is_capturing(stream)) return UNSUPPORTED("capturing a kernel that launches others");
   TRY(launch_prepare(function, launch, 0, arguments));
   TRY(children_load(function->module));
   LaunchRecord record = {.grid = launch->grid, .block = launch->block, .shared = launch->shared};

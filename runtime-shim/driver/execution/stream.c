@@ -173,6 +173,8 @@ CUresult cuLaunchHostFunc(CUstream handle, CUhostFn function, void *data) {
   Stream *stream = NULL;
   TRY(enter_stream(handle, &stream));
   REQUIRE(function);
+  if (stream_is_capturing(stream))
+    return capture_node(stream, CU_GRAPH_NODE_TYPE_HOST, &(CUDA_HOST_NODE_PARAMS){function, data}, NULL);
   return HIP(hipLaunchHostFunc, stream->hip, (hipHostFn_t)function, data);
 }
 

@@ -41,5 +41,8 @@ CUresult stream_wait(Stream *stream);
 CUresult stream_count_down(const Stream *stream, atomic_int *count);
 void streams_destroy_all(Context *context);
 
-CUresult event_find_hip(CUevent handle, hipEvent_t *event);
+/* For graphs' nodes. The first is null unless the event exists. */
+const Context *event_context(CUevent handle);
+CUresult event_record_on(CUevent handle, hipStream_t stream);
+CUresult event_wait_on(CUevent handle, hipStream_t stream);
 void events_destroy_all(Context *context);

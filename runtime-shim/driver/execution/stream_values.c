@@ -130,7 +130,10 @@ CUresult cuStreamBatchMemOp_v2(CUstream handle, unsigned count, CUstreamBatchMem
   Stream *stream = NULL;
   TRY(enter_stream(handle, &stream));
   TRY(memory_operations_check(count, operations, flags));
-  if (stream_is_capturing(stream)) return capture_fail(stream, UNSUPPORTED("capturing a wait or a write on memory"));
+  if (stream_is_capturing(stream)) {
+    CUDA_BATCH_MEM_OP_NODE_PARAMS node = {stream->context->handle, count, operations, flags};
+    return capture_node(stream, CU_GRAPH_NODE_TYPE_BATCH_MEM_OP, &node, NULL);
+  }
   return memory_operations_queue(stream->context, stream->hip, count, operations);
 }
 

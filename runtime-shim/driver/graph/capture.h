@@ -1,13 +1,11 @@
-/* Stream capture. HIP builds the graph, so that it also sees what ROCm's libraries put on a stream. CUDA's rules are
-   the shim's to keep, since each release of HIP breaks others:
+/* Stream capture. The shim builds the graph and keeps CUDA's rules, since each release of HIP breaks others:
 
    - HIP 6.0 and 6.1 do not invalidate a capture for a forbidden call, and 6.0 forbids waits in relaxed mode too.
-   - Before HIP 7.14 a capture that fails stays on its stream, and ending it again crashes.
    - While a stream captures, HIP 6 refuses the events that it recorded earlier.
    - HIP 6 recurses for ever at the end of a capture whose forks have waited for each other.
+   - HIP 6 runs a cooperative launch at once.
 
-   So a stream that captures is given a stand-in, a HIP stream that captures in relaxed mode and sees no event of the
-   program's. */
+   HIP captures only the work of ROCm's libraries (stand_in.h). */
 #pragma once
 
 #include "driver/context/context.h"
@@ -30,7 +28,7 @@ CUresult capture_check_unsafe_call(void);
 typedef struct {
   /* Zero if that record was not captured. */
   unsigned long long capture_id;
-  hipGraphNode_t *nodes;
+  CUgraphNode *nodes;
   size_t count;
 } CapturePoint;
 
@@ -42,9 +40,9 @@ CUresult capture_refuse_point(const CapturePoint *point, bool invalidates);
 /* Invalidates the stream's capture, if it has one. Returns the error. */
 CUresult capture_fail(const Stream *stream, CUresult error);
 
-/* Puts a node that records or waits for an event into the graph that the stream is capturing. */
-typedef hipError_t (*EventNodeAdder)(hipGraphNode_t *, hipGraph_t, const hipGraphNode_t *, size_t, hipEvent_t);
-CUresult capture_event_node(Stream *stream, EventNodeAdder add, hipEvent_t event);
+/* Adds a node to the stream's capture, and gives its handle if `node` is not null. The parameters are the struct that
+   CUgraphNodeParams has for the type. */
+CUresult capture_node(Stream *stream, CUgraphNodeType type, const void *params, CUgraphNode *node);
 
 /* For a stream that is being destroyed. A capture that began on it is dropped. */
 void capture_leave(Stream *stream);

@@ -1,12 +1,33 @@
 /* What the files behind capture.h share. */
 #pragma once
 
-#include "driver/execution/stream.h"
+#include "driver/graph/graph.h"
+#include "driver/graph/stand_in.h"
+#include "driver/memory/graph_memory.h"
+
+/* The nodes on which a stream's next one will depend, as the program is shown them. */
+typedef struct {
+  CUgraphNode *nodes;
+  CUgraphEdgeData *edges;
+  size_t count;
+} Frontier;
+
+/* Memory that ROCm's libraries work in. The capture's graph holds it. */
+typedef struct {
+  GraphBlock *block;
+  bool is_taken;
+} ScratchBlock;
 
 typedef struct Member {
   /* Null once the program has destroyed it. */
   Stream *stream;
-  HipStream *stand_in;
+  StandIn stand_in;
+  Frontier frontier;
+  /* That which all the stream's later nodes may use again, since they follow those that have used it. */
+  struct {
+    ScratchBlock *items;
+    size_t count;
+  } scratch;
   struct Member *next;
 } Member;
 
@@ -15,10 +36,11 @@ typedef struct Capture {
   CUstreamCaptureMode mode;
   const Thread *thread;
   bool is_invalidated;
+  /* A failure destroys the graph only if the capture has made it. */
+  CUgraph graph;
+  bool owns_graph;
   /* The stream on which it began, and after that those that have forked from it. */
   Member origin;
-  /* Recorded on the origin's stand-in before any node. Another stand-in enters HIP's capture by waiting for it. */
-  hipEvent_t start;
   struct Capture *next;
 } Capture;
 
@@ -34,18 +56,18 @@ static inline CUresult capture_invalidate(Capture *capture, CUresult error) {
   return error;
 }
 
-/* The nodes on which the next one that a stand-in captures will depend. They are HIP's, until its next call. */
-typedef struct {
-  unsigned long long id;
-  hipGraph_t graph;
-  const hipGraphNode_t *nodes;
-  size_t count;
-} Frontier;
+/* Of a stream that captures. */
+Member *member_of(const Stream *stream);
+/* Finds the stream's member, and brings its frontier up to date with the work of ROCm's libraries. */
+CUresult member_enter(const Stream *stream, Member **member);
 
-/* Fails if HIP has invalidated its capture, for something that one of ROCm's libraries did. */
-CUresult capture_frontier(hipStream_t stand_in, Frontier *frontier);
+/* `edges` may be null. The arrays may be the frontier's own. */
+CUresult frontier_change(Frontier *frontier, bool keeps_own, const CUgraphNode *nodes, const CUgraphEdgeData *edges,
+                         size_t count);
+void frontier_free(const Frontier *frontier);
 
 /* Asking whether the legacy stream captures fails where work on it would, but invalidates nothing. */
 CUresult capture_check_query(const Stream *stream);
 
-enum { ADD_DEPENDENCIES, SET_DEPENDENCIES };
+/* As capture_node. It takes over the work, even on failure. */
+CUresult capture_work(Stream *stream, Work *work, CUgraphNode *node);

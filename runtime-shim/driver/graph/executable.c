@@ -1,226 +1,187 @@
-/* Executable graphs. The shim keeps a copy of what each one should run, and instantiates that afresh where HIP's
-   updates fall short:
-
-   - From HIP 6.2 on, each update of a node takes memory for arguments, which only the end of the executable returns.
-   - In HIP 6, an update that fails has already changed the nodes before the culprit.
-   - HIP 6 checks a node's new block against the launch bounds of its old function.
-   - HIP 6 updates a child graph without comparing its size, and from 6.2 on goes on running its old kernels.
-   - In HIP 6, a change to a host node reaches the launches that are under way.
-
-   HIP cannot copy a graph in which one of ROCm's libraries allocates memory, so such a one has only HIP's updates. */
-#include "driver/graph/launches.h"
-#include "driver/graph/outline.h"
-#include "driver/memory/graph_memory.h"
+/* Instantiating, launching and destroying. */
+#include "driver/graph/executable.h"
 
 #include <stdlib.h>
 
-/* How many nodes are updated before the executable is renewed: so many for each that it has, and some more. */
-#define UPDATES_PER_NODE 32
-#define SPARE_UPDATES 1024
-
-#define MEMORY_NODES (1U << CU_GRAPH_NODE_TYPE_MEM_ALLOC | 1U << CU_GRAPH_NODE_TYPE_MEM_FREE)
-#define FRAGILE_NODES (1U << CU_GRAPH_NODE_TYPE_GRAPH | 1U << CU_GRAPH_NODE_TYPE_HOST)
-
-typedef struct {
-  CUgraphExec handle;
-  /* Null if no context was current when it was made. */
-  const Device *device;
-  hipGraphExec_t hip;
-  /* Of the program's graph, by whose nodes it asks for changes. */
-  Outline original;
-  /* The copy that `hip` was made from, or null. HIP knows the executable's nodes by those of this. */
-  hipGraph_t source;
-  Outline outline;
-  /* A copy of the last graph that it was updated with since, or null. */
-  hipGraph_t update;
-  /* Whether `hip` may run something other than the newer of the two copies. */
-  bool is_wrong;
-  size_t updated_nodes;
-  LaunchEnd *last_launch;
-} Executable;
-
-static CUresult enter_executable(CUgraphExec handle, Executable **executable) {
-  TRY(enter_driver());
-  *executable = handle_object(handle, HANDLE_EXECUTABLE_GRAPH);
-  REQUIRE(*executable);
-  return (*executable)->device ? device_use((*executable)->device) : CUDA_SUCCESS;
+void executable_drop_plan(Executable *executable) {
+  if (executable->plan) release_after(executable->last_launch, (Holding){&executable->plan->shared, 1});
+  executable->plan = NULL;
+  executable->changes = 0;
 }
 
-static void replace_graph(hipGraph_t *graph, hipGraph_t with) {
-  if (*graph) hip.hipGraphDestroy(*graph);
-  *graph = with;
+void executable_drop_holdings(const Executable *executable, Graph *graph) {
+  for (size_t i = 0; i < graph->holdings.count; i++) release_after(executable->last_launch, graph->holdings.items[i]);
+  graph->holdings.count = 0;
 }
 
-static CUresult renew(Executable *executable) {
-  hipGraph_t graph = executable->update ? executable->update : executable->source;
-  hipGraphExec_t fresh = NULL;
-  Outline outline;
-  CUresult status = outline_make(graph, &outline);
-  if (status == CUDA_SUCCESS) status = HIP(hipGraphInstantiateWithFlags, &fresh, graph, 0);
-  outline_free(status == CUDA_SUCCESS ? &executable->outline : &outline);
-  TRY(status);
-  if (executable->hip) destroy_after(executable->last_launch, executable->hip);
-  if (executable->update) replace_graph(&executable->source, executable->update);
-  executable->hip = fresh;
-  executable->outline = outline;
-  executable->update = NULL;
-  executable->is_wrong = false;
-  executable->updated_nodes = 0;
-  return CUDA_SUCCESS;
+static void drop_all_holdings(const Executable *executable, Graph *graph) {
+  executable_drop_holdings(executable, graph);
+  for (size_t i = 0; i < graph->nodes.count; i++) {
+    const Work *work = &graph->nodes.items[i]->work;
+    for (unsigned j = 0; j < work->child_count; j++) drop_all_holdings(executable, work->children[j]);
+  }
 }
 
-static CUresult count_updates(Executable *executable, size_t nodes) {
-  executable->updated_nodes += nodes;
-  bool is_due = executable->updated_nodes > UPDATES_PER_NODE * executable->original.count + SPARE_UPDATES;
-  return is_due && executable->source && !hip_is_before(6, 2) ? renew(executable) : CUDA_SUCCESS;
+void executable_set_source(Executable *executable, Graph *graph) {
+  Graph *old = handle_object(executable->source, HANDLE_GRAPH);
+  if (old && old->id == executable->source_id) old->executables--;
+  if (!graph) return;
+  graph->executables++;
+  executable->source = graph->handle;
+  executable->source_id = graph->id;
 }
 
 static void destroy(Executable *executable) {
   handle_destroy(executable->handle);
-  if (executable->hip) destroy_after(executable->last_launch, executable->hip);
+  executable_set_source(executable, NULL);
+  executable_drop_plan(executable);
+  if (executable->graph) {
+    drop_all_holdings(executable, executable->graph);
+    graph_destroy(executable->graph);
+  }
   launch_end_release(executable->last_launch);
-  replace_graph(&executable->source, NULL);
-  replace_graph(&executable->update, NULL);
-  outline_free(&executable->original);
-  outline_free(&executable->outline);
   free(executable);
 }
 
-static CUresult instantiate(Executable *executable, hipGraph_t graph) {
+static bool may_be_in_body(CUgraphNodeType type) {
+  return type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEMCPY || type == CU_GRAPH_NODE_TYPE_MEMSET ||
+         type == CU_GRAPH_NODE_TYPE_EMPTY || type == CU_GRAPH_NODE_TYPE_GRAPH || type == CU_GRAPH_NODE_TYPE_CONDITIONAL;
+}
+
+static CUresult refuse(CUDA_GRAPH_INSTANTIATE_PARAMS *params, CUgraphInstantiateResult result, const Node *node) {
+  params->result_out = result;
+  params->hErrNode_out = node ? node->handle : NULL;
+  return CUDA_ERROR_INVALID_VALUE;
+}
+
+/* `conditional` is the work of the nearest such node above the graph, if there is one. */
+static CUresult check(const Graph *graph, const Work *conditional, CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
+  Nodes order;
+  CUresult status = graph_order(graph, &order);
+  free((void *)order.items);
+  TRY(status == CUDA_ERROR_INVALID_VALUE ? refuse(params, CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE, NULL) : status);
+  for (size_t i = 0; i < graph->holdings.count; i++) {
+    const GraphCondition *condition = as_condition(graph->holdings.items[i].shared);
+    if (condition && !condition->has_node)
+      return refuse(params, CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED, NULL);
+  }
+  for (size_t i = 0; i < graph->nodes.count; i++) {
+    const Node *node = graph->nodes.items[i];
+    const Work *work = &node->work;
+    if (conditional && !may_be_in_body(work->type))
+      return refuse(params, CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED, node);
+    if (conditional && work->device && work->device != conditional->device)
+      return refuse(params, CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED, node);
+    for (unsigned j = 0; j < work->child_count; j++)
+      TRY(check(work->children[j], work->type == CU_GRAPH_NODE_TYPE_CONDITIONAL ? work : conditional, params));
+  }
+  return CUDA_SUCCESS;
+}
+
+static CUresult instantiate(Executable *executable, Graph *graph) {
+  executable_set_source(executable, graph);
   executable->handle = handle_create(HANDLE_EXECUTABLE_GRAPH, executable, NULL);
   if (!executable->handle) return CUDA_ERROR_OUT_OF_MEMORY;
-  TRY(outline_make(graph, &executable->original));
-  if (executable->original.kinds & MEMORY_NODES) return HIP(hipGraphInstantiateWithFlags, &executable->hip, graph, 0);
-  TRY(HIP(hipGraphClone, &executable->source, graph));
-  return renew(executable);
+  TRY(graph_copy(graph, false, &executable->graph));
+  return plan_make(executable->graph, &executable->plan);
 }
 
 /* Uploading early and running by node priority only affect speed. */
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *handle, CUgraph graph, unsigned long long flags) {
-  TRY(enter_graph(graph));
-  REQUIRE(handle && flags < 2 * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
-  if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) return UNSUPPORTED("launching a graph from the device");
+CUresult cuGraphInstantiateWithParams(CUgraphExec *handle, CUgraph source, CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
+  Graph *graph = NULL;
+  REQUIRE(params);
+  params->hErrNode_out = NULL;
+  params->result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
+  TRY(enter_graph(source, &graph));
+  REQUIRE(handle && params->flags < 2 * (cuuint64_t)CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
+  if (params->flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH)
+    return UNSUPPORTED("launching a graph from the device");
   TRY(capture_check_unsafe_call());
-  TRY(graph_memory_check_instantiate(graph));
-  Executable *executable = calloc(1, sizeof *executable);
+  if (graph->parent || is_taken(graph)) return CUDA_ERROR_NOT_SUPPORTED;
+  TRY(check(graph, NULL, params));
+  launches_collect();
+  Executable *executable = malloc(sizeof *executable);
   if (!executable) return CUDA_ERROR_OUT_OF_MEMORY;
-  const Context *context = handle_object(current_context_handle(), HANDLE_CONTEXT);
-  executable->device = context ? context->device : NULL;
-  CUresult status = instantiate(executable, (hipGraph_t)graph);
+  *executable = (Executable){.id = unique_id(),
+                             .flags = params->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH,
+                             .launching = LOCK_INITIALIZER};
+  CUresult status = instantiate(executable, graph);
   if (status != CUDA_SUCCESS) {
     destroy(executable);
     return status;
   }
   *handle = executable->handle;
-  graph_memory_instantiate(*handle, graph, flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
+  params->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
   return CUDA_SUCCESS;
 }
 
-CUresult cuGraphInstantiateWithParams(CUgraphExec *exec, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
-  REQUIRE(params);
-  CUresult status = cuGraphInstantiateWithFlags(exec, graph, params->flags);
-  params->hErrNode_out = NULL;
-  params->result_out = status == CUDA_SUCCESS ? CUDA_GRAPH_INSTANTIATE_SUCCESS : CUDA_GRAPH_INSTANTIATE_ERROR;
-  return status;
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned long long flags) {
+  REQUIRE(!(flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD));
+  return cuGraphInstantiateWithParams(exec, graph, &(CUDA_GRAPH_INSTANTIATE_PARAMS){.flags = flags});
 }
 
 CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph, CUgraphNode *error_node, char *log, size_t log_size) {
-  if (error_node) *error_node = NULL;
+  CUDA_GRAPH_INSTANTIATE_PARAMS params = {0};
+  CUresult status = cuGraphInstantiateWithParams(exec, graph, &params);
+  if (error_node) *error_node = params.hErrNode_out;
   if (log && log_size > 0) log[0] = 0;
-  return cuGraphInstantiateWithFlags(exec, graph, 0);
+  return status;
 }
 
 CUresult cuGraphInstantiate(CUgraphExec *exec, CUgraph graph, CUgraphNode *error_node, char *log, size_t log_size) {
   return cuGraphInstantiate_v2(exec, graph, error_node, log, log_size);
 }
 
-/* Uploading only saves time. The first launch does it anyway. */
+static CUresult provide_plan(Executable *executable) {
+  return executable->plan ? CUDA_SUCCESS : plan_make(executable->graph, &executable->plan);
+}
+
 CUresult cuGraphUpload(CUgraphExec handle, CUstream stream_handle) {
   Executable *executable = NULL;
   Stream *stream = NULL;
   TRY(enter_stream(stream_handle, &stream));
-  return enter_executable(handle, &executable);
+  TRY(enter_executable(handle, &executable));
+  return LOCKED(&executable->launching, provide_plan(executable));
+}
+
+static CUresult launch(Executable *executable, Stream *stream) {
+  TRY(provide_plan(executable));
+  TRY(context_use(stream->context));
+  TRY(graph_memory_launch(&executable->plan->memory,
+                          executable->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH));
+  return launch_after(&executable->last_launch, executable->plan, stream);
 }
 
 CUresult cuGraphLaunch(CUgraphExec handle, CUstream stream_handle) {
   Executable *executable = NULL;
   Stream *stream = NULL;
   TRY(enter_executable(handle, &executable));
-  if (executable->is_wrong) TRY(renew(executable));
   TRY(enter_stream(stream_handle, &stream));
   TRY(capture_check_uncapturable(stream));
-  TRY(graph_memory_launch(handle));
-  return launch_after(&executable->last_launch, executable->hip, stream);
+  launches_collect();
+  return LOCKED(&executable->launching, launch(executable, stream));
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec handle) {
   Executable *executable = NULL;
   TRY(enter_executable(handle, &executable));
-  graph_memory_disown(handle);
+  launches_collect();
   destroy(executable);
   return CUDA_SUCCESS;
 }
 
-/* Such a one is changed only in its copy, and renewed at its next launch. */
-static bool is_fragile(const Executable *executable) {
-  return executable->source && executable->original.kinds & FRAGILE_NODES;
-}
-
-CUresult executable_set_node(CUgraphExec handle, CUgraphNode node, NodeSetter set, const void *params) {
+CUresult cuGraphExecGetFlags(CUgraphExec handle, cuuint64_t *flags) {
   Executable *executable = NULL;
   TRY(enter_executable(handle, &executable));
-  size_t place = outline_place(&executable->original, (hipGraphNode_t)node);
-  REQUIRE(place != SIZE_MAX);
-  if (!executable->source) return set(executable->hip, (hipGraphNode_t)node, params);
-  if (executable->update) TRY(renew(executable));
-  REQUIRE(executable->outline.topology == executable->original.topology);
-  executable->is_wrong |= is_fragile(executable);
-  if (!executable->is_wrong) TRY(set(executable->hip, executable->outline.nodes[place], params));
-  TRY(set(NULL, executable->outline.nodes[place], params));
-  return count_updates(executable, 1);
+  REQUIRE(flags);
+  *flags = executable->flags;
+  return CUDA_SUCCESS;
 }
 
-static hipGraphExecUpdateResult compare_topology(const Executable *executable, hipGraph_t graph) {
-  Outline outline;
-  bool is_same = outline_make(graph, &outline) == CUDA_SUCCESS && outline.topology == executable->original.topology;
-  outline_free(&outline);
-  return is_same ? hipGraphExecUpdateSuccess : hipGraphExecUpdateErrorTopologyChanged;
-}
-
-static hipGraphExecUpdateResult try_update(Executable *executable, hipGraph_t graph, hipGraphNode_t *culprit) {
-  if (is_fragile(executable)) {
-    executable->is_wrong = true;
-    return compare_topology(executable, graph);
-  }
-  hipGraphExecUpdateResult result = hipGraphExecUpdateError;
-  bool is_done = hip.hipGraphExecUpdate(executable->hip, graph, culprit, &result) == hipSuccess;
-  executable->is_wrong = !is_done && executable->source;
-  bool is_for_bounds = executable->is_wrong && result == hipGraphExecUpdateErrorNotSupported &&
-                       enter_node((CUgraphNode)*culprit, CU_GRAPH_NODE_TYPE_KERNEL) == CUDA_SUCCESS;
-  return is_done ? hipGraphExecUpdateSuccess : is_for_bounds ? compare_topology(executable, graph) : result;
-}
-
-/* The results have the same numbers in HIP. */
-CUresult cuGraphExecUpdate(CUgraphExec handle, CUgraph graph, CUgraphNode *error_node,
-                           CUgraphExecUpdateResult *result) {
+CUresult cuGraphExecGetId(CUgraphExec handle, unsigned *id) {
   Executable *executable = NULL;
   TRY(enter_executable(handle, &executable));
-  REQUIRE(graph && result);
-  hipGraphNode_t culprit = NULL;
-  hipGraphExecUpdateResult own = hipGraphExecUpdateError;
-  if (graph_memory_allows_update(handle, graph)) own = try_update(executable, (hipGraph_t)graph, &culprit);
-  *result = (CUgraphExecUpdateResult)own;
-  if (error_node) *error_node = own == hipGraphExecUpdateSuccess ? NULL : (CUgraphNode)culprit;
-  if (own != hipGraphExecUpdateSuccess) return CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
-  if (!executable->source) return CUDA_SUCCESS;
-  hipGraph_t copy = NULL;
-  TRY(HIP(hipGraphClone, &copy, (hipGraph_t)graph));
-  replace_graph(&executable->update, copy);
-  return count_updates(executable, executable->original.count);
-}
-
-CUresult cuGraphExecUpdate_v2(CUgraphExec handle, CUgraph graph, CUgraphExecUpdateResultInfo *info) {
-  REQUIRE(info);
-  info->errorFromNode = NULL;
-  return cuGraphExecUpdate(handle, graph, &info->errorNode, &info->result);
+  REQUIRE(id);
+  *id = (unsigned)executable->id;
+  return CUDA_SUCCESS;
 }

@@ -1,152 +1,216 @@
-/* A graph's shape. */
+/* The life of graphs and nodes. */
 #include "driver/graph/graph.h"
-#include "driver/graph/transfer_nodes.h"
-#include "driver/memory/graph_memory.h"
+#include "driver/graph/conditions.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-CUresult graph_check_edges(const CUgraphEdgeData *edges, size_t count) {
-  for (size_t i = 0; edges && i < count; i++) {
-    if (edges[i].type || edges[i].from_port || edges[i].to_port) return UNSUPPORTED("a programmatic graph edge");
+CUresult graph_create(bool is_visible, Graph **graph) {
+  Graph *made = calloc(1, sizeof *made);
+  if (made && is_visible) made->handle = handle_create(HANDLE_GRAPH, made, NULL);
+  if (!made || (is_visible && !made->handle)) {
+    free(made);
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  }
+  made->id = unique_id();
+  *graph = made;
+  return CUDA_SUCCESS;
+}
+
+static void node_free(Node *node) {
+  handle_destroy(node->handle);
+  work_dispose(&node->work);
+  free(node->dependencies.items);
+  free(node->dependents.items);
+  free(node);
+}
+
+void graph_destroy(Graph *graph) {
+  handle_destroy(graph->handle);
+  for (size_t i = 0; i < graph->nodes.count; i++) node_free(graph->nodes.items[i]);
+  holdings_release(&graph->holdings);
+  free((void *)graph->nodes.items);
+  free(graph);
+}
+
+/* An empty node, with no edges. */
+static CUresult node_create(Graph *graph, unsigned id, Node **node) {
+  Node *made = malloc(sizeof *made);
+  if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
+  *made = (Node){.graph = graph, .index = graph->nodes.count, .id = id, .work.type = CU_GRAPH_NODE_TYPE_EMPTY};
+  if (graph->handle) made->handle = handle_create(HANDLE_NODE, made, NULL);
+  if ((graph->handle && !made->handle) || APPEND(&graph->nodes, made) != CUDA_SUCCESS) {
+    node_free(made);
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  }
+  *node = made;
+  return CUDA_SUCCESS;
+}
+
+static void node_remove(Node *node) {
+  Nodes *all = &node->graph->nodes;
+  node_disconnect(node);
+  all->count--;
+  for (size_t i = node->index; i < all->count; i++) (all->items[i] = all->items[i + 1])->index = i;
+  if (node->work.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) conditional_detach(node);
+  node_free(node);
+}
+
+void graph_tell_parents(const Graph *graph) {
+  for (Graph *above = graph_above(graph); above; above = graph_above(above)) {
+    above->has_memory |= graph->has_memory;
+    above->has_conditions |= graph->has_conditions;
+  }
+}
+
+CUresult position_check(Position position, CUgraphNodeType type) {
+  Graph *graph = NULL;
+  TRY(enter_graph(position.graph, &graph));
+  REQUIRE(position.after || position.count == 0);
+  unsigned long long mark = unique_id();
+  for (size_t i = 0; i < position.count; i++) {
+    Node *from = handle_object(position.after[i], HANDLE_NODE);
+    REQUIRE(from && from->graph == graph && from->mark != mark);
+    from->mark = mark;
+    if (position.edges) TRY(edge_check(from, type, position.edges[i]));
   }
   return CUDA_SUCCESS;
 }
 
-bool node_is_leaf(hipGraphNode_t node) {
-  size_t dependents = 0;
-  return hip.hipGraphNodeGetDependentNodes(node, NULL, &dependents) == hipSuccess && dependents == 0;
+static CUresult attach(Node *node, Position position) {
+  for (size_t i = 0; i < position.count; i++) {
+    CUgraphEdgeData data = position.edges ? position.edges[i] : (CUgraphEdgeData){0};
+    TRY(edge_add(handle_object(position.after[i], HANDLE_NODE), node, data));
+  }
+  if (is_memory_work(&node->work)) TRY(memory_node_attach(node));
+  if (node->work.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) TRY(conditional_attach(node));
+  for (unsigned i = 0; i < node->work.child_count; i++) {
+    node->work.children[i]->parent = node;
+    graph_tell_parents(node->work.children[i]);
+  }
+  return CUDA_SUCCESS;
 }
 
-CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
-  TRY(enter_graph(graph));
-  REQUIRE(flags == 0);
-  return HIP(hipGraphCreate, (hipGraph_t *)graph, 0);
-}
-
-/* Visits nothing if the shim keeps nothing for any node. */
-static CUresult visit_nodes(hipGraph_t graph, CUresult (*visit)(hipGraphNode_t, hipGraph_t), hipGraph_t argument) {
-  size_t count = 0;
-  if (graph_remembers_nodes() || are_there_compound_nodes()) TRY(HIP(hipGraphGetNodes, graph, NULL, &count));
-  if (count == 0) return CUDA_SUCCESS;
-  hipGraphNode_t *nodes = calloc(count, sizeof(hipGraphNode_t));
-  CUresult status = nodes ? HIP(hipGraphGetNodes, graph, nodes, &count) : CUDA_ERROR_OUT_OF_MEMORY;
-  for (size_t i = 0; status == CUDA_SUCCESS && i < count; i++) status = visit(nodes[i], argument);
-  free(nodes);
+CUresult graph_add(Position position, Work *work, Node **node) {
+  Graph *graph = handle_object(position.graph, HANDLE_GRAPH);
+  CUresult status = node_create(graph, graph->next_node_id++, node);
+  if (status != CUDA_SUCCESS) {
+    work_dispose(work);
+    return status;
+  }
+  (*node)->work = *work;
+  status = attach(*node, position);
+  if (status != CUDA_SUCCESS) node_remove(*node);
   return status;
 }
 
-CUresult cuGraphClone(CUgraph *clone, CUgraph graph) {
-  TRY(enter_graph(graph));
-  TRY(graph_memory_check_copy(graph));
-  TRY(HIP(hipGraphClone, (hipGraph_t *)clone, (hipGraph_t)graph));
-  return visit_nodes((hipGraph_t)graph, compound_node_clone, (hipGraph_t)*clone);
-}
-
-static CUresult forget_node(hipGraphNode_t node, hipGraph_t unused) {
-  (void)unused;
-  graph_forget_node(node);
-  compound_node_forget(node);
+static CUresult copy_node(const Node *node, Graph *graph) {
+  Node *copy = NULL;
+  TRY(node_create(graph, node->id, &copy));
+  Work *work = &copy->work;
+  TRY(work_copy(&node->work, work));
+  if (node->work.child_count == 0) return CUDA_SUCCESS;
+  work->children = calloc(node->work.child_count, sizeof(Graph *));
+  if (!work->children) return CUDA_ERROR_OUT_OF_MEMORY;
+  for (unsigned i = 0; i < node->work.child_count; i++) {
+    TRY(graph_copy(node->work.children[i], graph->handle != NULL, &work->children[i]));
+    work->children[work->child_count++]->parent = copy;
+  }
   return CUDA_SUCCESS;
 }
 
-CUresult graph_destroy(hipGraph_t graph) {
-  visit_nodes(graph, forget_node, NULL);
-  return HIP(hipGraphDestroy, graph);
-}
-
-CUresult cuGraphDestroy(CUgraph graph) {
-  TRY(enter_graph(graph));
-  graph_memory_disown(graph);
-  return graph_destroy((hipGraph_t)graph);
-}
-
-CUresult cuGraphDestroyNode(CUgraphNode node) {
-  TRY(enter_graph(node));
-  forget_node((hipGraphNode_t)node, NULL);
-  return HIP(hipGraphDestroyNode, (hipGraphNode_t)node);
-}
-
-CUresult cuGraphNodeFindInClone(CUgraphNode *found, CUgraphNode node, CUgraph clone) {
-  TRY(enter_graph(clone));
-  return HIP(hipGraphNodeFindInClone, (hipGraphNode_t *)found, (hipGraphNode_t)node, (hipGraph_t)clone);
-}
-
-CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type) {
-  TRY(enter_graph(node));
-  REQUIRE(type);
-  hipGraphNodeType own = hipGraphNodeTypeKernel;
-  TRY(HIP(hipGraphNodeGetType, (hipGraphNode_t)node, &own));
-  /* The two node types that HIP numbers after hipGraphNodeTypeMemFree are copies from and to a symbol. */
-  *type = own <= hipGraphNodeTypeMemFree ? (CUgraphNodeType)own : CU_GRAPH_NODE_TYPE_MEMCPY;
-  compound_node_type((hipGraphNode_t)node, type);
+static CUresult copy_contents(const Graph *graph, Graph *copy) {
+  copy->original = graph->id;
+  copy->next_node_id = copy->cloned_ids = graph->next_node_id;
+  copy->has_memory = graph->has_memory;
+  copy->has_conditions = graph->has_conditions;
+  TRY(holdings_add_all(&copy->holdings, &graph->holdings));
+  for (size_t i = 0; i < graph->nodes.count; i++) TRY(copy_node(graph->nodes.items[i], copy));
+  for (size_t i = 0; i < graph->nodes.count; i++) {
+    const Edges *before = &graph->nodes.items[i]->dependencies;
+    for (size_t j = 0; j < before->count; j++)
+      TRY(edge_add(copy->nodes.items[before->items[j].node->index], copy->nodes.items[i], before->items[j].data));
+  }
   return CUDA_SUCCESS;
 }
 
-CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
-  TRY(enter_graph(graph));
-  return HIP(hipGraphGetNodes, (hipGraph_t)graph, (hipGraphNode_t *)nodes, count);
+CUresult graph_copy(const Graph *graph, bool is_visible, Graph **copy) {
+  Graph *made = NULL;
+  TRY(graph_create(is_visible, &made));
+  CUresult status = copy_contents(graph, made);
+  if (status == CUDA_SUCCESS)
+    *copy = made;
+  else
+    graph_destroy(made);
+  return status;
 }
 
-CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
-  TRY(enter_graph(graph));
-  return HIP(hipGraphGetRootNodes, (hipGraph_t)graph, (hipGraphNode_t *)nodes, count);
+CUresult graph_check_clone(const Graph *graph) {
+  return graph->has_memory || graph->has_conditions || is_body(graph) ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
 }
 
-CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode *from, CUgraphNode *to, size_t *count) {
-  TRY(enter_graph(graph));
-  return HIP(hipGraphGetEdges, (hipGraph_t)graph, (hipGraphNode_t *)from, (hipGraphNode_t *)to, count);
+static int by_id(const void *id, const void *node) {
+  unsigned wanted = *(const unsigned *)id, found = (*(const Node *const *)node)->id;
+  return (wanted > found) - (wanted < found);
 }
 
-CUresult cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode *nodes, size_t *count) {
-  TRY(enter_graph(node));
-  return HIP(hipGraphNodeGetDependencies, (hipGraphNode_t)node, (hipGraphNode_t *)nodes, count);
+Node *graph_find_node(const Graph *graph, unsigned id) {
+  if (graph->nodes.count == 0) return NULL;
+  Node **found = (Node **)bsearch(&id, (void *)graph->nodes.items, graph->nodes.count, sizeof(Node *), by_id);
+  return found ? *found : NULL;
 }
 
-CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode *nodes, size_t *count) {
-  TRY(enter_graph(node));
-  return HIP(hipGraphNodeGetDependentNodes, (hipGraphNode_t)node, (hipGraphNode_t *)nodes, count);
+CUresult cuGraphCreate(CUgraph *handle, unsigned flags) {
+  Graph *graph = NULL;
+  TRY(enter_driver());
+  REQUIRE(handle && flags == 0);
+  TRY(graph_create(true, &graph));
+  *handle = graph->handle;
+  return CUDA_SUCCESS;
 }
 
-static void report_plain_edges(CUgraphEdgeData *edges, const size_t *count) {
-  if (edges && count) memset(edges, 0, *count * sizeof *edges);
+CUresult cuGraphClone(CUgraph *clone_handle, CUgraph handle) {
+  Graph *graph = NULL, *clone = NULL;
+  TRY(enter_graph(handle, &graph));
+  REQUIRE(clone_handle);
+  TRY(graph_check_clone(graph));
+  TRY(graph_copy(graph, true, &clone));
+  *clone_handle = clone->handle;
+  return CUDA_SUCCESS;
 }
 
-CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edges, size_t *count) {
-  report_plain_edges(from ? edges : NULL, count);
-  return cuGraphGetEdges(graph, from, to, count);
+CUresult cuGraphNodeFindInClone(CUgraphNode *found, CUgraphNode handle, CUgraph clone_handle) {
+  Node *node = NULL;
+  Graph *clone = NULL;
+  TRY(enter_node(handle, &node));
+  TRY(enter_graph(clone_handle, &clone));
+  REQUIRE(found && clone->original == node->graph->id && node->id < clone->cloned_ids);
+  const Node *twin = graph_find_node(clone, node->id);
+  REQUIRE(twin);
+  *found = twin->handle;
+  return CUDA_SUCCESS;
 }
 
-CUresult cuGraphNodeGetDependencies_v2(CUgraphNode node, CUgraphNode *nodes, CUgraphEdgeData *edges, size_t *count) {
-  report_plain_edges(nodes ? edges : NULL, count);
-  return cuGraphNodeGetDependencies(node, nodes, count);
+CUresult cuGraphDestroy(CUgraph handle) {
+  Graph *graph = NULL;
+  TRY(enter_graph(handle, &graph));
+  REQUIRE(!graph->parent);
+  if (graph->is_capturing) return CUDA_ERROR_ILLEGAL_STATE;
+  graph_destroy(graph);
+  return CUDA_SUCCESS;
 }
 
-CUresult cuGraphNodeGetDependentNodes_v2(CUgraphNode node, CUgraphNode *nodes, CUgraphEdgeData *edges, size_t *count) {
-  report_plain_edges(nodes ? edges : NULL, count);
-  return cuGraphNodeGetDependentNodes(node, nodes, count);
+CUresult cuGraphDestroyNode(CUgraphNode handle) {
+  Node *node = NULL;
+  TRY(enter_node(handle, &node));
+  if (node->graph->has_memory) return CUDA_ERROR_NOT_SUPPORTED;
+  node_remove(node);
+  return CUDA_SUCCESS;
 }
 
-CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, size_t count) {
-  TRY(enter_graph(graph));
-  return HIP(hipGraphAddDependencies, (hipGraph_t)graph, (const hipGraphNode_t *)from, (const hipGraphNode_t *)to,
-             count);
-}
-
-CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, size_t count) {
-  TRY(enter_graph(graph));
-  return HIP(hipGraphRemoveDependencies, (hipGraph_t)graph, (const hipGraphNode_t *)from, (const hipGraphNode_t *)to,
-             count);
-}
-
-CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
-                                   const CUgraphEdgeData *edges, size_t count) {
-  TRY(graph_check_edges(edges, count));
-  return cuGraphAddDependencies(graph, from, to, count);
-}
-
-CUresult cuGraphRemoveDependencies_v2(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
-                                      const CUgraphEdgeData *edges, size_t count) {
-  TRY(graph_check_edges(edges, count));
-  return cuGraphRemoveDependencies(graph, from, to, count);
+CUresult cuGraphGetId(CUgraph handle, unsigned *id) {
+  Graph *graph = NULL;
+  TRY(enter_graph(handle, &graph));
+  REQUIRE(id);
+  *id = (unsigned)graph->id;
+  return CUDA_SUCCESS;
 }

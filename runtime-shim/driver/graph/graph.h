@@ -1,41 +1,121 @@
-/* Graphs and their nodes are HIP's own handles, which HIP checks. */
+/* Graphs are the shim's own, since HIP's lack several kinds of node and get others wrong. HIP sees one only when it is
+   instantiated (plan.h). As in CUDA, no two threads may change a graph at once. */
 #pragma once
 
-#include "driver/execution/stream.h"
+#include "driver/graph/work.h"
 
-/* Refuses any edge but the default kind, which is the only one that HIP has. */
-CUresult graph_check_edges(const CUgraphEdgeData *edges, size_t count);
+typedef struct {
+  Node *node;
+  CUgraphEdgeData data;
+} Edge;
 
-/* With what the shim keeps for its nodes. */
-CUresult graph_destroy(hipGraph_t graph);
+typedef struct {
+  Edge *items;
+  size_t count;
+} Edges;
 
-/* Whether no node depends on it. */
-bool node_is_leaf(hipGraphNode_t node);
+typedef struct {
+  Node **items;
+  size_t count;
+} Nodes;
 
-/* Gives a node new parameters in HIP: within an executable graph, or if that is null, in the node's own graph. */
-typedef CUresult (*NodeSetter)(hipGraphExec_t exec, hipGraphNode_t node, const void *params);
-CUresult executable_set_node(CUgraphExec handle, CUgraphNode node, NodeSetter set, const void *params);
+struct Node {
+  /* Null in an executable's copy of a graph, which the program cannot name. */
+  CUgraphNode handle;
+  Graph *graph;
+  /* Its place among the graph's nodes, and its number there, which never changes and which its clones share. */
+  size_t index;
+  unsigned id;
+  Edges dependencies, dependents;
+  Work work;
+  /* Scratch space for a change to the graph: a value of unique_id() that tells the nodes it has visited. */
+  unsigned long long mark;
+  /* In an executable's copy only. `hip` is null unless HIP has one node for it that can be changed in place, in that
+     step of the plan. */
+  bool is_disabled;
+  hipGraphNode_t hip;
+  size_t step;
+};
 
-/* The body of a NodeSetter for a kind of node that needs only HIP's calls. */
-#define SET_NODE(Kind, exec, node, params)                                                                             \
-  ((exec) ? HIP(hipGraphExec##Kind##NodeSetParams, exec, node, (void *)(params))                                       \
-          : HIP(hipGraph##Kind##NodeSetParams, node, params))
+struct Graph {
+  CUgraph handle;
+  /* `original` is the id of the graph that it was copied from. */
+  unsigned long long id, original;
+  /* In order of creation. */
+  Nodes nodes;
+  /* Its nodes with an id below `cloned_ids` come from the original. */
+  unsigned next_node_id, cloned_ids;
+  /* The node whose child or body it is. */
+  Node *parent;
+  /* User objects and conditions. */
+  Holdings holdings;
+  /* Both count what is nested in it too. Such a graph cannot be cloned, and has one executable at a time. */
+  bool has_memory, has_conditions;
+  bool is_moved, is_capturing;
+  atomic_int executables;
+  /* How many of its blocks of memory end freed, so that a later node may have them again. */
+  size_t freed_blocks;
+};
 
-/* Frees what the shim keeps for a node that is about to go. */
-void graph_forget_node(hipGraphNode_t node);
-bool graph_remembers_nodes(void);
-
-/* A graph call works without a current context, but goes to that context's device if there is one. */
-static inline CUresult enter_graph(const void *handle) {
+static inline CUresult enter_graph(CUgraph handle, Graph **graph) {
   TRY(enter_driver());
-  const Context *context = handle_object(current_context_handle(), HANDLE_CONTEXT);
-  REQUIRE(handle);
-  return context ? device_use(context->device) : CUDA_SUCCESS;
+  *graph = handle_object(handle, HANDLE_GRAPH);
+  return *graph ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-/* Some of HIP's calls cast a node to the kind that they expect, without looking. */
-static inline CUresult enter_node(CUgraphNode node, CUgraphNodeType wanted) {
-  CUgraphNodeType type = 0;
-  TRY(cuGraphNodeGetType(node, &type));
-  return type == wanted ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+static inline CUresult enter_node(CUgraphNode handle, Node **node) {
+  TRY(enter_driver());
+  *node = handle_object(handle, HANDLE_NODE);
+  return *node ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
+
+static inline CUresult enter_node_of(CUgraphNodeType type, CUgraphNode handle, Node **node) {
+  TRY(enter_node(handle, node));
+  return (*node)->work.type == type ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* The program can name a graph and its nodes only if it `is_visible`. */
+CUresult graph_create(bool is_visible, Graph **graph);
+CUresult graph_copy(const Graph *graph, bool is_visible, Graph **copy);
+CUresult graph_check_clone(const Graph *graph);
+void graph_destroy(Graph *graph);
+/* Null if no node has that id. */
+Node *graph_find_node(const Graph *graph, unsigned id);
+
+static inline Graph *graph_above(const Graph *graph) { return graph->parent ? graph->parent->graph : NULL; }
+static inline bool is_body(const Graph *graph) {
+  return graph->parent && graph->parent->work.type == CU_GRAPH_NODE_TYPE_CONDITIONAL;
+}
+/* Passes `has_memory` and `has_conditions` on to the graphs that hold this one. */
+void graph_tell_parents(const Graph *graph);
+
+/* Where a new node goes. `edges` may be null. */
+typedef struct {
+  CUgraph graph;
+  const CUgraphNode *after;
+  const CUgraphEdgeData *edges;
+  size_t count;
+} Position;
+
+CUresult position_check(Position position, CUgraphNodeType type);
+/* For a checked position. Takes over the work, even on failure. */
+CUresult graph_add(Position position, Work *work, Node **node);
+
+/* The nodes in an order in which they can run (order.c). Fails for a cycle. The caller frees the items either way. */
+CUresult graph_order(const Graph *graph, Nodes *order);
+
+/* edges.c */
+CUresult edge_check(const Node *from, CUgraphNodeType to, CUgraphEdgeData data);
+CUresult edge_add(Node *from, Node *to, CUgraphEdgeData data);
+void node_disconnect(Node *node);
+
+/* What the entry points of each type of node share (nodes.c). The parameters are as for work_make. */
+CUresult node_add(CUgraphNode *handle, Position position, CUgraphNodeType type, const void *params, CUcontext context);
+CUresult node_get(CUgraphNode handle, CUgraphNodeType type, void *params);
+CUresult node_set(CUgraphNode handle, CUgraphNodeType type, const void *params, CUcontext context);
+/* The same in an executable (update.c). */
+CUresult executable_set(CUgraphExec exec, CUgraphNode handle, CUgraphNodeType type, const void *params,
+                        CUcontext context);
+
+/* In an entry point that names its parameters so. */
+#define GIVEN_POSITION ((Position){graph, after, NULL, count})

@@ -1,12 +1,26 @@
-#include "driver/execution/launch.h"
-#include "driver/graph/graph.h"
+#include "driver/graph/capture_state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static CUresult kernel_node_to_hip(const CUDA_KERNEL_NODE_PARAMS *params, hipKernelNodeParams *own,
-                                   Arguments *arguments) {
-  REQUIRE(params && (params->func || params->kern));
+static CUresult prepare(Function *function, const Launch *launch, Work *work) {
+  Arguments arguments;
+  TRY(launch_prepare(function, launch, 0, &arguments));
+  work->context = function->context->handle;
+  work->device = function->context->device;
+  work->kernel = (KernelWork){.function = function->handle,
+                              .grid = launch->grid,
+                              .block = launch->block,
+                              .shared = launch->shared,
+                              .hip = arguments.hip,
+                              .hip_block = launch->block,
+                              .dynamic_lds = arguments.dynamic_lds,
+                              .launches_kernels = function->record->is_parent};
+  return work_keep_buffer(work, arguments.bytes, arguments.size);
+}
+
+CUresult kernel_make(const CUDA_KERNEL_NODE_PARAMS *params, Work *work) {
+  REQUIRE(params->func || params->kern);
   Function *function = NULL;
   if (params->func) {
     TRY(enter_function(params->func, &function));
@@ -21,134 +35,108 @@ static CUresult kernel_node_to_hip(const CUDA_KERNEL_NODE_PARAMS *params, hipKer
                    params->sharedMemBytes,
                    params->kernelParams,
                    params->extra};
-  TRY(launch_prepare(function, &launch, 0, arguments));
-  *own = (hipKernelNodeParams){.func = arguments->hip,
-                               .gridDim = launch.grid,
-                               .blockDim = launch.block,
-                               .sharedMemBytes = arguments->dynamic_lds,
-                               .extra = arguments->extra};
+  return prepare(function, &launch, work);
+}
+
+CUresult kernel_take_attributes(Work *work, const KernelAttributes *attributes) {
+  const KernelWork *kernel = &work->kernel;
+  if (attributes->cooperative) {
+    Function *function = NULL;
+    TRY(enter_function(kernel->function, &function));
+    TRY(cooperative_check(function, &(Launch){kernel->grid, kernel->block, kernel->shared, NULL, NULL}));
+  }
+  work->kernel.attributes = *attributes;
   return CUDA_SUCCESS;
+}
+
+CUresult capture_kernel(Stream *stream, Function *function, const Launch *launch, bool is_cooperative) {
+  Work work = {.type = CU_GRAPH_NODE_TYPE_KERNEL};
+  KernelAttributes attributes = {.cooperative = is_cooperative, .priority = stream->priority};
+  CUresult status = prepare(function, launch, &work);
+  if (status == CUDA_SUCCESS) status = kernel_take_attributes(&work, &attributes);
+  if (status == CUDA_SUCCESS) return capture_work(stream, &work, NULL);
+  work_dispose(&work);
+  return status;
+}
+
+CUresult kernel_describe(Work *work, CUDA_KERNEL_NODE_PARAMS *params) {
+  const KernelWork *kernel = &work->kernel;
+  /* The work of one of ROCm's libraries has no CUfunction. */
+  const Function *function = handle_object(kernel->function, HANDLE_FUNCTION);
+  if (!function) return CUDA_ERROR_INVALID_HANDLE;
+  const Signature *signature = function->kernel->signature;
+  if (!work->view) work->view = (void **)calloc(signature->parameter_count + 1, sizeof(void *));
+  if (!work->view) return CUDA_ERROR_OUT_OF_MEMORY;
+  for (uint32_t i = 0; i < signature->parameter_count; i++)
+    work->view[i] = (char *)work->buffer + signature->parameters[i].offset;
+  dim3 grid = kernel->grid, block = kernel->block;
+  *params = (CUDA_KERNEL_NODE_PARAMS){kernel->function,
+                                      grid.x,
+                                      grid.y,
+                                      grid.z,
+                                      block.x,
+                                      block.y,
+                                      block.z,
+                                      kernel->shared,
+                                      work->view,
+                                      NULL,
+                                      function->kernel->handle,
+                                      work->context};
+  return CUDA_SUCCESS;
+}
+
+bool kernel_is_direct(const Work *work) { return work->kernel.attributes.cooperative || work->kernel.launches_kernels; }
+
+CUresult kernel_launch(const Work *work, Stream *stream) {
+  const KernelWork *kernel = &work->kernel;
+  Function *function = handle_object(kernel->function, HANDLE_FUNCTION);
+  if (!function) return CUDA_ERROR_INVALID_HANDLE;
+  size_t size = function->kernel->signature->parameter_bytes;
+  void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, work->buffer, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                   CU_LAUNCH_PARAM_END};
+  Launch launch = {kernel->grid, kernel->block, kernel->shared, NULL, extra};
+  return launch_function(function, &launch, stream, kernel->attributes.cooperative);
+}
+
+CUresult kernel_as_node(const Work *work, HipKernelNode *node) {
+  const KernelWork *kernel = &work->kernel;
+  if (!handle_object(kernel->function, HANDLE_FUNCTION)) return CUDA_ERROR_INVALID_HANDLE;
+  *node = (HipKernelNode){.params = {.func = kernel->hip,
+                                     .gridDim = kernel->grid,
+                                     .blockDim = kernel->hip_block,
+                                     .sharedMemBytes = kernel->dynamic_lds,
+                                     .extra = node->extra},
+                          .extra = {HIP_LAUNCH_PARAM_BUFFER_POINTER, work->buffer ? work->buffer : node,
+                                    HIP_LAUNCH_PARAM_BUFFER_SIZE, &node->size, HIP_LAUNCH_PARAM_END},
+                          .size = work->buffer_size};
+  return CUDA_SUCCESS;
+}
+
+void kernel_keep_storage(Work *work, Work *old) {
+  if (!old->view || work->kernel.function != old->kernel.function || work->buffer_size != old->buffer_size) return;
+  if (work->buffer) memcpy(old->buffer, work->buffer, work->buffer_size);
+  free(work->buffer);
+  work->buffer = old->buffer;
+  work->view = old->view;
+  old->buffer = NULL;
+  old->view = NULL;
 }
 
 CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
                                  const CUDA_KERNEL_NODE_PARAMS *params) {
-  hipKernelNodeParams own;
-  Arguments arguments;
-  TRY(enter_graph(graph));
-  TRY(kernel_node_to_hip(params, &own, &arguments));
-  return HIP(hipGraphAddKernelNode, (hipGraphNode_t *)node, (hipGraph_t)graph, (const hipGraphNode_t *)after, count,
-             &own);
-}
-
-/* HIP 6 checks the new block against the launch bounds of the old function, so the function may have to go first. */
-static CUresult set_kernel(hipGraphExec_t exec, hipGraphNode_t node, const void *params) {
-  CUresult status = SET_NODE(Kernel, exec, node, params);
-  if (status != CUDA_ERROR_LAUNCH_FAILED) return status;
-  hipKernelNodeParams one_thread = *(const hipKernelNodeParams *)params;
-  one_thread.blockDim = (dim3){1, 1, 1};
-  TRY(SET_NODE(Kernel, exec, node, &one_thread));
-  return SET_NODE(Kernel, exec, node, params);
-}
-
-CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params) {
-  hipKernelNodeParams own;
-  Arguments arguments;
-  TRY(enter_node(node, CU_GRAPH_NODE_TYPE_KERNEL));
-  TRY(kernel_node_to_hip(params, &own, &arguments));
-  return set_kernel(NULL, (hipGraphNode_t)node, &own);
-}
-
-CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params) {
-  hipKernelNodeParams own;
-  Arguments arguments;
-  TRY(enter_node(node, CU_GRAPH_NODE_TYPE_KERNEL));
-  REQUIRE(exec);
-  TRY(kernel_node_to_hip(params, &own, &arguments));
-  return executable_set_node(exec, node, set_kernel, &own);
-}
-
-/* cuGraphKernelNodeGetParams returns an array of pointers to the arguments, which the node must own. HIP's node holds
-   only the packed arguments, so the shim keeps the array. */
-typedef struct ParameterArray {
-  struct ParameterArray *next;
-  hipGraphNode_t node;
-  uint32_t count;
-  void *pointers[];
-} ParameterArray;
-
-static ParameterArray *_Atomic parameter_arrays;
-
-bool graph_remembers_nodes(void) { return parameter_arrays != NULL; }
-
-static void remove_view(hipGraphNode_t node) {
-  ParameterArray *previous = NULL, *array = parameter_arrays;
-  for (; array && array->node != node; array = array->next) previous = array;
-  if (!array) return;
-  if (previous)
-    previous->next = array->next;
-  else
-    parameter_arrays = array->next;
-  free(array);
-}
-
-void graph_forget_node(hipGraphNode_t node) {
-  lock_acquire(&code_lock);
-  remove_view(node);
-  lock_release(&code_lock);
-}
-
-static ParameterArray *parameter_array_of(hipGraphNode_t node, uint32_t count) {
-  ParameterArray *array = parameter_arrays;
-  while (array && array->node != node) array = array->next;
-  if (array && array->count >= count) return array;
-  remove_view(node);
-  array = malloc(sizeof *array + count * sizeof(void *));
-  if (!array) return NULL;
-  *array = (ParameterArray){parameter_arrays, node, count};
-  return parameter_arrays = array;
-}
-
-static bool runs(const hipKernelNodeParams *own, const Function *function) {
-  return function_has_build(function, own->func);
-}
-
-static bool runs_any_variant(const hipKernelNodeParams *own, const Function *function) {
-  for (int variant = 0; variant < VARIANT_COUNT; variant++) {
-    if (runs(own, function->variants[variant])) return true;
-  }
-  return runs(own, function);
-}
-
-static CUresult kernel_node_from_hip(hipGraphNode_t node, const hipKernelNodeParams *own,
-                                     CUDA_KERNEL_NODE_PARAMS *params) {
-  const Function *function = NULL;
-  size_t cursor = 0;
-  do function = handle_next_object(&cursor, HANDLE_FUNCTION, NULL);
-  while (function && !runs_any_variant(own, function));
-  /* A kernel of one of ROCm's libraries has no CUfunction. */
-  if (!function || !own->extra) return CUDA_ERROR_INVALID_HANDLE;
-  const Signature *signature = function->kernel->signature;
-  ParameterArray *array = parameter_array_of(node, signature->parameter_count);
-  if (!array) return CUDA_ERROR_OUT_OF_MEMORY;
-  char *bytes = own->extra[1];
-  for (uint32_t i = 0; i < signature->parameter_count; i++)
-    array->pointers[i] = bytes + signature->parameters[i].offset;
-  LaunchInfo info = {.dynamic_shared = own->sharedMemBytes};
-  const Function *overflow = function->variants[VARIANT_LDS_OVERFLOW];
-  if (runs(own, overflow)) memcpy(&info, bytes + overflow->record->launch_info, sizeof info);
-  *params = (CUDA_KERNEL_NODE_PARAMS){
-      function->handle,         own->gridDim.x,           own->gridDim.y,      own->gridDim.z,  own->blockDim.x,
-      own->blockDim.y,          own->blockDim.z,          info.dynamic_shared, array->pointers, NULL,
-      function->kernel->handle, function->context->handle};
-  return CUDA_SUCCESS;
+  return node_add(node, GIVEN_POSITION, CU_GRAPH_NODE_TYPE_KERNEL, params, NULL);
 }
 
 CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *params) {
-  TRY(enter_node(node, CU_GRAPH_NODE_TYPE_KERNEL));
-  REQUIRE(params);
-  hipKernelNodeParams own;
-  TRY(HIP(hipGraphKernelNodeGetParams, (hipGraphNode_t)node, &own));
-  return LOCKED(&code_lock, kernel_node_from_hip((hipGraphNode_t)node, &own, params));
+  return node_get(node, CU_GRAPH_NODE_TYPE_KERNEL, params);
+}
+
+CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params) {
+  return node_set(node, CU_GRAPH_NODE_TYPE_KERNEL, params, NULL);
+}
+
+CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params) {
+  return executable_set(exec, node, CU_GRAPH_NODE_TYPE_KERNEL, params, NULL);
 }
 
 /* CUDA 11's parameters are the start of the later ones. */

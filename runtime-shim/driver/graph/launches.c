@@ -10,12 +10,11 @@ struct LaunchEnd {
 };
 
 typedef struct Retired {
-  hipGraphExec_t exec;
+  Holding holding;
   LaunchEnd *last;
   struct Retired *next;
 } Retired;
 
-static Lock lock = LOCK_INITIALIZER;
 static Retired *_Atomic retired;
 
 void launch_end_release(LaunchEnd *last) {
@@ -28,41 +27,46 @@ static bool is_running(const LaunchEnd *last) {
   return last && HIP(hipEventQuery, last->event) == CUDA_ERROR_NOT_READY;
 }
 
-static void destroy_ended(void) {
+static void retire(Retired *entry) {
+  entry->next = retired;
+  while (!atomic_compare_exchange_weak(&retired, &entry->next, entry)) continue;
+}
+
+void launches_collect(void) {
   if (!retired) return;
-  lock_acquire(&lock);
-  Retired *left = NULL;
-  for (Retired *each = retired, *next = NULL; each; each = next) {
+  for (Retired *each = atomic_exchange(&retired, NULL), *next = NULL; each; each = next) {
     next = each->next;
     if (is_running(each->last)) {
-      each->next = left;
-      left = each;
+      retire(each);
       continue;
     }
-    hip.hipGraphExecDestroy(each->exec);
+    shared_release(each->holding.shared, each->holding.references);
     launch_end_release(each->last);
     free(each);
   }
-  retired = left;
-  lock_release(&lock);
 }
 
-void destroy_after(LaunchEnd *last, hipGraphExec_t exec) {
-  destroy_ended();
+void release_after(LaunchEnd *last, Holding holding) {
   Retired *entry = is_running(last) ? malloc(sizeof *entry) : NULL;
   if (!entry) {
     if (last) hip.hipEventSynchronize(last->event);
-    hip.hipGraphExecDestroy(exec);
+    shared_release(holding.shared, holding.references);
     return;
   }
   last->references++;
-  lock_acquire(&lock);
-  *entry = (Retired){exec, last, retired};
-  retired = entry;
-  lock_release(&lock);
+  *entry = (Retired){holding, last, NULL};
+  retire(entry);
 }
 
-/* An event is recorded only on its own device, and one that a retired executable waits for stays as it is. */
+/* With no memory for the entry, the reference is kept for good. */
+void release_later(Shared *shared) {
+  Retired *entry = malloc(sizeof *entry);
+  if (!entry) return;
+  *entry = (Retired){{shared, 1}, NULL, NULL};
+  retire(entry);
+}
+
+/* An event is recorded only on its own device, and one that something retired waits for stays as it is. */
 static CUresult provide_end(LaunchEnd **last, const Device *device) {
   if (*last && (*last)->references == 1 && (*last)->device == device) return CUDA_SUCCESS;
   LaunchEnd *made = calloc(1, sizeof *made);
@@ -78,14 +82,13 @@ static CUresult provide_end(LaunchEnd **last, const Device *device) {
   return CUDA_SUCCESS;
 }
 
-CUresult launch_after(LaunchEnd **last, hipGraphExec_t exec, const Stream *stream) {
+CUresult launch_after(LaunchEnd **last, Plan *plan, Stream *stream) {
   const Device *device = stream->context->device;
-  destroy_ended();
   if (*last && ((*last)->stream != stream->hip || (*last)->device != device))
     TRY(HIP(hipStreamWaitEvent, stream->hip, (*last)->event, 0));
   TRY(provide_end(last, device));
   (*last)->stream = stream->hip;
-  CUresult status = HIP(hipGraphLaunch, exec, stream->hip);
+  CUresult status = plan_run(plan, stream);
   TRY(HIP(hipEventRecord, (*last)->event, stream->hip));
   return status;
 }

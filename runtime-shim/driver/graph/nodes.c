@@ -1,131 +1,115 @@
-/* Nodes of every kind but kernels, copies and fills, and the calls that take a node of any kind. */
+/* The calls that take a node of any type. */
 #include "driver/graph/graph.h"
-#include "driver/graph/transfer_nodes.h"
-#include "driver/memory/graph_memory.h"
 
-#define NODE_POSITION (hipGraphNode_t *)node, (hipGraph_t)graph, (const hipGraphNode_t *)after, count
+#include <string.h>
 
-CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count) {
-  TRY(enter_graph(graph));
-  return HIP(hipGraphAddEmptyNode, NODE_POSITION);
+static bool holds(const Graph *outer, const Graph *inner) {
+  while (inner && inner != outer) inner = graph_above(inner);
+  return inner != NULL;
 }
 
-CUresult cuGraphAddChildGraphNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
-                                  CUgraph child) {
-  TRY(enter_graph(graph));
-  TRY(graph_memory_check_copy(child));
-  TRY(HIP(hipGraphAddChildGraphNode, NODE_POSITION, (hipGraph_t)child));
-  /* HIP may have dropped a compound node at this address, with a capture that failed. */
-  compound_node_forget((hipGraphNode_t)*node);
+/* A graph cannot be moved into itself. */
+static CUresult make_for(CUgraph graph, CUgraphNodeType type, const void *params, CUcontext context, Work *work) {
+  const CUDA_CHILD_GRAPH_NODE_PARAMS *child = type == CU_GRAPH_NODE_TYPE_GRAPH ? params : NULL;
+  if (child && child->ownership)
+    REQUIRE(!holds(handle_object(child->graph, HANDLE_GRAPH), handle_object(graph, HANDLE_GRAPH)));
+  CUresult status = work_make(type, params, context, work);
+  if (status != CUDA_SUCCESS) work_dispose(work);
+  return status;
+}
+
+CUresult node_add(CUgraphNode *handle, Position position, CUgraphNodeType type, const void *params, CUcontext context) {
+  Work work;
+  Node *node = NULL;
+  TRY(position_check(position, type));
+  REQUIRE(handle);
+  TRY(make_for(position.graph, type, params, context, &work));
+  TRY(graph_add(position, &work, &node));
+  *handle = node->handle;
   return CUDA_SUCCESS;
 }
 
-CUresult cuGraphAddEventRecordNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
-                                   CUevent event) {
-  hipEvent_t own = NULL;
-  TRY(enter_graph(graph));
-  TRY(event_find_hip(event, &own));
-  return HIP(hipGraphAddEventRecordNode, NODE_POSITION, own);
+CUresult node_get(CUgraphNode handle, CUgraphNodeType type, void *params) {
+  Node *node = NULL;
+  TRY(enter_node_of(type, handle, &node));
+  return work_describe(&node->work, params);
 }
 
-CUresult cuGraphAddEventWaitNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
-                                 CUevent event) {
-  hipEvent_t own = NULL;
-  TRY(enter_graph(graph));
-  TRY(event_find_hip(event, &own));
-  return HIP(hipGraphAddEventWaitNode, NODE_POSITION, own);
-}
-
-static hipHostNodeParams host_to_hip(const CUDA_HOST_NODE_PARAMS *call) {
-  return (hipHostNodeParams){(hipHostFn_t)call->fn, call->userData};
-}
-
-CUresult cuGraphAddHostNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
-                            const CUDA_HOST_NODE_PARAMS *call) {
-  TRY(enter_graph(graph));
-  REQUIRE(call && call->fn);
-  hipHostNodeParams own = host_to_hip(call);
-  return HIP(hipGraphAddHostNode, NODE_POSITION, &own);
-}
-
-CUresult cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call) {
-  TRY(enter_node(node, CU_GRAPH_NODE_TYPE_HOST));
-  REQUIRE(call && call->fn);
-  hipHostNodeParams own = host_to_hip(call);
-  return HIP(hipGraphHostNodeSetParams, (hipGraphNode_t)node, &own);
-}
-
-static CUresult set_host(hipGraphExec_t exec, hipGraphNode_t node, const void *params) {
-  return SET_NODE(Host, exec, node, params);
-}
-
-CUresult cuGraphExecHostNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call) {
-  TRY(enter_node(node, CU_GRAPH_NODE_TYPE_HOST));
-  REQUIRE(exec && call && call->fn);
-  hipHostNodeParams own = host_to_hip(call);
-  return executable_set_node(exec, node, set_host, &own);
-}
-
-CUresult cuGraphHostNodeGetParams(CUgraphNode node, CUDA_HOST_NODE_PARAMS *call) {
-  hipHostNodeParams own;
-  TRY(enter_node(node, CU_GRAPH_NODE_TYPE_HOST));
-  REQUIRE(call);
-  TRY(HIP(hipGraphHostNodeGetParams, (hipGraphNode_t)node, &own));
-  *call = (CUDA_HOST_NODE_PARAMS){(CUhostFn)own.fn, own.userData};
+CUresult node_set(CUgraphNode handle, CUgraphNodeType type, const void *params, CUcontext context) {
+  Node *node = NULL;
+  Work work;
+  TRY(enter_node_of(type, handle, &node));
+  if (is_memory_work(&node->work) || type == CU_GRAPH_NODE_TYPE_CONDITIONAL) return CUDA_ERROR_NOT_SUPPORTED;
+  if (type == CU_GRAPH_NODE_TYPE_GRAPH && node->work.children[0]->has_memory) return CUDA_ERROR_NOT_SUPPORTED;
+  TRY(make_for(node->graph->handle, type, params, context ? context : node->work.context, &work));
+  CUresult status = CUDA_SUCCESS;
+  if (type == CU_GRAPH_NODE_TYPE_KERNEL) status = kernel_take_attributes(&work, &node->work.kernel.attributes);
+  if (type == CU_GRAPH_NODE_TYPE_KERNEL && status == CUDA_SUCCESS) kernel_keep_storage(&work, &node->work);
+  work_dispose(status == CUDA_SUCCESS ? &node->work : &work);
+  TRY(status);
+  node->work = work;
+  if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
+    work.children[0]->parent = node;
+    graph_tell_parents(work.children[0]);
+  }
   return CUDA_SUCCESS;
-}
-
-static CUresult refuse_kind(CUgraphNodeType type) {
-  const char *name = constant_name("CUgraphNodeType", type);
-  REQUIRE(name);
-  log_line("%s is not supported in this call", name);
-  return CUDA_ERROR_NOT_SUPPORTED;
 }
 
 /* In CUgraphNodeParams, a node's parameters start with the struct that its own cuGraphAdd*Node takes. Only a copy's are
    nested in another struct. */
-static const CUDA_MEMCPY_NODE_PARAMS *as_copy(const CUgraphNodeParams *params) {
-  return (const void *)params->reserved1;
+static void *own_params(CUgraphNodeParams *params) {
+  void *start = params->reserved1;
+  return params->type == CU_GRAPH_NODE_TYPE_MEMCPY ? &((CUDA_MEMCPY_NODE_PARAMS *)start)->copyParams : start;
 }
 
-CUresult cuGraphAddNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
-                        CUgraphNodeParams *params) {
-  REQUIRE(params);
-  const void *own = params->reserved1;
-  const CUDA_CHILD_GRAPH_NODE_PARAMS *child = own;
-  switch (params->type) {
-  case CU_GRAPH_NODE_TYPE_EMPTY: return cuGraphAddEmptyNode(node, graph, after, count);
-  case CU_GRAPH_NODE_TYPE_KERNEL: return cuGraphAddKernelNode_v2(node, graph, after, count, own);
-  case CU_GRAPH_NODE_TYPE_MEMSET: return cuGraphAddMemsetNode(node, graph, after, count, own, NULL);
-  case CU_GRAPH_NODE_TYPE_HOST: return cuGraphAddHostNode(node, graph, after, count, own);
-  case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
-    return cuGraphAddEventRecordNode(node, graph, after, count, *(const CUevent *)own);
-  case CU_GRAPH_NODE_TYPE_WAIT_EVENT: return cuGraphAddEventWaitNode(node, graph, after, count, *(const CUevent *)own);
-  case CU_GRAPH_NODE_TYPE_MEMCPY:
-    return cuGraphAddMemcpyNode(node, graph, after, count, &as_copy(params)->copyParams, as_copy(params)->copyCtx);
-  case CU_GRAPH_NODE_TYPE_GRAPH:
-    if (child->ownership) return UNSUPPORTED("moving a child graph into its parent");
-    return cuGraphAddChildGraphNode(node, graph, after, count, child->graph);
-  default: return refuse_kind(params->type);
-  }
+/* Null for a type whose context, if it has one, is among its own parameters. */
+static CUcontext *own_context(CUgraphNodeParams *params) {
+  void *start = params->reserved1;
+  if (params->type == CU_GRAPH_NODE_TYPE_MEMCPY) return &((CUDA_MEMCPY_NODE_PARAMS *)start)->copyCtx;
+  return params->type == CU_GRAPH_NODE_TYPE_MEMSET ? &((CUDA_MEMSET_NODE_PARAMS_v2 *)start)->ctx : NULL;
 }
+
+#define UNPACKED(params) (params)->type, own_params(params), own_context(params) ? *own_context(params) : NULL
 
 CUresult cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, const CUgraphEdgeData *edges,
                            size_t count, CUgraphNodeParams *params) {
-  TRY(graph_check_edges(edges, count));
-  return cuGraphAddNode(node, graph, after, count, params);
+  REQUIRE(params);
+  TRY(node_add(node, (Position){graph, after, edges, count}, UNPACKED(params)));
+  void *own = own_params(params);
+  const Node *added = handle_object(*node, HANDLE_NODE);
+  if (params->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
+    ((CUDA_MEM_ALLOC_NODE_PARAMS *)own)->dptr = added->work.allocation.dptr;
+  if (params->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
+    ((CUDA_CONDITIONAL_NODE_PARAMS *)own)->phGraph_out = added->work.conditional.phGraph_out;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams *params) {
   REQUIRE(params);
-  const void *own = params->reserved1;
-  switch (params->type) {
-  case CU_GRAPH_NODE_TYPE_KERNEL: return cuGraphKernelNodeSetParams_v2(node, own);
-  case CU_GRAPH_NODE_TYPE_MEMCPY: return cuGraphMemcpyNodeSetParams(node, &as_copy(params)->copyParams);
-  case CU_GRAPH_NODE_TYPE_MEMSET: return cuGraphMemsetNodeSetParams(node, own);
-  case CU_GRAPH_NODE_TYPE_HOST: return cuGraphHostNodeSetParams(node, own);
-  default: return refuse_kind(params->type);
-  }
+  return node_set(node, UNPACKED(params));
+}
+
+CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams *params) {
+  REQUIRE(params);
+  return executable_set(exec, node, UNPACKED(params));
+}
+
+CUresult cuGraphNodeGetParams(CUgraphNode handle, CUgraphNodeParams *params) {
+  enum { INVALID_OWNERSHIP = -1 };
+  Node *node = NULL;
+  TRY(enter_node(handle, &node));
+  REQUIRE(params);
+  memset(params, 0, sizeof *params);
+  params->type = node->work.type;
+  if (own_context(params)) *own_context(params) = node->work.context;
+  if (params->type == CU_GRAPH_NODE_TYPE_GRAPH)
+    ((CUDA_CHILD_GRAPH_NODE_PARAMS *)own_params(params))->ownership = INVALID_OWNERSHIP;
+  return work_describe(&node->work, own_params(params));
+}
+
+CUresult cuGraphAddNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
+                        CUgraphNodeParams *params) {
+  return cuGraphAddNode_v2(node, graph, after, NULL, count, params);
 }
 
 /* The forms of CUDA 13.4 also read a preferred context for some nodes, which makes no difference here. */
@@ -138,15 +122,17 @@ CUresult cuGraphNodeSetParams_v2(CUgraphNode node, CUgraphNodeParams *params) {
   return cuGraphNodeSetParams(node, params);
 }
 
-CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams *params) {
-  REQUIRE(params);
-  const void *own = params->reserved1;
-  switch (params->type) {
-  case CU_GRAPH_NODE_TYPE_KERNEL: return cuGraphExecKernelNodeSetParams_v2(exec, node, own);
-  case CU_GRAPH_NODE_TYPE_MEMSET: return cuGraphExecMemsetNodeSetParams(exec, node, own, NULL);
-  case CU_GRAPH_NODE_TYPE_HOST: return cuGraphExecHostNodeSetParams(exec, node, own);
-  case CU_GRAPH_NODE_TYPE_MEMCPY:
-    return cuGraphExecMemcpyNodeSetParams(exec, node, &as_copy(params)->copyParams, as_copy(params)->copyCtx);
-  default: return refuse_kind(params->type);
-  }
+/* The body of a call that reads one value from a node. */
+#define TELL(answer, value)                                                                                            \
+  Node *node = NULL;                                                                                                   \
+  TRY(enter_node(handle, &node));                                                                                      \
+  REQUIRE(answer);                                                                                                     \
+  *(answer) = (value);                                                                                                 \
+  return CUDA_SUCCESS
+
+CUresult cuGraphNodeGetType(CUgraphNode handle, CUgraphNodeType *type) { TELL(type, node->work.type); }
+CUresult cuGraphNodeGetContainingGraph(CUgraphNode handle, CUgraph *graph) { TELL(graph, node->graph->handle); }
+CUresult cuGraphNodeGetLocalId(CUgraphNode handle, unsigned *id) { TELL(id, node->id); }
+CUresult cuGraphNodeGetToolsId(CUgraphNode handle, unsigned long long *id) {
+  TELL(id, node->graph->id << 32 | node->id);
 }

@@ -8,7 +8,7 @@ typedef enum {
   MEMORY_DEVICE,
   MEMORY_MANAGED,
   MEMORY_POOLED,
-  /* Allocated during a capture. */
+  /* Of a graph's allocation node, or a library's scratch memory in a capture. */
   MEMORY_GRAPH,
   /* Physical memory mapped into a reserved range. */
   MEMORY_MAPPED,

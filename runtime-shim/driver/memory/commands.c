@@ -12,8 +12,6 @@ static Endpoint endpoint_at(CUdeviceptr address) {
   return endpoint;
 }
 
-static bool makes_nodes(const Sink *sink) { return !sink->stream || stream_is_capturing(sink->stream); }
-
 #define AFTER_LAST(sink) &(sink)->last, (sink)->graph, &(hipGraphNode_t){(sink)->last}, (sink)->last != NULL
 
 static hipMemcpyKind direction(const Endpoint *to, const Endpoint *from) {
@@ -68,16 +66,14 @@ static void split(const Copy *copy, Copy *first, Copy *rest) {
 
 static CUresult send_command(Sink *sink, const hipMemcpy3DParms *own) {
   if (!sink->stream) return HIP(hipGraphAddMemcpyNode, AFTER_LAST(sink), own);
-  /* HIP 6 and 7 capture a flat copy as a kind of node that ignores hipGraphMemcpyNodeSetParams. */
-  if (own->extent.height > 1 || own->extent.depth > 1 || makes_nodes(sink))
-    return HIP(hipMemcpy3DAsync, own, sink->stream->hip);
+  if (own->extent.height > 1 || own->extent.depth > 1) return HIP(hipMemcpy3DAsync, own, sink->stream->hip);
   return HIP(hipMemcpyAsync, own->dstPtr.ptr, own->srcPtr.ptr, own->extent.width, own->kind, sink->stream->hip);
 }
 
 CUresult send_copy(Sink *sink, const Copy *copy) {
   hipMemcpy3DParms own;
   Copy left = *copy;
-  while (!copy_as_command(&left, makes_nodes(sink), &own)) {
+  while (!copy_as_command(&left, !sink->stream, &own)) {
     Copy whole = left, first;
     split(&whole, &first, &left);
     TRY(send_copy(sink, &first));
@@ -124,7 +120,7 @@ static bool suits_pitched_call(const CUDA_MEMSET_NODE_PARAMS *fill, size_t row) 
 CUresult send_fill(Sink *sink, const CUDA_MEMSET_NODE_PARAMS *fill) {
   size_t row = fill->width * fill->elementSize, pitch = fill->pitch;
   if (fill->height == 1 || pitch == row) return fill_start(sink, fill, row * fill->height);
-  if (!makes_nodes(sink) && suits_pitched_call(fill, row))
+  if (sink->stream && suits_pitched_call(fill, row))
     return HIP(hipMemset2DAsync, as_pointer(fill->dst), pitch, (uint8_t)fill->value, row, fill->height,
                sink->stream->hip);
   /* The first row is filled, and each copy doubles the rows that are done. */

@@ -29,14 +29,13 @@ enum { TO_DEVICE = 1, FROM_DEVICE = 2, BLOCKING = 4 };
 
 static CUresult submit(Stream *stream, const Copy *copy, const Endpoint *target, const Endpoint *source,
                        bool is_blocking) {
-  bool is_captured = stream_is_capturing(stream);
-  if (source->is_pageable && !target->is_host && !is_blocking && !is_captured) return upload_pageable(stream, copy);
+  if (stream_is_capturing(stream)) return capture_copy(stream, copy);
+  if (source->is_pageable && !target->is_host && !is_blocking) return upload_pageable(stream, copy);
   TRY(send_copy(&(Sink){.stream = stream}, copy));
   if (is_blocking && (target->needs_wait || source->needs_wait)) return stream_wait(stream);
   /* A program may use pageable memory at once, which HIP promises only for a flat copy. */
   bool is_pitched = copy->height > 1 || copy->depth > 1;
-  return (target->is_pageable || source->is_pageable) && is_pitched && !is_captured ? stream_wait(stream)
-                                                                                    : CUDA_SUCCESS;
+  return (target->is_pageable || source->is_pageable) && is_pitched ? stream_wait(stream) : CUDA_SUCCESS;
 }
 
 static CUresult copy_bytes(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream handle, unsigned how) {

@@ -17,7 +17,7 @@ static CUresult fill(CUdeviceptr to, size_t pitch, unsigned value, unsigned unit
   CUDA_MEMSET_NODE_PARAMS rows = {to, pitch, value, unit, width, height};
   Endpoint endpoint;
   TRY(fill_check(&rows, &endpoint));
-  if (stream_is_capturing(stream)) return capture_fill(stream, &rows);
+  if (stream_is_capturing(stream)) return capture_node(stream, CU_GRAPH_NODE_TYPE_MEMSET, &rows, NULL);
   TRY(send_fill(&(Sink){.stream = stream}, &rows));
   return is_blocking && endpoint.needs_wait ? stream_wait(stream) : CUDA_SUCCESS;
 }

@@ -1,30 +1,45 @@
-/* Memory that is allocated during a capture. HIP's allocation nodes rest on its pools and its virtual memory, so they
-   are never used. The shim allocates at once instead, and keeps the memory while the graph, its executable form or the
-   program can use it. */
+/* The memory of allocation nodes. HIP's own nodes rest on its pools and its virtual memory, so they are never used. The
+   shim allocates a block when its node is made, and keeps it while a graph, a launch or the program can use it. */
 #pragma once
 
 #include "driver/execution/stream.h"
-#include "driver/memory/allocations.h"
+#include "driver/graph/shared.h"
 
-/* Both are for a stream that is capturing. */
-CUresult graph_memory_allocate(const Stream *stream, const Device *device, size_t size, CUdeviceptr *address);
-CUresult graph_memory_capture_free(const Stream *stream, CUdeviceptr address);
+typedef struct {
+  Shared shared;
+  CUdeviceptr address;
+  size_t size;
+  const Device *device;
+  /* Whether the launches so far leave it allocated, which counts as a reference. */
+  bool is_allocated;
+  /* The ids of the graph that allocates it, and of the last other graph that frees it. */
+  unsigned long long owner, freed_in;
+  /* The owner's node that frees it, unless a later one allocates it again. */
+  const struct Node *freed_by;
+} GraphBlock;
+
+/* It starts with one reference. */
+CUresult graph_block_create(const Device *device, size_t size, GraphBlock **block);
+/* Null unless a block starts there. */
+GraphBlock *graph_block_at(CUdeviceptr address);
+
+typedef struct {
+  GraphBlock *block;
+  bool allocates;
+  /* Scratch space for a launch. */
+  bool was_allocated;
+} BlockUse;
+
+/* A graph's allocations and frees, in the order in which they happen. */
+typedef struct {
+  BlockUse *items;
+  size_t count;
+} BlockUses;
+
+/* Refuses a launch that would allocate what is allocated, or free what is not. The caller must hold the blocks. */
+CUresult graph_memory_launch(const BlockUses *uses, bool frees_on_launch);
 /* Frees what a launch has left allocated. */
 CUresult graph_memory_free(CUdeviceptr address);
 
-/* The stream's next node need not follow its earlier ones, so it cannot have their memory. */
-void graph_memory_branch(const Stream *stream);
-/* The graph is null if the capture has failed. */
-void graph_memory_end_capture(const struct Capture *capture, CUgraph graph);
-
-/* As in CUDA, a graph with memory cannot be cloned or nested, has one executable form at a time, and can update only
-   that one. */
-CUresult graph_memory_check_copy(CUgraph graph);
-CUresult graph_memory_check_instantiate(CUgraph graph);
-bool graph_memory_allows_update(CUgraphExec exec, CUgraph graph);
-
-void graph_memory_instantiate(CUgraphExec exec, CUgraph graph, bool frees_on_launch);
-/* Refuses a launch that would allocate what the last one has left allocated. */
-CUresult graph_memory_launch(CUgraphExec exec);
-/* For a graph or an executable one that is being destroyed. */
-void graph_memory_disown(const void *owner);
+/* Adds an allocation node to the stream's capture. */
+CUresult capture_allocation(Stream *stream, const Device *device, size_t size, CUdeviceptr *address);

@@ -173,7 +173,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
   REQUIRE(address && !pool->is_imported);
   *address = 0;
   if (size == 0) return CUDA_SUCCESS;
-  if (stream_is_capturing(stream)) return graph_memory_allocate(stream, pool->device, size, address);
+  if (stream_is_capturing(stream)) return capture_allocation(stream, pool->device, size, address);
   TRY(capture_check_unsafe_call());
   Block *block = NULL;
   TRY(pool_take(pool, size, stream, &block));
@@ -210,7 +210,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream_handle) {
   Stream *stream = NULL;
   TRY(enter_stream(stream_handle, &stream));
   if (!address) return CUDA_SUCCESS;
-  if (stream_is_capturing(stream)) return graph_memory_capture_free(stream, address);
+  if (stream_is_capturing(stream)) return capture_node(stream, CU_GRAPH_NODE_TYPE_MEM_FREE, &address, NULL);
   Allocation allocation;
   REQUIRE(allocation_find(address, &allocation));
   return is_ordered_memory(&allocation) ? free_ordered(&allocation, address, stream) : cuMemFree_v2(address);

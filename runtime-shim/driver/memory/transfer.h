@@ -61,8 +61,8 @@ CUresult send_fill(Sink *sink, const CUDA_MEMSET_NODE_PARAMS *fill);
 bool copy_as_node(const Copy *copy, hipMemcpy3DParms *own);
 bool fill_as_node(const CUDA_MEMSET_NODE_PARAMS *fill, hipMemsetParams *own);
 
-/* Adds the fill to the stream's capture, as one node. */
-CUresult capture_fill(Stream *stream, const CUDA_MEMSET_NODE_PARAMS *fill);
+/* Adds the copy to the stream's capture, as one node. */
+CUresult capture_copy(Stream *stream, const Copy *copy);
 
 /* An upload from pageable memory, which the program may change as soon as this returns. */
 CUresult upload_pageable(Stream *stream, const Copy *copy);

@@ -17,12 +17,10 @@
   X(cuLibraryGetKernel)                                                                                                \
   X(cuLibraryLoadData)                                                                                                 \
   X(cuMemAlloc_v2)                                                                                                     \
-  X(cuMemAllocAsync)                                                                                                   \
   X(cuMemcpy2DAsync_v2)                                                                                                \
   X(cuMemcpy2DUnaligned_v2)                                                                                            \
   X(cuMemcpyDtoHAsync_v2)                                                                                              \
   X(cuMemFree_v2)                                                                                                      \
-  X(cuMemFreeAsync)                                                                                                    \
   X(cuStreamIsCapturing)                                                                                               \
   X(cuStreamSynchronize)                                                                                               \
   X(cuThreadExchangeStreamCaptureMode)                                                                                 \
@@ -34,6 +32,8 @@
   X(zluda_enter_stream)                                                                                                \
   X(zluda_hip_library)                                                                                                 \
   X(zluda_hip_major)                                                                                                   \
+  X(zluda_release_scratch)                                                                                             \
+  X(zluda_take_scratch)                                                                                                \
   X(zluda_hold_off_captures)
 
 typedef struct {

@@ -39,6 +39,11 @@ typedef struct {
 
 EXPORT CUresult zluda_describe_stream(CUcontext context, CUstream stream, StreamFacts *facts);
 
+/* Device memory for one call's work on the stream. In a capture it belongs to the graph and has no node, since a graph
+   with such nodes cannot be cloned, nested or updated. */
+EXPORT CUresult zluda_take_scratch(CUdeviceptr *address, size_t size, CUstream stream);
+EXPORT void zluda_release_scratch(CUdeviceptr address, CUstream stream);
+
 /* False if a stream is capturing. Otherwise none begins to until this thread allows it. */
 EXPORT bool zluda_hold_off_captures(void);
 EXPORT void zluda_allow_captures(void);

@@ -9,7 +9,7 @@ typedef struct {
 } Scratch;
 
 static inline void scratch_release(const Scratch *scratch) {
-  if (scratch->address) driver.cuMemFreeAsync(scratch->address, scratch->stream);
+  if (scratch->address) driver.zluda_release_scratch(scratch->address, scratch->stream);
 }
 
 /* Declares scratch memory that is given back when the function returns. */
@@ -17,7 +17,8 @@ static inline void scratch_release(const Scratch *scratch) {
 
 /* Null if there is no memory. */
 static inline void *scratch_take(Scratch *scratch, size_t size) {
-  if (driver.cuMemAllocAsync(&scratch->address, size ? size : 1, scratch->stream) != CUDA_SUCCESS) scratch->address = 0;
+  if (driver.zluda_take_scratch(&scratch->address, size ? size : 1, scratch->stream) != CUDA_SUCCESS)
+    scratch->address = 0;
   return (void *)(uintptr_t)scratch->address;
 }
 
