@@ -170,8 +170,6 @@ cuStreamBatchMemOp
 cuStreamBatchMemOp_ptsz
 cuStreamBeginCaptureToCig
 cuStreamBeginCaptureToCig_ptsz
-cuStreamBeginRecaptureToGraph
-cuStreamBeginRecaptureToGraph_ptsz
 cuStreamEndCaptureToCig
 cuStreamEndCaptureToCig_ptsz
 cuStreamWaitValue32

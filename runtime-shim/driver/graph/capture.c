@@ -1,5 +1,6 @@
 /* The life of a capture: its beginning, its forks and its end. */
 #include "driver/graph/capture_state.h"
+#include "driver/graph/recapture.h"
 
 #include <stdlib.h>
 
@@ -41,7 +42,7 @@ static void dissolve(Capture *capture, bool keeps_graph) {
     discharge(fork);
   }
   Graph *graph = handle_object(capture->graph, HANDLE_GRAPH);
-  if (graph) graph->is_capturing = false;
+  if (graph) graph->is_capturing = graph->recapture.is_on = false;
   if (graph && capture->owns_graph && !keeps_graph) graph_destroy(graph);
   free(capture);
   captures_in_progress--;
@@ -93,11 +94,23 @@ CUresult cuStreamBeginCaptureToGraph(CUstream handle, CUgraph graph, const CUgra
   return begin_on(handle, mode, position);
 }
 
+CUresult cuStreamBeginRecaptureToGraph(CUstream handle, CUstreamCaptureMode mode, CUgraph graph_handle,
+                                       CUgraphRecaptureCallback callback, void *data) {
+  Graph *graph = NULL;
+  TRY(enter_graph(graph_handle, &graph));
+  TRY(begin_on(handle, mode, (Position){.graph = graph_handle}));
+  CUresult status = recapture_begin(graph, callback, data);
+  if (status != CUDA_SUCCESS) cuStreamEndCapture(handle, NULL);
+  return status;
+}
+
 /* A fork is unjoined if it ends in a node that nothing has waited for. */
 static CUresult judge(Capture *capture) {
   for (Member *member = &capture->origin; member; member = member->next) {
     if (member->stream) TRY(member_enter(member->stream, &member));
   }
+  const Graph *graph = handle_object(capture->graph, HANDLE_GRAPH);
+  if (!graph || !recapture_is_complete(graph)) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
   unsigned long long joined = unique_id();
   for (const Member *member = &capture->origin; member; member = member->next) {
     for (size_t i = 0; i < member->frontier.count; i++) {

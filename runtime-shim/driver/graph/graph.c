@@ -1,6 +1,7 @@
 /* The life of graphs and nodes. */
 #include "driver/graph/graph.h"
 #include "driver/graph/conditions.h"
+#include "driver/graph/recapture.h"
 
 #include <stdlib.h>
 
@@ -62,6 +63,13 @@ void graph_tell_parents(const Graph *graph) {
   }
 }
 
+void node_adopt_children(Node *node) {
+  for (unsigned i = 0; i < node->work.child_count; i++) {
+    node->work.children[i]->parent = node;
+    graph_tell_parents(node->work.children[i]);
+  }
+}
+
 CUresult position_check(Position position, CUgraphNodeType type) {
   Graph *graph = NULL;
   TRY(enter_graph(position.graph, &graph));
@@ -83,15 +91,13 @@ static CUresult attach(Node *node, Position position) {
   }
   if (is_memory_work(&node->work)) TRY(memory_node_attach(node));
   if (node->work.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) TRY(conditional_attach(node));
-  for (unsigned i = 0; i < node->work.child_count; i++) {
-    node->work.children[i]->parent = node;
-    graph_tell_parents(node->work.children[i]);
-  }
+  node_adopt_children(node);
   return CUDA_SUCCESS;
 }
 
 CUresult graph_add(Position position, Work *work, Node **node) {
   Graph *graph = handle_object(position.graph, HANDLE_GRAPH);
+  if (graph->recapture.is_on) return recapture_node(graph, position, work, node);
   CUresult status = node_create(graph, graph->next_node_id++, node);
   if (status != CUDA_SUCCESS) {
     work_dispose(work);

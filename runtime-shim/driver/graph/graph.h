@@ -37,6 +37,14 @@ struct Node {
   size_t step;
 };
 
+typedef struct {
+  bool is_on, has_failed;
+  /* How many of the graph's nodes it has passed. */
+  size_t done;
+  CUgraphRecaptureCallback callback;
+  void *data;
+} Recapture;
+
 struct Graph {
   CUgraph handle;
   /* `original` is the id of the graph that it was copied from. */
@@ -52,6 +60,7 @@ struct Graph {
   /* Both count what is nested in it too. Such a graph cannot be cloned, and has one executable at a time. */
   bool has_memory, has_conditions;
   bool is_moved, is_capturing;
+  Recapture recapture;
   atomic_int executables;
   /* How many of its blocks of memory end freed, so that a later node may have them again. */
   size_t freed_blocks;
@@ -88,6 +97,8 @@ static inline bool is_body(const Graph *graph) {
 }
 /* Passes `has_memory` and `has_conditions` on to the graphs that hold this one. */
 void graph_tell_parents(const Graph *graph);
+/* For a node that has been given new work. */
+void node_adopt_children(Node *node);
 
 /* Where a new node goes. `edges` may be null. */
 typedef struct {
@@ -113,7 +124,8 @@ void node_disconnect(Node *node);
 CUresult node_add(CUgraphNode *handle, Position position, CUgraphNodeType type, const void *params, CUcontext context);
 CUresult node_get(CUgraphNode handle, CUgraphNodeType type, void *params);
 CUresult node_set(CUgraphNode handle, CUgraphNodeType type, const void *params, CUcontext context);
-/* The same in an executable (update.c). */
+CUresult work_to_params(Work *work, CUgraphNodeParams *params);
+/* As node_set, in an executable (update.c). */
 CUresult executable_set(CUgraphExec exec, CUgraphNode handle, CUgraphNodeType type, const void *params,
                         CUcontext context);
 

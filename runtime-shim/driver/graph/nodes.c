@@ -48,10 +48,7 @@ CUresult node_set(CUgraphNode handle, CUgraphNodeType type, const void *params, 
   work_dispose(status == CUDA_SUCCESS ? &node->work : &work);
   TRY(status);
   node->work = work;
-  if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
-    work.children[0]->parent = node;
-    graph_tell_parents(work.children[0]);
-  }
+  node_adopt_children(node);
   return CUDA_SUCCESS;
 }
 
@@ -94,17 +91,21 @@ CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNod
   return executable_set(exec, node, UNPACKED(params));
 }
 
-CUresult cuGraphNodeGetParams(CUgraphNode handle, CUgraphNodeParams *params) {
+CUresult work_to_params(Work *work, CUgraphNodeParams *params) {
   enum { INVALID_OWNERSHIP = -1 };
+  memset(params, 0, sizeof *params);
+  params->type = work->type;
+  if (own_context(params)) *own_context(params) = work->context;
+  if (params->type == CU_GRAPH_NODE_TYPE_GRAPH)
+    ((CUDA_CHILD_GRAPH_NODE_PARAMS *)own_params(params))->ownership = INVALID_OWNERSHIP;
+  return work_describe(work, own_params(params));
+}
+
+CUresult cuGraphNodeGetParams(CUgraphNode handle, CUgraphNodeParams *params) {
   Node *node = NULL;
   TRY(enter_node(handle, &node));
   REQUIRE(params);
-  memset(params, 0, sizeof *params);
-  params->type = node->work.type;
-  if (own_context(params)) *own_context(params) = node->work.context;
-  if (params->type == CU_GRAPH_NODE_TYPE_GRAPH)
-    ((CUDA_CHILD_GRAPH_NODE_PARAMS *)own_params(params))->ownership = INVALID_OWNERSHIP;
-  return work_describe(&node->work, own_params(params));
+  return work_to_params(&node->work, params);
 }
 
 CUresult cuGraphAddNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
