@@ -49,6 +49,12 @@ test("a library's captured work keeps its place in a clone, an update, a child a
 test("a condition is decided while the program waits for the device", () =>
   assert.is(results("waits_beside_a_condition"), "231 231 231"));
 
+test("a wait on memory is queued after the other branches", () => assert.is(results("waiting_branch"), "12"));
+
+test("random graphs run every node after all that it depends on", () => assert.is(results("random_graphs"), "1 0"));
+
+test("a block is used again thousands of nodes after it was freed", () => assert.is(results("distant_reuse"), "1"));
+
 test("each node runs on its own device, whichever the stream has", () =>
   assert.is(results("two_devices", { ZLUDA_SIMULATE: "gfx1100,gfx1100" }), "123 123123 123123123"));
 

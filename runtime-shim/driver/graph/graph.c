@@ -29,6 +29,7 @@ void graph_destroy(Graph *graph) {
   handle_destroy(graph->handle);
   for (size_t i = 0; i < graph->nodes.count; i++) node_free(graph->nodes.items[i]);
   holdings_release(&graph->holdings);
+  free(graph->freed.items);
   free((void *)graph->nodes.items);
   free(graph);
 }

@@ -37,6 +37,18 @@ struct Node {
   size_t step;
 };
 
+/* A block of memory that a graph has allocated and freed, so that a later node may have it again. `follower` is the
+   newest node known to come after the free, which keeps the search for that order short. */
+typedef struct {
+  struct GraphBlock *block;
+  const Node *by, *follower;
+} FreedBlock;
+
+typedef struct {
+  FreedBlock *items;
+  size_t count;
+} FreedBlocks;
+
 typedef struct {
   bool is_on, has_failed;
   /* How many of the graph's nodes it has passed. */
@@ -62,8 +74,7 @@ struct Graph {
   bool is_moved, is_capturing;
   Recapture recapture;
   atomic_int executables;
-  /* How many of its blocks of memory end freed, so that a later node may have them again. */
-  size_t freed_blocks;
+  FreedBlocks freed;
 };
 
 static inline CUresult enter_graph(CUgraph handle, Graph **graph) {

@@ -2,6 +2,8 @@
 #include "driver/graph/graph.h"
 #include "driver/memory/graph_memory.h"
 
+#define LONGEST_SEARCH 1024
+
 CUresult allocation_make(const CUDA_MEM_ALLOC_NODE_PARAMS *params, Work *work) {
   const CUmemPoolProps *pool = &params->poolProps;
   REQUIRE(params->bytesize > 0 && pool->allocType == CU_MEM_ALLOCATION_TYPE_PINNED);
@@ -21,35 +23,55 @@ CUresult allocation_make(const CUDA_MEM_ALLOC_NODE_PARAMS *params, Work *work) {
   return CUDA_SUCCESS;
 }
 
-/* The smallest block that fits, of those that a node before this one has freed for good. One pass down the indexes
-   sees every such node, unless the program has added edges that run backwards. */
-static GraphBlock *find_freed(Node *node, const Device *device, size_t size) {
-  const Graph *graph = node->graph;
-  GraphBlock *best = NULL;
+/* Marks the new node and the recent ones that it follows. One pass down the indexes finds them all, unless the program
+   has added edges that run backwards. */
+static void mark_ancestors(Node *node) {
+  const Nodes *all = &node->graph->nodes;
   node->mark = unique_id();
-  size_t unseen = graph->freed_blocks;
-  for (size_t i = graph->nodes.count; i-- > 0 && unseen > 0 && (!best || best->size > size);) {
-    const Node *earlier = graph->nodes.items[i];
-    GraphBlock *block = earlier->work.type == CU_GRAPH_NODE_TYPE_MEM_FREE ? (GraphBlock *)earlier->work.shared : NULL;
-    bool is_free = block && block->freed_by == earlier;
-    unseen -= is_free;
-    if (earlier->mark != node->mark) continue;
-    for (size_t j = 0; j < earlier->dependencies.count; j++) earlier->dependencies.items[j].node->mark = node->mark;
-    if (is_free && block->device == device && block->size >= size && (!best || block->size < best->size)) best = block;
+  for (size_t i = all->count; i-- > all->count - smaller(all->count, LONGEST_SEARCH);) {
+    const Edges *before = &all->items[i]->dependencies;
+    if (all->items[i]->mark != node->mark) continue;
+    for (size_t j = 0; j < before->count; j++) before->items[j].node->mark = node->mark;
   }
-  return best;
+}
+
+/* The smallest block that fits, of those that a node before this one has freed. */
+static GraphBlock *take_freed(Node *node, const Device *device, size_t size) {
+  FreedBlocks *freed = &node->graph->freed;
+  FreedBlock *best = NULL;
+  if (freed->count > 0) mark_ancestors(node);
+  for (size_t i = 0; i < freed->count; i++) {
+    FreedBlock *each = &freed->items[i];
+    if (each->by->mark != node->mark && each->follower->mark != node->mark) continue;
+    each->follower = node;
+    if (each->block->device == device && each->block->size >= size && (!best || each->block->size < best->block->size))
+      best = each;
+  }
+  if (!best) return NULL;
+  GraphBlock *block = best->block;
+  *best = freed->items[--freed->count];
+  return block;
+}
+
+/* For a node that is about to be removed. */
+static void forget_follower(const Node *node) {
+  const FreedBlocks *freed = &node->graph->freed;
+  for (size_t i = 0; i < freed->count; i++) {
+    if (freed->items[i].follower == node) freed->items[i].follower = freed->items[i].by;
+  }
 }
 
 static CUresult attach_allocation(Node *node, GraphBlock **block) {
   CUDA_MEM_ALLOC_NODE_PARAMS *params = &node->work.allocation;
   const Device *device = &devices[params->poolProps.location.id];
-  *block = find_freed(node, device, params->bytesize);
+  *block = take_freed(node, device, params->bytesize);
   if (*block) {
     shared_retain(&(*block)->shared, 1);
-    (*block)->freed_by = NULL;
-    node->graph->freed_blocks--;
+    (*block)->ends_freed = false;
   } else {
-    TRY(graph_block_create(device, params->bytesize, block));
+    CUresult status = graph_block_create(device, params->bytesize, block);
+    if (status != CUDA_SUCCESS) forget_follower(node);
+    TRY(status);
     (*block)->owner = node->graph->id;
   }
   params->dptr = (*block)->address;
@@ -60,11 +82,11 @@ static CUresult attach_allocation(Node *node, GraphBlock **block) {
 static CUresult attach_free(Node *node, GraphBlock **found) {
   Graph *graph = node->graph;
   GraphBlock *block = graph_block_at(node->work.freed);
-  REQUIRE(block && !block->freed_by && block->freed_in != graph->id);
+  REQUIRE(block && !block->ends_freed && block->freed_in != graph->id);
   if (block->owner == graph->id) {
     REQUIRE(!block->freed_in);
-    block->freed_by = node;
-    graph->freed_blocks++;
+    TRY(APPEND(&graph->freed, (FreedBlock){block, node, node}));
+    block->ends_freed = true;
   } else {
     block->freed_in = graph->id;
   }

@@ -24,6 +24,7 @@ typedef struct {
 static Step *last_step(const Builder *builder) { return &builder->steps->items[builder->steps->count - 1]; }
 
 static CUresult open_segment(Builder *builder, const Device *device) {
+  if (device) TRY(device_use(device));
   Step *open = builder->steps->count > 0 && last_step(builder)->graph ? last_step(builder) : NULL;
   if (open && !open->device) open->device = device;
   if (open && (!device || device == open->device)) return CUDA_SUCCESS;
@@ -102,7 +103,6 @@ static CUresult add_fixed(Builder *builder, const Work *work, hipGraphNode_t *ad
 
 static CUresult add_to_segment(Builder *builder, Node *node, End *end) {
   *end = (End){NULL, builder->steps->count - 1};
-  if (node->work.device) TRY(device_use(node->work.device));
   TRY(add_changeable(builder, &node->work, &end->node));
   /* A body is launched later, by a job that must find it as it was. */
   if (!builder->is_body) node->hip = end->node;

@@ -5,7 +5,7 @@
 #include "driver/execution/stream.h"
 #include "driver/graph/shared.h"
 
-typedef struct {
+typedef struct GraphBlock {
   Shared shared;
   CUdeviceptr address;
   size_t size;
@@ -14,8 +14,8 @@ typedef struct {
   bool is_allocated;
   /* The ids of the graph that allocates it, and of the last other graph that frees it. */
   unsigned long long owner, freed_in;
-  /* The owner's node that frees it, unless a later one allocates it again. */
-  const struct Node *freed_by;
+  /* Whether the owner frees it, and no later node of the owner's allocates it again. */
+  bool ends_freed;
 } GraphBlock;
 
 /* It starts with one reference. */

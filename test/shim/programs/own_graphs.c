@@ -133,6 +133,102 @@ static void waits_beside_a_condition(void) {
   }
 }
 
+/* One branch waits on memory for the other, which was made later. */
+static void waiting_branch(void) {
+  prepare();
+  CUstreamBatchMemOpParams wait = {.waitValue = {CU_STREAM_MEM_OP_WAIT_VALUE_32, word, 1, CU_STREAM_WAIT_VALUE_EQ}};
+  MUST(cuGraphAddBatchMemOpNode(&node, graph, NULL, 0, &(CUDA_BATCH_MEM_OP_NODE_PARAMS){context, 1, &wait, 0}));
+  append(graph, node, 2);
+  append(graph, NULL, 1);
+  VALUE(run_once_as(graph));
+}
+
+static void distant_reuse(void) {
+  prepare();
+  CUdeviceptr first = 0, small = 0, last = 0;
+  begin_capture_to(graph, NULL);
+  MUST(cuMemAllocAsync(&first, 1 << 20, stream));
+  MUST(cuMemAllocAsync(&small, 4, stream));
+  MUST(cuMemFreeAsync(first, stream));
+  for (int i = 0; i < 2000; i++) {
+    MUST(cuMemFreeAsync(small, stream));
+    MUST(cuMemAllocAsync(&small, 4, stream));
+  }
+  MUST(cuMemAllocAsync(&last, 1 << 19, stream));
+  end_capture();
+  VALUE(last == first);
+}
+
+enum { WIDTH = 12, DEPTH = 2, MOST_CALLS = WIDTH * WIDTH * WIDTH };
+static atomic_int calls, violations;
+
+/* A host function, and all those that must have run before it. */
+typedef struct Call {
+  atomic_bool has_run;
+  bool follows[MOST_CALLS];
+} Call;
+static Call all_calls[MOST_CALLS];
+static int call_count;
+
+static void check_order(void *own) {
+  Call *call = own;
+  for (int i = 0; i < call_count; i++) violations += call->follows[i] && !all_calls[i].has_run;
+  call->has_run = true;
+  calls++;
+}
+
+static void include(Call *set, const Call *others) {
+  for (int i = 0; i < call_count; i++) set->follows[i] |= others->follows[i];
+}
+
+/* Its roots follow `before`, to which its own calls are then added. */
+static CUgraph random_graph(int depth, Call *before) {
+  CUgraph made = new_graph();
+  CUgraphNode nodes[WIDTH], after[WIDTH];
+  Call *ends = calloc(WIDTH, sizeof *ends);
+  int count = rand() % (WIDTH + 1);
+  for (int i = 0; i < count; i++) {
+    size_t n = 0;
+    include(&ends[i], before);
+    for (int j = 0; j < i; j++) {
+      if (rand() % 4) continue;
+      after[n++] = nodes[j];
+      include(&ends[i], &ends[j]);
+    }
+    int kind = rand() % 12;
+    CUDA_MEMSET_NODE_PARAMS rows = {word + 16, 16, 7, 4, 2, 3};
+    if (kind < 2 && depth < DEPTH) {
+      CUgraph child = random_graph(depth + 1, &ends[i]);
+      MUST(cuGraphAddNode(&nodes[i], made, after, n, moving(child)));
+    } else if (kind < 5) {
+      MUST(cuGraphAddEmptyNode(&nodes[i], made, after, n));
+    } else if (kind == 5) {
+      MUST(rand() % 2 ? cuGraphAddMemsetNode(&nodes[i], made, after, n, &rows, context)
+                      : cuGraphAddEventRecordNode(&nodes[i], made, after, n, new_event()));
+    } else {
+      Call *call = &all_calls[call_count];
+      *call = ends[i];
+      ends[i].follows[call_count++] = true;
+      MUST(cuGraphAddHostNode(&nodes[i], made, after, n, &(CUDA_HOST_NODE_PARAMS){(CUhostFn)check_order, call}));
+    }
+  }
+  for (int i = 0; i < count; i++) include(before, &ends[i]);
+  free(ends);
+  return made;
+}
+
+static void random_graphs(void) {
+  prepare();
+  int made = 0;
+  for (int round = 0; round < 40; round++) {
+    call_count = 0;
+    run_once_as(random_graph(0, &(Call){0}));
+    made += call_count;
+  }
+  VALUE(made > 100 && calls == made);
+  VALUE(violations);
+}
+
 /* Each device appends to its own word, and copies pass the digits on. */
 static void two_devices(void) {
   prepare();
@@ -200,4 +296,4 @@ static void recapture(void) {
 }
 
 MAIN(SECTION(ordinary), SECTION(mistakes), SECTION(library_work), SECTION(waits_beside_a_condition),
-     SECTION(two_devices), SECTION(recapture))
+     SECTION(waiting_branch), SECTION(random_graphs), SECTION(distant_reuse), SECTION(two_devices), SECTION(recapture))
