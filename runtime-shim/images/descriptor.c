@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define CUBE_DIMENSIONS 4
+#define MAX_ANISOTROPY 16
 #define LOD_UNIT 256
 #define UNNORMALIZED_BITS 9
 
@@ -134,6 +135,12 @@ static void set_levels(Descriptor *descriptor, const CUDA_TEXTURE_DESC *sampling
   descriptor->max_lod = lod_within(sampling->maxMipmapLevelClamp, (float)descriptor->min_lod / LOD_UNIT, last);
 }
 
+/* Integers cannot be averaged. */
+static uint32_t anisotropy_of(const Descriptor *descriptor, const CUDA_TEXTURE_DESC *sampling) {
+  bool gives_integers = descriptor->encoding == ENCODING_UNSIGNED || descriptor->encoding == ENCODING_SIGNED;
+  return descriptor->blends_texels && !gives_integers ? (uint32_t)smaller(sampling->maxAnisotropy, MAX_ANISOTROPY) : 1;
+}
+
 bool descriptor_has_border(const Descriptor *descriptor) {
   for (int i = 0; i < axes_of(descriptor); i++) {
     if (descriptor->modes[i] == CU_TR_ADDRESS_MODE_BORDER) return true;
@@ -159,6 +166,7 @@ CUresult describe_texture(const Device *device, const CUDA_RESOURCE_DESC *resour
   descriptor->blends_texels = sampling->filterMode == CU_TR_FILTER_MODE_LINEAR;
   descriptor->blends_levels = is_mipmapped && sampling->mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR;
   if (!descriptor->width || !descriptor->height) descriptor->dimensions = 0;
+  if (descriptor->dimensions != 3) descriptor->bits_z = anisotropy_of(descriptor, sampling);
   if (descriptor->dimensions == 2) descriptor->modes[2] = short_cuts_for(descriptor);
   return CUDA_SUCCESS;
 }

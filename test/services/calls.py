@@ -13,6 +13,9 @@ PTX = """
 .extern .func (.param .b64 r) malloc(.param .b64 size);
 .extern .func (.param .b64 r) __cuda_syscall_aligned_malloc(.param .b64 size, .param .b64 align);
 .extern .func free(.param .b64 address);
+.visible .entry with_hidden(.param .u64 out, .hidden .param .u64 hidden, .param .u64 given) {
+  .reg .b64 a, x, y; ld.param.u64 a, [out]; ld.param.u64 x, [hidden]; ld.param.u64 y, [given]; st.global.v2.u64 [a], {x, y};
+}
 """
 
 
@@ -217,6 +220,12 @@ def double_free(module):
     for kernel in "allocate", "release", "release":
         launch(function(module, kernel), 1, 1, 4, 0, slot)
         say(kernel, status("CtxSynchronize"))
+
+
+def hidden_parameter(module):
+    out = upload(bytes(16))
+    launch(function(module, "with_hidden"), 1, 1, out, 5, 6)
+    say(*struct.unpack("2Q", download(out, 16)))
 
 
 if __name__ == "__main__":

@@ -120,7 +120,7 @@ def say(*words):
 
 def main(ptx, run):
     """`--ptx` prints the module, to be precompiled. Otherwise `run` gets the loaded module and the arguments."""
-    text = ".version 8.1\n.target sm_86\n.address_size 64\n" + ptx
+    text = ".version 8.8\n.target sm_86\n.address_size 64\n" + ptx
     if sys.argv[1:] == ["--ptx"]:
         sys.stdout.write(text)
         return

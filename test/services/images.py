@@ -46,6 +46,17 @@ INSTRUCTIONS = {
     "level_a1d": "tex.level.a1d.v4.f32.f32 D, [h, {a3, a0}], a7",
     "level_a2d": "tex.level.a2d.v4.f32.f32 D, [h, {a3, a0, a1, a1}], a7",
     "level_cube": "tex.level.cube.v4.f32.f32 D, [h, {a0, a1, a2, a2}], a7",
+    "grad_1d": "tex.grad.1d.v4.f32.f32 D, [h, {a0}], {a4}, {a6}",
+    "grad_2d": "tex.grad.2d.v4.f32.f32 D, [h, {a0, a1}], {a4, a5}, {a6, a7}",
+    "grad_3d": "tex.grad.3d.v4.f32.f32 D, [h, {a0, a1, a2, a2}], {a4, a5, a3, a3}, {a6, a7, a4, a4}",
+    "grad_a1d": "tex.grad.a1d.v4.f32.f32 D, [h, {1, a0}], {a4}, {a6}",
+    "grad_a2d": "tex.grad.a2d.v4.f32.f32 D, [h, {1, a0, a1, a1}], {a4, a5}, {a6, a7}, {1, 0}",
+    "grad_cube": "tex.grad.cube.v4.f32.f32 D, [h, {a0, a1, a2, a2}], {a4, a5, a3, a3}, {a6, a7, a4, a4}",
+    "fetch_grad": "tex.grad.2d.v4.u32.s32 D, [h, {a0, a1}], {a4, a5}, {a6, a7}",
+    "fetch_sample": "tex.2dms.v4.u32.s32 D, [h, {a4, a0, a1, a1}], {a5, a6}",
+    "fetch_layer_sample": "tex.a2dms.v4.u32.s32 D, [h, {a3, a4, a0, a1}]",
+    "tex_depth": "tex.2d.v4.f32.f32 D, [h, {a0, a1}], a2",
+    "gather_depth": "tld4.r.2d.v4.f32.f32 D, [h, {a0, a1}], {a4, a5}, a2",
     "gather_r": "tld4.r.2d.v4.f32.f32 D, [h, {a0, a1}]",
     "gather_a": "tld4.a.a2d.v4.f32.f32 D, [h, {a3, a0, a1, a1}], {a4, a5}",
     "gather_cube": "tld4.g.cube.v4.f32.f32 D, [h, {a0, a1, a2, a2}]",
@@ -313,6 +324,37 @@ class Cases:
             "layers", "fetch_level_a2d", texture(new_mipmap("u32", (9, 4, 2), LAYERED, 3), MIPMAPPED), integer_rows()
         )
         self.check("no mipmap", "fetch_level", texture(new_array("u32", 1, (5, 3))), integer_rows())
+
+    def gradients(self):
+        """Each level holds its number and a slope, so the results are the level of detail and a filtered value."""
+        shapes = {"1d": (100, 0, 0), "2d": (100, 64, 0), "3d": (32, 16, 20), "a1d": (64, 0, 2), "a2d": (40, 64, 2)}
+        for geometry, extent in {**shapes, "cube": (64, 64, 6)}.items():
+            flags = SHAPES[geometry][1]
+            mipmap = make("MipmappedArrayCreate", array_desc(extent, FORMATS["f32"], 2, flags), 5)
+            for level in range(5):
+                shrunk = [size and max(size >> level, 1) for size in extent]
+                box = box_of(shrunk[:2] + [extent[2]] if flags else shrunk, 8)
+                row = b"".join(words(float(level), ((x + 0.5) / shrunk[0]) ** 2) for x in range(shrunk[0]))
+                write_array(make("MipmappedArrayGetLevel", mipmap, level), box, row * box[1] * box[2])
+            for bias, anisotropy in (0, 0), (0.5, 1), (0, 4):
+                sampling = {"linear": 1, "mip_linear": 1, "lod": (bias, 0, 9), "anisotropy": anisotropy}
+                rows = []
+                for scale in [0, 1e30, *(2 ** (draw() * 4 - 5) for _ in range(30))]:
+                    point = (draw() * 2 - 1 if geometry == "cube" else draw() for _ in range(3))
+                    scale = min(scale, 0.5) if geometry == "cube" or anisotropy > 1 else scale
+                    rows.append(words(*point, *((draw() * 2 - 1) * scale for _ in range(5))))
+                found = self.results(f"grad_{geometry}", texture(mipmap, MIPMAPPED, **sampling), rows)
+                pairs = (f"{level:.3f} {value:.3f}" for level, value, _, _ in struct.iter_unpack("4f", found))
+                say(f"{geometry} bias {bias} anisotropy {anisotropy}:", *pairs)
+
+    def graphics(self):
+        """Forms for images that CUDA cannot make, used on those that it can."""
+        for name in "2d", "a2d":
+            handle = texture(new_array("u32", 2, *SHAPES[name]))
+            self.check(name, "fetch_sample" if name == "2d" else "fetch_layer_sample", handle, integer_rows())
+        self.check("2d", "fetch_grad", texture(new_array("u32", 2, (7, 5))), integer_rows())
+        for kernel in "tex_depth", "gather_depth":
+            self.check("2d", kernel, texture(new_array("f32", 2, (7, 5))), float_rows((7, 5), 0))
 
     def surfaces(self):
         for geometry, (extent, flags) in SHAPES.items():

@@ -6,9 +6,6 @@ const kernel = (name, body) => `.visible .entry ${name}(.param .u64 handle) {
   .reg .b64 h; .reg .b32 x, d<4>; ld.param.u64 h, [handle]; mov.u32 x, %tid.x; ${body}; st.global.b32 [h], d0; }\n`;
 const D = "{d0, d1, d2, d3}";
 const REFUSED = [
-  [`tex.grad.1d.v4.f32.f32 ${D}, [h, {x}], {x}, {x}`, /^tex\.grad\.1d\S* is not supported/],
-  [`tex.2dms.v4.f32.s32 ${D}, [h, {x, x, x, x}]`, /^tex\.2dms\S* is not supported/],
-  [`tex.2d.v4.f32.f32 ${D}, [h, {x, x}], x`, /a depth to compare/],
   [`tex.1d.v4.f32.f32 ${D}, [h, sampler, {x}], x`, /a separate sampler/],
   ["txq.filter_mode.b32 d0, [h]", /^txq\.filter_mode\.b32 is not supported/],
   ["txq.width.b32 d0, [x]", /64-bit handle/],

@@ -32,9 +32,27 @@ function play(program, scene) {
 
 for (const file of readdirSync(here("recorded"))) {
   const [program, scene] = file.split(".");
+  if (scene === "gradients") continue;
   test(`${program}: ${scene}`, () =>
     assert.fixture(play(program, scene), readFileSync(here(`recorded/${file}`), "utf8")));
 }
+
+test("images: gradients choose nearly the level that NVIDIA's hardware does", () => {
+  const rows = (text) =>
+    text
+      .trim()
+      .split("\n")
+      .map((line) => line.split(": "));
+  const found = new Map(rows(play("images", "gradients")));
+  for (const [name, recorded] of rows(readFileSync(here("recorded/images.gradients.txt"), "utf8"))) {
+    const tolerance = /^cube|anisotropy 4/.test(name) ? 0.25 : 3 / 256;
+    const ours = found.get(name).split(" ");
+    const strays = recorded
+      .split(" ")
+      .flatMap((each, at) => (Math.abs(each - ours[at]) <= tolerance ? [] : [[each, ours[at]]]));
+    assert.equal(strays, [], name);
+  }
+});
 
 test("the usual 2D lookups, which are inline, agree with the sampler", () => {
   assert.is(play("images", "short_cuts"), "compared 1512\n");

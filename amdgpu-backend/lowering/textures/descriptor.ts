@@ -64,6 +64,11 @@ export class Descriptor {
     return this.ir.offset(toPointer(this.ir, address, POINTERS.global), 4 * (FIRST_WORD + WORDS.indexOf("border")));
   }
 
+  /** Only a volume needs `bitsZ`, and it has no anisotropic filter. */
+  get anisotropy(): Value {
+    return this.ir.max(this.get("bitsZ"), 1);
+  }
+
   get(name: (typeof WORDS)[number]): Value {
     return kernelContext(this.ir, this.pointer, [4 * (FIRST_WORD + WORDS.indexOf(name)), i32]);
   }

@@ -4,6 +4,7 @@ import { literal } from "../float/operations.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { packOffsets, projectOnCube } from "./coordinates.js";
 import { type ChannelCount, CUBE, type Descriptor } from "./descriptor.js";
+import { sampleWithGradients } from "./gradients.js";
 import { coordinatesOf, imageOf } from "./operands.js";
 import { fetch, fetchLevel, gather, sampleLayer, sampleVolume } from "./sampler.js";
 import { ShortCuts } from "./short-cuts.js";
@@ -16,12 +17,16 @@ const FINEST = literal(f32, -Infinity);
 
 export function lookUp(context: InstructionContext): Value {
   const { ir, fn, modifiers } = context;
-  if (modifiers.mipmap === "grad" || modifiers.geometry?.endsWith("ms")) context.refuse();
   const image = imageOf(context);
   const lod = modifiers.mipmap === "level" ? context.b : undefined;
-  const offsets = offsetsOf(context, lod ? 2 : 1);
-  if (modifiers.ctype === "s32") return fetchTexel(context, image, offsets, lod);
+  const offsets = offsetsOf(context, modifiers.mipmap === "grad" ? 3 : lod ? 2 : 1);
+  // With gradients, NVIDIA's GPUs read the coordinates as floats whatever their type.
+  if (modifiers.ctype === "s32" && modifiers.mipmap !== "grad") return fetchTexel(context, image, offsets, lod);
   const sampler = modifiers.geometry === "3d" ? sampleVolume : sampleLayer;
+  if (modifiers.mipmap === "grad")
+    return sampleWithGradients(context, image, pointOf(context), (point, level) =>
+      sampler.call(ir, fn.environment, [...placeOf(context, image, offsets, point), level]),
+    );
   const place = placeOf(context, image, offsets);
   const sample = (): Value => sampler.call(ir, fn.environment, [...place, lod ?? FINEST]);
   const [, dimensions, u, v, layer] = place;
@@ -37,18 +42,27 @@ export function gatherQuad(context: InstructionContext): Value {
   ]);
 }
 
+/** A depth to compare may follow them. CUDA cannot turn the comparison on, so NVIDIA's GPUs ignore it too. */
 function offsetsOf(context: InstructionContext, index: number): Value[] {
-  if (context.has(index + 1)) context.refuse("with a depth to compare");
   if (!context.has(index)) return [];
   if (context.modifiers.geometry?.endsWith("cube")) context.refuse("with an offset");
   return context.values(index).slice(0, 3);
 }
 
+function pointOf(context: InstructionContext): readonly Value[] {
+  return coordinatesOf(context).axes.map((axis) => context.ir.bitcast(axis, f32));
+}
+
 /** The arguments that the sampler's routines share. */
-function placeOf(context: InstructionContext, image: Descriptor, offsets: readonly Value[]): Value[] {
+function placeOf(
+  context: InstructionContext,
+  image: Descriptor,
+  offsets: readonly Value[],
+  point = pointOf(context),
+): Value[] {
   const { ir } = context;
-  const { layer, axes } = coordinatesOf(context);
-  const [u = constant(f32, 0), v, w] = axes.map((axis) => ir.bitcast(axis, f32));
+  const { layer } = coordinatesOf(context);
+  const [u = constant(f32, 0), v, w] = point;
   const clamped = (layers: Value): Value => (layer ? ir.min(layer, ir.sub(layers, 1)) : ZERO);
   const place = (dimensions: number, ...coordinates: Value[]): Value[] => [
     image.pointer,
@@ -72,12 +86,14 @@ function fetchTexel(
   level: Value | undefined,
 ): Value {
   const { ir, fn, modifiers } = context;
-  const { layer, axes } = coordinatesOf(context);
+  const { layer, sample, axes } = coordinatesOf(context);
   const moved = axes.map((axis, at) => ir.add(axis, ir.ashr(ir.shl(offsets[at] ?? ZERO, 28), 28)));
   const [x = ZERO, y = ZERO, z = layer ?? ZERO] = moved;
   const place = [image.pointer, constant(i32, axes.length), x, y, z];
   if (level) return fetchLevel.call(ir, fn.environment, [...place, level]);
   const general = (): Value => fetch.call(ir, fn.environment, place);
+  // CUDA's arrays have one sample in a texel.
+  if (sample) return ir.choose(ir.icmp("eq", sample, 0), TEXEL, general, () => constant(TEXEL, 0));
   if (modifiers.geometry !== "1d") return general();
 
   // tex1Dfetch of 32-bit channels is a plain load.

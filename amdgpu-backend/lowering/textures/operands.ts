@@ -19,11 +19,14 @@ export function imageOf(context: InstructionContext): Descriptor {
 
 export interface Coordinates {
   readonly layer: Value | undefined;
+  readonly sample: Value | undefined;
   /** One for each dimension of a layer. */
   readonly axes: readonly Value[];
 }
 
 export function coordinatesOf(context: InstructionContext): Coordinates {
   const axes = context.values(0);
-  return { layer: context.modifiers.geometry?.startsWith("a") ? axes.shift() : undefined, axes };
+  const { geometry = "" } = context.modifiers;
+  const sample = geometry.endsWith("ms") ? axes.shift() : undefined;
+  return { sample, layer: geometry.startsWith("a") ? axes.shift() : undefined, axes };
 }
