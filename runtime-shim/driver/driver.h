@@ -12,6 +12,7 @@ typedef struct {
   const char *per_thread_entry;
   /* HIP's current device, plus one. */
   int hip_device;
+  bool is_in_callback;
   int depth;
   CUcontext contexts[MAX_CONTEXT_DEPTH];
 } Thread;
@@ -21,6 +22,11 @@ extern _Thread_local Thread this_thread;
 /* CUDA_SUCCESS between a cuInit that worked and the exit of the process. */
 extern _Atomic CUresult driver_state;
 static inline CUresult enter_driver(void) { return process_is_ending() ? CUDA_ERROR_DEINITIALIZED : driver_state; }
+
+/* For a call that needs the thread's own contexts or may wait for the device, as a stream's callback must not. */
+static inline CUresult enter_thread(void) {
+  return this_thread.is_in_callback ? CUDA_ERROR_NOT_PERMITTED : enter_driver();
+}
 
 /* For contexts, streams and allocations. Never zero. */
 unsigned long long unique_id(void);

@@ -85,7 +85,7 @@ CUresult cuCtxCreate_v4(CUcontext *handle, CUctxCreateParams *params, unsigned f
 }
 
 CUresult cuCtxDestroy_v2(CUcontext handle) {
-  TRY(enter_driver());
+  TRY(enter_thread());
   REQUIRE(handle);
   Context *context = handle_object(handle, HANDLE_CONTEXT);
   if (!context || context == context->device->primary) return CUDA_ERROR_INVALID_CONTEXT;
@@ -114,7 +114,7 @@ CUresult cuCtxDetach(CUcontext handle) {
 }
 
 CUresult cuCtxPushCurrent_v2(CUcontext handle) {
-  TRY(enter_driver());
+  TRY(enter_thread());
   REQUIRE(handle);
   if (!handle_object(handle, HANDLE_CONTEXT)) return CUDA_ERROR_INVALID_CONTEXT;
   if (this_thread.depth == MAX_CONTEXT_DEPTH) return CUDA_ERROR_OUT_OF_MEMORY;
@@ -123,7 +123,7 @@ CUresult cuCtxPushCurrent_v2(CUcontext handle) {
 }
 
 CUresult cuCtxPopCurrent_v2(CUcontext *handle) {
-  TRY(enter_driver());
+  TRY(enter_thread());
   if (this_thread.depth == 0) return CUDA_ERROR_INVALID_CONTEXT;
   if (handle) *handle = current_context_handle();
   this_thread.depth--;
@@ -131,14 +131,14 @@ CUresult cuCtxPopCurrent_v2(CUcontext *handle) {
 }
 
 CUresult cuCtxSetCurrent(CUcontext handle) {
-  TRY(enter_driver());
+  TRY(enter_thread());
   if (handle && !handle_object(handle, HANDLE_CONTEXT)) return CUDA_ERROR_INVALID_CONTEXT;
   if (this_thread.depth > 0) this_thread.depth--;
   return handle ? cuCtxPushCurrent_v2(handle) : CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetCurrent(CUcontext *handle) {
-  TRY(enter_driver());
+  TRY(enter_thread());
   REQUIRE(handle);
   *handle = current_context_handle();
   return CUDA_SUCCESS;

@@ -83,7 +83,7 @@ static inline CUcontext current_context_handle(void) {
 
 /* A live context, whatever errors it has met. The null handle means the current one. */
 static inline CUresult context_find(CUcontext handle, Context **context) {
-  TRY(enter_driver());
+  TRY(handle ? enter_driver() : enter_thread());
   CUcontext chosen = handle ? handle : current_context_handle();
   *context = handle_object(chosen, HANDLE_CONTEXT);
   if (!*context) return handle || !chosen ? CUDA_ERROR_INVALID_CONTEXT : CUDA_ERROR_CONTEXT_IS_DESTROYED;

@@ -195,7 +195,10 @@ static void run_callback(hipStream_t stream, hipError_t status, void *data) {
   (void)stream;
   Callback callback = *(Callback *)data;
   free(data);
-  callback.function(callback.handle, context_after_wait(callback.context, from_hip(status)), callback.data);
+  CUresult outcome = context_after_wait(callback.context, from_hip(status));
+  this_thread.is_in_callback = true;
+  callback.function(callback.handle, outcome, callback.data);
+  this_thread.is_in_callback = false;
 }
 
 CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback function, void *data, unsigned flags) {

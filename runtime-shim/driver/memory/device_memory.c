@@ -51,7 +51,7 @@ CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, s
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
-  TRY(enter_driver());
+  TRY(enter_thread());
   if (!address) return CUDA_SUCCESS;
   Allocation allocation;
   REQUIRE(allocation_find(address, &allocation));

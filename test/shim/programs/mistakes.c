@@ -460,6 +460,44 @@ static void resources(void) {
   SHOW(cuDeviceGetDevResource(0, &all, 77));
 }
 
+static CUdeviceptr kept;
+
+/* libgomp learns from the error that it is in a callback, and frees its memory later. */
+static void call_driver(void *stream) {
+  CUcontext current = NULL;
+  CUdeviceptr address = 0;
+  CUevent event = NULL;
+  size_t size = 0;
+  SHOW(cuInit(0));
+  SHOW(cuDriverGetVersion(&number));
+  SHOW(cuCtxGetCurrent(&current));
+  VALUE(current == context);
+  SHOW(cuMemGetAddressRange_v2(&address, &size, kept));
+  SHOW(cuCtxSetCurrent(context));
+  SHOW(cuCtxPushCurrent_v2(context));
+  SHOW(cuCtxGetDevice(&number));
+  SHOW(cuMemAlloc_v2(&address, 16));
+  SHOW(cuMemFree_v2(kept));
+  SHOW(cuEventCreate(&event, 0));
+  SHOW(cuStreamGetFlags(stream, &flags));
+  SHOW(cuCtxSynchronize());
+}
+
+static void call_driver_back(CUstream stream, CUresult status, void *data) {
+  (void)status, (void)data;
+  call_driver(stream);
+}
+
+static void in_callbacks(void) {
+  CUstream stream = NULL;
+  start();
+  kept = zeroed(16);
+  MUST(cuStreamCreate(&stream, 0));
+  MUST(cuStreamAddCallback(stream, (CUstreamCallback)call_driver_back, NULL, 0));
+  MUST(cuStreamSynchronize(stream));
+  SHOW(cuMemFree_v2(kept));
+}
+
 MAIN(SECTION(before_init), SECTION(no_context), SECTION(devices), SECTION(contexts), SECTION(memory), SECTION(copies),
      SECTION(virtual_memory), SECTION(streams_and_events), SECTION(modules), SECTION(launches), SECTION(captures),
-     SECTION(after_a_trap), SECTION(resources))
+     SECTION(after_a_trap), SECTION(resources), SECTION(in_callbacks))
