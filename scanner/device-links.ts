@@ -3,6 +3,7 @@
 //
 //   each relocatable object adds one fatbin, and one string:  ID
 //   each device link adds one string for each of its inputs:  def ID
+import { groupBy } from "../support/collections.js";
 import type { ByteRange } from "./byte-range.js";
 import type { DeviceLink, Image } from "./interface.js";
 
@@ -16,6 +17,7 @@ export class DeviceLinks {
   /** For each module ID, the number of the link that it went into. */
   private readonly linkOf = new Map<string, number>();
   private count = 0;
+  private readonly offloaded: Image[] = [];
 
   /**
    * Adds those of one program, library or archive member.
@@ -26,6 +28,11 @@ export class DeviceLinks {
     inputs.forEach((image, at) => this.inputs.push({ image, id: ids.length === inputs.length ? ids[at] : undefined }));
   }
 
+  /** Adds one of GCC's PTX strings. Those of a program, library or archive member are a link of their own. */
+  addOffloaded(image: Image): void {
+    this.offloaded.push(image);
+  }
+
   /** Fatbins that belong to no link are grouped as one more. */
   list(): DeviceLink[] {
     const links = new Map<number | undefined, Image[]>();
@@ -33,7 +40,13 @@ export class DeviceLinks {
       const link = id === undefined ? undefined : this.linkOf.get(id);
       links.set(link, [...(links.get(link) ?? []), image]);
     }
-    return Array.from(links, ([link, inputs]) => ({ inputs, isComplete: link !== undefined || this.count > 0 }));
+    return [
+      ...Array.from(links, ([link, inputs]) => ({ inputs, isComplete: link !== undefined || this.count > 0 })),
+      ...Array.from(groupBy(this.offloaded, ({ member }) => member).values(), (inputs) => ({
+        inputs,
+        isComplete: true,
+      })),
+    ];
   }
 
   /** Gives the objects' IDs, and notes the links. A link's strings lie back to back, so even padding ends one. */

@@ -51,7 +51,7 @@ export interface Image {
   readonly bytes?: Buffer;
 }
 
-/** Relocatable fatbins that make one program. */
+/** Relocatable fatbins, or GCC's PTX strings, that make one program. */
 export interface DeviceLink {
   readonly inputs: readonly Image[];
   /** False in an object or archive that has not been through the device linker, and so may lack inputs. */

@@ -129,8 +129,10 @@ class Scan {
       } else if (finding instanceof BadInput) {
         this.problems.push(toProblem(finding, { ...location, fatbin: ++this.lastIndex }));
       } else {
-        const { extent, ...found } = finding;
-        this.images.push({ ...found, ...location, index: ++this.lastIndex, offset: extent.start, size: extent.size });
+        const { extent, isOffloaded, ...found } = finding;
+        const image = { ...found, ...location, index: ++this.lastIndex, offset: extent.start, size: extent.size };
+        this.images.push(image);
+        if (isOffloaded) this.links.addOffloaded(image);
       }
     }
   }

@@ -2,6 +2,7 @@
 import { ELF_MAGIC } from "../support/elf.js";
 import { type ByteRange, WINDOW_BYTES } from "./byte-range.js";
 import { FATBIN_MAGIC, frameFatbin, resemblesFatbin } from "./framing.js";
+import { gccOffloadString } from "./gcc-offload.js";
 import { GZIP_MAGIC, gzipSize, isGzippedPtx } from "./gzip.js";
 import type { Image } from "./interface.js";
 import { BadInput, orFault } from "./problem.js";
@@ -9,7 +10,7 @@ import { embeddedPtx, hasSureBounds, isPtxHeader, PTX_MARK } from "./ptx-text.js
 
 /** An image, or the fault where one should have been. */
 export type Finding =
-  | (Pick<Image, "kind" | "hasUnsureBounds"> & { readonly extent: ByteRange })
+  | (Pick<Image, "kind" | "hasUnsureBounds"> & { readonly extent: ByteRange; readonly isOffloaded?: boolean })
   | typeof CUBIN
   | typeof NVRTC_CALL
   | BadInput;
@@ -98,6 +99,12 @@ function probeGzip(data: ByteRange, mark: number): ReturnType<Probe> {
 /** A header with no kernel after it is a fragment that some code generator starts from, not a module. */
 function probePtx(data: ByteRange, mark: number, floor: number): ReturnType<Probe> {
   if (!isPtxHeader(data, mark)) return undefined;
+  const offloaded = orFault(() => gccOffloadString(data, mark));
+  if (offloaded instanceof BadInput) return { finding: offloaded, next: mark + 1 };
+  if (offloaded) {
+    const finding = { kind: "ptx", extent: offloaded, isOffloaded: true } as const;
+    return { finding, next: offloaded.start + offloaded.size - data.start };
+  }
   const found = orFault(() => embeddedPtx(data, mark, floor));
   if (found instanceof BadInput) return { finding: found, next: mark + 1 };
   const { extent, hasKernel } = found;

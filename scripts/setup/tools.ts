@@ -1,7 +1,7 @@
 // The programs that are not npm packages: how to tell that each is there, and how to install it.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import {
   aptCommand,
   CAN_FETCH_LLVM,
@@ -108,6 +108,12 @@ export const TO_RUN_NVCC: readonly Tool[] = [program("g++", [], ["g++"])];
 
 export const TO_INTEGRATE: readonly Tool[] = [
   ...TO_RUN_NVCC,
+  {
+    name: "GCC's offloading to PTX",
+    isPresent: () => isAbsolute(String(spawnSync("gcc", ["-print-prog-name=accel/nvptx-none/mkoffload"]).stdout)),
+    conda: [],
+    apt: ["gcc-offload-nvptx"],
+  },
   program("unshare", [], ["util-linux"]),
   program("sbatch", [], ["slurm-wlm", "munge"]),
   { name: "Debian's HIP", isPresent: () => existsSync("/usr/include/hip"), conda: [], apt: ["libamdhip64-dev"] },
