@@ -15,6 +15,7 @@ import { denormalMode } from "./passes/denormal-mode.js";
 import { mmaAccumulators } from "./passes/mma-accumulators.js";
 import { mmaConvergence } from "./passes/mma-convergence.js";
 import { mmaPairing } from "./passes/mma-pairing.js";
+import { moduleState } from "./passes/module-state.js";
 import type { Pass, Setting } from "./passes/pass.js";
 import { threadScheduling } from "./passes/thread-scheduling/index.js";
 import type { Target } from "./targets.js";
@@ -22,6 +23,7 @@ import type { Target } from "./targets.js";
 export const PASSES: readonly Pass<Setting>[] = [
   // Changes nothing, so that the program can be dumped as it was read.
   { name: "parse", run: (program) => program },
+  moduleState,
   // These two follow values through straight-line code, so they come before scheduling cuts it.
   contractFma,
   denormalMode(subnormalsOf),

@@ -95,9 +95,14 @@ function describeKernel(kernel: PtxFunction, commonShared: number): KernelSignat
   const sharedBound = commonShared + boundOf(declaredShared(kernel));
   const { start = 0, end = 0 } = kernel.span ?? {};
   const [maxntid, reqntid] = [declaredExtent(kernel, "maxntid"), declaredExtent(kernel, "reqntid")];
+  const all = [...parameterLayout(kernel).offsets];
+  const visible = all.filter(([{ isHidden }]) => !isHidden);
+  const places = (params: typeof all): KernelSignature["params"] =>
+    params.map(([{ size }, offset]) => ({ offset, size }));
   return {
     name: kernel.name,
-    params: Array.from(parameterLayout(kernel).offsets, ([{ size }, offset]) => ({ offset, size })),
+    params: places(visible),
+    ...(visible.length < all.length && { allParams: places(all) }),
     weight: weigh(kernel.module.source.text.slice(start, end)),
     ...(maxntid && { maxntid }),
     ...(reqntid && { reqntid }),

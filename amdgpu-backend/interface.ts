@@ -35,6 +35,8 @@ export interface KernelSignature {
   readonly params: readonly { readonly offset: number; readonly size: number }[];
   /** An estimate of the work: about its bytes of PTX. */
   readonly weight: number;
+  /** If some parameters are hidden, and so not in `params`, all of them. */
+  readonly allParams?: KernelSignature["params"];
   readonly maxntid?: Extent;
   readonly reqntid?: Extent;
   /** No less than its static shared bytes. Absent if its text does not tell. */
@@ -68,6 +70,8 @@ export interface LoweredKernel {
   readonly alignedWidth?: number;
   /** Whether some blocks need its general build. */
   readonly assumesOneRow?: boolean;
+  /** Whether each warp takes a wave of 64, so that a block must be launched twice as high. */
+  readonly hasHalfWaves?: boolean;
   /** Whether it cannot reach dynamic shared memory, and so needs no LDS overflow build. */
   readonly hasFixedShared?: boolean;
   /** Whether it uses the queue of launches from the device. */

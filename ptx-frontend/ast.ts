@@ -10,6 +10,8 @@ export interface Module {
   /** 86 for `sm_86`. */
   readonly target: number;
   readonly symbols: ReadonlyMap<string, ModuleSymbol>;
+  /** Those declared outside any function, as PTX allows before version 3.0. */
+  readonly registers?: { find(name: string): Register | Vector<Register> | undefined };
   /**
    * The definitions, each list in the order of the text. `functions` includes the kernels. A part of a linked program
    * has its own source and names, and here the lists of the whole program.
@@ -36,6 +38,8 @@ export interface Variable {
   readonly size: number;
   readonly align: number;
   readonly managed: boolean;
+  /** A kernel's parameter that has its place among the others, but is not one of a launch's arguments. */
+  readonly isHidden?: boolean;
   /** Where the initializer starts; `parseInitializer` reads it. */
   readonly initializer?: number;
 }
@@ -80,6 +84,8 @@ export interface Body {
   readonly references: ReadonlySet<ModuleSymbol>;
   /** Its own variables in the global and const spaces, which live as long as the module. */
   readonly statics: readonly Variable[];
+  /** The registers that it names and that were declared outside any function. */
+  readonly moduleRegisters: ReadonlySet<Register>;
 }
 
 export type Operand =
@@ -176,6 +182,11 @@ export function elementsOf(operand: Operand | undefined): readonly Operand[] {
 
 export function asOperand(parameter: Parameter): Operand {
   return parameter.kind === "variable" ? { kind: "symbol", symbol: parameter, offset: 0n } : parameter;
+}
+
+/** A function's last parameter may be an array with no length, which takes any number of bytes or none. */
+export function isUnsized(parameter: Parameter | undefined): boolean {
+  return parameter?.kind === "variable" && parameter.shape[0] === 0;
 }
 
 export function parameterBits(parameter: Parameter): number {

@@ -10,7 +10,6 @@ import type {
   Variable,
 } from "./ast.js";
 import { checkOperands, plainProblem } from "./check.js";
-import { parseCount } from "./constants.js";
 import { ControlParser } from "./control.js";
 import { skipDebugDirective } from "./debug-directives.js";
 import {
@@ -18,15 +17,16 @@ import {
   parseLinkage,
   parseSpecifiers,
   parseVariables,
+  skipBank,
   skipPragma,
-  type Specifiers,
   startsDeclaration,
   startsFunction,
 } from "./declarations.js";
+import { impliesModifiers, withImpliedModifiers } from "./implied-modifiers.js";
 import { findMnemonics, isOpcode } from "./instruction-set.js";
 import { Lexer } from "./lexer.js";
 import { OperandParser } from "./operands.js";
-import { Scope } from "./scope.js";
+import { parseRegister, Scope } from "./scope.js";
 import { quote } from "./source.js";
 import { typeNamed } from "./types.js";
 
@@ -45,6 +45,7 @@ class BodyParser {
   private readonly statics: Variable[] = [];
   private readonly operands: OperandParser;
   private readonly control: ControlParser;
+  private readonly isOld: boolean;
 
   constructor(
     private readonly fn: PtxFunction,
@@ -52,6 +53,7 @@ class BodyParser {
   ) {
     this.operands = new OperandParser(lexer, fn.module, new Scope());
     this.control = new ControlParser(lexer, fn.module, this.operands);
+    this.isOld = impliesModifiers(fn.module);
   }
 
   private get scope(): Scope {
@@ -64,7 +66,8 @@ class BodyParser {
     this.block();
     const unbound = this.scope.close();
     if (unbound) throw lexer.error(`there is no label ${quote(unbound.label.name)}`, unbound.at, "undeclared-name");
-    return { statements, references: this.operands.references, statics };
+    const { references, moduleRegisters } = this.operands;
+    return { statements, references, statics, moduleRegisters };
   }
 
   private declareParameter(parameter: Parameter): void {
@@ -98,6 +101,11 @@ class BodyParser {
       return;
     }
     if (skipDebugDirective(lexer) || skipPragma(lexer) || lexer.accept(";")) return;
+    // It only changes which instructions NVIDIA's assembler accepts from there on.
+    if (lexer.accept(".target")) {
+      lexer.list(() => lexer.expectKind("name"));
+      return;
+    }
     if (lexer.accept("@")) {
       this.guarded(this.guard());
       return;
@@ -133,7 +141,7 @@ class BodyParser {
     const specifiers = parseSpecifiers(lexer);
     lexer.list(() => {
       if (specifiers.space === "reg") {
-        this.register(specifiers);
+        parseRegister(lexer, this.scope, specifiers);
         return;
       }
       for (const variable of parseVariables(lexer, fn.module, linkage, specifiers)) this.declare(variable);
@@ -143,23 +151,12 @@ class BodyParser {
 
   /** A function or an extern variable that is declared here may be one that the module knows. */
   private declare(symbol: ModuleSymbol): void {
+    // The outline has found the parameters that an old kernel declares here.
+    if (this.isOld && this.fn.params.some((param) => param.kind === "variable" && param.at === symbol.at)) return;
     const isOwn = symbol.kind === "variable" && symbol.linkage !== "extern";
     const meant = isOwn ? symbol : (this.fn.module.symbols.get(symbol.name) ?? symbol);
     this.requireNew(this.scope.declare(symbol.name, meant), symbol.name, symbol.at);
     if (isOwn && (symbol.space === "global" || symbol.space === "const")) this.statics.push(symbol);
-  }
-
-  /** register = name [ "<" count ">" ] */
-  private register(specifiers: Specifiers): void {
-    const { lexer, scope } = this;
-    const { at } = lexer;
-    const name = lexer.expectKind("name");
-    if (!lexer.accept("<")) {
-      this.requireNew(scope.declareRegister(name, specifiers), name, at);
-      return;
-    }
-    this.requireNew(scope.declareRange(name, parseCount(lexer), specifiers), name, at);
-    lexer.expect(">");
   }
 
   private requireNew(isNew: boolean, name: string, at: number): void {
@@ -176,9 +173,17 @@ class BodyParser {
 
   private guarded(guard: Operand | undefined): void {
     const guarded = { at: this.lexer.at, guard };
-    const text = this.lexer.mnemonic();
+    const text = this.isOld ? this.oldMnemonic() : this.lexer.mnemonic();
     this.statements.push(this.control.statement(text, guarded) ?? this.instruction(text, guarded));
     this.lexer.expect(";");
+  }
+
+  /** A bank may stand in the middle of one, as in `ld.const[0].u32`. */
+  private oldMnemonic(): string {
+    const { lexer } = this;
+    let text = lexer.mnemonic();
+    if (text.endsWith(".const") && skipBank(lexer)) while (lexer.isKind("directive")) text += lexer.next();
+    return withImpliedModifiers(text, this.fn.module);
   }
 
   /** instruction = mnemonic [ operand [ "|" operand ] { "," operand } ] */

@@ -107,7 +107,7 @@ function scalarProblem(rule: Latitude, type: PtxType, operand: Operand): string 
     case "address":
     case "symbol":
       if (operand.kind === "address" && !operand.element) return `must be a .${type.name}`;
-      return type.kind === "float" || type.bits < 32 ? `must be a .${type.name}, not an address` : undefined;
+      return type.kind === "float" || type.bits < 16 ? `must be a .${type.name}, not an address` : undefined;
     default:
       return `must be a .${type.name}`;
   }

@@ -3,6 +3,7 @@ import {
   type Branch,
   type Call,
   type Guarded,
+  isUnsized,
   type LabelUse,
   type Leave,
   type Module,
@@ -11,11 +12,14 @@ import {
   parameterBits,
   type PtxFunction,
   type Signature,
+  SINK,
 } from "./ast.js";
 import { plainProblem } from "./check.js";
+import { parseCount } from "./constants.js";
 import { parseFunctionDirectives, parseParameters } from "./declarations.js";
 import { parseInitializer } from "./initializer.js";
 import type { Lexer } from "./lexer.js";
+import { MAX_NUMBERED_VARIABLES } from "./limits.js";
 import type { OperandParser } from "./operands.js";
 import type { Binding } from "./scope.js";
 import { type PtxType, typeNamed } from "./types.js";
@@ -54,7 +58,8 @@ export class ControlParser {
   /** What a label names when one of the control-flow directives follows it. */
   directive(): Binding | undefined {
     const { lexer, module } = this;
-    if (lexer.accept(".branchtargets")) return { kind: "branchtargets", targets: lexer.list(() => this.labelUse()) };
+    if (lexer.accept(".branchtargets"))
+      return { kind: "branchtargets", targets: lexer.list(() => this.labels()).flat() };
     if (lexer.accept(".calltargets")) return { kind: "calltargets", functions: lexer.list(() => this.function()) };
     if (!lexer.accept(".callprototype")) return undefined;
     const results = parseParameters(lexer, module);
@@ -67,6 +72,20 @@ export class ControlParser {
   private labelUse(): LabelUse {
     const { at } = this.lexer;
     return this.operands.scope.useLabel(this.lexer.expectKind("name", "a label"), at);
+  }
+
+  /** labels = name [ "<" count ">" ] */
+  private labels(): LabelUse[] {
+    const { lexer } = this;
+    const { at } = lexer;
+    const name = lexer.expectKind("name", "a label");
+    const use = (suffix: string): LabelUse => this.operands.scope.useLabel(name + suffix, at);
+    if (!lexer.accept("<")) return [use("")];
+    const count = parseCount(lexer);
+    if (count > MAX_NUMBERED_VARIABLES)
+      throw lexer.error(`more than ${MAX_NUMBERED_VARIABLES} labels`, at, "limit-exceeded");
+    lexer.expect(">");
+    return Array.from({ length: count }, (_, index) => use(String(index)));
   }
 
   private function(): PtxFunction {
@@ -105,13 +124,15 @@ export class ControlParser {
 
     let called: Pick<Call, "callee" | "signature" | "candidates">;
     if (callee.kind === "function" && !callee.isKernel && !shape) called = { callee, signature: callee };
-    else if (callee.kind === "register" && callee.type.bits === 64 && shape) {
+    else if (callee.kind === "register" && callee.type.bits >= 32 && shape) {
       const candidates = shape.kind === "prototype" ? undefined : candidatesIn(shape);
       const signature = shape.kind === "prototype" ? shape.signature : candidates?.[0];
       if (!signature) throw fail("an indirect call needs a prototype or a list of functions");
       called = { callee, signature, ...(candidates && { candidates }) };
-    } else throw fail("call takes a .func, or a 64-bit register and its prototype");
+    } else throw fail("call takes a .func, or a register and its prototype");
 
+    const { params } = called.signature;
+    if (args.length === params.length - 1 && isUnsized(params.at(-1))) args.push(SINK);
     const problem = mismatch(called.signature, results, args);
     if (problem) throw fail(problem);
     return { kind: "call", ...guarded, ...called, results, args };
@@ -139,10 +160,11 @@ function mismatch(signature: Signature, results: readonly Operand[], args: reado
 
 function fits(formal: Parameter, actual: Operand | undefined, isDestination: boolean): boolean {
   if (!actual) return false;
+  if (actual === SINK && isUnsized(formal)) return true;
   const holds = (type: PtxType, operand: Operand | undefined): boolean =>
     operand !== undefined && !plainProblem(type, operand, isDestination);
   if (actual.kind === "symbol" && actual.symbol.kind === "variable" && actual.symbol.space === "param") {
-    return actual.offset === 0n && parameterBits(actual.symbol) === parameterBits(formal);
+    return actual.offset === 0n && (isUnsized(formal) || parameterBits(actual.symbol) === parameterBits(formal));
   }
   if (formal.kind !== "vector") return parameterBits(formal) === formal.type.bits && holds(formal.type, actual);
   if (actual.kind !== "vector" || actual.elements.length !== formal.elements.length) return false;

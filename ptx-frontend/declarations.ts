@@ -21,7 +21,7 @@ const SPACES = new Map<string, Space | "reg">(
 const LINKAGES = new Map((["visible", "extern", "weak", "common"] as const).map((name) => [`.${name}`, name]));
 
 export function startsDeclaration(lexer: Lexer): boolean {
-  return SPACES.has(lexer.text);
+  return SPACES.has(lexer.text) || lexer.is(".align");
 }
 
 export function parseLinkage(lexer: Lexer): Linkage {
@@ -30,12 +30,14 @@ export function parseLinkage(lexer: Lexer): Linkage {
   return linkage ?? "internal";
 }
 
-/** specifiers = space { ".align" count | ".v2" | ".v4" | attributes | pointer | type } */
+/** specifiers = [ ".align" count ] space [ bank ] { ".align" count | ".v2" | ".v4" | attributes | pointer | type } */
 export function parseSpecifiers(lexer: Lexer): Specifiers {
+  let align = lexer.is(".align") ? parseAlignment(lexer) : undefined;
   const space = SPACES.get(lexer.text);
   if (!space) throw lexer.unexpected("a state space");
   const isLegacyTexture = lexer.next() === ".tex";
-  let type, lanes, align;
+  if (space === "const") skipBank(lexer);
+  let type, lanes;
   let managed = false;
   while (lexer.isKind("directive")) {
     if (lexer.is(".align")) align = parseAlignment(lexer);
@@ -43,7 +45,7 @@ export function parseSpecifiers(lexer: Lexer): Specifiers {
     else if (lexer.is(".attribute")) managed ||= parseAttributes(lexer).includes(".managed");
     else if (lexer.accept(".ptr")) {
       // These describe what the parameter points at, not the parameter.
-      if (startsDeclaration(lexer)) lexer.next();
+      if (SPACES.has(lexer.text) || /^\.\w+ref$/.test(lexer.text)) lexer.next();
       if (lexer.is(".align")) parseAlignment(lexer);
     } else if (type) throw lexer.unexpected("a name");
     else if ((type = findFundamentalType(lexer.text.slice(1)))) lexer.next();
@@ -52,6 +54,14 @@ export function parseSpecifiers(lexer: Lexer): Specifiers {
   if (!type) throw lexer.unexpected("a type");
   if (type.kind === "predicate" && space !== "reg") throw lexer.error("only a register can be a predicate");
   return { space, type: isLegacyTexture ? typeNamed("texref") : type, lanes, align, managed };
+}
+
+/** bank = "[" count "]". Before PTX 2.2 the constant space had several, but a variable's address is enough to find it. */
+export function skipBank(lexer: Lexer): boolean {
+  if (!lexer.accept("[")) return false;
+  parseCount(lexer);
+  lexer.expect("]");
+  return true;
 }
 
 function parseAlignment(lexer: Lexer): number {
@@ -128,15 +138,30 @@ function parseVariable(lexer: Lexer, module: Module, linkage: Linkage, specifier
   return initializer === undefined ? variable : { ...variable, initializer };
 }
 
-/** parameters = "(" [ specifiers declarator { "," specifiers declarator } ] ")" */
-export function parseParameters(lexer: Lexer, module: Module): Parameter[] {
+/** parameters = "(" [ [ ".hidden" ] specifiers declarator { "," ... } ] ")" */
+export function parseParameters(lexer: Lexer, module: Module, isKernel = false): Parameter[] {
   if (!lexer.is("(")) return [];
   return lexer.enclosed("(", ")", () => {
+    const isHidden = isKernel && lexer.accept(".hidden");
     if (!lexer.is(".param") && !lexer.is(".reg")) throw lexer.unexpected("'.param' or '.reg'");
     const specifiers = parseSpecifiers(lexer);
     if (specifiers.space === "reg") return makeRegister(lexer.expectKind("name"), specifiers);
-    return parseVariable(lexer, module, "internal", specifiers);
+    const variable = parseVariable(lexer, module, "internal", specifiers);
+    return isHidden ? { ...variable, isHidden } : variable;
   });
+}
+
+/** Before PTX 1.4, a kernel declares its parameters in its body. This reads on to `end`. */
+export function findParametersInBody(lexer: Lexer, module: Module, end: number): Variable[] {
+  const params: Variable[] = [];
+  while (lexer.at < end) {
+    if (lexer.is(".param")) {
+      const specifiers = parseSpecifiers(lexer);
+      params.push(...lexer.list(() => parseVariables(lexer, module, "internal", specifiers)).flat());
+    } else if (lexer.is("ld")) lexer.mnemonic();
+    else lexer.next();
+  }
+  return params;
 }
 
 export function startsFunction(lexer: Lexer): boolean {
@@ -150,7 +175,7 @@ export function parseFunctionHeading(lexer: Lexer, module: Module, linkage: Link
   const results = isKernel ? [] : parseParameters(lexer, module);
   const { at } = lexer;
   const name = lexer.expectKind("name");
-  const params = parseParameters(lexer, module);
+  const params = parseParameters(lexer, module, isKernel);
   if (isKernel && params.some((param) => param.kind !== "variable")) {
     throw lexer.error("a kernel's parameters must be in the .param space", at);
   }
@@ -161,7 +186,7 @@ export function parseFunctionHeading(lexer: Lexer, module: Module, linkage: Link
 /** The most numbers that each takes. */
 const FUNCTION_DIRECTIVES = new Map([
   ...["noreturn", "explicitcluster", "blocksareclusters"].map((name) => [name, 0] as const),
-  ...["maxnreg", "minnctapersm", "maxnctapersm", "maxclusterrank"].map((name) => [name, 1] as const),
+  ...["maxnreg", "local_maxnreg", "minnctapersm", "maxnctapersm", "maxclusterrank"].map((name) => [name, 1] as const),
   ...["abi_preserve", "abi_preserve_control"].map((name) => [name, 1] as const),
   ...["maxntid", "reqntid", "reqnctapercluster"].map((name) => [name, 3] as const),
 ]);

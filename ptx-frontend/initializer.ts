@@ -65,10 +65,8 @@ class InitializerParser {
 
   parse(): Initializer {
     const { lexer, variable } = this;
-    if (variable.type.kind === "opaque") {
-      const remedy = "set the reference's fields from the host";
-      throw lexer.source.error(lexer.at, "unsupported-directive", `an initialised .${variable.type.name}`, remedy);
-    }
+    // NVIDIA's driver ignores the fields that a reference is given here: only what the host sets counts.
+    if (variable.type.kind === "opaque") return { bytes: new Uint8Array(), addresses: [] };
     if (variable.shape.length === 0) this.element(0);
     else this.list(0, 0);
     if (!lexer.is(";") && !lexer.is(",")) throw lexer.unexpected("';'");

@@ -1,24 +1,28 @@
 // The outline of a module: its declarations, with bodies and initializers left unread. So a worker pays only for the
 // kernels that it compiles, and a fault in one body harms only the kernels that reach it.
 import { PtxError } from "../support/diagnostic.js";
-import type { Linkage, Module, ModuleSymbol, PtxFunction, Variable } from "./ast.js";
+import type { Linkage, Module, ModuleSymbol, PtxFunction, Register, Variable, Vector } from "./ast.js";
 import { parseBody } from "./body.js";
 import { parseCount } from "./constants.js";
 import { skipDebugDirective } from "./debug-directives.js";
 import {
+  findParametersInBody,
   parseFunctionHeading,
   parseLinkage,
   parseSpecifiers,
   parseVariables,
   skipPragma,
+  type Specifiers,
   startsDeclaration,
   startsFunction,
 } from "./declarations.js";
 import { Lexer } from "./lexer.js";
+import { parseRegister, Scope } from "./scope.js";
 import { quote, Source } from "./source.js";
 
 const NEWEST_MAJOR_VERSION = 9;
-const HARMLESS_TARGET_OPTIONS = ["debug", "texmode_unified", "texmode_independent"];
+/** NVIDIA's driver computes doubles in full under `map_f64_to_f32` too, whatever the manual says. */
+const HARMLESS_TARGET_OPTIONS = ["debug", "texmode_unified", "texmode_independent", "map_f64_to_f32"];
 const MAY_DECLARE_STATIC = /[\s;{}/]\.(?:global|const)\b/;
 
 /** A module of which no body has been read, so that the linker can still change where its names lead. */
@@ -62,6 +66,7 @@ class ModuleParser {
   private readonly kernels: PtxFunction[] = [];
   private readonly aliases: { name: string; aliasee: string; at: number }[] = [];
   private readonly module: Outline["module"];
+  private readonly registers = new Scope();
 
   constructor(private readonly lexer: Lexer) {
     const { symbols, variables, functions, kernels } = this;
@@ -96,11 +101,10 @@ class ModuleParser {
     for (const name of lexer.list(() => lexer.expectKind("name"))) {
       const digits = /^(?:sm|compute)_(\d{2,4})[af]?$/.exec(name)?.[1];
       if (digits) target = Number(digits);
-      else if (!HARMLESS_TARGET_OPTIONS.includes(name)) throw this.unsupported(at, `.target ${quote(name)}`);
+      else if (!HARMLESS_TARGET_OPTIONS.includes(name))
+        throw this.unsupported(at, `.target ${quote(name)}`, "if ptxas accepts it, update zluda_precompile");
     }
     if (target === undefined) throw lexer.error(".target names no architecture", at);
-    // These flush every subnormal and truncate in mad, whatever the instruction says.
-    if (target < 20) throw this.unsupported(at, `.target sm_${target}`);
     return target;
   }
 
@@ -111,7 +115,7 @@ class ModuleParser {
     if (lexer.is(".target")) this.target();
     else if (lexer.accept(".address_size")) {
       const bits = parseCount(lexer);
-      if (bits !== 64) throw this.unsupported(at, `.address_size ${bits}`);
+      if (bits !== 64) throw this.unsupported(at, `.address_size ${bits}`, "use a 64-bit build of the application");
     } else if (lexer.accept(".alias")) {
       const name = lexer.expectKind("name");
       lexer.expect(",");
@@ -129,16 +133,36 @@ class ModuleParser {
     }
     if (!startsDeclaration(lexer)) throw lexer.unexpected("a directive or a declaration");
     const specifiers = parseSpecifiers(lexer);
-    const variables = lexer.list(() => parseVariables(lexer, this.module, linkage, specifiers));
-    for (const variable of variables.flat()) this.declare(variable);
+    lexer.list(() => {
+      if (specifiers.space === "reg" && Number(this.module.version) < 3) this.register(specifiers);
+      else for (const variable of parseVariables(lexer, this.module, linkage, specifiers)) this.declare(variable);
+    });
     lexer.expect(";");
+  }
+
+  private register(specifiers: Specifiers): void {
+    parseRegister(this.lexer, this.registers, specifiers);
+    const find = (name: string): Register | Vector<Register> | undefined => {
+      const found = this.registers.find(name);
+      return found?.kind === "register" || found?.kind === "vector" ? found : undefined;
+    };
+    Object.assign(this.module, { registers: { find } });
   }
 
   /** function = heading [ body | ";" ] */
   private function(linkage: Linkage): PtxFunction {
     const { lexer } = this;
     const declared = parseFunctionHeading(lexer, this.module, linkage);
-    if (lexer.is("{")) return { ...declared, span: { start: lexer.at, end: lexer.skipBlock() } };
+    if (lexer.is("{")) {
+      const span = { start: lexer.at, end: lexer.skipBlock() };
+      if (!declared.isKernel || declared.params.length > 0 || Number(this.module.version) >= 1.4)
+        return { ...declared, span };
+      return {
+        ...declared,
+        span,
+        params: findParametersInBody(new Lexer(lexer.source, span.start), this.module, span.end),
+      };
+    }
     if (!lexer.accept(";") && !lexer.isKind("directive")) throw lexer.unexpected("'{' or ';'");
     return declared;
   }
@@ -168,8 +192,7 @@ class ModuleParser {
     return linkages;
   }
 
-  private unsupported(at: number, what: string): PtxError {
-    const remedy = "use a 64-bit build of the application, for sm_20 or later";
+  private unsupported(at: number, what: string, remedy: string): PtxError {
     return this.lexer.source.error(at, "unsupported-directive", `${what} is not supported`, remedy);
   }
 }

@@ -14,6 +14,7 @@ const OPTIX_FUNCTION = /^_(optix|rt)_/;
 
 export class OperandParser {
   readonly references = new Set<ModuleSymbol>();
+  readonly moduleRegisters = new Set<Register>();
 
   constructor(
     private readonly lexer: Lexer,
@@ -55,7 +56,13 @@ export class OperandParser {
   }
 
   private find(name: string): Binding | undefined {
-    return this.scope.find(name) ?? this.module.symbols.get(name);
+    return this.scope.find(name) ?? this.module.symbols.get(name) ?? this.findModuleRegister(name);
+  }
+
+  private findModuleRegister(name: string): Binding | undefined {
+    const found = this.module.registers?.find(name);
+    for (const each of found?.kind === "vector" ? found.elements : found ? [found] : []) this.moduleRegisters.add(each);
+    return found;
   }
 
   /** named = "_" | register [ element | selector | offset ] | special [ element ] | symbol [ index | offset ] */

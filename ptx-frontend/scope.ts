@@ -1,5 +1,8 @@
 import type { Label, LabelUse, ModuleSymbol, PtxFunction, Register, Signature, Vector } from "./ast.js";
+import { parseCount } from "./constants.js";
 import { makeRegister, type Specifiers } from "./declarations.js";
+import type { Lexer } from "./lexer.js";
+import { quote } from "./source.js";
 
 export type Binding =
   | ModuleSymbol
@@ -95,6 +98,18 @@ export class Scope {
     }
     return undefined;
   }
+}
+
+/** register = name [ "<" count ">" ] */
+export function parseRegister(lexer: Lexer, scope: Scope, specifiers: Specifiers): void {
+  const { at } = lexer;
+  const name = lexer.expectKind("name");
+  const isRange = lexer.accept("<");
+  const isNew = isRange
+    ? scope.declareRange(name, parseCount(lexer), specifiers)
+    : scope.declareRegister(name, specifiers);
+  if (!isNew) throw lexer.error(`${quote(name)} is declared twice`, at, "duplicate-name");
+  if (isRange) lexer.expect(">");
 }
 
 function isDigit(code: number): boolean {

@@ -86,10 +86,12 @@ function moduleRecords(module: ModuleDescription): NewRecord[] {
 }
 
 function kernelRecord(kernel: KernelSignature): NewRecord {
-  const { name, params, weight, maxntid, reqntid, sharedBound, isFaulty, token } = kernel;
-  const layout = params.map(({ offset, size }) => `${offset}:${size}`).join();
+  const { name, params, allParams, weight, maxntid, reqntid, sharedBound, isFaulty, token } = kernel;
+  const places = (list: typeof allParams): string | undefined =>
+    list?.map(({ offset, size }) => `${offset}:${size}`).join();
+  const layout = { params: places(params), "all-params": places(allParams) };
   const limits = { maxntid: maxntid?.join(), reqntid: reqntid?.join(), "shared-bound": sharedBound };
-  return ["kernel", { name, params: layout, weight, ...limits, faulty: isFaulty ? 1 : undefined, token }];
+  return ["kernel", { name, ...layout, weight, ...limits, faulty: isFaulty ? 1 : undefined, token }];
 }
 
 function linkInputRecord({ key, kernels }: LinkInput): NewRecord {

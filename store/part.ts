@@ -74,6 +74,7 @@ function kernelFields(kernel: CompiledKernel): NewRecord[1] {
     windows: kernel.windows?.join(),
     "aligned-width": kernel.alignedWidth,
     "one-row": kernel.assumesOneRow ? 1 : undefined,
+    "half-waves": kernel.hasHalfWaves ? 1 : undefined,
     "fixed-shared": kernel.hasFixedShared ? 1 : undefined,
     parent: kernel.isParent ? 1 : undefined,
   };
@@ -93,6 +94,7 @@ function readKernel(fields: Fields): CompiledKernel {
     windows: fields.windows?.split(",").map(Number),
     alignedWidth: optionalNumber(fields["aligned-width"]),
     assumesOneRow: fields["one-row"] === "1",
+    hasHalfWaves: fields["half-waves"] === "1",
     hasFixedShared: fields["fixed-shared"] === "1",
     isParent: fields.parent === "1",
   };

@@ -9,7 +9,12 @@ export function declaredExtent(kernel: PtxFunction, directive: string): Extent |
 }
 
 /** The largest block that the kernel must run in. The smaller it is, the more registers LLVM may use. */
-export function maxThreads(kernel: PtxFunction): number {
+export function maxThreads(kernel: PtxFunction, hasHalfWaves = false): number {
   const [x, y, z] = declaredExtent(kernel, "reqntid") ?? declaredExtent(kernel, "maxntid") ?? [MAX_THREADS, 1, 1];
-  return Math.min(x * y * z, MAX_THREADS);
+  return Math.min(x * y * z, hasHalfWaves ? MAX_THREADS / 2 : MAX_THREADS);
+}
+
+/** Half waves halve the largest block, which a kernel cannot bear if it requires a larger one. */
+export function fitsHalfWaves(kernel: PtxFunction): boolean {
+  return !kernel.directives.has("reqntid") || maxThreads(kernel) <= MAX_THREADS / 2;
 }

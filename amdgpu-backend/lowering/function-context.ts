@@ -15,6 +15,7 @@ export class FunctionContext implements KernelContext {
   readonly target: Target;
   readonly environment: Environment;
   readonly flushesSubnormals: boolean;
+  readonly hasHalfWaves: boolean;
   readonly source: PtxFunction;
   readonly registers: Registers;
   /** Pointers to its locals and parameters. */
@@ -33,12 +34,13 @@ export class FunctionContext implements KernelContext {
   constructor(
     readonly mir: MirFunction,
     readonly ir: Builder,
-    { plan, target, environment, flushesSubnormals }: KernelContext,
+    { plan, target, environment, flushesSubnormals, hasHalfWaves }: KernelContext,
   ) {
     this.plan = plan;
     this.target = target;
     this.environment = environment;
     this.flushesSubnormals = flushesSubnormals;
+    this.hasHalfWaves = hasHalfWaves;
     this.source = mir.source;
     this.registers = new Registers(ir, mir);
     this.at = mir.source.at;

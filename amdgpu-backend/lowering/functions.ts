@@ -27,6 +27,7 @@ import { spareSharedBytes } from "./memory/lds-slots.js";
 import { claimLocalMemory, LocalOverflowBuilder, overflowsScratch } from "./memory/local-overflow.js";
 import { blockBarrier } from "./memory/ordering.js";
 import { lowerBody } from "./statements.js";
+import { endSpareLanes } from "./warp/half-waves.js";
 
 /** Version 5, since HIP up to 6.2 does not know LLVM's default of 6. */
 const PREAMBLE = `target triple = "amdgcn-amd-amdhsa"
@@ -49,11 +50,11 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     const message = "aligns its dynamic shared memory too widely to have more of it than the GPU has";
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
-  const { aligned, flushesSubnormals } = program;
+  const { aligned, flushesSubnormals, hasHalfWaves = false } = program;
   const environment = new Environment();
   // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
   environment.usesLaunchInfo = plan.overflowsLds;
-  const kernelContext = { plan, target, environment, flushesSubnormals };
+  const kernelContext = { plan, target, environment, flushesSubnormals, hasHalfWaves };
   // The callees come first: they may ask for the launch information, which is an argument of the kernel.
   const callees = program.callees
     .toReversed()
@@ -66,11 +67,12 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
   const description = {
     name: kernel.name + plan.variant,
     shared: plan.declaredSharedBytes,
-    maxThreads: maxThreads(kernel),
+    maxThreads: maxThreads(kernel, hasHalfWaves),
     ...(usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) + WINDOW_BYTES * windows.length }),
     ...(windows.length > 0 && { windows }),
     ...(aligned && { alignedWidth: WARP_SIZE }),
     ...(program.assumesOneRow && { assumesOneRow: true }),
+    ...(hasHalfWaves && { hasHalfWaves }),
     ...(hasFixedShared(plan) && { hasFixedShared: true }),
     ...(environment.entries.has("launches") && { isParent: true }),
   };
@@ -84,6 +86,7 @@ function lowerKernelBody(kernel: MirFunction, kernelContext: KernelContext): Fun
   const { plan } = kernelContext;
   const fn = newContext(kernel, kernelContext);
   parametersOf(plan).forEach((param, index) => fn.variables.set(param, { type: POINTERS.const, text: `%a${index}` }));
+  if (fn.hasHalfWaves) endSpareLanes(fn.ir);
   if (fn.ir instanceof LdsOverflowBuilder) fn.ir.claimSlot(fn);
   if (fn.ir instanceof LocalOverflowBuilder && plan.localOverflow) claimLocalMemory(fn, plan.localOverflow);
   lowerBody(fn, clearSharedStates);
@@ -135,12 +138,13 @@ function defineCallee(callee: MirFunction, kernelContext: KernelContext): string
   return `${header} ${inlining} ${recursion} ${attributes(kernelContext)} {${fn.ir.toString()}\n}\n`;
 }
 
-function attributes({ plan, target, flushesSubnormals }: KernelContext): string {
+function attributes({ plan, target, flushesSubnormals, hasHalfWaves }: KernelContext): string {
+  const launched = maxThreads(plan.kernel, hasHalfWaves) * (hasHalfWaves ? 2 : 1);
   const subnormals = flushesSubnormals ? "preserve-sign" : "ieee";
   return [
     // Otherwise LLVM deletes a path that it can show to access address zero.
     "convergent nounwind null_pointer_is_valid",
-    `"amdgpu-flat-work-group-size"="1,${maxThreads(plan.kernel)}" "uniform-work-group-size"="true"`,
+    `"amdgpu-flat-work-group-size"="1,${launched}" "uniform-work-group-size"="true"`,
     `"denormal-fp-math-f32"="${subnormals},${subnormals}"`,
     // Otherwise LLVM waits for each load of a tile in turn, if that leaves room for one more wave.
     ...([...plan.graph.mnemonics].some(isProduct) ? ['"amdgpu-memory-bound"="true"'] : []),

@@ -42,4 +42,6 @@ export interface KernelContext {
   readonly environment: Environment;
   /** Whether the hardware flushes f32 subnormals. */
   readonly flushesSubnormals: boolean;
+  /** Whether each warp has a wave of 64 to itself: see `warp/half-waves.ts`. */
+  readonly hasHalfWaves: boolean;
 }

@@ -32,10 +32,8 @@ export function readOperand(fn: FunctionContext, operand: Operand, type: PtxType
       return addressOf(fn, operandPointer(fn, operand, (operand.base as Variable).space), wanted);
     case "symbol": {
       const { symbol, offset } = operand;
-      if (symbol.kind === "function") {
-        if (wanted.bits < 64) fn.refuse("a function's address in 32 bits");
-        return constant(wanted, functionToken(symbol) + offset);
-      }
+      if (symbol.kind === "function")
+        return constant(wanted, BigInt.asUintN(wanted.bits, functionToken(symbol) + offset));
       const pointer = variablePointer(fn, symbol);
       // The name of a texture or surface stands for its handle.
       if (symbol.type.kind === "opaque") return fn.fit(ir.load(int(64), pointer), wanted);

@@ -4,6 +4,7 @@ import type { Builder } from "../llvm/ir/builder.js";
 import { constant, FALSE, i16, i32, i64, type Value } from "../llvm/ir/values.js";
 import { hiddenArgument } from "./abi/environment.js";
 import type { FunctionContext } from "./function-context.js";
+import { halfWaveBlockSize, halfWaveThreadId } from "./warp/half-waves.js";
 import { laneId } from "./warp/lanes.js";
 
 const AXES = ["x", "y", "z"];
@@ -18,14 +19,16 @@ const nanoseconds = (ir: Builder): Value =>
 const cycles = (ir: Builder): Value => ir.mul(nanoseconds(ir), CYCLES_PER_NANOSECOND);
 const lanesFrom = (ir: Builder, bits: number): Value => ir.shl(bits, laneId(ir));
 
-function threadId({ ir, plan }: FunctionContext, axis: number): Value {
+export function threadId({ ir, plan, hasHalfWaves }: FunctionContext, axis: number): Value {
   if (declaredExtent(plan.kernel, "reqntid")?.[axis] === 1) return zero();
+  if (hasHalfWaves) return halfWaveThreadId(ir, axis);
   return ir.intrinsic(i32, `amdgcn.workitem.id.${AXES[axis] ?? ""}`);
 }
 
-function blockSize({ ir, plan }: FunctionContext, axis: number): Value {
+function blockSize({ ir, plan, hasHalfWaves }: FunctionContext, axis: number): Value {
   const required = declaredExtent(plan.kernel, "reqntid")?.[axis];
   if (required !== undefined) return constant(i32, required);
+  if (hasHalfWaves) return halfWaveBlockSize(ir, axis);
   return ir.resize(hiddenArgument(ir, 12 + 2 * axis, i16, [1, maxThreads(plan.kernel)]), i32);
 }
 
@@ -96,6 +99,7 @@ const READERS: Partial<Record<string, (fn: FunctionContext, axis: number) => Val
   "%total_smem_size": totalShared,
   "%aggr_smem_size": totalShared,
   "%reserved_smem_offset_begin": ({ plan }) => constant(i32, plan.reservedShared.offset),
+  "%reserved_smem_offset_0": ({ plan }) => constant(i32, plan.reservedShared.offset),
   "%reserved_smem_offset_1": ({ plan }) => constant(i32, plan.reservedShared.offset),
   "%reserved_smem_offset_end": ({ plan }) => constant(i32, plan.reservedShared.offset + plan.reservedShared.size),
   "%reserved_smem_offset_cap": ({ plan }) => constant(i32, plan.reservedShared.size),
@@ -114,7 +118,10 @@ const READERS: Partial<Record<string, (fn: FunctionContext, axis: number) => Val
   "%cluster_nctarank": one,
 };
 
+/** Only NVIDIA's profiler starts the counters, and only its other APIs fill in the environment's other registers. */
+const UNSET = /^%(?:pm|envreg)\d/;
+
 export function readSpecialRegister(fn: FunctionContext, name: string, component = "x"): Value {
-  const reader = READERS[name] ?? fn.refuse(`the special register ${name}`);
+  const reader = READERS[name] ?? (UNSET.test(name) ? zero : fn.refuse(`the special register ${name}`));
   return component === "w" ? zero() : reader(fn, AXES.indexOf(component));
 }

@@ -33,7 +33,7 @@ export default pure({
     form("cvta", `${SPACES} type=u32|u64`, "=type, type"),
   ),
   fromGeneric: form("cvta", `to ${SPACES} type=u32|u64`, "=type, type"),
-  isspacep: form("isspacep", SPACES, "=pred, u64"),
+  isspacep: ["u64", "u32"].map((type) => form("isspacep", SPACES, `=pred, ${type}`)),
   alloca: having(ON_STACK, form("alloca", "type=u32|u64", "=type, type, #?")),
   stacksave: having(ON_STACK, form("stacksave", "type=u32|u64", "=type")),
   stackrestore: form("stackrestore", "type=u32|u64", "type"),

@@ -50,6 +50,7 @@ static KernelRecord read_kernel(Records *records) {
       .max_threads = (uint32_t)record_number(records, "max-threads", INT32_MAX),
       .launch_info = has_launch_info ? (uint32_t)record_number(records, "launch-info", INT32_MAX) : NO_LAUNCH_INFO,
       .aligned_width = has_aligned ? (uint32_t)record_number(records, "aligned-width", INT32_MAX) : 0,
+      .has_half_waves = record_optional(records, "half-waves") != NULL,
       .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
       .assumes_one_row = record_optional(records, "one-row") != NULL,
       .has_fixed_shared = record_optional(records, "fixed-shared") != NULL,

@@ -40,6 +40,8 @@ typedef struct KernelRecord {
   uint32_t vgprs, lds, scratch, shared, max_threads, launch_info;
   /* Zero unless the object has an aligned build too, for blocks whose width is a multiple of this. */
   uint32_t aligned_width;
+  /* Each warp takes a wave of 64 to itself. */
+  bool has_half_waves;
   /* The offsets of the arguments for which it takes a window of device memory. */
   uint16_t window_count, windows[MAX_WINDOWS];
   bool has_dynamic_stack, assumes_one_row, has_fixed_shared, is_parent;

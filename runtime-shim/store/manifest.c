@@ -49,6 +49,18 @@ static void read_extent(Records *records, const char *field, uint32_t extent[3],
   if (threads < *max_threads) *max_threads = (uint32_t)threads;
 }
 
+static Parameter *read_parameters(Records *records, const char *cursor, uint32_t *count) {
+  *count = 0;
+  for (const char *c = cursor; *c; c++) *count += *c == ':';
+  Parameter *parameters = calloc(*count + 1, sizeof(Parameter));
+  records->malformed |= !parameters;
+  for (uint32_t i = 0; parameters && i < *count; i++) {
+    parameters[i].offset = (uint32_t)record_list_number(records, &cursor, INT32_MAX);
+    parameters[i].size = (uint32_t)record_list_number(records, &cursor, INT32_MAX);
+  }
+  return parameters;
+}
+
 static Signature read_kernel(Records *records) {
   Signature kernel = {.name = record_text(records, "name"), .max_threads = MAX_BLOCK_THREADS};
   bool has_bound = record_optional(records, "shared-bound") != NULL;
@@ -58,15 +70,13 @@ static Signature read_kernel(Records *records) {
   uint32_t maxntid[3];
   read_extent(records, "maxntid", maxntid, &kernel.max_threads);
   read_extent(records, "reqntid", kernel.reqntid, &kernel.max_threads);
-  const char *cursor = record_text(records, "params");
-  for (const char *c = cursor; *c; c++) kernel.parameter_count += *c == ':';
-  kernel.parameters = calloc(kernel.parameter_count + 1, sizeof(Parameter));
-  records->malformed |= !kernel.parameters;
-  for (uint32_t i = 0; kernel.parameters && i < kernel.parameter_count; i++) {
-    uint32_t offset = (uint32_t)record_list_number(records, &cursor, INT32_MAX);
-    uint32_t size = (uint32_t)record_list_number(records, &cursor, INT32_MAX);
-    kernel.parameters[i] = (Parameter){offset, size};
-    if (offset + size > kernel.parameter_bytes) kernel.parameter_bytes = offset + size;
+  kernel.parameters = read_parameters(records, record_text(records, "params"), &kernel.parameter_count);
+  const char *all = record_optional(records, "all-params");
+  kernel.all_parameter_count = kernel.parameter_count;
+  kernel.all_parameters = all ? read_parameters(records, all, &kernel.all_parameter_count) : kernel.parameters;
+  for (uint32_t i = 0; kernel.all_parameters && i < kernel.all_parameter_count; i++) {
+    uint32_t end = kernel.all_parameters[i].offset + kernel.all_parameters[i].size;
+    if (end > kernel.parameter_bytes) kernel.parameter_bytes = end;
   }
   return kernel;
 }
@@ -126,7 +136,11 @@ RecordsState manifest_parse(Manifest *manifest, Buffer text) {
 }
 
 void manifest_free(Manifest *manifest) {
-  for (size_t i = 0; i < manifest->kernel_count; i++) free(manifest->kernels[i].parameters);
+  for (size_t i = 0; i < manifest->kernel_count; i++) {
+    const Signature *kernel = &manifest->kernels[i];
+    if (kernel->all_parameters != kernel->parameters) free(kernel->all_parameters);
+    free(kernel->parameters);
+  }
   free(manifest->variables);
   free(manifest->kernels);
   free(manifest->pointers);

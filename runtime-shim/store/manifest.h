@@ -36,6 +36,9 @@ typedef struct {
   const char *name;
   Parameter *parameters;
   uint32_t parameter_count, parameter_bytes;
+  /* With the hidden ones, for which a launch has no arguments. */
+  Parameter *all_parameters;
+  uint32_t all_parameter_count;
   /* All zero unless declared. */
   uint32_t reqntid[3];
   /* What CUDA and the kernel's directives allow in a block. */

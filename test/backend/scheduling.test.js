@@ -209,10 +209,24 @@ test("a tail call that retries a lock is a spin", () => {
   assert.equal(scheduleOf("call f; st.volatile.shared.b32 [words], 0;", "gfx1100", retries).causes, ["spin"]);
 });
 
-test("a barrier inside recursion is refused where two warps of a wave may reach it apart", () => {
+test("two warps that may reach a barrier apart inside recursion get a wave each, if the block leaves room", () => {
   const functions = recursive(either(FIRST_WARP, "bar.sync 0;", "bar.sync 0;"));
-  assert.equal(refusals("call f, (3);", functions, "gfx1100"), []);
-  assert.equal(refusals("call f, (3);", functions, "gfx942"), ["warps-must-wait"]);
+  const transform = (target, directive = "") => {
+    const [kernel] = outline(`${HEADER} ${functions} .entry k() ${directive} { call f, (3); }`).kernels;
+    return new KernelCompiler(kernel).transform(findTarget(target));
+  };
+  assert.not(transform("gfx1100").hasHalfWaves);
+  assert.ok(transform("gfx942").hasHalfWaves);
+  assert.throws(
+    () => transform("gfx942", ".reqntid 1024"),
+    ({ diagnostic }) => diagnostic.code === "warps-must-wait",
+  );
+});
+
+test("code for GPUs that run in lockstep may do so where no schedule can be made", () => {
+  const module = outline(`.version 6.0 .target sm_60 .address_size 64 .shared .b32 words[16];
+    ${recursive(LOCKS.swap(""))} .entry k() { call f, (3); }`);
+  assert.equal(lowerBatch(module, ["k"], [findTarget("gfx1100")])[0].failures, []);
 });
 
 test("inlining stops at its limit, and the kernel is refused", () => {

@@ -36,7 +36,7 @@ test("a kernel that does not parse is reported, and the others are dumped", asyn
 test("an unknown pass is refused, with the names of the known ones", async () => {
   const { status, stderr } = await run([application(["one"]), "--dump-after", "vectorise"]);
   assert.is(status, 2);
-  assert.match(stderr, /no pass "vectorise"\. The passes are parse, contract-fma, /);
+  assert.match(stderr, /no pass "vectorise"\. The passes are parse, module-state, /);
 });
 
 test.run();

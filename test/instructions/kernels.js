@@ -29,18 +29,23 @@ export function kernel(name, options) {
       ? operand(random, source)
       : BigInt(source(random, Math.floor(index / inputs.length)));
   });
+  // Old PTX has no generic addresses, no size of an address, and no list of parameters.
+  const toGlobal = (row) => (/^sm_1\d\b/.test(target) ? "" : ` cvta.to.global.u64 ${row}, ${row};`);
+  const heading =
+    version < 1.4
+      ? ".entry test\n{ .param .u64 inputs; .param .u64 outputs;"
+      : `${version < 2.3 ? "" : ".visible "}.entry test(.param .u64 inputs, .param .u64 outputs) ${directives}\n{`;
   const ptx = `.version ${version}
 .target ${target}
-.address_size 64
+${version < 2.3 ? "" : ".address_size 64"}
 ${declarations}
-.visible .entry test(.param .u64 inputs, .param .u64 outputs) ${directives}
-{
+${heading}
 .reg .pred %p<8>; .reg .b16 %h<8>; .reg .b32 %t, %i, %r<32>; .reg .b64 %in, %out, %d<16>; .reg .f32 %f<16>; .reg .f64 %g<8>;
 mov.u32 %t, %tid.z; mov.u32 %i, %tid.y; mad.lo.u32 %t, %t, ${block[1]}, %i;
 mov.u32 %i, %tid.x; mad.lo.u32 %t, %t, ${block[0]}, %i;
 mov.u32 %i, %ctaid.x; mad.lo.u32 %i, %i, ${threads / blocks}, %t;
-ld.param.u64 %in, [inputs]; cvta.to.global.u64 %in, %in; mad.wide.u32 %in, %i, ${8 * inputs.length}, %in;
-ld.param.u64 %out, [outputs]; cvta.to.global.u64 %out, %out; mad.wide.u32 %out, %i, ${8 * outputs.length}, %out;
+ld.param.u64 %in, [inputs];${toGlobal("%in")} mad.wide.u32 %in, %i, ${8 * inputs.length}, %in;
+ld.param.u64 %out, [outputs];${toGlobal("%out")} mad.wide.u32 %out, %i, ${8 * outputs.length}, %out;
 ${body}
 ret;
 }

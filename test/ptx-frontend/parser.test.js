@@ -51,8 +51,7 @@ for (const [body, code, column, message] of FAULTY_BODIES) {
 const FAULTY_MODULES = [
   ["", "syntax-error", "expected '.version'"],
   [".version 10.0 .target sm_86", "unsupported-version", "PTX 10.0"],
-  [".version 1.4 .target sm_13", "unsupported-directive", "sm_13"],
-  [".version 3.2 .target sm_30, map_f64_to_f32", "unsupported-directive", "map_f64_to_f32"],
+  [".version 3.2 .target sm_30, frob", "unsupported-directive", "frob"],
   [".version 3.2 .target sm_30 .address_size 32", "unsupported-directive", ".address_size 32"],
   [`${HEADER}.entry k() { ret;`, "syntax-error", "'{' is never closed"],
   [`${HEADER}/* open`, "syntax-error", "comment is never closed"],
@@ -66,7 +65,9 @@ const FAULTY_MODULES = [
   [moduleWith(`mov.b32 r, ${"-".repeat(1e5)}1;`), "limit-exceeded", "nested more than 200"],
   [moduleWith("call g, (r, r);", ".func g(.reg .b32 a) {}"), "type-error", "2 arguments, not 1"],
   [moduleWith("call g, (d);", ".func g(.reg .b32 a) {}"), "type-error", "argument 1 of the call"],
-  [moduleWith("call d, (r);"), "type-error", "a 64-bit register and its prototype"],
+  [`${HEADER}.func f(.hidden .param .b32 a) {}`, "syntax-error", "expected '.param' or '.reg'"],
+  [moduleWith("all: .branchtargets L<70000>;"), "limit-exceeded", "labels"],
+  [moduleWith("call d, (r);"), "type-error", "a register and its prototype"],
 ];
 
 for (const [index, [text, code, message]] of FAULTY_MODULES.entries()) {

@@ -1,6 +1,6 @@
 // Our calling convention: each parameter goes by value, whether PTX keeps it in a register or in the param space. A
 // function in which a thread may exit returns a flag as well, since a lane cannot end before the rest of its wave.
-import { asOperand, elementsOf, parameterBits } from "../../../ptx-frontend/ast.js";
+import { asOperand, elementsOf, isUnsized, parameterBits } from "../../../ptx-frontend/ast.js";
 import type { Call, Operand, Parameter, PtxFunction } from "../../../ptx-frontend/index.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
 import { externalOf } from "../../analysis/externals.js";
@@ -11,6 +11,7 @@ import {
   i1,
   i32,
   int,
+  POINTERS,
   poison,
   struct,
   TRUE,
@@ -34,7 +35,9 @@ export function calleeName(source: PtxFunction): string {
   return `${source.name}.callee`;
 }
 
+/** An array with no length stays in its caller's frame. */
 function passedType(parameter: Parameter): Type {
+  if (isUnsized(parameter)) return POINTERS.local;
   const bits = parameterBits(parameter);
   return [1, 8, 16, 32, 64].includes(bits) ? int(bits) : array(i32, Math.ceil(bits / 32));
 }
@@ -64,6 +67,7 @@ function reinterpret({ ir }: FunctionContext, value: Value, type: Type): Value {
 function send(fn: FunctionContext, formal: Parameter, actual: Operand): Value {
   const { ir } = fn;
   const pointer = parameterPointer(fn, actual);
+  if (isUnsized(formal)) return pointer ?? poison(POINTERS.local);
   if (pointer) return ir.load(passedType(formal), pointer, { align: 4 });
   const formals = formal.kind === "vector" ? formal.elements : [formal];
   const actuals = elementsOf(actual);
@@ -73,6 +77,10 @@ function send(fn: FunctionContext, formal: Parameter, actual: Operand): Value {
 
 function receive(fn: FunctionContext, formal: Parameter, destination: Operand, value: Value): void {
   const { ir } = fn;
+  if (isUnsized(formal) && destination.kind === "symbol" && destination.symbol.kind === "variable") {
+    fn.variables.set(destination.symbol, value);
+    return;
+  }
   const pointer = parameterPointer(fn, destination);
   if (pointer) {
     ir.store(value, pointer, { align: 4 });

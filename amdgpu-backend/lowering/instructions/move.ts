@@ -3,7 +3,15 @@ import move from "../../../ptx-frontend/instructions/move.js";
 import { FALSE, i1, i32, i64, int, POINTERS, poison, type Value, vector } from "../../llvm/ir/values.js";
 import { parameterLayout } from "../abi/layout.js";
 import type { InstructionContext } from "../instruction-context.js";
-import { pointerType, toInteger, toPointer, variablePointer } from "../memory/addresses.js";
+import {
+  fromShortAddress,
+  isShortAddress,
+  kernelArguments,
+  pointerType,
+  toInteger,
+  toPointer,
+  variablePointer,
+} from "../memory/addresses.js";
 import { allocate, arenaOf } from "../memory/alloca.js";
 import { IN_EITHER_MODE, lowering } from "../rules.js";
 
@@ -14,7 +22,8 @@ function windowOf({ fn, modifiers }: InstructionContext): "shared" | "local" | u
 }
 
 function isInSpace(context: InstructionContext): Value {
-  const { ir, fn, modifiers, a } = context;
+  const { ir, fn, modifiers } = context;
+  const a = ir.resize(context.a, i64);
   const isIn = (space: string): Value => ir.intrinsic(i1, `amdgcn.is.${space}`, toPointer(ir, a, POINTERS.generic));
   const isWithin = (start: Value, size: number): Value => ir.icmp("ult", ir.sub(a, toInteger(ir, start, i64)), size);
   const window = windowOf(context);
@@ -25,8 +34,7 @@ function isInSpace(context: InstructionContext): Value {
     const tests = constants.map((variable) => isWithin(variablePointer(fn, variable), variable.size));
     return tests.reduce((any, test) => ir.or(any, test), FALSE);
   }
-  if (!fn.source.isKernel) context.refuse("outside a kernel");
-  return isWithin(ir.intrinsic(POINTERS.const, "amdgcn.kernarg.segment.ptr"), parameterLayout(fn.source).size);
+  return isWithin(kernelArguments(fn), parameterLayout(fn.plan.kernel).size);
 }
 
 /** CUDA's headers unpack both halves of a pair to use one, so only the elements that something reads are taken. */
@@ -51,9 +59,12 @@ export default lowering(
     unpack,
     selp: ({ ir, a, b, c }) => ir.select(c, a, b),
     toGeneric: (context) => {
-      const { ir, a } = context;
-      if (a.type !== i64) context.refuse("32-bit generic addresses");
+      const { ir, fn, modifiers, a } = context;
+      if (a.type !== i64) context.refuse("32-bit generic addresses, which ptxas refuses too");
       const window = windowOf(context);
+      const source = context.operand(0);
+      if (!window && modifiers.space !== "global" && source.kind === "register" && isShortAddress(fn, source))
+        return toInteger(ir, fromShortAddress(fn, a, modifiers.space), i64);
       if (!window) return a;
       return toInteger(ir, ir.cast("addrspacecast", toPointer(ir, a, POINTERS[window]), POINTERS.generic), i64);
     },

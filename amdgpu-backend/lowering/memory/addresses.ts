@@ -1,10 +1,12 @@
 // Addresses are integers in PTX. They become pointers only at an access, in the space that the access names.
-import type { Address, Variable } from "../../../ptx-frontend/index.js";
+import type { Address, Register, Variable } from "../../../ptx-frontend/index.js";
 import { quote } from "../../../ptx-frontend/source.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { array, constant, i32, int, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
+import { array, constant, i32, i64, int, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 import { segmentLayouts, segmentOf } from "../abi/layout.js";
 import type { FunctionContext } from "../function-context.js";
+
+const KERNARG_ADDRESS = 40;
 
 export function toPointer(ir: Builder, address: Value, type: Type): Value {
   return ir.asPointer(ir.resize(address, int(type.bits)), type);
@@ -53,6 +55,30 @@ export function variablePointer(fn: FunctionContext, variable: Variable): Value 
   return pointer;
 }
 
+/** Only a kernel is handed their address. A callee reads it from HSA's dispatch packet. */
+export function kernelArguments({ ir, source }: FunctionContext): Value {
+  if (source.isKernel) return ir.intrinsic(POINTERS.const, "amdgcn.kernarg.segment.ptr");
+  return ir.load(POINTERS.const, ir.offset(ir.intrinsic(POINTERS.const, "amdgcn.dispatch.ptr"), KERNARG_ADDRESS));
+}
+
+/** Whether a register has only the low bits of an address, as under Clang's `-fcuda-short-ptr`. */
+export function isShortAddress({ mir }: FunctionContext, register: Register): boolean {
+  if (register.type.bits < 64) return true;
+  const statement = mir.defUse.isWrittenOnce(register) ? mir.defUse.definitionsOf(register)[0]?.statement : undefined;
+  const source = statement?.kind === "instruction" && statement.mnemonic.opcode === "cvt" && statement.sources[0];
+  return Boolean(source && source.kind === "register" && source.type.bits < 64);
+}
+
+/** The low bits of a constant's or parameter's address tell how far it is from the first one. */
+export function fromShortAddress(fn: FunctionContext, address: Value, space: string | undefined): Value {
+  const { ir, plan } = fn;
+  const first = plan.kernel.module.variables.find((each) => each.space === "const");
+  const start = space === "const" && first ? variablePointer(fn, first) : kernelArguments(fn);
+  const low = address.type === i64 ? ir.resize(address, i32) : address;
+  const distance = ir.sub(low, toInteger(ir, start, low.type));
+  return ir.offset(start, ir.resize(distance, i64, low.type === i32));
+}
+
 export function operandPointer(
   fn: FunctionContext,
   { base, offset, element }: Address,
@@ -61,7 +87,11 @@ export function operandPointer(
   const { ir } = fn;
   const type = pointerType(fn, space);
   if (!base) return toPointer(ir, constant(int(type.bits), offset), type);
-  if (base.kind === "register") return ir.offset(toPointer(ir, fn.read(base, int(base.type.bits)), type), offset);
+  if (base.kind === "register") {
+    const address = fn.read(base, int(base.type.bits));
+    const isShort = type === POINTERS.const && isShortAddress(fn, base);
+    return ir.offset(isShort ? fromShortAddress(fn, address, space) : toPointer(ir, address, type), offset);
+  }
   // LLVM may merge two accesses into one whose address it selects. Parameters must stay fit for registers.
   const start = variablePointer(fn, base);
   let pointer = ir.offset(base.space === "local" ? hideFrame(fn, start) : start, offset);

@@ -2,8 +2,9 @@
 // wave. It inlines callees, finds the hazards, and runs the region around each under a dispatcher. docs/scheduling.md
 // explains.
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
+import { PtxError } from "../../../ptx-frontend/index.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
-import { declaredExtent } from "../../analysis/launch-bounds.js";
+import { declaredExtent, fitsHalfWaves } from "../../analysis/launch-bounds.js";
 import type { Threads } from "../../analysis/special-bits.js";
 import { Uniformity } from "../../analysis/uniformity.js";
 import { Loop } from "../../mir/cfg.js";
@@ -19,8 +20,9 @@ import { CollectiveHazards } from "./collective-hazards.js";
 import { pairsAcross, type ThreadScope } from "./collectives.js";
 import { Hazards, type NodeRange } from "./hazards.js";
 import type { InlinedKernel } from "./inline.js";
-import { inlineCallees, refusal } from "./inline.js";
+import { inlineWaitingCallees, refusal } from "./inline.js";
 import { KernelAnalyses } from "./kernel-analyses.js";
+import { assumesLockstep } from "./lockstep.js";
 import { findWaitingRecursion } from "./recursion.js";
 import { findRegions } from "./regions.js";
 import { Rewriter } from "./rewrite.js";
@@ -34,31 +36,46 @@ export const threadScheduling: Pass<ThreadScope> = {
   name: "thread-scheduling",
   // Where two warps share a wave, they may have to wait for each other too.
   settingFor: (target) => (warpsInWave(target) > 1 ? "block" : "warp"),
-  run(program, graph, wave) {
-    if (![...graph.mnemonics].some((mnemonic) => mayWait(mnemonic, wave))) return program;
-    // A kernel that can run in lockstep keeps its calls: the inlined body is then only analysed.
-    const inlined = inlineCallees(program, graph);
-    const kernel = new KernelAnalyses(inlined);
-    const width = declaredExtent(graph.kernel, "reqntid")?.[0];
-    const general = schedule(kernel, wave, width !== undefined && width % WARP_SIZE === 0 ? "aligned" : "any");
-    if (!general) return program;
-    const cost = (fn: MirFunction): number => fn.schedule?.extent ?? 0;
-    const scheduleFor = (rows: Threads["rows"]): MirFunction =>
-      width === undefined ? (schedule(kernel, wave, rows) ?? program.kernel) : general;
-    const aligned = scheduleFor("aligned");
-    // A kernel that never asks which row it is in is all but always launched with one.
-    const mayGain = program.isUsualBuild && cost(general) - cost(aligned) >= WORTH_DEFERRING && !readsRow(graph);
-    const inOneRow = mayGain ? scheduleFor("one") : general;
-    const usual = cost(inOneRow) < cost(general) ? inOneRow : general;
-    const finish = (fn: MirFunction): MirFunction => withFlushedOnUse(fn, program, inlined);
-    return {
-      ...program,
-      kernel: finish(usual),
-      aligned: cost(aligned) < cost(usual) ? finish(aligned) : undefined,
-      assumesOneRow: usual !== general,
-    };
-  },
+  run: scheduleOrAvoid,
 };
+
+/** Where no schedule can be made, each warp gets a wave to itself, and then old code runs as its own GPUs would run it. */
+function scheduleOrAvoid(program: MirProgram, graph: CallGraph, wave: ThreadScope): MirProgram {
+  try {
+    return scheduleProgram(program, graph, wave);
+  } catch (error) {
+    if (!(error instanceof PtxError && error.diagnostic.code.endsWith("-must-wait"))) throw error;
+    if (wave === "block" && fitsHalfWaves(graph.kernel))
+      return { ...scheduleOrAvoid(program, graph, "warp"), hasHalfWaves: true };
+    if (wave === "warp" && assumesLockstep(graph)) return program;
+    throw error;
+  }
+}
+
+function scheduleProgram(program: MirProgram, graph: CallGraph, wave: ThreadScope): MirProgram {
+  if (![...graph.mnemonics].some((mnemonic) => mayWait(mnemonic, wave))) return program;
+  // A kernel that can run in lockstep keeps its calls: the inlined body is then only analysed.
+  const inlined = inlineWaitingCallees(program, graph);
+  const kernel = new KernelAnalyses(inlined);
+  const width = declaredExtent(graph.kernel, "reqntid")?.[0];
+  const general = schedule(kernel, wave, width !== undefined && width % WARP_SIZE === 0 ? "aligned" : "any");
+  if (!general) return program;
+  const cost = (fn: MirFunction): number => fn.schedule?.extent ?? 0;
+  const scheduleFor = (rows: Threads["rows"]): MirFunction =>
+    width === undefined ? (schedule(kernel, wave, rows) ?? program.kernel) : general;
+  const aligned = scheduleFor("aligned");
+  // A kernel that never asks which row it is in is all but always launched with one.
+  const mayGain = program.isUsualBuild && cost(general) - cost(aligned) >= WORTH_DEFERRING && !readsRow(graph);
+  const inOneRow = mayGain ? scheduleFor("one") : general;
+  const usual = cost(inOneRow) < cost(general) ? inOneRow : general;
+  const finish = (fn: MirFunction): MirFunction => withFlushedOnUse(fn, program, inlined);
+  return {
+    ...program,
+    kernel: finish(usual),
+    aligned: cost(aligned) < cost(usual) ? finish(aligned) : undefined,
+    assumesOneRow: usual !== general,
+  };
+}
 
 /** Passes on the annotation of `denormal-mode`, to the instructions that were kept and to their inlined copies. */
 function withFlushedOnUse(fn: MirFunction, program: MirProgram, { originals }: InlinedKernel): MirFunction {

@@ -1,8 +1,16 @@
 // Makes one body, with one exit, of a kernel and those of its callees that threads may wait in or exit from. Only a
 // kernel's own code can stop and go on.
-import { asOperand, SINK } from "../../../ptx-frontend/ast.js";
+import { asOperand, isUnsized, SINK } from "../../../ptx-frontend/ast.js";
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
-import type { Call, Label, Operand, Parameter, PtxError, PtxFunction } from "../../../ptx-frontend/index.js";
+import type {
+  Call,
+  Instruction,
+  Label,
+  Operand,
+  Parameter,
+  PtxError,
+  PtxFunction,
+} from "../../../ptx-frontend/index.js";
 import move from "../../../ptx-frontend/instructions/move.js";
 import { quote } from "../../../ptx-frontend/source.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
@@ -16,10 +24,12 @@ import { functionsOf } from "../../mir/program.js";
 import type { MirStatement } from "../../mir/statements.js";
 import { addInstruction } from "./canonical-collectives.js";
 import type { ThreadScope } from "./collectives.js";
+import { assumesLockstep } from "./lockstep.js";
 import { Renaming } from "./renaming.js";
 
-/** Inlining may add this many statements to those that the functions have once each. */
-const MOST_GROWTH = 100_000;
+export const MOST_GROWTH = 100_000;
+/** Recursion multiplies the copies, so a kernel that has lockstep to fall back on does that much sooner. */
+const BRIEF_GROWTH = 2000;
 const STACK_SPACES = ["local", "param"];
 
 interface CallSite {
@@ -41,8 +51,22 @@ export interface InlinedKernel {
   readonly originals: ReadonlyMap<MirStatement, MirStatement>;
 }
 
-export function inlineCallees(program: MirProgram, graph: CallGraph): InlinedKernel {
-  const inliner = new Inliner(program, graph);
+export function inlineWaitingCallees(program: MirProgram, graph: CallGraph): InlinedKernel {
+  const wanted = graph.reaching(concernsOthers);
+  for (const fn of graph.bodies.keys()) if (graph.mayExit(fn)) wanted.add(fn);
+  const mayGiveUp = assumesLockstep(graph) && [...wanted].some((fn) => graph.reachesRecursion(fn));
+  return inlineCallees(program, graph, { wanted, growth: mayGiveUp ? BRIEF_GROWTH : MOST_GROWTH, addInstruction });
+}
+
+export interface Inlining {
+  readonly wanted: ReadonlySet<PtxFunction>;
+  /** How many statements it may add to those that the functions have once each. */
+  readonly growth: number;
+  readonly addInstruction: (code: MirBuilder, instruction: Instruction) => void;
+}
+
+export function inlineCallees(program: MirProgram, graph: CallGraph, inlining: Inlining): InlinedKernel {
+  const inliner = new Inliner(program, graph, inlining);
   const fn = buildFunction(graph.kernel, inliner.statements);
   const recursions = inliner.recursions.map(({ site, start, statements }) => ({
     ...site,
@@ -71,7 +95,7 @@ function concernsOthers({ properties: { convergence, reads, isFence } }: Mnemoni
 /** Whether a call can be a jump to the start of the function that makes it. Nothing may point into its frame. */
 function isTailRecursion(fn: PtxFunction, statements: readonly MirStatement[], index: number): boolean {
   const call = statements[index];
-  if (call?.kind !== "call" || call.callee !== fn || fn.results.length > 0) return false;
+  if (call?.kind !== "call" || call.callee !== fn || fn.results.length > 0 || fn.params.some(isUnsized)) return false;
   const next = statements.slice(index + 1).find(({ kind }) => kind !== "label");
   // Arguments are copied one by one, so none may be another's parameter.
   const mayClobber = call.args.length > 1 && call.args.some(({ kind }) => kind === "register");
@@ -102,18 +126,17 @@ class Inliner {
   private readonly end = newLabel();
   /** The copies that are being written, outermost first. */
   private readonly path = new Map<PtxFunction, Copy>();
-  private readonly wanted: ReadonlySet<PtxFunction>;
   private readonly limit: number;
 
-  constructor(program: MirProgram, graph: CallGraph) {
+  constructor(
+    program: MirProgram,
+    private readonly graph: CallGraph,
+    private readonly inlining: Inlining,
+  ) {
     const { kernel } = graph;
     this.functions = new Map(functionsOf(program).map((fn) => [fn.source, fn]));
     this.code = new MirBuilder(kernel.at);
-    this.wanted = new Set([
-      ...graph.reaching(concernsOthers),
-      ...[...this.functions.keys()].filter((fn) => graph.mayExit(fn)),
-    ]);
-    this.limit = functionsOf(program).reduce((sum, { statements }) => sum + statements.length, MOST_GROWTH);
+    this.limit = functionsOf(program).reduce((sum, { statements }) => sum + statements.length, inlining.growth);
     this.addBody(kernel, this.bodyOf(kernel), this.end);
     this.code.keep(this.end);
   }
@@ -130,7 +153,7 @@ class Inliner {
     for (const [index, statement] of statements.entries()) {
       const copy = statement.kind === "call" && isTailRecursion(fn, statements, index) && this.path.get(fn);
       if (copy) this.code.when(statement.guard, () => this.start(statement, fn, copy));
-      else if (statement.kind === "instruction") addInstruction(this.code, statement);
+      else if (statement.kind === "instruction") this.inlining.addInstruction(this.code, statement);
       else if (statement.kind === "call") this.addCall(statement, fn);
       else if (statement.kind === "ret") this.code.jump(after, statement.guard);
       else if (statement.kind === "exit") this.code.jump(this.end, statement.guard);
@@ -141,7 +164,9 @@ class Inliner {
   private addCall(call: Call, caller: PtxFunction): void {
     const { code } = this;
     const callees = possibleCallees(call, caller.module);
-    const inlined = callees.filter((callee) => this.wanted.has(callee) && this.mayInline({ call, caller, callee }));
+    const inlined = callees.filter(
+      (callee) => this.inlining.wanted.has(callee) && this.mayInline({ call, caller, callee }),
+    );
     for (const callee of callees) this.suggestRecursion(call, callee);
     if (inlined.length === 0) {
       code.keep(call);
@@ -186,7 +211,7 @@ class Inliner {
 
   private inline(call: Call, callee: PtxFunction): void {
     const { code } = this;
-    const copy: Copy = { names: new Renaming(), start: newLabel() };
+    const copy: Copy = { names: new Renaming(this.graph.bodies.get(callee)?.moduleRegisters), start: newLabel() };
     const after = newLabel();
     const body = this.copyOfBody(callee, copy.names);
     const stack = body.some(isAlloca) ? code.compute("u32", "stacksave.u32") : undefined;

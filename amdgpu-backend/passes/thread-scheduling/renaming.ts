@@ -8,7 +8,12 @@ import type { MirStatement } from "../../mir/statements.js";
  * locals.
  */
 export class Renaming {
-  private readonly fresh = new Map<object, object>();
+  private readonly fresh: Map<object, object>;
+
+  /** `shared` are the registers that belong to no function. */
+  constructor(shared: Iterable<Register> = []) {
+    this.fresh = new Map(Array.from(shared, (register) => [register, register]));
+  }
 
   statement(statement: MirStatement): MirStatement {
     if (statement.kind === "label") return this.rename(statement);

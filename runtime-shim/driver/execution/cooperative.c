@@ -20,15 +20,15 @@ static CUresult provide_workspace(Context *context) {
 static CUresult dispatch_cooperatively(const Launch *launch, hipStream_t stream, Arguments *arguments) {
   const Function *function = arguments->function;
   const Signature *signature = function->kernel->signature;
-  void **pointers = calloc(signature->parameter_count + 2, sizeof(void *));
+  void **pointers = calloc(signature->all_parameter_count + 2, sizeof(void *));
   if (!pointers) return CUDA_ERROR_OUT_OF_MEMORY;
-  for (uint32_t i = 0; i < signature->parameter_count; i++)
-    pointers[i] = arguments->bytes + signature->parameters[i].offset;
+  for (uint32_t i = 0; i < signature->all_parameter_count; i++)
+    pointers[i] = arguments->bytes + signature->all_parameters[i].offset;
   const KernelRecord *record = function->record;
-  void **next = pointers + signature->parameter_count;
+  void **next = pointers + signature->all_parameter_count;
   if (record->window_count > 0) *next++ = arguments->bytes + windows_offset(record);
   if (record->launch_info != NO_LAUNCH_INFO) *next = arguments->bytes + record->launch_info;
-  dim3 grid = launch->grid, block = launch->block;
+  dim3 grid = launch->grid, block = arguments->block;
   CUresult status = HIP(hipModuleLaunchCooperativeKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y,
                         block.z, arguments->dynamic_lds, stream, pointers);
   free(pointers);

@@ -80,6 +80,8 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   uint32_t width = function->record->aligned_width;
   arguments->function = function;
   arguments->hip = width && launch->block.x % width != 0 ? function->general : function->hip;
+  arguments->block = launch->block;
+  arguments->block.y *= rows_per_row(function->record);
   /* A kernel that cannot reach its dynamic bytes gets as many as fit. Programs ask for them to limit occupancy. */
   arguments->dynamic_lds = variant == VARIANT_LDS_OVERFLOW ? 0 : (unsigned)smaller(launch->shared, free_lds(function));
 
@@ -102,7 +104,7 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
 }
 
 CUresult launch_dispatch(const Launch *launch, hipStream_t stream, Arguments *arguments) {
-  dim3 grid = launch->grid, block = launch->block;
+  dim3 grid = launch->grid, block = arguments->block;
   return HIP(hipModuleLaunchKernel, arguments->hip, grid.x, grid.y, grid.z, block.x, block.y, block.z,
              arguments->dynamic_lds, stream, NULL, arguments->extra);
 }

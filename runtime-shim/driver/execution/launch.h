@@ -26,11 +26,15 @@ static inline size_t windows_offset(const KernelRecord *record) {
   return record->launch_info - record->window_count * sizeof(DeviceWindow);
 }
 
+/* The block that HIP launches has this many rows for each of the program's: docs/store-format.md, "Half waves". */
+static inline unsigned rows_per_row(const KernelRecord *record) { return record->has_half_waves ? 2 : 1; }
+
 /* Meant for the stack, and not to be initialised or copied: `extra` points into it. */
 typedef struct {
-  /* For HIP: the build that suits the launch, and the shared bytes to add to it. */
+  /* For HIP: the build that suits the launch, its block, and the shared bytes to add to it. */
   const Function *function;
   hipFunction_t hip;
+  dim3 block;
   unsigned dynamic_lds;
   void *extra[5];
   size_t size;

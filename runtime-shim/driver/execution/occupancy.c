@@ -29,6 +29,7 @@ CUresult function_occupancy(const Function *function, int threads, size_t dynami
   size_t lds = round_up(function->record->lds + dynamic_shared, lds_granule(device));
   size_t most =
       smaller(ATTRIBUTE(device, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / larger(lds, 1), MAX_BLOCKS_PER_MULTIPROCESSOR);
+  if (function->record->has_half_waves) threads *= 2;
   /* A count of threads does not tell a block's width, and so whether the aligned build or the general one will run.
      Blocks that wait for each other must all be resident, so this takes the smaller answer. */
   TRY(limit_by_registers(device, function->hip, threads, &most));
