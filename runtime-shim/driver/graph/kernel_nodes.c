@@ -13,7 +13,7 @@ static CUresult prepare(Function *function, const Launch *launch, Work *work) {
                               .block = launch->block,
                               .shared = launch->shared,
                               .hip = arguments.hip,
-                              .hip_block = launch->block,
+                              .hip_block = arguments.block,
                               .dynamic_lds = arguments.dynamic_lds,
                               .launches_kernels = function->record->is_parent};
   return work_keep_buffer(work, arguments.bytes, arguments.size);

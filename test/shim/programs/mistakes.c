@@ -495,6 +495,8 @@ static void in_callbacks(void) {
   MUST(cuStreamCreate(&stream, 0));
   MUST(cuStreamAddCallback(stream, (CUstreamCallback)call_driver_back, NULL, 0));
   MUST(cuStreamSynchronize(stream));
+  MUST(cuLaunchHostFunc(stream, (CUhostFn)call_driver, stream));
+  MUST(cuStreamSynchronize(stream));
   SHOW(cuMemFree_v2(kept));
 }
 
