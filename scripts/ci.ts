@@ -96,7 +96,7 @@ function runSanitizedTests(): Promise<Counts> {
 /** The tests of the shim again, and those of the emulated driver, on AMD's own HIP. */
 function runOnRealHip(): Promise<Counts> {
   installTools(TO_FETCH_CONDA_PACKAGES);
-  const files = [...findTests(["test/services/", "test/shim/"]), ...findTests([], ".hip.js")];
+  const files = [...findTests(["test/libraries/nvml", "test/services/", "test/shim/"]), ...findTests([], ".hip.js")];
   return runTests(files, { env: { ZLUDA_TEST_HIP: realHipPrefix() } });
 }
 

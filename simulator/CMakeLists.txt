@@ -32,6 +32,7 @@ if(NOT WIN32)
   find_sources(sources amdkfd)
   add_shared_library(amdkfd simulator/libzluda_amdkfd.so ${sources})
   target_link_libraries(amdkfd PRIVATE simulated_gpu simulator_support)
+  include(sysfs.cmake)
 endif()
 
 find_sources(sources libraries/common)

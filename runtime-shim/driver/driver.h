@@ -22,6 +22,8 @@ extern _Thread_local Thread this_thread;
 /* CUDA_SUCCESS between a cuInit that worked and the exit of the process. */
 extern _Atomic CUresult driver_state;
 static inline CUresult enter_driver(void) { return process_is_ending() ? CUDA_ERROR_DEINITIALIZED : driver_state; }
+/* Also lets through a cuInit that failed only because programs are to see none of the GPUs. */
+CUresult enter_hip(void);
 
 /* For a call that needs the thread's own contexts or may wait for the device, as a stream's callback must not. */
 static inline CUresult enter_thread(void) {

@@ -7,25 +7,36 @@ _Thread_local Thread this_thread;
 _Atomic CUresult driver_state = CUDA_ERROR_NOT_INITIALIZED;
 
 static CUresult start_status;
+/* HIP has found GPUs, even if programs are to see none. */
+static atomic_bool is_hip_usable;
 
 unsigned long long unique_id(void) {
   static _Atomic unsigned long long last;
   return ++last;
 }
 
-static void stop(void) { driver_state = CUDA_ERROR_DEINITIALIZED; }
+CUresult enter_hip(void) { return is_hip_usable && !process_is_ending() ? CUDA_SUCCESS : enter_driver(); }
+
+static void stop(void) {
+  is_hip_usable = false;
+  if (driver_state == CUDA_SUCCESS) driver_state = CUDA_ERROR_DEINITIALIZED;
+}
 
 /* A forked child cannot use the GPU: its queues and HIP's threads stay with the parent. */
-static void stop_in_child(void) { driver_state = start_status = CUDA_ERROR_NOT_INITIALIZED; }
+static void stop_in_child(void) {
+  is_hip_usable = false;
+  if (start_status == CUDA_SUCCESS) driver_state = start_status = CUDA_ERROR_NOT_INITIALIZED;
+}
 
 static void start(void) {
   start_status = hip_load() ? devices_discover() : CUDA_ERROR_NO_DEVICE;
-  if (start_status != CUDA_SUCCESS) return;
+  if (found_count == 0) return;
   /* This runs before HIP's own destructors, which were registered earlier. NVIDIA's runtime cleans up after both, and
      must not reach HIP then. */
   atexit(stop);
   in_forked_child(stop_in_child);
-  driver_state = CUDA_SUCCESS;
+  is_hip_usable = true;
+  if (start_status == CUDA_SUCCESS) driver_state = CUDA_SUCCESS;
 }
 
 CUresult cuInit(unsigned flags) {

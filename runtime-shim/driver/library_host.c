@@ -5,7 +5,7 @@
 int zluda_hip_major(void) { return hip.major; }
 
 CUresult zluda_describe_gpu(unsigned index, GpuDescription *gpu) {
-  TRY(enter_driver());
+  TRY(enter_hip());
   for (const Device *device = devices; device < devices + found_count; device++) {
     if (device->index < 0 || (unsigned)device->index != index) continue;
     *gpu = (GpuDescription){
@@ -16,7 +16,7 @@ CUresult zluda_describe_gpu(unsigned index, GpuDescription *gpu) {
 }
 
 CUresult zluda_device_memory(CUdevice device, size_t *free_size, size_t *total) {
-  TRY(enter_driver());
+  TRY(enter_hip());
   if (device < 0 || device >= found_count) return CUDA_ERROR_INVALID_DEVICE;
   TRY(device_use(&devices[device]));
   return HIP(hipMemGetInfo, free_size, total);

@@ -50,6 +50,8 @@ if(NOT WIN32)
   foreach(family IN LISTS families)
     add_linker_name(${newest_${family}})
   endforeach()
+  # It also runs as a program (nvml/lister_linux.c).
+  target_link_options(nvml PRIVATE LINKER:--entry=lister_main)
 endif()
 
 # The same table as C sees it, for the launcher. The spaces make CMake quote the braces, which bash would expand.

@@ -1,6 +1,9 @@
 #include "amdkfd/dispatch.h"
 #include "launch/launch.h"
 
+/* As the imitation of HIP exports. NVML also knows the simulator by it. */
+__attribute__((visibility("default"))) uint64_t zludaSimulatorInstructionCount(void) { return executed_instructions(); }
+
 /* ROCr copies and fills with three kernels of its own, whose waves have 64 lanes even on RDNA. The simulator cannot run
  * those, so their work is done here. They differ in their counts of SGPRs and VGPRs, the low bits of RSRC1. */
 enum { ALIGNED_COPY = 3 << 6 | 2, UNALIGNED_COPY = 2 << 6 | 2, FILL = 2 << 6 | 1, REGISTER_COUNTS = 0x3ff };

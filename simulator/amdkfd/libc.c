@@ -42,6 +42,8 @@ INTERPOSED int ioctl(int descriptor, unsigned long request, ...) {
 }
 
 INTERPOSED FILE *fopen(const char *path, const char *mode) {
+  /* This is as Linux's own driver, whichever the machine has. Only AMD's packaged one states a version. */
+  if (equal(path, "/sys/module/amdgpu/version")) path = "";
   const char *within = after(path, TOPOLOGY_PATH);
   return within ? topology_open(within) : REAL(fopen)(path, mode);
 }

@@ -140,8 +140,9 @@ CUresult devices_put_in_order(Device *found, int count, int *visible) {
     return CUDA_ERROR_NO_DEVICE;
   }
   int listed = count_by_default(found, usable);
+  CUresult status = CUDA_SUCCESS;
   if (is_cuda_device_list_in_force())
-    TRY(number_listed(setting(CUDA_DEVICE_LIST), found, usable, visible));
+    status = number_listed(setting(CUDA_DEVICE_LIST), found, usable, visible);
   else
     for (*visible = 0; *visible < listed; ++*visible) found[*visible].ordinal = *visible;
   /* NVML's list runs on to the last integrated GPU that was asked for. */
@@ -150,5 +151,5 @@ CUresult devices_put_in_order(Device *found, int count, int *visible) {
   }
   for (int i = 0; i < listed; i++) found[i].index = i;
   qsort(found, (size_t)count, sizeof *found, by_ordinal);
-  return CUDA_SUCCESS;
+  return status;
 }

@@ -37,11 +37,13 @@ const Tracer *find_tracer(void) {
   return tracer;
 }
 
-bool driver_start(void) {
+bool driver_bind(void) {
   run_once(&once, bind_driver);
   if (!is_bound) log_line(DRIVER_LIBRARY " is missing, older than this library or NVIDIA's; run: zluda -- PROGRAM");
-  return is_bound && driver.cuInit(0) == CUDA_SUCCESS;
+  return is_bound;
 }
+
+bool driver_start(void) { return driver_bind() && driver.cuInit(0) == CUDA_SUCCESS; }
 
 bool driver_context(CUcontext *context) {
   if (!driver_start() || driver.cuCtxGetCurrent(context) != CUDA_SUCCESS) return false;

@@ -48,7 +48,9 @@ extern Driver driver;
 /* Null unless the program is being traced. */
 const Tracer *find_tracer(void);
 
-/* Fills `driver` and calls cuInit, or logs why not. */
+/* Fills `driver`, or logs why not. */
+bool driver_bind(void);
+/* The same, and calls cuInit. */
 bool driver_start(void);
 
 /* The thread's context. Where it has none it is given the first device's primary one, as by NVIDIA's runtime. */

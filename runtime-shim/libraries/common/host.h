@@ -21,7 +21,8 @@ typedef struct {
   const int *attributes;
 } GpuDescription;
 
-/* By the number that CUDA_VISIBLE_DEVICES has for it, even if that variable hides it. */
+/* By the number that CUDA_VISIBLE_DEVICES has for it, even if that variable hides it, or hides all so that cuInit has
+   failed. */
 EXPORT CUresult zluda_describe_gpu(unsigned index, GpuDescription *gpu);
 
 /* cuMemGetInfo with no context. */

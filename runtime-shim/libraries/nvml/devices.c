@@ -1,34 +1,23 @@
 /* A device's handle is its index, plus one. As in NVIDIA's NVML, CUDA_VISIBLE_DEVICES neither hides nor moves it. */
 #include "libraries/nvml/nvml.h"
-#include "support/text.h"
+#include "support/sysfs.h"
 
 #include <stdio.h>
 
 #define UUID_SIZE 41
-#define AMD_VENDOR 0x1002
 
-static nvmlReturn_t enter_device(nvmlDevice_t handle, GpuDescription *gpu) {
+nvmlReturn_t enter_device(nvmlDevice_t handle, const Gpu **gpu) {
   TRY(enter_nvml());
-  REQUIRE((uintptr_t)handle - 1 < UINT32_MAX);
-  CUresult status = driver.zluda_describe_gpu((unsigned)((uintptr_t)handle - 1), gpu);
-  REQUIRE(status != CUDA_ERROR_INVALID_DEVICE);
-  return status == CUDA_SUCCESS ? NVML_SUCCESS : NVML_ERROR_UNKNOWN;
+  REQUIRE((uintptr_t)handle - 1 < known.count);
+  *gpu = &known.gpus[(uintptr_t)handle - 1];
+  return NVML_SUCCESS;
 }
-
-#define ENTER_DEVICE(outputs)                                                                                          \
-  GpuDescription gpu;                                                                                                  \
-  TRY(enter_device(handle, &gpu));                                                                                     \
-  REQUIRE(outputs)
-
-#define ATTRIBUTE(name) gpu.attributes[CU_DEVICE_ATTRIBUTE_##name]
 
 nvmlReturn_t do_nvmlDeviceGetCount_v2(unsigned *count) {
   TRY(enter_nvml());
   REQUIRE(count);
-  GpuDescription gpu;
-  CUresult status = CUDA_SUCCESS;
-  for (*count = 0; (status = driver.zluda_describe_gpu(*count, &gpu)) == CUDA_SUCCESS;) ++*count;
-  return status == CUDA_ERROR_INVALID_DEVICE ? NVML_SUCCESS : NVML_ERROR_UNKNOWN;
+  *count = known.count;
+  return NVML_SUCCESS;
 }
 
 nvmlReturn_t do_nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *found) {
@@ -43,10 +32,8 @@ nvmlReturn_t do_nvmlDeviceGetHandleByPciBusId_v2(const char *id, nvmlDevice_t *f
   REQUIRE(id && found);
   PciAddress wanted;
   REQUIRE(pci_address_parse(id, &wanted));
-  GpuDescription gpu;
-  for (unsigned index = 0; driver.zluda_describe_gpu(index, &gpu) == CUDA_SUCCESS; index++) {
-    if (ATTRIBUTE(PCI_DOMAIN_ID) == wanted.domain && ATTRIBUTE(PCI_BUS_ID) == wanted.bus &&
-        ATTRIBUTE(PCI_DEVICE_ID) == wanted.slot)
+  for (unsigned index = 0; index < known.count; index++) {
+    if (memcmp(&known.gpus[index].address, &wanted, sizeof wanted) == 0)
       return do_nvmlDeviceGetHandleByIndex_v2(index, found);
   }
   return NVML_ERROR_NOT_FOUND;
@@ -72,12 +59,12 @@ nvmlReturn_t do_nvmlDeviceGetIndex(nvmlDevice_t handle, unsigned *index) {
 
 nvmlReturn_t do_nvmlDeviceGetName(nvmlDevice_t handle, char *name, unsigned size) {
   ENTER_DEVICE(name);
-  return give_text(name, size, gpu.name);
+  return give_text(name, size, gpu->name);
 }
 
 nvmlReturn_t do_nvmlDeviceGetUUID(nvmlDevice_t handle, char *uuid, unsigned size) {
   ENTER_DEVICE(uuid);
-  CUuuid own = gpu.uuid;
+  CUuuid own = gpu->uuid;
   char text[UUID_SIZE] = "GPU";
   for (size_t i = 0, length = strlen(text); i < sizeof own.bytes; i++) {
     bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
@@ -88,33 +75,28 @@ nvmlReturn_t do_nvmlDeviceGetUUID(nvmlDevice_t handle, char *uuid, unsigned size
 
 nvmlReturn_t do_nvmlDeviceGetCudaComputeCapability(nvmlDevice_t handle, int *major, int *minor) {
   ENTER_DEVICE(major && minor);
-  *major = ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR);
-  *minor = ATTRIBUTE(COMPUTE_CAPABILITY_MINOR);
+  *major = gpu->major;
+  *minor = gpu->minor;
   return NVML_SUCCESS;
 }
 
 /* HIP does not tell a card's PCI identifiers, and Linux does. Zero where the file is missing. */
-static unsigned read_identifier(const nvmlPciInfo_t *pci, const char *name) {
-  char path[PATH_SIZE], text[16] = "";
-  format_path(path, "/sys/bus/pci/devices/%04x:%02x:%02x.0/%s", pci->domain, pci->bus, pci->device, name);
-  FILE *file = fopen(path, "r");
-  bool is_read = file && fgets(text, sizeof text, file);
-  if (file) fclose(file);
-  return is_read ? (unsigned)strtoul(text, NULL, 16) : 0;
+static unsigned read_identifier(const char *folder, const char *name) {
+  long long number = 0;
+  return sysfs_read_number(folder, name, &number) ? (unsigned)number : 0;
 }
 
 nvmlReturn_t do_nvmlDeviceGetPciInfo_v3(nvmlDevice_t handle, nvmlPciInfo_t *pci) {
   ENTER_DEVICE(pci);
-  *pci = (nvmlPciInfo_t){.domain = ATTRIBUTE(PCI_DOMAIN_ID),
-                         .bus = ATTRIBUTE(PCI_BUS_ID),
-                         .device = ATTRIBUTE(PCI_DEVICE_ID),
-                         .pciDeviceId = AMD_VENDOR};
+  *pci = (nvmlPciInfo_t){
+      .domain = gpu->address.domain, .bus = gpu->address.bus, .device = gpu->address.slot, .pciDeviceId = AMD_VENDOR};
   snprintf(pci->busIdLegacy, sizeof pci->busIdLegacy, "%04X:%02X:%02X.0", (uint16_t)pci->domain, (uint8_t)pci->bus,
            (uint8_t)pci->device);
   snprintf(pci->busId, sizeof pci->busId, "%08X:%02X:%02X.0", pci->domain, pci->bus, pci->device);
-  if (read_identifier(pci, "vendor") != AMD_VENDOR) return NVML_SUCCESS;
-  pci->pciDeviceId |= read_identifier(pci, "device") << 16;
-  pci->pciSubSystemId = read_identifier(pci, "subsystem_device") << 16 | read_identifier(pci, "subsystem_vendor");
+  char folder[PATH_SIZE];
+  if (!gpu_folder(gpu, folder)) return NVML_SUCCESS;
+  pci->pciDeviceId |= read_identifier(folder, "device") << 16;
+  pci->pciSubSystemId = read_identifier(folder, "subsystem_device") << 16 | read_identifier(folder, "subsystem_vendor");
   return NVML_SUCCESS;
 }
 
@@ -127,11 +109,29 @@ nvmlReturn_t do_nvmlDeviceGetPciInfo_v2(nvmlDevice_t handle, nvmlPciInfo_t *pci)
   return NVML_SUCCESS;
 }
 
+/* The files of an integrated GPU tell only of the little that the firmware has set aside for it. */
+static bool measure_by_files(const Gpu *gpu, GpuMemory *memory) {
+  char folder[PATH_SIZE];
+  long long total = 0, used = 0;
+  if (gpu->is_integrated || !gpu_folder(gpu, folder) || !sysfs_read_number(folder, "mem_info_vram_total", &total) ||
+      !sysfs_read_number(folder, "mem_info_vram_used", &used))
+    return false;
+  *memory = (GpuMemory){.free = used < total ? total - used : 0, .total = total};
+  return true;
+}
+
+static bool measure_by_hip(const Gpu *gpu, GpuMemory *memory) {
+  GpuList *list = malloc(sizeof *list);
+  *memory = list && gpus_list(&gpu->uuid, list) ? list->memory : (GpuMemory){0};
+  free(list);
+  return memory->total > 0;
+}
+
 nvmlReturn_t do_nvmlDeviceGetMemoryInfo(nvmlDevice_t handle, nvmlMemory_t *memory) {
   ENTER_DEVICE(memory);
-  size_t free_size = 0, total = 0;
-  TRY(DRIVER(zluda_device_memory, gpu.device, &free_size, &total));
-  *memory = (nvmlMemory_t){total, free_size, total - free_size};
+  GpuMemory own;
+  REQUIRE_OR(NVML_ERROR_UNKNOWN, measure_by_files(gpu, &own) || measure_by_hip(gpu, &own));
+  *memory = (nvmlMemory_t){own.total, own.free, own.total - own.free};
   return NVML_SUCCESS;
 }
 
@@ -139,7 +139,7 @@ nvmlReturn_t do_nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t handle, nvmlMemory_v2_t 
   nvmlMemory_t plain;
   TRY(do_nvmlDeviceGetMemoryInfo(handle, &plain));
   REQUIRE(memory);
-  REQUIRE_OR(NVML_ERROR_FUNCTION_NOT_FOUND, memory->version == (sizeof *memory | 2 << 24));
+  REQUIRE_OR(NVML_ERROR_FUNCTION_NOT_FOUND, memory->version == STRUCT_VERSION(*memory, 2));
   *memory = (nvmlMemory_v2_t){memory->version, plain.total, 0, plain.free, plain.used};
   return NVML_SUCCESS;
 }

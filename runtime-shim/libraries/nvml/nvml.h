@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libraries/common/library.h"
+#include "libraries/nvml/gpus.h"
 #include "libraries/nvml/structs.h"
 #ifndef WITHOUT_GENERATED_API
 #include "libraries/nvml/generated/api.inc"
@@ -12,9 +13,17 @@
 #define INVALID_VALUE NVML_ERROR_INVALID_ARGUMENT
 #define NOT_INITIALIZED NVML_ERROR_UNINITIALIZED
 
-#define DRIVER(name, ...) (driver.name(__VA_ARGS__) == CUDA_SUCCESS ? NVML_SUCCESS : NVML_ERROR_UNKNOWN)
+/* What a program puts in the `version` of a struct. */
+#define STRUCT_VERSION(value, number) (sizeof(value) | (number) << 24)
 
 /* Success between nvmlInit and the nvmlShutdown that matches it. */
 nvmlReturn_t enter_nvml(void);
+
+nvmlReturn_t enter_device(nvmlDevice_t handle, const Gpu **gpu);
+
+#define ENTER_DEVICE(arguments_are_valid)                                                                              \
+  const Gpu *gpu = NULL;                                                                                               \
+  TRY(enter_device(handle, &gpu));                                                                                     \
+  REQUIRE(arguments_are_valid)
 
 nvmlReturn_t give_text(char *to, unsigned size, const char *text);

@@ -15,3 +15,16 @@ struct nvmlMemory_v2_t {
   unsigned version;
   unsigned long long total, reserved, free, used;
 };
+
+struct nvmlUtilization_t {
+  unsigned gpu, memory;
+};
+
+struct nvmlTemperature_v1_t {
+  unsigned version;
+  int sensorType, temperature;
+};
+
+struct nvmlFanSpeedInfo_v1_t {
+  unsigned version, fan, speed;
+};

@@ -53,7 +53,8 @@ nvmlReturn_t give_text(char *to, unsigned size, const char *text) {
 }
 
 nvmlReturn_t do_nvmlInit_v2(void) {
-  REQUIRE_OR(NVML_ERROR_DRIVER_NOT_LOADED, driver_start());
+  HOLD(&lock);
+  REQUIRE_OR(NVML_ERROR_DRIVER_NOT_LOADED, known.count > 0 || gpus_list(NULL, &known));
   starts++;
   return NVML_SUCCESS;
 }

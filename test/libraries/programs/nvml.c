@@ -4,6 +4,9 @@
 #include "libraries/nvml/generated/api.inc"
 #include "libraries/nvml/structs.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 static void texts(void) {
   for (int i = 0; i <= 31; i++) printf("%d %s\n", i, nvmlErrorString(i));
   puts(nvmlErrorString(NVML_ERROR_UNKNOWN));
@@ -87,4 +90,73 @@ static void devices(void) {
   STATUS(nvmlDeviceGetMemoryInfo(device, NULL));
 }
 
-MAIN(SECTION(texts), SECTION(starting), SECTION(devices))
+static nvmlDevice_t first_device(void) {
+  nvmlDevice_t device = NULL;
+  OK(nvmlInit_v2());
+  OK(nvmlDeviceGetHandleByIndex_v2(0, &device));
+  return device;
+}
+
+static void sensors(void) {
+  unsigned value = 0, limit = 0, least = 0, most = 0;
+  STATUS(nvmlDeviceGetPowerUsage(NULL, &value));
+  nvmlDevice_t device = first_device();
+  nvmlUtilization_t load;
+  nvmlTemperature_t temperature = {sizeof temperature | 1 << 24};
+  VALUE(!nvmlDeviceGetTemperature(device, NVML_TEMPERATURE_GPU, &value) && value > 10 && value < 100);
+  VALUE(!nvmlDeviceGetTemperatureV(device, &temperature) && abs(temperature.temperature - (int)value) < 5);
+  OK(nvmlDeviceGetTemperatureThreshold(device, NVML_TEMPERATURE_THRESHOLD_SLOWDOWN, &least));
+  OK(nvmlDeviceGetTemperatureThreshold(device, NVML_TEMPERATURE_THRESHOLD_SHUTDOWN, &most));
+  VALUE(value < least && least <= most && most < 130);
+  VALUE(!nvmlDeviceGetUtilizationRates(device, &load) && load.gpu <= 100 && load.memory <= 100);
+  OK(nvmlDeviceGetPowerManagementLimit(device, &limit));
+  OK(nvmlDeviceGetPowerManagementLimitConstraints(device, &least, &most));
+  VALUE(least <= limit && limit <= most && most < 2000000);
+  VALUE(!nvmlDeviceGetPowerUsage(device, &value) && value > 1000 && value < limit);
+  VALUE(!nvmlDeviceGetEnforcedPowerLimit(device, &value) && value == limit);
+  VALUE(!nvmlDeviceGetPowerManagementDefaultLimit(device, &value) && value <= most);
+  for (int clock = NVML_CLOCK_GRAPHICS; clock <= NVML_CLOCK_MEM; clock++) {
+    OK(nvmlDeviceGetMaxClockInfo(device, clock, &most));
+    VALUE(!nvmlDeviceGetClockInfo(device, clock, &value) && value <= most && most > 500 && most < 20000);
+    VALUE(!nvmlDeviceGetClock(device, clock, NVML_CLOCK_ID_CURRENT, &value) && value <= most);
+  }
+  STATUS(nvmlDeviceGetTemperature(device, 7, &value));
+  STATUS(nvmlDeviceGetTemperature(device, NVML_TEMPERATURE_GPU, NULL));
+  STATUS(nvmlDeviceGetTemperatureV(device, &(nvmlTemperature_t){0}));
+  STATUS(nvmlDeviceGetTemperatureThreshold(device, 99, &value));
+  STATUS(nvmlDeviceGetUtilizationRates(device, NULL));
+  STATUS(nvmlDeviceGetClockInfo(device, 4, &value));
+  STATUS(nvmlDeviceGetClock(device, NVML_CLOCK_SM, 9, &value));
+  STATUS(nvmlDeviceGetFanSpeed(device, NULL));
+  STATUS(nvmlDeviceGetFanSpeed_v2(device, 9, &value));
+  STATUS(nvmlDeviceGetFanSpeedRPM(device, NULL));
+  STATUS(nvmlDeviceGetNumFans(device, &value));
+  STATUS(nvmlDeviceGetNumFans(device, NULL));
+  STATUS(nvmlDeviceGetPowerUsage(device, NULL));
+  STATUS(nvmlDeviceGetPowerManagementLimitConstraints(device, &least, NULL));
+  STATUS(nvmlDeviceGetMaxClockInfo(device, 4, &value));
+  STATUS(nvmlDeviceGetClockInfo(device, NVML_CLOCK_VIDEO, &value));
+  temperature.sensorType = 7;
+  STATUS(nvmlDeviceGetTemperatureV(device, &temperature));
+}
+
+/* Python's frameworks count devices in this way so that they can still fork. */
+static void without_cuda(void) {
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);
+  char name[96];
+  nvmlMemory_t memory;
+  nvmlDevice_t device = first_device();
+  OK(nvmlDeviceGetName(device, name, sizeof name));
+  VALUE(!nvmlDeviceGetMemoryInfo(device, &memory) && memory.free > memory.total / 2);
+  OK(nvmlDeviceGetPowerUsage(device, &(unsigned){0}));
+  SHOW(cuDeviceGetCount(&(int){0}));
+  setenv("CUDA_VISIBLE_DEVICES", "0", 1);
+  if (fork() == 0) {
+    start();
+    VALUE(word_at(zeroed(4)));
+  } else {
+    wait(NULL);
+  }
+}
+
+MAIN(SECTION(texts), SECTION(starting), SECTION(devices), SECTION(sensors), SECTION(without_cuda))
