@@ -31,6 +31,8 @@ typedef struct Pool {
   CUmemAllocationHandleType handle_types;
   /* It stands for another process's pool, and holds no blocks. */
   bool is_imported;
+  /* The same in every process that has the pool. */
+  uint32_t tag;
   /* The CUmemAccess_flags that each other device was given. */
   _Atomic uint8_t access[MAX_PEERS];
   /* The rest is pool_cache.c's. */

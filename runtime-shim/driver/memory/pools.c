@@ -78,7 +78,9 @@ CUresult cuMemPoolCreate(CUmemoryPool *handle, const CUmemPoolProps *properties)
   if (properties->usage || properties->gpuDirectRDMACapable)
     return UNSUPPORTED("a memory pool with usage or gpuDirectRDMACapable");
   TRY(pool_create_handle(&devices[properties->location.id], properties->maxSize, handle));
-  ((Pool *)handle_object(*handle, HANDLE_POOL))->handle_types = properties->handleTypes;
+  Pool *pool = handle_object(*handle, HANDLE_POOL);
+  pool->handle_types = properties->handleTypes;
+  pool->tag = pool_new_tag();
   return CUDA_SUCCESS;
 }
 
@@ -213,5 +215,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream_handle) {
   if (stream_is_capturing(stream)) return capture_node(stream, CU_GRAPH_NODE_TYPE_MEM_FREE, &address, NULL);
   Allocation allocation;
   REQUIRE(allocation_find(address, &allocation));
+  /* Before HIP closes an import, it waits only for the streams of one device. */
+  if (allocation.kind == MEMORY_IMPORTED) TRY(stream_wait(stream));
   return is_ordered_memory(&allocation) ? free_ordered(&allocation, address, stream) : cuMemFree_v2(address);
 }

@@ -392,6 +392,42 @@ static void pools(void) {
   SHOW(cuMemFreeAsync(first, NULL));
 }
 
+static void use_two_pools(void) {
+  CUmemoryPool imported[2];
+  CUmemPoolPtrExportData exported[2];
+  CUdeviceptr address = 0;
+  for (int i = 0; i < 2; i++) {
+    MUST(cuMemPoolImportFromShareableHandle(&imported[i], (void *)(intptr_t)carry_descriptor(-1), DESCRIPTOR, 0));
+    MUST(cuMemPoolSetAccess(imported[i], &read_write, 1));
+  }
+  RECEIVE(exported);
+  for (int i = 0; i < 2; i++) {
+    SHOW(cuMemPoolImportPointer(&address, imported[i], &exported[1 - i]));
+    SHOW(cuMemPoolImportPointer(&address, imported[i], &exported[i]));
+    VALUE(word_at(address));
+  }
+}
+
+/* A pool takes only its own pointers. */
+static void two_pools(void) {
+  if (split()) return use_two_pools();
+  CUmemPoolPtrExportData exported[2];
+  for (int i = 0; i < 2; i++) {
+    CUmemoryPool pool = NULL;
+    CUdeviceptr address = 0;
+    int descriptor = -1;
+    MUST(create_pool(&pool, DESCRIPTOR));
+    MUST(cuMemAllocFromPoolAsync(&address, 128, pool, NULL));
+    MUST(cuMemsetD32_v2(address, 7 + i, 32));
+    MUST(cuCtxSynchronize());
+    MUST(cuMemPoolExportToShareableHandle(&descriptor, pool, DESCRIPTOR, 0));
+    MUST(cuMemPoolExportPointer(&exported[i], address));
+    carry_descriptor(descriptor);
+  }
+  SEND(exported);
+  join();
+}
+
 static void pool_mistakes(void) {
   start();
   CUmemoryPool plain = NULL, pool = NULL, imported = NULL;
@@ -421,4 +457,4 @@ static void pool_mistakes(void) {
 }
 
 MAIN(SECTION(support), SECTION(memory), SECTION(events), SECTION(event_recorded_before_export), SECTION(mistakes),
-     SECTION(physical_memory), SECTION(physical_mistakes), SECTION(pools), SECTION(pool_mistakes))
+     SECTION(physical_memory), SECTION(physical_mistakes), SECTION(pools), SECTION(two_pools), SECTION(pool_mistakes))
