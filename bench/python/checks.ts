@@ -14,6 +14,7 @@ export const CHECKS = {
   warp: "pypi",
   jax: "pypi",
   triton: "triton",
+  pycuda: "pycuda",
   torch: "conda",
   operators: "conda",
 } as const satisfies Record<string, Environment>;

@@ -16,26 +16,37 @@ const PACKAGES = {
   pypi: [CUPY.replace("==", "[ctk]=="), NUMBA, WARP, "jax[cuda13]==0.10.2", TOOLKIT, NUMPY],
   triton: ["torch==2.16.0", NUMPY],
   conda: ["expecttest==0.3.0", "timm==1.0.32", "torchvision==0.25.0", "transformers==5.27.1"],
+  pycuda: [],
   // Without NVIDIA's large libraries.
   quick: [CUPY, NUMBA, WARP, TOOLKIT, NUMPY, "scipy==1.17.1"],
 };
 
-/** torch.compile builds a little C, for which it needs cuda.h. */
-const FROM_CONDA = [PYTORCH, "cuda-cudart-dev", "numpy", "scipy", "pip"];
+/** Those that start as a conda prefix, and not as a venv. */
+const FROM_CONDA: Partial<Record<Environment, string[]>> = {
+  // torch.compile builds a little C, for which it needs cuda.h.
+  conda: [PYTORCH, "cuda-cudart-dev", "numpy", "scipy", "pip"],
+  // PyPI has only its source. It compiles with nvcc.
+  pycuda: ["pycuda=2025.1.2=py313h8d20903_1", "cuda-nvcc-impl=12.9"],
+};
 
 export type Environment = keyof typeof PACKAGES;
+
+function installWithPip(python: string, packages: readonly string[]): void {
+  say(`installing ${packages.join(" ")} with pip`);
+  if (!succeeds([python, "-m", "pip", "install", "--quiet", "--no-compile", ...packages])) {
+    throw new SetupError(`cannot install ${packages.join(", ")}`);
+  }
+}
 
 /** The environment's Python. One that is moved no longer works, so a file marks it as whole. */
 export function pythonOf(name: Environment, directory: string): string {
   const prefix = join(directory, `python-${name}`);
   const [python, mark] = [join(prefix, "bin/python"), join(prefix, "installed")];
   if (existsSync(mark)) return python;
-  if (name === "conda") createCondaPrefix(prefix, FROM_CONDA, { CONDA_OVERRIDE_CUDA: "12.9" }, []);
+  const [fromConda, fromPip] = [FROM_CONDA[name], PACKAGES[name]];
+  if (fromConda) createCondaPrefix(prefix, fromConda, { CONDA_OVERRIDE_CUDA: "12.9" }, []);
   else if (!succeeds(["python3", "-m", "venv", "--clear", prefix])) throw new SetupError("python3 cannot make a venv");
-  say(`installing ${PACKAGES[name].join(" ")} with pip`);
-  if (!succeeds([python, "-m", "pip", "install", "--quiet", "--no-compile", ...PACKAGES[name]])) {
-    throw new SetupError(`cannot install ${PACKAGES[name].join(", ")}`);
-  }
+  if (fromPip.length > 0) installWithPip(python, fromPip);
   writeFileSync(mark, "");
   return python;
 }

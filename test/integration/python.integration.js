@@ -6,12 +6,13 @@ import { runCheck } from "../../dist/bench/python/checks.js";
 import { pythonOf } from "../../dist/bench/python/environments.js";
 import { privatePrefix } from "../../dist/support/toolchain.js";
 
-const python = pythonOf("quick", dirname(privatePrefix()));
+const [quick, pycuda] = ["quick", "pycuda"].map((name) => pythonOf(name, dirname(privatePrefix())));
 
-for (const [check, steps, realHip] of [
-  ["cupy", ["elementwise", "kernels", "streams_and_graphs"], true],
-  ["numba", ["kernels", "linked_cuda_c", "grid_barrier"], false],
-  ["warp", ["kernels_and_graphs", "gradients", "reductions_and_sorting"], false],
+for (const [python, check, steps, realHip] of [
+  [quick, "cupy", ["elementwise", "kernels", "streams_and_graphs"], true],
+  [quick, "numba", ["kernels", "linked_cuda_c", "grid_barrier"], false],
+  [quick, "warp", ["kernels_and_graphs", "gradients", "reductions_and_sorting"], false],
+  [pycuda, "pycuda", ["kernels", "older_launch", "arrays", "contexts", "sharing"], true],
 ]) {
   test(`${check}: ${steps.join(", ")}`, () =>
     assert.ok(runCheck(python, check, steps, { target: "gfx1100", realHip })));
