@@ -17,7 +17,7 @@ static bool is_zero(const uint8_t *bytes, size_t size) { return !*bytes && memcm
 /* Pages of zeros are left out, so that a large allocation that is little used still takes little room. */
 int pages_move_to_file(uint8_t *bytes, uint64_t size) {
   int file = memfd_create("simulated device memory", MFD_CLOEXEC);
-  bool is_written = file >= 0 && ftruncate(file, (off_t)size) == 0;
+  bool is_written = file >= 0 && size > 0 && ftruncate(file, (off_t)size) == 0;
   for (uint64_t done = 0; is_written && done < size; done += page_size()) {
     size_t part = smaller(page_size(), size - done);
     is_written = is_zero(bytes + done, part) || pwrite(file, bytes + done, part, (off_t)done) == (ssize_t)part;

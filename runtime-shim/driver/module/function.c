@@ -262,7 +262,7 @@ static void free_with_larger_stacks(Function *function) {
 }
 
 void function_free(Function *function) {
-  if (function) free(function->older_launch);
+  free(function->older_launch);
   for (int variant = 0; variant < VARIANT_COUNT; variant++) free_with_larger_stacks(function->variants[variant]);
   free_with_larger_stacks(function);
 }

@@ -23,7 +23,8 @@ _Noreturn void lister_main(void) {
   static Request request;
   static GpuList list;
   /* Nobody reads what HIP may print. The first standard error stays open, as its closing is what ends a coprocess. */
-  FILE *answer = fdopen(dup(STDOUT_FILENO), "w");
+  int output = dup(STDOUT_FILENO);
+  FILE *answer = output < 0 ? NULL : fdopen(output, "w");
   bool is_quiet = dup(STDERR_FILENO) >= 0 && freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr);
   if (answer && is_quiet && fread(&request, sizeof request, 1, stdin) && shared_library_open(request.driver) &&
       gpus_list_here(request.measures ? &request.measured : NULL, &list) && fwrite(&list, sizeof list, 1, answer))

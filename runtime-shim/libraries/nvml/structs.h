@@ -20,11 +20,11 @@ struct nvmlUtilization_t {
   unsigned gpu, memory;
 };
 
-struct nvmlTemperature_v1_t {
+typedef struct nvmlTemperature_v1_t {
   unsigned version;
   int sensorType, temperature;
-};
+} nvmlTemperature_v1_t;
 
-struct nvmlFanSpeedInfo_v1_t {
+typedef struct nvmlFanSpeedInfo_v1_t {
   unsigned version, fan, speed;
-};
+} nvmlFanSpeedInfo_v1_t;
