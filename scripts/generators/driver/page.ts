@@ -16,8 +16,7 @@ function describe(name: string, symbols: readonly string[], implemented: Readonl
   const working = symbols.filter((symbol) => implemented.has(symbol));
   if (working.length === symbols.length) return "yes";
   if (working.length > 0) return `only ${working.map(code).join(", ")}`;
-  const reason = reasonFor(name);
-  return reason ? `no: ${reason.feature}` : "no";
+  return `no: ${reasonFor(name).feature}`;
 }
 
 export function driverPage({ functions }: DriverApi): GeneratedFile {

@@ -1,4 +1,5 @@
 // Why the shim leaves out the driver's functions that it does.
+import { SetupError } from "../../setup/commands.js";
 
 export interface Reason {
   readonly feature: string;
@@ -71,4 +72,8 @@ export const REASONS: readonly Reason[] = [
   },
 ];
 
-export const reasonFor = (name: string): Reason | undefined => REASONS.find(({ functions }) => functions.test(name));
+export function reasonFor(name: string): Reason {
+  const reason = REASONS.find(({ functions }) => functions.test(name));
+  if (!reason) throw new SetupError(`implement ${name}, or say why not in scripts/generators/driver/reasons.ts`);
+  return reason;
+}
