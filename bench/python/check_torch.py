@@ -121,6 +121,27 @@ def resnet():
     assert got.argmax() == wanted.argmax()
 
 
+def double_in_place(tensors, done):
+    tensor = tensors.get()
+    tensor *= 2
+    torch.cuda.synchronize()
+    del tensor
+    done.set()
+
+
+@step
+def tensors_shared_with_a_worker():
+    processes = torch.multiprocessing.get_context("spawn")
+    tensors, done = processes.Queue(), processes.Event()
+    worker = processes.Process(target=double_in_place, args=(tensors, done))
+    worker.start()
+    values = torch.arange(100.0).cuda() + 1
+    tensors.put(values[10:])
+    worker.join()
+    assert done.is_set()
+    close(values.cpu(), [value if value <= 10 else 2 * value for value in range(1, 101)])
+
+
 @step
 def distilgpt2():
     from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -131,4 +152,5 @@ def distilgpt2():
     assert model.cuda().generate(**prompt.to("cuda"), max_new_tokens=4, do_sample=False).cpu().equal(wanted)
 
 
-run_steps()
+if __name__ == "__main__":
+    run_steps()
