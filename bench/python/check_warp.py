@@ -40,6 +40,12 @@ def tile_product(a: wp.array2d(dtype=float), b: wp.array2d(dtype=float), out: wp
     wp.tile_store(out, wp.tile_matmul(wp.tile_load(a, shape=(8, 16)), wp.tile_load(b, shape=(16, 8))))
 
 
+@wp.kernel(module="unique")
+def count_down(left: wp.array(dtype=int), x: wp.array(dtype=float), factor: float):
+    left[0] -= 1
+    x[0] *= factor
+
+
 @step
 def kernels_and_graphs():
     start = normal(100, 3)
@@ -50,6 +56,20 @@ def kernels_and_graphs():
     for _ in range(2):
         wp.capture_launch(capture.graph)
     close(x.numpy(), start + [0, 0, -0.6])
+
+
+@step
+def conditional_graphs():
+    left, x = wp.array([5], dtype=int), wp.ones(1, dtype=float)
+
+    def scale_by(factor):
+        return lambda: wp.launch(count_down, 1, [left, x, factor])
+
+    with wp.ScopedCapture() as capture:
+        wp.capture_while(left, scale_by(2.0))
+        wp.capture_if(left, on_true=scale_by(5.0), on_false=scale_by(3.0))
+    wp.capture_launch(capture.graph)
+    close(x.numpy(), [96])
 
 
 @step

@@ -17,6 +17,7 @@ for (const [release, name, ...flags] of [
   [12.9, "debug", "-G", ptxFor(86)],
   [12.9, "waiting", ptxFor(86)],
   [12.9, "nested", "-rdc=true", ptxFor(86)],
+  [12.9, "nested_graphs", "-rdc=true", ptxFor(86)],
 ]) {
   test(`${name}.cu, by nvcc ${release} ${flags.join(" ")}`, async () => {
     assertPrintsRecorded(await precompiled(release, name, flags), name);

@@ -11,7 +11,7 @@ const [quick, pycuda] = ["quick", "pycuda"].map((name) => pythonOf(name, dirname
 for (const [python, check, steps, realHip] of [
   [quick, "cupy", ["elementwise", "kernels", "streams_and_graphs"], true],
   [quick, "numba", ["kernels", "linked_cuda_c", "grid_barrier"], false],
-  [quick, "warp", ["kernels_and_graphs", "gradients", "reductions_and_sorting"], false],
+  [quick, "warp", ["kernels_and_graphs", "conditional_graphs", "gradients", "reductions_and_sorting"], false],
   [pycuda, "pycuda", ["kernels", "older_launch", "arrays", "contexts", "sharing"], true],
 ]) {
   test(`${check}: ${steps.join(", ")}`, () =>

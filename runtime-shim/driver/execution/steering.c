@@ -97,7 +97,9 @@ static CUresult provide_helm(const Stream *stream, Helm **found) {
   lock_acquire(&making);
   Helm *helm = helms;
   while (helm && (helm->device != device || helm->steered != stream->hip)) helm = helm->next;
-  if (!helm && (helm = malloc(sizeof *helm))) {
+  bool is_new = !helm;
+  if (is_new) helm = malloc(sizeof *helm);
+  if (is_new && helm) {
     *helm = (Helm){.device = device, .steered = stream->hip, .queueing = LOCK_INITIALIZER, .next = helms};
     status = start(helm);
     if (status == CUDA_SUCCESS) {

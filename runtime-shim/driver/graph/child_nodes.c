@@ -16,7 +16,7 @@ CUresult child_make(const CUDA_CHILD_GRAPH_NODE_PARAMS *params, Work *work) {
     TRY(graph_check_clone(child));
     TRY(graph_copy(child, true, work->children));
   } else {
-    bool is_in_use = child->parent || (child->has_memory && child->executables > 0);
+    bool is_in_use = child->parent || child->executables > 0;
     if (is_in_use || child->has_conditions) return CUDA_ERROR_NOT_SUPPORTED;
     child->is_moved = true;
     work->children[0] = child;

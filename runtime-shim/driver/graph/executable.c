@@ -43,9 +43,16 @@ static void destroy(Executable *executable) {
   free(executable);
 }
 
-static bool may_be_in_body(CUgraphNodeType type) {
-  return type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEMCPY || type == CU_GRAPH_NODE_TYPE_MEMSET ||
-         type == CU_GRAPH_NODE_TYPE_EMPTY || type == CU_GRAPH_NODE_TYPE_GRAPH || type == CU_GRAPH_NODE_TYPE_CONDITIONAL;
+static bool may_be_in_body(const Work *work) {
+  switch (work->type) {
+  case CU_GRAPH_NODE_TYPE_KERNEL: return !work->kernel.launches_kernels;
+  case CU_GRAPH_NODE_TYPE_MEMCPY:
+  case CU_GRAPH_NODE_TYPE_MEMSET:
+  case CU_GRAPH_NODE_TYPE_EMPTY:
+  case CU_GRAPH_NODE_TYPE_GRAPH:
+  case CU_GRAPH_NODE_TYPE_CONDITIONAL: return true;
+  default: return false;
+  }
 }
 
 static CUresult refuse(CUDA_GRAPH_INSTANTIATE_PARAMS *params, CUgraphInstantiateResult result, const Node *node) {
@@ -68,7 +75,7 @@ static CUresult check(const Graph *graph, const Work *conditional, CUDA_GRAPH_IN
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const Node *node = graph->nodes.items[i];
     const Work *work = &node->work;
-    if (conditional && !may_be_in_body(work->type))
+    if (conditional && !may_be_in_body(work))
       return refuse(params, CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED, node);
     if (conditional && work->device && work->device != conditional->device)
       return refuse(params, CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED, node);
@@ -79,7 +86,7 @@ static CUresult check(const Graph *graph, const Work *conditional, CUDA_GRAPH_IN
 }
 
 static CUresult instantiate(Executable *executable, Graph *graph) {
-  executable_set_source(executable, graph);
+  if (graph->has_memory || graph->has_conditions) executable_set_source(executable, graph);
   executable->handle = handle_create(HANDLE_EXECUTABLE_GRAPH, executable, NULL);
   if (!executable->handle) return CUDA_ERROR_OUT_OF_MEMORY;
   TRY(graph_copy(graph, false, &executable->graph));

@@ -30,8 +30,6 @@ void executable_drop_plan(Executable *executable);
 void executable_drop_holdings(const Executable *executable, Graph *graph);
 
 /* Memory and conditions serve one executable at a time. */
-static inline bool is_taken(const Graph *graph) {
-  return (graph->has_memory || graph->has_conditions) && graph->executables > 0;
-}
+static inline bool is_taken(const Graph *graph) { return graph->executables > 0; }
 /* The graph may be null. */
 void executable_set_source(Executable *executable, Graph *graph);

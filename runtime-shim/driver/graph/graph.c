@@ -40,9 +40,10 @@ static CUresult node_create(Graph *graph, unsigned id, Node **node) {
   if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
   *made = (Node){.graph = graph, .index = graph->nodes.count, .id = id, .work.type = CU_GRAPH_NODE_TYPE_EMPTY};
   if (graph->handle) made->handle = handle_create(HANDLE_NODE, made, NULL);
-  if ((graph->handle && !made->handle) || APPEND(&graph->nodes, made) != CUDA_SUCCESS) {
+  CUresult status = graph->handle && !made->handle ? CUDA_ERROR_OUT_OF_MEMORY : APPEND(&graph->nodes, made);
+  if (status != CUDA_SUCCESS) {
     node_free(made);
-    return CUDA_ERROR_OUT_OF_MEMORY;
+    return status;
   }
   *node = made;
   return CUDA_SUCCESS;

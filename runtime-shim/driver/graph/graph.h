@@ -73,6 +73,7 @@ struct Graph {
   bool has_memory, has_conditions;
   bool is_moved, is_capturing;
   Recapture recapture;
+  /* Those that use its memory or its conditions. */
   atomic_int executables;
   FreedBlocks freed;
 };

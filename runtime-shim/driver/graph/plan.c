@@ -123,6 +123,8 @@ static CUresult add_bodies(Builder *builder, const Work *work, Step *step) {
     Builder body = {builder->plan, &step->bodies[i], .is_body = true, .is_chain = true};
     TRY(build(&body, work->children[i]));
     step->needs_caller |= body.needs_caller;
+    /* An update may have moved a node to another device. */
+    for (size_t j = 0; j < body.steps->count; j++) step->needs_caller |= body.steps->items[j].device != work->device;
   }
   builder->needs_caller |= step->needs_caller;
   return CUDA_SUCCESS;
@@ -131,9 +133,7 @@ static CUresult add_bodies(Builder *builder, const Work *work, Step *step) {
 static CUresult add_direct(Builder *builder, const Work *work) {
   TRY(APPEND(builder->steps, (Step){.device = work->device}));
   TRY(work_copy(work, &last_step(builder)->work));
-  if (work->type == CU_GRAPH_NODE_TYPE_CONDITIONAL) return add_bodies(builder, work, last_step(builder));
-  bool is_parent = work->type == CU_GRAPH_NODE_TYPE_KERNEL && work->kernel.launches_kernels;
-  return is_parent ? APPEND(&builder->plan->parents, work->kernel.function) : CUDA_SUCCESS;
+  return work->type == CU_GRAPH_NODE_TYPE_CONDITIONAL ? add_bodies(builder, work, last_step(builder)) : CUDA_SUCCESS;
 }
 
 static bool is_direct(const Work *work) {
@@ -157,7 +157,7 @@ static bool is_on_device(CUdeviceptr address, const Device *device) {
 /* By the list in steering.h. */
 static bool suits_job(const Work *work) {
   if (is_library_work(work)) return ((const LibraryWork *)work->shared)->is_plain;
-  if (work->type == CU_GRAPH_NODE_TYPE_KERNEL) return !work->kernel.attributes.cooperative;
+  if (work->type == CU_GRAPH_NODE_TYPE_KERNEL) return !kernel_is_direct(work);
   if (work->type == CU_GRAPH_NODE_TYPE_MEMSET)
     return work->fill.height == 1 || is_on_device(work->fill.dst, work->device);
   return work->type != CU_GRAPH_NODE_TYPE_MEMCPY || (is_on_device(work->copy.checked.to.address, work->device) &&
@@ -193,7 +193,7 @@ static CUresult add_in_order(Builder *builder, const Graph *graph, const Nodes *
   if (builder->is_chain || !graph->parent || order->count == 0) return CUDA_SUCCESS;
   builder->after.count = 0;
   for (size_t i = 0; i < order->count; i++) {
-    if (graph->nodes.items[i]->dependents.count == 0) TRY(wait_for(builder, ends[i]));
+    if (order->items[i]->dependents.count == 0) TRY(wait_for(builder, ends[order->items[i]->index]));
   }
   drop_repeats(builder);
   return join(builder, end);
@@ -242,7 +242,6 @@ static void destroy(Shared *shared) {
   holdings_release(&plan->holdings);
   free(plan->memory.items);
   free((void *)plan->defaults.items);
-  free((void *)plan->parents.items);
   free(plan);
 }
 

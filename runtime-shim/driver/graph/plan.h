@@ -39,11 +39,6 @@ typedef struct {
     const GraphCondition **items;
     size_t count;
   } defaults;
-  /* Its kernels that launch others. */
-  struct {
-    CUfunction *items;
-    size_t count;
-  } parents;
 } Plan;
 
 /* For an executable's copy of a graph. The plan has one reference. */

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 void *array_grow(void *items, size_t count, size_t item_size) {
-  return count & (count - 1) ? items : realloc(items, larger(2 * count, 1) * item_size);
+  bool is_full = (count & (count - 1)) == 0;
+  return is_full ? realloc(items, (2 * count + 1) * item_size) : items;
 }
 
 CUresult holdings_add(Holdings *holdings, Shared *shared, long long references) {

@@ -10,7 +10,7 @@ typedef struct Shared {
 
 static inline void shared_retain(Shared *shared, long long count) { shared->references += count; }
 static inline void shared_release(Shared *shared, long long count) {
-  if ((shared->references -= count) <= 0) shared->destroy(shared);
+  if (atomic_fetch_sub(&shared->references, count) <= count) shared->destroy(shared);
 }
 
 typedef struct {

@@ -4,7 +4,6 @@
 #include "driver/graph/launches.h"
 #include "driver/graph/plan.h"
 #include "driver/graph/stand_in.h"
-#include "driver/module/children.h"
 
 #include <stdlib.h>
 
@@ -99,20 +98,7 @@ static CUresult run_steps(Plan *plan, const Steps *steps, Stream *stream) {
   return CUDA_SUCCESS;
 }
 
-/* A job may launch them, and it must load no code. */
-static CUresult load_children(const Plan *plan) {
-  for (size_t i = 0; i < plan->parents.count; i++) {
-    Function *function = NULL;
-    TRY(enter_function(plan->parents.items[i], &function));
-    TRY(children_load(function->module));
-  }
-  return CUDA_SUCCESS;
-}
-
 CUresult plan_run(Plan *plan, Stream *stream) {
-  CUresult loaded = load_children(plan);
-  TRY(device_use(stream->context->device));
-  TRY(loaded);
   for (size_t i = 0; i < plan->defaults.count; i++) {
     const GraphCondition *condition = plan->defaults.items[i];
     TRY(HIP(hipStreamWriteValue32, stream->hip, (void *)condition->value, condition->default_value, 0));

@@ -226,6 +226,43 @@ static void event_recorded_before_export(void) {
   join();
 }
 
+static void run_event_node(CUevent event,
+                           CUresult (*add_node)(CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUevent)) {
+  CUgraph graph = NULL;
+  CUgraphExec executable = NULL;
+  MUST(cuGraphCreate(&graph, 0));
+  MUST(add_node(&(CUgraphNode){0}, graph, NULL, 0, event));
+  MUST(cuGraphInstantiateWithFlags(&executable, graph, 0));
+  MUST(cuGraphLaunch(executable, NULL));
+}
+
+static void event_in_graphs(void) {
+  CUipcEventHandle handle;
+  CUevent event = NULL;
+  if (split()) {
+    pass_turn();
+    RECEIVE(handle);
+    MUST(cuIpcOpenEventHandle(&event, handle));
+    run_event_node(event, cuGraphAddEventWaitNode);
+    SHOW(cuStreamQuery(NULL));
+    pass_turn();
+    MUST(cuStreamSynchronize(NULL));
+    await_turn();
+    SHOW(cuEventQuery(event));
+    return;
+  }
+  await_turn();
+  MUST(cuEventCreate(&event, CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING));
+  MUST(cuIpcGetEventHandle(&handle, event));
+  close_gate(NULL);
+  run_event_node(event, cuGraphAddEventRecordNode);
+  SEND(handle);
+  await_turn();
+  VALUE(open_gate());
+  pass_turn();
+  join();
+}
+
 static void mistakes(void) {
   start();
   CUipcMemHandle handle = {0};
@@ -456,5 +493,6 @@ static void pool_mistakes(void) {
   SHOW(cuMemPoolGetAccess(&(CUmemAccess_flags){0}, pool, &(CUmemLocation){CU_MEM_LOCATION_TYPE_DEVICE, 99}));
 }
 
-MAIN(SECTION(support), SECTION(memory), SECTION(events), SECTION(event_recorded_before_export), SECTION(mistakes),
-     SECTION(physical_memory), SECTION(physical_mistakes), SECTION(pools), SECTION(two_pools), SECTION(pool_mistakes))
+MAIN(SECTION(support), SECTION(memory), SECTION(events), SECTION(event_recorded_before_export),
+     SECTION(event_in_graphs), SECTION(mistakes), SECTION(physical_memory), SECTION(physical_mistakes), SECTION(pools),
+     SECTION(two_pools), SECTION(pool_mistakes))
