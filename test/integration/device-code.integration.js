@@ -38,6 +38,17 @@ for (const [release, ...options] of [
   });
 }
 
+for (const [release, code] of [
+  [12.9, "-arch=sm_86"],
+  [13.2, ptxFor(75)],
+]) {
+  test(`launches from the device, by nvcc ${release} ${code}`, async () => {
+    const program = await precompiled(release, "nested", ["-rdc=true", code]);
+    assertPrintsRecorded(program, "nested");
+    assert.is(simulate(program, [], { FILLS: "1" }).stdout, "1010101 1 2 0 2 0 303 303 0 303 303 0\n");
+  });
+}
+
 test("a program that uses NVRTC compiles the kernels that it launches, and nothing on its second run", () => {
   const library = join(condaPrefix("nvrtc-12.9", ["cuda-nvrtc=12.9.86"]), "lib/libnvrtc.so.12");
   const program = scratchFile("");
