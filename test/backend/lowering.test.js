@@ -37,7 +37,7 @@ test("a fault fails only the kernels that reach it, and is named", () => {
     .entry calls() { call missing; }
     .entry reads() { .reg .b32 r; ld.global.b32 r, [elsewhere]; }
     .entry hopper() { wgmma.fence.sync.aligned; }
-    .entry counter() { .reg .b32 r; mov.u32 r, %pm0; }
+    .entry short() { .reg .b32 r; cvta.shared.u32 r, r; }
     .entry clustered() .reqnctapercluster 2 { ret; }
     .entry wide() { .reg .b128 q; atom.exch.b128 q, [0], q; }
     .entry big() { .shared .b8 tile[65537]; st.shared.b8 [tile], 0; }
@@ -53,7 +53,7 @@ test("a fault fails only the kernels that reach it, and is named", () => {
       "calls 9 undefined-symbol: a call to 'missing', which is not defined",
       "reads 10 undefined-symbol: a use of 'elsewhere', which is not defined",
       "hopper 11 unsupported-instruction: wgmma.fence.sync.aligned is not supported",
-      "counter 12 unsupported-instruction: the special register %pm0 is not supported",
+      "short 12 unsupported-instruction: cvta.shared.u32 (32-bit generic addresses, which ptxas refuses too) is not supported",
       "clustered 13 unsupported-directive: thread-block clusters are not supported",
       "wide 14 unsupported-instruction: atom.exch.b128 (AMD GPUs have no 128-bit atomics) is not supported",
       "big 15 too-much-shared-memory: needs more static shared memory than the 65536 bytes that the GPU has",

@@ -40,7 +40,7 @@ test("installing gives this build's modules, and not the earlier one's", () => {
 test("a kernel that fails breaks the build until it is accepted", () => {
   appendFileSync(
     join(project, "saxpy.cu"),
-    'extern "C" __global__ void odd(unsigned *out) { asm volatile("mov.u32 %0, %%pm0;" : "=r"(*out)); }\n',
+    'extern "C" __global__ void odd(unsigned *out) { asm volatile("txq.filter_mode.b32 %0, [%1];" : "=r"(*out) : "l"(out)); }\n',
   );
   for (let repeat = 0; repeat < 2; repeat++) assert.match(ninja({ status: 1 }), "kernel: odd");
   writeFileSync(join(project, "accepted.txt"), "odd\n");
