@@ -205,6 +205,11 @@ export class Builder extends FunctionText {
     return this.call(value.type, 'asm "", "=v,0"', [value], "nounwind willreturn memory(none)");
   }
 
+  /** The same value, which LLVM may not compute in a later block than this. It emits no instruction. */
+  pinned(value: Value): Value {
+    return this.call(value.type, 'asm "", "=v,0"', [value], "convergent nounwind willreturn memory(none)");
+  }
+
   /** `llvm.NAME`. Numbers among the arguments are i32. */
   intrinsic(type: Type, name: string, ...args: readonly Argument[]): Value {
     const values = args.map((argument) => (typeof argument === "object" ? argument : constant(i32, argument)));

@@ -14,10 +14,13 @@ import { loadMatrix, storeMatrix } from "../matrix/strided-rows.js";
 import { IN_EITHER_MODE, lowering } from "../rules.js";
 import { laneFields, laneSatisfies, readLane } from "../warp/lanes.js";
 
+/** So many products of halves take about half of the instruction cache. */
+const MOST_IN_LINE = 64;
+
 function multiplyWithoutTiles(context: InstructionContext): readonly Value[] {
   const { ir, modifiers } = context;
   const isOfHalves = context.opcode === "mma" && !modifiers.sparse && /^b?f16$/.test(modifiers.atype ?? "");
-  if (isOfHalves && runOfProducts(context).isLong) return multiplyByCall(context);
+  if (isOfHalves && runOfProducts(context).length > MOST_IN_LINE) return multiplyByCall(context);
   paceProduct(context);
   const product = productOf(modifiers, context.values(0), context.values(1));
   const addends = unpackSums(ir, context.values(2), modifiers.ctype);

@@ -1,16 +1,25 @@
 // ldmatrix and stmatrix, where each row of 16 bytes is at the address that the lane of its number gives.
-import { range } from "../../../support/collections.js";
+import { at, range } from "../../../support/collections.js";
 import { i32, int, POINTERS, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { toInteger, toPointer } from "../memory/addresses.js";
 import { laneFields, readLane } from "../warp/lanes.js";
-import { type ElementPointers, loadRegister, memoryHere, type RowSlice, scatter } from "./memory.js";
-import { type ProgramPoint, reuse } from "./reuse.js";
+import { exchange } from "../warp/permutations.js";
+import {
+  type Borrowed,
+  type ElementPointers,
+  loadRegister,
+  memoryHere,
+  type RowAddresses,
+  type RowSlice,
+  scatter,
+} from "./memory.js";
+import { identityOf, type ProgramPoint, reuse } from "./reuse.js";
 
 export function loadRows(context: InstructionContext): Value[] {
   const { fn, modifiers } = context;
   const rows = new AddressedRows(context);
-  const source = memoryHere(fn, !modifiers.trans, 16, (slice) => rows.ofStretch(slice));
+  const source = { ...memoryHere(fn, !modifiers.trans, 16, (slice) => rows.ofStretch(slice)), addresses: rows };
   return range(Number(modifiers.count?.slice(1))).map((matrix) =>
     loadRegister(fn, i32, { source, firstRow: 8 * matrix, step: 0 }, () => rows.ofRegister(matrix)),
   );
@@ -21,10 +30,10 @@ export function storeRows(context: InstructionContext): void {
   scatter(context.ir, context.values(1), (matrix) => rows.ofRegister(matrix));
 }
 
-class AddressedRows {
+class AddressedRows implements RowAddresses {
   private readonly position: ProgramPoint;
-  private readonly base: Value;
-  private readonly offset: bigint;
+  readonly base: Value;
+  readonly offset: bigint;
 
   /** A constant is kept apart from its base, so that many instructions can share one exchange of addresses. */
   constructor(private readonly context: InstructionContext) {
@@ -47,19 +56,33 @@ class AddressedRows {
     return this.ofStretch({ row, step: 0, firstWord: laneFields(ir, [0, 2, 0]), words: 1 });
   }
 
-  ofStretch({ row, firstWord, words }: RowSlice): ElementPointers {
+  ofStretch({ row, firstWord, words, borrowed }: RowSlice): ElementPointers {
     const { ir, fn, modifiers } = this.context;
     const { trans } = modifiers;
+    const distance = (borrowed?.from.offset ?? this.offset) - this.offset;
     const exchangeAddresses = (): Value[] => {
       // The low half of a generic address is the offset in shared memory.
-      const base = ir.resize(this.base, i32);
-      const lane = trans ? ir.or(ir.and(row, 24), ir.shl(firstWord, 1)) : row;
-      const bytes = trans ? ir.shl(ir.and(row, 7), 1) : ir.shl(firstWord, 2);
+      let base = ir.resize(this.base, i32);
+      let lane = trans ? ir.or(ir.and(row, 24), ir.shl(firstWord, 1)) : row;
+      let bytes = trans ? ir.shl(ir.and(row, 7), 1) : ir.shl(firstWord, 2);
+      if (borrowed) bytes = ir.add(bytes, ir.mul(borrowed.isTaken, Number(distance)));
+      if (borrowed && identityOf(borrowed.from.base) !== identityOf(this.base)) {
+        base = this.interleaved(borrowed);
+        lane = ir.or(ir.and(lane, ~8), ir.shl(borrowed.isTaken, 3));
+      }
       const addresses = range(trans ? 2 * words : 1).map((next) => ir.add(readLane(ir, base, lane, next), bytes));
       return addresses.map((address) => toPointer(ir, address, POINTERS.shared));
     };
-    const purpose = [trans, row.text, firstWord.text, words].join();
-    const pointers = reuse(fn, purpose, [this.base], exchangeAddresses, this.position);
+    const purpose = [trans, row.text, firstWord.text, words, borrowed?.isTaken.text, distance].join();
+    const bases = borrowed ? [this.base, borrowed.from.base] : [this.base];
+    const pointers = reuse(fn, purpose, bases, exchangeAddresses, this.position);
     return pointers.map((pointer) => ir.offset(pointer, this.offset));
+  }
+
+  /** One register with a matrix's own addresses in eight lanes, and the borrowed ones in the next eight. */
+  private interleaved({ from, firstRow }: Borrowed): Value {
+    const { ir, fn } = this.context;
+    const both = (): Value[] => exchange(ir, ir.resize(this.base, i32), ir.resize(from.base, i32), 8);
+    return at(reuse(fn, "interleaved", [this.base, from.base], both, this.position), (firstRow >> 3) & 1);
   }
 }

@@ -6,7 +6,7 @@ import type { FunctionContext } from "../function-context.js";
 import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import { widenWord } from "./fragments.js";
-import { originOf } from "./memory.js";
+import { type LoadedFrom, mayBorrow, originOf } from "./memory.js";
 
 /** Which part of two bands a lane supplies, by the bits of its number. */
 export interface Supply {
@@ -32,20 +32,39 @@ export function gatherSteps(
   return lower.map((register, step) => gatherStep(fn, supply, register, at(upper, step)));
 }
 
+const halfOf = ({ half }: Supply): LaneField[] => (half === undefined ? [] : [[half, 1, 1]]);
+const wordsOf = ({ half }: Supply): number => (half === undefined ? 4 : 2);
+
+/** Undefined where that is impossible, or dearer than moving the registers between lanes. */
+function loadStep({ ir }: FunctionContext, supply: Supply, first: LoadedFrom, second: LoadedFrom): Value[] | undefined {
+  const { row, band } = supply;
+  const { source, step, firstRow } = first;
+  if (step !== second.step) return undefined;
+  const rowNumber = ir.invariant(`row ${row.join()} ${band} ${firstRow} ${second.firstRow}`, () => {
+    const apart = ir.mul(laneFields(ir, [band, 1, 0]), second.firstRow - firstRow);
+    return ir.add(ir.add(laneFields(ir, ...row), apart), firstRow);
+  });
+  const slice = { row: rowNumber, step, firstWord: laneFields(ir, ...halfOf(supply)), words: wordsOf(supply) };
+  // A transposed element is loaded on its own, which is wasteful where several lanes supply it.
+  if (source === second.source) return source.hasWholeRows || first !== second ? source.load(slice) : undefined;
+  if (firstRow !== second.firstRow || (!source.hasWholeRows && supply.half === undefined)) return undefined;
+
+  const isFirstEarlier = source.index < second.source.index;
+  const [earlier, later] = isFirstEarlier ? [source, second.source] : [second.source, source];
+  if (!earlier.addresses || !mayBorrow(later, earlier)) return undefined;
+  const isTaken = ir.invariant(`band ${band} ${isFirstEarlier}`, () =>
+    ir.xor(laneFields(ir, [band, 1, 0]), Number(isFirstEarlier)),
+  );
+  return later.load({ ...slice, borrowed: { from: earlier.addresses, firstRow, isTaken } });
+}
+
 function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Value): Value[] {
   const { ir } = fn;
   const { row, band } = supply;
-  const words = supply.half === undefined ? 4 : 2;
-  const half: LaneField[] = supply.half === undefined ? [] : [[supply.half, 1, 1]];
-
+  const [words, half] = [wordsOf(supply), halfOf(supply)];
   const [first, second] = [originOf(fn, lower), originOf(fn, upper)];
-  if (first && first.source === second?.source && first.step === second.step) {
-    const rowNumber = ir.invariant(`row ${row.join()} ${band} ${first.firstRow} ${second.firstRow}`, () => {
-      const apart = ir.mul(laneFields(ir, [band, 1, 0]), second.firstRow - first.firstRow);
-      return ir.add(ir.add(laneFields(ir, ...row), apart), first.firstRow);
-    });
-    return first.source.load({ row: rowNumber, step: first.step, firstWord: laneFields(ir, ...half), words });
-  }
+  const loaded = first && second && loadStep(fn, supply, first, second);
+  if (loaded) return loaded;
 
   const quad = row.map(([from, length, to]): LaneField => [from, length, to + 2]);
   if (lower === upper) return range(words).map((word) => readLane(ir, lower, laneFields(ir, ...quad, ...half), word));

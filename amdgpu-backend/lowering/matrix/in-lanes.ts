@@ -7,13 +7,13 @@ import { constant, f32, i32, type Value } from "../../llvm/ir/values.js";
 import { fusedSum } from "../float/directed-rounding.js";
 import { fma } from "../float/operations.js";
 import { roundingOf } from "../float/rounding.js";
-import type { FunctionContext } from "../function-context.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { laneFields, readLane } from "../warp/lanes.js";
 import { readQuadLane } from "../warp/permutations.js";
 import { dotOfWords } from "./dot-products.js";
 import { type Product, widenWord } from "./fragments.js";
 import { originOf } from "./memory.js";
+import { isLong, runOfProducts } from "./pacing.js";
 import { reuse } from "./reuse.js";
 
 /** The tensor cores ignore the rest of a tf32's bits. */
@@ -39,7 +39,9 @@ export function multiplyInLanes(
   const isCheap = /^(?:b?f16|tf32)$/.test(type) || (/^[su]8$/.test(type) && fn.target.hasDotProducts);
   if (!isCheap || modifiers.sparse) return multiplyInLoops(context, arithmetic, product, initial);
   const rows: Fetch = (register, held) => reuse(fn, `row ${held}`, [register], () => readRow(ir, register, held));
-  return multiplyUnrolled(arithmetic, product, initial, rows, (register, held) => wholeColumns(fn, register, held));
+  const columns: Fetch = (register, held) => wholeColumns(context, register, held);
+  // LLVM would sink the arithmetic to where the sums are read, and spill all the factors on the way.
+  return multiplyUnrolled(arithmetic, product, initial, rows, columns).map((sum) => ir.pinned(sum));
 }
 
 /** `rows` has a word for each band of A, and `columns` one for each sum. */
@@ -133,12 +135,12 @@ export function readWholeColumns(ir: Builder, register: Value, type: string): Va
 }
 
 /** The same, from an earlier product or straight from memory where that is possible. */
-function wholeColumns(fn: FunctionContext, register: Value, type: string): readonly Value[] {
-  const { ir } = fn;
+function wholeColumns(context: InstructionContext, register: Value, type: string): readonly Value[] {
+  const { ir, fn } = context;
   return reuse(fn, `columns ${type}`, [register], () => {
     const origin = originOf(fn, register);
-    // Eight registers for one are too many to hold from an earlier block.
-    if (origin?.source.hasWholeRows && origin.source.block === fn.block) {
+    // Eight registers for one are too many to hold from an earlier block, or for a long run of products.
+    if (origin?.source.hasWholeRows && origin.source.block === fn.block && !isLong(runOfProducts(context))) {
       const { source, firstRow, step } = origin;
       return [firstRow, firstRow + 1].flatMap((column) => {
         const row = ir.invariant(`column ${column}`, () => ir.add(laneFields(ir, [0, 2, 1]), column));

@@ -2,7 +2,8 @@
 import { at, range } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { i32, int, type Type, type Value, vector } from "../../llvm/ir/values.js";
-import type { Block } from "../../mir/cfg.js";
+import type { Point } from "../../mir/cfg.js";
+import type { Operation } from "../../mir/statements.js";
 import type { FunctionContext } from "../function-context.js";
 import { warpBarrier } from "../memory/ordering.js";
 import { perFunction } from "../per-function.js";
@@ -17,11 +18,25 @@ export interface RowSlice {
   readonly step: number;
   readonly firstWord: Value;
   readonly words: number;
+  readonly borrowed?: Borrowed;
+}
+
+/** The lanes in which `isTaken` is 1 read the same row of the same matrix of an earlier `ldmatrix`. */
+export interface Borrowed {
+  readonly from: RowAddresses;
+  readonly firstRow: number;
+  readonly isTaken: Value;
+}
+
+/** Each lane has a row's address, as a value and a constant. */
+export interface RowAddresses {
+  readonly base: Value;
+  readonly offset: bigint;
 }
 
 /** The memory that one instruction loads. */
-export interface MatrixMemory {
-  readonly block: Block;
+export interface MatrixMemory extends Point {
+  readonly addresses?: RowAddresses;
   /** Whether a row's elements follow each other, so that one access loads a slice. */
   readonly hasWholeRows: boolean;
   /** Gives what was there when the instruction ran. */
@@ -42,7 +57,7 @@ export function originOf(fn: FunctionContext, register: Value): LoadedFrom | und
 }
 
 export function memoryHere(
-  { ir, block }: FunctionContext,
+  { ir, block, index }: FunctionContext,
   hasWholeRows: boolean,
   rowAlignment: number,
   find: (slice: RowSlice) => ElementPointers,
@@ -59,7 +74,19 @@ export function memoryHere(
       i32,
     );
   };
-  return { block, hasWholeRows, load: (slice) => ir.insertAt(bookmark, () => load(slice)) };
+  return { block, index, hasWholeRows, load: (slice) => ir.insertAt(bookmark, () => load(slice)) };
+}
+
+/** Whether the later of two instructions could do the earlier one's loads too. */
+export function mayBorrow(later: MatrixMemory, earlier: MatrixMemory): boolean {
+  if (!later.addresses || later.block !== earlier.block || later.hasWholeRows !== earlier.hasWholeRows) return false;
+  return !later.block.statements.slice(earlier.index, later.index).some(mayChangeMemory);
+}
+
+function mayChangeMemory(statement: Operation): boolean {
+  if (statement.kind !== "instruction") return true;
+  const { writesMemory, isFence, isBarrier, convergence } = statement.mnemonic.properties;
+  return writesMemory || isFence || isBarrier || (convergence !== "none" && convergence !== "aligned");
 }
 
 export function loadRegister(fn: FunctionContext, type: Type, origin: LoadedFrom, find: () => ElementPointers): Value {

@@ -8,9 +8,11 @@ const FEW_PRODUCTS = 16;
 const PRODUCTS_IN_A_REGION = 2;
 
 interface ProductRun {
-  readonly isLong: boolean;
+  readonly length: number;
   begun: number;
 }
+
+export const isLong = (run: ProductRun): boolean => run.length > FEW_PRODUCTS;
 
 const runs = perFunction(() => new Map<Block, ProductRun>());
 
@@ -20,7 +22,7 @@ export function runOfProducts({ fn }: InstructionContext): ProductRun {
   let run = runs(fn).get(block);
   if (!run) {
     const products = block.statements.filter((each) => each.kind === "instruction" && isProduct(each.mnemonic));
-    runs(fn).set(block, (run = { isLong: products.length > FEW_PRODUCTS, begun: 0 }));
+    runs(fn).set(block, (run = { length: products.length, begun: 0 }));
   }
   return run;
 }
@@ -32,5 +34,5 @@ export function runOfProducts({ fn }: InstructionContext): ProductRun {
  */
 export function paceProduct(context: InstructionContext): void {
   const run = runOfProducts(context);
-  if (run.isLong && ++run.begun % PRODUCTS_IN_A_REGION === 0) context.ir.endRegion();
+  if (isLong(run) && ++run.begun % PRODUCTS_IN_A_REGION === 0) context.ir.endRegion();
 }
