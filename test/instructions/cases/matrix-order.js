@@ -6,6 +6,7 @@ import { Random } from "../operands.js";
 const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 12);
 const STEPS = 40;
 const MMA = "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32";
+const HALF_MMA = "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32";
 
 function write(p, random) {
   const [as, bs, sums] = [
@@ -45,6 +46,44 @@ function write(p, random) {
   for (const vector of [...bs, ...sums]) p.output(vector, "b32", "a register");
 }
 
-export default Array.from({ length: PROGRAMS }, (_, index) =>
-  program(`program ${index}`, (p) => write(p, new Random(`the order of products ${index}`))),
-);
+/** Two products that share a WMMA take B from different loads, which one load can replace unless a store lies between. */
+function twoLoads(p, transposed, between) {
+  const tile = p.shared(16, "f16");
+  const [a, zeros] = [p.input(4, "f16"), Array(4).fill("0f00000000")];
+  const row = p.rows(tile, 64);
+  const [swizzled] = p.fresh(1);
+  p.lines.push(`xor.b32 ${swizzled}, ${row}, 16;`);
+  for (const [one, other, isSwapped] of [
+    [row, `${row}+32`, false],
+    [`${row}+48`, row, true],
+    [row, `${swizzled}+32`, false],
+    [`${swizzled}+32`, row, true],
+  ]) {
+    const bs = [p.fresh(4), p.fresh(4)];
+    p.emit(`ldmatrix.sync.aligned.m8n8.x4${transposed}.shared.b16`, bs[0], `[${one}]`);
+    p.lines.push(between(one, a[0]));
+    p.emit(`ldmatrix.sync.aligned.m8n8.x4${transposed}.shared.b16`, bs[1], `[${other}]`);
+    const sums = [p.fresh(4), p.fresh(4)];
+    for (const first of [0, 2]) {
+      for (const band of isSwapped ? [1, 0] : [0, 1])
+        p.emit(HALF_MMA, sums[band], a, bs[band].slice(first, first + 2), first ? sums[band] : zeros);
+    }
+    for (const each of sums) p.output(each, "f32", `${one} and ${other}`);
+  }
+}
+
+const BETWEEN = {
+  nothing: () => "",
+  "a store": (address, value) => `bar.warp.sync -1; st.shared.b32 [${address}], ${value}; bar.warp.sync -1;`,
+};
+
+export default [
+  ...Array.from({ length: PROGRAMS }, (_, index) =>
+    program(`program ${index}`, (p) => write(p, new Random(`the order of products ${index}`))),
+  ),
+  ...["", ".trans"].flatMap((transposed) =>
+    Object.entries(BETWEEN).map(([name, between]) =>
+      program(`two ldmatrix${transposed} with ${name} between`, (p) => twoLoads(p, transposed, between)),
+    ),
+  ),
+];
