@@ -127,7 +127,7 @@ static bool is_device_memory(uint64_t address) {
   return region_find(address, &region) && (!region.owner || ((Allocation *)region.owner)->kind < PINNED);
 }
 
-static hipError_t copy_3d(const hipMemcpy3DParms *parameters, hipStream_t stream, bool blocking, bool is_flat) {
+static hipError_t copy_3d(const hipMemcpy3DParms *parameters, hipStream_t stream, bool blocking) {
   ENTER();
   TRY(resolve_stream(&stream));
   if (blocking) TRY(forbid_in_any_capture(hipErrorStreamCaptureImplicit));
@@ -135,7 +135,6 @@ static hipError_t copy_3d(const hipMemcpy3DParms *parameters, hipStream_t stream
   if (is_empty(parameters->extent)) return hipSuccess;
   Work work;
   TRY(stream->capture ? make_copy(&work, parameters) : make_copy_command(&work, parameters));
-  work.is_flat_copy = is_flat;
   if (stream->capture) return submit(stream, work);
 
   /* HIP waits for any copy of pageable memory, however small. */
@@ -152,7 +151,7 @@ static hipError_t copy_2d(void *to, size_t to_pitch, const void *from, size_t fr
                                  .dstPtr = {to, to_pitch, width, height},
                                  .extent = {width, height, 1},
                                  .kind = kind};
-  return copy_3d(&parameters, stream, blocking, height == 1);
+  return copy_3d(&parameters, stream, blocking);
 }
 
 hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind) {
@@ -174,11 +173,11 @@ hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t 
 }
 
 hipError_t hipMemcpy3D(const hipMemcpy3DParms *parameters) {
-  return has_valid_pitches(parameters) ? copy_3d(parameters, NULL, true, false) : hipErrorInvalidValue;
+  return has_valid_pitches(parameters) ? copy_3d(parameters, NULL, true) : hipErrorInvalidValue;
 }
 
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *parameters, hipStream_t stream) {
-  return has_valid_pitches(parameters) ? copy_3d(parameters, stream, false, false) : hipErrorInvalidValue;
+  return has_valid_pitches(parameters) ? copy_3d(parameters, stream, false) : hipErrorInvalidValue;
 }
 
 static hipError_t fill(hipMemsetParams parameters, hipStream_t stream, bool blocking) {

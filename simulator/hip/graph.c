@@ -14,13 +14,6 @@ bool nodes_have(const Nodes *nodes, hipGraphNode_t node) {
   return false;
 }
 
-static void nodes_remove(Nodes *nodes, hipGraphNode_t node) {
-  size_t kept = 0;
-  for (size_t i = 0; i < nodes->count; i++)
-    if (nodes->items[i] != node) nodes->items[kept++] = nodes->items[i];
-  nodes->count = kept;
-}
-
 hipGraph_t graph_create(void) {
   hipGraph_t graph = allocate(sizeof *graph);
   handle_add(graph, GRAPH);
@@ -110,56 +103,10 @@ hipError_t hipGraphCreate(hipGraph_t *graph, unsigned flags) {
   return hipSuccess;
 }
 
-hipError_t hipGraphClone(hipGraph_t *clone, hipGraph_t graph) {
-  ENTER();
-  REQUIRE(clone && handle_is(graph, GRAPH), hipErrorInvalidValue);
-  *clone = graph_clone(graph);
-  return hipSuccess;
-}
-
 hipError_t hipGraphDestroy(hipGraph_t graph) {
   ENTER();
   REQUIRE(handle_is(graph, GRAPH), hipErrorInvalidValue);
   graph_destroy(graph);
-  return hipSuccess;
-}
-
-hipError_t hipGraphDestroyNode(hipGraphNode_t node) {
-  ENTER();
-  REQUIRE(handle_is(node, NODE), hipErrorInvalidValue);
-  Nodes *all = &node->graph->nodes;
-  nodes_remove(all, node);
-  for (size_t i = 0; i < all->count; i++) nodes_remove(&all->items[i]->dependencies, node);
-  node_destroy(node);
-  return hipSuccess;
-}
-
-hipError_t hipGraphNodeFindInClone(hipGraphNode_t *found, hipGraphNode_t node, hipGraph_t clone) {
-  ENTER();
-  REQUIRE(found && handle_is(clone, GRAPH), hipErrorInvalidValue);
-  *found = graph_find_clone(clone, node);
-  return *found ? hipSuccess : hipErrorInvalidValue;
-}
-
-hipError_t hipGraphAddDependencies(hipGraph_t graph, const hipGraphNode_t *from, const hipGraphNode_t *to,
-                                   size_t count) {
-  ENTER();
-  REQUIRE(graph_owns(graph, from, count) && graph_owns(graph, to, count), hipErrorInvalidValue);
-  for (size_t i = 0; i < count; i++) {
-    REQUIRE(from[i] != to[i] && !nodes_have(&to[i]->dependencies, from[i]), hipErrorInvalidValue);
-    nodes_add(&to[i]->dependencies, from[i]);
-  }
-  return hipSuccess;
-}
-
-hipError_t hipGraphRemoveDependencies(hipGraph_t graph, const hipGraphNode_t *from, const hipGraphNode_t *to,
-                                      size_t count) {
-  ENTER();
-  REQUIRE(graph_owns(graph, from, count) && graph_owns(graph, to, count), hipErrorInvalidValue);
-  for (size_t i = 0; i < count; i++) {
-    REQUIRE(nodes_have(&to[i]->dependencies, from[i]), hipErrorInvalidValue);
-    nodes_remove(&to[i]->dependencies, from[i]);
-  }
   return hipSuccess;
 }
 
@@ -178,10 +125,7 @@ static Nodes select_nodes(const Nodes *all, bool (*wanted)(hipGraphNode_t, hipGr
   return chosen;
 }
 
-/* With a null `subject`, whether the node is a root. */
-static bool depends_on(hipGraphNode_t node, hipGraphNode_t subject) {
-  return subject ? nodes_have(&node->dependencies, subject) : node->dependencies.count == 0;
-}
+static bool depends_on(hipGraphNode_t node, hipGraphNode_t subject) { return nodes_have(&node->dependencies, subject); }
 
 hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t *nodes, size_t *count) {
   ENTER();
@@ -189,35 +133,8 @@ hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t *nodes, size_t *cou
   return hand_out(select_nodes(&graph->nodes, NULL, NULL), nodes, count);
 }
 
-hipError_t hipGraphGetRootNodes(hipGraph_t graph, hipGraphNode_t *nodes, size_t *count) {
-  ENTER();
-  REQUIRE(count && handle_is(graph, GRAPH), hipErrorInvalidValue);
-  return hand_out(select_nodes(&graph->nodes, depends_on, NULL), nodes, count);
-}
-
-hipError_t hipGraphNodeGetDependencies(hipGraphNode_t node, hipGraphNode_t *nodes, size_t *count) {
-  ENTER();
-  REQUIRE(count && handle_is(node, NODE), hipErrorInvalidValue);
-  return hand_out(select_nodes(&node->dependencies, NULL, NULL), nodes, count);
-}
-
 hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t *nodes, size_t *count) {
   ENTER();
   REQUIRE(count && handle_is(node, NODE), hipErrorInvalidValue);
   return hand_out(select_nodes(&node->graph->nodes, depends_on, node), nodes, count);
-}
-
-hipError_t hipGraphGetEdges(hipGraph_t graph, hipGraphNode_t *from, hipGraphNode_t *to, size_t *count) {
-  ENTER();
-  REQUIRE(count && handle_is(graph, GRAPH) && !from == !to, hipErrorInvalidValue);
-  Nodes starts = {0}, ends = {0};
-  for (size_t i = 0; i < graph->nodes.count; i++) {
-    hipGraphNode_t node = graph->nodes.items[i];
-    for (size_t j = 0; j < node->dependencies.count; j++) {
-      nodes_add(&starts, node->dependencies.items[j]);
-      nodes_add(&ends, node);
-    }
-  }
-  hand_out(starts, from, &(size_t){*count});
-  return hand_out(ends, to, count);
 }

@@ -11,8 +11,7 @@ struct hipGraphNode {
   hipGraphNode_t original; /* The matching node of the graph that this one was cloned from. */
   Work work;
   Nodes dependencies;
-  size_t index;   /* Scratch space for walks. */
-  void *extra[5]; /* What hipGraphKernelNodeGetParams points at. */
+  size_t index; /* Scratch space for walks. */
 };
 
 void nodes_add(Nodes *nodes, hipGraphNode_t node);
@@ -24,7 +23,7 @@ void graph_destroy(hipGraph_t graph);
 bool graph_owns(hipGraph_t graph, const hipGraphNode_t *nodes, size_t count);
 /* Takes over the work. */
 hipGraphNode_t graph_add(hipGraph_t graph, Work work, const hipGraphNode_t *dependencies, size_t count);
-/* A topological order. It lacks some nodes if there is a cycle. The caller frees the items. */
+/* A topological order. The caller frees the items. */
 Nodes graph_in_order(hipGraph_t graph);
 hipGraphNode_t graph_find_clone(hipGraph_t clone, hipGraphNode_t original);
 /* Enqueues the nodes one at a time, in topological order. */

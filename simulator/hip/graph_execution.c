@@ -23,13 +23,6 @@ static void store_arguments(hipGraphExec_t executable, const Work *work) {
 }
 
 static hipError_t update_node(hipGraphExec_t executable, hipGraphNode_t node, Work work) {
-  /* From HIP 6.2 on, a child graph goes on running the packets that were made when it was instantiated. */
-  if (work.type == hipGraphNodeTypeGraph && !release_is_before(6, 2)) {
-    work_dispose(&work);
-    return hipSuccess;
-  }
-  if (work.type == hipGraphNodeTypeHost && is_running(executable))
-    fatal("a host node is changed under a launch, which in HIP 6 then calls the new function");
   TRY(node_replace(node, work));
   store_arguments(executable, &node->work);
   return hipSuccess;
@@ -41,20 +34,11 @@ void graph_enqueue(hipGraph_t graph, hipStream_t stream) {
   free((void *)order.items);
 }
 
-static bool is_acyclic(hipGraph_t graph) {
-  Nodes order = graph_in_order(graph);
-  bool acyclic = order.count == graph->nodes.count;
-  for (size_t i = 0; i < order.count; i++)
-    if (order.items[i]->work.type == hipGraphNodeTypeGraph) acyclic &= is_acyclic(order.items[i]->work.child);
-  free((void *)order.items);
-  return acyclic;
-}
-
 /* A graph's allocation that is still there at the next launch is used again, with or without the flag that frees it on
  * launch. */
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t graph, unsigned long long flags) {
   ENTER();
-  REQUIRE(executable && handle_is(graph, GRAPH) && is_acyclic(graph), hipErrorInvalidValue);
+  REQUIRE(executable && handle_is(graph, GRAPH), hipErrorInvalidValue);
   REQUIRE(flags <= hipGraphInstantiateFlagAutoFreeOnLaunch, hipErrorInvalidValue);
   *executable =
       duplicate(&(struct hipGraphExec){.graph = graph_clone(graph), .device = current_device()}, sizeof **executable);
@@ -85,37 +69,6 @@ hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
   return hipSuccess;
 }
 
-static hipGraphExecUpdateResult compare(hipGraphNode_t old, hipGraphNode_t new) {
-  if (old->work.type != new->work.type) return hipGraphExecUpdateErrorNodeTypeChanged;
-  if (old->work.type == hipGraphNodeTypeMemcpy && old->work.copy.kind != new->work.copy.kind)
-    return hipGraphExecUpdateErrorParametersChanged;
-  /* Before HIP 7.14, a pitched fill cannot be updated. */
-  if (new->work.type == hipGraphNodeTypeMemset && new->work.fill.height > 1)
-    return hipGraphExecUpdateErrorParametersChanged;
-  return old->dependencies.count == new->dependencies.count ? hipGraphExecUpdateSuccess
-                                                            : hipGraphExecUpdateErrorTopologyChanged;
-}
-
-/* As in HIP, nodes are paired by their place in a topological order, and those before a failure stay updated. */
-hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGraphNode_t *culprit,
-                              hipGraphExecUpdateResult *result) {
-  ENTER();
-  REQUIRE(handle_is(executable, EXECUTABLE) && handle_is(graph, GRAPH) && culprit && result, hipErrorInvalidValue);
-  Nodes old = graph_in_order(executable->graph), new = graph_in_order(graph);
-  *culprit = NULL;
-  *result = old.count == new.count ? hipGraphExecUpdateSuccess : hipGraphExecUpdateErrorTopologyChanged;
-  for (size_t i = 0; i < old.count && *result == hipGraphExecUpdateSuccess; i++) {
-    *result = compare(old.items[i], new.items[i]);
-    if (*result == hipGraphExecUpdateSuccess &&
-        update_node(executable, old.items[i], work_clone(&new.items[i]->work)) != hipSuccess)
-      *result = hipGraphExecUpdateErrorNotSupported;
-    if (*result != hipGraphExecUpdateSuccess) *culprit = new.items[i];
-  }
-  free((void *)old.items);
-  free((void *)new.items);
-  return *result == hipGraphExecUpdateSuccess ? hipSuccess : hipErrorGraphExecUpdateFailure;
-}
-
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define SETTER(Kind, Parameters, make)                                                                                 \
   hipError_t hipGraphExec##Kind##NodeSetParams(hipGraphExec_t executable, hipGraphNode_t node,                         \
@@ -131,4 +84,3 @@ hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGr
 SETTER(Kernel, const hipKernelNodeParams, make_launch)
 SETTER(Memcpy, hipMemcpy3DParms, make_copy)
 SETTER(Memset, const hipMemsetParams, make_fill)
-SETTER(Host, const hipHostNodeParams, make_host_call)

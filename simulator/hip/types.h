@@ -48,7 +48,6 @@ typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
   X(hipErrorStreamCaptureImplicit, 906)                                                                                \
   X(hipErrorCapturedEvent, 907)                                                                                        \
   X(hipErrorStreamCaptureWrongThread, 908)                                                                             \
-  X(hipErrorGraphExecUpdateFailure, 910)                                                                               \
   X(hipErrorUnknown, 999)
 
 #define HIP_ENUMERATOR(name, value) name = (value),
@@ -325,11 +324,3 @@ typedef enum {
   hipGraphNodeTypeWaitEvent = 6,
   hipGraphNodeTypeEventRecord = 7,
 } hipGraphNodeType;
-
-typedef enum {
-  hipGraphExecUpdateSuccess = 0,
-  hipGraphExecUpdateErrorTopologyChanged = 2,
-  hipGraphExecUpdateErrorNodeTypeChanged = 3,
-  hipGraphExecUpdateErrorParametersChanged = 5,
-  hipGraphExecUpdateErrorNotSupported = 6,
-} hipGraphExecUpdateResult;

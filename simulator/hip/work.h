@@ -25,8 +25,7 @@ typedef struct {
   hipGraphNodeType type;
   void *buffer; /* Owned: a launch's arguments, or a library's task. */
   size_t buffer_size;
-  bool only_waits;   /* A task that writes no memory. */
-  bool is_flat_copy; /* Captured from hipMemcpyAsync. */
+  bool only_waits; /* A task that writes no memory. */
   union {
     struct {
       Launch launch;

@@ -253,26 +253,17 @@ static hipGraph_t capture_fork_and_join(uint8_t digit) {
   return graph;
 }
 
-static void capture_and_update(void) {
-  hipGraph_t first = capture_fork_and_join(1), second = capture_fork_and_join(2);
+static void capture_and_launch(void) {
+  hipGraph_t graph = capture_fork_and_join(1);
   hipGraphExec_t executable;
-  hipGraphExecUpdateResult result;
-  hipGraphNode_t node;
-  size_t edges;
-  OK(hipGraphGetEdges(first, NULL, NULL, &edges));
-  OK(hipGraphInstantiateWithFlags(&executable, first, 0));
-  OK(hipGraphDestroy(first));
+  OK(hipGraphInstantiateWithFlags(&executable, graph, 0));
+  OK(hipGraphDestroy(graph));
   OK(hipGraphLaunch(executable, stream));
   OK(hipStreamSynchronize(stream));
   OK(hipGraphLaunch(executable, other));
   OK(hipStreamSynchronize(other));
-  OK(hipGraphExecUpdate(executable, second, &node, &result));
-  OK(hipGraphLaunch(executable, NULL));
-  OK(hipGraphAddEmptyNode(&node, second, NULL, 0));
-  EXPECT(hipGraphExecUpdate(executable, second, &node, &result), hipErrorGraphExecUpdateFailure);
-  OK(hipDeviceSynchronize());
   OK(hipGraphExecDestroy(executable));
-  CHECK(*pinned == 112 && edges == 3 && result == hipGraphExecUpdateErrorTopologyChanged);
+  CHECK(*pinned == 11);
 }
 
 static void explicit_graph(void) {
@@ -288,17 +279,12 @@ static void explicit_graph(void) {
   OK(hipGraphAddKernelNode(&kernel, graph, &fill, 1, &launch));
   EXPECT(hipGraphAddEmptyNode(&nested, graph, &call, 1), hipErrorInvalidValue);
   OK(hipGraphAddChildGraphNode(&nested, graph, &kernel, 1, child));
-  OK(hipGraphAddDependencies(graph, &nested, &fill, 1));
-  EXPECT(hipGraphInstantiateWithFlags(&executable, graph, 0), hipErrorInvalidValue);
-  OK(hipGraphRemoveDependencies(graph, &nested, &fill, 1));
   OK(hipGraphInstantiateWithFlags(&executable, graph, 0));
   digit = 2;
   OK(hipGraphExecKernelNodeSetParams(executable, kernel, &launch));
   OK(hipGraphLaunch(executable, stream));
-  OK(hipGraphKernelNodeGetParams(kernel, &launch));
-  OK(hipModuleLaunchKernel(launch.func, 1, 1, 1, 1, 1, 1, 0, stream, launch.kernelParams, launch.extra));
   OK(hipStreamSynchronize(stream));
-  CHECK(*pinned == 5291);
+  CHECK(*pinned == 529);
 }
 
 #define SPOILS_CAPTURE(call, error)                                                                                    \
@@ -375,7 +361,7 @@ static const struct {
     SCENARIO(kinds_of_memory),
     SCENARIO(virtual_memory),
     SCENARIO(peer_access),
-    SCENARIO(capture_and_update),
+    SCENARIO(capture_and_launch),
     SCENARIO(explicit_graph),
     SCENARIO(capture_rules),
     SCENARIO(exit_with_work_in_flight),
