@@ -26,7 +26,8 @@ const KERNELS = {
   bf16: product("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"),
   s8: product("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"),
   chain: `${product()} ${F16} ${SUMS}, {r2, r3, r0, r1}, {r5, r4}, ${SUMS};`,
-  long: product().repeat(20),
+  long: product().repeat(65),
+  readLate: `${product()} setp.eq.u32 p, t, n; @p st.volatile.global.b32 [a], n;`,
   branch: `${product()} setp.eq.u32 p, n, 0; @p bra END; ${F16} ${MORE}, ${A}, {r6, r7}, ${MORE}; END:`,
   apart: `setp.lt.u32 p, t, 512; @p bra END; ${product()} END:`,
   loop: `AGAIN: ${LOADED_PAIR} add.u32 t, t, 1024; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra AGAIN;`,
@@ -89,11 +90,11 @@ test("gfx942: a shuffle by a constant needs no address, where it only flips or s
 test("gfx90a: products of halves keep their subnormals, and those of bytes are dot instructions", () => {
   assert.is(count(code("gfx90a", "f16"), /v_fma_mix_f32/g), 64);
   assert.is(count(code("gfx90a", "s8"), /v_dot4c?_i32_i8/g), 32);
-  assert.is(count(code("gfx90a", "long"), /s_swappc/g), 20);
+  assert.is(count(code("gfx90a", "long"), /s_swappc/g), 65);
 });
 
 test("gfx942: products are MFMA, with no test of the lanes where both warps get there", () => {
-  for (const [name, products] of Object.entries({ f16: 4, bf16: 4, s8: 8, long: 80, branch: 8 })) {
+  for (const [name, products] of Object.entries({ f16: 4, bf16: 4, s8: 8, long: 260, branch: 8 })) {
     assert.is(count(code("gfx942", name), /v_mfma_\w+_4x4x4/g), products);
     assert.not.match(code("gfx942", name), /s_swappc/);
   }
@@ -113,8 +114,13 @@ test("gfx1030: products are dot instructions", () => {
 });
 
 test("gfx1030: a long run of products calls one copy of them", () => {
-  assert.is(count(code("gfx1030", "long"), /s_swappc/g), 20);
+  assert.is(count(code("gfx1030", "long"), /s_swappc/g), 65);
   assert.is(count(code("gfx1030", "long"), /v_dot2/g), 0);
+});
+
+test("gfx1030: a product does not sink past a branch, with all its factors in registers", () => {
+  const [before, after] = code("gfx1030", "readLate").split("s_cbranch");
+  assert.equal([count(before, /v_dot2/g), count(after, /v_dot2/g)], [32, 0]);
 });
 
 for (const target of ["gfx1100", "gfx1201"]) {

@@ -18,7 +18,7 @@ function documentedGaps() {
 
 /** The object files of one of CMake's targets in simulator/. The library itself exports too little for this test. */
 function objectsOf(target, pattern) {
-  const sources = glob.sync(pattern, { cwd: path.join(ROOT, "simulator"), ignore: ["**/windows.c"] });
+  const sources = glob.sync(pattern, { cwd: path.join(ROOT, "simulator"), ignore: ["**/*windows.c"] });
   return sources.map((source) => path.join(NATIVE, `objects/linux/simulator/CMakeFiles/${target}.dir/${source}.o`));
 }
 

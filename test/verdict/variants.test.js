@@ -30,12 +30,12 @@ test("only a kernel that can reach dynamic shared memory needs a build for more 
   assert.is((await run([app, "--check"], { env: { ZLUDA_JIT: "0" } })).status, 1);
   assert.match((await run([app, "--copy-shim", "--without", "all"])).stderr, /lacks 2 variants.*--all-variants/);
 
-  // The copy of the shim makes it the default.
+  // The copy of the shim makes it the default, and has kernels of its own.
   assert.not.ok((await check([app], OPTIONS)).ok);
   const report = await compile(app);
   assert.equal(
     [report.ok, report.variantsLeft, namesOf(report)],
-    [true, 0, ["k", "k", "k", "k", "k.spilled", "k.spilled"]],
+    [true, 0, ["k", "k", "k", "k", "k.spilled", "k.spilled", "zluda_wait_32", "zluda_wait_64"]],
   );
   for (const name of Object.keys(FILES)) assert.is(output([PROGRAM, join(app, name)]), "7\n");
 });
