@@ -8,7 +8,7 @@ import {
   type PtxFunction,
 } from "../../ptx-frontend/index.js";
 import { quote } from "../../ptx-frontend/source.js";
-import { type External, externalOf } from "./externals.js";
+import { type External, externalOf, UNSUPPLIED } from "./externals.js";
 import { possibleCallees } from "./indirect-calls.js";
 
 /** In statements, callees included. A call costs AMDGPU far more registers and moves than it costs NVIDIA. */
@@ -119,11 +119,9 @@ function definedCallees(call: Call, caller: PtxFunction): readonly PtxFunction[]
   const callees = possibleCallees(call, caller.module).filter((callee) => !externalOf(callee));
   const missing = callees.find((callee) => !isDefined(callee));
   if (!missing) return callees;
-  const remedy = "use a build of the application in which this function is linked into the module";
-  throw caller.module.source.error(
-    call.at,
-    "undefined-symbol",
-    `a call to ${quote(missing.name)}, which is not defined`,
-    remedy,
-  );
+  const [why, remedy] = UNSUPPLIED.test(missing.name)
+    ? ["is not supported in device code", "use a mode of the application that makes this call from the host"]
+    : ["is not defined", "use a build of the application in which this function is linked into the module"];
+  const message = `a call to ${quote(missing.name)}, which ${why}`;
+  throw caller.module.source.error(call.at, "undefined-symbol", message, remedy);
 }

@@ -16,6 +16,10 @@ const SIGNATURES = {
   __zluda_swap_error: { params: 1, results: 1 },
 };
 
+/** Functions of NVIDIA's device runtime that we do not supply. No link would define them. */
+export const UNSUPPLIED =
+  /^(cudaGraphLaunch|cudaGraphKernelNode\w+|cudaDeviceSynchronize|__cudaDeviceSynchronizeDeprecationAvoidance)$/;
+
 export type External = keyof typeof SIGNATURES;
 
 /** Which of them a function is, if the module only declares it and the declaration fits. */

@@ -20,7 +20,8 @@
 
 #define HIP_PACKAGE "ROCm's hip-runtime-amd"
 #define NO_GPU_ADVICE                                                                                                  \
-  "check that the amdgpu driver is loaded and that you may open /dev/kfd (the group `render`), "                       \
+  "check that this ROCm supports your GPU, that the amdgpu driver is loaded "                                          \
+  "and that you may open /dev/kfd (the group `render`), "                                                              \
   "or in WSL 2 that ROCm is AMD's build for WSL and that Windows has AMD's driver"
 #define TRUST_COMMAND "chown -R \"$(id -u)\" %s && chmod -R go-w %s"
 #define TRANSIENT_FILE_NEEDS "/proc"

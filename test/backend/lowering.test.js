@@ -62,6 +62,13 @@ test("a fault fails only the kernels that reach it, and is named", () => {
   );
 });
 
+test("a function of NVIDIA's device runtime that we lack is not taken for a fault of linking", () => {
+  for (const name of ["cudaGraphLaunch", "cudaGraphKernelNodeSetEnabled", "cudaDeviceSynchronize"]) {
+    const [{ diagnostic }] = lower(`.extern .func ${name}(); .entry calls() { call ${name}; }`).failures;
+    assert.is(diagnostic.message, `a call to '${name}', which is not supported in device code`);
+  }
+});
+
 test("kernels have the same IR unless their shared variables lie differently", () => {
   const { modules } = lower(`.shared .b32 early, cell; .func put() { st.shared.b32 [cell], 1; }
     .entry one() { call put; } .entry two() { call put; } .entry three() { st.shared.b32 [early], 2; call put; }`);

@@ -6,7 +6,7 @@ import * as assert from "uvu/assert";
 import { precompile } from "../../dist/cli/index.js";
 import { CLI } from "../support/precompiler.js";
 import { scratchFile, scratchTree } from "../support/scratch.js";
-import { build, output, precompiled, programFile, recordedSections, run, SHIM } from "./support.js";
+import { build, output, precompiled, programFile, REAL_HIP, recordedSections, run, SHIM } from "./support.js";
 
 const PROGRAM = build("lds_overflow.c");
 const FILES = { "lds_overflow.ptx": readFileSync(programFile("lds_overflow.ptx")) };
@@ -37,10 +37,12 @@ test("the LDS overflow build is compiled on a miss, and recorded", () => {
   assert.equal(readFileSync(profile, "utf8").match(/(?<=name=).*/g), ["add_up", "add_up.spilled"]);
 });
 
-test("gfx950 holds all that compute capability 8.6 has, with no LDS overflow build", async () => {
-  const directory = await precompiled(FILES, { targets: ["gfx950"] });
-  assert.fixture(output(section("sizes", directory), { ZLUDA_SIMULATE: "gfx950" }), RECORDED.get("sizes"));
-});
+// HIP 6.3 is older than gfx950.
+if (!REAL_HIP)
+  test("gfx950 holds all that compute capability 8.6 has, with no LDS overflow build", async () => {
+    const directory = await precompiled(FILES, { targets: ["gfx950"] });
+    assert.fixture(output(section("sizes", directory), { ZLUDA_SIMULATE: "gfx950" }), RECORDED.get("sizes"));
+  });
 
 test("more than compute capability 8.6 has is refused", () => {
   const greedy = build("lds_overflow.c", { flags: ["-DMOST_SHARED=101377", SHIM] });

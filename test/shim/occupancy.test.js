@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { build, output, precompiled, programFile } from "./support.js";
+import { build, output, precompiled, programFile, REAL_HIP } from "./support.js";
 
 const program = build("occupancy.c");
 const light = readFileSync(programFile("occupancy.ptx"), "utf8");
@@ -40,7 +40,8 @@ test("shared memory is taken in whole units, from 100 KiB on RDNA and CDNA 4 and
   for (const release of ["6.0", "6.3", "7.0"])
     assert.equal(blocks("by_shared_memory", "gfx1030", { release }), [10, 5, 2], release);
   assert.equal(blocks("by_shared_memory", "gfx942"), [6, 3, 1]);
-  assert.equal(blocks("by_shared_memory", "gfx950"), [10, 5, 2]);
+  // HIP 6.3 is older than gfx950.
+  if (!REAL_HIP) assert.equal(blocks("by_shared_memory", "gfx950"), [10, 5, 2]);
   for (const target of ["gfx1100", "gfx942"]) assert.equal(blocks("available_shared_memory", target), [3, 2]);
 });
 
