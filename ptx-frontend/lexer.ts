@@ -46,7 +46,8 @@ export class Lexer {
   }
 
   seek(at: number): void {
-    this.end = at;
+    // A place that V8 has boxed as a float would make it box the place of every later token and statement.
+    this.end = at | 0;
     this.next();
   }
 
