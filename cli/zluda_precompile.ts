@@ -1,3 +1,3 @@
 #!/usr/bin/env node
 // The zluda_precompile command. A program waits for the resident compiler to start, so that loads nothing of the rest.
-await import(process.argv[2] === "--serve" ? "./serve.js" : "./main.js");
+await import(`../bundles/${process.argv[2] === "--serve" ? "serve" : "main"}.js`);

@@ -1,4 +1,7 @@
 // Unpacks an entry. Sizes come from the file, so each is checked before anything is allocated for it.
+import { createRequire } from "node:module";
+import type * as Lz4Native from "lz4-napi";
+import type * as Lz4Wasm from "lz4-wasm-nodejs";
 import { checkUnpackedSize } from "../scanner/limits.js";
 import { BadInput, damagedFatbin } from "../scanner/problem.js";
 import { checkZstdWindow } from "../scanner/zstd.js";
@@ -8,14 +11,17 @@ import type { Entry } from "./entry.js";
 /** V8 reserves 10 GiB of addresses for WebAssembly. Under `ulimit -v`, a slower decoder in JavaScript stands in. */
 const decompressZstd = await (hasAddressSpaceLimit() ? zstdInJavaScript() : zstdInWebAssembly());
 
+const require = createRequire(import.meta.url);
+
 /**
- * Both are lz4_flex.
+ * Both are lz4_flex, loaded when first needed.
  * The native build is the faster, but its Windows addon does not load under Wine 8, where we test.
  */
-const decompressLz4: (input: Buffer) => Uint8Array =
-  process.platform === "win32"
-    ? (await import("lz4-wasm-nodejs")).decompress
-    : (await import("lz4-napi")).uncompressSync;
+function decompressLz4(input: Buffer): Uint8Array {
+  return process.platform === "win32"
+    ? (require("lz4-wasm-nodejs") as typeof Lz4Wasm).decompress(input)
+    : (require("lz4-napi") as typeof Lz4Native).uncompressSync(input);
+}
 
 const ZSTD_MAGIC = 0xfd2fb528;
 

@@ -20,6 +20,7 @@ const DIST = join(ROOT, "dist");
 const BUILD_INFO = join(DIST, ".tsbuildinfo");
 /** The sources as they were at the last good build. Starting tsc only to learn that nothing changed takes seconds. */
 const STAMP = join(DIST, ".sources");
+const BUNDLES = join(DIST, "bundles");
 
 const readJson = (file) => JSON.parse(readFileSync(join(ROOT, file), "utf8"));
 const compiled = (source, extension = "js") => join(DIST, relative(ROOT, source)).replace(/ts$/, extension);
@@ -65,13 +66,13 @@ function compileTypeScript() {
     .filter((file) => !file.endsWith(".d.ts"))
     .flatMap((file) => [compiled(file), compiled(file, "d.ts")]);
   // tsc leaves the output of a deleted source, which would still be loaded with its folder.
-  const wanted = new Set([...outputs, BUILD_INFO, STAMP]);
+  const wanted = new Set([...outputs, ...filesIn(BUNDLES), BUILD_INFO, STAMP]);
   for (const file of filesIn(DIST)) if (!wanted.has(file)) rmSync(file);
 
   const describe = (file) => `${relative(ROOT, file)} ${statSync(file).size} ${statSync(file).mtimeMs}`;
   const stamp = [...sources, join(ROOT, "tsconfig.json"), join(ROOT, "package-lock.json")].map(describe).join("\n");
   const isComplete = outputs.every(existsSync);
-  if (isComplete && existsSync(STAMP) && readFileSync(STAMP, "utf8") === stamp) return;
+  if (isComplete && existsSync(BUNDLES) && existsSync(STAMP) && readFileSync(STAMP, "utf8") === stamp) return;
 
   rmSync(STAMP, { force: true });
   // tsc trusts its record, and would not write a deleted output again.
@@ -81,6 +82,7 @@ function compileTypeScript() {
     [process.execPath, "node_modules/typescript/bin/tsc", "--incremental", "--tsBuildInfoFile", BUILD_INFO],
     "the TypeScript sources do not compile; see above",
   );
+  step("bundling", [process.execPath, "dist/scripts/bundle.js"], "the programs cannot be bundled; see above");
   const commands = Object.values(readJson("package.json").bin).map((command) => join(ROOT, command));
   for (const command of commands.filter(existsSync)) chmodSync(command, 0o755);
   writeFileSync(STAMP, stamp);

@@ -1,5 +1,5 @@
 // File operations that no symbolic link can redirect, and that no crash can leave half done.
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { decodeName, systemPath } from "../support/file-names.js";
@@ -25,6 +25,9 @@ const IN_USE = IS_WINDOWS ? ["EBUSY", "EPERM", "EACCES"] : [];
 const LONGEST_WAIT_MS = 2048;
 
 const TEMPORARY_NAME = /^\.tmp-[0-9a-f]{16}$/;
+
+/** Files are hashed through one buffer, since fresh memory for each costs as much as the hashing. */
+const WINDOW = Buffer.allocUnsafe(256 << 10);
 
 /** A directory that is held open for the length of a callback. Names are single path components. */
 export class Directory {
@@ -63,16 +66,21 @@ export class Directory {
 
   /** Undefined for anything but a regular file that may be read. */
   read(name: string, accepts: (stats: fs.Stats) => boolean = () => true): Buffer | undefined {
-    if (IS_WINDOWS && !this.stat(name)?.isFile()) return undefined;
-    const open = (): number => fs.openSync(this.pathOf(name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    const descriptor = ignoring(["EACCES"], () => unlessAbsent(open));
-    if (descriptor === undefined) return undefined;
-    try {
-      const stats = fs.fstatSync(descriptor);
-      return stats.isFile() && stats.size < 2 ** 31 && accepts(stats) ? fs.readFileSync(descriptor) : undefined;
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    return this.withFile(name, (descriptor, stats) => (accepts(stats) ? fs.readFileSync(descriptor) : undefined));
+  }
+
+  /** As `read`, with the file's status. */
+  readWithStatus(name: string): { bytes: Buffer; stats: fs.Stats } | undefined {
+    return this.withFile(name, (descriptor, stats) => ({ bytes: fs.readFileSync(descriptor), stats }));
+  }
+
+  /** The status of a file that `read` could read, if it has this SHA-256. */
+  verify(name: string, checksum: string): fs.Stats | undefined {
+    return this.withFile(name, (descriptor, stats) => {
+      const hash = createHash("sha256");
+      for (let count; (count = fs.readSync(descriptor, WINDOW)) > 0;) hash.update(WINDOW.subarray(0, count));
+      return hash.digest("hex") === checksum ? stats : undefined;
+    });
   }
 
   /** As `read`, but also undefined for a file that another ordinary user could have written. */
@@ -133,6 +141,19 @@ export class Directory {
     if (!stats?.isDirectory()) return stats?.size ?? 0;
     const sizeOf = (child: Directory): number => child.list().reduce((sum, entry) => sum + child.size(entry), 0);
     return ignoring(["EACCES"], () => this.enter(name, false, sizeOf)) ?? 0;
+  }
+
+  private withFile<T>(name: string, use: (descriptor: number, stats: fs.Stats) => T): T | undefined {
+    if (IS_WINDOWS && !this.stat(name)?.isFile()) return undefined;
+    const open = (): number => fs.openSync(this.pathOf(name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    const descriptor = ignoring(["EACCES"], () => unlessAbsent(open));
+    if (descriptor === undefined) return undefined;
+    try {
+      const stats = fs.fstatSync(descriptor);
+      return stats.isFile() && stats.size < 2 ** 31 ? use(descriptor, stats) : undefined;
+    } finally {
+      fs.closeSync(descriptor);
+    }
   }
 
   private pathOf(name: string): string | Buffer {

@@ -56,7 +56,8 @@ function encodeRecord([word, fields]: NewRecord): string {
 }
 
 export function decodeRecord(line: string): { word: string; fields: Fields } {
-  const [word = "", ...pairs] = line.split(" ");
+  const pairs = line.split(" ");
+  const word = pairs.shift() ?? "";
   const fields: Record<string, string> = {};
   for (const pair of pairs) {
     const equals = pair.indexOf("=");
@@ -70,5 +71,6 @@ function escape(value: string): string {
 }
 
 function unescape(value: string): string {
+  if (!value.includes("%")) return value;
   return value.replace(/(?:%[0-9A-Fa-f]{2})+/g, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
 }

@@ -5,7 +5,6 @@ import { getSystemErrorMap } from "node:util";
 import type { CompiledBatch } from "../amdgpu-backend/llvm/interface.js";
 import { systemPath } from "../support/file-names.js";
 import { IS_WINDOWS } from "../support/platform.js";
-import { sha256 } from "../support/sha256.js";
 import { compilerVersion } from "./compiler-version.js";
 import { Directory, errorCode, isTemporary, isWritable, makeDirectories } from "./directory.js";
 import { decodeManifest, MANIFEST, type Manifest, type ModuleFiles } from "./manifest.js";
@@ -96,15 +95,14 @@ export class Store {
 
   readManifest(key: string, trust = TRUST_ALL): StoredManifest {
     const stored = this.withDirectory([key], (module): StoredManifest => {
-      const bytes = module.read(MANIFEST);
-      if (!bytes) return { condition: "missing" };
-      const manifest = decodeManifest(bytes);
-      const whole = manifest?.dataFiles.every(
-        (file) => !/[/\\:]/.test(file.name) && holds(module, file.name, file.sha256),
+      const file = module.readWithStatus(MANIFEST);
+      if (!file) return { condition: "missing" };
+      const manifest = decodeManifest(file.bytes);
+      const data = manifest?.dataFiles.map(({ name, sha256 }) =>
+        /[/\\:]/.test(name) ? undefined : module.verify(name, sha256),
       );
-      if (!manifest || !whole) return { condition: "damaged" };
-      const names = [MANIFEST, ...manifest.dataFiles.map(({ name }) => name)];
-      return { condition: areTrusted(module, names, trust) ? ageOf(manifest) : "untrusted", manifest };
+      if (!manifest || !data?.every((stats) => stats !== undefined)) return { condition: "damaged" };
+      return { condition: [file.stats, ...data].every(trust) ? ageOf(manifest) : "untrusted", manifest };
     });
     return stored ?? { condition: "missing" };
   }
@@ -238,22 +236,12 @@ function holdsModule(root: Directory, key: string): boolean {
 }
 
 function readPart(directory: Directory, name: string, trust: Trust): StoredPart {
-  const bytes = directory.read(name + INDEX_SUFFIX);
-  const index = bytes && decodeIndex(bytes);
+  const file = directory.readWithStatus(name + INDEX_SUFFIX);
+  const index = file && decodeIndex(file.bytes);
   if (!index) return { name, condition: "damaged" };
-  const whole = index.objectSha256 === undefined || holds(directory, name + OBJECT_SUFFIX, index.objectSha256);
-  if (!whole) return { name, condition: "damaged", index };
-  const isTrusted = areTrusted(directory, [name + INDEX_SUFFIX, name + OBJECT_SUFFIX], trust);
-  return { name, condition: isTrusted ? ageOf(index) : "untrusted", index };
-}
-
-function areTrusted(directory: Directory, names: readonly string[], trust: Trust): boolean {
-  return names.flatMap((name) => directory.stat(name) ?? []).every(trust);
-}
-
-function holds(directory: Directory, name: string, checksum: string): boolean {
-  const bytes = directory.read(name);
-  return bytes !== undefined && sha256(bytes) === checksum;
+  const objects = index.objectSha256 === undefined ? [] : [directory.verify(name + OBJECT_SUFFIX, index.objectSha256)];
+  if (!objects.every((stats) => stats !== undefined)) return { name, condition: "damaged", index };
+  return { name, condition: [file.stats, ...objects].every(trust) ? ageOf(index) : "untrusted", index };
 }
 
 function ageOf({ compiler }: { readonly compiler: string }): "current" | "stale" {

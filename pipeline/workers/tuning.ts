@@ -52,7 +52,7 @@ const MALLOC_TUNABLES = Object.entries({
 
 /** With several cores, V8's optimiser runs in the background, on a core that still waits for its first batch. */
 export function loweringWorker({ cores, isBackground, loweringProgram }: WorkerOptions): LoweringWorker {
-  const program = loweringProgram ?? new URL("lowering-worker.js", import.meta.url);
+  const program = loweringProgram ?? new URL("../../bundles/lowering-worker.js", import.meta.url);
   const execArgv = cores === 1 ? [NO_BACKGROUND_THREADS, ...LOWERING_FLAGS] : LOWERING_FLAGS;
   return new WorkerProcess({ program, args: () => [], execArgv, env: environment, isBackground });
 }
