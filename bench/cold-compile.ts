@@ -49,7 +49,8 @@ function ptxasCommand(text: string): Command {
   };
   // A refusal comes from the parser, and takes next to no time.
   const script = `{ ${assemble("sm_86")} 2>/dev/null || ${assemble(/^\.target (\w+)/m.exec(text)?.[1] ?? "")}; } && times`;
-  return ["sh", "-c", script, ptxas];
+  // Bash counts milliseconds. Dash rounds down to hundredths, which would lose a twentieth of a small package's time.
+  return ["bash", "-c", script, ptxas];
 }
 
 /** The CPU seconds of each command, run two at a time. */

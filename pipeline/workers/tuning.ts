@@ -48,6 +48,8 @@ const MALLOC_TUNABLES = Object.entries({
   mmap_threshold: 32 << 20,
   trim_threshold: 256 << 20,
   hugetlb: 1,
+  // Each of V8's threads would otherwise have a huge page zeroed for it.
+  arena_max: 1,
 }).map(([name, value]) => `glibc.malloc.${name}=${value}`);
 
 /** With several cores, V8's optimiser runs in the background, on a core that still waits for its first batch. */
