@@ -7,10 +7,16 @@ export interface Shape {
   readonly k: number;
 }
 
+const shapes = new Map<string, Shape>();
+
 /** From a modifier such as `m16n8k16`. */
 export function parseShape(modifier = ""): Shape {
-  const [m = 0, n = 0, k = 0] = modifier.slice(1).split(/[nk]/).map(Number);
-  return { m, n, k };
+  let shape = shapes.get(modifier);
+  if (!shape) {
+    const [m = 0, n = 0, k = 0] = Int32Array.from(modifier.slice(1).split(/[nk]/), Number);
+    shapes.set(modifier, (shape = { m, n, k }));
+  }
+  return shape;
 }
 
 /** How many registers each of a warp's 32 threads needs for its share of `elements`. */

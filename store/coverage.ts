@@ -37,7 +37,9 @@ export function verdictsOf({ kernels, failures }: Pick<PartIndex, "kernels" | "f
 
 /** Why a kernel has no verdict. */
 export function gapOf(parts: readonly StoredPart[], kernel: string): Exclude<Condition, "current"> {
-  const naming = parts.filter(({ condition, index }) => condition !== "current" && (!index || verdictsOf(index).has(kernel)));
+  const naming = parts.filter(
+    ({ condition, index }) => condition !== "current" && (!index || verdictsOf(index).has(kernel)),
+  );
   const causes = ["untrusted", "damaged", "stale"] as const;
   return causes.find((cause) => naming.some(({ condition }) => condition === cause)) ?? "missing";
 }

@@ -6,8 +6,9 @@ import matrix from "../../ptx-frontend/instructions/matrix.js";
 import type { MatrixUnit } from "../targets.js";
 
 const WIDER_TYPES: Partial<Record<string, string>> = { s4: "s8", u4: "u8", e4m3: "f16", e5m2: "f16" };
+const COMMON_TYPES = ["f16", "bf16", "e4m3", "e5m2", "s8", "s4", "u4"];
 /** MFMA's bytes are signed. */
-const FACTOR_TYPES = { wmma: /^(b?f16|e4m3|e5m2|[su][48])$/, mfma: /^(b?f16|e4m3|e5m2|s8|[su]4)$/ };
+const FACTOR_TYPES = { wmma: new Set([...COMMON_TYPES, "u8"]), mfma: new Set(COMMON_TYPES) };
 const PRODUCT_FORMS = new Set(matrix.mma);
 
 /** The type in which the hardware multiplies elements of `type`. It holds them all exactly. */
@@ -22,7 +23,8 @@ export function isProduct({ form }: Mnemonic): boolean {
 /** Whether it is an `mma` or `wmma.mma` that the unit can do. */
 export function fitsTiles({ form, modifiers }: Mnemonic, unit: MatrixUnit | undefined): boolean {
   if (!unit || !PRODUCT_FORMS.has(form) || modifiers.sparse) return false;
-  return [modifiers.atype, modifiers.btype].every((type = "f16") => FACTOR_TYPES[unit].test(type));
+  const { atype = "f16", btype = "f16" } = modifiers;
+  return FACTOR_TYPES[unit].has(atype) && FACTOR_TYPES[unit].has(btype);
 }
 
 /** The registers of `d = a * b + c`. */

@@ -5,7 +5,7 @@ import { maxThreads } from "../analysis/launch-bounds.js";
 import { isProduct } from "../analysis/matrix-products.js";
 import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule } from "../interface.js";
 import { Builder } from "../llvm/ir/builder.js";
-import { constant, i128, POINTERS, typed } from "../llvm/ir/values.js";
+import { constant, i128, makeValue, POINTERS, typed } from "../llvm/ir/values.js";
 import { WITHOUT_STRENGTH_REDUCTION } from "../llvm/settings.js";
 import type { MirFunction } from "../mir/function.js";
 import { functionsOf, type MirProgram } from "../mir/program.js";
@@ -85,7 +85,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
 function lowerKernelBody(kernel: MirFunction, kernelContext: KernelContext): FunctionContext {
   const { plan } = kernelContext;
   const fn = newContext(kernel, kernelContext);
-  parametersOf(plan).forEach((param, index) => fn.variables.set(param, { type: POINTERS.const, text: `%a${index}` }));
+  parametersOf(plan).forEach((param, index) => fn.variables.set(param, makeValue(POINTERS.const, `%a${index}`)));
   if (fn.hasHalfWaves) endSpareLanes(fn.ir);
   if (fn.ir instanceof LdsOverflowBuilder) fn.ir.claimSlot(fn);
   if (fn.ir instanceof LocalOverflowBuilder && plan.localOverflow) claimLocalMemory(fn, plan.localOverflow);

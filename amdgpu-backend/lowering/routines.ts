@@ -1,5 +1,5 @@
 import type { Builder } from "../llvm/ir/builder.js";
-import { POINTERS, type Type, typed, type Value, VOID } from "../llvm/ir/values.js";
+import { makeValue, POINTERS, type Type, typed, type Value, VOID } from "../llvm/ir/values.js";
 import { Environment } from "./abi/environment.js";
 
 type RoutineArguments<Params extends readonly Type[]> = { readonly [Index in keyof Params]: Value };
@@ -33,7 +33,7 @@ export function routine<const Params extends readonly Type[]>(
   const needs = new Map<string, Environment>();
   const define = (ir: Builder, symbol: string): Environment => {
     const environment = new Environment();
-    const args = params.map((type, index) => ({ type, text: `%a${index}` }));
+    const args = params.map((type, index) => makeValue(type, `%a${index}`));
     const returned = emit(ir, args as RoutineArguments<Params>, environment);
     ir.terminate(result === VOID ? "ret void" : `ret ${typed(returned as Value)}`);
     const header = `define internal ${result.text} ${symbol}(${args.map(typed).join(", ")})`;
@@ -54,7 +54,7 @@ export function routine<const Params extends readonly Type[]>(
 
 /** Read-only words of our own, which a kernel also holds once. The function returned gives their address. */
 export function constantWords(name: string, words: readonly number[]): (environment: Environment) => Value {
-  const address = { type: POINTERS.const, text: `@zluda.${name}` };
+  const address = makeValue(POINTERS.const, `@zluda.${name}`);
   const items = words.map((word) => `i32 ${word}`).join(", ");
   const text = `${address.text} = internal addrspace(4) constant [${words.length} x i32] [${items}], align 16\n`;
   return (environment) => {

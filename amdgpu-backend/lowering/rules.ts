@@ -28,5 +28,5 @@ export function lowering<F extends Family>(family: F, rules: Record<keyof F, Rul
   const entries = Object.entries(family).flatMap(([name, forms]) =>
     [forms].flat().map((form) => [form, rules[name as keyof F]] as const),
   );
-  return { ...traits, rules: new Map(entries) };
+  return { subnormals: traits.subnormals, sharedState: traits.sharedState, rules: new Map(entries) };
 }

@@ -29,7 +29,31 @@ export function buildFunction(source: PtxFunction, statements: readonly MirState
   };
   const blocks = reversePostorder(splitIntoBlocks(statements, blockAt));
   findDominators(blocks);
-  return { source, statements, blocks, nodes: findLoops(blocks), blockAt, defUse: new DefUse(source, blocks) };
+  return annotate(
+    { source, statements, blocks, nodes: findLoops(blocks), blockAt, defUse: new DefUse(source, blocks) },
+    {},
+  );
+}
+
+/** A copy with more annotations. Unlike a spread, it gives every function one shape, which V8 reads much faster. */
+export function annotate(fn: MirFunction, annotations: Annotations): MirFunction {
+  const { source, statements, blocks, nodes, blockAt, defUse } = fn;
+  const { schedule, flushedOnUse, partners, carried, wholeWave, storesLater } = { ...fn, ...annotations };
+  const all = {
+    source,
+    statements,
+    blocks,
+    nodes,
+    blockAt,
+    defUse,
+    schedule,
+    flushedOnUse,
+    partners,
+    carried,
+    wholeWave,
+    storesLater,
+  };
+  return all satisfies Record<keyof MirFunction, unknown>;
 }
 
 /** Returns the entry, which has no label and so no predecessor. */

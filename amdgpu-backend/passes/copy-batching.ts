@@ -5,7 +5,7 @@
 //   cp.async.cg.shared.global [s+16], [g+16], 16;
 import type { Instruction } from "../../ptx-frontend/index.js";
 import asyncCopy from "../../ptx-frontend/instructions/async-copy.js";
-import type { MirFunction } from "../mir/function.js";
+import { annotate, type MirFunction } from "../mir/function.js";
 import { ordersMemory } from "../mir/hoisting.js";
 import { mapFunctions } from "../mir/program.js";
 import type { Operation } from "../mir/statements.js";
@@ -34,7 +34,7 @@ function batch(fn: MirFunction): MirFunction {
       } else if (!leavesMemoryAlone(statement)) run = [];
     }
   }
-  return { ...fn, storesLater };
+  return annotate(fn, { storesLater });
 }
 
 function leavesMemoryAlone(statement: Operation): boolean {

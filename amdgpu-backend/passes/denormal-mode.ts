@@ -5,7 +5,7 @@ import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Instruction } from "../../ptx-frontend/index.js";
 import { UNKNOWN } from "../../ptx-frontend/properties.js";
 import { ARITHMETIC, type FloatUse, FloatUses } from "../analysis/float-uses.js";
-import type { MirFunction } from "../mir/function.js";
+import { annotate, type MirFunction } from "../mir/function.js";
 import { mapFunctions } from "../mir/program.js";
 import type { Pass } from "./pass.js";
 
@@ -33,7 +33,7 @@ function markFlushedOnUse(fn: MirFunction): MirFunction {
       if (floatUses.of(statement, { block, index })?.every(flushesItsOperand)) flushedOnUse.add(statement);
     });
   }
-  return { ...fn, flushedOnUse };
+  return annotate(fn, { flushedOnUse });
 }
 
 function isFlushingArithmetic({ form, modifiers }: Mnemonic): boolean {

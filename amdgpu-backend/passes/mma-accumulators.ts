@@ -10,7 +10,7 @@ import { findAccumulators } from "../analysis/carried-accumulators.js";
 import { fitsTiles } from "../analysis/matrix-products.js";
 import type { CarriedTiles } from "../mir/annotations.js";
 import { Loop } from "../mir/cfg.js";
-import type { MirFunction } from "../mir/function.js";
+import { annotate, type MirFunction } from "../mir/function.js";
 import { soleExit } from "../mir/loops.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MatrixUnit } from "../targets.js";
@@ -29,10 +29,8 @@ export const mmaAccumulators: Pass<MatrixUnit | undefined> = {
 const MOST_CARRIED_TILES = { wmma: 16, mfma: 32 };
 
 function carry(fn: MirFunction, unit: MatrixUnit): MirFunction {
-  return {
-    ...fn,
-    carried: new Map(fn.nodes.flatMap((node) => (node instanceof Loop ? [...carryIn(node, fn, unit)] : []))),
-  };
+  const carried = new Map(fn.nodes.flatMap((node) => (node instanceof Loop ? [...carryIn(node, fn, unit)] : [])));
+  return annotate(fn, { carried });
 }
 
 function carryIn(loop: Loop, { defUse, partners }: MirFunction, unit: MatrixUnit): Map<Instruction, CarriedTiles> {

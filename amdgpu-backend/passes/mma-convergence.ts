@@ -11,7 +11,7 @@ import { fitsTiles } from "../analysis/matrix-products.js";
 import { Ssa } from "../analysis/ssa.js";
 import { Uniformity } from "../analysis/uniformity.js";
 import { loopsAround } from "../mir/loops.js";
-import type { MirFunction } from "../mir/function.js";
+import { annotate, type MirFunction } from "../mir/function.js";
 import type { MirStatement } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
 
@@ -22,11 +22,11 @@ export const mmaConvergence: Pass<boolean> = {
     if (!hasMfma || ![...graph.mnemonics].some((mnemonic) => fitsTiles(mnemonic, "mfma"))) return program;
     // A callee is left alone, since one warp may call it without the other.
     const { kernel, aligned } = program;
-    return { ...program, kernel: annotate(kernel, graph), aligned: aligned && annotate(aligned, graph) };
+    return { ...program, kernel: markWholeWaves(kernel, graph), aligned: aligned && markWholeWaves(aligned, graph) };
   },
 };
 
-function annotate(fn: MirFunction, graph: CallGraph): MirFunction {
+function markWholeWaves(fn: MirFunction, graph: CallGraph): MirFunction {
   // A warp that has left without a branch shows in no control dependence, yet it may have an epilogue to run.
   const mayLeave = (each: MirStatement): boolean =>
     (each.kind === "ret" || each.kind === "exit") && each.guard !== undefined;
@@ -45,5 +45,5 @@ function annotate(fn: MirFunction, graph: CallGraph): MirFunction {
     if (branchesOf(control.controllingRuns([block])).some((branch) => uniformity.diverges(branch))) continue;
     for (const product of products) wholeWave.add(product);
   }
-  return { ...fn, wholeWave };
+  return annotate(fn, { wholeWave });
 }

@@ -11,7 +11,7 @@ import { fitsTiles } from "../analysis/matrix-products.js";
 import type { Partner } from "../mir/annotations.js";
 import { type Block, Loop, type Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
-import { buildFunction, type MirFunction } from "../mir/function.js";
+import { annotate, buildFunction, type MirFunction } from "../mir/function.js";
 import { Hoisting, isArithmetic } from "../mir/hoisting.js";
 import { copiedOperand } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
@@ -63,7 +63,7 @@ function pair(fn: MirFunction): MirFunction {
     if (hoisting.hasMoved) newOrders.set(at(block.statements, 0), hoisting.statements);
   }
   const reordered = newOrders.size > 0 ? buildFunction(source, reorder(fn.statements, newOrders)) : fn;
-  return { ...reordered, schedule, flushedOnUse, partners: partnersIn(reordered, pairs) };
+  return annotate(reordered, { schedule, flushedOnUse, partners: partnersIn(reordered, pairs) });
 }
 
 /** `newOrders` has the statements of some blocks, by the one that came first. */

@@ -32,7 +32,8 @@ function outline(locator: ModuleLocator): Module {
 }
 
 function encode(module: KernelModule): EncodedModule {
-  const ir = Buffer.from(module.ir);
+  // It is all ASCII, and this spares a pass over it to count its bytes.
+  const ir = Buffer.from(module.ir, "latin1");
   return { ...module, ir, irSha256: sha256(ir) };
 }
 

@@ -1,4 +1,5 @@
 // A copy of the compiler gets a family of instructions, in two new files that declare no properties.
+import { execFileSync } from "node:child_process";
 import { cpSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
@@ -36,6 +37,7 @@ function extendedCompiler() {
   for (const name of ["node_modules", "runtime-shim"]) symlinkSync(join(ROOT, name), join(root, name));
   writeFileSync(join(root, "dist/ptx-frontend/instructions/novel.js"), FORMS);
   writeFileSync(join(root, "dist/amdgpu-backend/lowering/instructions/novel.js"), RULES);
+  execFileSync(process.execPath, [join(root, "dist/scripts/bundle.js")]);
   return join(root, "dist/cli/zluda_precompile.js");
 }
 

@@ -22,6 +22,10 @@ function miniatureProject() {
       declare const process: any;
       process.stdout.write(JSON.stringify([process.cwd(), process.argv.slice(2)]));
       process.exitCode = 1;`,
+    "scripts/bundle.ts": `
+      // @ts-expect-error The project has no types for Node.
+      import { mkdirSync } from "node:fs";
+      mkdirSync("dist/bundles", { recursive: true });`,
     "scripts/extra.ts": "export const extra = 1;",
   });
   cpSync(join(ROOT, "scripts/run.js"), join(root, "scripts/run.js"));

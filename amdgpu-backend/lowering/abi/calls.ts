@@ -11,6 +11,7 @@ import {
   i1,
   i32,
   int,
+  makeValue,
   POINTERS,
   poison,
   struct,
@@ -43,7 +44,7 @@ function passedType(parameter: Parameter): Type {
 }
 
 export function argumentsOf(source: PtxFunction): Value[] {
-  return source.params.map((param, index) => ({ type: passedType(param), text: `%a${index}` }));
+  return source.params.map((param, index) => makeValue(passedType(param), `%a${index}`));
 }
 
 export function returnType(source: PtxFunction, graph: CallGraph): Type {

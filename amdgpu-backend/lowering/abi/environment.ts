@@ -1,7 +1,7 @@
 // What the shim and HIP hand to running code. docs/store-format.md gives the shim's side.
 import { ENVIRONMENT_SYMBOL } from "../../interface.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { constant, i32, i64, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
+import { constant, i32, i64, makeValue, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 import { CLOBBERS_MEMORY } from "../memory/ordering.js";
 
 const ENTRIES = [
@@ -16,7 +16,7 @@ const ENTRIES = [
   "launches",
 ] as const;
 export type TableEntry = (typeof ENTRIES)[number];
-const TABLE: Value = { type: POINTERS.const, text: `@${ENVIRONMENT_SYMBOL}` };
+const TABLE: Value = makeValue(POINTERS.const, `@${ENVIRONMENT_SYMBOL}`);
 const INVARIANT = "!invariant.load !{}";
 
 export const LAUNCH_INFO_BYTES = 16;

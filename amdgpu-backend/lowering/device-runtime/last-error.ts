@@ -1,11 +1,11 @@
 // What cudaGetLastError gives on the device. Each thread has its own, so a kernel that uses the device runtime keeps it
 // on its stack, and passes its address to every function as one more argument.
-import { constant, i32, POINTERS, type Value } from "../../llvm/ir/values.js";
+import { constant, i32, makeValue, POINTERS, type Value } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
 import { perFunction } from "../per-function.js";
 
 const placeOf = perFunction(({ ir, source }): Value =>
-  source.isKernel ? ir.alloca(i32, 4, constant(i32, 0)) : { type: POINTERS.local, text: "%error" },
+  source.isKernel ? ir.alloca(i32, 4, constant(i32, 0)) : makeValue(POINTERS.local, "%error"),
 );
 
 export function lastErrorArguments(fn: FunctionContext): Value[] {

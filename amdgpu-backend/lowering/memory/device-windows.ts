@@ -2,14 +2,14 @@
 // from, the shim passes a window: the allocation of device memory that the argument points into, if there is one.
 import type { Operand } from "../../../ptx-frontend/index.js";
 import { type Origin, PointerOrigins } from "../../analysis/pointer-origins.js";
-import { constant, FALSE, i64, POINTERS, type Value } from "../../llvm/ir/values.js";
+import { constant, FALSE, i64, makeValue, POINTERS, type Value } from "../../llvm/ir/values.js";
 import { parameterLayout } from "../abi/layout.js";
 import type { FunctionContext } from "../function-context.js";
 import { perFunction } from "../per-function.js";
 import { toInteger, variablePointer } from "./addresses.js";
 
 export const WINDOW_BYTES = 16;
-export const WINDOWS: Value = { type: POINTERS.const, text: "%windows" };
+export const WINDOWS: Value = makeValue(POINTERS.const, "%windows");
 /** Each costs the launch a search. */
 const MOST_WINDOWS = 16;
 /** Above this a kernel's arguments are near CUDA's limit, for which the shim has room. */

@@ -9,6 +9,7 @@ import {
   i32,
   i64,
   int,
+  makeValue,
   POINTERS,
   TRUE,
   type Type,
@@ -197,5 +198,5 @@ export class LdsOverflowBuilder extends Builder {
 }
 
 function ldsAddress(offset: number): Value {
-  return { type: POINTERS.shared, text: `inttoptr (i32 ${offset} to ${POINTERS.shared.text})` };
+  return makeValue(POINTERS.shared, `inttoptr (i32 ${offset} to ${POINTERS.shared.text})`);
 }

@@ -10,7 +10,7 @@ import { Uniformity } from "../../analysis/uniformity.js";
 import { Loop } from "../../mir/cfg.js";
 import type { Definition } from "../../mir/def-use.js";
 import type { MirFunction } from "../../mir/function.js";
-import { buildFunction } from "../../mir/function.js";
+import { annotate, buildFunction } from "../../mir/function.js";
 import type { MirProgram } from "../../mir/program.js";
 import { functionsOf } from "../../mir/program.js";
 import type { MirStatement, Operation } from "../../mir/statements.js";
@@ -81,7 +81,9 @@ function scheduleProgram(program: MirProgram, graph: CallGraph, wave: ThreadScop
 function withFlushedOnUse(fn: MirFunction, program: MirProgram, { originals }: InlinedKernel): MirFunction {
   const marked = new Set<MirStatement>(functionsOf(program).flatMap(({ flushedOnUse = [] }) => [...flushedOnUse]));
   const instructions = fn.blocks.flatMap(({ statements }) => statements.filter((each) => each.kind === "instruction"));
-  return { ...fn, flushedOnUse: new Set(instructions.filter((each) => marked.has(originals.get(each) ?? each))) };
+  return annotate(fn, {
+    flushedOnUse: new Set(instructions.filter((each) => marked.has(originals.get(each) ?? each))),
+  });
 }
 
 /** It errs on the side of yes, as where a comment names the register. */
@@ -127,7 +129,7 @@ function schedule(kernel: KernelAnalyses, wave: ThreadScope, rows: Threads["rows
       stops: [...stops.values()].reduce((sum, { collectives }) => sum + collectives.size, 0),
       sharedStorage,
     };
-    return { ...buildFunction(kernel.fn.source, statements), schedule };
+    return annotate(buildFunction(kernel.fn.source, statements), { schedule });
   }
 }
 

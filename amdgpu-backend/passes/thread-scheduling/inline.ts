@@ -150,7 +150,7 @@ class Inliner {
   }
 
   private addBody(fn: PtxFunction, statements: readonly MirStatement[], after: Label): void {
-    for (const [index, statement] of statements.entries()) {
+    statements.forEach((statement, index) => {
       const copy = statement.kind === "call" && isTailRecursion(fn, statements, index) && this.path.get(fn);
       if (copy) this.code.when(statement.guard, () => this.start(statement, fn, copy));
       else if (statement.kind === "instruction") this.inlining.addInstruction(this.code, statement);
@@ -158,7 +158,7 @@ class Inliner {
       else if (statement.kind === "ret") this.code.jump(after, statement.guard);
       else if (statement.kind === "exit") this.code.jump(this.end, statement.guard);
       else this.code.keep(statement);
-    }
+    });
   }
 
   private addCall(call: Call, caller: PtxFunction): void {
