@@ -29,9 +29,9 @@ export const PASSES: readonly Pass<Setting>[] = [
   denormalMode(subnormalsOf),
   threadScheduling,
   // These rely on the final blocks and loops.
+  mmaConvergence,
   mmaPairing,
   mmaAccumulators,
-  mmaConvergence,
   copyBatching,
 ];
 

@@ -70,6 +70,8 @@ export interface LoweredKernel {
   readonly alignedWidth?: number;
   /** Whether some blocks need its general build. */
   readonly assumesOneRow?: boolean;
+  /** Whether a block needs that unless its threads are a multiple of 64. */
+  readonly assumesFullWaves?: boolean;
   /** Whether each warp takes a wave of 64, so that a block must be launched twice as high. */
   readonly hasHalfWaves?: boolean;
   /** Whether it cannot reach dynamic shared memory, and so needs no LDS overflow build. */
@@ -103,7 +105,7 @@ export const KERNEL_SYMBOL = "zluda.kernel";
 /** Ends the name of a kernel's second build, for more shared memory than the GPU has. No PTX name has a dot. */
 export const LDS_OVERFLOW_SUFFIX = ".spilled";
 
-/** Ends the name of a build for blocks of any shape, where the usual one assumes a single row. */
+/** Ends the name of a build for blocks of any shape, where the usual one assumes a single row or full waves. */
 export const GENERAL_SUFFIX = ".general";
 
 /** The builds that are compiled only for a launch that needs them, each by its suffix, and the usual one. */

@@ -72,6 +72,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(windows.length > 0 && { windows }),
     ...(aligned && { alignedWidth: WARP_SIZE }),
     ...(program.assumesOneRow && { assumesOneRow: true }),
+    ...(program.assumesFullWaves && { assumesFullWaves: true }),
     ...(hasHalfWaves && { hasHalfWaves }),
     ...(hasFixedShared(plan) && { hasFixedShared: true }),
     ...(environment.entries.has("launches") && { isParent: true }),

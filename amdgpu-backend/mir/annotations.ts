@@ -7,12 +7,14 @@ export interface Annotations {
   readonly schedule?: Schedule;
   /** The `.ftz` instructions whose results need no flushing, since the hardware flushes them wherever they are used. */
   readonly flushedOnUse?: ReadonlySet<Instruction>;
-  /** For the first of two `mma` that become one WMMA, the second. */
+  /** For the first of two `mma` that share a tile, the second. */
   readonly partners?: ReadonlyMap<Instruction, Partner>;
   /** For each `mma` whose sums stay in AMD's layout until its loop ends, where they stay. */
   readonly carried?: ReadonlyMap<Instruction, CarriedTiles>;
   /** The products that both warps of a wave always reach together. */
   readonly wholeWave?: ReadonlySet<Instruction>;
+  /** Whether every wave has two warps that reach all its products and `ldmatrix` together, for MFMA's large shapes. */
+  readonly hasWideTiles?: boolean;
   /** The `cp.async` instructions that only load, and leave their stores to the next one. */
   readonly storesLater?: ReadonlySet<Instruction>;
 }

@@ -24,13 +24,14 @@ class Printer {
   constructor(private readonly fn: MirFunction) {}
 
   print(suffix: string, notes: readonly string[]): string {
-    const { source, blocks, schedule } = this.fn;
+    const { source, blocks, schedule, hasWideTiles } = this.fn;
     const list = (parameters: readonly Parameter[]): string => `(${this.operands(parameters.map(asOperand))})`;
     const heading = [
       source.isKernel ? "kernel" : "function",
       ...(source.results.length > 0 ? [list(source.results)] : []),
       source.name + suffix + list(source.params),
       ...notes,
+      ...(hasWideTiles ? ["!wide-tiles"] : []),
       ...(schedule ? [`!scheduled(${schedule.causes.join(", ")})`] : []),
     ];
     const body = blocks.flatMap((block) => this.block(block));

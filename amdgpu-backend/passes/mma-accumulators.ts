@@ -25,15 +25,19 @@ export const mmaAccumulators: Pass<MatrixUnit | undefined> = {
       : program,
 };
 
-/** A tile is eight registers on WMMA and four on MFMA, so this is half of them. */
-const MOST_CARRIED_TILES = { wmma: 16, mfma: 32 };
+/** Half of them. */
+const MOST_CARRIED_REGISTERS = 128;
 
 function carry(fn: MirFunction, unit: MatrixUnit): MirFunction {
   const carried = new Map(fn.nodes.flatMap((node) => (node instanceof Loop ? [...carryIn(node, fn, unit)] : [])));
   return annotate(fn, { carried });
 }
 
-function carryIn(loop: Loop, { defUse, partners }: MirFunction, unit: MatrixUnit): Map<Instruction, CarriedTiles> {
+function carryIn(
+  loop: Loop,
+  { defUse, partners, hasWideTiles }: MirFunction,
+  unit: MatrixUnit,
+): Map<Instruction, CarriedTiles> {
   const all = findAccumulators(loop, defUse, unit);
   const exit = all.length > 0 && soleExit(loop);
   const carried = new Map<Instruction, CarriedTiles>();
@@ -54,6 +58,7 @@ function carryIn(loop: Loop, { defUse, partners }: MirFunction, unit: MatrixUnit
     shared.set(key, tiles);
     for (const product of group) carried.set(product, tiles);
   }
-  if (shared.size > MOST_CARRIED_TILES[unit]) carried.clear();
+  const registersOfTile = unit === "wmma" || hasWideTiles ? 8 : 4;
+  if (shared.size * registersOfTile > MOST_CARRIED_REGISTERS) carried.clear();
   return carried;
 }

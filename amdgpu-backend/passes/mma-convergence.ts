@@ -1,5 +1,6 @@
 // Finds the products that both warps of a wave always reach together. MFMA writes to all 64 lanes, so any other
-// product must first test that they are all active.
+// product must first test that they are all active. If there is no other, and every wave is known to have two warps, the
+// kernel can use the large shapes, in which all lanes work for each warp in turn.
 //
 //   mma {d}, {a}, {b}, {c};  !whole-wave
 //   @odd_warp bra DONE;
@@ -7,12 +8,14 @@
 import type { Instruction } from "../../ptx-frontend/index.js";
 import type { CallGraph } from "../analysis/call-graph.js";
 import { branchesOf, ControlDependence } from "../analysis/control-dependence.js";
+import { maxThreads } from "../analysis/launch-bounds.js";
 import { fitsTiles } from "../analysis/matrix-products.js";
 import { Ssa } from "../analysis/ssa.js";
 import { Uniformity } from "../analysis/uniformity.js";
 import { loopsAround } from "../mir/loops.js";
 import { annotate, type MirFunction } from "../mir/function.js";
 import type { MirStatement } from "../mir/statements.js";
+import { WARP_SIZE } from "../targets.js";
 import type { Pass } from "./pass.js";
 
 export const mmaConvergence: Pass<boolean> = {
@@ -21,12 +24,24 @@ export const mmaConvergence: Pass<boolean> = {
   run(program, graph, hasMfma) {
     if (!hasMfma || ![...graph.mnemonics].some((mnemonic) => fitsTiles(mnemonic, "mfma"))) return program;
     // A callee is left alone, since one warp may call it without the other.
-    const { kernel, aligned } = program;
-    return { ...program, kernel: markWholeWaves(kernel, graph), aligned: aligned && markWholeWaves(aligned, graph) };
+    const isRequired = graph.kernel.directives.has("reqntid");
+    // A kernel is all but always launched with the most threads that it declares.
+    const isKnown = isRequired || (program.isUsualBuild && graph.kernel.directives.has("maxntid"));
+    const hasFullWaves = isKnown && maxThreads(graph.kernel) % (2 * WARP_SIZE) === 0 && !program.hasHalfWaves;
+    const kernel = markWholeWaves(program.kernel, graph, hasFullWaves);
+    const aligned = program.aligned && markWholeWaves(program.aligned, graph, hasFullWaves);
+    const assumesFullWaves = !isRequired && [kernel, aligned].some((fn) => fn?.hasWideTiles);
+    return { ...program, kernel, aligned, assumesFullWaves };
   },
 };
 
-function markWholeWaves(fn: MirFunction, graph: CallGraph): MirFunction {
+const isProduct = ({ mnemonic }: Instruction): boolean => fitsTiles(mnemonic, "mfma");
+
+function isOfTiles(statement: MirStatement): statement is Instruction {
+  return statement.kind === "instruction" && (isProduct(statement) || statement.mnemonic.opcode === "ldmatrix");
+}
+
+function markWholeWaves(fn: MirFunction, graph: CallGraph, hasFullWaves: boolean): MirFunction {
   // A warp that has left without a branch shows in no control dependence, yet it may have an epilogue to run.
   const mayLeave = (each: MirStatement): boolean =>
     (each.kind === "ret" || each.kind === "exit") && each.guard !== undefined;
@@ -37,13 +52,17 @@ function markWholeWaves(fn: MirFunction, graph: CallGraph): MirFunction {
   const threads = { scope: "block", rows: "any", shape: undefined } as const;
   const uniformity = new Uniformity({ ssa: new Ssa(fn), control }, threads, () => false);
   const wholeWave = new Set<Instruction>();
+  let hasWideTiles = hasFullWaves;
   for (const block of fn.blocks) {
-    const products = block.statements.filter(
-      (each): each is Instruction => each.kind === "instruction" && !each.guard && fitsTiles(each.mnemonic, "mfma"),
-    );
-    if (products.length === 0 || loopsAround(block).some(({ isReducible }) => !isReducible)) continue;
-    if (branchesOf(control.controllingRuns([block])).some((branch) => uniformity.diverges(branch))) continue;
-    for (const product of products) wholeWave.add(product);
+    const instructions = block.statements.filter(isOfTiles);
+    if (instructions.length === 0) continue;
+    const isWhole =
+      loopsAround(block).every(({ isReducible }) => isReducible) &&
+      !branchesOf(control.controllingRuns([block])).some((branch) => uniformity.diverges(branch));
+    for (const instruction of instructions) {
+      if (!isWhole || instruction.guard) hasWideTiles = false;
+      else if (isProduct(instruction)) wholeWave.add(instruction);
+    }
   }
-  return annotate(fn, { wholeWave });
+  return annotate(fn, { wholeWave, hasWideTiles: hasWideTiles && wholeWave.size > 0 });
 }

@@ -1,5 +1,5 @@
-// Pairs `mma` instructions that have the same A. One fills half of a WMMA tile's columns, so two can share one WMMA,
-// which runs at the first. What computes or loads the second's B moves up before it.
+// Pairs `mma` instructions that have the same A. One fills half of the columns of a 16x16 tile, so two can share one,
+// which is computed at the first. What computes or loads the second's B moves up before it.
 //
 //   ld.shared.b32 b1, [p];
 //   mma {d0}, {a}, {b0}, {c0};  !paired(d={d1}, b={b1}, c={c1})
@@ -17,13 +17,16 @@ import { copiedOperand } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement, Operation } from "../mir/statements.js";
 import { at } from "../../support/collections.js";
+import type { MatrixUnit } from "../targets.js";
 import type { Pass } from "./pass.js";
 
-export const mmaPairing: Pass<boolean> = {
+export const mmaPairing: Pass<MatrixUnit | undefined> = {
   name: "mma-pairing",
-  settingFor: ({ matrixUnit }) => matrixUnit === "wmma",
-  run: (program, { mnemonics }, hasWmma) =>
-    hasWmma && [...mnemonics].some((each) => fitsTiles(each, "wmma")) ? mapFunctions(program, pair) : program,
+  settingFor: ({ matrixUnit }) => matrixUnit,
+  run: (program, { mnemonics }, unit) =>
+    unit && [...mnemonics].some((each) => fitsTiles(each, unit))
+      ? mapFunctions(program, (fn) => (unit === "wmma" || fn.hasWideTiles ? pair(fn, unit) : fn))
+      : program,
 };
 
 /** How many products may wait for a partner at once. It bounds the search. */
@@ -38,18 +41,20 @@ interface Product extends Point {
   readonly instruction: Instruction;
 }
 
-function pair(fn: MirFunction): MirFunction {
-  const { source, defUse, schedule, flushedOnUse } = fn;
+function pair(fn: MirFunction, unit: MatrixUnit): MirFunction {
+  const { source, defUse, schedule, flushedOnUse, wholeWave, hasWideTiles } = fn;
   const loops = fn.nodes.filter((node) => node instanceof Loop);
   const carried = new Set(
-    loops.flatMap((loop) => findAccumulators(loop, defUse, "wmma")).flatMap(({ products }) => products),
+    loops.flatMap((loop) => findAccumulators(loop, defUse, unit)).flatMap(({ products }) => products),
   );
   const pairs = new Map<Instruction, Instruction>();
   const newOrders = new Map<MirStatement, readonly Operation[]>();
-  for (const block of fn.blocks.filter(({ statements }) => statements.some(mayPair))) {
+  for (const block of fn.blocks) {
+    const products = productsOf(block, unit);
+    if (products.length === 0) continue;
     const hoisting = new Hoisting(block, defUse);
     const waiting: Product[] = [];
-    for (const second of productsOf(block)) {
+    for (const second of products) {
       // A loop carries the whole tile or none of it.
       const isAlike = ({ instruction }: Product): boolean =>
         carried.has(instruction) === carried.has(second.instruction);
@@ -63,7 +68,13 @@ function pair(fn: MirFunction): MirFunction {
     if (hoisting.hasMoved) newOrders.set(at(block.statements, 0), hoisting.statements);
   }
   const reordered = newOrders.size > 0 ? buildFunction(source, reorder(fn.statements, newOrders)) : fn;
-  return annotate(reordered, { schedule, flushedOnUse, partners: partnersIn(reordered, pairs) });
+  return annotate(reordered, {
+    schedule,
+    flushedOnUse,
+    wholeWave,
+    hasWideTiles,
+    partners: partnersIn(reordered, pairs, unit),
+  });
 }
 
 /** `newOrders` has the statements of some blocks, by the one that came first. */
@@ -78,15 +89,15 @@ function reorder(
 }
 
 /** A `wmma.mma` fills its tile alone. */
-function mayPair(statement: Operation): statement is Instruction {
+function mayPair(statement: Operation, unit: MatrixUnit): statement is Instruction {
   if (statement.kind !== "instruction" || statement.guard) return false;
-  return statement.mnemonic.opcode === "mma" && fitsTiles(statement.mnemonic, "wmma");
+  return statement.mnemonic.opcode === "mma" && fitsTiles(statement.mnemonic, unit);
 }
 
-function productsOf(block: Block): Product[] {
+function productsOf(block: Block, unit: MatrixUnit): Product[] {
   const products: Product[] = [];
   block.statements.forEach((instruction, index) => {
-    if (mayPair(instruction)) products.push({ instruction, block, index });
+    if (mayPair(instruction, unit)) products.push({ instruction, block, index });
   });
   return products;
 }
@@ -118,8 +129,11 @@ function hoistWithUses(second: Product, to: number, hoisting: Hoisting, defUse: 
 function partnersIn(
   { blocks, defUse }: MirFunction,
   pairs: ReadonlyMap<Instruction, Instruction>,
+  unit: MatrixUnit,
 ): Map<Instruction, Partner> {
-  const products = new Map(blocks.flatMap(productsOf).map((product) => [product.instruction, product]));
+  const products = new Map(
+    blocks.flatMap((block) => productsOf(block, unit)).map((product) => [product.instruction, product]),
+  );
   const partners = new Map<Instruction, Partner>();
   for (const [leader, instruction] of pairs) {
     const [first, second] = [products.get(leader), products.get(instruction)];

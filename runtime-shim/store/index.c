@@ -53,6 +53,7 @@ static KernelRecord read_kernel(Records *records) {
       .has_half_waves = record_optional(records, "half-waves") != NULL,
       .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
       .assumes_one_row = record_optional(records, "one-row") != NULL,
+      .assumes_full_waves = record_optional(records, "full-waves") != NULL,
       .has_fixed_shared = record_optional(records, "fixed-shared") != NULL,
       .is_parent = record_optional(records, "parent") != NULL,
   };

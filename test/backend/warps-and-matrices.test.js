@@ -32,7 +32,9 @@ const KERNELS = {
   apart: `setp.lt.u32 p, t, 512; @p bra END; ${product()} END:`,
   loop: `AGAIN: ${LOADED_PAIR} add.u32 t, t, 1024; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra AGAIN;`,
 };
-const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 count) {
+for (const name of ["f16", "s8", "apart", "loop"]) KERNELS[`bounded_${name}`] = KERNELS[name];
+const boundsOf = (name) => (name.startsWith("bounded") ? ".maxntid 1024" : "");
+const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 count) ${boundsOf(name)} {
   .reg .b64 a; .reg .b32 t, n, r<16>; .reg .pred p;
   ld.param.u64 a, [data]; ld.param.u32 n, [count]; mov.u32 t, %tid.x; mad.wide.u32 a, t, 256, a; shl.b32 t, t, 4;
   ${[A, "{r4, r5, r6, r7}", SUMS, MORE].map((vector, index) => `ld.global.v4.b32 ${vector}, [a+${16 * index}];`).join("")}
@@ -106,6 +108,15 @@ test("gfx942: a loop moves no sum", () => {
   const [body] = code("gfx942", "loop").split(/s_cbranch/);
   assert.is(count(body, /v_mfma/g), 8);
   assert.not.match(body, /_dpp/);
+});
+
+test("gfx942: under launch bounds of whole waves, products that both warps reach take the large shapes", () => {
+  for (const name of ["bounded_f16", "bounded_s8"]) assert.is(count(code("gfx942", name), /v_mfma_\w+_16x16x/g), 2);
+  assert.not.match(code("gfx942", "bounded_apart"), /_16x16x/);
+  // A pair takes no more than one product does, and its factors are loaded where they are needed.
+  const [body] = code("gfx942", "bounded_loop").split(/s_cbranch/);
+  assert.is(count(body, /v_mfma_\w+_16x16x/g), 2);
+  assert.not.match(body, /v_cndmask|_dpp/);
 });
 
 test("gfx1030: products are dot instructions", () => {

@@ -1,7 +1,7 @@
 // The command that README.md describes.
 import { parseArgs } from "node:util";
 import { FAMILIES, loadCases, runCases, writeJobs } from "./harness.js";
-import { canSpill, ELEMENTWISE, WARP_WIDE } from "./variants.js";
+import { canSpill, ELEMENTWISE, OF_MATRICES, WARP_WIDE } from "./variants.js";
 
 const text = { type: "string" };
 const options = {
@@ -13,7 +13,15 @@ const options = {
 };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 
-const REWRITABLE = { branched: ELEMENTWISE, uniform: ELEMENTWISE, constant: ELEMENTWISE, shifted: WARP_WIDE };
+const REWRITABLE = {
+  branched: ELEMENTWISE,
+  uniform: ELEMENTWISE,
+  constant: ELEMENTWISE,
+  shifted: WARP_WIDE,
+  bounded: OF_MATRICES,
+  "lower-warp": OF_MATRICES,
+  "upper-warp": OF_MATRICES,
+};
 
 const counts = { passed: 0, failed: 0 };
 const selected = [];

@@ -65,7 +65,8 @@ export function compileCases(originals, { target = "gfx1100", operands = "varyin
   );
   const store = join(scratchTree(), "store");
   const profile = cases.some(({ shared }) => shared > LDS_BYTES) ? ["--profile", profileOfBothBuilds(cases)] : [];
-  const compiled = runCommand([process.execPath, cli, folder, "--target", target, "--out", store, ...profile]);
+  const builds = operands === "bounded" ? ["--all-variants"] : profile;
+  const compiled = runCommand([process.execPath, cli, folder, "--target", target, "--out", store, ...builds]);
   if (compiled.status !== 0) console.error(compiled.stderr);
   return store;
 }

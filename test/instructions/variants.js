@@ -42,8 +42,40 @@ function spilled(testCase) {
   return { ...testCase, ptx, shared: Math.max(end, 65_537) };
 }
 
+/** The families of one warp's products. */
+export const OF_MATRICES = ["matrix", "matrix-order"];
+
+/** With launch bounds of a whole wave, and branches in place of guards, as MFMA's large shapes need. */
+function bounded(testCase) {
+  const branch = (_, not, predicate, statement) => `{ @${not ? "" : "!"}${predicate} bra SKIP; ${statement} SKIP: }`;
+  const ptx = testCase.ptx
+    .replace(".param .u64 outputs)", "$& .maxntid 64")
+    .replaceAll(/@(!?)(%p\d) (ret;|mma.*?;)/g, branch);
+  return { ...testCase, ptx };
+}
+
+/** The other warp of the wave does the same with other rows of the input, in memory of its own. */
+const besideDecoy = (decoy) => (testCase) => {
+  const start = `.reg .pred decoy; .reg .b32 warp; .reg .b64 spare_at; shr.u32 warp, %t, 5; and.b32 %t, %t, 31;
+    setp.eq.u32 decoy, warp, ${decoy}; mov.u32 %i, %t; @decoy xor.b32 %i, %i, 13;`;
+  let ptx = bounded(testCase)
+    .ptx.replace(".address_size 64", `$&\n.global .align 128 .b8 spare[${8 * 32 * testCase.slots.length}];`)
+    .replace(ROW_OF_THREAD, start)
+    .replaceAll("%ntid.x", 32)
+    .replace("cvta.to.global.u64 %out, %out;", "$& mov.u64 spare_at, spare; @decoy mov.u64 %out, spare_at;");
+  for (const [declaration, , name, bytes] of testCase.ptx.matchAll(SHARED_VARIABLE)) {
+    const doubled = declaration.replace(`${name}[${bytes}]`, `${name}s[${2 * bytes}]`);
+    const own = `.reg .b32 ${name}; mov.u32 ${name}, ${name}s; mad.lo.u32 ${name}, warp, ${bytes}, ${name};`;
+    ptx = ptx.replace(declaration, `${doubled} ${own}`);
+  }
+  return { ...testCase, ptx, block: [64, 1, 1] };
+};
+
 export const VARIANTS = {
   spilled,
+  bounded,
+  "lower-warp": besideDecoy(1),
+  "upper-warp": besideDecoy(0),
   varying: (testCase) => testCase,
 
   /** Results are stored beyond a branch that no thread takes, since no value may depend on where it is used. */

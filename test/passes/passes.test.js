@@ -4,6 +4,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { KernelCompiler } from "../../dist/amdgpu-backend/compile-kernel.js";
 import { dumpKernel, PASS_NAMES } from "../../dist/amdgpu-backend/dump.js";
 import { findTarget } from "../../dist/amdgpu-backend/targets.js";
 import { outline } from "../ptx-frontend/support.js";
@@ -22,6 +23,20 @@ PASS_NAMES.forEach((pass, index) => {
     assert.fixture(output, readFileSync(fileOf(`${pass}.mir`), "utf8").replaceAll("\r", ""));
     if (index > 0) assert.is.not(output, after(PASS_NAMES[index - 1]), "its input gives it nothing to do");
   });
+});
+
+test("only a kernel whose launch bounds may not be met leaves blocks to its general build", () => {
+  const text = readFileSync(fileOf("mma-convergence.ptx"), "latin1");
+  const assumes = (directive, variant) => {
+    const { kernels } = outline(text.replace(".maxntid 128", directive));
+    const program = new KernelCompiler(kernels.at(-1), variant).transform(findTarget("gfx942"));
+    return [program.kernel.hasWideTiles, program.assumesFullWaves];
+  };
+  assert.equal(assumes(".maxntid 128"), [true, true]);
+  assert.equal(assumes(".reqntid 32, 2"), [true, false]);
+  assert.equal(assumes(".reqntid 64", ".general"), [true, false]);
+  for (const directive of ["", ".maxntid 96", ".reqntid 32"]) assert.equal(assumes(directive), [false, false]);
+  assert.equal(assumes(".maxntid 128", ".general"), [false, false]);
 });
 
 test("products are neither paired nor carried on a chip without a matrix unit", () => {

@@ -17,6 +17,7 @@ import { mfma } from "./mfma.js";
 import { paceProduct } from "./pacing.js";
 import { areSame, identityOf } from "./reuse.js";
 import type { TileOperations, Tiles } from "./tiles.js";
+import { wideMfma } from "./wide-mfma.js";
 import { wmma } from "./wmma.js";
 
 /** An accumulator in NVIDIA's layout. */
@@ -67,7 +68,7 @@ class Accumulators {
   private readonly unit: TileOperations;
 
   constructor(private readonly fn: FunctionContext) {
-    this.unit = fn.target.matrixUnit === "mfma" ? mfma : wmma;
+    this.unit = fn.target.matrixUnit === "wmma" ? wmma : fn.mir.hasWideTiles ? wideMfma : mfma;
   }
 
   multiply(context: InstructionContext): readonly Value[] {

@@ -1,9 +1,10 @@
 // ldmatrix and stmatrix, where each row of 16 bytes is at the address that the lane of its number gives.
 import { at, range } from "../../../support/collections.js";
 import { i32, int, POINTERS, type Value } from "../../llvm/ir/values.js";
+import { WARP_SIZE } from "../../targets.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { toInteger, toPointer } from "../memory/addresses.js";
-import { laneFields, readLane } from "../warp/lanes.js";
+import { laneFields, readLane, readWaveLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import {
   type Borrowed,
@@ -56,7 +57,7 @@ class AddressedRows implements RowAddresses {
     return this.ofStretch({ row, step: 0, firstWord: laneFields(ir, [0, 2, 0]), words: 1 });
   }
 
-  ofStretch({ row, firstWord, words, borrowed }: RowSlice): ElementPointers {
+  ofStretch({ row, firstWord, words, warp, borrowed }: RowSlice): ElementPointers {
     const { ir, fn, modifiers } = this.context;
     const { trans } = modifiers;
     const distance = (borrowed?.from.offset ?? this.offset) - this.offset;
@@ -70,10 +71,12 @@ class AddressedRows implements RowAddresses {
         base = this.interleaved(borrowed);
         lane = ir.or(ir.and(lane, ~8), ir.shl(borrowed.isTaken, 3));
       }
-      const addresses = range(trans ? 2 * words : 1).map((next) => ir.add(readLane(ir, base, lane, next), bytes));
+      const read = (next: number): Value =>
+        warp === undefined ? readLane(ir, base, lane, next) : readWaveLane(ir, base, lane, WARP_SIZE * warp + next);
+      const addresses = range(trans ? 2 * words : 1).map((next) => ir.add(read(next), bytes));
       return addresses.map((address) => toPointer(ir, address, POINTERS.shared));
     };
-    const purpose = [trans, row.text, firstWord.text, words, borrowed?.isTaken.text, distance].join();
+    const purpose = [trans, row.text, firstWord.text, words, warp, borrowed?.isTaken.text, distance].join();
     const bases = borrowed ? [this.base, borrowed.from.base] : [this.base];
     const pointers = reuse(fn, purpose, bases, exchangeAddresses, this.position);
     return pointers.map((pointer) => ir.offset(pointer, this.offset));

@@ -1,12 +1,13 @@
 // Brings a factor from NVIDIA's layout, or from the memory that it was loaded from, into that of a matrix unit.
 import { at, range } from "../../../support/collections.js";
 import { multipliedAs } from "../../analysis/matrix-products.js";
+import type { Builder } from "../../llvm/ir/builder.js";
 import type { Value } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
 import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
-import { widenWord } from "./fragments.js";
-import { type LoadedFrom, mayBorrow, originOf } from "./memory.js";
+import { type Factor, widenWord } from "./fragments.js";
+import { mayBorrow, originOf, type RowSlice } from "./memory.js";
 
 /** Which part of two bands a lane supplies, by the bits of its number. */
 export interface Supply {
@@ -18,36 +19,42 @@ export interface Supply {
   readonly half?: number;
 }
 
-/** The words that this lane supplies, for each step along k. A lone band stands for both. */
-export function gatherSteps(
-  fn: FunctionContext,
-  supply: Supply,
-  type: string,
-  [first = [], second]: readonly (readonly Value[])[],
-): Value[][] {
-  const widened = (band: readonly Value[]): readonly Value[] =>
-    multipliedAs(type) === type ? band : band.flatMap((word) => widenWord(fn.ir, word, type));
-  const lower = widened(first);
-  const upper = second ? widened(second) : lower;
-  return lower.map((register, step) => gatherStep(fn, supply, register, at(upper, step)));
+/** The words that this lane supplies, for each step along k. */
+export function gatherSteps(fn: FunctionContext, supply: Supply, type: string, bands: Factor["bands"]): Value[][] {
+  return stepsOf(fn.ir, type, bands).map(([lower, upper]) => gatherStep(fn, supply, lower, upper));
 }
 
-const halfOf = ({ half }: Supply): LaneField[] => (half === undefined ? [] : [[half, 1, 1]]);
-const wordsOf = ({ half }: Supply): number => (half === undefined ? 4 : 2);
+/** The registers of two bands, for each step along k. A lone band stands for both. */
+export function stepsOf(ir: Builder, type: string, [first = [], second]: Factor["bands"]): [Value, Value][] {
+  const widened = (band: readonly Value[]): readonly Value[] =>
+    multipliedAs(type) === type ? band : band.flatMap((word) => widenWord(ir, word, type));
+  const lower = widened(first);
+  const upper = second ? widened(second) : lower;
+  return lower.map((register, step) => [register, at(upper, step)]);
+}
 
 /** Undefined where that is impossible, or dearer than moving the registers between lanes. */
-function loadStep({ ir }: FunctionContext, supply: Supply, first: LoadedFrom, second: LoadedFrom): Value[] | undefined {
-  const { row, band } = supply;
+export function loadStep(
+  fn: FunctionContext,
+  { row, band }: Supply,
+  lower: Value,
+  upper: Value,
+  part: Pick<RowSlice, "firstWord" | "words" | "warp">,
+): Value[] | undefined {
+  const { ir } = fn;
+  const [first, second] = [originOf(fn, lower), originOf(fn, upper)];
+  // Only `ldmatrix` can load another warp's rows.
+  if (!first || !second || (part.warp !== undefined && !first.source.addresses)) return undefined;
   const { source, step, firstRow } = first;
   if (step !== second.step) return undefined;
   const rowNumber = ir.invariant(`row ${row.join()} ${band} ${firstRow} ${second.firstRow}`, () => {
     const apart = ir.mul(laneFields(ir, [band, 1, 0]), second.firstRow - firstRow);
     return ir.add(ir.add(laneFields(ir, ...row), apart), firstRow);
   });
-  const slice = { row: rowNumber, step, firstWord: laneFields(ir, ...halfOf(supply)), words: wordsOf(supply) };
+  const slice = { row: rowNumber, step, ...part };
   // A transposed element is loaded on its own, which is wasteful where several lanes supply it.
   if (source === second.source) return source.hasWholeRows || first !== second ? source.load(slice) : undefined;
-  if (firstRow !== second.firstRow || (!source.hasWholeRows && supply.half === undefined)) return undefined;
+  if (firstRow !== second.firstRow || (!source.hasWholeRows && part.words === 4)) return undefined;
 
   const isFirstEarlier = source.index < second.source.index;
   const [earlier, later] = isFirstEarlier ? [source, second.source] : [second.source, source];
@@ -61,9 +68,9 @@ function loadStep({ ir }: FunctionContext, supply: Supply, first: LoadedFrom, se
 function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Value): Value[] {
   const { ir } = fn;
   const { row, band } = supply;
-  const [words, half] = [wordsOf(supply), halfOf(supply)];
-  const [first, second] = [originOf(fn, lower), originOf(fn, upper)];
-  const loaded = first && second && loadStep(fn, supply, first, second);
+  const half: LaneField[] = supply.half === undefined ? [] : [[supply.half, 1, 1]];
+  const words = half.length > 0 ? 2 : 4;
+  const loaded = loadStep(fn, supply, lower, upper, { firstWord: laneFields(ir, ...half), words });
   if (loaded) return loaded;
 
   const quad = row.map(([from, length, to]): LaneField => [from, length, to + 2]);

@@ -18,6 +18,8 @@ export interface RowSlice {
   readonly step: number;
   readonly firstWord: Value;
   readonly words: number;
+  /** Of the two in a wave, whose matrix it is. By default it is the lane's own. */
+  readonly warp?: number;
   readonly borrowed?: Borrowed;
 }
 

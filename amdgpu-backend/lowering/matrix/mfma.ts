@@ -1,4 +1,4 @@
-// Products on MFMA. Its large shapes spread a matrix over all 64 lanes, and would mix the two warps of a wave. In the
+// Products on MFMA, where a warp may be alone in its wave. The large shapes spread a matrix over all 64 lanes, but in the
 // shape 4x4x4, each quad multiplies on its own. From the CDNA 3 manual: lane i of a quad supplies row i and column i,
 // and register v of its tile gets row v times that column. With CBSZ 1, two quads take their rows from the one that ABID
 // names.

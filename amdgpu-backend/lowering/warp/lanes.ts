@@ -77,18 +77,28 @@ export function broadcastLane(ir: Builder, value: Value, lane: Value): Value {
  * anything.
  */
 export function readLane(ir: Builder, value: Value, lane: Value, offset = 0): Value {
-  const locate = (): Value => ir.add(ir.shl(ir.or(lane, warpStart(ir)), 2), 4 * offset);
-  const address = ir.isInvariant(lane) ? ir.invariant(`address ${lane.text} ${offset}`, locate) : locate();
+  return readFrom(ir, value, warpStart(ir), lane, offset);
+}
+
+export function readWaveLane(ir: Builder, value: Value, lane: Value, offset = 0): Value {
+  return readFrom(ir, value, constant(i32, 0), lane, offset);
+}
+
+function readFrom(ir: Builder, value: Value, start: Value, lane: Value, offset: number): Value {
+  const locate = (): Value => ir.add(ir.shl(ir.or(lane, start), 2), 4 * offset);
+  const address = ir.isInvariant(lane)
+    ? ir.invariant(`address ${start.text} ${lane.text} ${offset}`, locate)
+    : locate();
   return byWords(ir, value, (word) => ir.intrinsic(i32, "amdgcn.ds.bpermute", address, word));
 }
 
 /** Some bits of a lane's number, and where they go. */
 export type LaneField = readonly [from: number, length: number, to: number];
 
-/** A number made of the lane's bits. */
+/** A number made of the lane's bits. Bit 5 tells the two warps of a wave apart. */
 export function laneFields(ir: Builder, ...fields: readonly LaneField[]): Value {
   return ir.invariant(`lane ${fields.join(" ")}`, () => {
-    const lane = laneId(ir);
+    const lane = laneInWave(ir);
     const parts = fields.map(([from, length, to]) => ir.shl(ir.and(ir.lshr(lane, from), 2 ** length - 1), to));
     return parts.reduce((sum, part) => ir.or(part, sum), constant(i32, 0));
   });

@@ -6,13 +6,14 @@
 #include <string.h>
 
 /* docs/store-format.md, "General builds". */
-static bool has_warps_across_columns(dim3 block) {
-  return block.y * block.z > 1 && block.x > WARP_SIZE && block.x % WARP_SIZE != 0;
+static bool needs_general_build(const KernelRecord *record, dim3 block) {
+  if (record->assumes_full_waves && block.x * block.y * block.z % (2 * WARP_SIZE) != 0) return true;
+  return record->assumes_one_row && block.y * block.z > 1 && block.x > WARP_SIZE && block.x % WARP_SIZE != 0;
 }
 
 Variant variant_for(const Function *function, dim3 block, size_t dynamic_shared) {
   if (dynamic_shared > free_lds(function) && !function->record->has_fixed_shared) return VARIANT_LDS_OVERFLOW;
-  return function->record->assumes_one_row && has_warps_across_columns(block) ? VARIANT_GENERAL : VARIANT_USUAL;
+  return needs_general_build(function->record, block) ? VARIANT_GENERAL : VARIANT_USUAL;
 }
 
 static CUresult provide_kernel(Kernel *kernel, Variant variant) {
