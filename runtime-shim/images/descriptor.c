@@ -167,6 +167,6 @@ CUresult describe_texture(const Device *device, const CUDA_RESOURCE_DESC *resour
   descriptor->blends_levels = is_mipmapped && sampling->mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR;
   if (!descriptor->width || !descriptor->height) descriptor->dimensions = 0;
   if (descriptor->dimensions != 3) descriptor->bits_z = anisotropy_of(descriptor, sampling);
-  if (descriptor->dimensions == 2) descriptor->modes[2] = short_cuts_for(descriptor);
+  if (descriptor->dimensions == 2) set_short_cuts(device->target, descriptor);
   return CUDA_SUCCESS;
 }

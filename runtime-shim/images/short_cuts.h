@@ -1,6 +1,7 @@
-/* Which of a kernel's inline lookups suit a 2D texture: docs/store-format.md, "Short cuts". */
+/* What a kernel's inline lookups need of a 2D texture: docs/store-format.md, "Short cuts". */
 #pragma once
 
 #include "images/descriptor.h"
 
-uint32_t short_cuts_for(const Descriptor *descriptor);
+/* Leaves them all zero if none suits the texture. */
+void set_short_cuts(const char *target, Descriptor *descriptor);

@@ -26,6 +26,7 @@ static const Generation GFX10 = {
     .vmcnt_high = {14, 2},
     .lgkmcnt = {8, 6},
     .cache_policy = GLC_AND_DLC,
+    .buffer_formats = GFX10_FORMATS,
     .array_cache = true,
     .legacy_float_modes = true,
 };
@@ -35,6 +36,7 @@ static const Generation GFX11 = {
     .llvm_features = "+real-true16",
     .vmcnt_low = {10, 6},
     .lgkmcnt = {4, 6},
+    .buffer_formats = GFX11_FORMATS,
     .array_cache = true,
     .packed_thread_ids = true,
     .architected_scratch = true,
@@ -47,6 +49,7 @@ static const Generation GFX12 = {
     RDNA,
     .llvm_features = "+real-true16",
     .cache_policy = BY_SCOPE,
+    .buffer_formats = GFX11_FORMATS,
     .packed_thread_ids = true,
     .architected_scratch = true,
     .ids_in_trap_temporaries = true,

@@ -22,6 +22,9 @@ typedef enum {
   UNIFIED_FILE, /* AGPRs follow the VGPRs in one file, and a tuple starts at an even register. */
 } AgprFile;
 
+/* How a buffer resource numbers the format of its elements. */
+typedef enum { GFX9_FORMATS, GFX10_FORMATS, GFX11_FORMATS } BufferFormats;
+
 typedef struct {
   const char *llvm_features;
   bool gfx9; /* Vega or CDNA, whose waves have 64 lanes. The rest is RDNA, with waves of 32. */
@@ -29,6 +32,7 @@ typedef struct {
   unsigned block_lds, lds_granule; /* The most that a block can have, and the unit in which it takes LDS. */
   unsigned realtime_khz;
   CachePolicy cache_policy;
+  BufferFormats buffer_formats;
   bool array_cache;         /* Behind the compute units' caches, each shader array has one. */
   bool packed_thread_ids;   /* x, y and z arrive together in v0. */
   bool architected_scratch; /* Hardware finds a wave's scratch; else the kernel sets it up from its launch registers. */

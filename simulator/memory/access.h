@@ -48,5 +48,5 @@ const Region *locate_global(Wave *wave, uint64_t address, unsigned size, Action 
 /* Takes the modifiers that steer the caches, and gives the first level in which a load with them looks. */
 CacheLevel take_cache_level(Decoder *decoder);
 
-Execute execute_transfer, execute_two_addresses;
+Execute execute_transfer, execute_two_addresses, execute_typed_load;
 Execute execute_swizzle, execute_gather, execute_gather_inactive, execute_scatter, execute_append, execute_consume;

@@ -120,6 +120,18 @@ static void take_buffer_operands(Decoder *decoder, MemoryInstruction *in) {
   in->offsets[0] = (int32_t)take_number(decoder, "offset", 0);
 }
 
+static bool decode_typed_load(Decoder *decoder, MemoryInstruction *in, const char *name) {
+  static const Transfer TYPED[] = {LOADS("format_x", 4, 0), LOADS("format_xy", 8, 0), LOADS("format_xyz", 12, 0),
+                                   LOADS("format_xyzw", 16, 0)};
+  in->transfer = FIND(TYPED, name);
+  if (!in->transfer) return false;
+  if (take_modifier(decoder, "offen")) refuse(decoder, "an offset into a record is not simulated");
+  take_modifier(decoder, "idxen");
+  take_buffer_operands(decoder, in);
+  decoder->out->execute = execute_typed_load;
+  return true;
+}
+
 static bool decode_permute(Decoder *decoder, MemoryInstruction *in) {
   static const Transfer COUNTER = {"counter", STORE, 4, 0, NULL};
   static const struct Permute {
@@ -185,6 +197,7 @@ bool decode_vector_memory(Decoder *decoder) {
   MemoryInstruction *in = &decoder->out->memory;
   *in = (MemoryInstruction){.space = space, .adds_lane = cut(name, "_addtid")};
   if (space == LDS) return decode_lds(decoder, in, name);
+  if (space == BUFFER && decode_typed_load(decoder, in, name)) return true;
   const char *atomic = space == BUFFER ? NULL : after(name, "atomic_");
   in->transfer = atomic ? find_atomic(atomic) : FIND(TRANSFERS, name);
   if (!in->transfer) return false;

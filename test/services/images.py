@@ -86,7 +86,7 @@ INSTRUCTIONS = {
 
 # With offsets, even of zero, a lookup takes no short cut, and so blends to the bit as NVIDIA's hardware does.
 WITH_OFFSETS = {"tex_1d": "{0}", **dict.fromkeys(["tex_x", "tex_xy", "tex_2d", "tex_a2d"], "{0, 0}")}
-for name in *WITH_OFFSETS, "tex_f16x2", "tex_f16":
+for name in *WITH_OFFSETS, "tex_f16x2", "tex_f16", "ref_2d", "ref_handle":
     INSTRUCTIONS[f"{name}_exact"] = INSTRUCTIONS[name].replace("}]", "}], " + WITH_OFFSETS.get(name, "{0, 0}"))
 
 PTX = ".global .texref texture;\n.global .surfref surface;\n" + "".join(
@@ -213,8 +213,8 @@ class Cases:
     def short_cuts(self):
         """Prints each lookup that strays from its exact twin by more than the last bits of a blend."""
         # The floats are below 64.
-        tolerances = {"f32": 2**-16, "f16": 2**-5, "u8": 0, "u16": 0, "s8": 0, "u32": 0}
-        kernels = [("tex_x", "2d", 1), ("tex_x", "2d", 4), ("tex_xy", "2d", 2), ("tex_xy", "2d", 1)]
+        tolerances = {"f32": 2**-16, "f16": 2**-5, "u8": 0, "u16": 0, "s8": 0, "s16": 0, "u32": 0}
+        kernels = [("tex_x", "2d", 1), ("tex_x", "2d", 4), ("tex_xy", "2d", 2), ("tex_xy", "2d", 1), ("tex_2d", "2d", 2)]
         kernels += [("tex_2d", "2d", 4), ("tex_a2d", "a2d", 4), ("tex_1d", "1d", 4)]
         modes = [(CLAMP, CLAMP), (WRAP, WRAP), (WRAP, CLAMP), (CLAMP, WRAP), (BORDER, WRAP), (CLAMP, MIRROR)]
         compared = 0
@@ -400,7 +400,8 @@ class Cases:
             self.report(name, download(outputs, 16 * ROWS))
         cu("TexRefSetFlags", reference, 0)
         cu("TexRefSetAddress2D_v3", reference, struct.pack("2Q2I", 7, 5, FORMATS["u8"], 4), memory, 64)
-        self.check("pitched", "ref_2d", 0, float_rows((7, 5), 0))
+        # With no blend, the short cut is exact too.
+        self.report("ref_2d pitched", self.results("ref_2d", 0, float_rows((7, 5), 0)))
         cu("TexRefSetArray", reference, new_array("f32", 2, (7, 5)), 1)
         self.check("array", "ref_2d", 0, float_rows((7, 5), 0))
         cu("TexRefSetFilterMode", reference, 1)

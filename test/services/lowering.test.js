@@ -24,6 +24,7 @@ const { report, code, notes } = await compileModule(
       "mov.u64 h, __assert_fail; like: .callprototype _ (.param .b64 _, .param .b64 _, .param .b32 _, .param .b64 _); call h, (h, h, x, h), like",
     ) +
     kernel("fetches", `tex.1d.v4.f32.s32 ${D}, [h, {x}]`) +
+    kernel("samples", `tex.2d.v4.f32.f32 ${D}, [h, {x, x}]`) +
     REFUSED.map(([body], index) => kernel(`refused${index}`, body)).join(""),
 );
 
@@ -47,6 +48,11 @@ test("a record's length is stored only after its contents have arrived", () => {
 
 test("tex1Dfetch of one channel is one inline load", () => {
   assert.equal(code("gfx1100", "fetches").match(/global_load\w+/g), ["global_load_b32"]);
+});
+
+test("a 2D lookup loads only the channels that it reads, and leaves their format to the chip", () => {
+  const loads = code("gfx1100", "samples").match(/(buffer|global|flat)_load\w+/g);
+  assert.equal(loads, new Array(6).fill("buffer_load_format_x"));
 });
 
 test("what has no lowering is refused by name", () => {

@@ -55,7 +55,7 @@ test("images: gradients choose nearly the level that NVIDIA's hardware does", ()
 });
 
 test("the usual 2D lookups, which are inline, agree with the sampler", () => {
-  assert.is(play("images", "short_cuts"), "compared 1512\n");
+  assert.is(play("images", "short_cuts"), "compared 2016\n");
   assert.is(play("images", "infinities"), "1.5 inf nan -inf\n");
 });
 

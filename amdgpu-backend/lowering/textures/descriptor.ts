@@ -22,16 +22,13 @@ export const ADDRESS_MODE = { wrap: 0, clamp: 1, mirror: 2, border: 3 } as const
 export const CUBE = 4;
 const ROW_ALIGNMENT = 16;
 
-/** The flags of short-cuts.ts, which follow the two bits of `modeZ`. Three more follow for each count of channels. */
-const SHORT_CUTS = [
-  ...(["normalized", "wrapsX", "wrapsY", "words", "narrow"] as const),
-  ...(["unsigned8", "unsigned16", "unorm8", "unorm16", "half", "nearest", "linear", "edges"] as const),
-];
-export type ShortCut = (typeof SHORT_CUTS)[number];
+/** The words of short-cuts.ts follow these. */
+export const SHORT_CUTS_OFFSET = 4 * (FIRST_WORD + WORDS.length);
+const DESCRIPTOR_WORDS = 48;
 export type ChannelCount = 1 | 2 | 4;
 
 /** With no dimensions it matches no instruction, so every lookup gives zeros, as NVIDIA's does. */
-const unbound = constantWords("unbound", new Array<number>(FIRST_WORD + WORDS.length).fill(0));
+const unbound = constantWords("unbound", new Array<number>(DESCRIPTOR_WORDS).fill(0));
 
 /** One mipmap level. Its layers count as depth. */
 export interface Level {
@@ -75,12 +72,6 @@ export class Descriptor {
 
   is(name: (typeof WORDS)[number], value: Argument = 1): Value {
     return this.ir.icmp("eq", this.get(name), value);
-  }
-
-  hasShortCut(flag: ShortCut, channels: ChannelCount): Value {
-    const index = SHORT_CUTS.indexOf(flag);
-    const bit = 2 + index + (index < SHORT_CUTS.indexOf("nearest") ? 0 : 3 * Math.log2(channels));
-    return this.ir.icmp("ne", this.ir.and(this.get("modeZ"), 2 ** bit), 0);
   }
 
   get base(): Level {

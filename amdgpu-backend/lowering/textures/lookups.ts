@@ -31,7 +31,7 @@ export function lookUp(context: InstructionContext): Value {
   const sample = (): Value => sampler.call(ir, fn.environment, [...place, lod ?? FINEST]);
   const [, dimensions, u, v, layer] = place;
   if (dimensions?.constant !== 2n || offsets.length > 0 || !u || !v || !layer) return sample();
-  return new ShortCuts(image, channelsRead(context), layer).lookUp(u, v, sample);
+  return new ShortCuts(image, channelsRead(context), [u, v], layer).lookUp(sample);
 }
 
 export function gatherQuad(context: InstructionContext): Value {

@@ -1,241 +1,172 @@
 // The usual 2D lookups, inline and in a tenth of the sampler's instructions. The shim marks in each descriptor which of
-// them apply. They give the sampler's results, but for the last bits of a blend of floats or halves.
+// them apply, and the chip converts the texels' format as it loads them. They give the sampler's results, but for the last
+// bits of a blend of floats or halves.
 // Each choice is a branch with no second arm, which costs two instructions where the descriptor is uniform.
+import { at, range } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import {
-  constant,
-  f16,
-  f32,
-  i16,
-  i32,
-  i64,
-  i8,
-  int,
-  poison,
-  type Type,
-  type Value,
-  vector,
-} from "../../llvm/ir/values.js";
+import { f16, f32, i32, poison, type Value, vector } from "../../llvm/ir/values.js";
+import { kernelContext } from "../device-runtime/fields.js";
 import { narrowToF16, widen } from "../float/formats.js";
-import { fma, literal } from "../float/operations.js";
-import { FULL_WEIGHT, LEAST_NORMALIZED_BITS, POSITION_BITS, type Span, WEIGHT_BITS } from "./coordinates.js";
-import type { ChannelCount, Descriptor, ShortCut } from "./descriptor.js";
-import { quadWeights } from "./filter.js";
-import { fromFraction, fromHalf, quotientOf, TEXEL } from "./texels.js";
+import { literal } from "../float/operations.js";
+import { FULL_WEIGHT, POSITION_BITS } from "./coordinates.js";
+import { type ChannelCount, type Descriptor, SHORT_CUTS_OFFSET } from "./descriptor.js";
+import * as exact from "./exact-floats.js";
+import { TEXEL } from "./texels.js";
 
-interface Format {
-  readonly flag: ShortCut;
-  readonly channel: Type;
-  readonly decode: (ir: Builder, raw: Value) => Value;
-  /** From the stored channels of four texels and their weights. Integers are not blended here. */
-  readonly blend?: (ir: Builder, raws: readonly Value[], weights: readonly Value[]) => Value;
-}
-
-const asStored = (_: Builder, raw: Value): Value => raw;
-const toFloat = (ir: Builder, integer: Value): Value => ir.cast("uitofp", integer, f32);
-
-const WORDS: Format = {
-  flag: "words",
-  channel: i32,
-  decode: asStored,
-  blend: (ir, raws, weights) =>
-    blendFloats(
-      ir,
-      raws.map((raw) => ir.bitcast(raw, f32)),
-      weights,
-    ),
-};
-
-const NARROW: readonly Format[] = [
-  unorm("unorm8", i8),
-  unorm("unorm16", i16),
-  { flag: "unsigned8", channel: i8, decode: asStored },
-  { flag: "unsigned16", channel: i16, decode: asStored },
-  {
-    flag: "half",
-    channel: i16,
-    decode: fromHalf,
-    blend: (ir, raws, weights) => {
-      const floats = raws.map((raw) => widen(ir, ir.bitcast(ir.resize(raw, i16), f16)));
-      return widen(ir, ir.bitcast(narrowToF16(ir, blendFloats(ir, floats, weights)), f16));
-    },
-  },
+/** docs/store-format.md, "Short cuts". The places of words in its two halves, of which some are pairs for x and y. */
+const [ROW_TEXELS, FLAGS, EXTENT] = [4, 5, 6];
+const [LAST, LEAST, MOST, WEIGHT_SCALE, BIAS] = [0, 2, 4, 6, 7];
+const BITS = [
+  ...(["nearestWrapped", "endsAfterWrapped", "linear", "linearWrapped", "linearBounded", "toFraction"] as const),
+  ...(["endsAfterLinear", "toHalf", "nearest", "inside", "edges", "normalized", "wrapsX", "wrapsY"] as const),
 ];
+type Flag = (typeof BITS)[number];
 
-/** NVIDIA rounds a blend of normalised integers to 16 bits. */
-const LARGEST_FRACTION = 0xffff;
-
-function unorm(flag: ShortCut, channel: Type): Format {
-  // No step has more than 24 bits, so this is exact.
-  const blend: Format["blend"] = (ir, raws, weights) => {
-    const add = (sum: Value, raw: Value, at: number): Value =>
-      fma(ir, toFloat(ir, raw), toFloat(ir, weights[at] ?? raw), sum);
-    const scale = literal(f32, LARGEST_FRACTION / (2 ** channel.bits - 1) / FULL_WEIGHT);
-    const scaled = fma(ir, raws.reduce(add, constant(f32, 0)), scale, literal(f32, 0.5));
-    return quotientOf(ir, ir.intrinsic(f32, "floor", scaled), LARGEST_FRACTION);
-  };
-  return { flag, channel, decode: (ir, raw) => fromFraction(ir, raw, channel.bits), blend };
-}
-
-/** In the legacy product, zero times infinity is zero, so a texel with no weight does not count. */
-function blendFloats(ir: Builder, floats: readonly Value[], weights: readonly Value[]): Value {
-  const add = (sum: Value, float: Value, at: number): Value => {
-    const weight = ir.binary("fmul", toFloat(ir, weights[at] ?? float), literal(f32, 1 / FULL_WEIGHT));
-    if (ir.target.rdna >= 2) return ir.intrinsic(f32, "amdgcn.fma.legacy", float, weight, sum);
-    return ir.binary("fadd", ir.intrinsic(f32, "amdgcn.fmul.legacy", float, weight), sum);
-  };
-  return floats.reduce(add, constant(f32, 0));
-}
-
-interface Axis {
-  readonly coordinate: Value;
-  readonly size: Value;
-  readonly wraps: ShortCut;
-}
+const AXES = [0, 1];
 
 export class ShortCuts {
   private readonly ir: Builder;
-  private readonly start: Value;
-  private readonly pitch: Value;
-  private readonly texelShift: Value;
+  private readonly words: readonly Value[];
 
   /** Only the first `channels` of the result are read. */
   constructor(
     private readonly image: Descriptor,
     private readonly channels: ChannelCount,
+    private readonly coordinates: readonly Value[],
     private readonly layer: Value,
   ) {
     this.ir = image.ir;
-    // Read here, they arrive with the flags.
-    [this.start, this.pitch, this.texelShift] = [image.start, image.get("pitch"), image.get("texelShift")];
+    this.words = this.readHalf(0);
   }
 
   /** `sample` is the way for whatever these cannot do. */
-  lookUp(u: Value, v: Value, sample: () => Value): Value {
-    const { ir, image } = this;
-    const x: Axis = { coordinate: u, size: image.get("width"), wraps: "wrapsX" };
-    const y: Axis = { coordinate: v, size: image.get("height"), wraps: "wrapsY" };
+  lookUp(sample: () => Value): Value {
+    const { ir } = this;
     const result = ir.stackSlot(TEXEL);
     const give = (channels: readonly Value[]): void =>
-      result.set(ir.bitcast(ir.pack([...channels, ...channels, ...channels, ...channels].slice(0, 4)), TEXEL));
+      result.set(ir.bitcast(ir.pack(range(4).map((index) => channels[index] ?? poison(f32))), TEXEL));
+    const given = (): Value[] => ir.unpack(result.get(), f32).slice(0, this.channels);
+    const wrappedTexel = (axis: number): Value => exact.fractionOf(ir, this.wrapped(axis), this.extent(axis));
     result.set(poison(TEXEL));
-    ir.when(this.has("nearest"), () => this.readNearest(x, y, give));
-    ir.when(this.has("linear"), () => this.blendFour(x, y, give));
-    ir.when(ir.not(this.has("edges")), () => {
-      const isDone = ir.and(ir.or(this.has("nearest"), this.has("linear")), ir.and(this.isInside(x), this.isInside(y)));
-      ir.when(ir.not(isDone), () => result.set(sample()));
+    this.when("nearestWrapped", () => give(this.load(AXES.map(wrappedTexel))));
+    this.unless("endsAfterWrapped", () => {
+      this.when("linear", () => {
+        give(this.blendFour());
+        this.when("toFraction", () => give(given().map((blend) => exact.toFraction(ir, blend))));
+      });
+      this.unless("endsAfterLinear", () => {
+        this.when("toHalf", () => give(given().map((blend) => widen(ir, ir.bitcast(narrowToF16(ir, blend), f16)))));
+        this.when("nearest", () => give(this.load(this.locate(0))));
+        this.unless("edges", () => {
+          const isDone = AXES.reduce((all, axis) => ir.and(all, this.isInside(axis)), this.has("inside"));
+          ir.when(ir.not(isDone), () => result.set(sample()));
+        });
+      });
     });
     return result.get();
   }
 
-  private has(flag: ShortCut): Value {
-    return this.image.hasShortCut(flag, this.channels);
+  /** Eight words are one scalar load. */
+  private readHalf(half: number): Value[] {
+    const { ir, image } = this;
+    return ir.unpack(kernelContext(ir, image.pointer, [SHORT_CUTS_OFFSET + 32 * half, vector(i32, 8)]), i32);
   }
 
-  /** Distances from the near edges, with `bits` of fraction. They are never negative. */
-  private locate(x: Axis, y: Axis, bits: number): [Value, Value] {
+  private has(flag: Flag): Value {
+    return this.ir.icmp("ne", this.ir.and(at(this.words, FLAGS), 2 ** BITS.indexOf(flag)), 0);
+  }
+
+  private when(flag: Flag, emit: () => void): void {
+    this.ir.when(this.has(flag), emit);
+  }
+
+  private unless(flag: Flag, emit: () => void): void {
+    this.ir.when(this.ir.not(this.has(flag)), emit);
+  }
+
+  /** For each axis `usual`, or `instead` if the flag is set. */
+  private choose(usual: readonly Value[], flag: Flag, instead: () => readonly Value[]): Value[] {
+    const slots = AXES.map(() => this.ir.stackSlot(i32));
+    const set = (values: readonly Value[]): void => slots.forEach((slot, axis) => slot.set(at(values, axis)));
+    set(usual);
+    this.when(flag, () => set(instead()));
+    return slots.map((slot) => slot.get());
+  }
+
+  private extent(axis: number): Value {
+    return at(this.words, EXTENT + axis);
+  }
+
+  private rounded(axis: number): Value {
+    return exact.toFixedPoint(this.ir, at(this.coordinates, axis));
+  }
+
+  private wrapped(axis: number): Value {
+    return this.ir.intrinsic(f32, "amdgcn.fract", this.rounded(axis));
+  }
+
+  /** Distances from the near edges, in texels or with a position's bits of fraction. They are never negative. */
+  private locate(bits: number): Value[] {
     const { ir } = this;
-    const [column, row] = [ir.stackSlot(i32), ir.stackSlot(i32)];
-    const setBoth = (position: (axis: Axis) => Value): void => {
-      column.set(position(x));
-      row.set(position(y));
+    const plain = (axis: number): Value =>
+      exact.toUnsigned(ir, exact.clamped(ir, at(this.coordinates, axis), ir.bitcast(this.extent(axis), f32)), bits);
+    const normalized = (axis: number): Value => {
+      const fraction = ir.select(this.has(axis ? "wrapsY" : "wrapsX"), this.wrapped(axis), this.rounded(axis));
+      // A linear texture's extent has a weight's bits, which is one fewer.
+      const scale = ir.shl(this.extent(axis), Math.sign(bits));
+      return exact.fractionOf(ir, exact.clamped(ir, fraction, literal(f32, 1 - 2 ** -24)), scale);
     };
-    setBoth(({ coordinate }) => toUnsigned(ir, coordinate, 2 ** 20, 2 ** bits));
-    ir.when(this.has("normalized"), () => setBoth((axis) => this.scale(axis, bits)));
-    return [column.get(), row.get()];
-  }
-
-  /** The position of a normalised coordinate, which is first rounded down to fixed point. */
-  private scale({ coordinate, size, wraps }: Axis, bits: number): Value {
-    const { ir } = this;
-    const unit = 2 ** LEAST_NORMALIZED_BITS;
-    // This makes a negative subnormal count as zero.
-    const bias = literal(f32, unit * 2 ** -126 * (1 - 2 ** -23));
-    const fixed = ir.intrinsic(f32, "floor", fma(ir, coordinate, literal(f32, unit), bias));
-    const rounded = ir.binary("fmul", fixed, literal(f32, 1 / unit));
-    const fraction = ir.select(this.has(wraps), ir.intrinsic(f32, "amdgcn.fract", rounded), rounded);
-    const scaled = ir.resize(toUnsigned(ir, fraction, 1 - 2 ** -24, 2 ** 32), i64);
-    return ir.resize(ir.lshr(ir.mul(scaled, ir.resize(ir.shl(size, bits), i64)), 32), i32);
+    return this.choose(AXES.map(plain), "normalized", () => AXES.map(normalized));
   }
 
   /** Whether no address mode can matter. The margin allows for the rounding of a normalised coordinate. */
-  private isInside({ coordinate, size }: Axis): Value {
-    const { ir } = this;
-    const extent = toFloat(ir, size);
-    const position = ir.select(this.has("normalized"), ir.binary("fmul", coordinate, extent), coordinate);
-    const margin = ir.select(this.has("linear"), literal(f32, 0.5 + 2 ** -7), 0);
+  private isInside(axis: number): Value {
+    const { ir, image } = this;
+    const [coordinate, size] = [at(this.coordinates, axis), image.get(axis ? "height" : "width")];
+    const extent = ir.cast("uitofp", size, f32);
+    const position = ir.select(image.is("isNormalized"), ir.binary("fmul", coordinate, extent), coordinate);
+    const margin = ir.select(image.is("blendsTexels"), literal(f32, 0.5 + 2 ** -7), 0);
     return ir.and(ir.fcmp("oge", position, margin), ir.fcmp("olt", position, ir.binary("fsub", extent, margin)));
   }
 
-  private readNearest(x: Axis, y: Axis, give: (channels: readonly Value[]) => void): void {
+  private blendFour(): Value[] {
     const { ir } = this;
-    const [column, row] = this.locate(x, y, 0);
-    const offset = this.offsetOf(ir.min(column, ir.sub(x.size, 1)), ir.min(row, ir.sub(y.size, 1)));
-    this.byFormat(NARROW, (format) => give(this.load(format, offset).map((raw) => format.decode(ir, raw))));
-  }
-
-  private blendFour(x: Axis, y: Axis, give: (channels: readonly Value[]) => void): void {
-    const { ir } = this;
-    const [across, down] = this.locate(x, y, POSITION_BITS);
-    const [columns, rows] = [this.spanOf(x, across), this.spanOf(y, down)];
-    const offsets = [rows.low, rows.high].flatMap((row) =>
-      [columns.low, columns.high].map((at) => this.offsetOf(at, row)),
-    );
-    const weights = quadWeights(ir, constant(i32, FULL_WEIGHT), columns.weight, rows.weight);
-    this.byFormat(
-      NARROW.filter(({ blend }) => blend),
-      (format) => {
-        const texels = offsets.map((offset) => this.load(format, offset));
-        const blend = (at: number): Value[] | Value =>
-          format.blend?.(
-            ir,
-            texels.flatMap((texel) => texel[at] ?? []),
-            weights,
-          ) ?? [];
-        give([...new Array<never>(this.channels).keys()].flatMap(blend));
-      },
+    const words = this.readHalf(1);
+    const spans = this.centre(words).map((position, axis) => exact.spanOf(ir, position, at(words, LAST + axis)));
+    const [columns, rows] = [at(spans, 0), at(spans, 1)];
+    const texels = [rows.low, rows.high].flatMap((y) => [columns.low, columns.high].map((x) => this.load([x, y])));
+    const [scale, bias] = [ir.bitcast(at(words, WEIGHT_SCALE), f32), ir.bitcast(at(words, BIAS), f32)];
+    const weights = exact.quadWeights(ir, columns.weight, rows.weight, scale);
+    return range(this.channels).map((channel) =>
+      texels.reduce((sum, texel, tap) => addTap(ir, at(texel, channel), at(weights, tap), sum), bias),
     );
   }
 
-  /** Where the position is clamped, the second texel has no weight, and so it may always wrap. */
-  private spanOf({ size, wraps }: Axis, position: Value): Span {
+  /** Distances from the centre of the first texel, rounded to a weight's bits. */
+  private centre(words: readonly Value[]): Value[] {
     const { ir } = this;
-    const last = ir.sub(size, 1);
-    const least = ir.select(this.has(wraps), -FULL_WEIGHT, 0);
-    const most = ir.sub(ir.shl(last, WEIGHT_BITS), least);
-    const centred = ir.min(ir.max(ir.ashr(ir.sub(position, FULL_WEIGHT - 1), 1), least, true), most, true);
-    const first = ir.ashr(centred, WEIGHT_BITS);
-    const high = ir.select(ir.icmp("eq", first, last), 0, ir.add(first, 1));
-    return { low: ir.min(first, last), high, weight: ir.and(centred, FULL_WEIGHT - 1) };
+    const wrapped = (axis: number): Value =>
+      exact.fractionOf(ir, this.wrapped(axis), this.extent(axis), (1 - FULL_WEIGHT) / 2);
+    const bounded = (position: Value, axis: number): Value => {
+      const free = ir.ashr(ir.sub(position, FULL_WEIGHT - 1), 1);
+      return ir.min(ir.max(free, at(words, LEAST + axis), true), at(words, MOST + axis), true);
+    };
+    const ifWrapped = this.choose([poison(i32), poison(i32)], "linearWrapped", () => AXES.map(wrapped));
+    return this.choose(ifWrapped, "linearBounded", () => this.locate(POSITION_BITS).map(bounded));
   }
 
-  private byFormat(narrow: readonly Format[], visit: (format: Format) => void): void {
-    const { ir } = this;
-    const offer = (format: Format): void => ir.when(this.has(format.flag), () => visit(format));
-    offer(WORDS);
-    ir.when(this.has("narrow"), () => narrow.forEach(offer));
-  }
-
-  private offsetOf(column: Value, row: Value): Value {
-    const { ir, image, layer } = this;
-    const rows = layer.constant === 0n ? row : ir.add(ir.mul(layer, image.get("height")), row);
-    return ir.add(ir.intrinsic(i32, "amdgcn.mul.u24", rows, this.pitch), ir.shl(column, this.texelShift));
-  }
-
-  private load({ channel }: Format, offset: Value): Value[] {
-    const { ir, channels } = this;
-    const bits = channel.bits * channels;
-    const type = bits > 32 ? vector(i32, bits / 32) : int(bits);
-    const words = ir.unpack(ir.load(type, ir.offset(this.start, ir.resize(offset, i64))), bits > 32 ? i32 : type);
-    const inWord = Math.min(channels, 32 / channel.bits);
-    const field = (word: Value, at: number): Value =>
-      ir.resize(ir.resize(ir.lshr(word, at * channel.bits), channel), i32);
-    return words.flatMap((word) => Array.from({ length: inWord }, (_, at) => field(word, at)));
+  /** An integer's bits come as a float too. */
+  private load(texel: readonly Value[]): Value[] {
+    const { ir, image, layer, channels, words } = this;
+    const row = layer.constant === 0n ? at(texel, 1) : ir.add(ir.mul(layer, image.get("height")), at(texel, 1));
+    const index = ir.add(ir.intrinsic(i32, "amdgcn.mul.u24", row, at(words, ROW_TEXELS)), at(texel, 0));
+    const [type, buffer] = [channels > 1 ? vector(f32, channels) : f32, ir.pack(words.slice(0, ROW_TEXELS))];
+    return ir.unpack(ir.intrinsic(type, "amdgcn.struct.buffer.load.format", buffer, index, 0, 0, 0), f32);
   }
 }
 
-/** Clamps between zero and `most`, scales and rounds down. NaN counts as zero. */
-function toUnsigned(ir: Builder, value: Value, most: number, scale: number): Value {
-  const clamped = ir.intrinsic(f32, "amdgcn.fmed3", value, literal(f32, 0), literal(f32, most));
-  return ir.cast("fptoui", ir.binary("fmul", clamped, literal(f32, scale)), i32);
+/** In the legacy product, zero times infinity is zero, so a texel with no weight does not count. */
+function addTap(ir: Builder, texel: Value, weight: Value, sum: Value): Value {
+  if (ir.target.rdna >= 2) return ir.intrinsic(f32, "amdgcn.fma.legacy", texel, weight, sum);
+  return ir.binary("fadd", ir.intrinsic(f32, "amdgcn.fmul.legacy", texel, weight), sum);
 }

@@ -38,7 +38,7 @@ export function fromFraction(ir: Builder, integer: Value, bits: number): Value {
   return ir.bits(quotientOf(ir, ir.cast("sitofp", ir.max(integer, -largest, true), f32), largest));
 }
 
-export function quotientOf(ir: Builder, value: Value, divisor: number): Value {
+function quotientOf(ir: Builder, value: Value, divisor: number): Value {
   const reciprocal = literal(f32, 1 / divisor);
   const estimate = ir.binary("fmul", value, reciprocal);
   return fma(ir, fma(ir, estimate, literal(f32, -divisor), value), reciprocal, estimate);
