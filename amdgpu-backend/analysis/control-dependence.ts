@@ -92,6 +92,21 @@ export class ControlDependence {
     return choosers;
   }
 
+  /** The same, less the branches whose paths all bring one value. `values` has one for each predecessor. */
+  choosersAmong(block: Block, values: readonly unknown[]): CfgNode[] {
+    const choosers = new Set(this.choosersOf(block));
+    const brought = new Map<CfgNode, Set<unknown>>();
+    const arrivals = block.predecessors.map((source, index): [CfgNode, unknown] => [source, values[index]]);
+    for (const [node, value] of arrivals) {
+      const seen = brought.get(node) ?? new Set();
+      if (seen.size > 1 || seen.has(value)) continue;
+      brought.set(node, seen.add(value));
+      for (const { from } of this.deciders[node.position] ?? [])
+        if (from instanceof Loop || choosers.has(from)) arrivals.push([from, value]);
+    }
+    return [...choosers].filter((node) => node instanceof Loop || brought.get(node)?.size !== 1);
+  }
+
   private addDependences(from: CfgNode): void {
     const after = (position: number): number => this.postDominators[position] ?? this.nodes.length;
     for (const to of this.successorsOf(from)) {

@@ -100,10 +100,11 @@ export class Uniformity {
 
   private ofPhi(phi: Phi): Estimate {
     const { block } = phi;
-    const incoming = this.ssa.incomingOf(phi).flatMap((value) => this.seenFrom(block, value) ?? []);
+    const values = this.ssa.incomingOf(phi);
+    const incoming = values.flatMap((value) => this.seenFrom(block, value) ?? []);
     if (incoming.length === 0) return undefined;
     const bits = incoming.reduce(known.either);
-    const choosers = this.kernel.control.choosersOf(block);
+    const choosers = this.kernel.control.choosersAmong(block, values);
     const isTangled = loopsAround(block).some(({ isReducible }) => !isReducible);
     return isTangled || this.anyDiverges(choosers) ? known.diverged(bits) : bits;
   }

@@ -36,6 +36,9 @@ const STORE = "st.volatile.shared.b32 [words+4], %t;";
 const AWAIT = until("ld.volatile.shared.b32 %r2, [words]; setp.ne.u32 %p7, %r2, 0;");
 const retry = (expected) => `ld.shared.b32 %r2, [words];
   ${until(`${expected} add.u32 %r4, %r3, %t; atom.shared.cas.b32 %r2, [words], %r3, %r4; setp.eq.u32 %p7, %r2, %r3;`)} ${STORE}`;
+const chosenAround = (test, change) => `mov.b32 %r2, 0; ${test} @%p6 bra JOIN;
+  mov.b32 %r2, 1; ${ODD_LANE} @%p6 bra JOIN; ${change} ${STORE}
+  JOIN: ${either("setp.eq.u32 %p6, %r2, 1;", shuffle(), shuffle())}`;
 
 for (const [name, body, onRdna, onGfx9 = onRdna] of [
   ["a compare-and-swap that is retried", retry("mov.b32 %r3, %r2;"), []],
@@ -117,6 +120,9 @@ for (const [name, body, onRdna, onGfx9 = onRdna] of [
     either(ODD_LANE, "mov.b32 %r2, 0;", "mov.b32 %r2, 1;") + either("setp.eq.u32 %p6, %r2, 0;", shuffle(), shuffle()),
     [SHUFFLE],
   ],
+  ["a constant that a uniform branch chooses, around a divergent one", chosenAround(BY_ARGUMENT, ""), []],
+  ["the same, if one arm of that changes it", chosenAround(BY_ARGUMENT, "mov.b32 %r2, 2;"), [SHUFFLE]],
+  ["the same, if both diverge", chosenAround(FIRST_THREAD, ""), [SHUFFLE]],
   ["lanes that reach barriers out of step", either(ODD_LANE, "barrier.sync 0;") + "barrier.sync 0;", ["barrier"]],
   ["barriers in a uniform loop", repeat("%r1", either(FIRST_WARP, STORE) + "bar.sync 0;"), []],
   ["a barrier in an arm for each warp", either(FIRST_WARP, "bar.sync 0;", "bar.sync 0;"), [], ["barrier"]],
