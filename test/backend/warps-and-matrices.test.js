@@ -14,7 +14,7 @@ const KERNELS = {
   neighbour: "shfl.sync.bfly.b32 r8, r0, 1, 31, -1;",
   eighth: "shfl.sync.bfly.b32 r8, r0, 8, 31, -1;",
   across: "shfl.sync.bfly.b32 r8, r0, 16, 31, -1;",
-  down: "shfl.sync.down.b32 r8, r0, 2, 31, -1;",
+  shifts: "shfl.sync.down.b32 r8, r0, 2, 31, -1; shfl.sync.up.b32 r9, r1, 1, 0, -1;",
   first: "shfl.sync.idx.b32 r8, r0, 0, 31, -1;",
   any: "shfl.sync.idx.b32 r8, r0, r1, 31, -1;",
   masked: "and.b32 r2, r2, 0x7777; prmt.b32 r8, r0, r1, r2;",
@@ -53,12 +53,11 @@ const count = (text, pattern) => text.match(pattern)?.length ?? 0;
 test("every kernel compiles", () => assert.is(status, 0));
 
 for (const target of TARGETS) {
-  test(`${target}: only a shuffle by a register goes through the crossbar`, () => {
+  test(`${target}: only a shift or a shuffle by a register goes through the crossbar`, () => {
     const expected = {
       neighbour: /_dpp/,
       eighth: /_dpp/,
       across: /v_permlanex16/,
-      down: /v_permlane/,
       first: /v_readlane/,
     };
     for (const [name, pattern] of Object.entries(expected)) {
@@ -66,6 +65,8 @@ for (const target of TARGETS) {
       assert.not.match(code(target, name), /ds_bpermute/);
     }
     assert.match(code(target, "any"), /ds_bpermute/);
+    const shifts = [...code(target, "shifts").matchAll(/ds_bpermute_b32 v\d+, (v\d+), v\d+ offset:\d+/g)];
+    assert.equal([shifts.length, shifts[0][1]], [2, shifts[1][1]]);
   });
 
   test(`${target}: SIMD video instructions are packed ones`, () => {

@@ -1,5 +1,5 @@
-// Moves between the lanes of a warp in a pattern that is known now. None of these instructions reaches into another
-// warp.
+// Moves between the lanes of a warp in a pattern that is known now. No lane gets a value from another warp.
+import { at, range } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i32, poison, TRUE, type Value } from "../../llvm/ir/values.js";
 import { WARP_SIZE } from "../../targets.js";
@@ -20,9 +20,9 @@ const GFX9_ROW_CONTROLS: readonly (readonly [number, SourceOf])[] = [
   [0x141, (lane) => lane ^ 7],
 ];
 
-/** Like `readLane`, but cheaper. Returns undefined if the chip has no instruction for the pattern. */
+/** Like `readLane`, but cheaper. Returns undefined if the chip has no such way for the pattern. */
 export function permuteLanes(ir: Builder, value: Value, sourceOf: SourceOf): Value | undefined {
-  return (ir.target.rdna ? permuteOnRdna : permuteOnGfx9)(ir, value, sourceOf);
+  return (ir.target.rdna ? permuteOnRdna : permuteOnGfx9)(ir, value, sourceOf) ?? shift(ir, value, sourceOf);
 }
 
 /** The `value` of the lane whose number differs in these bits. */
@@ -67,6 +67,22 @@ export function exchange(ir: Builder, first: Value, second: Value, bit: number):
   ];
 }
 
+/**
+ * Takes a pattern in which each lane reads itself, or at one distance. That goes into the offset of `ds_bpermute_b32`,
+ * which wraps around the wave, so all shifts share one address.
+ */
+function shift(ir: Builder, value: Value, sourceOf: SourceOf): Value | undefined {
+  const { waveSize } = ir.target;
+  const [distance, other] = new Set(LANES.map((lane) => sourceOf(lane) - lane).filter((each) => each !== 0));
+  if (distance === undefined || other !== undefined) return undefined;
+  const moved = readLane(ir, value, laneId(ir), (waveSize + distance) % waveSize);
+  return ir.select(
+    laneSatisfies(ir, (lane) => sourceOf(lane) === lane),
+    value,
+    moved,
+  );
+}
+
 function permuteOnGfx9(ir: Builder, value: Value, sourceOf: SourceOf): Value | undefined {
   const fits = (other: SourceOf): boolean => LANES.every((lane) => other(lane) === sourceOf(lane));
   if (fits((lane) => lane)) return value;
@@ -81,45 +97,31 @@ function permuteOnGfx9(ir: Builder, value: Value, sourceOf: SourceOf): Value | u
   return byWords(ir, value, (word) => ir.intrinsic(i32, "amdgcn.ds.swizzle", word, kept | (flipped << 10)));
 }
 
-/** Takes any pattern that is the same for both rows. */
+/** Takes any pattern that is the same for both rows, and in which all lanes read their own row or all the other. */
 function permuteOnRdna(ir: Builder, value: Value, sourceOf: SourceOf): Value | undefined {
   if (LANES.every((lane) => sourceOf(lane) === sourceOf(0)))
     return broadcastLane(ir, value, constant(i32, sourceOf(0)));
-  const crosses = (lane: number): boolean => (lane ^ sourceOf(lane)) >= ROW_SIZE;
-  const near = rowPattern((lane) => (crosses(lane) ? undefined : sourceOf(lane)));
-  const far = rowPattern((lane) => (crosses(lane) ? sourceOf(lane) : undefined));
-  if (!near || !far) return undefined;
-  return byWords(ir, value, (word) => {
-    if (!LANES.some(crosses)) return withinRows(ir, word, near);
-    const crossed = permlane(ir, "permlanex16", word, far);
-    if (LANES.every(crosses)) return crossed;
-    return ir.select(laneSatisfies(ir, crosses), crossed, withinRows(ir, word, near));
-  });
+  const pattern = range(ROW_SIZE).map((place) => sourceOf(place) % ROW_SIZE);
+  const crossing = sourceOf(0) & ROW_SIZE;
+  if (!LANES.every((lane) => sourceOf(lane) === ((lane & ROW_SIZE) ^ crossing) + at(pattern, lane % ROW_SIZE)))
+    return undefined;
+  return byWords(ir, value, (word) =>
+    crossing ? permlane(ir, "permlanex16", word, pattern) : withinRows(ir, word, pattern),
+  );
 }
 
-/** For each place in a row, the place that it reads; undefined where any will do. */
-type RowPattern = readonly (number | undefined)[];
-
-function rowPattern(sourceOf: (lane: number) => number | undefined): RowPattern | undefined {
-  const pattern = new Array<number | undefined>(ROW_SIZE).fill(undefined);
-  for (const lane of LANES) {
-    const source = sourceOf(lane);
-    if (source === undefined) continue;
-    if ((pattern[lane % ROW_SIZE] ??= source % ROW_SIZE) !== source % ROW_SIZE) return undefined;
-  }
-  return pattern;
-}
+/** For each place in a row, the place that it reads. */
+type RowPattern = readonly number[];
 
 /**
  * DPP's shifts are left out: a lane that keeps its own value at a row's end would also keep it for an inactive source.
  */
 function withinRows(ir: Builder, word: Value, pattern: RowPattern): Value {
-  const fits = (sourceOf: SourceOf): boolean =>
-    pattern.every((source, place) => source === undefined || source === sourceOf(place));
+  const fits = (sourceOf: SourceOf): boolean => pattern.every((source, place) => source === sourceOf(place));
   if (fits((place) => place)) return word;
   const quad = quadControl(pattern);
   if (fits(withinQuads(quad))) return dpp(ir, word, quad);
-  const first = pattern[0] ?? 0;
+  const first = at(pattern, 0);
   if (fits((place) => place ^ first)) return dpp(ir, word, DPP_ROW_XMASK | first);
   if (fits(() => first)) return dpp(ir, word, DPP_ROW_SHARE | first);
   return permlane(ir, "permlane16", word, pattern);
@@ -127,7 +129,7 @@ function withinRows(ir: Builder, word: Value, pattern: RowPattern): Value {
 
 /** The DPP control under which every quad does as the first one of `pattern`. */
 function quadControl(pattern: RowPattern): number {
-  return pattern.slice(0, 4).reduce<number>((bits, source = 0, place) => bits | ((source & 3) << (2 * place)), 0);
+  return pattern.slice(0, 4).reduce((bits, source, place) => bits | ((source & 3) << (2 * place)), 0);
 }
 
 function withinQuads(control: number): SourceOf {
@@ -142,7 +144,7 @@ function permlane(ir: Builder, name: string, word: Value, pattern: RowPattern): 
   const nibbles = (places: RowPattern): Value =>
     constant(
       i32,
-      places.reduce<number>((bits, source = 0, place) => bits | (source << (4 * place)), 0),
+      places.reduce((bits, source, place) => bits | (source << (4 * place)), 0),
     );
   const [low, high] = [nibbles(pattern.slice(0, 8)), nibbles(pattern.slice(8))];
   return ir.intrinsic(i32, `amdgcn.${name}`, poison(i32), word, low, high, FALSE, TRUE);
