@@ -11,6 +11,7 @@ import { buildFunction, type MirFunction } from "./mir/function.js";
 import type { MirProgram } from "./mir/program.js";
 import { contractFma } from "./passes/contract-fma.js";
 import { copyBatching } from "./passes/copy-batching.js";
+import { loadHoisting } from "./passes/load-hoisting.js";
 import { denormalMode } from "./passes/denormal-mode.js";
 import { mmaAccumulators } from "./passes/mma-accumulators.js";
 import { mmaConvergence } from "./passes/mma-convergence.js";
@@ -24,8 +25,9 @@ export const PASSES: readonly Pass<Setting>[] = [
   // Changes nothing, so that the program can be dumped as it was read.
   { name: "parse", run: (program) => program },
   moduleState,
-  // These two follow values through straight-line code, so they come before scheduling cuts it.
+  // These follow values through straight-line code, so they come before scheduling cuts it.
   contractFma,
+  loadHoisting,
   denormalMode(subnormalsOf),
   threadScheduling,
   // These rely on the final blocks and loops.
