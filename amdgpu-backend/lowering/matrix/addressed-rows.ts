@@ -7,15 +7,15 @@ import { toInteger, toPointer } from "../memory/addresses.js";
 import { laneFields, readLane, readWaveLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import {
-  type Borrowed,
   type ElementPointers,
+  haveOneBase,
   loadRegister,
   memoryHere,
   type RowAddresses,
   type RowSlice,
   scatter,
 } from "./memory.js";
-import { identityOf, type ProgramPoint, reuse } from "./reuse.js";
+import { type ProgramPoint, reuse } from "./reuse.js";
 
 export function loadRows(context: InstructionContext): Value[] {
   const { fn, modifiers } = context;
@@ -62,18 +62,20 @@ class AddressedRows implements RowAddresses {
     const { trans } = modifiers;
     const distance = (borrowed?.from.offset ?? this.offset) - this.offset;
     const exchangeAddresses = (): Value[] => {
-      // The low half of a generic address is the offset in shared memory.
-      let base = ir.resize(this.base, i32);
-      let lane = trans ? ir.or(ir.and(row, 24), ir.shl(firstWord, 1)) : row;
+      const lane = trans ? ir.or(ir.and(row, 24), ir.shl(firstWord, 1)) : row;
       let bytes = trans ? ir.shl(ir.and(row, 7), 1) : ir.shl(firstWord, 2);
       if (borrowed) bytes = ir.add(bytes, ir.mul(borrowed.isTaken, Number(distance)));
-      if (borrowed && identityOf(borrowed.from.base) !== identityOf(this.base)) {
-        base = this.interleaved(borrowed);
-        lane = ir.or(ir.and(lane, ~8), ir.shl(borrowed.isTaken, 3));
-      }
-      const read = (next: number): Value =>
-        warp === undefined ? readLane(ir, base, lane, next) : readWaveLane(ir, base, lane, WARP_SIZE * warp + next);
-      const addresses = range(trans ? 2 * words : 1).map((next) => ir.add(read(next), bytes));
+      const read = (base: Value, from: Value, next: number): Value =>
+        warp === undefined ? readLane(ir, base, from, next) : readWaveLane(ir, base, from, WARP_SIZE * warp + next);
+      const addressOf = (next: number): Value => {
+        // The low half of a generic address is the offset in shared memory.
+        if (!borrowed || haveOneBase(this, borrowed.from)) return read(ir.resize(this.base, i32), lane, next);
+        // This bit of the row's number is the same in every lane, and so is free to choose between the two addresses.
+        const [bit, known] = trans ? [1, next] : [8, borrowed.firstRow];
+        const base = at(this.interleaved(borrowed.from, bit), Number((known & bit) !== 0));
+        return read(base, ir.or(ir.and(lane, ~bit), ir.mul(borrowed.isTaken, bit)), next & ~bit);
+      };
+      const addresses = range(trans ? 2 * words : 1).map((next) => ir.add(addressOf(next), bytes));
       return addresses.map((address) => toPointer(ir, address, POINTERS.shared));
     };
     const purpose = [trans, row.text, firstWord.text, words, warp, borrowed?.isTaken.text, distance].join();
@@ -82,10 +84,10 @@ class AddressedRows implements RowAddresses {
     return pointers.map((pointer) => ir.offset(pointer, this.offset));
   }
 
-  /** One register with a matrix's own addresses in eight lanes, and the borrowed ones in the next eight. */
-  private interleaved({ from, firstRow }: Borrowed): Value {
+  /** Two registers, each with half of this instruction's addresses, and the other's in the lanes that have `bit` set. */
+  private interleaved(other: RowAddresses, bit: number): readonly Value[] {
     const { ir, fn } = this.context;
-    const both = (): Value[] => exchange(ir, ir.resize(this.base, i32), ir.resize(from.base, i32), 8);
-    return at(reuse(fn, "interleaved", [this.base, from.base], both, this.position), (firstRow >> 3) & 1);
+    const both = (): Value[] => exchange(ir, ir.resize(this.base, i32), ir.resize(other.base, i32), bit);
+    return reuse(fn, `interleaved ${bit}`, [this.base, other.base], both, this.position);
   }
 }

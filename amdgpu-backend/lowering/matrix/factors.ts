@@ -7,7 +7,7 @@ import type { FunctionContext } from "../function-context.js";
 import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import { type Factor, widenWord } from "./fragments.js";
-import { mayBorrow, originOf, type RowSlice } from "./memory.js";
+import { type LoadedFrom, mayBorrow, originOf, type RowSlice } from "./memory.js";
 
 /** Which part of two bands a lane supplies, by the bits of its number. */
 export interface Supply {
@@ -24,8 +24,11 @@ export function gatherSteps(fn: FunctionContext, supply: Supply, type: string, b
   return stepsOf(fn.ir, type, bands).map(([lower, upper]) => gatherStep(fn, supply, lower, upper));
 }
 
-/** The registers of two bands, for each step along k. A lone band stands for both. */
-export function stepsOf(ir: Builder, type: string, [first = [], second]: Factor["bands"]): [Value, Value][] {
+/** The registers of two bands, for one step along k. */
+export type Step = readonly [lower: Value, upper: Value];
+
+/** A lone band stands for both. */
+export function stepsOf(ir: Builder, type: string, [first = [], second]: Factor["bands"]): Step[] {
   const widened = (band: readonly Value[]): readonly Value[] =>
     multipliedAs(type) === type ? band : band.flatMap((word) => widenWord(ir, word, type));
   const lower = widened(first);
@@ -33,36 +36,49 @@ export function stepsOf(ir: Builder, type: string, [first = [], second]: Factor[
   return lower.map((register, step) => [register, at(upper, step)]);
 }
 
-/** Undefined where that is impossible, or dearer than moving the registers between lanes. */
-export function loadStep(
+/**
+ * Returns what loads a step. Of two steps, each half of a wave of 64 loads one. Undefined where that is impossible, or
+ * dearer than moving the registers between lanes.
+ */
+export function loaderOf(
   fn: FunctionContext,
   { row, band }: Supply,
-  lower: Value,
-  upper: Value,
+  steps: readonly Step[],
   part: Pick<RowSlice, "firstWord" | "words" | "warp">,
-): Value[] | undefined {
+): (() => Value[]) | undefined {
   const { ir } = fn;
-  const [first, second] = [originOf(fn, lower), originOf(fn, upper)];
+  const [first, second, nextFirst, nextSecond] = [...at(steps, 0), ...at(steps, steps.length - 1)].map((each) =>
+    originOf(fn, each),
+  );
   // Only `ldmatrix` can load another warp's rows.
   if (!first || !second || (part.warp !== undefined && !first.source.addresses)) return undefined;
   const { source, step, firstRow } = first;
-  if (step !== second.step) return undefined;
-  const rowNumber = ir.invariant(`row ${row.join()} ${band} ${firstRow} ${second.firstRow}`, () => {
-    const apart = ir.mul(laneFields(ir, [band, 1, 0]), second.firstRow - firstRow);
-    return ir.add(ir.add(laneFields(ir, ...row), apart), firstRow);
-  });
-  const slice = { row: rowNumber, step, ...part };
+  const stride = rowsBetween(first, nextFirst);
+  if (step !== second.step || stride === undefined || stride !== rowsBetween(second, nextSecond)) return undefined;
+  const rowNumber = (): Value => {
+    const inBand = ir.add(laneFields(ir, ...row), ir.mul(laneFields(ir, [5, 1, 0]), stride));
+    return ir.add(ir.add(inBand, ir.mul(laneFields(ir, [band, 1, 0]), second.firstRow - firstRow)), firstRow);
+  };
+  const name = `row ${row.join()} ${band} ${firstRow} ${second.firstRow} ${stride}`;
+  const slice = (): RowSlice => ({ row: ir.invariant(name, rowNumber), step, ...part });
   // A transposed element is loaded on its own, which is wasteful where several lanes supply it.
-  if (source === second.source) return source.hasWholeRows || first !== second ? source.load(slice) : undefined;
+  if (source === second.source) return source.hasWholeRows || first !== second ? () => source.load(slice()) : undefined;
   if (firstRow !== second.firstRow || (!source.hasWholeRows && part.words === 4)) return undefined;
 
   const isFirstEarlier = source.index < second.source.index;
   const [earlier, later] = isFirstEarlier ? [source, second.source] : [second.source, source];
-  if (!earlier.addresses || !mayBorrow(later, earlier)) return undefined;
-  const isTaken = ir.invariant(`band ${band} ${isFirstEarlier}`, () =>
-    ir.xor(laneFields(ir, [band, 1, 0]), Number(isFirstEarlier)),
-  );
-  return later.load({ ...slice, borrowed: { from: earlier.addresses, firstRow, isTaken } });
+  const from = earlier.addresses;
+  if (!from || !mayBorrow(later, earlier, stride)) return undefined;
+  const isTaken = (): Value => ir.xor(laneFields(ir, [band, 1, 0]), Number(isFirstEarlier));
+  return () =>
+    later.load({
+      ...slice(),
+      borrowed: { from, firstRow, isTaken: ir.invariant(`band ${band} ${isFirstEarlier}`, isTaken) },
+    });
+}
+
+function rowsBetween({ source, step, firstRow }: LoadedFrom, next: LoadedFrom | undefined): number | undefined {
+  return next?.source === source && next.step === step ? next.firstRow - firstRow : undefined;
 }
 
 function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Value): Value[] {
@@ -70,8 +86,8 @@ function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Va
   const { row, band } = supply;
   const half: LaneField[] = supply.half === undefined ? [] : [[supply.half, 1, 1]];
   const words = half.length > 0 ? 2 : 4;
-  const loaded = loadStep(fn, supply, lower, upper, { firstWord: laneFields(ir, ...half), words });
-  if (loaded) return loaded;
+  const load = loaderOf(fn, supply, [[lower, upper]], { firstWord: laneFields(ir, ...half), words });
+  if (load) return load();
 
   const quad = row.map(([from, length, to]): LaneField => [from, length, to + 2]);
   if (lower === upper) return range(words).map((word) => readLane(ir, lower, laneFields(ir, ...quad, ...half), word));

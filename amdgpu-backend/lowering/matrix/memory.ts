@@ -79,10 +79,16 @@ export function memoryHere(
   return { block, index, hasWholeRows, load: (slice) => ir.insertAt(bookmark, () => load(slice)) };
 }
 
-/** Whether the later of two instructions could do the earlier one's loads too. */
-export function mayBorrow(later: MatrixMemory, earlier: MatrixMemory): boolean {
+/** Whether the later of two instructions could do the earlier one's loads too, of rows that lie `stride` apart. */
+export function mayBorrow(later: MatrixMemory, earlier: MatrixMemory, stride: number): boolean {
   if (!later.addresses || later.block !== earlier.block || later.hasWholeRows !== earlier.hasWholeRows) return false;
+  // Two registers of addresses are interleaved by eights, so a slice must not have rows of both an odd and an even matrix.
+  if (later.hasWholeRows && stride % 16 !== 0 && !haveOneBase(later.addresses, earlier.addresses)) return false;
   return !later.block.statements.slice(earlier.index, later.index).some(mayChangeMemory);
+}
+
+export function haveOneBase({ base }: RowAddresses, other: RowAddresses | undefined): boolean {
+  return other !== undefined && identityOf(base) === identityOf(other.base);
 }
 
 function mayChangeMemory(statement: Operation): boolean {

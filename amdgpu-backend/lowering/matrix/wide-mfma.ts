@@ -2,7 +2,7 @@
 // wave then multiplies each warp's matrices in turn. From the CDNA 3 manual, with q = lane / 16 and i = lane % 16: a lane
 // supplies quarter q along k of row or column i, and register v of the tile is row 4q + v of column i.
 //
-// We compute the transposed product, and a lane supplies word q of each of two steps. So lane i has row i % 8 of band
+// We compute the transposed product, and a lane usually supplies word q of each of two steps. So lane i has row i % 8 of band
 // i / 8, and register v has column 2q + v % 2 of band v / 2. For each two bands of rows there is a tile for each warp.
 // The second warp's bands are swapped, so that a lane has one of each band and needs no exchange with its neighbours.
 import { at, range } from "../../../support/collections.js";
@@ -12,13 +12,14 @@ import { constant, f16, f32, i16, i32, i64, type Value, vector } from "../../llv
 import { WARP_SIZE } from "../../targets.js";
 import type { FunctionContext } from "../function-context.js";
 import { type LaneField, laneFields, laneSatisfies, readWaveLane } from "../warp/lanes.js";
-import { loadStep, stepsOf, type Supply } from "./factors.js";
+import { loaderOf, type Step, stepsOf, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
 import { reuse } from "./reuse.js";
 import type { TileOperations } from "./tiles.js";
 
 const WARPS = [0, 1];
 const WORD = [4, 2, 0] as const;
+const WORD_PAIR = [4, 1, 1] as const;
 const LEFT: Supply = { row: [[0, 3, 0]], band: 3 };
 const RIGHT: Supply = {
   row: [
@@ -35,11 +36,24 @@ export const wideMfma: TileOperations = {
     ),
 
   multiply({ fn, ir }, { left, right }, tiles) {
-    const columns = wordsOf(fn, RIGHT, right, 0);
+    const parts: Part[] = [
+      [RIGHT, right],
+      ...range(tiles.length / WARPS.length).map((pair): Part => [
+        LEFT,
+        { ...left, bands: left.bands.slice(2 * pair, 2 * pair + 2) },
+      ]),
+    ];
+    const loaders = parts.map((part) => pairLoaderOf(fn, part));
+    const inPairs = loaders.every((each) => each !== undefined) ? loaders : undefined;
+    const [columns = [], ...rows] = parts.map((part, index) => {
+      const [{ band }, { type, bands }] = part;
+      const purpose = [band, type, bands.length, inPairs !== undefined].join();
+      return reuse(fn, purpose, bands.flat(), inPairs?.[index] ?? (() => wordsOf(fn, part)));
+    });
     return tiles.map((tile, index) => {
       const warp = index % WARPS.length;
       const ofWarp = (words: readonly Value[]): Value[] => words.filter((_, each) => each % WARPS.length === warp);
-      return add(ir, multipliedAs(left.type), ofWarp(columns), ofWarp(wordsOf(fn, LEFT, left, index - warp)), tile);
+      return add(ir, multipliedAs(left.type), ofWarp(columns), ofWarp(at(rows, (index - warp) / WARPS.length)), tile);
     });
   },
 
@@ -57,19 +71,40 @@ export const wideMfma: TileOperations = {
   },
 };
 
-/** What this lane supplies of two bands: for each step along k, a word of each warp. */
-function wordsOf(fn: FunctionContext, supply: Supply, { type, bands }: Factor, firstBand: number): readonly Value[] {
-  const both = bands.slice(firstBand, firstBand + 2);
-  return reuse(fn, `${supply.band} ${type} ${both.length}`, both.flat(), () =>
-    stepsOf(fn.ir, type, both).flatMap(([lower, upper]) => {
-      const firstWord = laneFields(fn.ir, WORD);
-      const loaded = [
-        ...(loadStep(fn, supply, lower, upper, { firstWord, words: 1, warp: 0 }) ?? []),
-        ...(loadStep(fn, supply, upper, lower, { firstWord, words: 1, warp: 1 }) ?? []),
-      ];
-      return loaded.length > 0 ? loaded : moveStep(fn.ir, supply, lower, upper);
-    }),
+/** Two bands of a factor, and how the lanes supply them. */
+type Part = readonly [Supply, Factor];
+
+/** What this lane supplies: for each step along k, a word of each warp. */
+function wordsOf(fn: FunctionContext, [supply, { type, bands }]: Part): Value[] {
+  return stepsOf(fn.ir, type, bands).flatMap(
+    (step) => loaderForWarps(fn, supply, [step], WORD)?.() ?? moveStep(fn.ir, supply, ...step),
   );
+}
+
+/** Where both factors come from memory, a lane rather supplies two adjacent words of one step, which are one load. */
+function pairLoaderOf(fn: FunctionContext, [supply, { type, bands }]: Part): (() => Value[]) | undefined {
+  if (multipliedAs(type) !== type || at(bands, 0).length % 2 !== 0) return undefined;
+  const steps = stepsOf(fn.ir, type, bands);
+  const loaders = range(steps.length / 2).map((pair) =>
+    loaderForWarps(fn, supply, steps.slice(2 * pair, 2 * pair + 2), WORD_PAIR),
+  );
+  return loaders.every((each) => each !== undefined) ? () => loaders.flatMap((load) => load()) : undefined;
+}
+
+function loaderForWarps(
+  fn: FunctionContext,
+  supply: Supply,
+  steps: readonly Step[],
+  word: LaneField,
+): (() => Value[]) | undefined {
+  const part = { firstWord: laneFields(fn.ir, word), words: steps.length };
+  const swapped = steps.map(([lower, upper]): Step => [upper, lower]);
+  const [first, second] = [steps, swapped].map((each, warp) => loaderOf(fn, supply, each, { ...part, warp }));
+  if (!first || !second) return undefined;
+  return () => {
+    const [ofFirst, ofSecond] = [first(), second()];
+    return ofFirst.flatMap((each, index) => [each, at(ofSecond, index)]);
+  };
 }
 
 function moveStep(ir: Builder, supply: Supply, lower: Value, upper: Value): Value[] {

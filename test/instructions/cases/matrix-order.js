@@ -72,6 +72,44 @@ function twoLoads(p, transposed, between) {
   }
 }
 
+/** Both factors come from memory, with their bands and steps in any of the four matrices of one or two loads. */
+function bothLoaded(p, [ofA, ofB]) {
+  const row = p.rows(p.shared(16, "f16"), 64);
+  const [swizzled] = p.fresh(1);
+  p.lines.push(`xor.b32 ${swizzled}, ${row}, 16;`);
+  const load = (transposed, address) => {
+    const registers = p.fresh(4);
+    p.emit(`ldmatrix.sync.aligned.m8n8.x4${transposed}.shared.b16`, registers, `[${address}]`);
+    return registers;
+  };
+  for (const [first, second] of [
+    [0, 1],
+    [2, 3],
+    [0, 2],
+    [3, 1],
+    [1, 0],
+    [1, 2],
+  ]) {
+    const [third, fourth] = [0, 1, 2, 3].filter((each) => each !== first && each !== second);
+    const twoBands = (transposed, other) => {
+      const one = load(transposed, row);
+      if (!other)
+        return [
+          [one[first], one[second]],
+          [one[third], one[fourth]],
+        ];
+      return [one, load(transposed, other)].map((each) => [each[first], each[second]]);
+    };
+    for (const other of [undefined, `${row}+32`, swizzled]) {
+      const [[upper, lower], bs] = [twoBands(ofA, other), twoBands(ofB, other)];
+      const sums = [p.fresh(4), p.fresh(4)];
+      const a = [upper[0], lower[0], upper[1], lower[1]];
+      bs.forEach((b, band) => p.emit(HALF_MMA, sums[band], a, b, Array(4).fill("0f00000000")));
+      p.output(sums.flat(), "f32", `matrices ${first} and ${second}, with ${other}`);
+    }
+  }
+}
+
 const BETWEEN = {
   nothing: () => "",
   "a store": (address, value) => `bar.warp.sync -1; st.shared.b32 [${address}], ${value}; bar.warp.sync -1;`,
@@ -85,5 +123,8 @@ export default [
     Object.entries(BETWEEN).map(([name, between]) =>
       program(`two ldmatrix${transposed} with ${name} between`, (p) => twoLoads(p, transposed, between)),
     ),
+  ),
+  ...["", ".trans"].flatMap((ofA) =>
+    ["", ".trans"].map((ofB) => program(`ldmatrix${ofA} by ldmatrix${ofB}`, (p) => bothLoaded(p, [ofA, ofB]))),
   ),
 ];
