@@ -18,6 +18,7 @@ import { mmaConvergence } from "./passes/mma-convergence.js";
 import { mmaPairing } from "./passes/mma-pairing.js";
 import { moduleState } from "./passes/module-state.js";
 import type { Pass, Setting } from "./passes/pass.js";
+import { storeSinking } from "./passes/store-sinking.js";
 import { threadScheduling } from "./passes/thread-scheduling/index.js";
 import type { Target } from "./targets.js";
 
@@ -28,6 +29,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   // These follow values through straight-line code, so they come before scheduling cuts it.
   contractFma,
   loadHoisting,
+  storeSinking,
   denormalMode(subnormalsOf),
   threadScheduling,
   // These rely on the final blocks and loops.

@@ -96,6 +96,10 @@ export function isArithmetic({ mnemonic: { properties, modifiers } }: Instructio
   return result === "lanewise" && convergence === "none" && reads === "nothing" && !modifiers.cc;
 }
 
+export function isGlobalLoad({ mnemonic: { opcode, modifiers } }: Instruction): boolean {
+  return opcode === "ld" && modifiers.space === "global";
+}
+
 function isMovable(instruction: Instruction): boolean {
   return isArithmetic(instruction) || ["ld", "ldmatrix"].includes(instruction.mnemonic.opcode);
 }

@@ -9,7 +9,7 @@ import type { Instruction, Register } from "../../ptx-frontend/index.js";
 import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Block } from "../mir/cfg.js";
 import { buildFunction, type MirFunction } from "../mir/function.js";
-import { isArithmetic, ordersMemory } from "../mir/hoisting.js";
+import { isArithmetic, isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
 import { forEachMention } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement, Operation } from "../mir/statements.js";
@@ -57,10 +57,6 @@ function hoistLoads(fn: MirFunction): MirFunction {
 /** Whether the block is reached only by the branch, and by the straight code that it skips. */
 function endsSkip({ predecessors }: Block, branch: Operation): boolean {
   return predecessors.length === 2 && predecessors.some(({ statements }) => statements.at(-1) === branch);
-}
-
-function isGlobalLoad({ mnemonic: { opcode, modifiers } }: Instruction): boolean {
-  return opcode === "ld" && modifiers.space === "global";
 }
 
 /** Moves the last statement to the stretch's start, with the arithmetic that must stay before it. */

@@ -1,0 +1,47 @@
+// Random loads under tests, among stores to shared memory. The compiler moves both, so that loads wait together, and
+// the programs use few registers, so that it often must not. CASE_PROGRAMS asks for more.
+import { kernel } from "../kernels.js";
+import { Random } from "../operands.js";
+
+const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 16);
+const WORDS = Array.from({ length: 8 }, (_, index) => index);
+
+function program(name) {
+  const random = new Random(name);
+  const [word, test] = [() => `%r${random.below(8)}`, () => `@${random.pick(["", "!"])}%p${random.below(2)}`];
+  const [global, shared] = [() => `[%d0+${4 * random.below(4)}]`, () => `[%r8+${4 * random.below(8)}]`];
+  const load = () => `ld.global.b32 ${word()}, ${global()};`;
+  const store = () => `st.shared.b32 ${shared()}, ${word()};`;
+  const add = () => `mad.lo.u32 ${word()}, ${word()}, 3, ${word()};`;
+  const skip = (body) => `{ ${test()} bra JOIN; ${body} JOIN: }`;
+  const usual = [
+    load,
+    store,
+    add,
+    () => skip(add()) + load(),
+    () => `${test()} ${load()} ${store()}`,
+    () => skip(load()) + store(),
+    () => `{ ${test()} bra ELSE; ${load()} bra JOIN; ELSE: ${add()} JOIN: } ${store()}`,
+  ];
+  const rare = [
+    () => `ld.shared.b32 ${word()}, ${shared()};`,
+    () => `st.global.b32 ${global()}, ${word()};`,
+    () => `setp.lt.s32 %p${random.below(2)}, ${word()}, 0;`,
+    () => `and.b32 %r9, ${word()}, 4; mad.wide.u32 %d0, %r9, 4, %in;`,
+    () => `${test()} ${store()}`,
+    () => skip(step() + step()),
+    () => `{ .reg .b32 left; .reg .pred more; and.b32 left, %t, 1; AGAIN: ${step()} ${step()}
+      setp.ne.u32 more, left, 0; sub.u32 left, left, 1; @more bra AGAIN; }`,
+  ];
+  const step = () => random.pick(random.below(5) ? usual : rare)();
+  const each = (line) => WORDS.map((index) => line(`%r${index}`, 4 * index)).join("\n");
+  const body = `.shared .align 4 .b8 tile[2048]; mov.u32 %r8, tile; mad.lo.u32 %r8, %t, 32, %r8; mov.b64 %d0, %in;
+    ${each((register, at) => `ld.global.b32 ${register}, [%in+${at}]; st.shared.b32 [%r8+${at}], %t;`)}
+    setp.lt.s32 %p0, %r0, 0; setp.lt.s32 %p1, %r1, 0;
+    ${Array.from({ length: 30 }, step).join("\n")}
+    ${each((register, at) => `ld.shared.b32 %r9, [%r8+${at}]; st.global.v2.b32 [%out+${2 * at}], {${register}, %r9};`)}`;
+  const inputs = Array(4).fill((source) => source.bits(64));
+  return kernel(name, { body, inputs, outputs: WORDS.map(() => "b64") });
+}
+
+export default Array.from({ length: PROGRAMS }, (_, index) => program(`loads ${index}`));
