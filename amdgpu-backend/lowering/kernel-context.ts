@@ -1,5 +1,5 @@
 // What the functions of one kernel share while they are lowered.
-import type { PtxFunction } from "../../ptx-frontend/index.js";
+import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
 import type { CallGraph } from "../analysis/call-graph.js";
 import type { Variant } from "../interface.js";
 import type { Target } from "../targets.js";
@@ -27,6 +27,8 @@ export interface KernelPlan {
   readonly overflowsLds: boolean;
   /** If its local variables are too large for the scratch of some target. */
   readonly localOverflow: LocalOverflow | undefined;
+  /** A local variable that LLVM may keep in registers. */
+  readonly smallFrame: Variable | undefined;
   /** Shared memory is laid out by us and not by LLVM, so that its addresses are constants. */
   readonly shared: Layout;
   readonly declaredSharedBytes: number;

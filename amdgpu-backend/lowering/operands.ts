@@ -4,7 +4,7 @@ import type { PtxType } from "../../ptx-frontend/types.js";
 import { constant, i1, int, type Value } from "../llvm/ir/values.js";
 import { functionToken } from "./abi/function-tokens.js";
 import type { FunctionContext } from "./function-context.js";
-import { addressOf, operandPointer, variablePointer } from "./memory/addresses.js";
+import { addressInVariable, operandPointer, variablePointer } from "./memory/addresses.js";
 import { readSpecialRegister } from "./special-registers.js";
 import { irType } from "./value-types.js";
 
@@ -28,8 +28,10 @@ export function readOperand(fn: FunctionContext, operand: Operand, type: PtxType
       return readOperand(fn, operand.operand, type);
     case "sum":
       return ir.add(readOperand(fn, operand.operand, type), operand.offset);
-    case "address":
-      return addressOf(fn, operandPointer(fn, operand, (operand.base as Variable).space), wanted);
+    case "address": {
+      const variable = operand.base as Variable;
+      return addressInVariable(fn, variable, operandPointer(fn, operand, variable.space), wanted);
+    }
     case "symbol": {
       const { symbol, offset } = operand;
       if (symbol.kind === "function")
@@ -37,7 +39,7 @@ export function readOperand(fn: FunctionContext, operand: Operand, type: PtxType
       const pointer = variablePointer(fn, symbol);
       // The name of a texture or surface stands for its handle.
       if (symbol.type.kind === "opaque") return fn.fit(ir.load(int(64), pointer), wanted);
-      return ir.add(addressOf(fn, pointer, wanted), offset);
+      return ir.add(addressInVariable(fn, symbol, pointer, wanted), offset);
     }
     default:
       throw new Error(`a ${operand.kind} is not a value`);

@@ -5,6 +5,7 @@ import { LDS_OVERFLOW_SUFFIX, type Variant } from "../interface.js";
 import { Layout } from "./abi/layout.js";
 import type { KernelPlan, SharedRange } from "./kernel-context.js";
 import { planLocalOverflow } from "./memory/local-overflow.js";
+import { smallFrameOf } from "./memory/small-frame.js";
 import { LOWERINGS } from "./rule-table.js";
 
 /** What cooperative groups expect, for tiles wider than a warp. They initialise it themselves. */
@@ -38,6 +39,7 @@ export function planKernel(graph: CallGraph, variant: Variant): KernelPlan {
     variant,
     overflowsLds,
     localOverflow,
+    smallFrame: smallFrameOf(graph),
     shared,
     declaredSharedBytes,
     reservedShared,

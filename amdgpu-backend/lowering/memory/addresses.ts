@@ -5,6 +5,7 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { array, constant, i32, i64, int, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 import { segmentLayouts, segmentOf } from "../abi/layout.js";
 import type { FunctionContext } from "../function-context.js";
+import { FRAME_ADDRESS, wordOfFrame } from "./small-frame.js";
 
 const KERNARG_ADDRESS = 40;
 
@@ -28,6 +29,15 @@ function hideFrame({ ir, plan, source }: FunctionContext, pointer: Value): Value
 /** An address that PTX may compute with. */
 export function addressOf(fn: FunctionContext, pointer: Value, type: Type): Value {
   return toInteger(fn.ir, hideFrame(fn, pointer), type);
+}
+
+/** The same for a pointer into a variable. */
+export function addressInVariable(fn: FunctionContext, variable: Variable, pointer: Value, type: Type): Value {
+  if (variable !== fn.plan.smallFrame) return addressOf(fn, pointer, type);
+  const { ir } = fn;
+  const start = variablePointer(fn, variable);
+  if (pointer === start) return constant(type, FRAME_ADDRESS);
+  return ir.add(ir.sub(toInteger(ir, pointer, type), toInteger(ir, start, type)), FRAME_ADDRESS);
 }
 
 export function sharedPointer(ir: Builder, offset: number): Value {
@@ -89,6 +99,8 @@ export function operandPointer(
   if (!base) return toPointer(ir, constant(int(type.bits), offset), type);
   if (base.kind === "register") {
     const address = fn.read(base, int(base.type.bits));
+    const frame = space === "local" && fn.plan.smallFrame;
+    if (frame) return wordOfFrame(ir, variablePointer(fn, frame), ir.add(ir.resize(address, i32), offset));
     const isShort = type === POINTERS.const && isShortAddress(fn, base);
     return ir.offset(isShort ? fromShortAddress(fn, address, space) : toPointer(ir, address, type), offset);
   }
