@@ -21,7 +21,7 @@ export const TABLE_HEAD = tableHead(
 
 /** No compiler could do anything with a call to a function that the package defines nowhere. */
 const isExcused = ({ code, message }: Failure): boolean =>
-  code === "undefined-symbol" && message.startsWith("a call to");
+  code === "undefined-symbol" && /^a call to .*, which is not defined/.test(message);
 
 export async function compilePackage(
   { name, targets = "gfx1100" }: CorpusPackage,
