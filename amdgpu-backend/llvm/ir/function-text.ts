@@ -92,6 +92,14 @@ export class FunctionText {
     if (this.body.count - this.regionStart > LONGEST_REGION) this.endRegion();
   }
 
+  /** For code that LLVM will mostly merge or delete. It adds just one line to the region's length. */
+  brief<T>(emit: () => T): T {
+    const before = this.body.count;
+    const result = emit();
+    this.regionStart += Math.max(this.body.count - before - 1, 0);
+    return result;
+  }
+
   /** Marks this place, so that `insertAt` can emit code here later. */
   bookmark(): number {
     return this.body.bookmark();

@@ -1,7 +1,8 @@
 import bits from "../../../ptx-frontend/instructions/bits.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { type Argument, constant, FALSE, i1, i32, i64, type Type, type Value } from "../../llvm/ir/values.js";
+import { constant, FALSE, i32, type Type, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { permute } from "../integer/byte-permutes.js";
 import { lowering } from "../rules.js";
 
 /** PTX's shift: an amount past the width shifts everything out. */
@@ -65,58 +66,6 @@ function findNthSet({ ir, a: mask, b: base, c: offset }: InstructionContext): Va
   return ir.select(found, ir.select(downward, ir.sub(31, position), position), -1);
 }
 
-/** The selectors that each mode of prmt stands for, by the low two bits of its third operand. */
-const PERMUTE_MODES: Partial<Record<string, bigint>> = {
-  f4e: 0x6543_5432_4321_3210n,
-  b4e: 0x0123_7012_6701_5670n,
-  rc8: 0x3333_2222_1111_0000n,
-  ecl: 0x3333_3222_3211_3210n,
-  ecr: 0x3210_2210_1110_0000n,
-  rc16: 0x3232_1010_3232_1010n,
-};
-
-/** For a constant selector that wants signs, of one word's bytes. Packed saturating arithmetic is made of these. */
-function permuteSigns(ir: Builder, [a, b]: readonly [Value, Value], selector: bigint): Value | undefined {
-  const nibbles = [0n, 4n, 8n, 12n].map((shift) => Number((selector >> shift) & 15n));
-  const words = new Set(nibbles.map((nibble) => (nibble & 4 ? b : a)));
-  const [word] = words;
-  if (!word || words.size > 1 || nibbles.every((nibble) => nibble < 8)) return undefined;
-  // Selectors 8 to 11 give the signs of odd bytes, so the shifted word brings those of the even ones.
-  const choose = (nibble: number): number =>
-    nibble < 8 ? 4 + (nibble & 3) : 8 + 2 * (nibble & 1) + ((nibble >> 1) & 1);
-  const selectors = nibbles.reduce((bytes, nibble, place) => bytes | (choose(nibble) << (8 * place)), 0);
-  return perm(ir, word, ir.shl(word, 8), selectors);
-}
-
-function permute({ ir, modifiers, a, b, c }: InstructionContext): Value {
-  const table = PERMUTE_MODES[modifiers.mode ?? ""];
-  const short = table === undefined && c.constant !== undefined && permuteSigns(ir, [a, b], c.constant);
-  if (short) return short;
-  const nibbles = table === undefined ? c : ir.resize(ir.lshr(table, ir.resize(ir.shl(ir.and(c, 3), 4), i64)), i32);
-  const selectors = nibblesAsBytes(ir, nibbles);
-  const bytes = perm(ir, b, a, ir.and(selectors, 0x07070707));
-  const signBits = ir.and(nibbles, 0x8888);
-  if (table !== undefined || signBits.constant === 0n) return bytes;
-  // Selectors 8 to 11 give the signs of bytes 1, 3, 5 and 7.
-  const signs = perm(ir, bytes, ir.shl(bytes, 8), 0x0b090a08);
-  const withSigns = perm(ir, signs, bytes, ir.or(ir.lshr(ir.and(selectors, 0x08080808), 1), 0x03020100));
-  // `__byte_perm` masks those bits off, which LLVM can see. Either way, this test is gone before any code is made.
-  const wantsNoSign = ir.and(ir.intrinsic(i1, "is.constant", signBits), ir.icmp("eq", signBits, 0));
-  return ir.select(wantsNoSign, bytes, withSigns);
-}
-
-/** v_perm_b32 takes a byte for each selector, and its high word first. */
-function perm(ir: Builder, high: Value, low: Value, selectors: Argument): Value {
-  return ir.intrinsic(i32, "amdgcn.perm", high, low, selectors);
-}
-
-/** The four lowest, each in the lower half of a byte. The upper halves may hold anything. */
-function nibblesAsBytes(ir: Builder, nibbles: Value): Value {
-  if (nibbles.constant === undefined) return perm(ir, ir.lshr(nibbles, 4), nibbles, 0x05010400);
-  const placed = (index: number): Value => ir.shl(ir.and(nibbles, 15 << (4 * index)), 4 * index);
-  return [0, 1, 2, 3].map(placed).reduce((bytes, byte) => ir.or(bytes, byte));
-}
-
 export default lowering(bits, {
   logic: ({ ir, opcode, a, b }) => ir[opcode as "and" | "or" | "xor"](a, b),
   not: ({ ir, a }) => ir.not(a),
@@ -152,5 +101,5 @@ export default lowering(bits, {
     const limit = (amount: Value): Value => (modifiers.mode === "wrap" ? ir.and(amount, 31) : amount);
     return shift(ir, "shl", lowMask(ir, i32, limit(b)), limit(a));
   },
-  prmt: permute,
+  prmt: (context) => context.ir.brief(() => permute(context)),
 });
