@@ -14,7 +14,10 @@ const NATIVE_WHEEL = "cyllama-rocm==0.2.7";
 
 /** Arguments of operation.c. Products have a depth, rows and columns; attention has queries, keys, heads and key heads. */
 const OPERATIONS = [
-  ...["q4_K", "q8_0", "q6_K"].flatMap((type) => [`product ${type} 14336 256 1`, `product ${type} 2048 1024 128`]),
+  ...["q4_K", "q8_0", "q6_K", "q5_0", "iq4_xs", "mxfp4"].flatMap((type) => [
+    `product ${type} 14336 256 1`,
+    `product ${type} 2048 1024 128`,
+  ]),
   ...["product f16 4096 512 1", "product f16 4096 512 8"],
   ...[
     "attention f16 1 2048 32 8",

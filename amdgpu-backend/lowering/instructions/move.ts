@@ -1,6 +1,8 @@
 import { elementsOf } from "../../../ptx-frontend/ast.js";
+import type { Operand } from "../../../ptx-frontend/index.js";
 import move from "../../../ptx-frontend/instructions/move.js";
 import { FALSE, i1, i32, i64, int, POINTERS, poison, type Value, vector } from "../../llvm/ir/values.js";
+import { isGlobalLoad } from "../../mir/hoisting.js";
 import { parameterLayout } from "../abi/layout.js";
 import type { InstructionContext } from "../instruction-context.js";
 import {
@@ -51,11 +53,25 @@ function unpack(context: InstructionContext): Value[] {
   );
 }
 
+/** LLVM would load an upper half straight into the register of the lower, and so wait for that before it starts. */
+function pack(context: InstructionContext): Value {
+  const { ir, fn } = context;
+  const values = context.values(0);
+  const isLoaded = (element: Operand): boolean => {
+    const statement = element.kind === "register" ? fn.mir.defUse.definitionInBlock(element, fn)?.statement : undefined;
+    return statement?.kind === "instruction" && isGlobalLoad(statement);
+  };
+  const isPair = values.length === 2 && values[0]?.type.bits === 16;
+  if (!isPair || !elementsOf(context.operand(0)).every(isLoaded)) return ir.concatenate(values);
+  const [low, high] = values.map((value) => ir.resize(ir.bits(value), i32)) as [Value, Value];
+  return ir.or(low, ir.shl(high, 16));
+}
+
 export default lowering(
   move,
   {
     mov: (context) => (context.operand(0).kind === "vector" ? context.values(0) : context.asHeld(0)),
-    pack: (context) => context.ir.concatenate(context.values(0)),
+    pack,
     unpack,
     selp: ({ ir, a, b, c }) => ir.select(c, a, b),
     toGeneric: (context) => {
