@@ -14,7 +14,7 @@ import type { Pass } from "./pass.js";
 const COPY_FORMS = new Set(asyncCopy.copy);
 
 /** Each holds up to four registers for its data, and one for its address. */
-const LONGEST_RUN = 8;
+const LONGEST_RUN = 16;
 
 export const copyBatching: Pass = {
   name: "copy-batching",

@@ -9,9 +9,9 @@ import { llvmTool } from "./tools.js";
  * Compiles a module. `code(target, kernel)` gives that kernel's instructions, one a line, and `notes(target)` the
  * metadata of the objects.
  */
-export async function compileModule(text, targets = ["gfx1100"]) {
+export async function compileModule(text, targets = ["gfx1100"], flags = []) {
   const folder = scratchTree({ "module.ptx": `.version 8.7\n.target sm_90\n.address_size 64\n${text}` });
-  const { report, status } = await runJson([folder, "--target", targets.join()]);
+  const { report, status } = await runJson([folder, "--target", targets.join(), ...flags]);
   const read = (program, flag, target) => {
     const objects = filesIn(join(folder, ".zluda"), ".hsaco").filter((path) => path.includes(`/${target}/`));
     return execFileSync(llvmTool(program), [flag, ...objects], { encoding: "utf8", maxBuffer: Infinity });

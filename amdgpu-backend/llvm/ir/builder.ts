@@ -74,9 +74,9 @@ export class Builder extends FunctionText {
     return pointer;
   }
 
-  /** Emits several loads, from these pointers alone. Another kind of builder may then locate them all at once. */
-  loadTogether(_pointers: readonly Value[], _type: Type, emit: () => Value): Value {
-    return emit();
+  /** What `join` makes of several loads. Another kind of builder may locate them all at once. */
+  loadTogether(type: Type, pointers: readonly Value[], join: (loaded: Value[]) => Value[], access?: Access): Value[] {
+    return join(pointers.map((pointer) => this.load(type, pointer, access)));
   }
 
   not(value: Value): Value {

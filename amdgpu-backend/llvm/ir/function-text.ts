@@ -112,9 +112,8 @@ export class FunctionText {
     return result;
   }
 
-  /** Values whose code is emitted here only if one of them turns out to be used. */
-  deferred(type: Type, length: number, emit: () => readonly Value[]): Value[] {
-    const bookmark = this.bookmark();
+  /** Values whose code is emitted here, or at a bookmark, only if one of them turns out to be used. */
+  deferred(type: Type, length: number, emit: () => readonly Value[], bookmark = this.bookmark()): Value[] {
     let values: readonly Value[] | undefined;
     const textOf = (index: number): string => (values ??= this.insertAt(bookmark, emit))[index]?.text ?? "";
     return range(length).map((index) => new Deferred(type, index, textOf));

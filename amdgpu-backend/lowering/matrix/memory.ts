@@ -64,19 +64,53 @@ export function memoryHere(
   rowAlignment: number,
   find: (slice: RowSlice) => ElementPointers,
 ): MatrixMemory {
-  const bookmark = ir.bookmark();
-  const load = (slice: RowSlice): Value[] => {
-    const [pointers, { words }] = [find(slice), slice];
-    const align = Math.min(rowAlignment, 4 * words);
-    if (hasWholeRows) return ir.unpack(ir.load(vector(i32, words), at(pointers, 0), { align }), i32);
-    const length = pointers.length / words;
-    const wordAt = (word: number): Value => gather(ir, i32, pointers.slice(word * length, (word + 1) * length));
-    return ir.unpack(
-      ir.loadTogether(pointers, vector(i32, words), () => ir.pack(range(words).map(wordAt))),
-      i32,
-    );
+  const loadAll = (slices: readonly RowSlice[], words: number): Value[] => {
+    const pointers = slices.flatMap(find);
+    if (!hasWholeRows) return gatherAll(ir, i32, words * slices.length, pointers);
+    const toWords = (rows: Value[]): Value[] => rows.flatMap((row) => ir.unpack(row, i32));
+    return ir.loadTogether(vector(i32, words), pointers, toWords, { align: Math.min(rowAlignment, 4 * words) });
   };
-  return { block, index, hasWholeRows, load: (slice) => ir.insertAt(bookmark, () => load(slice)) };
+  const slices = new Slices(ir, loadAll);
+  return { block, index, hasWholeRows, load: (slice) => slices.load(slice) };
+}
+
+/** Slices of as many words each. */
+interface Batch {
+  readonly words: number;
+  readonly slices: RowSlice[];
+  loaded?: readonly Value[];
+}
+
+/** Those that are asked for before the first is used load together, at the place where this was made. */
+class Slices {
+  private readonly bookmark: number;
+  /** Products on different paths may want the same slice, which would otherwise be held twice. */
+  private readonly known = new Map<string, Value[]>();
+  private batch: Batch | undefined;
+
+  constructor(
+    private readonly ir: Builder,
+    private readonly loadAll: (slices: readonly RowSlice[], words: number) => Value[],
+  ) {
+    this.bookmark = ir.bookmark();
+  }
+
+  load(slice: RowSlice): Value[] {
+    if (slice.borrowed) return this.add(slice);
+    const key = [slice.row.text, slice.step, slice.firstWord.text, slice.words, slice.warp].join();
+    const loaded = this.known.get(key) ?? this.add(slice);
+    this.known.set(key, loaded);
+    return loaded;
+  }
+
+  private add(slice: RowSlice): Value[] {
+    const { words } = slice;
+    if (this.batch?.words !== words || this.batch.loaded) this.batch = { words, slices: [] };
+    const { batch } = this;
+    const first = words * (batch.slices.push(slice) - 1);
+    const emit = (): Value[] => (batch.loaded ??= this.loadAll(batch.slices, words)).slice(first, first + words);
+    return this.ir.deferred(i32, words, emit, this.bookmark);
+  }
 }
 
 /** Whether the later of two instructions could do the earlier one's loads too, of rows that lie `stride` apart. */
@@ -108,8 +142,15 @@ export function loadRegister(fn: FunctionContext, type: Type, origin: LoadedFrom
 }
 
 export function gather(ir: Builder, type: Type, pointers: ElementPointers): Value {
-  const load = (pointer: Value): Value => ir.load(int(type.bits / pointers.length), pointer);
-  return ir.loadTogether(pointers, type, () => ir.bitcast(ir.concatenate(pointers.map(load)), type));
+  return at(gatherAll(ir, type, 1, pointers), 0);
+}
+
+/** Each of the values is made of as many elements as the others. */
+function gatherAll(ir: Builder, type: Type, count: number, pointers: ElementPointers): Value[] {
+  const length = pointers.length / count;
+  const join = (elements: Value[]): Value[] =>
+    range(count).map((index) => ir.bitcast(ir.concatenate(elements.slice(index * length, (index + 1) * length)), type));
+  return ir.loadTogether(int(type.bits / length), pointers, join);
 }
 
 /** Other lanes' accesses, before and after, are not LLVM's to reorder around these. */

@@ -1,5 +1,6 @@
 // A block of sm_86 may have 99 KiB of shared memory, and some programs take it without asking how much the device has.
 // For such a launch a kernel has a second build, in which the addresses beyond LDS mean a slot of global memory.
+import { at } from "../../../support/collections.js";
 import { LDS_OVERFLOW_SUFFIX } from "../../interface.js";
 import { type Access, Builder } from "../../llvm/ir/builder.js";
 import {
@@ -11,20 +12,16 @@ import {
   int,
   makeValue,
   POINTERS,
-  TRUE,
   type Type,
   type Value,
 } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
 import { threadIndex, threadsInBlock } from "../special-registers.js";
+import { waveBallot } from "../warp/lanes.js";
 import { toInteger, toPointer } from "./addresses.js";
 import { HEADER_BYTES, takeSlot } from "./lds-slots.js";
 import { blockBarrier, ordered } from "./ordering.js";
 import { releaseIfLast } from "./pools.js";
-
-const NEIGHBOURHOOD = 1024;
-/** LLVM does not hoist what depends on this out of a loop, only to spill it. It emits no instruction. */
-const PINNED = 'asm sideeffect "", "=v,0"';
 
 /** How the shared accesses that are being emitted reach their memory: "lds" is for those known to lie there. */
 type Route = "lds" | "branch" | "flat";
@@ -53,7 +50,7 @@ export class LdsOverflowBuilder extends Builder {
   override locate(pointer: Value): Value {
     if (this.route === "lds" || !this.mayOverflow(pointer)) return pointer;
     const window = toInteger(this, this.cast("addrspacecast", ldsAddress(0), POINTERS.generic), i64);
-    const offset = toInteger(this, pointer, i32);
+    const offset = this.offsetOf(pointer);
     const base = this.select(this.icmp("ult", offset, this.boundary), window, this.beyond);
     const located = toPointer(this, this.add(base, this.resize(offset, i64)), POINTERS.generic);
     if (pointer.type === POINTERS.shared) return located;
@@ -81,25 +78,31 @@ export class LdsOverflowBuilder extends Builder {
   }
 
   /** Loads that may leave LDS are flat. With a branch each they would wait for one another, and be slow to compile. */
-  override loadTogether(pointers: readonly Value[], type: Type, emit: () => Value): Value {
-    if (this.route !== "branch" || pointers.length === 1 || !pointers.every((each) => this.isShared(each)))
-      return emit();
-    return this.choose(
-      pointers.reduce((all, each) => this.and(this.fits(each, NEIGHBOURHOOD), all), TRUE),
-      type,
-      () => this.by("lds", emit),
-      () => this.by("flat", emit),
-    );
+  override loadTogether(
+    type: Type,
+    pointers: readonly Value[],
+    join: (loaded: Value[]) => Value[],
+    access?: Access,
+  ): Value[] {
+    const loadAll = (): Value[] => pointers.map((pointer) => this.load(type, pointer, access));
+    const inLds = (): Value[] => join(this.by("lds", loadAll));
+    const flat = (): Value[] => {
+      const loaded = this.by("flat", loadAll);
+      // To spare registers, LLVM would use each result before it starts the next load.
+      this.endRegion();
+      return join(loaded.map((each) => this.inOwnRegister(each)));
+    };
+    if (this.route !== "branch") return this.route === "lds" ? inLds() : flat();
+    if (pointers.length === 1 || !pointers.every((each) => this.isShared(each))) return join(loadAll());
+    // A wave takes one way or the other, and never both in turn.
+    const anyLeaves = this.icmp("ne", waveBallot(this, this.not(this.fits(pointers))), 0);
+    return this.among(this.resize(anyLeaves, i32), [inLds, flat]);
   }
 
   override load(type: Type, pointer: Value, access: Access = {}): Value {
     const pieces = this.cut(type, pointer, access);
-    if (pieces) {
-      const load = (each: Value): Value => this.load(pieces.type, each, access);
-      return this.loadTogether(pieces.pointers, type, () =>
-        this.bitcast(this.concatenate(pieces.pointers.map(load)), type),
-      );
-    }
+    const join = (loaded: Value[]): Value[] => [this.bitcast(this.concatenate(loaded), type)];
+    if (pieces) return at(this.loadTogether(pieces.type, pieces.pointers, join, access), 0);
     if (this.route === "flat" || !this.isShared(pointer)) return super.load(type, pointer, access);
     const result = this.stackSlot(type);
     this.eitherWay(pointer, (located) => result.set(super.load(type, located, access)));
@@ -123,7 +126,7 @@ export class LdsOverflowBuilder extends Builder {
     blockBarrier(this);
     const slot = this.load(i64, this.slotAddress);
     this.when(this.icmp("eq", slot, 0), () => this.terminate("ret void"));
-    this.claimed = slot;
+    this.claimed = this.intrinsic(i64, "amdgcn.readfirstlane", slot);
     fn.epilogue = () => this.release(slot);
   }
 
@@ -150,12 +153,17 @@ export class LdsOverflowBuilder extends Builder {
     const { base, offset } = this.baseOf(pointer);
     const inLds = (): void => this.by("lds", () => emit(super.offset(base, offset)));
     const inSlot = (): void => {
-      const start = this.call(i32, PINNED, [toInteger(this, base, i32)], "nounwind memory(inaccessiblemem: write)");
-      const distance = this.resize(this.add(start, offset), i64);
+      // LLVM would hoist the address out of a loop, only to spill it.
+      const distance = this.resize(this.add(this.pinned(toInteger(this, base, i32)), offset), i64);
       emit(super.offset(toPointer(this, this.beyond, POINTERS.global), distance));
     };
     if (this.route === "lds") inLds();
-    else this.when(this.fits(pointer, 1), inLds, inSlot);
+    else this.when(this.fits([pointer]), inLds, inSlot);
+  }
+
+  /** Flat loads finish in any order, so two into the halves of one register would wait for each other. */
+  private inOwnRegister(loaded: Value): Value {
+    return loaded.type.bits < 32 ? this.resize(this.opaque(this.resize(loaded, i32)), loaded.type) : loaded;
   }
 
   private by<T>(route: Route, emit: () => T): T {
@@ -166,14 +174,18 @@ export class LdsOverflowBuilder extends Builder {
     return result;
   }
 
-  /** The offset is rounded up to the end of its `unit`, so that neighbours get the same test, which LLVM makes once. */
-  private fits(pointer: Value, unit: number): Value {
+  /** It tests the greatest base with the greatest offset. Accesses that differ only in offset share the first. */
+  private fits(pointers: readonly Value[]): Value {
+    const based = pointers.map((pointer) => this.baseOf(pointer));
+    const base = based.map((each) => toInteger(this, each.base, i32)).reduce((a, b) => this.max(a, b, true));
+    const offset = Math.max(...based.map((each) => Number(BigInt.asIntN(32, each.offset))));
+    return this.icmp("slt", base, this.boundary - offset);
+  }
+
+  /** It leaves the pointer unused. LLVM would keep a sum that two branches need, and not fold it into an LDS access. */
+  private offsetOf(pointer: Value): Value {
     const { base, offset } = this.baseOf(pointer);
-    return this.icmp(
-      "slt",
-      toInteger(this, base, i32),
-      this.boundary - (Number(BigInt.asIntN(32, offset)) | (unit - 1)),
-    );
+    return this.add(toInteger(this, base, i32), offset);
   }
 
   private baseOf(pointer: Value): Based {
