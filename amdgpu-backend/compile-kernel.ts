@@ -19,6 +19,7 @@ import { mmaPairing } from "./passes/mma-pairing.js";
 import { moduleState } from "./passes/module-state.js";
 import type { Pass, Setting } from "./passes/pass.js";
 import { storeSinking } from "./passes/store-sinking.js";
+import { sumRegrouping } from "./passes/sum-regrouping.js";
 import { threadScheduling } from "./passes/thread-scheduling/index.js";
 import type { Target } from "./targets.js";
 
@@ -30,6 +31,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   contractFma,
   loadHoisting,
   storeSinking,
+  sumRegrouping,
   denormalMode(subnormalsOf),
   threadScheduling,
   // These rely on the final blocks and loops.

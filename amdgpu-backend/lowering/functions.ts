@@ -142,14 +142,16 @@ function defineCallee(callee: MirFunction, kernelContext: KernelContext): string
 function attributes({ plan, target, flushesSubnormals, hasHalfWaves }: KernelContext): string {
   const launched = maxThreads(plan.kernel, hasHalfWaves) * (hasHalfWaves ? 2 : 1);
   const subnormals = flushesSubnormals ? "preserve-sign" : "ieee";
+  const hasProducts = [...plan.graph.mnemonics].some(isProduct);
   return [
     // Otherwise LLVM deletes a path that it can show to access address zero.
     "convergent nounwind null_pointer_is_valid",
     `"amdgpu-flat-work-group-size"="1,${launched}" "uniform-work-group-size"="true"`,
     `"denormal-fp-math-f32"="${subnormals},${subnormals}"`,
     // Otherwise LLVM waits for each load of a tile in turn, if that leaves room for one more wave.
-    ...([...plan.graph.mnemonics].some(isProduct) ? ['"amdgpu-memory-bound"="true"'] : []),
-    ...(target.hasLargeRegisterFile ? ['"amdgpu-sched-strategy"="max-memory-clause"'] : []),
+    ...(hasProducts ? ['"amdgpu-memory-bound"="true"'] : []),
+    // With a matrix in registers, "max-ilp" takes twice as many. Without, the other may wait for a loop's loads in turn.
+    ...(target.hasLargeRegisterFile ? [`"amdgpu-sched-strategy"="max-${hasProducts ? "memory-clause" : "ilp"}"`] : []),
     ...UNUSED_SERVICES.map((service) => `"amdgpu-no-${service}"`),
   ].join(" ");
 }

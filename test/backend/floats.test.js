@@ -19,6 +19,7 @@ const KERNELS = {
     "mul.rn.f32 d, a, b; cvt.rn.f16.f32 h, d; mov.b32 d, {h, h};",
     /^v_mul_f32 v_cvt_f16_f32( v_pack_b32_f16)?$/,
   ],
+  widenedFactor: ["cvt.u16.u32 h, a; cvt.f32.f16 c, h; mul.rn.f32 d, c, b;", /^v_fma_mix_f32$/],
   rounding: ["cvt.rni.s32.f32 d, a;", /^v_rndne_f32 v_cvt_i32_f32$/],
   approximate: [
     "ex2.approx.ftz.f32 d, a; div.approx.ftz.f32 d, b, d; add.ftz.f32 d, d, c;",

@@ -121,6 +121,14 @@ test("a kernel keeps its name, its parameters' offsets and its bounds, on every 
   }
 });
 
+test("a constant within an address goes into the accesses", async () => {
+  const { code } = await compileModule(`.entry k(.param .u64 data) {
+    .reg .b64 p, q, r, x, y; .reg .b32 a, b; ld.param.u64 p, [data]; mov.u32 a, %tid.x; mad.wide.u32 p, a, 24, p;
+    ld.global.u64 q, [p]; ld.global.u64 x, [p+8]; ld.global.u64 y, [p+16]; add.s64 r, q, 1000;
+    add.s64 x, r, x; add.s64 y, r, y; ld.global.b32 a, [x]; st.global.b32 [y], a; }`);
+  assert.is(code("gfx1100", "k").match(/offset:1000/g).length, 2);
+});
+
 test("a callee has half as much room for local memory in a wave of 64", async () => {
   const { report } = await compileModule(
     `.func f(.reg .b64 a) { .local .b8 big[140000]; .reg .b64 p; .reg .b32 r;

@@ -1,10 +1,11 @@
 import float from "../../../ptx-frontend/instructions/float.js";
-import type { Value } from "../../llvm/ir/values.js";
+import type { Builder } from "../../llvm/ir/builder.js";
+import { constant, f32, type Value } from "../../llvm/ir/values.js";
 import { CONTRACTED_FORMS } from "../../mir/instructions.js";
 import { flushedQuotient, fusedSum, product, quotient, squareRoot, sum } from "../float/directed-rounding.js";
 import { floatExtreme } from "../float/extremes.js";
 import { widen } from "../float/formats.js";
-import { copySign, eachElement, fabs, one, saturate, twice } from "../float/operations.js";
+import { copySign, eachElement, fabs, fma, one, saturate, signBit, twice } from "../float/operations.js";
 import { roundingOf } from "../float/rounding.js";
 import { flush, flushByDouble, flushOperand, flushResult } from "../float/subnormals.js";
 import type { InstructionContext } from "../instruction-context.js";
@@ -42,17 +43,34 @@ function checksUnderflow({ modifiers: { ftz, round } }: InstructionContext): boo
  */
 function flushIfSeen(context: InstructionContext, result: Value, ...operands: Value[]): Value {
   const isFlushedOnUse = context.fn.mir.flushedOnUse?.has(context.instruction);
-  return isFlushedOnUse && operands.every(({ constant }) => constant === undefined)
+  return isFlushedOnUse && operands.every((each) => each.constant === undefined)
     ? result
     : flushResult(context, result);
+}
+
+/** Whether a source is a half that is widened for this instruction alone. */
+function takesHalf({ fn, instruction }: InstructionContext): boolean {
+  const { defUse } = fn.mir;
+  return instruction.sources.some((source) => {
+    if (source.kind !== "register") return false;
+    const statement = defUse.certainDefinition(source, fn)?.statement;
+    const isWidened = statement?.kind === "instruction" && statement.mnemonic.text === "cvt.f32.f16";
+    return isWidened && defUse.usesOf(source).length === 1;
+  });
+}
+
+/** v_fma_mix widens its operands, but LLVM uses it only for a sum. Adding -0 changes no product, and a fence hides that. */
+function mixedProduct(ir: Builder, a: Value, b: Value): Value {
+  return fma(ir, a, b, ir.intrinsic(f32, "arithmetic.fence", constant(f32, signBit(f32))));
 }
 
 function multiply(context: InstructionContext): Value {
   const { ir, modifiers } = context;
   const values = operands(context);
   const rounding = roundingOf(modifiers.round);
+  const isMixed = rounding === "rn" && takesHalf(context);
   return compute(context, values, (a, b) => {
-    const result = product(ir, a, b, rounding);
+    const result = isMixed ? mixedProduct(ir, a, b) : product(ir, a, b, rounding);
     if (!checksUnderflow(context)) return flushIfSeen(context, result, a, b);
     return flushByDouble(ir, result, product(ir, twice(ir, a), b, rounding));
   });

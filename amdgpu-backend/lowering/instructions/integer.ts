@@ -18,6 +18,12 @@ function product({ ir, opcode, modifiers, signed, a, b }: InstructionContext): V
   return modifiers.half === "wide" ? whole : ir.resize(ir.lshr(whole, type.bits), type);
 }
 
+/** A 64-bit sum is nearly always an address. Its constant goes last, where an access adds it for nothing. */
+function sum(ir: Builder, a: Value, b: Value): Value {
+  if (a.type !== i64 || (!a.sum && !b.sum)) return ir.add(a, b);
+  return ir.add(ir.add(a.sum?.base ?? a, b.sum?.base ?? b), (a.sum?.offset ?? 0n) + (b.sum?.offset ?? 0n));
+}
+
 function abs(ir: Builder, value: Value): Value {
   return ir.intrinsic(value.type, "abs", value, FALSE);
 }
@@ -56,7 +62,7 @@ function withCarry({ ir, fn, opcode, modifiers }: InstructionContext, a: Value, 
 export default lowering(integer, {
   add: ({ ir, opcode, modifiers, signed, a, b }) => {
     if (modifiers.sat) return ir.intrinsic(a.type, `${signed ? "s" : "u"}${opcode}.sat`, a, b);
-    return opcode === "add" ? ir.add(a, b) : ir.sub(a, b);
+    return opcode === "add" ? sum(ir, a, b) : ir.sub(a, b);
   },
   multiply: product,
   multiplyAdd: (context) => {

@@ -1,12 +1,47 @@
 // Neighbouring instructions that LLVM merges, in ways that have been seen to go wrong.
 import { expand, forms, modelled } from "../kernels.js";
+import { Random } from "../operands.js";
 
 const sources = {
   signalling: (random, type) =>
     random.below(3) ? random.bits(type === "f32" ? 32 : 16) : type === "f32" ? 0x7f800001n : 0x7c01n,
 };
 
+/** Sums of 64 bits with terms in common. Some terms are uniform or constant, and some change on the way. */
+function additions(seed) {
+  const random = new Random(`additions ${seed}`);
+  const term = () => `%d${random.below(2) ? random.below(2) : random.below(6)}`;
+  const lines = Array.from({ length: 8 }, (_, index) => {
+    const sum = (step) => `sum${index}_${step}`;
+    const guard = random.below(8) ? "" : "@%p0";
+    const steps = Array.from({ length: 2 + random.below(3) }, (_, step) => {
+      const change = random.below(6) ? "" : `add.s64 ${term()}, ${term()}, %d6;`;
+      const other = random.below(8) ? term() : random.below(4096) - 2048;
+      return `${step === 1 ? guard : ""} add.s64 ${sum(step + 1)}, ${sum(step)}, ${other}; ${change}`;
+    });
+    const first = `.reg .b64 ${sum("<6>")}; mov.b64 ${sum(2)}, 0; mov.b64 ${sum(0)}, $b64:random;`;
+    return `${first} ${steps.join(" ")} mov.b64 =b64, ${sum(steps.length)}`;
+  });
+  const varying = [0, 2, 3, 6].map((index) => `mov.b64 %d${index}, $b64:random;`).join(" ");
+  const uniform = [1, 4, 5].map((index) => `mul.wide.s32 %d${index}, %r0, ${-1234567 * index};`).join(" ");
+  const start = `mov.u32 %r0, %nctaid.z; ${varying} ${uniform} mov.pred %p0, $pred`;
+  return forms(`regrouped additions ${seed}`, [start, ...lines]);
+}
+
 export default [
+  ...[0, 1, 2, 3].map(additions),
+  ...["", ".ftz"].map((ftz) =>
+    forms(
+      `products${ftz} of widened halves`,
+      expand(
+        `cvt.f32.f16 %f0, $f16; mul<|.rn|.rz>${ftz}<|.sat>.f32 =f32, %f0, $f32`,
+        `cvt.f32.f16 %f0, $f16; cvt.f32.f16 %f1, $f16; mul${ftz}.f32 =f32, %f0, %f1`,
+        `cvt.f32.f16 %f0, $f16; mul.rn${ftz}.f32 =f32, %f0, <0f00000000|0f80000000|0f3F800000|0f00000100>`,
+        `cvt.f32.f16 %f0, $f16; mul.rn${ftz}.f32 %f1, $f32, %f0; <cvt.rn.f16.f32 =f16|neg.f32 =f32>, %f1`,
+        `cvt.f32.f16 %f0, $f16; mul<|.rn>${ftz}.f32 %f1, $f32, %f0; add${ftz}.f32 =f32, %f1, $f32`,
+      ),
+    ),
+  ),
   forms(
     "products of 24-bit fields",
     expand(

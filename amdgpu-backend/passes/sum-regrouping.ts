@@ -1,0 +1,110 @@
+// Regroups 64-bit sums so that the terms which several have in common are added first, and LLVM adds those once. NVIDIA's
+// chips add three terms at a time, so its compiler leaves them in any order. RDNA takes two instructions for each.
+//
+//   add.s64 t, base, row0;  add.s64 p, t, column;          add.s64 t, base, column;  add.s64 p, t, row0;
+//   add.s64 u, base, row1;  add.s64 q, u, column;    ->    add.s64 u, base, column;  add.s64 q, u, row1;
+import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
+import { groupBy, range } from "../../support/collections.js";
+import { ControlDependence } from "../analysis/control-dependence.js";
+import { Ssa } from "../analysis/ssa.js";
+import { Uniformity } from "../analysis/uniformity.js";
+import { MirBuilder } from "../mir/builder.js";
+import type { Point } from "../mir/cfg.js";
+import { buildFunction, type MirFunction } from "../mir/function.js";
+import { mapFunctions } from "../mir/program.js";
+import type { MirStatement, Operation } from "../mir/statements.js";
+import type { Pass } from "./pass.js";
+
+export const sumRegrouping: Pass = { name: "sum-regrouping", run: (program) => mapFunctions(program, regroup) };
+
+const MOST_TERMS = 6;
+
+/** An addition, seen through those before it whose results nothing else reads. */
+interface Sum extends Point {
+  readonly last: Instruction;
+  readonly terms: readonly Register[];
+}
+
+interface Split {
+  readonly common: readonly Register[];
+  readonly others: readonly Register[];
+}
+
+function regroup(fn: MirFunction): MirFunction {
+  let uniformity: Uniformity | undefined;
+  const replacements = new Map<MirStatement, readonly MirStatement[]>();
+  for (const [sum, { common, others }] of splitTerms(findSums(fn))) {
+    const known = (uniformity ??= uniformityOf(fn));
+    const own = groupBy(others, (term) => known.bitsOf(term, sum).varying !== 0n);
+    // The scalar unit adds the others, and an access can add a lane's offset to that by itself.
+    if (!own.has(true)) continue;
+    const code = new MirBuilder(sum.last.at);
+    const add = (terms: readonly Operand[]): Operand => terms.reduce((a, b) => code.compute("b64", "add.s64", a, b));
+    const parts = [add(common), add([...(own.get(false) ?? []), ...(own.get(true) ?? [])])];
+    code.emit("add.s64", ...sum.last.destinations, ...parts);
+    replacements.set(sum.last, code.statements);
+  }
+  if (replacements.size === 0) return fn;
+  return buildFunction(
+    fn.source,
+    fn.statements.flatMap((statement) => replacements.get(statement) ?? statement),
+  );
+}
+
+function uniformityOf(fn: MirFunction): Uniformity {
+  const analyses = { ssa: new Ssa(fn), control: new ControlDependence(fn.nodes) };
+  return new Uniformity(analyses, { scope: "block", rows: "any", shape: undefined }, () => false);
+}
+
+function isAddition(statement: Operation): statement is Instruction {
+  if (statement.kind !== "instruction" || statement.guard) return false;
+  const { mnemonic, sources } = statement;
+  return (
+    (mnemonic.text === "add.s64" || mnemonic.text === "add.u64") && sources.every(({ kind }) => kind === "register")
+  );
+}
+
+/** Those of three terms or more. */
+function findSums({ blocks, defUse }: MirFunction): Sum[] {
+  const sums = new Map<Operation, Sum>();
+  const termsOf = (source: Register, point: Point): readonly Register[] => {
+    const definition = defUse.definitionInBlock(source, point);
+    const inner = definition && sums.get(definition.statement);
+    if (!inner || inner.terms.length >= MOST_TERMS || defUse.usesOf(source).length > 1) return [source];
+    const isIntact = (term: Register): boolean => (defUse.definitionInBlock(term, point)?.index ?? -1) < inner.index;
+    if (!inner.terms.every(isIntact)) return [source];
+    sums.delete(inner.last);
+    return inner.terms;
+  };
+  for (const block of blocks) {
+    block.statements.forEach((last, index) => {
+      if (!isAddition(last)) return;
+      const terms = (last.sources as Register[]).flatMap((source) => termsOf(source, { block, index }));
+      sums.set(last, { block, index, last, terms });
+    });
+  }
+  return [...sums.values()].filter(({ terms }) => terms.length > 2);
+}
+
+/** With its most frequent terms first, a sum's common ones are the longest start that another sum has too. */
+function splitTerms(sums: readonly Sum[]): [Sum, Split][] {
+  const occurrences = groupBy(
+    sums.flatMap(({ terms }) => terms),
+    (term) => term,
+  );
+  const ranks = new Map([...occurrences.values()].sort((a, b) => b.length - a.length).map(([term], at) => [term, at]));
+  const rankOf = (term: Register): number => ranks.get(term) ?? 0;
+  const keyOf = ({ common }: Split): string => common.map(rankOf).join();
+  const splitsOf = ({ terms }: Sum): Split[] => {
+    const sorted = terms.toSorted((a, b) => rankOf(a) - rankOf(b));
+    return range(terms.length - 2).map((more) => ({
+      common: sorted.slice(0, 2 + more),
+      others: sorted.slice(2 + more),
+    }));
+  };
+  const alike = groupBy(sums.flatMap(splitsOf), keyOf);
+  return sums.flatMap((sum): [Sum, Split][] => {
+    const split = splitsOf(sum).findLast((each) => (alike.get(keyOf(each))?.length ?? 0) > 1);
+    return split ? [[sum, split]] : [];
+  });
+}
