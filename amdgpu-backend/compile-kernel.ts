@@ -31,7 +31,6 @@ export const PASSES: readonly Pass<Setting>[] = [
   contractFma,
   loadHoisting,
   storeSinking,
-  sumRegrouping,
   denormalMode(subnormalsOf),
   threadScheduling,
   // These rely on the final blocks and loops.
@@ -39,6 +38,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   mmaPairing,
   mmaAccumulators,
   copyBatching,
+  sumRegrouping,
 ];
 
 /** Compiles one kernel for any number of targets, which share all the work that they can. */

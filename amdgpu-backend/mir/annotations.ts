@@ -17,6 +17,14 @@ export interface Annotations {
   readonly hasWideTiles?: boolean;
   /** The `cp.async` instructions that only load, and leave their stores to the next one. */
   readonly storesLater?: ReadonlySet<Instruction>;
+  /** The additions that are computed anew from their terms. */
+  readonly regrouped?: ReadonlyMap<Instruction, Terms>;
+}
+
+/** Each list is added up in its order, and then the two sums. */
+export interface Terms {
+  readonly common: readonly Register[];
+  readonly others: readonly Register[];
 }
 
 /** Of a kernel that has been rewritten so that its threads can wait for each other. */

@@ -38,7 +38,10 @@ export function buildFunction(source: PtxFunction, statements: readonly MirState
 /** A copy with more annotations. Unlike a spread, it gives every function one shape, which V8 reads much faster. */
 export function annotate(fn: MirFunction, annotations: Annotations): MirFunction {
   const { source, statements, blocks, nodes, blockAt, defUse } = fn;
-  const { schedule, flushedOnUse, partners, carried, wholeWave, hasWideTiles, storesLater } = { ...fn, ...annotations };
+  const { schedule, flushedOnUse, partners, carried, wholeWave, hasWideTiles, storesLater, regrouped } = {
+    ...fn,
+    ...annotations,
+  };
   const all = {
     source,
     statements,
@@ -53,6 +56,7 @@ export function annotate(fn: MirFunction, annotations: Annotations): MirFunction
     wholeWave,
     hasWideTiles,
     storesLater,
+    regrouped,
   };
   return all satisfies Record<keyof MirFunction, unknown>;
 }

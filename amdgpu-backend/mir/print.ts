@@ -92,7 +92,7 @@ class Printer {
   }
 
   private annotations(instruction: Instruction): string[] {
-    const { flushedOnUse, partners, carried, wholeWave, storesLater } = this.fn;
+    const { flushedOnUse, partners, carried, wholeWave, storesLater, regrouped } = this.fn;
     const [partner, tiles] = [partners?.get(instruction), carried?.get(instruction)];
     const notes = flushedOnUse?.has(instruction) ? ["!flushed-on-use"] : [];
     if (wholeWave?.has(instruction)) notes.push("!whole-wave");
@@ -102,6 +102,8 @@ class Printer {
       const operands = [`d={${this.operands(elementsOf(second.destinations[0]))}}`, `b={${this.operands(b)}}`];
       notes.push(`!paired(${[...operands, ...(c ? [`c={${this.operands(c)}}`] : [])].join(", ")})`);
     }
+    const terms = regrouped?.get(instruction);
+    if (terms) notes.push(`!regrouped(${this.operands(terms.common)}; ${this.operands(terms.others)})`);
     if (tiles) notes.push(`!carried-to(${labelOf(tiles.exit)})`);
     return notes;
   }

@@ -1,18 +1,18 @@
 // Regroups 64-bit sums so that the terms which several have in common are added first, and LLVM adds those once. NVIDIA's
 // chips add three terms at a time, so its compiler leaves them in any order. RDNA takes two instructions for each.
 //
-//   add.s64 t, base, row0;  add.s64 p, t, column;          add.s64 t, base, column;  add.s64 p, t, row0;
-//   add.s64 u, base, row1;  add.s64 q, u, column;    ->    add.s64 u, base, column;  add.s64 q, u, row1;
-import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
+//   add.s64 t, base, row0;  add.s64 p, t, column;  !regrouped(base, column; row0)
+//   add.s64 u, base, row1;  add.s64 q, u, column;  !regrouped(base, column; row1)
+import type { Instruction, Register } from "../../ptx-frontend/index.js";
 import { groupBy, range } from "../../support/collections.js";
 import { ControlDependence } from "../analysis/control-dependence.js";
 import { Ssa } from "../analysis/ssa.js";
 import { Uniformity } from "../analysis/uniformity.js";
-import { MirBuilder } from "../mir/builder.js";
+import type { Terms } from "../mir/annotations.js";
 import type { Point } from "../mir/cfg.js";
-import { buildFunction, type MirFunction } from "../mir/function.js";
+import { annotate, type MirFunction } from "../mir/function.js";
 import { mapFunctions } from "../mir/program.js";
-import type { MirStatement, Operation } from "../mir/statements.js";
+import type { Operation } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
 
 export const sumRegrouping: Pass = { name: "sum-regrouping", run: (program) => mapFunctions(program, regroup) };
@@ -25,30 +25,19 @@ interface Sum extends Point {
   readonly terms: readonly Register[];
 }
 
-interface Split {
-  readonly common: readonly Register[];
-  readonly others: readonly Register[];
-}
-
 function regroup(fn: MirFunction): MirFunction {
+  // Its registers share storage, so none may be read later than it is.
+  if (fn.schedule) return fn;
   let uniformity: Uniformity | undefined;
-  const replacements = new Map<MirStatement, readonly MirStatement[]>();
+  const regrouped = new Map<Instruction, Terms>();
   for (const [sum, { common, others }] of splitTerms(findSums(fn))) {
     const known = (uniformity ??= uniformityOf(fn));
-    const own = groupBy(others, (term) => known.bitsOf(term, sum).varying !== 0n);
-    // The scalar unit adds the others, and an access can add a lane's offset to that by itself.
-    if (!own.has(true)) continue;
-    const code = new MirBuilder(sum.last.at);
-    const add = (terms: readonly Operand[]): Operand => terms.reduce((a, b) => code.compute("b64", "add.s64", a, b));
-    const parts = [add(common), add([...(own.get(false) ?? []), ...(own.get(true) ?? [])])];
-    code.emit("add.s64", ...sum.last.destinations, ...parts);
-    replacements.set(sum.last, code.statements);
+    const varying = others.filter((term) => known.bitsOf(term, sum).varying !== 0n);
+    const uniform = others.filter((term) => !varying.includes(term));
+    // The scalar unit adds those, and an access can add a lane's offset to that by itself.
+    if (varying.length > 0) regrouped.set(sum.last, { common, others: [...uniform, ...varying] });
   }
-  if (replacements.size === 0) return fn;
-  return buildFunction(
-    fn.source,
-    fn.statements.flatMap((statement) => replacements.get(statement) ?? statement),
-  );
+  return annotate(fn, { regrouped });
 }
 
 function uniformityOf(fn: MirFunction): Uniformity {
@@ -87,15 +76,15 @@ function findSums({ blocks, defUse }: MirFunction): Sum[] {
 }
 
 /** With its most frequent terms first, a sum's common ones are the longest start that another sum has too. */
-function splitTerms(sums: readonly Sum[]): [Sum, Split][] {
+function splitTerms(sums: readonly Sum[]): [Sum, Terms][] {
   const occurrences = groupBy(
     sums.flatMap(({ terms }) => terms),
     (term) => term,
   );
   const ranks = new Map([...occurrences.values()].sort((a, b) => b.length - a.length).map(([term], at) => [term, at]));
   const rankOf = (term: Register): number => ranks.get(term) ?? 0;
-  const keyOf = ({ common }: Split): string => common.map(rankOf).join();
-  const splitsOf = ({ terms }: Sum): Split[] => {
+  const keyOf = ({ common }: Terms): string => common.map(rankOf).join();
+  const splitsOf = ({ terms }: Sum): Terms[] => {
     const sorted = terms.toSorted((a, b) => rankOf(a) - rankOf(b));
     return range(terms.length - 2).map((more) => ({
       common: sorted.slice(0, 2 + more),
@@ -103,7 +92,7 @@ function splitTerms(sums: readonly Sum[]): [Sum, Split][] {
     }));
   };
   const alike = groupBy(sums.flatMap(splitsOf), keyOf);
-  return sums.flatMap((sum): [Sum, Split][] => {
+  return sums.flatMap((sum): [Sum, Terms][] => {
     const split = splitsOf(sum).findLast((each) => (alike.get(keyOf(each))?.length ?? 0) > 1);
     return split ? [[sum, split]] : [];
   });

@@ -1,3 +1,4 @@
+import type { Register } from "../../../ptx-frontend/index.js";
 import integer from "../../../ptx-frontend/instructions/integer.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../../llvm/ir/values.js";
@@ -22,6 +23,19 @@ function product({ ir, opcode, modifiers, signed, a, b }: InstructionContext): V
 function sum(ir: Builder, a: Value, b: Value): Value {
   if (a.type !== i64 || (!a.sum && !b.sum)) return ir.add(a, b);
   return ir.add(ir.add(a.sum?.base ?? a, b.sum?.base ?? b), (a.sum?.offset ?? 0n) + (b.sum?.offset ?? 0n));
+}
+
+function add(context: InstructionContext): Value {
+  const { ir, fn, opcode, modifiers, signed, instruction } = context;
+  const terms = fn.mir.regrouped?.get(instruction);
+  if (terms) {
+    const total = (registers: readonly Register[]): Value =>
+      registers.map((each) => fn.read(each, i64)).reduce((a, b) => sum(ir, a, b));
+    return sum(ir, total(terms.common), total(terms.others));
+  }
+  const { a, b } = context;
+  if (modifiers.sat) return ir.intrinsic(a.type, `${signed ? "s" : "u"}${opcode}.sat`, a, b);
+  return opcode === "add" ? sum(ir, a, b) : ir.sub(a, b);
 }
 
 function abs(ir: Builder, value: Value): Value {
@@ -60,10 +74,7 @@ function withCarry({ ir, fn, opcode, modifiers }: InstructionContext, a: Value, 
 }
 
 export default lowering(integer, {
-  add: ({ ir, opcode, modifiers, signed, a, b }) => {
-    if (modifiers.sat) return ir.intrinsic(a.type, `${signed ? "s" : "u"}${opcode}.sat`, a, b);
-    return opcode === "add" ? sum(ir, a, b) : ir.sub(a, b);
-  },
+  add,
   multiply: product,
   multiplyAdd: (context) => {
     const { ir, modifiers, c } = context;
