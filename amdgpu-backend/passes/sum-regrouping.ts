@@ -12,6 +12,7 @@ import type { Terms } from "../mir/annotations.js";
 import type { Point } from "../mir/cfg.js";
 import { annotate, type MirFunction } from "../mir/function.js";
 import { mapFunctions } from "../mir/program.js";
+import { RegisterMap } from "../mir/register-map.js";
 import type { Operation } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
 
@@ -47,32 +48,36 @@ function uniformityOf(fn: MirFunction): Uniformity {
 
 function isAddition(statement: Operation): statement is Instruction {
   if (statement.kind !== "instruction" || statement.guard) return false;
-  const { mnemonic, sources } = statement;
-  return (
-    (mnemonic.text === "add.s64" || mnemonic.text === "add.u64") && sources.every(({ kind }) => kind === "register")
-  );
+  const { mnemonic, destinations, sources } = statement;
+  if (mnemonic.text !== "add.s64" && mnemonic.text !== "add.u64") return false;
+  return [...destinations, ...sources].every(({ kind }) => kind === "register");
 }
 
 /** Those of three terms or more. */
 function findSums({ blocks, defUse }: MirFunction): Sum[] {
-  const sums = new Map<Operation, Sum>();
+  const byResult = new RegisterMap<Sum>();
+  const longer = new Set<Sum>();
   const termsOf = (source: Register, point: Point): readonly Register[] => {
-    const definition = defUse.definitionInBlock(source, point);
-    const inner = definition && sums.get(definition.statement);
-    if (!inner || inner.terms.length >= MOST_TERMS || defUse.usesOf(source).length > 1) return [source];
-    const isIntact = (term: Register): boolean => (defUse.definitionInBlock(term, point)?.index ?? -1) < inner.index;
-    if (!inner.terms.every(isIntact)) return [source];
-    sums.delete(inner.last);
+    const inner = byResult.get(source);
+    if (inner?.block !== point.block || inner.terms.length >= MOST_TERMS || defUse.usesOf(source).length > 1)
+      return [source];
+    const lastWrite = (register: Register): number => defUse.definitionInBlock(register, point)?.index ?? -1;
+    if (lastWrite(source) !== inner.index || inner.terms.some((term) => lastWrite(term) >= inner.index))
+      return [source];
+    longer.delete(inner);
     return inner.terms;
   };
   for (const block of blocks) {
     block.statements.forEach((last, index) => {
       if (!isAddition(last)) return;
-      const terms = (last.sources as Register[]).flatMap((source) => termsOf(source, { block, index }));
-      sums.set(last, { block, index, last, terms });
+      const [a, b] = last.sources as [Register, Register];
+      const point = { block, index };
+      const sum = { block, index, last, terms: [...termsOf(a, point), ...termsOf(b, point)] };
+      byResult.set(last.destinations[0] as Register, sum);
+      if (sum.terms.length > 2) longer.add(sum);
     });
   }
-  return [...sums.values()].filter(({ terms }) => terms.length > 2);
+  return [...longer];
 }
 
 /** With its most frequent terms first, a sum's common ones are the longest start that another sum has too. */
