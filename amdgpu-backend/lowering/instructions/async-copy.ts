@@ -1,7 +1,22 @@
 // RDNA has no asynchronous copy. Each run of them is done at once, which PTX allows, so there is never anything to wait for.
 import asyncCopy from "../../../ptx-frontend/instructions/async-copy.js";
+import { at } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { constant, i1, i32, i64, i8, type Type, type Value, vector } from "../../llvm/ir/values.js";
+import {
+  constant,
+  FALSE,
+  i1,
+  i32,
+  i64,
+  i8,
+  poison,
+  TRUE,
+  type Type,
+  type Value,
+  vector,
+} from "../../llvm/ir/values.js";
+import type { Block } from "../../mir/cfg.js";
+import type { FunctionContext } from "../function-context.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { atomicOperation, keepsSubnormals } from "../memory/atomics.js";
 import { perFunction } from "../per-function.js";
@@ -32,7 +47,29 @@ function copyEach(ir: Builder, type: Type, size: Value, [to, from]: readonly [Va
   forEach(ir, type, size, (offset) => ir.store(ir.load(type, ir.offset(from, offset)), ir.offset(to, offset)));
 }
 
-const pendingStores = perFunction((): (() => void)[] => []);
+/** A copy that has loaded its data, and has yet to store it. */
+interface PendingStore {
+  readonly block: Block;
+  readonly bookmark: number;
+  readonly operands: readonly Value[];
+  readonly store: (...operands: Value[]) => void;
+}
+
+const pendingStores = perFunction((): PendingStore[] => []);
+
+/** A copy of an earlier block may have been skipped. Its operands come in stack slots, which hold nothing otherwise. */
+function finish({ ir, block: here }: FunctionContext, { block, bookmark, operands, store }: PendingStore): void {
+  if (block === here) return store(...operands);
+  const hasRun = ir.stackSlot(i1, FALSE);
+  const slots = operands.map(({ type }) => ir.stackSlot(type));
+  ir.insertAt(bookmark, () => {
+    hasRun.set(TRUE);
+    slots.forEach((slot, index) => slot.set(at(operands, index)));
+  });
+  ir.when(hasRun.get(), () => store(...slots.map((slot) => slot.get())));
+  hasRun.set(FALSE);
+  slots.forEach((slot, index) => slot.set(poison(at(operands, index).type)));
+}
 
 /** Source bytes beyond the fourth operand are not read, and arrive as zeros. */
 function copy(context: InstructionContext): void {
@@ -49,12 +86,15 @@ function copy(context: InstructionContext): void {
     () => ir.load(type, from),
     () => constant(type, 0),
   );
+  const mayBeCut = limit.type !== i1 && isWhole.constant !== 1n;
+  const operands = mayBeCut ? [data, to, from, ir.select(isWhole, 0, limit)] : [data, to];
+  const store = (words: Value, destination: Value, source?: Value, bytes?: Value): void => {
+    ir.store(words, destination);
+    if (source && bytes) copyEach(ir, i8, bytes, [destination, source]);
+  };
   const stores = pendingStores(fn);
-  stores.push(() => {
-    ir.store(data, to);
-    if (limit.type !== i1 && isWhole.constant !== 1n) copyEach(ir, i8, ir.select(isWhole, 0, limit), [to, from]);
-  });
-  if (!fn.mir.storesLater?.has(instruction)) for (const store of stores.splice(0)) store();
+  stores.push({ block: fn.block, bookmark: ir.bookmark(), operands, store });
+  if (!fn.mir.storesLater?.has(instruction)) for (const each of stores.splice(0)) finish(fn, each);
 }
 
 function reduceBulk(context: InstructionContext): void {

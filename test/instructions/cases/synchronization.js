@@ -1,4 +1,4 @@
-import { kernel } from "../kernels.js";
+import { kernel, modelled } from "../kernels.js";
 
 const BOARD =
   ".shared .align 16 .b64 board[256]; mov.u32 %r30, board; mad.lo.u32 %r29, %t, 8, %r30; ld.global.b64 %d0, [%in];";
@@ -78,6 +78,22 @@ export default [
         ld.shared.v2.b64 {%d0, %d1}, [%r0+16]; st.global.v2.b64 [%out+16], {%d0, %d1};`,
     }),
   ),
+  modelled("cp.async that some threads skip, in some iterations", [
+    [
+      `mov.b64 %d0, $b64:random; mov.b64 %d0, $b64:random; and.b32 %r1, $b32:random, 15;
+      .shared .align 16 .b8 rows[1024]; mov.u32 %r0, rows; mad.lo.u32 %r0, %t, 16, %r0; mov.b64 %d2, 0; mov.b32 %r2, 1;
+      AGAIN: st.shared.b64 [%r0], 7; and.b32 %r3, %r1, %r2; setp.eq.u32 %p0, %r3, 0; @%p0 bra SKIP;
+      cp.async.ca.shared.global [%r0], [%in], 8, %r2;
+      SKIP: cp.async.ca.shared.global [%r0+8], [%in+8], 8; cp.async.wait_all; ld.shared.v2.b64 {%d0, %d1}, [%r0];
+      add.u64 %d0, %d0, %d1; mad.lo.u64 %d2, %d2, 3, %d0; shl.b32 %r2, %r2, 1; setp.le.u32 %p0, %r2, 8; @%p0 bra AGAIN;
+      mov.b64 =b64, %d2`,
+      (first, second, sizes) =>
+        [1n, 2n, 4n, 8n].reduce(
+          (sum, size) => 3n * sum + second + (sizes & size ? BigInt.asUintN(8 * Number(size), first) : 7n),
+          0n,
+        ),
+    ],
+  ]),
   exchange(
     "cp.async that arrives on an mbarrier",
     `${GATE(128)} cp.async.ca.shared.global [%r29], [%in], 8; cp.async.mbarrier.arrive.noinc.shared.b64 [gate];
