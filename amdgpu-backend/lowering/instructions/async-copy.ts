@@ -59,7 +59,10 @@ const pendingStores = perFunction((): PendingStore[] => []);
 
 /** A copy of an earlier block may have been skipped. Its operands come in stack slots, which hold nothing otherwise. */
 function finish({ ir, block: here }: FunctionContext, { block, bookmark, operands, store }: PendingStore): void {
-  if (block === here) return store(...operands);
+  if (block === here) {
+    store(...operands);
+    return;
+  }
   const hasRun = ir.stackSlot(i1, FALSE);
   const slots = operands.map(({ type }) => ir.stackSlot(type));
   ir.insertAt(bookmark, () => {
