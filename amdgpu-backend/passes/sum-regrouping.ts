@@ -5,9 +5,7 @@
 //   add.s64 u, base, row1;  add.s64 q, u, column;  !regrouped(base, column; row1)
 import type { Instruction, Register } from "../../ptx-frontend/index.js";
 import { groupBy, range } from "../../support/collections.js";
-import { ControlDependence } from "../analysis/control-dependence.js";
-import { Ssa } from "../analysis/ssa.js";
-import { Uniformity } from "../analysis/uniformity.js";
+import { Variation } from "../analysis/variation.js";
 import type { Terms } from "../mir/annotations.js";
 import type { Point } from "../mir/cfg.js";
 import { annotate, type MirFunction } from "../mir/function.js";
@@ -29,21 +27,15 @@ interface Sum extends Point {
 function regroup(fn: MirFunction): MirFunction {
   // Its registers share storage, so none may be read later than it is.
   if (fn.schedule) return fn;
-  let uniformity: Uniformity | undefined;
+  const variation = new Variation(fn.defUse);
   const regrouped = new Map<Instruction, Terms>();
   for (const [sum, { common, others }] of splitTerms(findSums(fn))) {
-    const known = (uniformity ??= uniformityOf(fn));
-    const varying = others.filter((term) => known.bitsOf(term, sum).varying !== 0n);
+    const varying = others.filter((term) => variation.mayVary(term));
     const uniform = others.filter((term) => !varying.includes(term));
     // The scalar unit adds those, and an access can add a lane's offset to that by itself.
     if (varying.length > 0) regrouped.set(sum.last, { common, others: [...uniform, ...varying] });
   }
   return annotate(fn, { regrouped });
-}
-
-function uniformityOf(fn: MirFunction): Uniformity {
-  const analyses = { ssa: new Ssa(fn), control: new ControlDependence(fn.nodes) };
-  return new Uniformity(analyses, { scope: "block", rows: "any", shape: undefined }, () => false);
 }
 
 function isAddition(statement: Operation): statement is Instruction {
