@@ -14,8 +14,8 @@ import type { Pass } from "./pass.js";
 
 const COPY_FORMS = new Set(asyncCopy.copy);
 
-/** Each holds up to four registers for its data, and one for its address. A tile often takes 16, and its mask one more. */
-const LONGEST_RUN = 17;
+/** Each holds up to four registers for its data, and one for its address. */
+const LONGEST_RUN = 20;
 
 export const copyBatching: Pass = {
   name: "copy-batching",

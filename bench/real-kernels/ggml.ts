@@ -18,7 +18,7 @@ const OPERATIONS = [
     `product ${type} 14336 256 1`,
     `product ${type} 2048 1024 128`,
   ]),
-  ...["product f16 4096 512 1", "product f16 4096 512 8"],
+  ...["product q8_0 4096 256 4", "product f16 4096 512 1", "product f16 4096 512 8"],
   ...[
     "attention f16 1 2048 32 8",
     "attention q8_0 1 2048 32 8",

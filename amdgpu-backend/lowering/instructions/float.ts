@@ -1,6 +1,6 @@
 import float from "../../../ptx-frontend/instructions/float.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { constant, f32, type Value } from "../../llvm/ir/values.js";
+import { constant, type Value } from "../../llvm/ir/values.js";
 import { CONTRACTED_FORMS } from "../../mir/instructions.js";
 import { flushedQuotient, fusedSum, product, quotient, squareRoot, sum } from "../float/directed-rounding.js";
 import { floatExtreme } from "../float/extremes.js";
@@ -61,7 +61,7 @@ function takesHalf({ fn, instruction }: InstructionContext): boolean {
 
 /** v_fma_mix widens its operands, but LLVM uses it only for a sum. Adding -0 changes no product, and a fence hides that. */
 function mixedProduct(ir: Builder, a: Value, b: Value): Value {
-  return fma(ir, a, b, ir.intrinsic(f32, "arithmetic.fence", constant(f32, signBit(f32))));
+  return fma(ir, a, b, ir.intrinsic(a.type, "arithmetic.fence", constant(a.type, signBit(a.type))));
 }
 
 function multiply(context: InstructionContext): Value {
