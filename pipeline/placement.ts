@@ -46,8 +46,6 @@ interface InspectedEntry extends ModuleEntry {
   readonly manifest?: Manifest;
 }
 
-const EARLY_COMPILERS = 2;
-
 export const reportedEntries = ({ entries }: PlacedModule): ModuleEntry[] =>
   entries.filter((entry) => !entry.isForOwner);
 
@@ -105,8 +103,6 @@ export async function placeModules(
 
 async function describeUnit(unit: Unit, isStrict = false, pool?: WorkerPool): Promise<ModuleFiles | Problem> {
   const [module, scrutiny] = [locatorOf(unit), isStrict ? "strict" : "outline"] as const;
-  // Kernels nearly always follow, and until then the other cores have little to do.
-  pool?.prestart(EARLY_COMPILERS);
   try {
     // A check that finds every manifest never loads the parser.
     const files: ModuleFiles | Diagnostic = pool

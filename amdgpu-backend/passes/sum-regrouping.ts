@@ -24,16 +24,22 @@ interface Sum extends Point {
   readonly terms: readonly Register[];
 }
 
+/** One way to part a sum's terms. Those with the same common terms have the same key. */
+interface Split extends Terms {
+  readonly last: Instruction;
+  readonly key: string;
+}
+
 function regroup(fn: MirFunction): MirFunction {
   // Its registers share storage, so none may be read later than it is.
   if (fn.schedule) return fn;
   const variation = new Variation(fn.defUse);
   const regrouped = new Map<Instruction, Terms>();
-  for (const [sum, { common, others }] of splitTerms(findSums(fn))) {
+  for (const { last, common, others } of splitTerms(findSums(fn))) {
     const varying = others.filter((term) => variation.mayVary(term));
     const uniform = others.filter((term) => !varying.includes(term));
     // The scalar unit adds those, and an access can add a lane's offset to that by itself.
-    if (varying.length > 0) regrouped.set(sum.last, { common, others: [...uniform, ...varying] });
+    if (varying.length > 0) regrouped.set(last, { common, others: [...uniform, ...varying] });
   }
   return annotate(fn, { regrouped });
 }
@@ -73,24 +79,20 @@ function findSums({ blocks, defUse }: MirFunction): Sum[] {
 }
 
 /** With its most frequent terms first, a sum's common ones are the longest start that another sum has too. */
-function splitTerms(sums: readonly Sum[]): [Sum, Terms][] {
+function splitTerms(sums: readonly Sum[]): Split[] {
   const occurrences = groupBy(
     sums.flatMap(({ terms }) => terms),
     (term) => term,
   );
   const ranks = new Map([...occurrences.values()].sort((a, b) => b.length - a.length).map(([term], at) => [term, at]));
   const rankOf = (term: Register): number => ranks.get(term) ?? 0;
-  const keyOf = ({ common }: Terms): string => common.map(rankOf).join();
-  const splitsOf = ({ terms }: Sum): Terms[] => {
+  const splits = sums.map(({ last, terms }) => {
     const sorted = terms.toSorted((a, b) => rankOf(a) - rankOf(b));
-    return range(terms.length - 2).map((more) => ({
-      common: sorted.slice(0, 2 + more),
-      others: sorted.slice(2 + more),
-    }));
-  };
-  const alike = groupBy(sums.flatMap(splitsOf), keyOf);
-  return sums.flatMap((sum): [Sum, Terms][] => {
-    const split = splitsOf(sum).findLast((each) => (alike.get(keyOf(each))?.length ?? 0) > 1);
-    return split ? [[sum, split]] : [];
+    return range(terms.length - 2).map((more): Split => {
+      const common = sorted.slice(0, 2 + more);
+      return { last, common, others: sorted.slice(common.length), key: common.map(rankOf).join() };
+    });
   });
+  const alike = groupBy(splits.flat(), ({ key }) => key);
+  return splits.flatMap((ofSum) => ofSum.findLast(({ key }) => (alike.get(key)?.length ?? 0) > 1) ?? []);
 }

@@ -1,7 +1,7 @@
 // The shape of the build for more shared memory than the GPU has. test/instructions checks its answers.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { compileModule } from "../support/compiled.js";
+import { compileModule, count } from "../support/compiled.js";
 
 const [A, SUMS] = ["{r0, r1, r2, r3}", "{r8, r9, r10, r11}"];
 const PRODUCT = `mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 ${SUMS}, ${A}, {r4, r5}, ${SUMS};`;
@@ -20,7 +20,6 @@ const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 c
 const module = `.extern .shared .align 16 .b8 large[];\n${Object.entries(KERNELS).map(kernel).join("\n")}`;
 const compiled = await compileModule(module, ["gfx942", "gfx1100"], ["--all-variants"]);
 const code = (target, name) => compiled.code(target, `${name}.spilled`);
-const count = (text, pattern) => text.match(pattern)?.length ?? 0;
 /** How many of these loads start between one wait for memory and the next. */
 const batches = (text, pattern) =>
   text

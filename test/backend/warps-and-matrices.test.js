@@ -1,7 +1,7 @@
 // Which instructions warps, matrices and video operations become. test/instructions checks their answers.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { compileModule } from "../support/compiled.js";
+import { compileModule, count } from "../support/compiled.js";
 
 const F16 = "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32";
 const [A, SUMS, MORE] = ["{r0, r1, r2, r3}", "{r8, r9, r10, r11}", "{r12, r13, r14, r15}"];
@@ -48,7 +48,6 @@ const { code, status } = await compileModule(Object.entries(KERNELS).map(kernel)
   "gfx942",
   ...TARGETS,
 ]);
-const count = (text, pattern) => text.match(pattern)?.length ?? 0;
 
 test("every kernel compiles", () => assert.is(status, 0));
 

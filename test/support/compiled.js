@@ -5,6 +5,8 @@ import { filesIn, runJson } from "./precompiler.js";
 import { scratchTree } from "./scratch.js";
 import { llvmTool } from "./tools.js";
 
+export const count = (text, pattern) => text.match(pattern)?.length ?? 0;
+
 /**
  * Compiles a module. `code(target, kernel)` gives that kernel's instructions, one a line, and `notes(target)` the
  * metadata of the objects.

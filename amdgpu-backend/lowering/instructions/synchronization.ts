@@ -9,7 +9,7 @@ import { atomicRmw } from "../memory/atomics.js";
 import { blockBarrier, fence, orderingOf, warpBarrier } from "../memory/ordering.js";
 import { lowering } from "../rules.js";
 import { awaitRound, COUNTED_BARRIER_BYTES, joinRound, testRound } from "../warp/counted-barrier.js";
-import { ballot, isFirstActiveLane, reconverge, waveBallot } from "../warp/lanes.js";
+import { anyInWave, ballot, isFirstActiveLane, reconverge } from "../warp/lanes.js";
 
 const BARRIER_IDS = 16;
 /** The family's shared state is the tally of bar.red, then the counted barriers. */
@@ -86,7 +86,7 @@ export default lowering(
       return [isOver, votes];
     },
     reconverge: ({ ir }) => reconverge(ir),
-    anyInWave: ({ ir, a }) => ir.icmp("ne", waveBallot(ir, a), 0),
+    anyInWave: ({ ir, a }) => anyInWave(ir, a),
     // Lanes that the mask names are here together or have exited: scheduling sees to that.
     warpBarrier: ({ ir }) => warpBarrier(ir),
     fence: ({ ir, opcode, modifiers: { scope = "gpu", sem = opcode === "membar" ? "sc" : "acq_rel" } }) =>

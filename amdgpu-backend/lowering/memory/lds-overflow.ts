@@ -17,7 +17,7 @@ import {
 } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
 import { threadIndex, threadsInBlock } from "../special-registers.js";
-import { waveBallot } from "../warp/lanes.js";
+import { anyInWave } from "../warp/lanes.js";
 import { toInteger, toPointer } from "./addresses.js";
 import { HEADER_BYTES, takeSlot } from "./lds-slots.js";
 import { blockBarrier, ordered } from "./ordering.js";
@@ -95,7 +95,7 @@ export class LdsOverflowBuilder extends Builder {
     if (this.route !== "branch") return this.route === "lds" ? inLds() : flat();
     if (pointers.length === 1 || !pointers.every((each) => this.isShared(each))) return join(loadAll());
     // A wave takes one way or the other, and never both in turn.
-    const anyLeaves = this.icmp("ne", waveBallot(this, this.not(this.fits(pointers))), 0);
+    const anyLeaves = anyInWave(this, this.not(this.fits(pointers)));
     return this.among(this.resize(anyLeaves, i32), [inLds, flat]);
   }
 
@@ -126,6 +126,7 @@ export class LdsOverflowBuilder extends Builder {
     blockBarrier(this);
     const slot = this.load(i64, this.slotAddress);
     this.when(this.icmp("eq", slot, 0), () => this.terminate("ret void"));
+    // In SGPRs, or each access to the slot would first copy it there.
     this.claimed = this.intrinsic(i64, "amdgcn.readfirstlane", slot);
     fn.epilogue = () => this.release(slot);
   }

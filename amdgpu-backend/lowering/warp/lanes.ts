@@ -20,6 +20,10 @@ export function waveBallot(ir: Builder, predicate: Value): Value {
   return ir.intrinsic(int(ir.target.waveSize), "amdgcn.ballot", predicate);
 }
 
+export function anyInWave(ir: Builder, predicate: Value): Value {
+  return ir.icmp("ne", waveBallot(ir, predicate), 0);
+}
+
 /** No instruction, but LLVM neither copies nor removes a block that holds it. So lanes that meet there still do. */
 export function reconverge(ir: Builder): void {
   ir.intrinsic(VOID, "amdgcn.wave.barrier");

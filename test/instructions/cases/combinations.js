@@ -1,4 +1,4 @@
-// Neighbouring instructions that LLVM merges, in ways that have been seen to go wrong.
+// Neighbouring instructions that we merge, or that LLVM merges in ways that have been seen to go wrong.
 import { expand, forms, modelled } from "../kernels.js";
 import { Random } from "../operands.js";
 
