@@ -9,7 +9,7 @@ import {
 } from "../ptx-frontend/index.js";
 import { CallGraph } from "./analysis/call-graph.js";
 import { planKernel } from "./lowering/plan-kernel.js";
-import { findLowering } from "./lowering/rule-table.js";
+import { findRule } from "./lowering/rule-table.js";
 
 /** The functions that will not compile, with the fault unless only lowering can name it. */
 export type Faults = ReadonlyMap<PtxFunction, PtxError | undefined>;
@@ -36,7 +36,7 @@ function isSuspect(graph: CallGraph): boolean {
   const symbols = [...graph.bodies.values()].flatMap(({ references }) => [...references]);
   let isFaulty = symbols.some((each) => each.kind === "variable" && each.space !== "shared" && !isDefined(each));
   graph.forEachInstruction((instruction) => {
-    isFaulty ||= !findLowering(instruction.mnemonic.form) || namesOtherSpace(instruction);
+    isFaulty ||= !findRule(instruction.mnemonic.form) || namesOtherSpace(instruction);
   });
   return isFaulty || planKernel(graph, "").declaredSharedBytes > MOST_STATIC_SHARED;
 }

@@ -63,8 +63,7 @@ export function readStored(entry: Entry): Buffer {
   return payload.read(0, compressedSize, `entry ${number}`);
 }
 
-export function unpack(entry: Entry): Buffer {
-  const stored = readStored(entry);
+export function unpack(entry: Entry, stored = readStored(entry)): Buffer {
   if (entry.compression === "none") return stored;
   const [method, decode] = entry.compression === "lz4" ? ["LZ4", decodeLz4] : ["Zstandard", decodeZstd];
   let bytes: Buffer | undefined;

@@ -3,7 +3,7 @@
 import { ByteRange, changedFile, openFile } from "../scanner/byte-range.js";
 import { openElf } from "../scanner/elf.js";
 import type { Image } from "../scanner/index.js";
-import { damagedFatbin, InputError, orFault, toProblem } from "../scanner/problem.js";
+import { BadInput, damagedFatbin, InputError, orFault, toProblem } from "../scanner/problem.js";
 import { targetOf } from "../scanner/ptx-text.js";
 import type { SymbolKind } from "../support/elf.js";
 import { sha256 } from "../support/sha256.js";
@@ -28,13 +28,25 @@ export function describeImage(image: Image): ImageDescription {
   );
 }
 
-/** The chosen PTX as UTF-8, without byte-order mark, CR before LF, or NUL. */
-export function readPtx(image: Image): Buffer {
+/**
+ * The chosen PTX as UTF-8, without byte-order mark, CR before LF, or NUL. Given the `key` that the image had, it refuses
+ * a file that has been rebuilt since.
+ */
+export function readPtx(image: Image, key?: string): Buffer {
+  const verified = (keyed: Buffer): Buffer => {
+    if (key === undefined || sha256(keyed) === key) return keyed;
+    throw new BadInput(
+      "unreadable-file",
+      "the file changed while it was being compiled",
+      "run again once it is complete",
+    );
+  };
   return withImage(image, (range) => {
-    if (image.kind !== "fatbin") return normalize(readLooseText(range, image.kind));
+    if (image.kind !== "fatbin") return verified(normalize(readLooseText(range, image.kind)));
     const entry = chooseEntry(readEntries(range), "ptx");
     if (!entry) throw damagedFatbin("the fatbin holds no PTX");
-    return normalize(upToNul(unpack(entry)));
+    const keyed = verified(keyedBytes(entry));
+    return entry.compression === "none" ? keyed : normalize(upToNul(unpack(entry, keyed)));
   });
 }
 
@@ -84,11 +96,14 @@ function describeFatbin(range: ByteRange): ImageDescription {
   return chosen ? { module: describeModule(chosen), entries } : { entries };
 }
 
-/** The key is specified in docs/store-format.md, and the shim computes it too. */
 function describeModule(entry: Entry): ModuleSource {
+  return { key: sha256(keyedBytes(entry)), target: entry.target, size: entry.size, options: readOptions(entry) };
+}
+
+/** What the key is a hash of. That is specified in docs/store-format.md, and the shim computes it too. */
+function keyedBytes(entry: Entry): Buffer {
   const stored = readStored(entry);
-  const key = sha256(entry.compression === "none" ? normalize(upToNul(stored)) : stored);
-  return { key, target: entry.target, size: entry.size, options: readOptions(entry) };
+  return entry.compression === "none" ? normalize(upToNul(stored)) : stored;
 }
 
 function describeText(range: ByteRange, kind: keyof typeof COMPRESSIONS, hasUnsureBounds = false): ImageDescription {

@@ -30,10 +30,7 @@ export async function dumpAfter(
   const targets = chooseTargets(options);
   const profile = readProfiles(options);
   const { units, problems } = await takeInventory(paths, options);
-  const orphans = orphansOf(
-    profile ?? new Map(),
-    units.map(({ key }) => key),
-  );
+  const orphans = orphansOf(profile ?? new Map(), units);
   const wanted = units.filter(({ key }) => !profile || profile.has(key) || orphans.size > 0);
   await eachStep("read", wanted, { signal: options.signal }, (unit) => {
     const [occurrence] = unit.occurrences;

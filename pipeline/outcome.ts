@@ -3,7 +3,7 @@ import { gapOf } from "../store/coverage.js";
 import type { Diagnostic } from "../support/diagnostic.js";
 import { type Acceptance, accepts } from "./accepted-failures.js";
 import { type ModuleEntry, type PlacedModule, reportedEntries, type TargetEntry } from "./placement.js";
-import { type PlannedBatch, targetEntriesOf } from "./plan.js";
+import { type Selection, targetEntriesOf } from "./plan.js";
 import type { Failure, KernelReport, KernelStatus, Problem } from "./report.js";
 import { locate, positionOf } from "./units.js";
 
@@ -15,7 +15,7 @@ type KernelOutcome = Omit<KernelReport, "module" | "name" | "target" | "store" |
 export const NOT_STORED = ["missing", "stale", "damaged", "untrusted"] as const;
 
 export function kernelOutcomes(
-  batches: readonly PlannedBatch[],
+  batches: readonly Selection[],
   acceptances: readonly Acceptance[],
 ): { kernels: KernelReport[]; failures: Failure[] } {
   const kernels: KernelReport[] = [];
@@ -25,16 +25,16 @@ export function kernelOutcomes(
     const copies = countCopies(batch);
     for (const entry of reportedEntries(batch.module)) {
       const { store, occurrences } = entry;
-      for (const [targetEntry, name] of targetEntriesOf(batch, entry).flatMap((each) =>
-        batch.kernels.map(({ name }) => [each, name] as const),
-      )) {
+      for (const targetEntry of targetEntriesOf(batch, entry)) {
         const target = targetEntry.target.name;
-        const { diagnostic, ...outcome } = outcomeOf(batch.module, entry, targetEntry, name);
-        const count = occurrences.length * (copies.get(name) ?? 1);
-        kernels.push({ module, name, target, store: store.path, occurrences: count, ...outcome });
-        if (!diagnostic) continue;
-        const failure = { kernel: name, target, ...locate(diagnostic, occurrences[0]), module };
-        failures.push({ ...failure, accepted: acceptances.some((acceptance) => accepts(acceptance, failure)) });
+        for (const { name } of batch.kernels) {
+          const { diagnostic, ...outcome } = outcomeOf(batch.module, entry, targetEntry, name);
+          const count = occurrences.length * (copies.get(name) ?? 1);
+          kernels.push({ module, name, target, store: store.path, occurrences: count, ...outcome });
+          if (!diagnostic) continue;
+          const failure = { kernel: name, target, ...locate(diagnostic, occurrences[0]), module };
+          failures.push({ ...failure, accepted: acceptances.some((acceptance) => accepts(acceptance, failure)) });
+        }
       }
     }
   }
@@ -42,7 +42,7 @@ export function kernelOutcomes(
 }
 
 /** A weak kernel is compiled once, and counts for each link input that holds it. */
-function countCopies({ module }: PlannedBatch): Map<string, number> {
+function countCopies({ module }: Selection): Map<string, number> {
   const copies = new Map<string, number>();
   for (const name of module.manifest.linkInputs.flatMap(({ kernels }) => kernels))
     copies.set(name, (copies.get(name) ?? 0) + 1);

@@ -53,7 +53,7 @@ export const reportedEntries = ({ entries }: PlacedModule): ModuleEntry[] =>
 export async function placeModules(
   inventory: Inventory,
   targets: readonly Target[],
-  options: CheckOptions,
+  options: CheckOptions & { readonly onPlaced?: (module: PlacedModule) => void },
   pool?: WorkerPool,
 ): Promise<PlacedModule[]> {
   const names = targets.map(({ name }) => name);
@@ -90,7 +90,11 @@ export async function placeModules(
   }
 
   const outcomes = new Map<Unit, PlacedModule | Problem>();
-  const step = async (unit: Unit): Promise<unknown> => outcomes.set(unit, await place(unit));
+  const step = async (unit: Unit): Promise<void> => {
+    const outcome = await place(unit);
+    outcomes.set(unit, outcome);
+    if (!("code" in outcome)) options.onPlaced?.(outcome);
+  };
   await eachStep("read", inventory.units, options, step, pool?.jobsInFlight);
   const placed: PlacedModule[] = [];
   for (const outcome of inventory.units.flatMap((unit) => outcomes.get(unit) ?? [])) {

@@ -1,21 +1,26 @@
 // Turns modules into batches, takes this shard's share of them, and finds what is left to compile.
+import { VARIANTS } from "../amdgpu-backend/interface.js";
 import type { Target } from "../amdgpu-backend/targets.js";
 import { isSuspect } from "../store/coverage.js";
 import type { WeightedKernel } from "../store/manifest.js";
 import { groupBy } from "../support/collections.js";
 import type { ModuleEntry, PlacedModule, TargetEntry } from "./placement.js";
-import { type Profile, profiledKernels } from "./profile.js";
+import type { KernelChoice } from "./profile.js";
 import type { Shard } from "./report.js";
 import { compareKeys } from "./units.js";
-import { variantsOf } from "./variants.js";
+import { isVariant, suffixesOf } from "./variants.js";
 import { BATCH_WEIGHT, cutIntoBatches, weightOf } from "./workers/batches.js";
 
-export interface PlannedBatch {
+/** Some kernels of one module. */
+export interface Selection {
   readonly module: PlacedModule;
   readonly kernels: readonly WeightedKernel[];
-  readonly weight: number;
-  /** The targets that need it, if not all do. */
+  /** The targets that need them, if not all do. */
   readonly onlyFor?: readonly Target[];
+}
+
+export interface PlannedBatch extends Selection {
+  readonly weight: number;
 }
 
 /** The kernels of a batch that are missing from each of `targetEntries`. They are parsed once for all the targets. */
@@ -26,46 +31,45 @@ export interface Job extends PlannedBatch {
   readonly suspects: readonly WeightedKernel[];
 }
 
-/** The batches that this run is responsible for, module by module. */
-export function batchesOf(modules: readonly PlacedModule[], shard?: Shard, profile?: Profile): PlannedBatch[] {
-  const wanted = (module: PlacedModule): readonly WeightedKernel[] =>
-    profile ? profiledKernels(profile, module) : module.manifest.kernels;
-  const batches = modules
+/** The batches of the chosen kernels, or of all, module by module. */
+export function batchesOf(modules: readonly PlacedModule[], choice?: KernelChoice): PlannedBatch[] {
+  return modules
     .toSorted(byModule)
-    .flatMap((module) =>
-      cutIntoBatches(wanted(module)).map((kernels) => ({ module, kernels, weight: weightOf(kernels) })),
-    );
-  return shard ? shareOf(batches, shard) : batches;
+    .flatMap((module) => cut({ module, kernels: choice?.(module) ?? module.manifest.kernels }));
+}
+
+export function cut(selection: Selection): PlannedBatch[] {
+  const { module, onlyFor } = selection;
+  return cutIntoBatches(selection.kernels).map((kernels) => ({ module, kernels, onlyFor, weight: weightOf(kernels) }));
 }
 
 /** For each batch, the variants of its kernels as they stand now, apart from those that are among the batches. */
-export function variantBatchesOf(batches: readonly PlannedBatch[], targets: readonly Target[]): PlannedBatch[] {
-  const idOf = ({ unit }: PlacedModule, name: string): string => unit.key + name;
-  const planned = new Set(batches.flatMap(({ module, kernels }) => kernels.map(({ name }) => idOf(module, name))));
+export function variantsOfBatches(batches: readonly Selection[], targets: readonly Target[]): Selection[] {
+  const planned = new Set(
+    batches.flatMap(({ module, kernels }) =>
+      kernels.flatMap(({ name }) => (isVariant(name) ? module.unit.key + name : [])),
+    ),
+  );
   return batches.flatMap(({ module, kernels: usual }) => {
-    const variantsFor = (target: Target): WeightedKernel[] => {
-      const entries = module.entries.flatMap(({ targetEntries }) =>
-        targetEntries.filter((each) => each.target === target),
-      );
-      return usual.flatMap(({ name, weight }) =>
-        [...new Set(entries.flatMap(({ coverage }) => variantsOf(coverage, name)))]
-          .filter((variant) => !planned.has(idOf(module, variant)))
-          .map((variant) => ({ name: variant, weight })),
-      );
-    };
-    return [...groupBy(targets, (target) => JSON.stringify(variantsFor(target))).values()].flatMap((onlyFor) =>
-      cutIntoBatches(variantsFor(onlyFor[0])).map((kernels) => ({
-        module,
-        kernels,
-        weight: weightOf(kernels),
-        onlyFor,
-      })),
-    );
+    const entries = module.entries.flatMap(({ targetEntries }) => targetEntries);
+    const variantsFor = (target: Target): WeightedKernel[] =>
+      usual.flatMap(({ name, weight }) => {
+        const known = entries.flatMap((each) => (each.target === target ? suffixesOf(each.coverage, name) : []));
+        return VARIANTS.filter((suffix) => known.includes(suffix))
+          .map((suffix) => ({ name: name + suffix, weight }))
+          .filter((variant) => planned.size === 0 || !planned.has(module.unit.key + variant.name));
+      });
+    const each = targets.map((target) => ({ target, kernels: variantsFor(target) }));
+    return [...groupBy(each, ({ kernels }) => kernels.map(({ name }) => name).join()).values()].map((alike) => ({
+      module,
+      kernels: alike[0].kernels,
+      onlyFor: alike.map(({ target }) => target),
+    }));
   });
 }
 
 /** Those of a store's entries that the batch belongs in. */
-export function targetEntriesOf({ onlyFor }: PlannedBatch, { targetEntries }: ModuleEntry): TargetEntry[] {
+export function targetEntriesOf({ onlyFor }: Selection, { targetEntries }: ModuleEntry): TargetEntry[] {
   return targetEntries.filter(({ target }) => onlyFor?.includes(target) ?? true);
 }
 

@@ -8,7 +8,7 @@ import { addOwners } from "../store/owners.js";
 import { UsageError } from "../support/errors.js";
 import { counted, formatBytes } from "../support/quantities.js";
 import { type Acceptance, accepts, readAcceptances } from "./accepted-failures.js";
-import { compileJobs } from "./compile.js";
+import { JobRunner } from "./compile.js";
 import { type PlacedModule, placeModules, reportedEntries } from "./placement.js";
 import { chooseTargets } from "./gpus.js";
 import { type Inventory, takeInventory, takeInventoryOfCache } from "./inventory.js";
@@ -16,8 +16,8 @@ import { machineCodeProblems, NO_PTX } from "./machine-code.js";
 import type { CheckOptions, PrecompileOptions } from "./options.js";
 import { findOutOfReach } from "./out-of-reach.js";
 import { countKernels, faultsWithoutKernels, kernelOutcomes, NOT_STORED } from "./outcome.js";
-import { batchesOf, jobsFor, type PlannedBatch, variantBatchesOf } from "./plan.js";
-import { matchProfile, readProfiles, unmatchedProfile, unusedCache } from "./profile.js";
+import { batchesOf, cut, type PlannedBatch, shareOf, variantsOfBatches } from "./plan.js";
+import { choiceOf, countUnmatched, readProfiles, unmatchedProfile, unusedCache } from "./profile.js";
 import type { Report } from "./report.js";
 import { runTimeKernelProblems } from "./run-time-kernels.js";
 import { scanReport } from "./scan.js";
@@ -53,17 +53,18 @@ export async function precompile(paths: readonly string[], options: PrecompileOp
   const stop = (): void => void pool.stop();
   run.signal.addEventListener("abort", stop);
   try {
-    const workload = await findWorkload(paths, run, pool);
-    const jobs = jobsFor(workload.batches, options.emitLlvm !== undefined);
+    const runner = new JobRunner(pool, run);
+    const workload = await findWorkload(paths, run, runner);
+    const jobs = runner.jobsFor(workload.batches);
     // Lightest first: a short budget might never finish the heaviest batch, and then no run would get any further.
     if (timeBudget !== undefined) jobs.reverse();
     // The other cores are idle until the first batch is lowered, so a batch of middling weight goes before the
     // heaviest.
     else jobs.unshift(...jobs.splice(jobs.length >> 1, 1));
-    await compileJobs(jobs, workload.inventory.problems, run, pool);
+    await runner.run(jobs, workload.inventory.problems);
     if (workload.allVariants) {
-      const variants = variantBatchesOf(workload.batches, workload.targets);
-      await compileJobs(jobsFor(variants, options.emitLlvm !== undefined), workload.inventory.problems, run, pool);
+      const variants = variantsOfBatches(workload.batches, workload.targets).flatMap(cut);
+      await runner.run(runner.jobsFor(variants), workload.inventory.problems);
     }
     if (!run.signal.aborted) workload.modules.forEach(tidy);
     settleCache(workload.modules, limit, options);
@@ -88,7 +89,11 @@ export async function check(paths: readonly string[], options: CheckOptions = {}
 
 const isJitForbidden = (): boolean => process.env.ZLUDA_JIT === "0";
 
-async function findWorkload(paths: readonly string[], options: CheckOptions, pool?: WorkerPool): Promise<Workload> {
+async function findWorkload(
+  paths: readonly string[],
+  options: PrecompileOptions,
+  runner?: JobRunner,
+): Promise<Workload> {
   const targets = chooseTargets(options);
   const acceptances = options.acceptFailures === undefined ? [] : readAcceptances(options.acceptFailures);
   const profile = readProfiles(options);
@@ -96,12 +101,23 @@ async function findWorkload(paths: readonly string[], options: CheckOptions, poo
   const inventory = await (isOfCache ? takeInventoryOfCache(options) : takeInventory(paths, options));
   inventory.problems.push(...(await findOutOfReach(inventory, options)));
   const allVariants = options.allVariants ?? (inventory.hasShim || isJitForbidden());
-  const modules = await placeModules(inventory, targets, { ...options, allVariants }, pool);
-  const { matched, unmatched = 0 } = profile ? matchProfile(profile, modules) : {};
-  const batches = batchesOf(modules, options.shard, matched);
+  const choice = profile && choiceOf(profile, inventory.units);
+  // A profile leaves so little to compile that reading is much of the run. A shard's share is not known yet, and a
+  // budget goes to the lightest batches first.
+  const startsEarly = runner && choice && !options.shard && options.timeBudget === undefined;
+  const onPlaced = startsEarly
+    ? (module: PlacedModule): void => runner.startEarly(batchesOf([module], choice))
+    : undefined;
+  const modules = await placeModules(inventory, targets, { ...options, allVariants, onPlaced }, runner?.pool);
+  const all = batchesOf(modules, choice);
+  const batches = options.shard ? shareOf(all, options.shard) : all;
   const workload = { targets, acceptances, inventory, modules, batches, allVariants };
-  if (options.signal?.aborted) return workload;
-  if (matched && [...matched.values()].every(({ size }) => size === 0)) {
+  if (options.signal?.aborted || !profile) return workload;
+  const unmatched = countUnmatched(
+    profile,
+    all.flatMap(({ kernels }) => kernels),
+  );
+  if (all.length === 0) {
     inventory.problems.push(isOfCache ? unusedCache() : unmatchedProfile(options, inventory));
   } else if (unmatched > 0) {
     const message = `none of these files holds ${counted(unmatched, "kernel")} of the profile, which may be of another library`;
@@ -148,7 +164,7 @@ function makeReport(
   { shard, profiles, used, onProgress }: CheckOptions,
 ): Report {
   const { inventory, modules, acceptances, batches, allVariants } = workload;
-  const variants = variantBatchesOf(batches, workload.targets);
+  const variants = variantsOfBatches(batches, workload.targets);
   const { kernels, failures } = kernelOutcomes(allVariants ? [...batches, ...variants] : batches, acceptances);
   const problems = [...inventory.problems, ...modules.flatMap(faultsWithoutKernels)];
   const names = new Map(modules.flatMap(kernelsByModule));

@@ -10,6 +10,7 @@ import type { CheckOptions } from "./options.js";
 import type { PlacedModule } from "./placement.js";
 import type { Problem } from "./report.js";
 import { FROM_CACHE } from "./run-time-kernels.js";
+import type { Unit } from "./units.js";
 import { buildsOf } from "./workers/batches.js";
 
 const VERSION = "1";
@@ -36,43 +37,42 @@ export function lastingName(name: string): string {
 }
 
 /** The lasting names of the profile's kernels whose modules are not among these, as after a rebuild. */
-export function orphansOf(profile: Profile, keys: readonly string[]): Set<string> {
-  const present = new Set(keys);
+export function orphansOf(profile: Profile, units: readonly Unit[]): Set<string> {
+  const present = new Set(units.map(({ key }) => key));
   return new Set([...profile].flatMap(([key, names]) => (present.has(key) ? [] : [...names].map(lastingName))));
 }
 
+/** The kernels of a module that a run is to compile. */
+export type KernelChoice = (module: PlacedModule) => readonly WeightedKernel[];
+
 /**
- * Each of these modules, with its kernels that the profile names by key, or else by name alone. `unmatched` counts the
- * kernels of profile files that are in none.
+ * Chooses the kernels and variants that the profile names by key, or else by name alone. It needs no other module's
+ * manifest, so it serves while those are still being read.
+ *
+ * A template kernel is in the module of every source file that uses it, and NVIDIA's runtime takes any one of the
+ * copies, not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
  */
-export function matchProfile(
-  profile: Profile,
-  modules: readonly PlacedModule[],
-): { matched: Profile; unmatched: number } {
-  const orphans = orphansOf(
-    profile,
-    modules.map(({ unit }) => unit.key),
-  );
-  const matched = new Map(
-    modules.map(({ unit: { key }, manifest }) => {
-      const isWanted = (name: string): boolean =>
-        profile.get(key)?.has(name) === true || orphans.has(lastingName(name));
-      return [
-        key,
-        new Set(
-          buildsOf(manifest.kernels)
-            .map(({ name }) => name)
-            .filter(isWanted),
-        ),
-      ];
-    }),
-  );
-  const found = new Set([...matched.values()].flatMap((names) => [...names].map(lastingName)));
-  const recorded = [...profile].flatMap(([key, names]) => (key === "" ? [] : [...names]));
-  return {
-    matched: withCopies(matched, modules),
-    unmatched: recorded.filter((name) => !found.has(lastingName(name))).length,
+export function choiceOf(profile: Profile, units: readonly Unit[]): KernelChoice {
+  const orphans = orphansOf(profile, units);
+  const filesOf = ({ occurrences }: Unit): string[] => occurrences.map(({ inputs }) => inputs[0].image.file);
+  const copies = new Map(units.flatMap(filesOf).map((file) => [file, new Set<string>()]));
+  for (const unit of units) {
+    const mangled = [...(profile.get(unit.key) ?? [])].filter((name) => name.startsWith("_Z"));
+    for (const file of filesOf(unit)) for (const name of mangled) copies.get(file)?.add(name);
+  }
+  return ({ unit, manifest }) => {
+    const exact = [profile.get(unit.key), ...[...new Set(filesOf(unit))].map((file) => copies.get(file))];
+    return buildsOf(manifest.kernels).filter(
+      ({ name }) => exact.some((names) => names?.has(name)) || (orphans.size > 0 && orphans.has(lastingName(name))),
+    );
   };
+}
+
+/** How many kernels of profile files are not among those chosen. */
+export function countUnmatched(profile: Profile, chosen: readonly WeightedKernel[]): number {
+  const found = new Set(chosen.map(({ name }) => lastingName(name)));
+  const recorded = [...profile].flatMap(([key, names]) => (key === "" ? [] : [...names]));
+  return recorded.filter((name) => !found.has(lastingName(name))).length;
 }
 
 /** For a profile that has left nothing to compile or check. */
@@ -96,32 +96,6 @@ export function unusedCache(): Problem {
     message: "the cache has the PTX of no kernel that your programs have used",
     remedy: "run the application once with the compiler, as this user and with the same XDG_CACHE_HOME",
   };
-}
-
-/**
- * A template kernel is in the module of every source file that uses it, and NVIDIA's runtime takes any one of the
- * copies, not the same in each run. So a C++ kernel that is wanted from one module of a file is wanted from them all.
- */
-function withCopies(profile: Profile, modules: readonly PlacedModule[]): Profile {
-  const filesOf = ({ unit }: PlacedModule): string[] => unit.occurrences.map(({ inputs }) => inputs[0].image.file);
-  const byFile = new Map<string, string[]>();
-  for (const module of modules) {
-    const mangled = [...(profile.get(module.unit.key) ?? [])].filter((name) => name.startsWith("_Z"));
-    if (mangled.length === 0) continue;
-    for (const file of filesOf(module)) byFile.set(file, [...(byFile.get(file) ?? []), ...mangled]);
-  }
-  return new Map(
-    modules.map((module) => {
-      const copies = filesOf(module).flatMap((file) => byFile.get(file) ?? []);
-      return [module.unit.key, new Set([...(profile.get(module.unit.key) ?? []), ...copies])];
-    }),
-  );
-}
-
-/** The module's kernels that the profile names. A profile may name variants too. */
-export function profiledKernels(profile: Profile, { unit, manifest }: PlacedModule): WeightedKernel[] {
-  const names = profile.get(unit.key);
-  return names?.size ? buildsOf(manifest.kernels).filter(({ name }) => names.has(name)) : [];
 }
 
 function readKernels(path: string): { module: string; name: string }[] {

@@ -156,7 +156,7 @@ class ModuleParser {
     if (lexer.is("{")) {
       const span = { start: lexer.at, end: lexer.skipBlock() };
       if (!declared.isKernel || declared.params.length > 0 || Number(this.module.version) >= 1.4)
-        return { ...declared, span };
+        return Object.assign(declared, { span });
       return {
         ...declared,
         span,

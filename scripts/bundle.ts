@@ -3,6 +3,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { type Plugin, rollup } from "rollup";
+import { hashCompiler } from "../store/compiler-hash.js";
 import { ROOT } from "./setup/commands.js";
 
 const DIST = join(ROOT, "dist");
@@ -31,10 +32,17 @@ const wholeFolders: Plugin = {
   },
 };
 
+/** Otherwise each start would read two hundred files. */
+const knownHash: Plugin = {
+  name: "known-hash",
+  load: (id) =>
+    id === join(DIST, "store/compiler-hash.js") ? `export const hashCompiler = () => "${hashCompiler()}";` : null,
+};
+
 const build = await rollup({
   input: PROGRAMS.map((program) => join(DIST, program)),
   external: (id) => !id.startsWith(".") && !isAbsolute(id),
-  plugins: [originalUrls, wholeFolders],
+  plugins: [originalUrls, wholeFolders, knownHash],
   onwarn: ({ message }) => {
     throw new Error(message);
   },

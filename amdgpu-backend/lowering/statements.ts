@@ -9,7 +9,7 @@ import type { FunctionContext } from "./function-context.js";
 import { InstructionContext } from "./instruction-context.js";
 import { settleCarriedTiles } from "./matrix/accumulators.js";
 import { readOperand } from "./operands.js";
-import { findLowering } from "./rule-table.js";
+import { findRule } from "./rule-table.js";
 
 /** Lowers a body into `fn.ir`. `prologue` runs where its first statement would. */
 export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) => void): void {
@@ -85,9 +85,7 @@ function lowerStatement(fn: FunctionContext, edges: Edges, statement: Operation)
 
 function lowerInstruction(fn: FunctionContext, instruction: Instruction): void {
   const { form, text } = instruction.mnemonic;
-  const family = findLowering(form);
-  const rule = family?.rules.get(form);
-  if (!family || !rule) return fn.refuse(text);
+  const { family, rule } = findRule(form) ?? fn.refuse(text);
   fn.ir.endRegionIfLong();
   const context = new InstructionContext(fn, instruction, family);
   const results = rule(context) as Value | Value[] | undefined;

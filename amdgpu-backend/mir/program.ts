@@ -23,6 +23,6 @@ export function functionsOf({ kernel, aligned, callees }: MirProgram): MirFuncti
 }
 
 export function mapFunctions(program: MirProgram, change: (fn: MirFunction) => MirFunction): MirProgram {
-  const { kernel, aligned, callees } = program;
-  return { ...program, kernel: change(kernel), aligned: aligned && change(aligned), callees: callees.map(change) };
+  const { kernel, aligned, callees, ...facts } = program;
+  return { kernel: change(kernel), aligned: aligned && change(aligned), callees: callees.map(change), ...facts };
 }

@@ -38,7 +38,8 @@ function hoistLoads(fn: MirFunction): MirFunction {
     const index = statements.push(statement) - 1;
     if (statement.kind === "label") {
       const joins = skip !== undefined && endsSkip(fn.blockAt(statement), skip.branch);
-      stretch = joins && stretch ? { ...stretch, hasJoined: true } : undefined;
+      if (joins && stretch) stretch.hasJoined = true;
+      else stretch = undefined;
       skip = undefined;
     } else if (statement.kind === "branch" && statement.guard && !statement.index && !skip) {
       skip = { from: index, branch: statement };

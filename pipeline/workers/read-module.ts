@@ -1,7 +1,6 @@
 // Reads a module's PTX from the files that were scanned, and parses it.
-import { describeImage, readPtx } from "../../fatbin/index.js";
+import { readPtx } from "../../fatbin/index.js";
 import { linkModules, type Module, parseModule, type Program } from "../../ptx-frontend/index.js";
-import { InputError } from "../../scanner/problem.js";
 import type { ModuleLocator } from "./protocol.js";
 
 /**
@@ -9,16 +8,7 @@ import type { ModuleLocator } from "./protocol.js";
  * Its key is checked again, so that a file rebuilt since the scan is not stored under the old key.
  */
 export function readTexts({ inputs }: ModuleLocator): Buffer[] {
-  return inputs.map(({ key, image }) => {
-    const ptx = readPtx(image);
-    if (image.bytes || describeImage(image).module?.key === key) return ptx;
-    throw new InputError({
-      code: "unreadable-file",
-      file: image.file,
-      message: "the file changed while it was being compiled",
-      remedy: "run again once it is complete",
-    });
-  });
+  return inputs.map(({ key, image }) => readPtx(image, image.bytes ? undefined : key));
 }
 
 export function parseTexts(texts: readonly Buffer[]): Module | Program {

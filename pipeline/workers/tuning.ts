@@ -36,6 +36,9 @@ const LOWERING_FLAGS = [
   "--max-semi-space-size=64",
   "--no-allocation-site-pretenuring",
   "--expose-gc",
+  // The old generation is small, and is collected only because large buffers come and go.
+  "--no-compact",
+  "--no-flush-bytecode",
   // Deep inlining costs V8 more time than the inlined code ever saves.
   "--max-inlined-bytecode-size-cumulative=200",
   ...(process.versions.node.startsWith("20.") ? NODE_20_FLAGS : []),

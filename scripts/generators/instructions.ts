@@ -1,7 +1,7 @@
 // docs/instructions.md: the forms that the parser declares, and whether the back end has a rule for each.
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
-import { findLowering } from "../../amdgpu-backend/lowering/rule-table.js";
+import { findRule } from "../../amdgpu-backend/lowering/rule-table.js";
 import type { Family, Form } from "../../ptx-frontend/forms.js";
 import { FAMILIES } from "../../ptx-frontend/instruction-set.js";
 import { ROOT } from "../setup/commands.js";
@@ -29,8 +29,8 @@ function listing(title: string, forms: readonly Form[]): string {
 
 function section([name, family]: readonly [string, Family]): string {
   const forms = Object.values(family).flat();
-  const refused = forms.filter((form) => !findLowering(form));
-  return `## ${name}\n\n${listing("Compiled", forms.filter(findLowering))}${listing("Refused by name", refused)}`;
+  const refused = forms.filter((form) => !findRule(form));
+  return `## ${name}\n\n${listing("Compiled", forms.filter(findRule))}${listing("Refused by name", refused)}`;
 }
 
 export async function generateInstructions(): Promise<GeneratedFile[]> {

@@ -4,7 +4,7 @@ import { describeModule } from "../../dist/amdgpu-backend/describe.js";
 import { CodeGenerator } from "../../dist/amdgpu-backend/llvm/codegen.js";
 import { WITHOUT_STRENGTH_REDUCTION } from "../../dist/amdgpu-backend/llvm/settings.js";
 import { lowerBatch } from "../../dist/amdgpu-backend/lower-batch.js";
-import { findLowering } from "../../dist/amdgpu-backend/lowering/rule-table.js";
+import { findRule } from "../../dist/amdgpu-backend/lowering/rule-table.js";
 import { findTarget, TARGETS } from "../../dist/amdgpu-backend/targets.js";
 import { FAMILIES } from "../../dist/ptx-frontend/instruction-set.js";
 import { findLibLlvm } from "../../dist/support/toolchain.js";
@@ -21,7 +21,7 @@ function lower(text) {
 }
 
 test("every family has rules, but those that are refused by name", () => {
-  const lacksRules = ([, family]) => !Object.values(family).flat().every(findLowering);
+  const lacksRules = ([, family]) => !Object.values(family).flat().every(findRule);
   assert.equal(
     [...FAMILIES].filter(lacksRules).map(([name]) => name),
     ["clusters-and-tensors", "newer-matrices"],

@@ -10,7 +10,8 @@ export class Lines {
   private length = 0;
   /** By bookmark. */
   private readonly offsets: number[] = [];
-  private readonly inserted = new Map<number, string>();
+  /** Most texts are a line or two that go into another, and have nothing put into them. */
+  private inserted: Map<number, string> | undefined;
 
   /** `start` begins with the line feed. */
   add(start: string, rest: string): void {
@@ -26,12 +27,14 @@ export class Lines {
 
   /** After anything else that was put there. */
   insert(bookmark: number, text: string): void {
+    this.inserted ??= new Map();
     this.inserted.set(bookmark, (this.inserted.get(bookmark) ?? "") + text);
   }
 
   toString(): string {
     const { offsets, inserted } = this;
-    const bookmarks = Int32Array.from(inserted.keys()).sort();
+    if (!inserted && this.chunks.length === 0) return this.pieces.join("");
+    const bookmarks = Int32Array.from(inserted?.keys() ?? []).sort();
     this.closeChunk();
     let text = "";
     let next = 0;
@@ -41,7 +44,7 @@ export class Lines {
       for (let bookmark; (bookmark = bookmarks[next]) !== undefined; next++) {
         const at = (offsets[bookmark] ?? 0) - start;
         if (at > chunk.length) break;
-        text += chunk.slice(taken, at) + (inserted.get(bookmark) ?? "");
+        text += chunk.slice(taken, at) + (inserted?.get(bookmark) ?? "");
         taken = at;
       }
       text += chunk.slice(taken);

@@ -94,7 +94,7 @@ class Accumulators {
     for (const [carried, { slots, ...bands }] of this.carried) {
       if (carried.exit !== block) continue;
       const registers = slots.map((slot) => slot.get());
-      const sums = this.unit.spread(ir, { ...bands, registers });
+      const sums = this.unit.spread(ir, { registers, ...bands });
       const length = sums.length / carried.accumulators.length;
       carried.accumulators.forEach((each, index) => this.addTo(each, sums.slice(index * length, (index + 1) * length)));
       slots.forEach((slot, index) => slot.set(constant(at(registers, index).type, 0)));
@@ -119,7 +119,7 @@ class Accumulators {
       const tiles = this.add(context, product, earlier?.[0]?.work.registers ?? this.zeros(product));
       const length = 2 * tiles.rowBands * tiles.columnBands;
       const spread = ir.deferred(at(tiles.registers, 0).type.element ?? f32, length, () => this.unit.spread(ir, tiles));
-      work = { ...tiles, spread, bases: addends.map((_, part) => earlier?.[part]?.base) };
+      work = { spread, bases: addends.map((_, part) => earlier?.[part]?.base), ...tiles };
     }
     if (partner) this.finished.set(partner.instruction, work);
     return work;
@@ -131,7 +131,7 @@ class Accumulators {
     const held = slots.map((slot) => slot.get());
     const { registers, ...bands } = this.add(context, product, held);
     slots.forEach((slot, index) => slot.set(at(registers, index)));
-    this.carried.set(carried, { ...bands, slots });
+    this.carried.set(carried, { slots, ...bands });
   }
 
   private zeros(product: Product): Value[] {

@@ -20,7 +20,7 @@ import { type ProgramPoint, reuse } from "./reuse.js";
 export function loadRows(context: InstructionContext): Value[] {
   const { fn, modifiers } = context;
   const rows = new AddressedRows(context);
-  const source = { ...memoryHere(fn, !modifiers.trans, 16, (slice) => rows.ofStretch(slice)), addresses: rows };
+  const source = memoryHere(fn, !modifiers.trans, 16, (slice) => rows.ofStretch(slice), rows);
   return range(Number(modifiers.count?.slice(1))).map((matrix) =>
     loadRegister(fn, i32, { source, firstRow: 8 * matrix, step: 0 }, () => rows.ofRegister(matrix)),
   );

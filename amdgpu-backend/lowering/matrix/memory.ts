@@ -63,6 +63,7 @@ export function memoryHere(
   hasWholeRows: boolean,
   rowAlignment: number,
   find: (slice: RowSlice) => ElementPointers,
+  addresses?: RowAddresses,
 ): MatrixMemory {
   const loadAll = (slices: readonly RowSlice[], words: number): Value[] => {
     const pointers = slices.flatMap(find);
@@ -71,7 +72,7 @@ export function memoryHere(
     return ir.loadTogether(vector(i32, words), pointers, toWords, { align: Math.min(rowAlignment, 4 * words) });
   };
   const slices = new Slices(ir, loadAll);
-  return { block, index, hasWholeRows, load: (slice) => slices.load(slice) };
+  return { block, index, addresses, hasWholeRows, load: (slice) => slices.load(slice) };
 }
 
 /** Slices of as many words each. */
