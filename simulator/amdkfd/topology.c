@@ -43,12 +43,12 @@ static unsigned version_of(const Target *target) {
 /* An RDNA multiprocessor is two compute units. */
 static void write_shape(FILE *file, const Generation *generation) {
   unsigned units_in_multiprocessor = generation->gfx9 ? 1 : 2, arrays = 2;
-  PUT(simd_count, MULTIPROCESSORS * SIMDS_PER_MULTIPROCESSOR);
+  PUT(simd_count, multiprocessor_count() * SIMDS_PER_MULTIPROCESSOR);
   PUT(simd_id_base, FIRST_SIMD_ID);
   PUT(simd_per_cu, SIMDS_PER_MULTIPROCESSOR / units_in_multiprocessor);
   PUT(array_count, arrays);
   PUT(simd_arrays_per_engine, units_in_multiprocessor);
-  PUT(cu_per_simd_array, MULTIPROCESSORS * units_in_multiprocessor / arrays);
+  PUT(cu_per_simd_array, multiprocessor_count() * units_in_multiprocessor / arrays);
   PUT(wave_front_size, wave_size(generation));
   PUT(max_waves_per_simd, THREADS_PER_MULTIPROCESSOR / SIMDS_PER_MULTIPROCESSOR / wave_size(generation));
   PUT(max_slots_scratch_cu, 32);

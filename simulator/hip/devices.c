@@ -99,7 +99,7 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
       .totalConstMem = INT32_MAX,
       .major = (version >> 12) * 10 + (version >> 8 & 15),
       .minor = version >> 4 & 15,
-      .multiProcessorCount = MULTIPROCESSORS,
+      .multiProcessorCount = (int)multiprocessor_count(),
       .canMapHostMemory = 1,
       .concurrentKernels = 1,
       .integrated = is_integrated(target) && !release_is_before(6, 2),

@@ -107,7 +107,7 @@ static unsigned estimated_blocks(const Kernel *kernel, unsigned threads, size_t 
 
 /* From 6.2 on, HIP multiplies its estimate by the number of compute units. */
 static unsigned largest_cooperative_grid(const Kernel *kernel, unsigned threads, size_t dynamic_lds) {
-  unsigned units = MULTIPROCESSORS * (release_is_before(6, 2) ? 1 : units_in_multiprocessor(kernel));
+  unsigned units = multiprocessor_count() * (release_is_before(6, 2) ? 1 : units_in_multiprocessor(kernel));
   return units * estimated_blocks(kernel, threads, dynamic_lds);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
   bool (*host_is_stuck)(void);
   Order order;
   Region dispatch;
+  unsigned multiprocessors;
   uint64_t block_count;
   _Atomic uint64_t next_block;
   atomic_int free_slots, free_cores;
@@ -39,7 +40,7 @@ typedef struct {
 typedef struct {
   Grid *grid;
   RegionCache regions;
-  Caches *caches[MULTIPROCESSORS]; /* Made when first needed. No other worker's blocks share them. */
+  Caches *caches[MAX_MULTIPROCESSORS]; /* Made when first needed. No other worker's blocks share them. */
   Block **blocks;                  /* The running ones, then the spare ones. */
   size_t running, created;
   uint64_t executed, last_admission;
@@ -77,7 +78,7 @@ static bool admit(Worker *worker) {
     worker->blocks[worker->created++] = block_create(grid->launch);
   }
   Block *block = worker->blocks[worker->running++];
-  unsigned multiprocessor = (index + order_draw(&grid->order, MULTIPROCESSORS)) % MULTIPROCESSORS;
+  unsigned multiprocessor = (index + order_draw(&grid->order, grid->multiprocessors)) % grid->multiprocessors;
   Caches **caches = &worker->caches[multiprocessor];
   if (!*caches) *caches = caches_create();
   block_start(block, grid->launch, index, (BlockLocation){&worker->regions, multiprocessor, *caches});
@@ -207,7 +208,7 @@ static void *work(void *grid) {
 
   for (size_t i = 0; i < worker.created; i++) block_destroy(worker.blocks[i]);
   free((void *)worker.blocks);
-  for (unsigned i = 0; i < MULTIPROCESSORS; i++) free(worker.caches[i]);
+  for (unsigned i = 0; i < worker.grid->multiprocessors; i++) free(worker.caches[i]);
   for (unsigned i = 0; i < COUNT(worker.helpers); i++)
     if (i < worker.helper_count) pthread_join(worker.helpers[i], NULL);
   return NULL;
@@ -216,6 +217,7 @@ static void *work(void *grid) {
 void run_kernel(const Launch *given, bool (*host_is_stuck)(void)) {
   Launch own = *given, *launch = &own;
   unsigned threads = launch->block[0] * launch->block[1] * launch->block[2];
+  unsigned multiprocessors = multiprocessor_count();
   Order order = order_from_environment();
   Grid grid = {
       .launch = launch,
@@ -223,7 +225,8 @@ void run_kernel(const Launch *given, bool (*host_is_stuck)(void)) {
       .order = order,
       .dispatch = launch->dispatch.packet ? (Region){0} : build_dispatch(launch),
       .block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2],
-      .free_slots = MULTIPROCESSORS * (int)larger(resident_blocks(launch->kernel, threads, launch->dynamic_lds), 1),
+      .multiprocessors = multiprocessors,
+      .free_slots = (int)(multiprocessors * larger(resident_blocks(launch->kernel, threads, launch->dynamic_lds), 1)),
       .free_cores = order.is_seeded ? 0 : usable_cores() - 1,
       .is_counted = counts_are_wanted(),
   };

@@ -251,7 +251,9 @@ static uint32_t initial_mode(const Wave *wave, uint32_t resources1) {
 /* The wave's slot, its SIMD and its multiprocessor. */
 static uint32_t hardware_id(const Wave *wave, unsigned index, uint32_t multiprocessor) {
   uint32_t slot = index / SIMDS_PER_MULTIPROCESSOR, simd = index % SIMDS_PER_MULTIPROCESSOR;
-  return wave->generation->gfx9 ? slot | simd << 4 | multiprocessor << 8 : slot | simd << 8 | multiprocessor << 10;
+  if (wave->generation->gfx9) return slot | simd << 4 | (multiprocessor & 255) << 8;
+  uint32_t in_array = multiprocessor & 15, array = multiprocessor >> 4 & 1, engine = multiprocessor >> 5 & 7;
+  return slot | simd << 8 | in_array << 10 | array << 16 | engine << 18;
 }
 
 static void clear_registers(Wave *wave, const Kernel *kernel) {

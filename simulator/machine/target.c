@@ -1,5 +1,9 @@
 #include "machine/target.h"
 
+#include "support/host.h"
+
+#include <stdlib.h>
+
 #define GFX9                                                                                                           \
   .llvm_features = "", .gfx9 = true, .vmcnt_low = {0, 4}, .vmcnt_high = {14, 2}, .lgkmcnt = {8, 4},                    \
   .legacy_float_modes = true
@@ -75,6 +79,17 @@ static const Target TARGETS[] = {
     {"gfx1152", "", 0x55, 1024, &GFX11},        {"gfx1153", "", 0x58, 1024, &GFX11},
     {"gfx1200", "", 0x48, 1536, &GFX12},        {"gfx1201", "", 0x4e, 1536, &GFX12},
 };
+
+unsigned multiprocessor_count(void) {
+  const char *setting = getenv("ZLUDA_SIMULATE_MULTIPROCESSORS");
+  if (!setting || !*setting) return 8;
+  char *end = NULL;
+  unsigned long count = strtoul(setting, &end, 10);
+  /* The driver's topology has two arrays of equal size. */
+  if (*end || count == 0 || count % 2 != 0 || count > MAX_MULTIPROCESSORS)
+    fatal("ZLUDA_SIMULATE_MULTIPROCESSORS is \"%s\"; give it an even number up to %d", setting, MAX_MULTIPROCESSORS);
+  return (unsigned)count;
+}
 
 const Target *target_named(const char *name) { return FIND(TARGETS, name); }
 

@@ -56,9 +56,8 @@ typedef struct {
   const Generation *generation;
 } Target;
 
-/* Every simulated chip is this small, because programs size their grids by it. */
 enum {
-  MULTIPROCESSORS = 8,
+  MAX_MULTIPROCESSORS = 512,
   SIMDS_PER_MULTIPROCESSOR = 4,
   THREADS_PER_MULTIPROCESSOR = 2048,
   MAX_BLOCK_THREADS = 1024,
@@ -67,6 +66,9 @@ enum {
 
 enum { MAX_DEVICES = 16 };
 #define DEVICE_MEMORY (UINT64_C(16) << 30)
+
+/* Of each device. Programs size their grids by it, so it is small unless ZLUDA_SIMULATE_MULTIPROCESSORS says more. */
+unsigned multiprocessor_count(void);
 
 const Target *target_named(const char *name);
 const Target *target_of_elf_machine(unsigned machine);

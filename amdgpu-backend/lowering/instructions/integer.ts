@@ -4,6 +4,7 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { longDivision } from "../integer/long-division.js";
+import { wordDivision } from "../integer/word-division.js";
 import { dot4 } from "../matrix/dot-products.js";
 import { lowering } from "../rules.js";
 
@@ -51,9 +52,9 @@ function divide({ ir, opcode, signed, a, b }: InstructionContext): Value {
   const magnitudeOf = (value: Value): Value => (signed ? abs(ir, value) : value);
   const [dividend, divisor] = [magnitudeOf(a), ir.max(magnitudeOf(b), 1)];
   const magnitude =
-    bits === 64
-      ? longDivision(ir, dividend, divisor)[opcode === "div" ? "quotient" : "remainder"]
-      : ir.binary(`u${opcode}`, dividend, divisor);
+    bits === 16
+      ? ir.binary(`u${opcode}`, dividend, divisor)
+      : (bits === 64 ? longDivision(ir, dividend, divisor) : wordDivision(ir, dividend, divisor, signed))[opcode === "div" ? "quotient" : "remainder"];
   const sign = signed ? ir.ashr(opcode === "div" ? ir.xor(a, b) : a, bits - 1) : 0;
   return ir.select(ir.icmp("eq", b, 0), -1, ir.sub(ir.xor(magnitude, sign), sign));
 }

@@ -3,6 +3,8 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, f32, i32, i64, type Value } from "../../llvm/ir/values.js";
 import { fma, literal, powerOfTwo } from "../float/operations.js";
 
+export type Division = Readonly<Record<"quotient" | "remainder", Value>>;
+
 /** The roundings in an estimate come to 2^-21 at most, so with this factor it is low, by 1.5 * 2^-20 at most. */
 const UNDERESTIMATE = 1 - 2 ** -20;
 /** An estimate below two to this power is therefore short by one at most. */
@@ -14,7 +16,7 @@ function approximate(ir: Builder, value: Value): Value {
 }
 
 /** Takes about 19 bits of the quotient in each round, so most divisions need one. `divisor` must not be zero. */
-export function longDivision(ir: Builder, dividend: Value, divisor: Value): { quotient: Value; remainder: Value } {
+export function longDivision(ir: Builder, dividend: Value, divisor: Value): Division {
   const reciprocal = ir.intrinsic(f32, "amdgcn.rcp", approximate(ir, divisor));
   const factor = ir.binary("fmul", reciprocal, literal(f32, UNDERESTIMATE));
   const [taken, left] = [ir.stackSlot(i64), ir.stackSlot(i64)];
@@ -27,10 +29,14 @@ export function longDivision(ir: Builder, dividend: Value, divisor: Value): { qu
     left.set(ir.sub(left.get(), ir.mul(part, divisor)));
     return ir.fcmp("olt", estimate, powerOfTwo(f32, TRUSTED_BITS));
   });
-  const rest = left.get();
-  const isShort = ir.icmp("uge", rest, divisor);
+  return corrected(ir, { quotient: taken.get(), remainder: left.get() }, divisor);
+}
+
+/** For a quotient that is short by one at most. */
+export function corrected(ir: Builder, { quotient, remainder }: Division, divisor: Value): Division {
+  const isShort = ir.icmp("uge", remainder, divisor);
   return {
-    quotient: ir.add(taken.get(), ir.resize(isShort, i64)),
-    remainder: ir.sub(rest, ir.select(isShort, divisor, 0)),
+    quotient: ir.add(quotient, ir.resize(isShort, quotient.type)),
+    remainder: ir.sub(remainder, ir.select(isShort, divisor, 0)),
   };
 }

@@ -1,0 +1,28 @@
+// Unsigned 32-bit division, by a reciprocal. LLVM expands its own too late for divisions to share one.
+import type { Builder } from "../../llvm/ir/builder.js";
+import { f32, i32, i64, type Value } from "../../llvm/ir/values.js";
+import { literal } from "../float/operations.js";
+import { corrected, type Division } from "./long-division.js";
+
+/** 2^32, less enough that the estimate is low whichever way v_rcp_f32 errs by its one unit. */
+const SCALE = 2 ** 32 - 2 ** 10;
+
+function multiplyHigh(ir: Builder, a: Value, b: Value): Value {
+  return ir.resize(ir.lshr(ir.mul(ir.resize(a, i64), ir.resize(b, i64)), 32), i32);
+}
+
+/** Below 2^32 / divisor, by two at most, or by one at most if it `isExact`. */
+function reciprocalOf(ir: Builder, divisor: Value, isExact: boolean): Value {
+  const inverse = ir.intrinsic(f32, "amdgcn.rcp", ir.cast("uitofp", divisor, f32));
+  // The maximum also makes LLVM move a uniform estimate to the scalar unit once, and not for each use.
+  const estimate = ir.max(ir.cast("fptoui", ir.binary("fmul", inverse, literal(f32, SCALE)), i32), 1);
+  const errorOf = (reciprocal: Value): Value => ir.mul(ir.sub(0, divisor), reciprocal);
+  const refined = ir.add(estimate, multiplyHigh(ir, estimate, errorOf(estimate)));
+  return isExact ? ir.add(refined, ir.resize(ir.icmp("ugt", errorOf(refined), divisor), i32)) : refined;
+}
+
+/** `divisor` must not be zero. `isSmall` says that the dividend is at most 2^31, which halves the effect of an error. */
+export function wordDivision(ir: Builder, dividend: Value, divisor: Value, isSmall: boolean): Division {
+  const quotient = multiplyHigh(ir, dividend, reciprocalOf(ir, divisor, !isSmall));
+  return corrected(ir, { quotient, remainder: ir.sub(dividend, ir.mul(quotient, divisor)) }, divisor);
+}
