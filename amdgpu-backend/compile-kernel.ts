@@ -19,6 +19,7 @@ import { mmaPairing } from "./passes/mma-pairing.js";
 import { moduleState } from "./passes/module-state.js";
 import type { Pass, Setting } from "./passes/pass.js";
 import { storeSinking } from "./passes/store-sinking.js";
+import { sumPinning } from "./passes/sum-pinning.js";
 import { sumRegrouping } from "./passes/sum-regrouping.js";
 import { threadScheduling } from "./passes/thread-scheduling/index.js";
 import type { Target } from "./targets.js";
@@ -39,6 +40,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   mmaAccumulators,
   copyBatching,
   sumRegrouping,
+  sumPinning,
 ];
 
 /** Compiles one kernel for any number of targets, which share all the work that they can. */

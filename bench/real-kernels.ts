@@ -10,6 +10,7 @@ import {
   combined,
   type Costs,
   countCosts,
+  type Device,
   type KernelCosts,
   type Suite,
   totalOf,
@@ -29,9 +30,10 @@ interface Run {
   readonly kernels: readonly KernelCosts[];
 }
 
-async function run({ command, env }: Build, target: string, operation: string): Promise<Run> {
+async function run(build: Build, { target, multiprocessors }: Device, operation: string): Promise<Run> {
   const output = scratchFile("");
-  const kernels = await countCosts(target, { command: [...command, output, ...operation.split(" ")], env });
+  const env = { ...build.env, ZLUDA_SIMULATE_MULTIPROCESSORS: multiprocessors?.toString() };
+  const kernels = await countCosts(target, { command: [...build.command, output, ...operation.split(" ")], env });
   return { output: new Float32Array(Uint8Array.from(readFileSync(output)).buffer), kernels };
 }
 
@@ -53,23 +55,28 @@ function shortName(name: string): string {
   return short;
 }
 
+function nameOf({ target, multiprocessors }: Device): string {
+  return multiprocessors ? `${target} with ${multiprocessors} multiprocessors` : target;
+}
+
 function show(operation: string, build: string, kernel: KernelCosts): void {
   const { name, instructions, vectorCycles, waits, scratchBytes, scratchInLoops, flat, matrix, wavesPerSimd } = kernel;
   const counts = [instructions, vectorCycles, waits, scratchBytes, scratchInLoops, flat, matrix, wavesPerSimd];
   console.log(tableRow(operation, build, shortName(name), ...counts));
 }
 
-async function compare(suite: Suite, target: string, operation: string): Promise<Figure[]> {
+async function compare(suite: Suite, device: Device, operation: string): Promise<Figure[]> {
+  const { target } = device;
   const builds = suite.buildsFor(target);
   const [ours, native] = await Promise.all([
-    run(builds.ours, target, operation),
-    run(builds.native, target, operation),
+    run(builds.ours, device, operation),
+    run(builds.native, device, operation),
   ]);
   assertAgree(operation, ours.output, native.output);
   for (const [build, { kernels }] of Object.entries({ ours, native }))
     for (const each of kernels) show(operation, build, each);
   const ratio = (field: keyof Costs): number => totalOf(ours.kernels, field) / totalOf(native.kernels, field);
-  const name = `${target}, ${suite.name}, ${operation}`;
+  const name = `${nameOf(device)}, ${suite.name}, ${operation}`;
   const scratch = {
     name: `${name}: scratch accesses in loops`,
     value: totalOf(ours.kernels, "scratchInLoops"),
@@ -104,9 +111,9 @@ function showHeading(title: string): void {
 export async function realKernels(_: FindPackage, directory: string): Promise<Figure[]> {
   const figures = await textureFigures("gfx1100");
   for (const suite of [ggmlSuite(directory), tritonSuite()]) {
-    for (const target of suite.targets) {
-      showHeading(`${suite.name} on ${target}`);
-      for (const operation of suite.cases) figures.push(...(await compare(suite, target, operation)));
+    for (const device of suite.devices) {
+      showHeading(`${suite.name} on ${nameOf(device)}`);
+      for (const operation of suite.cases) figures.push(...(await compare(suite, device, operation)));
     }
   }
   showHeading(`With no native build, on ${TARGET}`);

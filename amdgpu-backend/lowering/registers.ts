@@ -35,13 +35,19 @@ export class Registers {
 
   /** Returns a value of the register's width, preferably of `type`. */
   read(register: Register, block: Block, type: Type): Value {
+    return (
+      this.certainWrite(register, block)?.value ??
+      (this.merged.get(register) ?? this.merge(register, type)).stackSlot.get()
+    );
+  }
+
+  /** The write that a read in the block sees, if it can see no other. */
+  certainWrite(register: Register, block: Block): Pick<Write, "value" | "bookmark"> | undefined {
     const last = this.lastWrites.get(register);
-    if (
-      last?.block &&
-      (last.block === block || (this.fn.defUse.isWrittenOnce(register) && last.block.dominates(block)))
-    )
-      return last.value;
-    return (this.merged.get(register) ?? this.merge(register, type)).stackSlot.get();
+    if (!last?.block) return undefined;
+    return last.block === block || (this.fn.defUse.isWrittenOnce(register) && last.block.dominates(block))
+      ? last
+      : undefined;
   }
 
   write(register: Register, block: Block | undefined, value: Value): void {

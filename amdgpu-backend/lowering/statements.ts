@@ -1,4 +1,4 @@
-import type { Branch, Instruction } from "../../ptx-frontend/index.js";
+import type { Branch, Instruction, Register } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
 import type { Value } from "../llvm/ir/values.js";
 import type { Operation } from "../mir/statements.js";
@@ -10,6 +10,7 @@ import { InstructionContext } from "./instruction-context.js";
 import { settleCarriedTiles } from "./matrix/accumulators.js";
 import { readOperand } from "./operands.js";
 import { findRule } from "./rule-table.js";
+import { irType } from "./value-types.js";
 
 /** Lowers a body into `fn.ir`. `prologue` runs where its first statement would. */
 export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) => void): void {
@@ -90,6 +91,13 @@ function lowerInstruction(fn: FunctionContext, instruction: Instruction): void {
   const context = new InstructionContext(fn, instruction, family);
   const results = rule(context) as Value | Value[] | undefined;
   context.writeResults(Array.isArray(results) ? results : results ? [results] : []);
+  const pinned = fn.mir.pins?.get(instruction);
+  if (pinned) pin(fn, pinned);
+}
+
+function pin(fn: FunctionContext, registers: readonly Register[]): void {
+  for (const each of registers) fn.write(each, fn.ir.pinned(fn.read(each, irType(each.type))));
+  fn.ir.endRegion();
 }
 
 function lowerBranch(fn: FunctionContext, edges: Edges, { targets, index }: Branch): void {

@@ -19,6 +19,8 @@ export interface Annotations {
   readonly storesLater?: ReadonlySet<Instruction>;
   /** The additions that are computed anew from their terms. */
   readonly regrouped?: ReadonlyMap<Instruction, Terms>;
+  /** After some instructions, the registers whose values must have been computed by then. */
+  readonly pins?: ReadonlyMap<Instruction, readonly Register[]>;
 }
 
 /** Each list is added up in its order, and then the two sums. */

@@ -38,7 +38,7 @@ export function buildFunction(source: PtxFunction, statements: readonly MirState
 /** A copy with more annotations. Unlike a spread, it gives every function one shape, which V8 reads much faster. */
 export function annotate(fn: MirFunction, annotations: Annotations): MirFunction {
   const { source, statements, blocks, nodes, blockAt, defUse } = fn;
-  const { schedule, flushedOnUse, partners, carried, wholeWave, hasWideTiles, storesLater, regrouped } = {
+  const { schedule, flushedOnUse, partners, carried, wholeWave, hasWideTiles, storesLater, regrouped, pins } = {
     ...fn,
     ...annotations,
   };
@@ -57,6 +57,7 @@ export function annotate(fn: MirFunction, annotations: Annotations): MirFunction
     hasWideTiles,
     storesLater,
     regrouped,
+    pins,
   };
   return all satisfies Record<keyof MirFunction, unknown>;
 }

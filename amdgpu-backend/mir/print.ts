@@ -92,11 +92,13 @@ class Printer {
   }
 
   private annotations(instruction: Instruction): string[] {
-    const { flushedOnUse, partners, carried, wholeWave, storesLater, regrouped } = this.fn;
+    const { flushedOnUse, partners, carried, wholeWave, storesLater, regrouped, pins } = this.fn;
     const [partner, tiles] = [partners?.get(instruction), carried?.get(instruction)];
     const notes = flushedOnUse?.has(instruction) ? ["!flushed-on-use"] : [];
     if (wholeWave?.has(instruction)) notes.push("!whole-wave");
     if (storesLater?.has(instruction)) notes.push("!stores-later");
+    const pinned = pins?.get(instruction);
+    if (pinned) notes.push(`!pins(${this.operands(pinned)})`);
     if (partner) {
       const { b, c, instruction: second } = partner;
       const operands = [`d={${this.operands(elementsOf(second.destinations[0]))}}`, `b={${this.operands(b)}}`];

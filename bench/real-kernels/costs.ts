@@ -12,11 +12,17 @@ export interface Build {
   readonly env: NodeJS.ProcessEnv;
 }
 
+export interface Device {
+  readonly target: string;
+  /** Where the application sizes its grids by them. */
+  readonly multiprocessors?: number;
+}
+
 /** An application's cases. A build's command is followed by a file for its floats, and the words of a case. */
 export interface Suite {
   readonly name: string;
   /** Those of the compiler's main targets that the native build has. */
-  readonly targets: readonly string[];
+  readonly devices: readonly Device[];
   readonly cases: readonly string[];
   buildsFor(target: string): Record<"ours" | "native", Build>;
 }

@@ -28,6 +28,17 @@ const OPERATIONS = [
   ...["norm f32 4096 16", "rope f32 128 32 16", "softmax f32 1024 8 8"],
 ];
 
+/**
+ * A Radeon RX 7900 XTX and an Instinct MI300X, over which these small cases are spread thin. Eight multiprocessors each
+ * get as much work as a card's would from a larger case.
+ */
+const DEVICES = [
+  { target: "gfx1100", multiprocessors: 48 },
+  { target: "gfx942", multiprocessors: 304 },
+  { target: "gfx1100", multiprocessors: 8 },
+  { target: "gfx942", multiprocessors: 8 },
+];
+
 export function ggmlSuite(directory: string): Suite {
   const { prefix } = new Installation(directory, "");
   const link = (...libraries: string[]): string =>
@@ -55,5 +66,5 @@ export function ggmlSuite(directory: string): Suite {
       },
     },
   };
-  return { name: "llama.cpp", targets: ["gfx1100", "gfx942"], cases: OPERATIONS, buildsFor: () => builds };
+  return { name: "llama.cpp", devices: DEVICES, cases: OPERATIONS, buildsFor: () => builds };
 }

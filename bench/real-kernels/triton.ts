@@ -23,7 +23,7 @@ export function tritonSuite(): Suite {
   });
   return {
     name: "Triton",
-    targets: ["gfx1030", "gfx1100", "gfx1201", "gfx942"],
+    devices: ["gfx1030", "gfx1100", "gfx1201", "gfx942"].map((target) => ({ target })),
     // Rows, columns and depth; and the number of queries and of keys.
     cases: ["product 256 256 1024", "attention 512"],
     buildsFor: (target) => ({ ours: build("libcuda.so.1", "86"), native: build(SIMULATOR, target) }),

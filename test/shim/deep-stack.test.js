@@ -37,13 +37,18 @@ test("a callee can choose its frame's address, and step back from it", async () 
   }
 });
 
-const largeGpu = build("large-gpu.c", {
+const stackSizes = build("stack-sizes.c", {
   flags: ["-shared", "-fPIC", "-Wl,--no-as-needed", IMITATION.ZLUDA_HIP_LIB, `-Wl,-rpath,${NATIVE}/simulator`],
 });
 
 /** The stacks that one kernel gets at limits of 1,024, 4,000 and 65,536 bytes. */
 function stacks(target, multiprocessors, file = ptx) {
-  const env = { ...IMITATION, ZLUDA_HIP_LIB: largeGpu, ZLUDA_SIMULATE: target, MULTIPROCESSORS: `${multiprocessors}` };
+  const env = {
+    ...IMITATION,
+    ZLUDA_HIP_LIB: stackSizes,
+    ZLUDA_SIMULATE: target,
+    ZLUDA_SIMULATE_MULTIPROCESSORS: `${multiprocessors}`,
+  };
   const { stdout, messages } = run([program, "limit_raised", file], env);
   assert.is(stdout, `${[10, 50, 1000].map(sumTo).join("\n")}\n`);
   return messages.filter((line) => /^\d+$/.test(line)).map(Number);

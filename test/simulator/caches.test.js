@@ -122,4 +122,12 @@ test("a seed that is no number is refused", () => {
   assert.match(stderr, /ZLUDA_SIMULATE_SEED is "one"/);
 });
 
+test("a count of multiprocessors that no chip could have is refused", () => {
+  const object = assemble("gfx1100", { tickets });
+  for (const count of ["many", "0", "7", "514"]) {
+    const { stderr } = attempt(object, "tickets", { env: { ZLUDA_SIMULATE_MULTIPROCESSORS: count } });
+    assert.match(stderr, `ZLUDA_SIMULATE_MULTIPROCESSORS is "${count}"`);
+  }
+});
+
 test.run();

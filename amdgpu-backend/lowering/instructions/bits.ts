@@ -1,6 +1,6 @@
 import bits from "../../../ptx-frontend/instructions/bits.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { constant, FALSE, i32, type Type, type Value } from "../../llvm/ir/values.js";
+import { constant, FALSE, i32, i64, type Type, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { permute } from "../integer/byte-permutes.js";
 import { lowering } from "../rules.js";
@@ -66,8 +66,20 @@ function findNthSet({ ir, a: mask, b: base, c: offset }: InstructionContext): Va
   return ir.select(found, ir.select(downward, ir.sub(31, position), position), -1);
 }
 
+const HIGH_WORD = 0xffffffff_00000000n;
+
+/**
+ * nvcc tests this before each 64-bit division. LLVM would compare all 64 bits, which the scalar unit cannot, so the
+ * word passes through an intrinsic that emits nothing.
+ */
+function highWord(ir: Builder, value: Value): Value {
+  const word = ir.intrinsic(i32, "expect", ir.resize(ir.lshr(value, 32), i32), 0);
+  return ir.shl(ir.resize(word, i64), 32);
+}
+
 export default lowering(bits, {
-  logic: ({ ir, opcode, a, b }) => ir[opcode as "and" | "or" | "xor"](a, b),
+  logic: ({ ir, opcode, a, b }) =>
+    opcode === "and" && b.constant === HIGH_WORD ? highWord(ir, a) : ir[opcode as "and" | "or" | "xor"](a, b),
   not: ({ ir, a }) => ir.not(a),
   cnot: ({ ir, a }) => ir.resize(ir.icmp("eq", a, 0), a.type),
   lop3: (context) => {

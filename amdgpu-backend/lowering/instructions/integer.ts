@@ -3,8 +3,7 @@ import integer from "../../../ptx-frontend/instructions/integer.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
-import { longDivision } from "../integer/long-division.js";
-import { wordDivision } from "../integer/word-division.js";
+import { divide } from "../integer/division.js";
 import { dot4 } from "../matrix/dot-products.js";
 import { lowering } from "../rules.js";
 
@@ -39,26 +38,6 @@ function add(context: InstructionContext): Value {
   return opcode === "add" ? sum(ir, a, b) : ir.sub(a, b);
 }
 
-function abs(ir: Builder, value: Value): Value {
-  return ir.intrinsic(value.type, "abs", value, FALSE);
-}
-
-/** NVIDIA gives all ones for a division by zero, and wraps on overflow. In LLVM both are undefined. */
-function divide({ ir, opcode, signed, a, b }: InstructionContext): Value {
-  const { bits } = a.type;
-  if (b.constant !== undefined && b.constant !== 0n && BigInt.asIntN(bits, b.constant) !== -1n) {
-    return ir.binary(`${signed ? "s" : "u"}${opcode}`, a, b);
-  }
-  const magnitudeOf = (value: Value): Value => (signed ? abs(ir, value) : value);
-  const [dividend, divisor] = [magnitudeOf(a), ir.max(magnitudeOf(b), 1)];
-  const magnitude =
-    bits === 16
-      ? ir.binary(`u${opcode}`, dividend, divisor)
-      : (bits === 64 ? longDivision(ir, dividend, divisor) : wordDivision(ir, dividend, divisor, signed))[opcode === "div" ? "quotient" : "remainder"];
-  const sign = signed ? ir.ashr(opcode === "div" ? ir.xor(a, b) : a, bits - 1) : 0;
-  return ir.select(ir.icmp("eq", b, 0), -1, ir.sub(ir.xor(magnitude, sign), sign));
-}
-
 /** As in NVIDIA's hardware, and unlike its manual, a subtraction sets the flag when it does not borrow. */
 function withCarry({ ir, fn, opcode, modifiers }: InstructionContext, a: Value, b: Value): Value {
   const subtracts = opcode.startsWith("sub");
@@ -83,7 +62,7 @@ export default lowering(integer, {
   },
   sad: ({ ir, signed, a, b, c }) => ir.add(ir.sub(ir.max(a, b, signed), ir.min(a, b, signed)), c),
   divide,
-  abs: ({ ir, a }) => abs(ir, a),
+  abs: ({ ir, a }) => ir.intrinsic(a.type, "abs", a, FALSE),
   neg: ({ ir, a }) => ir.sub(0, a),
   extreme: ({ ir, opcode, modifiers, signed, a, b }) => {
     const result = opcode === "min" ? ir.min(a, b, signed) : ir.max(a, b, signed);

@@ -11,18 +11,20 @@ function multiplyHigh(ir: Builder, a: Value, b: Value): Value {
   return ir.resize(ir.lshr(ir.mul(ir.resize(a, i64), ir.resize(b, i64)), 32), i32);
 }
 
-/** Below 2^32 / divisor, by two at most, or by one at most if it `isExact`. */
-function reciprocalOf(ir: Builder, divisor: Value, isExact: boolean): Value {
+/**
+ * Below 2^32 / divisor by one at most, as a trial of every divisor shows. For `smallDividends`, which are at most 2^31,
+ * two will do. `divisor` must not be zero.
+ */
+export function reciprocalOf(ir: Builder, divisor: Value, smallDividends: boolean): Value {
   const inverse = ir.intrinsic(f32, "amdgcn.rcp", ir.cast("uitofp", divisor, f32));
   // The maximum also makes LLVM move a uniform estimate to the scalar unit once, and not for each use.
   const estimate = ir.max(ir.cast("fptoui", ir.binary("fmul", inverse, literal(f32, SCALE)), i32), 1);
   const errorOf = (reciprocal: Value): Value => ir.mul(ir.sub(0, divisor), reciprocal);
   const refined = ir.add(estimate, multiplyHigh(ir, estimate, errorOf(estimate)));
-  return isExact ? ir.add(refined, ir.resize(ir.icmp("ugt", errorOf(refined), divisor), i32)) : refined;
+  return smallDividends ? refined : ir.add(refined, ir.resize(ir.icmp("ugt", errorOf(refined), divisor), i32));
 }
 
-/** `divisor` must not be zero. `isSmall` says that the dividend is at most 2^31, which halves the effect of an error. */
-export function wordDivision(ir: Builder, dividend: Value, divisor: Value, isSmall: boolean): Division {
-  const quotient = multiplyHigh(ir, dividend, reciprocalOf(ir, divisor, !isSmall));
+export function wordDivision(ir: Builder, dividend: Value, divisor: Value, reciprocal: Value): Division {
+  const quotient = multiplyHigh(ir, dividend, reciprocal);
   return corrected(ir, { quotient, remainder: ir.sub(dividend, ir.mul(quotient, divisor)) }, divisor);
 }

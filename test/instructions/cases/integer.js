@@ -11,14 +11,16 @@ function ofLength(random, bits) {
 }
 
 /** A multiple of the thread's divisor, or the number just before one, since an estimate that is off shows there. */
-const LONG_DIVISIONS = {
-  divisor: (_random, _type, thread) => ofLength(new Random(`divisor ${thread}`), 1 + (thread % 64)),
-  dividend(random, type, thread) {
-    const divisor = LONG_DIVISIONS.divisor(random, type, thread);
-    const near = ofLength(random, 1 + (thread % 64) + random.below(64 - (thread % 64)));
-    return BigInt.asUintN(64, near - (near % divisor) - BigInt(random.below(2)));
-  },
-};
+function hardDivisions(bits) {
+  const divisor = (_random, _type, thread) => ofLength(new Random(`divisor ${thread}`), 1 + (thread % bits));
+  const dividend = (random, type, thread) => {
+    const near = ofLength(random, 1 + (thread % bits) + random.below(bits - (thread % bits)));
+    return BigInt.asUintN(bits, near - (near % divisor(random, type, thread)) - BigInt(random.below(2)));
+  };
+  return { sources: { divisor, dividend }, blocks: 64 };
+}
+
+const signed = (operation) => (a, b) => BigInt.asUintN(32, operation(BigInt.asIntN(32, a), BigInt.asIntN(32, b)));
 
 export default [
   forms(
@@ -49,7 +51,17 @@ export default [
       ["div.u64 =u64, $u64:dividend, $u64:divisor", (a, b) => a / b],
       ["rem.u64 =u64, $u64:dividend, $u64:divisor", (a, b) => a % b],
     ],
-    { sources: LONG_DIVISIONS, blocks: 64 },
+    hardDivisions(64),
+  ),
+  modelled(
+    "32-bit divisions with quotients of every length",
+    [
+      ["div.u32 =u32, $u32:dividend, $u32:divisor", (a, b) => a / b],
+      ["rem.u32 =u32, $u32:dividend, $u32:divisor", (a, b) => a % b],
+      ["div.s32 =s32, $s32:dividend, $s32:divisor", signed((a, b) => a / b)],
+      ["rem.s32 =s32, $s32:dividend, $s32:divisor", signed((a, b) => a % b)],
+    ],
+    hardDivisions(32),
   ),
   forms("div and rem by constants", expand("<div|rem>.<s16|u16|s32|u32|s64> =<2>, $<2>, <-1|7|-8>")),
   forms(

@@ -1,23 +1,13 @@
-/* Goes in front of the simulator's HIP. The GPU claims as many multiprocessors as MULTIPROCESSORS says, and each kernel
-   that is asked for prints its stack's size. */
+/* Goes in front of the simulator's HIP. Each kernel that is asked for prints its stack's size. */
 #include "hip/types.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define NEXT(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 #define LOCAL_SIZE_BYTES 3
 
 hipError_t hipFuncGetAttribute(int *value, int attribute, hipFunction_t function);
-
-hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device) {
-  const char *count = getenv("MULTIPROCESSORS");
-  if (!count || attribute != hipDeviceAttributeMultiprocessorCount)
-    return NEXT(hipDeviceGetAttribute)(value, attribute, device);
-  *value = (int)strtol(count, NULL, 10);
-  return hipSuccess;
-}
 
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) {
   hipError_t status = NEXT(hipModuleGetFunction)(function, module, name);

@@ -1,0 +1,35 @@
+// How much code divisions become. test/instructions/cases/ has what they compute.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { compileModule } from "../support/compiled.js";
+
+const bypassed = (result, dividend) => `{ .reg .pred small; .reg .b32 a, b, low; .reg .b64 high;
+  and.b64 high, ${dividend}, -4294967296; setp.eq.s64 small, high, 0; @small bra SHORT; mov.b64 ${result}, 7; bra JOIN;
+  SHORT: cvt.u32.u64 b, wide; cvt.u32.u64 a, ${dividend}; div.u32 low, a, b; cvt.u64.u32 ${result}, low; JOIN: }`;
+
+const KERNELS = {
+  thrice: "div.s32 q, t, d; rem.s32 r, t, d; div.s32 q, q, d; st.global.v2.b32 [at], {q, r};",
+  apart: `${bypassed("x", "first")} st.global.b64 [at], x; ${bypassed("y", "second")} st.global.b64 [at+8], y;`,
+};
+
+const kernel = ([
+  name,
+  body,
+]) => `.entry ${name}(.param .u64 address, .param .u64 divisor, .param .u64 m, .param .u64 n) {
+  .reg .b32 d, q, r, t; .reg .b64 base, at, wide, first, second, x, y;
+  ld.param.u64 base, [address]; ld.param.u64 wide, [divisor]; ld.param.u32 d, [divisor];
+  ld.param.u64 first, [m]; ld.param.u64 second, [n]; mov.u32 t, %tid.x; mad.wide.u32 at, t, 16, base; ${body} }`;
+
+const { code } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"));
+const count = (name, pattern) => code("gfx1100", name).match(pattern)?.length ?? 0;
+
+test("divisions by one value share its reciprocal, which reaches the scalar unit once", () => {
+  for (const name of Object.keys(KERNELS))
+    assert.equal([count(name, /v_rcp/g), count(name, /v_readfirstlane/g)], [1, 1], name);
+});
+
+test("the scalar unit tests a uniform high word", () => {
+  assert.is(count("apart", /v_cmp/g), 0);
+});
+
+test.run();

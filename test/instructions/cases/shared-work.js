@@ -1,0 +1,49 @@
+// Work that the compiler does at another place than the PTX: reciprocals that divisions share, and pinned sums.
+import { kernel } from "../kernels.js";
+
+/** As nvcc writes a 64-bit division. `between` stands after the divisor has been cut. */
+const bypassed = (opcode, result, dividend, divisor, { type = "u32", between = "" } = {}) => `{
+  .reg .pred small; .reg .b32 a, b, low; .reg .b64 both, high;
+  or.b64 both, ${dividend}, ${divisor}; and.b64 high, both, -4294967296; setp.eq.s64 small, high, 0;
+  @small bra SHORT; ${opcode}.s64 ${result}, ${dividend}, ${divisor}; bra JOIN;
+  SHORT: cvt.u32.u64 b, ${divisor}; cvt.u32.u64 a, ${dividend}; ${between}
+  ${opcode}.${type} low, a, b; cvt.u64.u32 ${result}, low; JOIN: }`;
+
+const ofAnyLength = (random) => random.bits(64) >> BigInt(random.pick([0, 31, 32, 33, 48, 60, 63]));
+
+/** Three rounds of two divisions, after `start`. */
+function divisions(name, start, divisor, options) {
+  const body = `ld.global.b64 %d0, [%in]; ld.global.b64 %d1, [%in+8]; mov.b32 %r0, 0; mov.b64 %d5, 0;
+    mov.u32 %r1, %ntid.x; cvt.u64.u32 %d6, %r1;
+    AGAIN: ${start}
+    ${bypassed("div", "%d3", "%d0", divisor, options)} ${bypassed("rem", "%d4", "%d3", divisor, options)}
+    mad.lo.u64 %d5, %d5, 31, %d3; mad.lo.u64 %d5, %d5, 31, %d4; shr.u64 %d0, %d0, 13;
+    add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 3; @%p0 bra AGAIN;
+    st.global.b64 [%out], %d5;`;
+  return kernel(`divisions by ${name}`, { body, inputs: [ofAnyLength, ofAnyLength], outputs: ["b64"], blocks: 4 });
+}
+
+/** Forty sums, which the loop's last block does not touch. */
+function sums(type, held, add) {
+  const bytes = Number(held.slice(1)) / 8;
+  const each = (line) => Array.from({ length: 40 }, (_, index) => line(`s${index}`, index)).join("\n");
+  const body = `.reg .${held} v, s<40>; ${each((sum) => `mov.${held} ${sum}, 0;`)} mov.b32 %r0, 0; mov.b64 %d0, %in;
+    AGAIN: ${each((sum, index) => `ld.global.${held} v, [%d0+${bytes * index}]; ${add} ${sum}, ${sum}, v;`)}
+    and.b32 %r1, %t, 1; setp.eq.u32 %p0, %r1, %r0; @%p0 bra NEXT; add.u64 %d0, %d0, 8;
+    NEXT: add.u32 %r0, %r0, 1; setp.lt.u32 %p1, %r0, 3; @%p1 bra AGAIN;
+    ${each((sum, index) => `st.global.${held} [%out+${8 * index}], ${sum};`)}`;
+  return kernel(`pinned ${add}`, { body, inputs: Array(43).fill(type), outputs: Array(40).fill(type) });
+}
+
+export default [
+  divisions("one value", "", "%d1"),
+  divisions("one value, signed", "", "%d1", { type: "s32" }),
+  divisions("a uniform value", "", "%d6"),
+  divisions("a value of each round", "shr.u64 %d2, %d1, %r0;", "%d2"),
+  divisions("a value that changes after it is cut", "", "%d1", { between: "add.u64 %d1, %d1, 1;" }),
+  divisions("a value that some rounds set", "setp.ne.u32 %p1, %r0, 1; @%p1 shr.u64 %d2, %d1, %r0;", "%d2"),
+  sums("f32", "b32", "add.f32"),
+  sums("f32", "b32", "add.ftz.f32"),
+  sums("f16x2", "b32", "add.f16x2"),
+  sums("f64", "b64", "add.f64"),
+];
