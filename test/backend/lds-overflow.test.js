@@ -9,6 +9,7 @@ const load = (modifier, offset) => `ldmatrix.sync.aligned.m8n8.x4${modifier}.sha
 
 const KERNELS = {
   transposed: `${load(".trans", 0)} ${PRODUCT} ${load(".trans", 32)} ${PRODUCT}`,
+  thrice: [0, 32, 64].map((offset) => `${load("", offset)} ${PRODUCT} add.f32 r8, r8, r9;`).join(" "),
   twoPaths: `${load("", 0)} setp.eq.u32 p, n, 0; @p bra OTHER; ${PRODUCT} bra END; OTHER: mov.b32 r4, n; ${PRODUCT} END:`,
 };
 const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 count) {
@@ -37,5 +38,12 @@ for (const [target, elements] of Object.entries({ gfx942: 8, gfx1100: 16 })) {
 
 test("a fragment is loaded once for products on different paths", () =>
   assert.is(count(code("gfx1100", "twoPaths"), /ds_load_b128/g), 2));
+
+test("products in different blocks start from one tile of zeros", () => {
+  const products = code("gfx1100", "thrice").match(/v_wmma.*/g);
+  const addends = new Set(products.map((line) => line.match(/v\[.*?\]/g).at(-1)));
+  assert.is(addends.size, 1);
+  assert.is.not(products[0].match(/v\[.*?\]/)[0], ...addends);
+});
 
 test.run();

@@ -5,7 +5,7 @@ import { typeNamed } from "../../../ptx-frontend/types.js";
 import { at } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import type { StackSlot } from "../../llvm/ir/function-text.js";
-import { constant, f32, i32, type Type, type Value } from "../../llvm/ir/values.js";
+import { constant, f32, i32, makeValue, type Type, type Value } from "../../llvm/ir/values.js";
 import type { Accumulator, CarriedTiles } from "../../mir/annotations.js";
 import { fma, one } from "../float/operations.js";
 import type { FunctionContext } from "../function-context.js";
@@ -116,7 +116,7 @@ class Accumulators {
     else {
       const addends = partner ? [context.values(2), read(partner.c ?? [])] : [context.values(2)];
       const earlier = modifiers.satfinite ? undefined : continued(this.results, product, addends, modifiers.ctype);
-      const tiles = this.add(context, product, earlier?.[0]?.work.registers ?? this.zeros(product));
+      const tiles = this.add(context, product, earlier?.[0]?.work.registers ?? this.firstTiles(product));
       const length = 2 * tiles.rowBands * tiles.columnBands;
       const spread = ir.deferred(at(tiles.registers, 0).type.element ?? f32, length, () => this.unit.spread(ir, tiles));
       work = { spread, bases: addends.map((_, part) => earlier?.[part]?.base), ...tiles };
@@ -136,6 +136,17 @@ class Accumulators {
 
   private zeros(product: Product): Value[] {
     return this.unit.typesOf(product).map((type) => constant(type, 0));
+  }
+
+  /**
+   * LLVM builds a tile of zeros anew in each block, and the LDS overflow build has a block for each product. There it
+   * pays to hold one throughout, since WMMA can start from other registers than it writes.
+   */
+  private firstTiles(product: Product): Value[] {
+    const { ir, plan } = this.fn;
+    const held = ({ type, text }: Value): Value =>
+      ir.invariant(`zero ${type.text}`, () => ir.opaque(makeValue(type, text)));
+    return plan.overflowsLds && this.unit === wmma ? this.zeros(product).map(held) : this.zeros(product);
   }
 
   private add(context: InstructionContext, product: Product, tiles: readonly Value[]): Tiles {
