@@ -3,7 +3,7 @@ import { PtxError, REPORT_IT } from "../../support/diagnostic.js";
 import { LLVM_MAJOR } from "../../support/toolchain.js";
 import type { Target } from "../targets.js";
 import * as c from "./library.js";
-import { CODEGEN_LEVEL, LLVM_OPTIONS, PASS_PIPELINE, WITHOUT_STRENGTH_REDUCTION } from "./settings.js";
+import { CODEGEN_LEVEL, LLVM_OPTIONS, MODULE_OPTIONS, PASS_PIPELINE } from "./settings.js";
 
 const TRIPLE = "amdgcn-amd-amdhsa";
 const LINE_FEED = 0x0a;
@@ -46,7 +46,7 @@ export class CodeGenerator {
       this.errors = [];
       this.llvm.contextSetDiagnosticHandler(context, this.diagnosticHandler, null);
       const firstLine = Buffer.from(ir.subarray(0, ir.indexOf(LINE_FEED) + 1));
-      this.setOptions([`-disable-lsr=${String(firstLine.includes(WITHOUT_STRENGTH_REDUCTION))}`]);
+      this.setOptions(Object.values(MODULE_OPTIONS).map((option) => `${option}=${String(firstLine.includes(option))}`));
       const machine = this.machine(target).ref;
       const module = this.parse(context, ir);
       const error = this.llvm.runPasses(module, PASS_PIPELINE, machine, this.passOptions);

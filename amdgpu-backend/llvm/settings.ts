@@ -30,8 +30,14 @@ export const LLVM_OPTIONS: readonly string[] = [
   "-disable-promote-alloca-to-lds",
 ];
 
-/**
- * Loop strength reduction gives each address a register of its own, and in a very long loop those are spilled. LLVM has
- * no way to turn it off for one function, so a module asks for that with this comment on its first line.
- */
-export const WITHOUT_STRENGTH_REDUCTION = "; -disable-lsr\n";
+/** LLVM has no way to set these for one function, so a module asks for them in a comment on its first line. */
+export const MODULE_OPTIONS = {
+  /** Loop strength reduction gives each address a register of its own, and in a very long loop those are spilled. */
+  withoutStrengthReduction: "-disable-lsr",
+  /** nvcc hoists whatever it can out of a loop, and leaves it to ptxas to compute again what does not fit. */
+  rematerialize: "-sink-insts-to-avoid-spills",
+} as const;
+
+export function askingFor(options: readonly string[]): string {
+  return options.length > 0 ? `; ${options.join(" ")}\n` : "";
+}

@@ -5,9 +5,7 @@
 // go round alone. So a loop that holds a collective gets one latch, and LLVM is kept from folding that or the header
 // away.
 import type { Label } from "../../ptx-frontend/index.js";
-import { groupBy } from "../../support/collections.js";
 import { Block, type Loop } from "../mir/cfg.js";
-import type { MirFunction } from "../mir/function.js";
 import { loopClosedBy, loopsAround } from "../mir/loops.js";
 import type { FunctionContext } from "./function-context.js";
 import { reconverge } from "./warp/lanes.js";
@@ -19,7 +17,7 @@ import { reconverge } from "./warp/lanes.js";
 const WITHOUT_HOISTING = ", !llvm.loop !1";
 export const LOOP_HINTS = '!1 = distinct !{!1, !{!"llvm.licm.disable"}}';
 /** In statements. */
-const [LONG_LOOP, VERY_LONG_LOOP] = [300, 1000];
+const LONG_LOOP = 300;
 
 function lengthOf(blocks: readonly Block[]): number {
   return blocks.reduce((sum, { statements }) => sum + statements.length, 0);
@@ -27,11 +25,6 @@ function lengthOf(blocks: readonly Block[]): number {
 
 function isLong(loop: Loop | undefined): boolean {
   return loop !== undefined && lengthOf(loop.blocks) > LONG_LOOP;
-}
-
-/** The statements of inner loops do not count. */
-export function hasVeryLongLoop({ blocks }: MirFunction): boolean {
-  return [...groupBy(blocks, ({ loop }) => loop)].some(([loop, own]) => loop && lengthOf(own) > VERY_LONG_LOOP);
 }
 
 export class Edges {

@@ -2,11 +2,12 @@
 import type { Variable } from "../../ptx-frontend/index.js";
 import { alignUp } from "../../support/align.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
+import { countInvariants, veryLongLoops } from "../analysis/loop-pressure.js";
 import { isProduct } from "../analysis/matrix-products.js";
 import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule } from "../interface.js";
 import { Builder } from "../llvm/ir/builder.js";
 import { constant, i128, makeValue, POINTERS, typed } from "../llvm/ir/values.js";
-import { WITHOUT_STRENGTH_REDUCTION } from "../llvm/settings.js";
+import { askingFor, MODULE_OPTIONS } from "../llvm/settings.js";
 import type { MirFunction } from "../mir/function.js";
 import { functionsOf, type MirProgram } from "../mir/program.js";
 import type { Target } from "../targets.js";
@@ -17,7 +18,7 @@ import { Environment, LAUNCH_INFO_BYTES, TABLE_DECLARATION } from "./abi/environ
 import { hasFixedShared } from "./abi/fixed-shared.js";
 import { parameterLayout } from "./abi/layout.js";
 import { lastErrorArguments } from "./device-runtime/last-error.js";
-import { hasVeryLongLoop, LOOP_HINTS } from "./edges.js";
+import { LOOP_HINTS } from "./edges.js";
 import { FunctionContext } from "./function-context.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
@@ -39,6 +40,9 @@ ${TABLE_DECLARATION}
 
 /** HIP cannot launch a kernel that asks for a hostcall buffer on every machine, and we use none of these. */
 const UNUSED_SERVICES = ["hostcall-ptr", "heap-ptr", "multigrid-sync-arg", "default-queue", "completion-action"];
+
+/** A quarter of a wave's registers. With fewer, computing them again seldom saves a spill. */
+const MANY_INVARIANTS = 64;
 
 export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Target): KernelModule {
   const { kernel, shared } = plan;
@@ -77,10 +81,20 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(hasFixedShared(plan) && { hasFixedShared: true }),
     ...(environment.entries.has("launches") && { isParent: true }),
   };
-  const start = (functionsOf(program).some(hasVeryLongLoop) ? WITHOUT_STRENGTH_REDUCTION : "") + PREAMBLE;
+  const start = askingFor(optionsFor(program, target)) + PREAMBLE;
   // Unlike `join`, this copies nothing yet.
   const ir = [...environment.definitions, ...callees, ...builds].reduce((text, more) => text + more, start);
   return { kernel: description, ir, environment: environment.slots };
+}
+
+function optionsFor(program: MirProgram, target: Target): string[] {
+  const loops = functionsOf(program).flatMap((fn) => veryLongLoops(fn).map((loop) => ({ fn, loop })));
+  const isCrowded =
+    !target.hasLargeRegisterFile && loops.some(({ fn, loop }) => countInvariants(fn, loop) > MANY_INVARIANTS);
+  return [
+    ...(loops.length > 0 ? [MODULE_OPTIONS.withoutStrengthReduction] : []),
+    ...(isCrowded ? [MODULE_OPTIONS.rematerialize] : []),
+  ];
 }
 
 function lowerKernelBody(kernel: MirFunction, kernelContext: KernelContext): FunctionContext {

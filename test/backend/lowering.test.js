@@ -2,12 +2,13 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { describeModule } from "../../dist/amdgpu-backend/describe.js";
 import { CodeGenerator } from "../../dist/amdgpu-backend/llvm/codegen.js";
-import { WITHOUT_STRENGTH_REDUCTION } from "../../dist/amdgpu-backend/llvm/settings.js";
+import { askingFor, MODULE_OPTIONS } from "../../dist/amdgpu-backend/llvm/settings.js";
 import { lowerBatch } from "../../dist/amdgpu-backend/lower-batch.js";
 import { findRule } from "../../dist/amdgpu-backend/lowering/rule-table.js";
 import { findTarget, TARGETS } from "../../dist/amdgpu-backend/targets.js";
 import { FAMILIES } from "../../dist/ptx-frontend/instruction-set.js";
 import { findLibLlvm } from "../../dist/support/toolchain.js";
+import { loadCases } from "../instructions/harness.js";
 import { HEADER, outline } from "../ptx-frontend/support.js";
 import { compileModule } from "../support/compiled.js";
 
@@ -156,6 +157,8 @@ test("local arrays never move to shared memory, where they would lie on the dyna
   assert.is(report.kernels[0].lds, 0);
 });
 
+const WITHOUT_STRENGTH_REDUCTION = askingFor([MODULE_OPTIONS.withoutStrengthReduction]);
+
 test("strength reduction is off for a kernel with a very long loop, and for no other", () => {
   const strided = (name, loads) => `.entry ${name}(.param .u64 data, .param .u32 pitch) {
     .reg .b64 start, at; .reg .b32 row, step, word, sum; .reg .pred more;
@@ -175,6 +178,12 @@ test("strength reduction is off for a kernel with a very long loop, and for no o
   const { ir } = modules[1];
   const [before, without, after] = [ir, WITHOUT_STRENGTH_REDUCTION + ir, ir].map(compile);
   assert.equal([before.equals(without), before.equals(after)], [false, true]);
+});
+
+test("what was hoisted out of a very long loop is computed again in it, and not spilled", async () => {
+  const { ptx } = (await loadCases("shared-work")).find(({ name }) => name.endsWith("invariants of a long loop"));
+  const { report } = await compileModule(ptx.slice(ptx.indexOf(".visible")), ["gfx1100"]);
+  assert.is(report.kernels[0].scratch, 0);
 });
 
 test.run();

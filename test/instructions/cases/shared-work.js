@@ -1,4 +1,5 @@
-// Work that the compiler does at another place than the PTX: reciprocals that divisions share, and pinned sums.
+// Work that the compiler does at another place than the PTX: reciprocals that divisions share, pinned sums, and
+// what is computed again in a loop.
 import { kernel } from "../kernels.js";
 
 /** As nvcc writes a 64-bit division. `between` stands after the divisor has been cut. */
@@ -35,7 +36,21 @@ function sums(type, held, add) {
   return kernel(`pinned ${add}`, { body, inputs: Array(43).fill(type), outputs: Array(40).fill(type) });
 }
 
+/** More values from before a long loop than there are registers. The lanes part before each use, and leave at different times. */
+function invariants() {
+  const each = (line) => Array.from({ length: 280 }, (_, index) => line(`k${index}`, index)).join("\n");
+  const use = (value, index) => `{ and.b32 %r3, %r2, ${1 << (index % 7)}; setp.eq.u32 %p1, %r3, 0; @%p1 bra JOIN;
+    st.volatile.global.b32 [%out+8], %r2; sub.u32 %r2, %r2, ${value};
+    JOIN: shf.l.wrap.b32 %r2, %r2, %r2, 5; add.u32 %r2, %r2, ${value}; }`;
+  const body = `.reg .b32 k<280>; ld.global.v2.b32 {%r1, %r2}, [%in]; and.b32 %r0, %t, 3; st.global.b32 [%out+8], %t;
+    ${each((value, index) => `${index % 2 ? "add.u32" : "xor.b32"} ${value}, %r1, ${7919 * index + 100};`)}
+    AGAIN: ${each(use)}
+    setp.ne.u32 %p0, %r0, 0; sub.u32 %r0, %r0, 1; @%p0 bra AGAIN; st.global.b32 [%out], %r2;`;
+  return kernel("invariants of a long loop", { body, inputs: [(random) => random.bits(64)], outputs: ["b32", "b32"] });
+}
+
 export default [
+  invariants(),
   divisions("one value", "", "%d1"),
   divisions("one value, signed", "", "%d1", { type: "s32" }),
   divisions("a uniform value", "", "%d6"),

@@ -1,0 +1,31 @@
+// The loops whose registers LLVM's usual settings would spill.
+import { groupBy } from "../../support/collections.js";
+import type { Loop } from "../mir/cfg.js";
+import type { MirFunction } from "../mir/function.js";
+import { isArithmetic } from "../mir/hoisting.js";
+import { Variation } from "./variation.js";
+
+/** In statements. Those of inner loops do not count. */
+const VERY_LONG_LOOP = 1000;
+
+export function veryLongLoops({ blocks }: MirFunction): Loop[] {
+  return [...groupBy(blocks, ({ loop }) => loop)].flatMap(([loop, own]) =>
+    loop && own.reduce((sum, { statements }) => sum + statements.length, 0) > VERY_LONG_LOOP ? loop : [],
+  );
+}
+
+/** About how many VGPRs hold what was computed before the loop, and could be computed again in it. */
+export function countInvariants({ defUse }: MirFunction, loop: Loop): number {
+  const variation = new Variation(defUse);
+  let words = 0;
+  for (let block = loop.header.dominator; block; block = block.dominator) {
+    for (const statement of block.statements) {
+      const result =
+        statement.kind === "instruction" && isArithmetic(statement) ? statement.destinations[0] : undefined;
+      if (result?.kind !== "register" || !defUse.isWrittenOnce(result)) continue;
+      if (defUse.usesOf(result).some((use) => loop.contains(use.block)) && variation.mayVary(result))
+        words += result.type.bits >> 5;
+    }
+  }
+  return words;
+}
