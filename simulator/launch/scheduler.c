@@ -41,7 +41,7 @@ typedef struct {
   Grid *grid;
   RegionCache regions;
   Caches *caches[MAX_MULTIPROCESSORS]; /* Made when first needed. No other worker's blocks share them. */
-  Block **blocks;                  /* The running ones, then the spare ones. */
+  Block **blocks;                      /* The running ones, then the spare ones. */
   size_t running, created;
   uint64_t executed, last_admission;
   pthread_t helpers[2];
