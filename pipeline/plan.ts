@@ -1,5 +1,4 @@
 // Turns modules into batches, takes this shard's share of them, and finds what is left to compile.
-import { VARIANTS } from "../amdgpu-backend/interface.js";
 import type { Target } from "../amdgpu-backend/targets.js";
 import { isSuspect } from "../store/coverage.js";
 import type { WeightedKernel } from "../store/manifest.js";
@@ -8,7 +7,7 @@ import type { ModuleEntry, PlacedModule, TargetEntry } from "./placement.js";
 import type { KernelChoice } from "./profile.js";
 import type { Shard } from "./report.js";
 import { compareKeys } from "./units.js";
-import { isVariant, suffixesOf } from "./variants.js";
+import { isVariant, variantsOf } from "./variants.js";
 import { BATCH_WEIGHT, cutIntoBatches, weightOf } from "./workers/batches.js";
 
 /** Some kernels of one module. */
@@ -53,12 +52,11 @@ export function variantsOfBatches(batches: readonly Selection[], targets: readon
   return batches.flatMap(({ module, kernels: usual }) => {
     const entries = module.entries.flatMap(({ targetEntries }) => targetEntries);
     const variantsFor = (target: Target): WeightedKernel[] =>
-      usual.flatMap(({ name, weight }) => {
-        const known = entries.flatMap((each) => (each.target === target ? suffixesOf(each.coverage, name) : []));
-        return VARIANTS.filter((suffix) => known.includes(suffix))
-          .map((suffix) => ({ name: name + suffix, weight }))
-          .filter((variant) => planned.size === 0 || !planned.has(module.unit.key + variant.name));
-      });
+      usual.flatMap(({ name, weight }) =>
+        [...new Set(entries.flatMap((each) => (each.target === target ? variantsOf(each.coverage, name) : [])))]
+          .filter((variant) => planned.size === 0 || !planned.has(module.unit.key + variant))
+          .map((variant) => ({ name: variant, weight })),
+      );
     const each = targets.map((target) => ({ target, kernels: variantsFor(target) }));
     return [...groupBy(each, ({ kernels }) => kernels.map(({ name }) => name).join()).values()].map((alike) => ({
       module,

@@ -1,20 +1,18 @@
 // The further builds of a kernel that only some launches ask for. The shim chooses in driver/module/variants.c.
 import { dirname } from "node:path";
-import { GENERAL_SUFFIX, LDS_OVERFLOW_SUFFIX, type Variant } from "../amdgpu-backend/interface.js";
+import { GENERAL_SUFFIX, LDS_OVERFLOW_SUFFIX } from "../amdgpu-backend/interface.js";
 import { type Coverage, coverageOf } from "../store/coverage.js";
 import { Store, StoreError } from "../store/store.js";
 import { realPath } from "../support/file-names.js";
 
 /** The variants that a launch of this kernel may ask for. Its usual build tells, so there are none without that. */
-export function suffixesOf(coverage: Coverage, name: string): Variant[] {
+export function variantsOf(coverage: Coverage, name: string): string[] {
   const usual = coverage.get(name)?.result;
   if (!usual || "code" in usual || isVariant(name)) return [];
-  const suffixes: Variant[] = usual.hasFixedShared ? [] : [LDS_OVERFLOW_SUFFIX];
-  return usual.assumesOneRow || usual.assumesFullWaves ? [...suffixes, GENERAL_SUFFIX] : suffixes;
-}
-
-export function variantsOf(coverage: Coverage, name: string): string[] {
-  return suffixesOf(coverage, name).map((suffix) => name + suffix);
+  return [
+    ...(usual.hasFixedShared ? [] : [name + LDS_OVERFLOW_SUFFIX]),
+    ...(usual.assumesOneRow || usual.assumesFullWaves ? [name + GENERAL_SUFFIX] : []),
+  ];
 }
 
 export const isVariant = (name: string): boolean => name.includes(".");

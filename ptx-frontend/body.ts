@@ -43,8 +43,6 @@ export function parseBody(fn: PtxFunction): Body {
 class BodyParser {
   private readonly statements: Statement[] = [];
   private readonly statics: Variable[] = [];
-  /** The operands of the current instruction. */
-  private readonly written: Operand[] = [];
   private readonly operands: OperandParser;
   private readonly control: ControlParser;
   private readonly isOld: boolean;
@@ -197,9 +195,7 @@ class BodyParser {
       const message = `${known ? "unknown combination of modifiers in" : "unknown instruction"} ${quote(text)}`;
       throw lexer.source.error(at, "unknown-instruction", message, "if ptxas accepts it, update zluda_precompile");
     }
-    const { written } = this;
-    written.length = 0;
-    if (!lexer.is(";")) written.push(operands.operand());
+    const written = lexer.is(";") ? [] : [operands.operand()];
     const second = lexer.accept("|") ? operands.operand() : undefined;
     while (lexer.accept(",")) written.push(operands.operand());
     if (!lexer.is(";")) throw lexer.unexpected("',' or ';'");

@@ -1,16 +1,25 @@
 // The loops whose registers LLVM's usual settings would spill.
 import { groupBy } from "../../support/collections.js";
-import type { Loop } from "../mir/cfg.js";
+import type { Block, Loop } from "../mir/cfg.js";
 import type { MirFunction } from "../mir/function.js";
 import { isArithmetic } from "../mir/hoisting.js";
 import { Variation } from "./variation.js";
 
-/** In statements. Those of inner loops do not count. */
-const VERY_LONG_LOOP = 1000;
+/** In statements. */
+const [LONG_LOOP, VERY_LONG_LOOP] = [300, 1000];
 
+function lengthOf(blocks: readonly Block[]): number {
+  return blocks.reduce((sum, { statements }) => sum + statements.length, 0);
+}
+
+export function isLong(loop: Loop | undefined): boolean {
+  return loop !== undefined && lengthOf(loop.blocks) > LONG_LOOP;
+}
+
+/** The statements of inner loops do not count. */
 export function veryLongLoops({ blocks }: MirFunction): Loop[] {
   return [...groupBy(blocks, ({ loop }) => loop)].flatMap(([loop, own]) =>
-    loop && own.reduce((sum, { statements }) => sum + statements.length, 0) > VERY_LONG_LOOP ? loop : [],
+    loop && lengthOf(own) > VERY_LONG_LOOP ? loop : [],
   );
 }
 

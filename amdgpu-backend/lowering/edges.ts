@@ -5,6 +5,7 @@
 // go round alone. So a loop that holds a collective gets one latch, and LLVM is kept from folding that or the header
 // away.
 import type { Label } from "../../ptx-frontend/index.js";
+import { isLong } from "../analysis/loop-pressure.js";
 import { Block, type Loop } from "../mir/cfg.js";
 import { loopClosedBy, loopsAround } from "../mir/loops.js";
 import type { FunctionContext } from "./function-context.js";
@@ -16,16 +17,6 @@ import { reconverge } from "./warp/lanes.js";
  */
 const WITHOUT_HOISTING = ", !llvm.loop !1";
 export const LOOP_HINTS = '!1 = distinct !{!1, !{!"llvm.licm.disable"}}';
-/** In statements. */
-const LONG_LOOP = 300;
-
-function lengthOf(blocks: readonly Block[]): number {
-  return blocks.reduce((sum, { statements }) => sum + statements.length, 0);
-}
-
-function isLong(loop: Loop | undefined): boolean {
-  return loop !== undefined && lengthOf(loop.blocks) > LONG_LOOP;
-}
 
 export class Edges {
   private readonly loops: ReadonlySet<Loop>;

@@ -1,7 +1,7 @@
 // How much code `prmt` and packed halves become. test/instructions/cases/permutes.js has what they compute.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { compileModule } from "../support/compiled.js";
+import { compileModule, count } from "../support/compiled.js";
 
 const KERNELS = {
   masked: "and.b32 w0, x, 0x7777; prmt.b32 y, a, b, w0;",
@@ -18,19 +18,19 @@ const kernel = ([name, body]) => `.entry ${name}(.param .u64 address) {
   ${body} st.global.b32 [at+40], y; }`;
 
 const { code } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"));
-const count = (name, pattern) => code("gfx1100", name).match(pattern)?.length ?? 0;
+const countIn = (name, pattern) => count(code("gfx1100", name), pattern);
 
 test("a selector that cannot ask for signs is spread, and used once", () => {
-  assert.is(count("masked", /v_perm_b32/g), 2);
+  assert.is(countIn("masked", /v_perm_b32/g), 2);
 });
 
 test("look-ups of which half the bytes are kept become one", () => {
-  assert.is(count("even", /v_perm_b32/g), 1);
+  assert.is(countIn("even", /v_perm_b32/g), 1);
 });
 
 test("neighbouring bytes are loaded as a word", () => {
-  assert.is(count("bytes", /global_load/g), 1);
-  assert.is(count("bytes", /v_perm_b32/g), 0);
+  assert.is(countIn("bytes", /global_load/g), 1);
+  assert.is(countIn("bytes", /v_perm_b32/g), 0);
 });
 
 test("two halves of a word are loaded before either is waited for", () => {

@@ -1,7 +1,7 @@
 // How much code divisions become. test/instructions/cases/ has what they compute.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { compileModule } from "../support/compiled.js";
+import { compileModule, count } from "../support/compiled.js";
 
 const bypassed = (result, dividend) => `{ .reg .pred small; .reg .b32 a, b, low; .reg .b64 high;
   and.b64 high, ${dividend}, -4294967296; setp.eq.s64 small, high, 0; @small bra SHORT; mov.b64 ${result}, 7; bra JOIN;
@@ -21,15 +21,15 @@ const kernel = ([
   ld.param.u64 first, [m]; ld.param.u64 second, [n]; mov.u32 t, %tid.x; mad.wide.u32 at, t, 16, base; ${body} }`;
 
 const { code } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"));
-const count = (name, pattern) => code("gfx1100", name).match(pattern)?.length ?? 0;
+const countIn = (name, pattern) => count(code("gfx1100", name), pattern);
 
 test("divisions by one value share its reciprocal, which reaches the scalar unit once", () => {
   for (const name of Object.keys(KERNELS))
-    assert.equal([count(name, /v_rcp/g), count(name, /v_readfirstlane/g)], [1, 1], name);
+    assert.equal([countIn(name, /v_rcp/g), countIn(name, /v_readfirstlane/g)], [1, 1], name);
 });
 
 test("the scalar unit tests a uniform high word", () => {
-  assert.is(count("apart", /v_cmp/g), 0);
+  assert.is(countIn("apart", /v_cmp/g), 0);
 });
 
 test.run();
