@@ -88,7 +88,8 @@ export interface KernelFailure {
 /** A kernel as an LLVM module of its own, in which it is called `KERNEL_SYMBOL`. */
 export interface KernelModule {
   readonly kernel: LoweredKernel;
-  readonly ir: string;
+  /** Its text, as bytes, which pass between processes without entering V8's heap. */
+  readonly ir: Buffer;
   /** The slots of the environment that it reads. */
   readonly environment: readonly number[];
 }

@@ -26,7 +26,7 @@ function lower(ptx: Buffer, output: string): void {
   const module = parseModule(ptx);
   const names = module.kernels.map(({ name }) => name);
   const files = at(lowerBatch(module, names, [namedTarget("gfx1100")]), 0).modules.map(({ ir }, index) =>
-    scratchFile(ir.replaceAll(KERNEL_SYMBOL, `kernel${index}`)),
+    scratchFile(String(ir).replaceAll(KERNEL_SYMBOL, `kernel${index}`)),
   );
   execFileSync(llvmProgram("llvm-link"), ["-S", "--suppress-warnings", "-o", output, scratchFile(""), ...files]);
 }

@@ -195,9 +195,10 @@ class BodyParser {
       const message = `${known ? "unknown combination of modifiers in" : "unknown instruction"} ${quote(text)}`;
       throw lexer.source.error(at, "unknown-instruction", message, "if ptxas accepts it, update zluda_precompile");
     }
-    const written = lexer.is(";") ? [] : [operands.operand()];
+    // This has room for most instructions, where one push would make room for sixteen more.
+    const written = [lexer.is(";") ? undefined : operands.operand(), undefined, undefined, undefined];
     const second = lexer.accept("|") ? operands.operand() : undefined;
-    while (lexer.accept(",")) written.push(operands.operand());
+    for (let count = 1; lexer.accept(","); count++) written[count] = operands.operand();
     if (!lexer.is(";")) throw lexer.unexpected("',' or ';'");
 
     let problem = "";

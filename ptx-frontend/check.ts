@@ -13,7 +13,7 @@ export interface SortedOperands {
 /** `second` is the operand after a bar. Returns the operands in the form's order, or what is wrong with them. */
 export function checkOperands(
   mnemonic: Mnemonic,
-  written: readonly Operand[],
+  written: readonly (Operand | undefined)[],
   second: Operand | undefined,
 ): SortedOperands | string {
   // An array that is pushed to has room for sixteen more, and these last as long as the tree.
@@ -41,7 +41,7 @@ export function checkOperands(
     if (rule.isDestination) destinations[destinationCount++] = sorted;
     else sources[sourceCount++] = sorted;
   }
-  if (next < written.length || !secondIsTaken) return passedOver ?? "too many operands";
+  if (written[next] || !secondIsTaken) return passedOver ?? "too many operands";
   return { destinations, sources };
 }
 

@@ -16,8 +16,10 @@ export function isOpcode(opcode: string): boolean {
 
 /** The forms whose modifiers fit. Where there are several, the operands decide. */
 export function findMnemonics(spelling: string): readonly Mnemonic[] {
-  const known = matches.get(spelling);
-  if (known) return known;
+  return matches.get(spelling) ?? match(spelling);
+}
+
+function match(spelling: string): readonly Mnemonic[] {
   // A copy, since a slice would keep its whole module alive in this cache.
   const text = Buffer.from(spelling, "latin1").toString("latin1");
   const forms = formsByOpcode.get(text.split(".", 1)[0] ?? "") ?? [];

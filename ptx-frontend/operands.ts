@@ -15,6 +15,7 @@ const OPTIX_FUNCTION = /^_(optix|rt)_/;
 export class OperandParser {
   readonly references = new Set<ModuleSymbol>();
   readonly moduleRegisters = new Set<Register>();
+  private readonly nextOperand = (): Operand => this.operand();
 
   constructor(
     private readonly lexer: Lexer,
@@ -27,7 +28,7 @@ export class OperandParser {
     const { lexer } = this;
     if (lexer.isKind("name") && !lexer.is("WARP_SZ")) return this.named();
     if (lexer.is("[")) return this.address();
-    if (lexer.is("{")) return { kind: "vector", elements: lexer.enclosed("{", "}", () => this.operand()) };
+    if (lexer.is("{")) return { kind: "vector", elements: lexer.enclosed("{", "}", this.nextOperand) };
     if (!startsConstant(lexer)) throw lexer.unexpected("an operand");
     const { at } = lexer;
     if (lexer.accept("!") || lexer.accept("-")) {
@@ -118,7 +119,7 @@ export class OperandParser {
 
   /** offset = ( "+" | "-" ) integer */
   private offset(): bigint {
-    return this.lexer.is("+") || this.lexer.is("-") ? BigInt.asIntN(64, parseInteger(this.lexer)) : 0n;
+    return this.lexer.accept("+") || this.lexer.is("-") ? BigInt.asIntN(64, parseInteger(this.lexer)) : 0n;
   }
 
   /** address = "[" ( integer | base [ offset ] | base "," [ base "," ] operand ) "]" [ ".unified" ] */

@@ -23,6 +23,8 @@ interface Range {
   readonly registers: (Binding | undefined)[];
 }
 
+type Stem = string | number;
+
 const ZERO = 0x30;
 /** Room is made at once for this many registers of a range, at most. */
 const USUAL_RANGE = 1 << 14;
@@ -31,7 +33,7 @@ const USUAL_RANGE = 1 << 14;
 export class Scope {
   private bindings: Map<string, Binding> | undefined;
   /** By their stems. */
-  private ranges: Map<string, Range> | undefined;
+  private ranges: Map<Stem, Range> | undefined;
   private labels: Map<string, Label> | undefined;
   private readonly pending: PendingLabel[] = [];
   /** Counts the registers of the whole function. */
@@ -52,7 +54,11 @@ export class Scope {
 
   declareRange(stem: string, count: number, specifiers: Specifiers): boolean {
     const registers = new Array<Binding | undefined>(Math.min(count, USUAL_RANGE));
-    return addNew((this.ranges ??= new Map<string, Range>()), stem, { count, specifiers, registers });
+    return addNew((this.ranges ??= new Map<Stem, Range>()), stemOf(stem, stem.length), {
+      count,
+      specifiers,
+      registers,
+    });
   }
 
   declareLabel(label: Label): boolean {
@@ -60,7 +66,7 @@ export class Scope {
   }
 
   find(name: string): Binding | undefined {
-    return this.bindings?.get(name) ?? this.findInRanges(name, true) ?? this.parent?.find(name);
+    return this.findInRanges(name, true) ?? this.bindings?.get(name) ?? this.parent?.find(name);
   }
 
   useLabel(name: string, at: number): LabelUse {
@@ -86,15 +92,16 @@ export class Scope {
     while (isDigit(name.charCodeAt(split - 1))) split--;
     // A stem may itself end in digits.
     for (; split < name.length; split++) {
-      const range = this.ranges.get(name.slice(0, split));
+      const range = this.ranges.get(stemOf(name, split));
       if (!range) continue;
       let number = 0;
       for (let at = split; at < name.length; at++) number = 10 * number + name.charCodeAt(at) - ZERO;
       if (number >= range.count) continue;
       const hasLeadingZero = name.charCodeAt(split) === ZERO && split + 1 < name.length;
       if (!makes) return hasLeadingZero ? undefined : range.registers[number];
-      if (hasLeadingZero) return this.find(name.slice(0, split) + String(number));
-      return (range.registers[number] ??= makeRegister(name, range.specifiers, ++this.made.count));
+      if (hasLeadingZero) return this.bindings?.get(name) ?? this.find(name.slice(0, split) + String(number));
+      return (range.registers[number] ??=
+        this.bindings?.get(name) ?? makeRegister(name, range.specifiers, ++this.made.count));
     }
     return undefined;
   }
@@ -112,11 +119,19 @@ export function parseRegister(lexer: Lexer, scope: Scope, specifiers: Specifiers
   if (isRange) lexer.expect(">");
 }
 
+/** A short one is a number, which spares most operands a slice and its hash. */
+function stemOf(name: string, length: number): Stem {
+  if (length > 4) return name.slice(0, length);
+  let packed = 0;
+  for (let at = 0; at < length; at++) packed = (packed << 7) | name.charCodeAt(at);
+  return packed;
+}
+
 function isDigit(code: number): boolean {
   return code >= ZERO && code <= ZERO + 9;
 }
 
-function addNew<T>(map: Map<string, T>, name: string, value: T): boolean {
+function addNew<Key, T>(map: Map<Key, T>, name: Key, value: T): boolean {
   if (map.has(name)) return false;
   map.set(name, value);
   return true;

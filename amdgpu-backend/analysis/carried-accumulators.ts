@@ -81,7 +81,8 @@ function followTrails(loop: Loop, unit: MatrixUnit): Map<Register, Trail> {
   const spine = loop.blocks.filter((block) => block.dominates(at(loop.latches, 0)) && block.loop === loop);
   const follow = (statement: Operation): void => {
     if (statement.kind !== "instruction") return;
-    put(take(copiedOperand(statement)), statement.destinations[0]);
+    const copied = copiedOperand(statement);
+    if (copied) put(take(copied), statement.destinations[0]);
     if (!mayCarry(statement, unit)) return;
     const { c, d } = sumsOf(statement);
     c.map(take).forEach((trail, place) => {

@@ -66,7 +66,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     .reverse();
   // Both builds take the same arguments, so both are lowered before either is defined.
   const bodies = [program.kernel, ...(aligned ? [aligned] : [])].map((each) => lowerKernelBody(each, kernelContext));
-  const builds = bodies.map((fn, index) => defineKernel(KERNEL_SYMBOL + (index > 0 ? ALIGNED_SUFFIX : ""), fn));
+  const builds = bodies.flatMap((fn, index) => defineKernel(KERNEL_SYMBOL + (index > 0 ? ALIGNED_SUFFIX : ""), fn));
   const { usesLaunchInfo, windows } = environment;
   const description = {
     name: kernel.name + plan.variant,
@@ -82,9 +82,15 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(environment.entries.has("launches") && { isParent: true }),
   };
   const start = askingFor(optionsFor(program, target)) + PREAMBLE;
-  // Unlike `join`, this copies nothing yet.
-  const ir = [...environment.definitions, ...callees, ...builds].reduce((text, more) => text + more, start);
+  const ir = encode([start, ...environment.definitions, ...callees, ...builds]);
   return { kernel: description, ir, environment: environment.slots };
+}
+
+/** IR is all ASCII. */
+function encode(parts: readonly string[]): Buffer {
+  const bytes = Buffer.allocUnsafe(parts.reduce((length, part) => length + part.length, 0));
+  parts.reduce((offset, part) => offset + bytes.write(part, offset, "latin1"), 0);
+  return bytes;
 }
 
 function optionsFor(program: MirProgram, target: Target): string[] {
@@ -108,7 +114,7 @@ function lowerKernelBody(kernel: MirFunction, kernelContext: KernelContext): Fun
   return fn;
 }
 
-function defineKernel(name: string, fn: FunctionContext): string {
+function defineKernel(name: string, fn: FunctionContext): string[] {
   const { plan, target, environment } = fn;
   const args = parametersOf(plan).map(({ size, align }, index) => byReference(size, align, `%a${index}`));
   const windowBytes = WINDOW_BYTES * environment.windows.length;
@@ -116,7 +122,7 @@ function defineKernel(name: string, fn: FunctionContext): string {
   if (environment.usesLaunchInfo) args.push(byReference(LAUNCH_INFO_BYTES, 8, "%launch"));
   const header = `define protected amdgpu_kernel void @"${name}"(${args.join(", ")})`;
   const lds = plan.overflowsLds ? target.sharedBytes : plan.shared.size;
-  return `${header} ${attributes(fn)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {${fn.ir.toString()}\n}\n`;
+  return [`${header} ${attributes(fn)} "amdgpu-lds-size"="${lds}" ${entryStub(target)} {`, ...fn.ir.parts(), "\n}\n"];
 }
 
 function parametersOf({ kernel }: KernelPlan): Variable[] {

@@ -116,7 +116,8 @@ export class InstructionContext {
   writeResults(results: readonly Value[]): void {
     const { destinations, mnemonic } = this.instruction;
     let next = 0;
-    for (let index = 0, destination; (destination = destinations[index]); index++) {
+    for (let index = 0; index < destinations.length; index++) {
+      const destination = destinations[index] as Operand;
       const signed = mnemonic.destinations[index]?.type?.kind === "signed";
       if (destination.kind !== "vector") this.writeResult(index, destination, results[next++], signed);
       else for (const element of destination.elements) this.writeResult(index, element, results[next++], signed);

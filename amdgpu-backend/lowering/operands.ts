@@ -16,8 +16,10 @@ export function readOperand(fn: FunctionContext, operand: Operand, type: PtxType
     case "register":
       return fn.read(operand, wanted);
     case "integer":
-    case "float":
-      return ir.bitcast(constant(int(type.bits), encodeConstant(operand, type) ?? 0), wanted);
+    case "float": {
+      const bits = encodeConstant(operand, type) ?? 0;
+      return wanted.element ? ir.bitcast(constant(int(type.bits), bits), wanted) : constant(wanted, bits);
+    }
     case "special":
       return fn.fit(readSpecialRegister(fn, operand.name, operand.component), wanted);
     case "negated": {

@@ -48,18 +48,12 @@ export class DefUse {
 
   definitionsOf(location: Register): readonly Definition[] {
     const chains = this.chainsOf(location);
-    return (chains.definitions ??= this.listFrom(chains.lastWrite).map(({ statement, block, index }): Definition => ({
-      kind: "definition",
-      location,
-      statement,
-      block,
-      index,
-    })));
+    return (chains.definitions ??= this.listFrom(chains.lastWrite, location));
   }
 
   usesOf(register: Register): readonly Use[] {
     const chains = this.chainsOf(register);
-    return (chains.uses ??= this.listFrom(chains.lastRead));
+    return (chains.uses ??= this.listFrom(chains.lastRead, register));
   }
 
   /** A parameter's value counts as one write. */
@@ -146,15 +140,18 @@ export class DefUse {
     this.mentions = larger;
   }
 
-  private listFrom(last: number): Use[] {
+  /** Uses get the shape of definitions too, since V8 is slow where it meets many shapes. */
+  private listFrom(last: number, location: Register): Definition[] {
     const { mentions, blocks } = this;
-    const uses: Use[] = [];
+    let count = 0;
+    for (let next = last; next !== END; next = mentions[next + 2] ?? END) count++;
+    const list = new Array<Definition>(count);
     for (let next = last; next !== END; next = mentions[next + 2] ?? END) {
       const block = at(blocks, mentions[next] ?? END);
       const index = mentions[next + 1] ?? END;
-      uses.push({ statement: at(block.statements, index), block, index });
+      list[--count] = { kind: "definition", location, statement: at(block.statements, index), block, index };
     }
-    return uses.reverse();
+    return list;
   }
 }
 

@@ -48,7 +48,7 @@ function isAddition(statement: Operation): statement is Instruction {
   if (statement.kind !== "instruction" || statement.guard) return false;
   const { mnemonic, destinations, sources } = statement;
   if (mnemonic.text !== "add.s64" && mnemonic.text !== "add.u64") return false;
-  return [...destinations, ...sources].every(({ kind }) => kind === "register");
+  return destinations[0]?.kind === "register" && sources[0]?.kind === "register" && sources[1]?.kind === "register";
 }
 
 /** Those of three terms or more. */

@@ -7,7 +7,7 @@ import type { WeightedKernel } from "../../store/manifest.js";
 import { at } from "../../support/collections.js";
 import type { Diagnostic } from "../../support/diagnostic.js";
 import { sha256 } from "../../support/sha256.js";
-import type { EncodedBatch, EncodedModule } from "./protocol.js";
+import type { HashedBatch, HashedModule } from "./protocol.js";
 
 type Kernels = readonly WeightedKernel[];
 
@@ -16,8 +16,8 @@ export type ObjectCacheLookup = (batch: BatchContents, target: Target, irSha256:
 
 /** For one module. A diagnostic from `lower` means that its worker failed, and the kernel at fault is not known. */
 export interface Stages {
-  lower(kernels: Kernels, targets: readonly Target[]): Promise<readonly EncodedBatch[] | Diagnostic>;
-  generate(module: EncodedModule, target: Target): Promise<Relocatable | Diagnostic>;
+  lower(kernels: Kernels, targets: readonly Target[]): Promise<readonly HashedBatch[] | Diagnostic>;
+  generate(module: HashedModule, target: Target): Promise<Relocatable | Diagnostic>;
   readonly findObject?: ObjectCacheLookup;
 }
 
@@ -39,12 +39,12 @@ export async function compileBatch(
   return Promise.all(targets.map(compileFor));
 }
 
-function failed({ name }: WeightedKernel, diagnostic: Diagnostic): EncodedBatch {
+function failed({ name }: WeightedKernel, diagnostic: Diagnostic): HashedBatch {
   return { modules: [], failures: [{ kernel: name, diagnostic }] };
 }
 
-async function lowerEach(stages: Stages, kernels: Kernels, target: Target): Promise<EncodedBatch> {
-  const batches: EncodedBatch[] = [];
+async function lowerEach(stages: Stages, kernels: Kernels, target: Target): Promise<HashedBatch> {
+  const batches: HashedBatch[] = [];
   for (const kernel of kernels) {
     const answer = await stages.lower([kernel], [target]);
     batches.push("code" in answer ? failed(kernel, answer) : at(answer, 0));
@@ -52,7 +52,7 @@ async function lowerEach(stages: Stages, kernels: Kernels, target: Target): Prom
   return { modules: batches.flatMap(({ modules }) => modules), failures: batches.flatMap(({ failures }) => failures) };
 }
 
-async function finish(stages: Stages, batch: EncodedBatch, target: Target): Promise<CompiledBatch> {
+async function finish(stages: Stages, batch: HashedBatch, target: Target): Promise<CompiledBatch> {
   const stored = batch.modules.length > 0 && stages.findObject?.(contentsOf(batch), target, hashOf(batch));
   if (stored) return described(batch, stored);
 
@@ -68,16 +68,16 @@ async function finish(stages: Stages, batch: EncodedBatch, target: Target): Prom
   return first ? described({ modules, failures }, link([first, ...rest])) : { kernels: [], failures };
 }
 
-function described(batch: EncodedBatch, object: Uint8Array): CompiledBatch {
+function described(batch: HashedBatch, object: Uint8Array): CompiledBatch {
   return { ...describeBatch(contentsOf(batch), object), irSha256: hashOf(batch) };
 }
 
-function contentsOf({ modules, failures }: EncodedBatch): BatchContents {
+function contentsOf({ modules, failures }: HashedBatch): BatchContents {
   return { kernels: modules.map(({ kernel }) => kernel), failures };
 }
 
 /** Of all that decides the code object. */
-function hashOf({ modules }: EncodedBatch): string {
+function hashOf({ modules }: HashedBatch): string {
   return sha256(
     JSON.stringify(modules.map(({ kernel, irSha256, environment }) => [kernel.name, irSha256, environment])),
   );

@@ -8,7 +8,7 @@ import { sha256 } from "../../support/sha256.js";
 import { describe } from "../outline.js";
 import {
   type DescribeRequest,
-  type EncodedModule,
+  type HashedModule,
   type LoweringRequest,
   type ModuleLocator,
   NOT_HELD,
@@ -31,10 +31,8 @@ function outline(locator: ModuleLocator): Module {
   return module;
 }
 
-function encode(module: KernelModule): EncodedModule {
-  // It is all ASCII, and this spares a pass over it to count its bytes.
-  const ir = Buffer.from(module.ir, "latin1");
-  return { ...module, ir, irSha256: sha256(ir) };
+function withHash(module: KernelModule): HashedModule {
+  return { ...module, irSha256: sha256(module.ir) };
 }
 
 serve(() => (request: DescribeRequest | LoweringRequest) => {
@@ -42,5 +40,5 @@ serve(() => (request: DescribeRequest | LoweringRequest) => {
   if (module.inputs.length === 0 && !outlines.has(module.key)) return NOT_HELD;
   if ("scrutiny" in request) return describe(request, outline);
   const batches = lowerBatch(outline(module), request.kernels, request.targets);
-  return batches.map(({ modules, failures }) => ({ modules: modules.map(encode), failures }));
+  return batches.map(({ modules, failures }) => ({ modules: modules.map(withHash), failures }));
 });

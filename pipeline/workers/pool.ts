@@ -12,8 +12,8 @@ import { weightOf } from "./batches.js";
 import { compileBatch, type ObjectCacheLookup, type Stages } from "./compile-batch.js";
 import {
   type DescribeRequest,
-  type EncodedBatch,
-  type EncodedModule,
+  type HashedBatch,
+  type HashedModule,
   type LlvmRequest,
   type LoweringRequest,
   type ModuleLocator,
@@ -81,7 +81,7 @@ export class WorkerPool {
     const stages: Stages = {
       lower: (some, wanted) => {
         const request = { module, kernels: some.map(({ name }) => name), targets: wanted };
-        return this.runLowerer(request, seconds * wanted.length) as Promise<EncodedBatch[] | Diagnostic>;
+        return this.runLowerer(request, seconds * wanted.length) as Promise<HashedBatch[] | Diagnostic>;
       },
       generate: (lowered, target) => this.generate(module, lowered, target, seconds),
       findObject,
@@ -109,7 +109,7 @@ export class WorkerPool {
   /** Kernels with the same IR are compiled once, whatever their names and modules. */
   private async generate(
     { key }: ModuleLocator,
-    { kernel, ir, irSha256 }: EncodedModule,
+    { kernel, ir, irSha256 }: HashedModule,
     target: Target,
     seconds: number,
   ): Promise<Relocatable | Diagnostic> {

@@ -33,21 +33,19 @@ export interface DescribeRequest {
   readonly compiler: string;
 }
 
-/** Answered with an `EncodedBatch` for each target. */
+/** Answered with an `HashedBatch` for each target. */
 export interface LoweringRequest {
   readonly module: ModuleLocator;
   readonly kernels: readonly string[];
   readonly targets: readonly Target[];
 }
 
-/** A kernel with its IR as bytes, which pass between processes without entering V8's heap. */
-export interface EncodedModule extends Omit<KernelModule, "ir"> {
-  readonly ir: Uint8Array;
+export interface HashedModule extends KernelModule {
   readonly irSha256: string;
 }
 
-export interface EncodedBatch {
-  readonly modules: readonly EncodedModule[];
+export interface HashedBatch {
+  readonly modules: readonly HashedModule[];
   readonly failures: readonly KernelFailure[];
 }
 

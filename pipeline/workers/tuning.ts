@@ -3,10 +3,10 @@ import type { Relocatable } from "../../amdgpu-backend/llvm/interface.js";
 import type { ModuleFiles } from "../../store/manifest.js";
 import { cxxRuntimeFor } from "../../support/cxx-runtime.js";
 import { findLibLlvm } from "../../support/toolchain.js";
-import type { DescribeRequest, EncodedBatch, LlvmRequest, LoweringRequest } from "./protocol.js";
+import type { DescribeRequest, HashedBatch, LlvmRequest, LoweringRequest } from "./protocol.js";
 import { WorkerProcess } from "./worker-process.js";
 
-export type LoweringWorker = WorkerProcess<DescribeRequest | LoweringRequest, ModuleFiles | readonly EncodedBatch[]>;
+export type LoweringWorker = WorkerProcess<DescribeRequest | LoweringRequest, ModuleFiles | readonly HashedBatch[]>;
 export type LlvmWorker = WorkerProcess<LlvmRequest, Relocatable>;
 
 export interface WorkerOptions {
@@ -22,8 +22,11 @@ const NO_BACKGROUND_THREADS = "--single-threaded";
 
 const NODE_20_FLAGS = [
   // It has no cheap optimiser between its first tier and its last, so only the hottest code is worth that.
-  "--interrupt-budget=500000",
+  "--interrupt-budget=300000",
+  // These would cost that optimiser more time than they save.
   "--no-turbo-loop-peeling",
+  "--no-turbo-inline-array-builtins",
+  "--max-inlined-bytecode-size=100",
   // Statements and operands have more than the four shapes that V8 expects of a value.
   "--max-valid-polymorphic-map-count=10",
 ];
@@ -32,7 +35,7 @@ const LOWERING_FLAGS = [
   // The other cores are busy with other workers.
   "--single-threaded-gc",
   // A kernel's tree and IR are then freed from the young generation, which saves a quarter of the time.
-  "--min-semi-space-size=32",
+  "--min-semi-space-size=64",
   "--max-semi-space-size=64",
   "--no-allocation-site-pretenuring",
   "--expose-gc",

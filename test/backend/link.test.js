@@ -31,7 +31,7 @@ function sectionsOf(path) {
 
 for (const target of ["gfx1100", "gfx942"].map(findTarget)) {
   const [{ modules }] = lowerBatch(module, NAMES, [target]);
-  const objects = modules.map(({ ir }) => generator.compile(generator.withDataLayout(Buffer.from(ir), target), target));
+  const objects = modules.map(({ ir }) => generator.compile(generator.withDataLayout(ir, target), target));
   const inputs = modules.map(({ kernel: { name }, environment }, index) => {
     return { name, environment, object: readRelocatable(objects[index]) };
   });

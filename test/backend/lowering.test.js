@@ -14,11 +14,9 @@ import { compileModule } from "../support/compiled.js";
 
 function lower(text) {
   const module = outline(HEADER + text);
-  return lowerBatch(
-    module,
-    module.kernels.map(({ name }) => name),
-    [findTarget("gfx1100")],
-  )[0];
+  const names = module.kernels.map(({ name }) => name);
+  const [{ modules, failures }] = lowerBatch(module, names, [findTarget("gfx1100")]);
+  return { modules: modules.map((each) => ({ ...each, ir: String(each.ir) })), failures };
 }
 
 test("every family has rules, but those that are refused by name", () => {

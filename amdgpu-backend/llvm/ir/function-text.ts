@@ -57,8 +57,13 @@ export class FunctionText {
   private isOpen = true;
   private regionStart = 0;
 
+  /** The text in order. A large kernel's is never joined, since V8 takes fresh pages for each long string. */
+  parts(): string[] {
+    return [...this.entry.parts(), ...this.body.parts()];
+  }
+
   toString(): string {
-    return this.entry.toString() + this.body.toString();
+    return this.parts().join("");
   }
 
   statement(text: string): void {

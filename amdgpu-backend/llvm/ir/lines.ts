@@ -32,14 +32,19 @@ export class Lines {
   }
 
   toString(): string {
+    return (this.inserted || this.chunks.length > 0 ? this.parts() : this.pieces).join("");
+  }
+
+  /** The text in order, unjoined. */
+  parts(): string[] {
     const { offsets, inserted } = this;
-    if (!inserted && this.chunks.length === 0) return this.pieces.join("");
     const bookmarks = Int32Array.from(inserted?.keys() ?? []).sort();
     this.closeChunk();
-    let text = "";
+    const parts: string[] = [];
     let next = 0;
     let start = 0;
     for (const chunk of this.chunks) {
+      let text = "";
       let taken = 0;
       for (let bookmark; (bookmark = bookmarks[next]) !== undefined; next++) {
         const at = (offsets[bookmark] ?? 0) - start;
@@ -47,10 +52,10 @@ export class Lines {
         text += chunk.slice(taken, at) + (inserted?.get(bookmark) ?? "");
         taken = at;
       }
-      text += chunk.slice(taken);
+      parts.push(text + chunk.slice(taken));
       start += chunk.length;
     }
-    return text;
+    return parts;
   }
 
   private closeChunk(): void {
