@@ -15,6 +15,7 @@ import { loadHoisting } from "./passes/load-hoisting.js";
 import { denormalMode } from "./passes/denormal-mode.js";
 import { mmaAccumulators } from "./passes/mma-accumulators.js";
 import { mmaConvergence } from "./passes/mma-convergence.js";
+import { mmaElementwise } from "./passes/mma-elementwise/index.js";
 import { mmaPairing } from "./passes/mma-pairing.js";
 import { moduleState } from "./passes/module-state.js";
 import type { Pass, Setting } from "./passes/pass.js";
@@ -37,6 +38,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   // These rely on the final blocks and loops.
   mmaConvergence,
   mmaPairing,
+  mmaElementwise,
   mmaAccumulators,
   copyBatching,
   sumRegrouping,

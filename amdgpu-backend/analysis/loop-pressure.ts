@@ -1,8 +1,12 @@
 // The loops whose registers LLVM's usual settings would spill.
+import type { Register } from "../../ptx-frontend/index.js";
 import { groupBy } from "../../support/collections.js";
 import type { Block, Loop } from "../mir/cfg.js";
 import type { MirFunction } from "../mir/function.js";
 import { isArithmetic } from "../mir/hoisting.js";
+import { forEachRead, forEachWrite } from "../mir/operands.js";
+import { RegisterMap } from "../mir/register-map.js";
+import type { MirStatement } from "../mir/statements.js";
 import { Variation } from "./variation.js";
 
 /** In statements. */
@@ -37,4 +41,22 @@ export function countInvariants({ defUse }: MirFunction, loop: Loop): number {
     }
   }
   return words;
+}
+
+/** The most registers of 32 bits that straight code holds at once for its own later use. */
+export function peakPressure(statements: readonly MirStatement[]): number {
+  const isLive = new RegisterMap<boolean>();
+  let [live, peak] = [0, 0];
+  const marking = (state: boolean) => (register: Register) => {
+    if ((isLive.get(register) ?? false) !== state) live += (state ? 1 : -1) * Math.round(register.type.bits / 32);
+    isLive.set(register, state);
+  };
+  const [revive, kill] = [marking(true), marking(false)];
+  for (const statement of statements.toReversed()) {
+    if (statement.kind === "label") continue;
+    forEachWrite(statement, kill);
+    forEachRead(statement, revive);
+    peak = Math.max(peak, live);
+  }
+  return peak;
 }

@@ -3,6 +3,7 @@ import { checkOperands } from "../../ptx-frontend/check.js";
 import { scalarRegister } from "../../ptx-frontend/declarations.js";
 import type { Guarded, Instruction, Label, Operand, Register } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
+import type { DefUse } from "./def-use.js";
 import { mnemonicsNamed } from "./instructions.js";
 import type { MirStatement } from "./statements.js";
 
@@ -12,6 +13,12 @@ const TEMPORARY = "%.";
 /** `name` is only for the reader of a dump. */
 export function newRegister(type: string, name = "t"): Register {
   return scalarRegister(TEMPORARY + name, typeNamed(type));
+}
+
+/** Makes registers like given ones, for a pass that needs thousands. Each has its own place in a `RegisterMap`. */
+export function registerMaker({ unusedIndex }: DefUse): (like: Register) => Register {
+  let index = unusedIndex;
+  return ({ type }) => scalarRegister(`${TEMPORARY}t`, type, index++);
 }
 
 export function isTemporary({ name }: Register): boolean {

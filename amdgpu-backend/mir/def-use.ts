@@ -46,6 +46,10 @@ export class DefUse {
     private readonly blocks: readonly Block[],
   ) {}
 
+  get unusedIndex(): number {
+    return (this.known ?? this.build()).unusedIndex;
+  }
+
   definitionsOf(location: Register): readonly Definition[] {
     const chains = this.chainsOf(location);
     return (chains.definitions ??= this.listFrom(chains.lastWrite, location));

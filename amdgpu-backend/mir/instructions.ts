@@ -25,7 +25,15 @@ export const SCHEDULING_FORMS = {
   testRound: having({ reads: "coherently" }, form("round", "test", "=pred, =u32, u32, u32")),
 };
 
-const OWN_FORMS = Object.values({ ...CONTRACTED_FORMS, ...SCHEDULING_FORMS }).flat();
+const TWO_ROWS = "=b32, =b32, b32, b32";
+
+/** These move a lane's values for two rows of a product's sums, from NVIDIA's layout to AMD's and back. */
+export const TILE_FORMS = {
+  gather: having({ convergence: "aligned" }, form("tile", "gather", TWO_ROWS)),
+  spread: having({ convergence: "aligned" }, form("tile", "spread", TWO_ROWS)),
+};
+
+const OWN_FORMS = Object.values({ ...CONTRACTED_FORMS, ...SCHEDULING_FORMS, ...TILE_FORMS }).flat();
 const known = new Map<string, readonly Mnemonic[]>();
 
 /** The forms, PTX's or ours, that a name such as `wave.any` fits. */

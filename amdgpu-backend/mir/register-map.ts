@@ -7,6 +7,11 @@ export class RegisterMap<T> {
   /** Those whose index another has taken. */
   private readonly others = new Map<Register, T>();
 
+  /** Above that of every key. */
+  get unusedIndex(): number {
+    return this.keys.length;
+  }
+
   get(register: Register): T | undefined {
     const { index } = register;
     const key = index < this.keys.length ? this.keys[index] : undefined;

@@ -31,8 +31,13 @@ const KERNELS = {
   branch: `${product()} setp.eq.u32 p, n, 0; @p bra END; ${F16} ${MORE}, ${A}, {r6, r7}, ${MORE}; END:`,
   apart: `setp.lt.u32 p, t, 512; @p bra END; ${product()} END:`,
   loop: `AGAIN: ${LOADED_PAIR} add.u32 t, t, 1024; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra AGAIN;`,
+  scaled: `AGAIN: ldmatrix.sync.aligned.m8n8.x4.shared.b16 ${A}, [t];
+    ldmatrix.sync.aligned.m8n8.x2.shared.b16 {r4, r5}, [t+512]; ld.shared.v2.b32 {r6, r7}, [t+1024];
+    ${F16} ${SUMS}, ${A}, {r4, r5}, {0f00000000, 0f00000000, 0f00000000, 0f00000000};
+    ${[0, 1, 2, 3].map((sum) => `fma.rn.f32 r${12 + sum}, r${8 + sum}, r${6 + (sum % 2)}, r${12 + sum};`).join(" ")}
+    add.u32 t, t, 2048; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra AGAIN; ${[8, 9, 10, 11].map((sum) => `mov.b32 r${sum}, 0;`).join(" ")}`,
 };
-for (const name of ["f16", "s8", "apart", "loop"]) KERNELS[`bounded_${name}`] = KERNELS[name];
+for (const name of ["f16", "s8", "apart", "loop", "scaled"]) KERNELS[`bounded_${name}`] = KERNELS[name];
 const boundsOf = (name) => (name.startsWith("bounded") ? ".maxntid 1024" : "");
 const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 count) ${boundsOf(name)} {
   .reg .b64 a; .reg .b32 t, n, r<16>; .reg .pred p;
@@ -160,6 +165,18 @@ for (const target of ["gfx1100", "gfx1201"]) {
     assert.is(count(body, CROSSES_LANES), 4, "only addresses cross lanes");
   });
 }
+
+test("a loop that scales a product's sums and adds them up exchanges none between lanes", () => {
+  const cases = [
+    ["gfx1100", "scaled", MOVES_SUMS],
+    ["gfx1201", "scaled", MOVES_SUMS],
+    ["gfx942", "bounded_scaled", /v_cndmask/g],
+  ];
+  for (const [target, name, exchanges] of cases) {
+    const [, loop, rest] = /(v_(?:wmma|mfma)[^]*?)s_cbranch([^]*)/.exec(code(target, name));
+    assert.equal([count(loop, /_fmac?_f32/g), count(loop, exchanges), count(rest, exchanges)], [4, 0, 4], target);
+  }
+});
 
 test("what is refused is named", async () => {
   const refused = {

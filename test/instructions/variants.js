@@ -43,7 +43,7 @@ function spilled(testCase) {
 }
 
 /** The families of one warp's products. */
-export const OF_MATRICES = ["matrix", "matrix-order"];
+export const OF_MATRICES = ["matrix", "matrix-order", "scaled-products"];
 
 /** With launch bounds of a whole wave, and branches in place of guards, as MFMA's large shapes need. */
 function bounded(testCase) {

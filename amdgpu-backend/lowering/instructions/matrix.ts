@@ -2,8 +2,9 @@ import matrix from "../../../ptx-frontend/instructions/matrix.js";
 import { at } from "../../../support/collections.js";
 import { fitsTiles } from "../../analysis/matrix-products.js";
 import { constant, i32, type Value } from "../../llvm/ir/values.js";
+import { TILE_FORMS } from "../../mir/instructions.js";
 import type { InstructionContext } from "../instruction-context.js";
-import { multiplyOnTiles } from "../matrix/accumulators.js";
+import { gatherRows, multiplyOnTiles, spreadRows } from "../matrix/accumulators.js";
 import { loadRows, storeRows } from "../matrix/addressed-rows.js";
 import { multiplyByCall } from "../matrix/by-call.js";
 import { packSums, productOf, unpackSums } from "../matrix/fragments.js";
@@ -42,7 +43,7 @@ function transpose({ ir, a }: InstructionContext): Value {
 }
 
 export default lowering(
-  matrix,
+  { ...matrix, ...TILE_FORMS },
   {
     ldmatrix: loadRows,
     stmatrix: storeRows,
@@ -54,6 +55,8 @@ export default lowering(
     mmaInQuadPairs: multiplyInQuadPairs,
     wmmaLoad: loadMatrix,
     wmmaStore: storeMatrix,
+    gather: gatherRows,
+    spread: spreadRows,
   },
   // PTX leaves the handling of subnormals in a product open.
   IN_EITHER_MODE,

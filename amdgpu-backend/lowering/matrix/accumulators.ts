@@ -16,7 +16,7 @@ import { packSums, type Product, productOf, unpackSums } from "./fragments.js";
 import { mfma } from "./mfma.js";
 import { paceProduct } from "./pacing.js";
 import { areSame, identityOf } from "./reuse.js";
-import type { TileOperations, Tiles } from "./tiles.js";
+import type { RowPairs, TileOperations, Tiles, TwoValues } from "./tiles.js";
 import { wideMfma } from "./wide-mfma.js";
 import { wmma } from "./wmma.js";
 
@@ -51,6 +51,20 @@ export function multiplyOnTiles(context: InstructionContext): readonly Value[] {
   return accumulators(context.fn).multiply(context);
 }
 
+export function gatherRows(context: InstructionContext): TwoValues {
+  const { fn, ir } = context;
+  const held = accumulators(fn).stillInTiles([context.asHeld(0), context.asHeld(1)]);
+  if (held) return held;
+  const { a } = context;
+  return rowPairsOf(fn).gatherPair(ir, [a, context.operand(0) === context.operand(1) ? a : context.b]);
+}
+
+export function spreadRows({ fn, ir, a, b }: InstructionContext): Value[] {
+  return [0, 1].map(rowPairsOf(fn).spreadPair(ir, [a, b]));
+}
+
+const rowPairsOf = ({ target }: FunctionContext): RowPairs => (target.matrixUnit === "wmma" ? wmma : wideMfma);
+
 /** At the start of the block after a loop, adds the tiles that the loop carried to their accumulators. */
 export function settleCarriedTiles(fn: FunctionContext): void {
   if (fn.mir.carried) accumulators(fn).settle();
@@ -62,7 +76,7 @@ class Accumulators {
   private readonly finished = new Map<Instruction, Work | undefined>();
   /** Of the loops that have not yet ended. */
   private readonly carried = new Map<CarriedTiles, HeldTiles>();
-  /** By their first register. */
+  /** By each of their first two registers. */
   private readonly results = new Map<Value, TileResult>();
 
   private readonly unit: TileOperations;
@@ -85,8 +99,20 @@ class Accumulators {
     const registers = ir.deferred(registerType(type), type === "f16" ? length / 2 : length, () =>
       packSums(ir, addSums(ir, base, sums, Boolean(satfinite)), type),
     );
-    if (!satfinite) this.results.set(at(registers, 0), { work, part, base, registers, type });
+    const result = { work, part, base, registers, type };
+    if (!satfinite) for (const register of registers.slice(0, 2)) this.results.set(register, result);
     return registers;
+  }
+
+  /** The registers of a tile that are these two sums of a product, one above the other. */
+  stillInTiles([upper, lower]: TwoValues): TwoValues | undefined {
+    const result = this.results.get(identityOf(upper));
+    if (!result || result.work.rowBands !== 2 || result.registers.length !== 4 || result.type === "f16")
+      return undefined;
+    const { work, part, base, registers } = result;
+    const column = registers.indexOf(identityOf(upper));
+    if (registers[column + 2] !== identityOf(lower) || !isZero(base)) return undefined;
+    return rowPairsOf(this.fn).pairIn(this.fn.ir, work, 0, part, column);
   }
 
   settle(): void {
@@ -187,8 +213,13 @@ function registerType(type: string | undefined): Type {
   return type === "f32" ? f32 : i32;
 }
 
-function addSums(ir: Builder, { registers, type }: Sums, sums: readonly Value[], saturates: boolean): readonly Value[] {
-  if (registers.every((register) => register.constant === 0n)) return sums;
+function isZero({ registers }: Sums): boolean {
+  return registers.every((register) => register.constant === 0n);
+}
+
+function addSums(ir: Builder, base: Sums, sums: readonly Value[], saturates: boolean): readonly Value[] {
+  const { registers, type } = base;
+  if (isZero(base)) return sums;
   return unpackSums(ir, registers, type).map((addend, index) => {
     const sum = at(sums, index);
     // With a factor that LLVM cannot drop, one v_fma_mix widens, adds and narrows.

@@ -15,7 +15,7 @@ import { type LaneField, laneFields, laneSatisfies, readWaveLane } from "../warp
 import { loaderOf, type Step, stepsOf, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
 import { reuse } from "./reuse.js";
-import type { TileOperations } from "./tiles.js";
+import { type RowPairs, spreadInPairs, type TileOperations } from "./tiles.js";
 
 const WARPS = [0, 1];
 const WORD = [4, 2, 0] as const;
@@ -29,7 +29,7 @@ const RIGHT: Supply = {
   band: 1,
 };
 
-export const wideMfma: TileOperations = {
+export const wideMfma: TileOperations & RowPairs = {
   typesOf: ({ left }) =>
     range(WARPS.length * Math.ceil(left.bands.length / 2)).map(() =>
       vector(multipliedAs(left.type).endsWith("8") ? i32 : f32, 4),
@@ -57,17 +57,26 @@ export const wideMfma: TileOperations = {
     });
   },
 
-  spread(ir, { registers, rowBands, columnBands }) {
-    const sumsOf = (tile: number, columnBand: number): Value[] => {
-      const sum = (warp: number, column: number): Value =>
-        ir.extract(at(registers, 2 * tile + warp), 2 * (columnBand ^ warp) + column);
-      const pairs = range(2).map((column) => swapIn(ir, LEFT, sum(0, column), sum(1, column)));
-      // Lane 16t + 8 (w ^ band) + g now has the sums of lane 4g + t of warp w.
-      return range(Math.min(rowBands, 2)).flatMap((band) =>
-        pairs.map((pair) => readWaveLane(ir, at(pair, band), flippedFields(ir, 8 * band, [2, 4, 0], [0, 2, 4]))),
-      );
-    };
-    return range(columnBands).flatMap((band) => range(registers.length / 2).flatMap((tile) => sumsOf(tile, band)));
+  spread: (ir, tiles) => spreadInPairs(wideMfma, ir, tiles),
+
+  pairIn(ir, { registers }, rowPair, columnBand, column) {
+    const sumOf = (warp: number): Value =>
+      ir.extract(at(registers, 2 * rowPair + warp), 2 * (columnBand ^ warp) + column);
+    return [sumOf(0), sumOf(1)];
+  },
+
+  spreadPair(ir, pair) {
+    // After the swap, lane 16t + 8 (w ^ band) + g has the sums of lane 4g + t of warp w.
+    const bands = swapIn(ir, LEFT, ...pair);
+    return (band) => readWaveLane(ir, at(bands, band), flippedFields(ir, 8 * band, [2, 4, 0], [0, 2, 4]));
+  },
+
+  gatherPair(ir, [upper, lower]) {
+    const ofWarp = (warp: number): Value =>
+      readWaveLane(ir, upper, laneFields(ir, [0, 3, 2], [4, 2, 0]), WARP_SIZE * warp);
+    const read = (value: Value, band: number): Value =>
+      readWaveLane(ir, value, flippedFields(ir, WARP_SIZE * band, [0, 4, 2], [4, 2, 0]));
+    return upper === lower ? [ofWarp(0), ofWarp(1)] : swapIn(ir, LEFT, read(upper, 0), read(lower, 1));
   },
 };
 
@@ -116,7 +125,7 @@ function moveStep(ir: Builder, supply: Supply, lower: Value, upper: Value): Valu
 }
 
 /** Swaps two values in the lanes of the second band. That turns one for each warp into one for each band, and back. */
-function swapIn(ir: Builder, { band }: Supply, first: Value, second: Value): Value[] {
+function swapIn(ir: Builder, { band }: Supply, first: Value, second: Value): [Value, Value] {
   const isSecond = laneSatisfies(ir, (lane) => (lane & (1 << band)) !== 0);
   return [ir.select(isSecond, second, first), ir.select(isSecond, first, second)];
 }

@@ -12,12 +12,12 @@ import { at, range } from "../../../support/collections.js";
 import { multipliedAs } from "../../analysis/matrix-products.js";
 import { constant, f16, f32, FALSE, i1, i16, i32, type Value, vector } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
-import { laneFields, readLane } from "../warp/lanes.js";
+import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import { gatherSteps, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
 import { reuse } from "./reuse.js";
-import type { TileOperations } from "./tiles.js";
+import { type RowPairs, spreadInPairs, type TileOperations } from "./tiles.js";
 
 type Side = "left" | "right";
 
@@ -44,7 +44,7 @@ const RDNA4: Record<Side, Supply> = {
   },
 };
 
-export const wmma: TileOperations = {
+export const wmma: TileOperations & RowPairs = {
   typesOf: ({ left }) =>
     range(Math.ceil(left.bands.length / 2)).map(() => vector(multipliedAs(left.type).endsWith("8") ? i32 : f32, 8)),
 
@@ -61,14 +61,24 @@ export const wmma: TileOperations = {
     );
   },
 
-  spread(ir, { registers, rowBands, columnBands }) {
+  spread: (ir, tiles) => spreadInPairs(wmma, ir, tiles),
+
+  pairIn(ir, { registers }, rowPair, columnBand, column) {
+    const [tile, first] = [at(registers, rowPair), 4 * columnBand + column];
+    return [ir.extract(tile, first), ir.extract(tile, first + 2)];
+  },
+
+  spreadPair(ir, pair) {
     // After the exchange, lane 8t + g has the sums of NVIDIA's lane 4g + t.
-    const holder = laneFields(ir, [2, 3, 0], [0, 2, 3]);
-    const sumsOf = (tile: Value, first: number): Value[] => {
-      const pairs = [first, first + 1].map((v) => exchange(ir, ir.extract(tile, v), ir.extract(tile, v + 2), 8));
-      return range(Math.min(rowBands, 2)).flatMap((band) => pairs.map((pair) => readLane(ir, at(pair, band), holder)));
-    };
-    return range(columnBands).flatMap((band) => registers.flatMap((tile) => sumsOf(tile, 4 * band)));
+    const bands = exchange(ir, ...pair, 8);
+    return (band) => readLane(ir, at(bands, band), laneFields(ir, [2, 3, 0], [0, 2, 3]));
+  },
+
+  gatherPair(ir, [upper, lower]) {
+    const read = (value: Value, columns: LaneField, offset = 0): Value =>
+      readLane(ir, value, laneFields(ir, [0, 3, 2], columns), offset);
+    if (upper === lower) return [read(upper, [4, 1, 1]), read(upper, [4, 1, 1], 1)];
+    return exchange(ir, read(upper, [3, 2, 0]), read(lower, [3, 2, 0]), 8);
   },
 };
 
