@@ -67,12 +67,13 @@ function* annotationFaults({
   carried,
   wholeWave,
   storesLater,
+  regrouped,
   pins,
 }: MirFunction): Iterable<string> {
   const points = new Map<Operation, Point>(
     blocks.flatMap((block) => block.statements.map((statement, index) => [statement, { block, index }] as const)),
   );
-  const annotated = [flushedOnUse, partners, carried, wholeWave, storesLater, pins].flatMap((annotation) => [
+  const annotated = [flushedOnUse, partners, carried, wholeWave, storesLater, regrouped, pins].flatMap((annotation) => [
     ...(annotation?.keys() ?? []),
   ]);
   if (annotated.some((instruction) => !points.has(instruction))) yield "an annotation is of another function";

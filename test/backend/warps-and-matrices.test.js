@@ -22,6 +22,8 @@ const KERNELS = {
   sad: "vabsdiff4.u32.u32.u32.add r8, r0, r1, r2;",
   saturated: "vadd2.s32.s32.s32.sat r8, r0, r1, r2;",
   bytes: "vmax4.u32.u32.u32 r8, r0, r1, r2;",
+  scaledDot: "dp4a.s32.s32 r8, r0, r1, 0; shr.s32 r2, r2, 24; mul.lo.s32 r8, r8, r2;",
+  scaledSum: "dp4a.s32.s32 r8, r0, r1, r3; shr.s32 r2, r2, 24; mul.lo.s32 r8, r8, r2;",
   f16: product(),
   bf16: product("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"),
   s8: product("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"),
@@ -79,6 +81,11 @@ for (const target of TARGETS) {
     assert.is(count(code(target, "bytes"), /v_pk_max/g), 2);
   });
 }
+
+test("a dot product that is known to be short is scaled by the 24-bit multiplier", () => {
+  assert.match(code("gfx1100", "scaledDot"), /v_mul_i32_i24/);
+  assert.match(code("gfx1100", "scaledSum"), /v_mul_lo_u32/);
+});
 
 test("a prmt whose selector cannot ask for signs works out none", () => {
   assert.is(count(code("gfx1100", "masked"), /v_perm_b32/g), 2);

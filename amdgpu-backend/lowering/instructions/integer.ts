@@ -1,5 +1,6 @@
 import type { Register } from "../../../ptx-frontend/index.js";
 import integer from "../../../ptx-frontend/instructions/integer.js";
+import { Magnitudes } from "../../analysis/magnitudes.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
@@ -7,13 +8,22 @@ import { divide } from "../integer/division.js";
 import { dot4 } from "../matrix/dot-products.js";
 import { lowering } from "../rules.js";
 
-function product({ ir, opcode, modifiers, signed, a, b }: InstructionContext): Value {
+/** Whether both factors fit 24 bits in a way that LLVM cannot see. A product of those takes a quarter of the time. */
+function hasShortFactors(context: InstructionContext): boolean {
+  const magnitudes = new Magnitudes(context.fn.mir.defUse);
+  const isShort = (index: number): boolean => magnitudes.of(context.operand(index), context.fn) < 2 ** 23;
+  return isShort(0) && isShort(1) && magnitudes.hasProducts;
+}
+
+function product(context: InstructionContext): Value {
+  const { ir, opcode, modifiers, signed, a, b } = context;
   const { type } = a;
   if (opcode.endsWith("24")) {
     const [x, y] = [a, b].map((factor) => ir.resize(ir.resize(factor, int(24)), i64, signed)) as [Value, Value];
     return ir.resize(ir.lshr(ir.mul(x, y), modifiers.half === "hi" ? 16 : 0), i32);
   }
-  if (modifiers.half === "lo") return ir.mul(a, b);
+  if (modifiers.half === "lo")
+    return type === i32 && hasShortFactors(context) ? ir.intrinsic(i32, "amdgcn.mul.i24", a, b) : ir.mul(a, b);
   const wide = int(2 * type.bits);
   const whole = ir.mul(ir.resize(a, wide, signed), ir.resize(b, wide, signed));
   return modifiers.half === "wide" ? whole : ir.resize(ir.lshr(whole, type.bits), type);

@@ -52,6 +52,20 @@ export default [
       "and.b32 %r0, $b32:random, 0xffffff; and.b32 %r1, $b32:random, 0xffffff; mul.lo.u32 %r2, %r0, %r1; mul.hi.u32 %r3, %r0, %r1; mov.b64 %d0, {%r2, %r3}; add.s64 =b64, %d0, $b64",
     ),
   ),
+  // Each factor is just within 24 bits or just beyond them.
+  forms(
+    "dot products, multiplied",
+    expand(
+      ...[
+        "and.b32 %r1, $b32:random, <0x7fffff|0xffffff|-2>",
+        "shr.<s|u>32 %r1, $b32:random, <0|7|8|9|10|40>",
+        "cvt.<s|u>32.<s8|u16|s32> %r1, $b32:random",
+        "ld.global.<s8|u16|s32> %r1, [%in]",
+        "and.b32 %r1, $b32:random, <0x7c0000|0xfc0000>; dp4a.u32.u32 %r1, -1, -1, %r1",
+        "dp4a.u32.u32 %r1, $b32:random, -1, <0x7c07fb|0x7fffff|-8388608|$b32:random>",
+      ].map((factor) => `${factor}; dp4a.s32.u32 %r0, $b32:random, $b32:random, 0; mad.lo.s32 =b32, %r0, %r1, $b32`),
+    ),
+  ),
   forms(
     "chains of min and max over signalling NaNs",
     expand(

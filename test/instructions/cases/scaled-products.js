@@ -41,7 +41,11 @@ function write(p, random, { mma, types: [factor, type], constants, scale, add, f
   /** One operand for each of a lane's four sums. */
   const byRow = [rows[0], rows[0], rows[1], rows[1]];
   const byColumn = [...columns, ...columns];
-  const anyScale = () => random.pick([byRow, byRow, byColumn, byColumn, Array(4).fill(constants[1])]);
+  // Integers of up to 24 bits have a multiplier of their own.
+  const short = p.fresh(2);
+  short.forEach((each, row) => p.emit("shr.s32", each, rows[row], type === "f32" ? 0 : random.pick([4, 10, 24])));
+  const byShortRow = [short[0], short[0], short[1], short[1]];
+  const anyScale = () => random.pick([byRow, byShortRow, byColumn, byColumn, Array(4).fill(constants[1])]);
   const anySum = () => random.pick(random.pick([...sums, ...parts]));
   const anyScaleRegister = () => random.pick([...rows, ...columns]);
   const disturb = () =>
