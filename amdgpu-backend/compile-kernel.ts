@@ -11,6 +11,7 @@ import { buildFunction, type MirFunction } from "./mir/function.js";
 import type { MirProgram } from "./mir/program.js";
 import { contractFma } from "./passes/contract-fma.js";
 import { copyBatching } from "./passes/copy-batching.js";
+import { guardedLoads } from "./passes/guarded-loads.js";
 import { loadHoisting } from "./passes/load-hoisting.js";
 import { denormalMode } from "./passes/denormal-mode.js";
 import { mmaAccumulators } from "./passes/mma-accumulators.js";
@@ -32,6 +33,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   // These follow values through straight-line code, so they come before scheduling cuts it.
   contractFma,
   loadHoisting,
+  guardedLoads,
   storeSinking,
   denormalMode(subnormalsOf),
   threadScheduling,

@@ -25,6 +25,15 @@ export const SCHEDULING_FORMS = {
   testRound: having({ reads: "coherently" }, form("round", "test", "=pred, =u32, u32, u32")),
 };
 
+const SCALARS = "type=b16|b32|b64";
+
+export const MOVE_FORMS = {
+  /** A copy that keeps its `if` a branch. Without its load, LLVM would make selects of that, which cost more. */
+  hold: having(PURE, form("hold", SCALARS, "=type, type")),
+  /** For a register that is written before it is read, in a way that LLVM cannot see. It is then not zeroed first. */
+  unset: having(PURE, form("unset", SCALARS, "=type")),
+};
+
 const TWO_ROWS = "=b32, =b32, b32, b32";
 
 /** These move a lane's values for two rows of a product's sums, from NVIDIA's layout to AMD's and back. */
@@ -33,7 +42,7 @@ export const TILE_FORMS = {
   spread: having({ convergence: "aligned" }, form("tile", "spread", TWO_ROWS)),
 };
 
-const OWN_FORMS = Object.values({ ...CONTRACTED_FORMS, ...SCHEDULING_FORMS, ...TILE_FORMS }).flat();
+const OWN_FORMS = Object.values({ ...CONTRACTED_FORMS, ...SCHEDULING_FORMS, ...MOVE_FORMS, ...TILE_FORMS }).flat();
 const known = new Map<string, readonly Mnemonic[]>();
 
 /** The forms, PTX's or ours, that a name such as `wave.any` fits. */

@@ -87,6 +87,11 @@ test("a dot product that is known to be short is scaled by the 24-bit multiplier
   assert.match(code("gfx1100", "scaledSum"), /v_mul_lo_u32/);
 });
 
+test("a dot product from zero has no register zeroed for it", () => {
+  for (const target of ["gfx1030", "gfx942"])
+    assert.match(code(target, "scaledDot"), /v_dot4_i32_i8 v\d+, v\d+, v\d+, 0/);
+});
+
 test("a prmt whose selector cannot ask for signs works out none", () => {
   assert.is(count(code("gfx1100", "masked"), /v_perm_b32/g), 2);
   assert.is(count(code("gfx1100", "unmasked"), /v_perm_b32/g), 4);

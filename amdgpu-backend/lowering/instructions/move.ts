@@ -2,6 +2,7 @@ import { elementsOf } from "../../../ptx-frontend/ast.js";
 import type { Operand } from "../../../ptx-frontend/index.js";
 import move from "../../../ptx-frontend/instructions/move.js";
 import { FALSE, i1, i32, i64, int, POINTERS, poison, type Value, vector } from "../../llvm/ir/values.js";
+import { MOVE_FORMS } from "../../mir/instructions.js";
 import { isGlobalLoad } from "../../mir/hoisting.js";
 import { parameterLayout } from "../abi/layout.js";
 import type { InstructionContext } from "../instruction-context.js";
@@ -16,6 +17,7 @@ import {
 } from "../memory/addresses.js";
 import { allocate, arenaOf } from "../memory/alloca.js";
 import { IN_EITHER_MODE, lowering } from "../rules.js";
+import { reconverge } from "../warp/lanes.js";
 
 /** Global, constant and kernel-parameter addresses are generic as they are; only these two have a window. */
 function windowOf({ fn, modifiers }: InstructionContext): "shared" | "local" | undefined {
@@ -68,8 +70,13 @@ function pack(context: InstructionContext): Value {
 }
 
 export default lowering(
-  move,
+  { ...move, ...MOVE_FORMS },
   {
+    hold: (context) => {
+      reconverge(context.ir);
+      return context.asHeld(0);
+    },
+    unset: ({ type }) => poison(int(type.bits)),
     mov: (context) => (context.operand(0).kind === "vector" ? context.values(0) : context.asHeld(0)),
     pack,
     unpack,

@@ -13,7 +13,9 @@ export function dot4(ir: Builder, target: Target, [a, aSigned]: Packed, [b, bSig
     const flag = (signed: boolean): Value => constant(i1, Number(signed));
     return ir.intrinsic(i32, "amdgcn.sudot4", flag(aSigned), a, flag(bSigned), b, sum, FALSE);
   }
-  if (target.hasDotProducts && aSigned && bSigned) return ir.intrinsic(i32, "amdgcn.sdot4", a, b, sum, FALSE);
+  // From zero it cannot saturate. Asking for that makes LLVM take the form that needs no register to be zeroed first.
+  const clamp = constant(i1, Number(sum.constant === 0n));
+  if (target.hasDotProducts && aSigned && bSigned) return ir.intrinsic(i32, "amdgcn.sdot4", a, b, sum, clamp);
   if (target.hasDotProducts) {
     // An unsigned byte is a signed one, less -128.
     const [signed, unsigned] = aSigned ? [a, b] : [b, a];

@@ -6,7 +6,8 @@ import { Random } from "../operands.js";
 const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 16);
 const WORDS = Array.from({ length: 8 }, (_, index) => index);
 
-function program(name) {
+/** With `inRows`, most steps load in an `if` of their own, on one condition. */
+function program(name, inRows) {
   const random = new Random(name);
   const [word, test] = [() => `%r${random.below(8)}`, () => `@${random.pick(["", "!"])}%p${random.below(2)}`];
   const [global, shared] = [() => `[%d0+${4 * random.below(4)}]`, () => `[%r8+${4 * random.below(8)}]`];
@@ -33,7 +34,12 @@ function program(name) {
     () => `{ .reg .b32 left; .reg .pred more; and.b32 left, %t, 1; AGAIN: ${step()} ${step()}
       setp.ne.u32 more, left, 0; sub.u32 left, left, 1; @more bra AGAIN; }`,
   ];
-  const step = () => random.pick(random.below(5) ? usual : rare)();
+  const rows = [
+    () => `{ @%p0 bra JOIN; ${load()} ${add()} JOIN: } ${add()}`,
+    () => `{ @%p0 bra JOIN; ${add()} ld.global.s16 ${word()}, ${global()}; ${load()} JOIN: }`,
+    () => `{ @%p0 bra JOIN; ld.global.u16 %h0, ${global()}; cvt.u32.u16 ${word()}, %h0; JOIN: }`,
+  ];
+  const step = () => random.pick(inRows && random.below(3) ? rows : random.below(inRows ? 2 : 5) ? usual : rare)();
   const each = (line) => WORDS.map((index) => line(`%r${index}`, 4 * index)).join("\n");
   const body = `.shared .align 4 .b8 tile[2048]; mov.u32 %r8, tile; mad.lo.u32 %r8, %t, 32, %r8; mov.b64 %d0, %in;
     ${each((register, at) => `ld.global.b32 ${register}, [%in+${at}]; st.shared.b32 [%r8+${at}], %t;`)}
@@ -44,4 +50,7 @@ function program(name) {
   return kernel(name, { body, inputs, outputs: WORDS.map(() => "b64") });
 }
 
-export default Array.from({ length: PROGRAMS }, (_, index) => program(`loads ${index}`));
+export default [
+  ...Array.from({ length: PROGRAMS }, (_, index) => program(`loads ${index}`)),
+  ...Array.from({ length: PROGRAMS }, (_, index) => program(`rows of loads ${index}`, true)),
+];

@@ -1,0 +1,120 @@
+// Moves global loads from a short `if` into an earlier one on the same condition, so that they wait for memory together.
+// An unrolled loop that reads an optional array has a row of such `if`s, and LLVM would wait in each.
+//
+//   @none bra A;  ld.global.b32 a, [p];  add.s32 x, x, a;        @none bra A;  ld.global.b32 t, [p+4];
+//   A: @none bra B;                                         ->   ld.global.b32 a, [p];  add.s32 x, x, a;
+//   ld.global.b32 b, [p+4];  add.s32 y, y, b;  B:                A: @none bra B;  hold.b32 b, t;  add.s32 y, y, b;  B:
+import { elementsOf } from "../../ptx-frontend/ast.js";
+import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
+import { newInstruction, newRegister } from "../mir/builder.js";
+import type { Block, Point } from "../mir/cfg.js";
+import { countBefore, type DefUse } from "../mir/def-use.js";
+import { buildFunction, type MirFunction } from "../mir/function.js";
+import { isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
+import { forEachRead, forEachRegister } from "../mir/operands.js";
+import { mapFunctions } from "../mir/program.js";
+import type { MirStatement, Operation } from "../mir/statements.js";
+import type { Pass } from "./pass.js";
+
+export const guardedLoads: Pass = { name: "guarded-loads", run: (program) => mapFunctions(program, gatherLoads) };
+
+/** What moves holds a register for longer. */
+const MOST_MOVED = 7;
+const FARTHEST = 400;
+
+/** The body of an `if`, which a branch on `condition` skips. */
+interface Skipped {
+  readonly body: Block;
+  readonly condition: Operand;
+  readonly head: Block;
+  readonly join: Block;
+}
+
+/** The first load of an `if`, and those that move before it. */
+interface Gathering extends Point {
+  readonly first: Instruction;
+  readonly of: Skipped;
+  readonly later: Instruction[];
+}
+
+function gatherLoads(fn: MirFunction): MirFunction {
+  const replacements = new Map<MirStatement, readonly MirStatement[]>();
+  for (const { first, of, later } of findGatherings(fn).filter((each) => each.later.length > 0)) {
+    const branch = of.head.statements.at(-1) as Operation;
+    const unset: Instruction[] = [];
+    const moved = later.map((load): Instruction => {
+      const [result] = elementsOf(load.destinations[0]) as [Register];
+      const [early, type] = [newRegister(result.type.name), `b${result.type.bits}`];
+      unset.push(newInstruction(load, `unset.${type}`, [early]));
+      replacements.set(load, [newInstruction(load, `hold.${type}`, [result, early])]);
+      return { ...load, destinations: [{ kind: "vector", elements: [early] }] };
+    });
+    replacements.set(branch, [...unset, branch]).set(first, [...moved, first]);
+  }
+  if (replacements.size === 0) return fn;
+  return buildFunction(
+    fn.source,
+    fn.statements.flatMap((statement) => replacements.get(statement) ?? statement),
+  );
+}
+
+function findGatherings({ blocks, defUse }: MirFunction): Gathering[] {
+  const all: Gathering[] = [];
+  let open: Gathering | undefined;
+  let [distance, previous]: [number, Skipped | undefined] = [0, undefined];
+  for (const skipped of blocks.flatMap((head) => skippedBy(head) ?? [])) {
+    const { head, body } = skipped;
+    distance += head.statements.length + body.statements.length;
+    if (head !== previous?.join || distance > FARTHEST) open = undefined;
+    if (open && head.statements.slice(0, -1).some(ordersMemory)) open = undefined;
+    previous = skipped;
+    body.statements.forEach((statement, index) => {
+      if (ordersMemory(statement)) open = undefined;
+      if (!isPlainLoad(statement) || open?.block === body) return;
+      if (open && mayJoin(open, skipped, statement, index, defUse)) open.later.push(statement);
+      else {
+        all.push((open = { block: body, index, first: statement, of: skipped, later: [] }));
+        distance = 0;
+      }
+    });
+  }
+  return all;
+}
+
+function skippedBy(head: Block): Skipped | undefined {
+  const [join, body] = head.successors;
+  if (!join || !body || head.successors.length > 2 || body !== head.next || body.predecessors.length > 1)
+    return undefined;
+  if (body.successors.length > 1 || body.successors[0] !== join || join.predecessors.length > 2) return undefined;
+  const condition = head.statements.at(-1)?.guard;
+  return condition && { body, condition, head, join };
+}
+
+function isPlainLoad(statement: Operation): statement is Instruction {
+  if (statement.kind !== "instruction" || statement.guard || !isGlobalLoad(statement) || ordersMemory(statement))
+    return false;
+  const [result, second] = elementsOf(statement.destinations[0]);
+  return !second && result?.kind === "register" && result.type.bits >= 16 && result.type.bits <= 64;
+}
+
+function mayJoin(
+  gathering: Gathering,
+  { body, condition }: Skipped,
+  load: Instruction,
+  index: number,
+  defUse: DefUse,
+): boolean {
+  if (gathering.later.length === MOST_MOVED || !areSame(condition, gathering.of.condition)) return false;
+  let isUnchanged = true;
+  const since = (start: Point) => (register: Register) => {
+    const definitions = defUse.definitionsOf(register);
+    isUnchanged &&= countBefore(definitions, start) === countBefore(definitions, { block: body, index });
+  };
+  forEachRegister(condition, since({ block: gathering.block, index: 0 }));
+  forEachRead(load, since(gathering));
+  return isUnchanged;
+}
+
+function areSame(a: Operand, b: Operand): boolean {
+  return a.kind === "negated" && b.kind === "negated" ? a.operand === b.operand : a === b;
+}
