@@ -1,4 +1,4 @@
-// The loops whose registers LLVM's usual settings would spill.
+// How many registers loops and long blocks hold, to foresee what LLVM would spill.
 import type { Register } from "../../ptx-frontend/index.js";
 import { groupBy } from "../../support/collections.js";
 import type { Block, Loop } from "../mir/cfg.js";

@@ -6,7 +6,7 @@
 //   fma s2, d2, scale, s2;                      fma u, x, p, u;  fma v, y, q, v;
 //
 // Lowering finds the first gather's results in the tile. A loop carries u and v, and spreads them to s0 and s2 at its end.
-import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
+import type { Operand } from "../../../ptx-frontend/index.js";
 import { at } from "../../../support/collections.js";
 import { peakPressure } from "../../analysis/loop-pressure.js";
 import { fitsTiles } from "../../analysis/matrix-products.js";
@@ -19,7 +19,7 @@ import { isTerminator, type MirStatement } from "../../mir/statements.js";
 import type { MatrixUnit } from "../../targets.js";
 import type { Pass } from "../pass.js";
 import { Rewriter } from "./rewrite.js";
-import { TwinSearch } from "./twins.js";
+import { isMma, TwinSearch } from "./twins.js";
 
 export const mmaElementwise: Pass<MatrixUnit | undefined> = {
   name: "mma-elementwise",
@@ -32,7 +32,7 @@ export const mmaElementwise: Pass<MatrixUnit | undefined> = {
       : program,
 };
 
-/** Over the saving. A smaller gain is not worth the registers that the scales then take. */
+/** As a share of the saving. A smaller gain is not worth the registers that the scales then take. */
 const MOST_COST = 0.75;
 
 /** Three quarters of RDNA's. Factors in WMMA's layout, addresses and what outlives the block take the rest. */
@@ -44,6 +44,7 @@ function keepInTiles(fn: MirFunction, unit: MatrixUnit): MirFunction {
   const [ssa, newRegister] = [new Ssa(fn), registerMaker(defUse)];
   // The first of a pair of products reads these, though it does not name them.
   const fixed = new Set<Operand>([...(partners?.values() ?? [])].flatMap(({ b, c = [] }) => [...b, ...c]));
+  /** By the first of the old statements: how many those are, and the new ones. */
   const rewritten = new Map<MirStatement, readonly [count: number, statements: MirStatement[]]>();
   const flushedOnUse = new Set(fn.flushedOnUse);
   // Threads may end in a call, and all of a warp's must be there for each change of layout.
@@ -73,8 +74,6 @@ function maySpill(before: readonly MirStatement[], after: readonly MirStatement[
   return peak > CROWDED_REGISTERS && peak > peakPressure(before) + FEW_REGISTERS;
 }
 
-const isMma = (statement: MirStatement): statement is Instruction =>
-  statement.kind === "instruction" && statement.mnemonic.opcode === "mma";
 const isCall = ({ kind }: MirStatement): boolean => kind === "call";
 
 /** If the block is a whole loop, into which control falls and out of which it falls, the block that it comes from. */

@@ -43,12 +43,7 @@ export class TwinSearch {
   ) {
     this.found = block.statements.map(() => undefined);
     block.statements.forEach((statement, index) => {
-      if (
-        statement.kind === "instruction" &&
-        statement.mnemonic.opcode === "mma" &&
-        fitsTiles(statement.mnemonic, unit)
-      )
-        this.addProduct(statement, index);
+      if (isMma(statement) && fitsTiles(statement.mnemonic, unit)) this.addProduct(statement, index);
     });
     const pending = [...this.sums];
     for (const values of pending) this.pairReaders(values, pending);
@@ -66,13 +61,7 @@ export class TwinSearch {
 
   /** Those in the block, in order. */
   readersOf(value: BlockValue): readonly Use[] {
-    const { block } = this;
-    const uses = this.defUse.usesOf(registerOf(value));
-    if (value.kind === "definition" && uses.length === 1 && uses[0]?.block === block && uses[0].index > value.index) {
-      if (this.defUse.isWrittenOnce(registerOf(value))) return uses;
-    }
-    const end = (this.overwriting(value)?.index ?? block.statements.length) + 1;
-    return uses.slice(countBefore(uses, this.after(value)), countBefore(uses, { block, index: end }));
+    return this.defUse.usesOf(registerOf(value)).slice(...this.rangeOfReaders(value));
   }
 
   /** The block's next write of its register. */
@@ -92,6 +81,20 @@ export class TwinSearch {
     const first = this.overwriting(register);
     if (!first || first.statement.guard || this.defUse.isReturned(register)) return true;
     return uses.some(({ block, index }) => block !== this.block || index <= first.index);
+  }
+
+  /** Among the uses of its register. */
+  private rangeOfReaders(value: BlockValue): [start: number, end: number] {
+    const { block } = this;
+    const uses = this.defUse.usesOf(registerOf(value));
+    const index = (this.overwriting(value)?.index ?? block.statements.length) + 1;
+    return [countBefore(uses, this.after(value)), countBefore(uses, { block, index })];
+  }
+
+  private isPrivate(value: BlockValue): value is Definition {
+    if (value.kind !== "definition" || this.found[value.index]) return false;
+    const [start, end] = this.rangeOfReaders(value);
+    return end - start === 1 && !this.mayEscape(value);
   }
 
   private after(value: BlockValue): Point {
@@ -126,15 +129,10 @@ export class TwinSearch {
 
   /** What computes an operand for these twins alone joins them, such as a product of two scales. */
   private pairSources(start: Twins): void {
-    const isPrivate = (value: BlockValue): value is Definition =>
-      value.kind === "definition" &&
-      !this.found[value.index] &&
-      this.readersOf(value).length === 1 &&
-      !this.mayEscape(value);
     const pending = [start];
     for (const { sources } of pending) {
       for (const [first, second] of sources) {
-        const twins = first !== second && isPrivate(first) && isPrivate(second) && this.pair(first, second);
+        const twins = first !== second && this.isPrivate(first) && this.isPrivate(second) && this.pair(first, second);
         if (twins) pending.push(twins);
       }
     }
@@ -166,6 +164,10 @@ export class TwinSearch {
     const { destinations } = statement;
     return destinations.length === 1 && destinations.every((each) => isWord(each) && !this.fixed.has(each));
   }
+}
+
+export function isMma(statement: Operation): statement is Instruction {
+  return statement.kind === "instruction" && statement.mnemonic.opcode === "mma";
 }
 
 export function registerOf(value: BlockValue): Register {
