@@ -35,7 +35,7 @@ const LOWERING_FLAGS = [
   // The other cores are busy with other workers.
   "--single-threaded-gc",
   // A kernel's tree and IR are then freed from the young generation, which saves a quarter of the time.
-  "--min-semi-space-size=64",
+  "--min-semi-space-size=32",
   "--max-semi-space-size=64",
   "--no-allocation-site-pretenuring",
   "--expose-gc",
