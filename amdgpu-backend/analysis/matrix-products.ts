@@ -3,6 +3,8 @@ import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import matrix from "../../ptx-frontend/instructions/matrix.js";
+import type { Block, Point } from "../mir/cfg.js";
+import type { Operation } from "../mir/statements.js";
 import type { MatrixUnit } from "../targets.js";
 
 const WIDER_TYPES: Partial<Record<string, string>> = { s4: "s8", u4: "u8", e4m3: "f16", e5m2: "f16" };
@@ -30,4 +32,23 @@ export function fitsTiles({ form, modifiers }: Mnemonic, unit: MatrixUnit | unde
 /** The registers of `d = a * b + c`. */
 export function sumsOf({ destinations, sources }: Instruction): { c: readonly Operand[]; d: readonly Operand[] } {
   return { c: elementsOf(sources[2]), d: elementsOf(destinations[0]) };
+}
+
+export interface Product extends Point {
+  readonly instruction: Instruction;
+}
+
+/** A `wmma.mma` fills its tile alone. */
+function fillsPartOfTile(statement: Operation, unit: MatrixUnit): statement is Instruction {
+  if (statement.kind !== "instruction" || statement.guard) return false;
+  return statement.mnemonic.opcode === "mma" && fitsTiles(statement.mnemonic, unit);
+}
+
+/** The unguarded `mma` of a block that the unit can do. */
+export function productsOf(block: Block, unit: MatrixUnit): Product[] {
+  const products: Product[] = [];
+  block.statements.forEach((instruction, index) => {
+    if (fillsPartOfTile(instruction, unit)) products.push({ instruction, block, index });
+  });
+  return products;
 }

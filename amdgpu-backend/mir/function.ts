@@ -35,6 +35,21 @@ export function buildFunction(source: PtxFunction, statements: readonly MirState
   );
 }
 
+/** A new function, in which some statements have made way for others. With none, it is the same one. */
+export function withReplacements(
+  fn: MirFunction,
+  replacements: ReadonlyMap<MirStatement, readonly MirStatement[]>,
+): MirFunction {
+  if (replacements.size === 0) return fn;
+  const statements: MirStatement[] = [];
+  for (const statement of fn.statements) {
+    const replacement = replacements.get(statement);
+    if (replacement) for (const each of replacement) statements.push(each);
+    else statements.push(statement);
+  }
+  return buildFunction(fn.source, statements);
+}
+
 /** A copy with more annotations. Unlike a spread, it gives every function one shape, which V8 reads much faster. */
 export function annotate(fn: MirFunction, annotations: Annotations): MirFunction {
   const { source, statements, blocks, nodes, blockAt, defUse } = fn;

@@ -9,7 +9,7 @@ import { FloatUses, PRODUCTS, SUMS } from "../analysis/float-uses.js";
 import { MirBuilder, newInstruction, newRegister, not } from "../mir/builder.js";
 import { comparePoints, type Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
-import { buildFunction, type MirFunction } from "../mir/function.js";
+import { type MirFunction, withReplacements } from "../mir/function.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
@@ -37,10 +37,8 @@ function mayBeFused({ form, modifiers }: Mnemonic): boolean {
 }
 
 function contract(fn: MirFunction): MirFunction {
-  const products = choose(findProducts(fn));
-  if (products.length === 0) return fn;
   const replacements = new Map<MirStatement, readonly MirStatement[]>();
-  for (const product of products) {
+  for (const product of choose(findProducts(fn))) {
     const { instruction, sums } = product;
     // NVIDIA's assembler folds a product of constants first, and so rounds it.
     if (instruction.sources.every((factor) => isConstant(factor, product, fn.defUse))) continue;
@@ -49,13 +47,7 @@ function contract(fn: MirFunction): MirFunction {
     replacements.set(instruction, [...code.statements, instruction]);
     for (const sum of sums) replacements.set(sum.instruction, [fuse(sum, factors)]);
   }
-  const statements: MirStatement[] = [];
-  for (const statement of fn.statements) {
-    const replacement = replacements.get(statement);
-    if (replacement) statements.push(...replacement);
-    else statements.push(statement);
-  }
-  return buildFunction(fn.source, statements);
+  return withReplacements(fn, replacements);
 }
 
 /** Those that go only into sums that can take them. */

@@ -9,7 +9,7 @@ import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js
 import { newInstruction, newRegister } from "../mir/builder.js";
 import type { Block, Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
-import { buildFunction, type MirFunction } from "../mir/function.js";
+import { type MirFunction, withReplacements } from "../mir/function.js";
 import { isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
 import { forEachRead, forEachRegister } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
@@ -51,11 +51,7 @@ function gatherLoads(fn: MirFunction): MirFunction {
     });
     replacements.set(branch, [...unset, branch]).set(first, [...moved, first]);
   }
-  if (replacements.size === 0) return fn;
-  return buildFunction(
-    fn.source,
-    fn.statements.flatMap((statement) => replacements.get(statement) ?? statement),
-  );
+  return withReplacements(fn, replacements);
 }
 
 function findGatherings({ blocks, defUse }: MirFunction): Gathering[] {

@@ -7,9 +7,9 @@
 import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import { findAccumulators } from "../analysis/carried-accumulators.js";
-import { fitsTiles } from "../analysis/matrix-products.js";
+import { fitsTiles, type Product, productsOf } from "../analysis/matrix-products.js";
 import type { Partner } from "../mir/annotations.js";
-import { type Block, Loop, type Point } from "../mir/cfg.js";
+import { Loop, type Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
 import { annotate, buildFunction, type MirFunction } from "../mir/function.js";
 import { Hoisting, isArithmetic } from "../mir/hoisting.js";
@@ -36,10 +36,6 @@ const MOST_WAITING = 64;
 const LONGEST_FOLD = 6;
 
 const [A, B, C] = [0, 1, 2];
-
-interface Product extends Point {
-  readonly instruction: Instruction;
-}
 
 function pair(fn: MirFunction, unit: MatrixUnit): MirFunction {
   const { source, defUse, schedule, flushedOnUse, wholeWave, hasWideTiles } = fn;
@@ -86,20 +82,6 @@ function reorder(
   for (let next; (next = old[statements.length]);)
     for (const each of newOrders.get(next) ?? [next]) statements.push(each);
   return statements;
-}
-
-/** A `wmma.mma` fills its tile alone. */
-function mayPair(statement: Operation, unit: MatrixUnit): statement is Instruction {
-  if (statement.kind !== "instruction" || statement.guard) return false;
-  return statement.mnemonic.opcode === "mma" && fitsTiles(statement.mnemonic, unit);
-}
-
-function productsOf(block: Block, unit: MatrixUnit): Product[] {
-  const products: Product[] = [];
-  block.statements.forEach((instruction, index) => {
-    if (mayPair(instruction, unit)) products.push({ instruction, block, index });
-  });
-  return products;
 }
 
 /** Whether they can be a pair, once the second's B has moved up. */

@@ -8,7 +8,7 @@
 import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Instruction, Register } from "../../ptx-frontend/index.js";
 import { Block } from "../mir/cfg.js";
-import { buildFunction, type MirFunction } from "../mir/function.js";
+import { type MirFunction, withReplacements } from "../mir/function.js";
 import { isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
 import { forEachRead, forEachWrite } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
@@ -74,11 +74,7 @@ function sinkStores(fn: MirFunction): MirFunction {
     const gathered = stores.slice(0, worthwhile);
     for (const store of gathered) replacements.set(store, store === gathered.at(-1) ? gathered : []);
   }
-  if (replacements.size === 0) return fn;
-  return buildFunction(
-    fn.source,
-    fn.statements.flatMap((statement) => replacements.get(statement) ?? statement),
-  );
+  return withReplacements(fn, replacements);
 }
 
 function runsOf({ nodes }: MirFunction): Run[] {

@@ -33,7 +33,7 @@ export interface DescribeRequest {
   readonly compiler: string;
 }
 
-/** Answered with an `HashedBatch` for each target. */
+/** Answered with a `HashedBatch` for each target. */
 export interface LoweringRequest {
   readonly module: ModuleLocator;
   readonly kernels: readonly string[];

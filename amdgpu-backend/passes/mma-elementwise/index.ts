@@ -7,19 +7,18 @@
 //
 // Lowering finds the first gather's results in the tile. A loop carries u and v, and spreads them to s0 and s2 at its end.
 import type { Operand } from "../../../ptx-frontend/index.js";
-import { at } from "../../../support/collections.js";
 import { peakPressure } from "../../analysis/loop-pressure.js";
-import { fitsTiles } from "../../analysis/matrix-products.js";
+import { fitsTiles, productsOf } from "../../analysis/matrix-products.js";
 import { Ssa } from "../../analysis/ssa.js";
 import { registerMaker } from "../../mir/builder.js";
 import type { Block } from "../../mir/cfg.js";
-import { annotate, buildFunction, type MirFunction } from "../../mir/function.js";
+import { annotate, type MirFunction, withReplacements } from "../../mir/function.js";
 import { mapFunctions } from "../../mir/program.js";
 import { isTerminator, type MirStatement } from "../../mir/statements.js";
 import type { MatrixUnit } from "../../targets.js";
 import type { Pass } from "../pass.js";
 import { Rewriter } from "./rewrite.js";
-import { isMma, TwinSearch } from "./twins.js";
+import { TwinSearch } from "./twins.js";
 
 export const mmaElementwise: Pass<MatrixUnit | undefined> = {
   name: "mma-elementwise",
@@ -44,29 +43,23 @@ function keepInTiles(fn: MirFunction, unit: MatrixUnit): MirFunction {
   const [ssa, newRegister] = [new Ssa(fn), registerMaker(defUse)];
   // The first of a pair of products reads these, though it does not name them.
   const fixed = new Set<Operand>([...(partners?.values() ?? [])].flatMap(({ b, c = [] }) => [...b, ...c]));
-  /** By the first of the old statements: how many those are, and the new ones. */
-  const rewritten = new Map<MirStatement, readonly [count: number, statements: MirStatement[]]>();
+  const replacements = new Map<MirStatement, readonly MirStatement[]>();
   const flushedOnUse = new Set(fn.flushedOnUse);
-  // Threads may end in a call, and all of a warp's must be there for each change of layout.
-  for (const block of fn.blocks.filter(({ statements }) => statements.some(isMma) && !statements.some(isCall))) {
-    const search = new TwinSearch(block, unit, defUse, ssa, fixed);
+  for (const block of fn.blocks) {
+    const products = productsOf(block, unit);
+    // Threads may end in a call, and all of a warp's must be there for each change of layout.
+    if (products.length === 0 || block.statements.some(isCall)) continue;
+    const search = new TwinSearch(block, products, defUse, ssa, fixed);
+    if (search.sums.length === 0) continue;
     const entry = entryOf(block);
     const { before, body, after, originals, cost, saving } = new Rewriter(search, entry, ssa, newRegister);
     if (cost >= MOST_COST * saving || (unit === "wmma" && maySpill(block.statements, body.statements))) continue;
     for (const [twin, original] of originals) if (flushedOnUse.delete(original)) flushedOnUse.add(twin);
     const label = entry ? labelOfLoop(block) : [];
     const statements = [...before.statements, ...label, ...body.statements, ...after.statements];
-    rewritten.set(label[0] ?? at(block.statements, 0), [label.length + block.statements.length, statements]);
+    [...label, ...block.statements].forEach((old, index) => replacements.set(old, index === 0 ? statements : []));
   }
-  if (rewritten.size === 0) return fn;
-  const statements: MirStatement[] = [];
-  for (let index = 0; index < fn.statements.length;) {
-    const old = at(fn.statements, index);
-    const [count, fresh] = rewritten.get(old) ?? [1, [old]];
-    for (const statement of fresh) statements.push(statement);
-    index += count;
-  }
-  return annotate(buildFunction(fn.source, statements), { flushedOnUse, partners, wholeWave, hasWideTiles });
+  return annotate(withReplacements(fn, replacements), { flushedOnUse, partners, wholeWave, hasWideTiles });
 }
 
 function maySpill(before: readonly MirStatement[], after: readonly MirStatement[]): boolean {

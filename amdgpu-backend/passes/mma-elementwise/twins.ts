@@ -2,13 +2,12 @@
 // to both. Two such instructions are twins. They give the same results in any layout that mixes only those two rows.
 import type { Instruction, Operand, Register } from "../../../ptx-frontend/index.js";
 import { at } from "../../../support/collections.js";
-import { fitsTiles, sumsOf } from "../../analysis/matrix-products.js";
+import { type Product, sumsOf } from "../../analysis/matrix-products.js";
 import type { Ssa } from "../../analysis/ssa.js";
 import type { Block, Point } from "../../mir/cfg.js";
 import { countBefore, type DefUse, type Definition, type Use } from "../../mir/def-use.js";
 import { isArithmetic } from "../../mir/hoisting.js";
 import type { Operation } from "../../mir/statements.js";
-import type { MatrixUnit } from "../../targets.js";
 
 /** A write in the block, or a register as it is when the block starts. */
 export type BlockValue = Definition | Register;
@@ -36,15 +35,13 @@ export class TwinSearch {
   /** The registers of `fixed` must be written where they are now. */
   constructor(
     readonly block: Block,
-    unit: MatrixUnit,
+    products: readonly Product[],
     private readonly defUse: DefUse,
     private readonly ssa: Ssa,
     private readonly fixed: ReadonlySet<Operand>,
   ) {
     this.found = block.statements.map(() => undefined);
-    block.statements.forEach((statement, index) => {
-      if (isMma(statement) && fitsTiles(statement.mnemonic, unit)) this.addProduct(statement, index);
-    });
+    for (const { instruction, index } of products) this.addProduct(instruction, index);
     const pending = [...this.sums];
     for (const values of pending) this.pairReaders(values, pending);
   }
@@ -108,7 +105,7 @@ export class TwinSearch {
       if (origin?.kind === "definition") return this.fromZero.has(origin.statement);
       return origin?.kind === "integer" ? origin.value === 0n : origin?.kind === "float" && origin.bits === 0n;
     };
-    if (product.guard || d.length !== 4 || !d.every(isWord) || !c.every(isZero)) return;
+    if (d.length !== 4 || !d.every(isWord) || !c.every(isZero)) return;
     this.fromZero.add(product);
     const sums = d.map((register) => this.valueOf(register, index + 1) as Definition);
     if (new Set(d).size === d.length) this.sums.push([at(sums, 0), at(sums, 2)], [at(sums, 1), at(sums, 3)]);
@@ -164,10 +161,6 @@ export class TwinSearch {
     const { destinations } = statement;
     return destinations.length === 1 && destinations.every((each) => isWord(each) && !this.fixed.has(each));
   }
-}
-
-export function isMma(statement: Operation): statement is Instruction {
-  return statement.kind === "instruction" && statement.mnemonic.opcode === "mma";
 }
 
 export function registerOf(value: BlockValue): Register {

@@ -58,8 +58,8 @@ function write(p, random, { mma, types: [factor, type], constants, scale, add, f
       () => random.pick(sums).forEach((sum) => p.lines.push(`@%p0 mov.b32 ${sum}, ${anyScaleRegister()};`)),
     ])();
   const forEachSum = (...instructions) => {
-    const lines = instructions.flatMap(([name, ...operands], step) =>
-      [0, 1, 2, 3].map((sum) => ({ step, sum, text: `${name} ${operands.map((each) => each[sum]).join(", ")};` })),
+    const lines = instructions.flatMap(([name, ...operands]) =>
+      [0, 1, 2, 3].map((sum) => ({ sum, text: `${name} ${operands.map((each) => each[sum]).join(", ")};` })),
     );
     const first = random.below(4);
     if (random.below(2)) lines.sort((a, b) => (a.sum ^ first) - (b.sum ^ first));
