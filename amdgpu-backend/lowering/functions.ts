@@ -24,7 +24,7 @@ import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
 import { WINDOW_BYTES, WINDOWS } from "./memory/device-windows.js";
 import { LdsOverflowBuilder } from "./memory/lds-overflow.js";
-import { spareSharedBytes } from "./memory/lds-slots.js";
+import { SPARE_BYTES } from "./memory/lds-slots.js";
 import { claimLocalMemory, LocalOverflowBuilder, overflowsScratch } from "./memory/local-overflow.js";
 import { blockBarrier } from "./memory/ordering.js";
 import { lowerBody } from "./statements.js";
@@ -50,7 +50,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     const message = `needs more static shared memory than the ${target.sharedBytes} bytes that the GPU has`;
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
-  if (plan.overflowsLds && shared.size - plan.declaredSharedBytes > spareSharedBytes(target)) {
+  if (plan.overflowsLds && shared.size - plan.declaredSharedBytes > SPARE_BYTES) {
     const message = "aligns its dynamic shared memory too widely to have more of it than the GPU has";
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
@@ -131,8 +131,9 @@ function parametersOf({ kernel }: KernelPlan): Variable[] {
 
 function newContext(mir: MirFunction, kernelContext: KernelContext): FunctionContext {
   const { plan, target } = kernelContext;
-  const Kind = plan.overflowsLds ? LdsOverflowBuilder : overflowsScratch(plan, target) ? LocalOverflowBuilder : Builder;
-  return new FunctionContext(mir, new Kind(target), kernelContext);
+  const Kind = overflowsScratch(plan, target) ? LocalOverflowBuilder : Builder;
+  const ir = plan.overflowsLds ? new LdsOverflowBuilder(target, plan.stagingBytes) : new Kind(target);
+  return new FunctionContext(mir, ir, kernelContext);
 }
 
 function byReference(size: number, align: number, name: string): string {

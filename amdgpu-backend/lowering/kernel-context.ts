@@ -25,6 +25,8 @@ export interface KernelPlan {
   readonly variant: Variant;
   /** Whether that is the build of `memory/lds-overflow.ts`. */
   readonly overflowsLds: boolean;
+  /** Of LDS, which that build sets aside for `matrix/staged-rows.ts`. */
+  readonly stagingBytes: number;
   /** If its local variables are too large for the scratch of some target. */
   readonly localOverflow: LocalOverflow | undefined;
   /** A local variable that LLVM may keep in registers. */

@@ -1,9 +1,12 @@
 import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
+import { alignUp } from "../../support/align.js";
 import { CallGraph } from "../analysis/call-graph.js";
-import { declaredExtent } from "../analysis/launch-bounds.js";
+import { declaredExtent, maxThreads } from "../analysis/launch-bounds.js";
 import { LDS_OVERFLOW_SUFFIX, type Variant } from "../interface.js";
+import { WARP_SIZE } from "../targets.js";
 import { Layout } from "./abi/layout.js";
 import type { KernelPlan, SharedRange } from "./kernel-context.js";
+import { SPARE_BYTES, STAGED_BYTES } from "./memory/lds-slots.js";
 import { planLocalOverflow } from "./memory/local-overflow.js";
 import { smallFrameOf } from "./memory/small-frame.js";
 import { LOWERINGS } from "./rule-table.js";
@@ -38,6 +41,7 @@ export function planKernel(graph: CallGraph, variant: Variant): KernelPlan {
     graph,
     variant,
     overflowsLds,
+    stagingBytes: overflowsLds ? stagingBytesOf(graph, SPARE_BYTES - (shared.size - declaredSharedBytes)) : 0,
     localOverflow,
     smallFrame: smallFrameOf(graph),
     shared,
@@ -45,6 +49,14 @@ export function planKernel(graph: CallGraph, variant: Variant): KernelPlan {
     reservedShared,
     sharedStates,
   };
+}
+
+/** None, if the kernel has no use for it, or if the slot has no room for what it displaces. */
+function stagingBytesOf({ kernel, mnemonics }: CallGraph, spare: number): number {
+  const size = STAGED_BYTES * alignUp(maxThreads(kernel), WARP_SIZE);
+  return size <= spare && [...mnemonics].some(({ opcode, modifiers }) => opcode === "ldmatrix" && modifiers.trans)
+    ? size
+    : 0;
 }
 
 function refuseClusters(kernel: PtxFunction): void {

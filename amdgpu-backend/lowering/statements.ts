@@ -7,6 +7,7 @@ import { CUDA_ERROR_INVALID_PC, CUDA_ERROR_LAUNCH_FAILED } from "./abi/environme
 import { Edges } from "./edges.js";
 import type { FunctionContext } from "./function-context.js";
 import { InstructionContext } from "./instruction-context.js";
+import { storeCopies } from "./instructions/async-copy.js";
 import { settleCarriedTiles } from "./matrix/accumulators.js";
 import { readOperand } from "./operands.js";
 import { findRule } from "./rule-table.js";
@@ -91,6 +92,7 @@ function lowerInstruction(fn: FunctionContext, instruction: Instruction): void {
   const context = new InstructionContext(fn, instruction, family);
   const results = rule(context) as Value | Value[] | undefined;
   context.writeResults(Array.isArray(results) ? results : results ? [results] : []);
+  if (fn.mir.storesCopies?.has(instruction)) storeCopies(fn);
   const pinned = fn.mir.pins?.get(instruction);
   if (pinned) pin(fn, pinned);
 }

@@ -15,8 +15,8 @@ export interface Annotations {
   readonly wholeWave?: ReadonlySet<Instruction>;
   /** Whether every wave has two warps that reach all its products and `ldmatrix` together, for MFMA's large shapes. */
   readonly hasWideTiles?: boolean;
-  /** The `cp.async` instructions that only load, and leave their stores to the next one. */
-  readonly storesLater?: ReadonlySet<Instruction>;
+  /** A `cp.async` only loads. After each of these, the copies so far store their data. */
+  readonly storesCopies?: ReadonlySet<Instruction>;
   /** The additions that are computed anew from their terms. */
   readonly regrouped?: ReadonlyMap<Instruction, Terms>;
   /** After some instructions, the registers whose values must have been computed by then. */

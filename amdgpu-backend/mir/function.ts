@@ -53,7 +53,7 @@ export function withReplacements(
 /** A copy with more annotations. Unlike a spread, it gives every function one shape, which V8 reads much faster. */
 export function annotate(fn: MirFunction, annotations: Annotations): MirFunction {
   const { source, statements, blocks, nodes, blockAt, defUse } = fn;
-  const { schedule, flushedOnUse, partners, carried, wholeWave, hasWideTiles, storesLater, regrouped, pins } = {
+  const { schedule, flushedOnUse, partners, carried, wholeWave, hasWideTiles, storesCopies, regrouped, pins } = {
     ...fn,
     ...annotations,
   };
@@ -70,7 +70,7 @@ export function annotate(fn: MirFunction, annotations: Annotations): MirFunction
     carried,
     wholeWave,
     hasWideTiles,
-    storesLater,
+    storesCopies,
     regrouped,
     pins,
   };

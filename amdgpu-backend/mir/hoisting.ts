@@ -110,3 +110,10 @@ export function ordersMemory(statement: Operation): boolean {
   const { writesMemory, isFence, isBarrier, reads } = statement.mnemonic.properties;
   return writesMemory || isFence || isBarrier || reads === "coherently";
 }
+
+/** Whether loads on its two sides may see different things. So they may where a thread waits for others. */
+export function separatesLoads(statement: Operation): boolean {
+  if (statement.kind !== "instruction" || ordersMemory(statement)) return true;
+  const { convergence } = statement.mnemonic.properties;
+  return convergence !== "none" && convergence !== "aligned";
+}

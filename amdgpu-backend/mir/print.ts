@@ -92,11 +92,11 @@ class Printer {
   }
 
   private annotations(instruction: Instruction): string[] {
-    const { flushedOnUse, partners, carried, wholeWave, storesLater, regrouped, pins } = this.fn;
+    const { flushedOnUse, partners, carried, wholeWave, storesCopies, regrouped, pins } = this.fn;
     const [partner, tiles] = [partners?.get(instruction), carried?.get(instruction)];
     const notes = flushedOnUse?.has(instruction) ? ["!flushed-on-use"] : [];
     if (wholeWave?.has(instruction)) notes.push("!whole-wave");
-    if (storesLater?.has(instruction)) notes.push("!stores-later");
+    if (storesCopies?.has(instruction)) notes.push("!stores-copies");
     const pinned = pins?.get(instruction);
     if (pinned) notes.push(`!pins(${this.operands(pinned)})`);
     if (partner) {

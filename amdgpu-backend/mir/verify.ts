@@ -66,16 +66,16 @@ function* annotationFaults({
   partners,
   carried,
   wholeWave,
-  storesLater,
+  storesCopies,
   regrouped,
   pins,
 }: MirFunction): Iterable<string> {
   const points = new Map<Operation, Point>(
     blocks.flatMap((block) => block.statements.map((statement, index) => [statement, { block, index }] as const)),
   );
-  const annotated = [flushedOnUse, partners, carried, wholeWave, storesLater, regrouped, pins].flatMap((annotation) => [
-    ...(annotation?.keys() ?? []),
-  ]);
+  const annotated = [flushedOnUse, partners, carried, wholeWave, storesCopies, regrouped, pins].flatMap(
+    (annotation) => [...(annotation?.keys() ?? [])],
+  );
   if (annotated.some((instruction) => !points.has(instruction))) yield "an annotation is of another function";
 
   for (const [first, { instruction }] of partners ?? []) {

@@ -10,9 +10,12 @@ const load = (modifier, offset) => `ldmatrix.sync.aligned.m8n8.x4${modifier}.sha
 const KERNELS = {
   transposed: `${load(".trans", 0)} ${PRODUCT} ${load(".trans", 32)} ${PRODUCT}`,
   thrice: [0, 32, 64].map((offset) => `${load("", offset)} ${PRODUCT} add.f32 r8, r8, r9;`).join(" "),
+  staged: [0, 32, 64].map((offset) => `${load(".trans", offset)} ${PRODUCT}`).join(" "),
+  halves: [0, 1, 2, 3].map((at) => `ld.shared.u16 n, [s+${32 * at}]; mad.lo.u32 r8, r8, n, r9;`).join(" "),
   twoPaths: `${load("", 0)} setp.eq.u32 p, n, 0; @p bra OTHER; ${PRODUCT} bra END; OTHER: mov.b32 r4, n; ${PRODUCT} END:`,
 };
-const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 count) {
+const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 count)
+  ${name === "staged" ? ".maxntid 128" : ""} {
   .reg .b64 a; .reg .b32 t, s, n, r<12>; .reg .pred p;
   ld.param.u64 a, [data]; ld.param.u32 n, [count]; mov.u32 t, %tid.x; mad.wide.u32 a, t, 32, a;
   mov.u32 s, large; mad.lo.u32 s, t, 272, s; ld.global.v2.b32 {r4, r5}, [a]; ld.global.v4.b32 ${SUMS}, [a+16];
@@ -34,6 +37,12 @@ for (const [target, elements] of Object.entries({ gfx942: 8, gfx1100: 16 })) {
 
   test(`${target}: a fragment in LDS has its offset in its loads`, () =>
     assert.is(count(code(target, "transposed"), /ds_(load|read)_u16.* offset:32/g), elements));
+
+  test(`${target}: under launch bounds, a run of transposed fragments loads each row once, and waits once`, () =>
+    assert.equal(batches(code(target, "staged"), /flat_load/g), [3]));
+
+  test(`${target}: a run of shared loads waits once`, () =>
+    assert.equal(batches(code(target, "halves"), /flat_load/g), [4]));
 }
 
 test("a fragment is loaded once for products on different paths", () =>

@@ -18,6 +18,7 @@ const REWRITABLE = {
   uniform: ELEMENTWISE,
   constant: ELEMENTWISE,
   shifted: WARP_WIDE,
+  staged: OF_MATRICES,
   bounded: OF_MATRICES,
   "lower-warp": OF_MATRICES,
   "upper-warp": OF_MATRICES,
@@ -25,7 +26,7 @@ const REWRITABLE = {
 
 const counts = { passed: 0, failed: 0 };
 const selected = [];
-const isSpilled = values.operands === "spilled";
+const isSpilled = ["spilled", "staged"].includes(values.operands);
 const isChosen = (testCase) => new RegExp(values.only).test(testCase.name) && (!isSpilled || canSpill(testCase));
 for (const family of positionals.length > 0 ? positionals : (REWRITABLE[values.operands] ?? FAMILIES)) {
   const cases = (await loadCases(family)).filter(isChosen);

@@ -6,4 +6,4 @@ for (const operands of ["branched", "constant"]) testFamilies(ELEMENTWISE, { tar
 for (const target of ["gfx1100", "gfx1201"]) testFamilies(ELEMENTWISE, { target, operands: "uniform" });
 testFamilies(["atomic", "memory", "synchronization"], { target: "gfx1100", operands: "spilled" }, canSpill);
 for (const target of ["gfx942", "gfx1100", "gfx1201"])
-  testFamilies(OF_MATRICES, { target, operands: "spilled" }, canSpill);
+  for (const operands of ["spilled", "staged"]) testFamilies(OF_MATRICES, { target, operands }, canSpill);

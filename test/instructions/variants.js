@@ -31,9 +31,9 @@ const FIRST_SPILLED_OFFSET = 65_280;
 export const canSpill = ({ ptx, shared }) => !shared && ptx.match(SHARED_VARIABLE) !== null;
 
 /** Its shared variables lie in more dynamic shared memory than the GPU has. */
-function spilled(testCase) {
+function spilled(testCase, start = FIRST_SPILLED_OFFSET) {
   let ptx = testCase.ptx.replaceAll(SHARED_VARIABLE, "");
-  let end = FIRST_SPILLED_OFFSET;
+  let end = start;
   for (const [, bits, name, length = 1] of testCase.ptx.matchAll(SHARED_VARIABLE)) {
     ptx = ptx.replaceAll(new RegExp(`(?<![%.])\\b${name}\\b`, "g"), `large+${end}`);
     end += Math.ceil((length * bits) / 8 / SHARED_ALIGNMENT) * SHARED_ALIGNMENT;
@@ -43,7 +43,7 @@ function spilled(testCase) {
 }
 
 /** The families of one warp's products. */
-export const OF_MATRICES = ["matrix", "matrix-order", "scaled-products"];
+export const OF_MATRICES = ["matrix", "matrix-order", "scaled-products", "shared-runs"];
 
 /** With launch bounds of a whole wave, and branches in place of guards, as MFMA's large shapes need. */
 function bounded(testCase) {
@@ -72,7 +72,9 @@ const besideDecoy = (decoy) => (testCase) => {
 };
 
 export const VARIANTS = {
-  spilled,
+  spilled: (testCase) => spilled(testCase),
+  /** Launch bounds leave room for a staging area of 1 KiB. The other warp's tiles come first, and then the case's own. */
+  staged: (testCase) => spilled(besideDecoy(0)(testCase), FIRST_SPILLED_OFFSET - 3 * 1024),
   bounded,
   "lower-warp": besideDecoy(1),
   "upper-warp": besideDecoy(0),

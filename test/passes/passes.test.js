@@ -25,6 +25,13 @@ PASS_NAMES.forEach((pass, index) => {
   });
 });
 
+test("with many registers, copies store only at the wait", () => {
+  const after = (target) => dump(inputOf("copy-batching"), "copy-batching", target);
+  const storedAfterProduct = /mul\.lo.*!stores-copies/;
+  assert.match(after("gfx942"), storedAfterProduct);
+  assert.not.match(after("gfx1100"), storedAfterProduct);
+});
+
 test("only a kernel whose launch bounds may not be met leaves blocks to its general build", () => {
   const text = readFileSync(fileOf("mma-convergence.ptx"), "latin1");
   const assumes = (directive, variant) => {

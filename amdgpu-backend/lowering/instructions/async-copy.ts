@@ -1,4 +1,5 @@
-// RDNA has no asynchronous copy. Each run of them is done at once, which PTX allows, so there is never anything to wait for.
+// RDNA has no asynchronous copy. A copy loads at once, and stores where the pass `copy-batching` says, which is always
+// before the next wait. So a wait has nothing left to do.
 import asyncCopy from "../../../ptx-frontend/instructions/async-copy.js";
 import { at } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
@@ -76,7 +77,7 @@ function finish({ ir, block: here }: FunctionContext, { block, bookmark, operand
 
 /** Source bytes beyond the fourth operand are not read, and arrive as zeros. */
 function copy(context: InstructionContext): void {
-  const { ir, fn, instruction } = context;
+  const { ir, fn } = context;
   const size = context.constant(2);
   if (![4, 8, 16].includes(size)) context.refuse(`a size of ${size}`);
   const type = vector(i32, size / 4);
@@ -95,9 +96,11 @@ function copy(context: InstructionContext): void {
     ir.store(words, destination);
     if (source && bytes) copyEach(ir, i8, bytes, [destination, source]);
   };
-  const stores = pendingStores(fn);
-  stores.push({ block: fn.block, bookmark: ir.bookmark(), operands, store });
-  if (!fn.mir.storesLater?.has(instruction)) for (const each of stores.splice(0)) finish(fn, each);
+  pendingStores(fn).push({ block: fn.block, bookmark: ir.bookmark(), operands, store });
+}
+
+export function storeCopies(fn: FunctionContext): void {
+  for (const each of pendingStores(fn).splice(0)) finish(fn, each);
 }
 
 function reduceBulk(context: InstructionContext): void {

@@ -11,6 +11,7 @@ import { packSums, productOf, unpackSums } from "../matrix/fragments.js";
 import { multiplyInLanes } from "../matrix/in-lanes.js";
 import { paceProduct, runOfProducts } from "../matrix/pacing.js";
 import { multiplyInQuadPairs } from "../matrix/quad-pairs.js";
+import { loadStagedRows } from "../matrix/staged-rows.js";
 import { loadMatrix, storeMatrix } from "../matrix/strided-rows.js";
 import { IN_EITHER_MODE, lowering } from "../rules.js";
 import { laneFields, laneSatisfies, readLane } from "../warp/lanes.js";
@@ -45,7 +46,7 @@ function transpose({ ir, a }: InstructionContext): Value {
 export default lowering(
   { ...matrix, ...TILE_FORMS },
   {
-    ldmatrix: loadRows,
+    ldmatrix: (context) => loadStagedRows(context) ?? loadRows(context),
     stmatrix: storeRows,
     movmatrix: transpose,
     mma: (context) =>

@@ -2,6 +2,7 @@ import memory from "../../../ptx-frontend/instructions/memory.js";
 import type { Access } from "../../llvm/ir/builder.js";
 import { constant, i32, i64, int, POINTERS, type Type, type Value, vector } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { loadInRun } from "../memory/load-runs.js";
 import { fence, ordered, type Ordering, orderingOf, withOrdering } from "../memory/ordering.js";
 import { IN_EITHER_MODE, lowering } from "../rules.js";
 import { irType } from "../value-types.js";
@@ -36,6 +37,16 @@ function planTransfer({ modifiers, type: element }: InstructionContext, pointer:
   return { type: words, access: { volatile: true }, ...(ordering !== "monotonic" && { fenced: scope }) };
 }
 
+/** The registers that a run of shared loads may hold. */
+const MOST_LOADED_AHEAD = 16;
+
+function loadWithOthers(context: InstructionContext, type: Type): Value | undefined {
+  const { modifiers, properties } = context.instruction.mnemonic;
+  if (!context.fn.plan.overflowsLds || !modifiers.space?.startsWith("shared") || properties.reads !== "weakly")
+    return undefined;
+  return loadInRun(context, { type, longest: MOST_LOADED_AHEAD / Math.ceil(type.bits / 32) });
+}
+
 export default lowering(
   memory,
   {
@@ -43,7 +54,7 @@ export default lowering(
       const { ir } = context;
       const pointer = context.pointer(0);
       const { type, access, ordering = "monotonic", fenced } = planTransfer(context, pointer);
-      const loaded = withOrdering(ir, ordering, () => ir.load(type, pointer, access));
+      const loaded = loadWithOthers(context, type) ?? withOrdering(ir, ordering, () => ir.load(type, pointer, access));
       if (fenced) fence(ir, fenced, "acquire");
       return ir.unpack(loaded, irType(context.type));
     },

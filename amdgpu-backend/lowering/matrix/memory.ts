@@ -3,7 +3,7 @@ import { at, range } from "../../../support/collections.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { i32, int, type Type, type Value, vector } from "../../llvm/ir/values.js";
 import type { Point } from "../../mir/cfg.js";
-import type { Operation } from "../../mir/statements.js";
+import { separatesLoads } from "../../mir/hoisting.js";
 import type { FunctionContext } from "../function-context.js";
 import { warpBarrier } from "../memory/ordering.js";
 import { perFunction } from "../per-function.js";
@@ -119,17 +119,11 @@ export function mayBorrow(later: MatrixMemory, earlier: MatrixMemory, stride: nu
   if (!later.addresses || later.block !== earlier.block || later.hasWholeRows !== earlier.hasWholeRows) return false;
   // Two registers of addresses are interleaved by eights, so a slice must not have rows of both an odd and an even matrix.
   if (later.hasWholeRows && stride % 16 !== 0 && !haveOneBase(later.addresses, earlier.addresses)) return false;
-  return !later.block.statements.slice(earlier.index, later.index).some(mayChangeMemory);
+  return !later.block.statements.slice(earlier.index, later.index).some(separatesLoads);
 }
 
 export function haveOneBase({ base }: RowAddresses, other: RowAddresses | undefined): boolean {
   return other !== undefined && identityOf(base) === identityOf(other.base);
-}
-
-function mayChangeMemory(statement: Operation): boolean {
-  if (statement.kind !== "instruction") return true;
-  const { writesMemory, isFence, isBarrier, convergence } = statement.mnemonic.properties;
-  return writesMemory || isFence || isBarrier || (convergence !== "none" && convergence !== "aligned");
 }
 
 export function loadRegister(fn: FunctionContext, type: Type, origin: LoadedFrom, find: () => ElementPointers): Value {

@@ -15,6 +15,7 @@ import {
   type Type,
   type Value,
 } from "../../llvm/ir/values.js";
+import type { Target } from "../../targets.js";
 import type { FunctionContext } from "../function-context.js";
 import { threadIndex, threadsInBlock } from "../special-registers.js";
 import { anyInWave } from "../warp/lanes.js";
@@ -33,18 +34,30 @@ interface Based {
 
 /** Every access goes through here, so no rule need know of the overflow. */
 export class LdsOverflowBuilder extends Builder {
-  override readonly suffix = LDS_OVERFLOW_SUFFIX;
-  private readonly boundary = this.target.sharedBytes - HEADER_BYTES;
-  private readonly slotAddress = ldsAddress(this.boundary);
-  private readonly livingThreads = ldsAddress(this.boundary + 8);
+  override readonly suffix: string;
+  /** Where the program's part of LDS ends. The staging area follows, and then our own words. */
+  private readonly boundary: number;
+  private readonly slotAddress = ldsAddress(this.target.sharedBytes - HEADER_BYTES);
+  private readonly livingThreads = ldsAddress(this.target.sharedBytes - HEADER_BYTES + 8);
+  /** Pointers past the boundary that mean LDS all the same. */
+  private readonly own = new Set([this.slotAddress, this.livingThreads]);
   /** Only a kernel has it. Its callees read `slotAddress`. */
   private claimed: Value | undefined;
   private route: Route = "branch";
   /** For a shared pointer, another that is a known distance before it. */
   private readonly bases = new Map<Value, Based>();
 
+  constructor(
+    target: Target,
+    private readonly stagingBytes: number,
+  ) {
+    super(target);
+    this.boundary = target.sharedBytes - HEADER_BYTES - stagingBytes;
+    this.suffix = `${LDS_OVERFLOW_SUFFIX}.${this.boundary}`;
+  }
+
   override forRoutine(): Builder {
-    return new LdsOverflowBuilder(this.target);
+    return new LdsOverflowBuilder(this.target, this.stagingBytes);
   }
 
   override locate(pointer: Value): Value {
@@ -115,6 +128,13 @@ export class LdsOverflowBuilder extends Builder {
     parts.forEach((part, index) =>
       this.eitherWay(pieces?.pointers[index] ?? pointer, (located) => super.store(part, located, access)),
     );
+  }
+
+  /** A place in the staging area. */
+  staging(offset: Value): Value {
+    const pointer = super.asPointer(this.add(offset, this.boundary), POINTERS.shared);
+    this.own.add(pointer);
+    return pointer;
   }
 
   /** Begins a kernel. */
@@ -198,7 +218,7 @@ export class LdsOverflowBuilder extends Builder {
   }
 
   private mayOverflow(pointer: Value): boolean {
-    if (pointer === this.slotAddress || pointer === this.livingThreads) return false;
+    if (this.own.has(this.baseOf(pointer).base)) return false;
     return pointer.type === POINTERS.shared || pointer.type === POINTERS.generic;
   }
 

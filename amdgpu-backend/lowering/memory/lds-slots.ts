@@ -1,6 +1,5 @@
 // The slots of global memory that hold the rest of a block's shared memory. docs/store-format.md gives the pool's layout.
 import { constant, i32, i64, type Value } from "../../llvm/ir/values.js";
-import type { Target } from "../../targets.js";
 import type { FunctionContext } from "../function-context.js";
 import { blockIndex } from "../special-registers.js";
 import { toInteger } from "./addresses.js";
@@ -8,16 +7,18 @@ import { atomicRmw } from "./atomics.js";
 import { isSearchOver } from "./pools.js";
 
 const MOST_SHARED_BYTES = 99 * 1024;
+const LEAST_LDS_BYTES = 64 * 1024;
 const SLOT_BYTES = 40 * 1024;
 /**
  * Of the pool, of a slot, and of our own words at the end of LDS. It is a cache line, which no aligned access crosses.
  */
 export const HEADER_BYTES = 128;
 
+/** A thread's share of the staging area, which is a row of a matrix. */
+export const STAGED_BYTES = 16;
+
 /** How much padding, and shared memory of our own, a kernel can have besides all that it may ask for. */
-export function spareSharedBytes({ sharedBytes }: Target): number {
-  return sharedBytes + SLOT_BYTES - 2 * HEADER_BYTES - MOST_SHARED_BYTES;
-}
+export const SPARE_BYTES = LEAST_LDS_BYTES + SLOT_BYTES - 2 * HEADER_BYTES - MOST_SHARED_BYTES;
 
 /** Gives the slot's address. A block that traps keeps its slot, so after a trap this gives up, with zero. */
 export function takeSlot(fn: FunctionContext): Value {
