@@ -1,20 +1,13 @@
 // ldmatrix and stmatrix, where each row of 16 bytes is at the address that the lane of its number gives.
 import { at, range } from "../../../support/collections.js";
-import { i32, int, POINTERS, type Value } from "../../llvm/ir/values.js";
+import { i32, POINTERS, type Value } from "../../llvm/ir/values.js";
 import { WARP_SIZE } from "../../targets.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { toInteger, toPointer } from "../memory/addresses.js";
+import { type BasedAddress, basedAddress } from "../memory/shared-bases.js";
 import { laneFields, readLane, readWaveLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
-import {
-  type ElementPointers,
-  haveOneBase,
-  loadRegister,
-  memoryHere,
-  type RowAddresses,
-  type RowSlice,
-  scatter,
-} from "./memory.js";
+import { type ElementPointers, haveOneBase, loadRegister, memoryHere, type RowSlice, scatter } from "./memory.js";
 import { type ProgramPoint, reuse } from "./reuse.js";
 
 export function loadRows(context: InstructionContext): Value[] {
@@ -31,7 +24,7 @@ export function storeRows(context: InstructionContext): void {
   scatter(context.ir, context.values(1), (matrix) => rows.ofRegister(matrix));
 }
 
-class AddressedRows implements RowAddresses {
+class AddressedRows implements BasedAddress {
   private readonly position: ProgramPoint;
   readonly base: Value;
   readonly offset: bigint;
@@ -39,16 +32,10 @@ class AddressedRows implements RowAddresses {
   /** A constant is kept apart from its base, so that many instructions can share one exchange of addresses. */
   constructor(private readonly context: InstructionContext) {
     const { ir, fn } = context;
-    const operand = context.operand(0);
     this.position = { block: fn.block, index: fn.index, isGuarded: fn.isGuarded };
-    if (operand.kind === "address" && operand.base?.kind === "register" && operand.base.type.bits >= 32) {
-      const address = fn.read(operand.base, int(operand.base.type.bits));
-      this.base = address.sum?.base ?? address;
-      this.offset = (address.sum?.offset ?? 0n) + operand.offset;
-    } else {
-      this.base = toInteger(ir, context.pointer(0, "shared"), i32);
-      this.offset = 0n;
-    }
+    const address = basedAddress(fn, context.operand(0));
+    this.base = address?.base ?? toInteger(ir, context.pointer(0, "shared"), i32);
+    this.offset = address?.offset ?? 0n;
   }
 
   ofRegister(matrix: number): ElementPointers {
@@ -68,8 +55,7 @@ class AddressedRows implements RowAddresses {
       const read = (base: Value, from: Value, next: number): Value =>
         warp === undefined ? readLane(ir, base, from, next) : readWaveLane(ir, base, from, WARP_SIZE * warp + next);
       const addressOf = (next: number): Value => {
-        // The low half of a generic address is the offset in shared memory.
-        if (!borrowed || haveOneBase(this, borrowed.from)) return read(ir.resize(this.base, i32), lane, next);
+        if (!borrowed || haveOneBase(this, borrowed.from)) return read(this.base, lane, next);
         // This bit of the row's number is the same in every lane, and so is free to choose between the two addresses.
         const [bit, known] = trans ? [1, next] : [8, borrowed.firstRow];
         const base = at(this.interleaved(borrowed.from, bit), Number((known & bit) !== 0));
@@ -85,9 +71,9 @@ class AddressedRows implements RowAddresses {
   }
 
   /** Two registers, each with half of this instruction's addresses, and the other's in the lanes that have `bit` set. */
-  private interleaved(other: RowAddresses, bit: number): readonly Value[] {
+  private interleaved(other: BasedAddress, bit: number): readonly Value[] {
     const { ir, fn } = this.context;
-    const both = (): Value[] => exchange(ir, ir.resize(this.base, i32), ir.resize(other.base, i32), bit);
+    const both = (): Value[] => exchange(ir, this.base, other.base, bit);
     return reuse(fn, `interleaved ${bit}`, [this.base, other.base], both, this.position);
   }
 }

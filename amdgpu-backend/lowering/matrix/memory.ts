@@ -6,6 +6,7 @@ import type { Point } from "../../mir/cfg.js";
 import { separatesLoads } from "../../mir/hoisting.js";
 import type { FunctionContext } from "../function-context.js";
 import { warpBarrier } from "../memory/ordering.js";
+import type { BasedAddress } from "../memory/shared-bases.js";
 import { perFunction } from "../per-function.js";
 import { identityOf } from "./reuse.js";
 
@@ -25,20 +26,15 @@ export interface RowSlice {
 
 /** The lanes in which `isTaken` is 1 read the same row of the same matrix of an earlier `ldmatrix`. */
 export interface Borrowed {
-  readonly from: RowAddresses;
+  readonly from: BasedAddress;
   readonly firstRow: number;
   readonly isTaken: Value;
 }
 
-/** Each lane has a row's address, as a value and a constant. */
-export interface RowAddresses {
-  readonly base: Value;
-  readonly offset: bigint;
-}
-
 /** The memory that one instruction loads. */
 export interface MatrixMemory extends Point {
-  readonly addresses?: RowAddresses;
+  /** Of `ldmatrix`, where each lane has a row's. */
+  readonly addresses?: BasedAddress;
   /** Whether a row's elements follow each other, so that one access loads a slice. */
   readonly hasWholeRows: boolean;
   /** Gives what was there when the instruction ran. */
@@ -63,7 +59,7 @@ export function memoryHere(
   hasWholeRows: boolean,
   rowAlignment: number,
   find: (slice: RowSlice) => ElementPointers,
-  addresses?: RowAddresses,
+  addresses?: BasedAddress,
 ): MatrixMemory {
   const loadAll = (slices: readonly RowSlice[], words: number): Value[] => {
     const pointers = slices.flatMap(find);
@@ -122,7 +118,7 @@ export function mayBorrow(later: MatrixMemory, earlier: MatrixMemory, stride: nu
   return !later.block.statements.slice(earlier.index, later.index).some(separatesLoads);
 }
 
-export function haveOneBase({ base }: RowAddresses, other: RowAddresses | undefined): boolean {
+export function haveOneBase({ base }: BasedAddress, other: BasedAddress | undefined): boolean {
   return other !== undefined && identityOf(base) === identityOf(other.base);
 }
 

@@ -1,13 +1,14 @@
 // In the LDS overflow build, the shared loads of one kind that follow each other are all made at the first. They share
 // a test of whether any of them leaves LDS, and if one does, the wave waits for device memory only once.
-import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
+import type { Instruction } from "../../../ptx-frontend/index.js";
 import { at } from "../../../support/collections.js";
-import { i32, int, POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
+import { POINTERS, type Type, type Value } from "../../llvm/ir/values.js";
 import { separatesLoads } from "../../mir/hoisting.js";
 import type { FunctionContext } from "../function-context.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { perFunction } from "../per-function.js";
 import { toPointer } from "./addresses.js";
+import { basedAddress } from "./shared-bases.js";
 
 export interface RunOfLoads {
   readonly type: Type;
@@ -16,8 +17,6 @@ export interface RunOfLoads {
   /** Whether this lane's address means anything. */
   readonly isGiven?: () => Value;
 }
-
-const ADDITION = /^add\.[su](32|64)$/;
 
 const loadedAhead = perFunction(() => new Map<Instruction, Value>());
 
@@ -43,26 +42,9 @@ function runFrom(fn: FunctionContext, first: Instruction, longest: number): Map<
     const statement = at(statements, index);
     if (statement.kind !== "instruction" || separatesLoads(statement)) break;
     if (statement.mnemonic.text !== first.mnemonic.text) continue;
-    const address = statement.guard ? undefined : addressAhead(fn, at(statement.sources, 0), index);
+    const address = statement.guard ? undefined : basedAddress(fn, at(statement.sources, 0), index);
     if (!address) break;
-    members.set(statement, address);
+    members.set(statement, fn.ir.add(address.base, address.offset));
   }
   return members;
-}
-
-/** What an address will be at a later statement of this block, if only constants are added to it until then. */
-function addressAhead(fn: FunctionContext, operand: Operand, index: number): Value | undefined {
-  if (operand.kind !== "address" || operand.base?.kind !== "register") return undefined;
-  const { ir, block } = fn;
-  const write = fn.mir.defUse.definitionInBlock(operand.base, { block, index });
-  if (!write || write.index < fn.index) {
-    const value = fn.read(operand.base, int(operand.base.type.bits));
-    // The low half of a generic address is the offset in shared memory.
-    return ir.add(ir.resize(value.sum?.base ?? value, i32), operand.offset + (value.sum?.offset ?? 0n));
-  }
-  const { statement } = write;
-  if (statement.kind !== "instruction" || statement.guard || !ADDITION.test(statement.mnemonic.text)) return undefined;
-  const [base, step] = statement.sources;
-  if (base?.kind !== "register" || step?.kind !== "integer") return undefined;
-  return addressAhead(fn, { ...operand, base, offset: operand.offset + step.value }, write.index);
 }

@@ -16,7 +16,8 @@ function write(p, random) {
     Array.from({ length: count }, () => p.input(4, which ? "f32" : "f16")),
   );
   const [row, rowCopied] = [p.rows(halves, PITCH), p.rows(copied, 32)];
-  const [moved, wild, hash, ...words] = p.fresh(7);
+  const [moved, wild, back, hash, ...words] = p.fresh(8);
+  p.lines.push(`mov.u32 ${back}, ${halves}; sub.u32 ${back}, 256, ${back};`);
   p.lines.push(`mov.u32 ${moved}, ${row}; mov.u32 ${hash}, 0; mov.u32 %r4, 0; LOOP:`);
 
   const address = () => `[${random.pick([row, moved])}+${16 * random.below(2)}]`;
@@ -39,6 +40,10 @@ function write(p, random) {
     return into;
   };
   const multiply = (a, b, sum = random.pick(sums)) => p.emit(MMA, sum, a, b, sum);
+  /** Some of these bits are also bits of the row's number. */
+  const throughWideWords = () =>
+    p.lines.push(`mul.wide.u32 %d0, %t, ${PITCH / 4}; or.b64 %d0, %d0, ${random.pick([0, 4, 8, 16, 20, 48])};
+      shl.b64 %d0, %d0, 2; cvt.u32.u64 ${moved}, %d0; sub.u32 ${moved}, ${moved}, ${back}; add.u32 ${moved}, ${moved}, 256;`);
   const work = [
     loadWords,
     loadWords,
@@ -50,6 +55,8 @@ function write(p, random) {
       sums.forEach((sum, at) => multiply(a, b.slice(2 * at, 2 * at + 2), sum)),
     () => p.emit("add.u32", moved, row, 16 * random.below(3)),
     () => p.lines.push(`add.u32 ${moved}, ${moved}, -64; add.u32 ${moved}, ${moved}, 64;`),
+    throughWideWords,
+    throughWideWords,
     () => p.lines.push(`and.b32 ${moved}, ${hash}, 32; add.u32 ${moved}, ${moved}, ${row};`),
     () => p.lines.push(`setp.lt.s32 %p0, ${hash}, 0; @%p0 add.u32 ${moved}, ${row}, 16;`),
     () => p.lines.push(`setp.lt.s32 %p0, ${hash}, 0; @%p0 ld.shared.b32 ${hash}, ${address()};`),
