@@ -63,7 +63,7 @@ function write(p, random) {
   ];
   const store = () => {
     sync();
-    p.emit("st.shared.b32", address(), random.pick(factors.flat()));
+    p.emit("st.shared.b32", `[${row}+${16 * random.below(4)}]`, random.pick(factors.flat()));
     sync();
   };
   const copy = () => {
