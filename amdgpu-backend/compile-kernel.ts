@@ -20,6 +20,7 @@ import { mmaElementwise } from "./passes/mma-elementwise/index.js";
 import { mmaPairing } from "./passes/mma-pairing.js";
 import { moduleState } from "./passes/module-state.js";
 import type { Pass, Setting } from "./passes/pass.js";
+import { scalarRows } from "./passes/scalar-rows.js";
 import { storeSinking } from "./passes/store-sinking.js";
 import { sumPinning } from "./passes/sum-pinning.js";
 import { sumRegrouping } from "./passes/sum-regrouping.js";
@@ -44,6 +45,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   mmaAccumulators,
   copyBatching,
   sumRegrouping,
+  scalarRows,
   sumPinning,
 ];
 

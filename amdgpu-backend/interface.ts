@@ -70,6 +70,8 @@ export interface LoweredKernel {
   readonly alignedWidth?: number;
   /** Whether some blocks need its general build. */
   readonly assumesOneRow?: boolean;
+  /** Whether a block of several rows needs that unless its width is a multiple of 32. */
+  readonly assumesAlignedRows?: boolean;
   /** Whether a block needs that unless its threads are a multiple of 64. */
   readonly assumesFullWaves?: boolean;
   /** Whether each warp takes a wave of 64, so that a block must be launched twice as high. */

@@ -11,7 +11,7 @@ export function variantsOf(coverage: Coverage, name: string): string[] {
   if (!usual || "code" in usual || isVariant(name)) return [];
   return [
     ...(usual.hasFixedShared ? [] : [name + LDS_OVERFLOW_SUFFIX]),
-    ...(usual.assumesOneRow || usual.assumesFullWaves ? [name + GENERAL_SUFFIX] : []),
+    ...(usual.assumesOneRow || usual.assumesAlignedRows || usual.assumesFullWaves ? [name + GENERAL_SUFFIX] : []),
   ];
 }
 

@@ -1,5 +1,6 @@
 import type { PtxFunction } from "../../ptx-frontend/index.js";
 import type { Extent } from "../interface.js";
+import type { CallGraph } from "./call-graph.js";
 
 const MAX_THREADS = 1024;
 
@@ -17,4 +18,11 @@ export function maxThreads(kernel: PtxFunction, hasHalfWaves = false): number {
 /** Half waves halve the largest block, which a kernel cannot bear if it requires a larger one. */
 export function fitsHalfWaves(kernel: PtxFunction): boolean {
   return !kernel.directives.has("reqntid") || maxThreads(kernel) <= MAX_THREADS / 2;
+}
+
+/** Whether it asks which row of its block it is in. This errs on the side of yes, as where a comment names the register. */
+export function readsRow({ bodies }: CallGraph): boolean {
+  return [...bodies.keys()].some(({ module, span }) =>
+    /%tid(?!\.x\b)/.test(module.source.text.slice(span?.start, span?.end)),
+  );
 }

@@ -16,6 +16,7 @@ export class FunctionContext implements KernelContext {
   readonly environment: Environment;
   readonly flushesSubnormals: boolean;
   readonly hasHalfWaves: boolean;
+  readonly hasAlignedRows: boolean;
   readonly source: PtxFunction;
   readonly registers: Registers;
   /** Pointers to its locals and parameters. */
@@ -34,13 +35,14 @@ export class FunctionContext implements KernelContext {
   constructor(
     readonly mir: MirFunction,
     readonly ir: Builder,
-    { plan, target, environment, flushesSubnormals, hasHalfWaves }: KernelContext,
+    { plan, target, environment, flushesSubnormals, hasHalfWaves, hasAlignedRows }: KernelContext,
   ) {
     this.plan = plan;
     this.target = target;
     this.environment = environment;
     this.flushesSubnormals = flushesSubnormals;
     this.hasHalfWaves = hasHalfWaves;
+    this.hasAlignedRows = hasAlignedRows;
     this.source = mir.source;
     this.registers = new Registers(ir, mir);
     this.at = mir.source.at;

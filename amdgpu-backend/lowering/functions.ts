@@ -54,11 +54,11 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     const message = "aligns its dynamic shared memory too widely to have more of it than the GPU has";
     throw kernel.module.source.error(kernel.at, "too-much-shared-memory", message, "use a build with smaller tiles");
   }
-  const { aligned, flushesSubnormals, hasHalfWaves = false } = program;
+  const { aligned, flushesSubnormals, hasHalfWaves = false, assumesAlignedRows: hasAlignedRows = false } = program;
   const environment = new Environment();
   // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
   environment.usesLaunchInfo = plan.overflowsLds;
-  const kernelContext = { plan, target, environment, flushesSubnormals, hasHalfWaves };
+  const kernelContext = { plan, target, environment, flushesSubnormals, hasHalfWaves, hasAlignedRows };
   // The callees come first: they may ask for the launch information, which is an argument of the kernel.
   const callees = program.callees
     .toReversed()
@@ -76,6 +76,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(windows.length > 0 && { windows }),
     ...(aligned && { alignedWidth: WARP_SIZE }),
     ...(program.assumesOneRow && { assumesOneRow: true }),
+    ...(hasAlignedRows && { assumesAlignedRows: true }),
     ...(program.assumesFullWaves && { assumesFullWaves: true }),
     ...(hasHalfWaves && { hasHalfWaves }),
     ...(hasFixedShared(plan) && { hasFixedShared: true }),

@@ -48,4 +48,6 @@ export interface KernelContext {
   readonly flushesSubnormals: boolean;
   /** Whether each warp has a wave of 64 to itself: see `warp/half-waves.ts`. */
   readonly hasHalfWaves: boolean;
+  /** Whether all the threads of a wave lie in one row of their block. */
+  readonly hasAlignedRows: boolean;
 }

@@ -5,7 +5,7 @@ import { constant, FALSE, i16, i32, i64, type Value } from "../llvm/ir/values.js
 import { hiddenArgument } from "./abi/environment.js";
 import type { FunctionContext } from "./function-context.js";
 import { halfWaveBlockSize, halfWaveThreadId } from "./warp/half-waves.js";
-import { laneId } from "./warp/lanes.js";
+import { laneId, readFirstLane } from "./warp/lanes.js";
 
 const AXES = ["x", "y", "z"];
 /** The cycle counter has only 20 bits on some chips, so %clock too is derived from the steady counter. */
@@ -19,10 +19,13 @@ const nanoseconds = (ir: Builder): Value =>
 const cycles = (ir: Builder): Value => ir.mul(nanoseconds(ir), CYCLES_PER_NANOSECOND);
 const lanesFrom = (ir: Builder, bits: number): Value => ir.shl(bits, laneId(ir));
 
-export function threadId({ ir, plan, hasHalfWaves }: FunctionContext, axis: number): Value {
+export function threadId({ ir, plan, hasHalfWaves, hasAlignedRows }: FunctionContext, axis: number): Value {
   if (declaredExtent(plan.kernel, "reqntid")?.[axis] === 1) return zero();
   if (hasHalfWaves) return halfWaveThreadId(ir, axis);
-  return ir.intrinsic(i32, `amdgcn.workitem.id.${AXES[axis] ?? ""}`);
+  const own = (): Value => ir.intrinsic(i32, `amdgcn.workitem.id.${AXES[axis] ?? ""}`);
+  if (axis === 0 || !hasAlignedRows) return own();
+  // The mask keeps what LLVM knows of its size.
+  return ir.invariant(`row ${axis}`, () => ir.and(readFirstLane(ir, own()), 1023));
 }
 
 function blockSize({ ir, plan, hasHalfWaves }: FunctionContext, axis: number): Value {

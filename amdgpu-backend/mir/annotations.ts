@@ -27,6 +27,8 @@ export interface Annotations {
 export interface Terms {
   readonly common: readonly Register[];
   readonly others: readonly Register[];
+  /** Whether the second sum is a lane's offset from the first, which a wave has in common. */
+  readonly hasScalarBase?: boolean;
 }
 
 /** Of a kernel that has been rewritten so that its threads can wait for each other. */

@@ -106,6 +106,7 @@ class Printer {
     }
     const terms = regrouped?.get(instruction);
     if (terms) notes.push(`!regrouped(${this.operands(terms.common)}; ${this.operands(terms.others)})`);
+    if (terms?.hasScalarBase) notes.push("!scalar-base");
     if (tiles) notes.push(`!carried-to(${labelOf(tiles.exit)})`);
     return notes;
   }

@@ -12,6 +12,8 @@ export interface MirProgram {
   readonly isUsualBuild: boolean;
   /** Whether it does: it takes the upper bits of `%tid.x` to be the same throughout a warp, as in a single row. */
   readonly assumesOneRow?: boolean;
+  /** Or it takes each warp to lie in one row. */
+  readonly assumesAlignedRows?: boolean;
   /** Or it takes the block to fill its waves of 64. */
   readonly assumesFullWaves?: boolean;
   /** Whether each warp must have a wave of 64 to itself. */

@@ -11,7 +11,7 @@ import type { Point } from "../mir/cfg.js";
 import { annotate, type MirFunction } from "../mir/function.js";
 import { mapFunctions } from "../mir/program.js";
 import { RegisterMap } from "../mir/register-map.js";
-import type { Operation } from "../mir/statements.js";
+import { isAddition } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
 
 export const sumRegrouping: Pass = { name: "sum-regrouping", run: (program) => mapFunctions(program, regroup) };
@@ -42,13 +42,6 @@ function regroup(fn: MirFunction): MirFunction {
     if (varying.length > 0) regrouped.set(last, { common, others: [...uniform, ...varying] });
   }
   return annotate(fn, { regrouped });
-}
-
-function isAddition(statement: Operation): statement is Instruction {
-  if (statement.kind !== "instruction" || statement.guard) return false;
-  const { mnemonic, destinations, sources } = statement;
-  if (mnemonic.text !== "add.s64" && mnemonic.text !== "add.u64") return false;
-  return destinations[0]?.kind === "register" && sources[0]?.kind === "register" && sources[1]?.kind === "register";
 }
 
 /** Those of three terms or more. */

@@ -53,6 +53,7 @@ static KernelRecord read_kernel(Records *records) {
       .has_half_waves = record_optional(records, "half-waves") != NULL,
       .has_dynamic_stack = record_number(records, "dynamic-stack", 1) != 0,
       .assumes_one_row = record_optional(records, "one-row") != NULL,
+      .assumes_aligned_rows = record_optional(records, "aligned-rows") != NULL,
       .assumes_full_waves = record_optional(records, "full-waves") != NULL,
       .has_fixed_shared = record_optional(records, "fixed-shared") != NULL,
       .is_parent = record_optional(records, "parent") != NULL,
@@ -231,7 +232,7 @@ CUresult index_explain_staleness(const TargetIndex *index, Problem *problem) {
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem) {
   static const char *const causes[VARIANT_COUNT] = {
       [VARIANT_LDS_OVERFLOW] = "takes more shared memory than the GPU has",
-      [VARIANT_GENERAL] = "has rows of an odd width, though its kernel reads no threadIdx.y",
+      [VARIANT_GENERAL] = "has rows of an odd width, or leaves a wave half full",
   };
   const char *cause = causes[variant_named(kernel)];
   if (cause) {

@@ -44,7 +44,7 @@ typedef struct KernelRecord {
   bool has_half_waves;
   /* The offsets of the arguments for which it takes a window of device memory. */
   uint16_t window_count, windows[MAX_WINDOWS];
-  bool has_dynamic_stack, assumes_one_row, assumes_full_waves, has_fixed_shared, is_parent;
+  bool has_dynamic_stack, assumes_one_row, assumes_aligned_rows, assumes_full_waves, has_fixed_shared, is_parent;
 } KernelRecord;
 
 typedef struct {

@@ -51,9 +51,17 @@ function runCommand([command, ...args], env = {}) {
   return spawnSync(command, args, options);
 }
 
-function profileOfBothBuilds(cases) {
-  const keys = cases.map(({ ptx }) => createHash("sha256").update(ptx).digest("hex"));
-  const lines = keys.flatMap((key) => ["test", "test.spilled"].map((name) => `kernel module=${key} name=${name}\n`));
+/** The builds that a case's launch may take. */
+function buildsOf({ shared, block: [width, ...others] }) {
+  const hasOddRows = width % 32 !== 0 && others.some((length) => length > 1);
+  return ["test", ...(shared > LDS_BYTES ? ["test.spilled"] : hasOddRows ? ["test.general"] : [])];
+}
+
+function profileOf(cases) {
+  const lines = cases.flatMap((each) => {
+    const key = createHash("sha256").update(each.ptx).digest("hex");
+    return buildsOf(each).map((name) => `kernel module=${key} name=${name}\n`);
+  });
   return scratchFile(`profile version=1\n${lines.join("")}`);
 }
 
@@ -64,7 +72,7 @@ export function compileCases(originals, { target = "gfx1100", operands = "varyin
     Object.fromEntries(cases.map(({ name, ptx }, index) => [`${index}_${name.replace(/\W+/g, "_")}.ptx`, ptx])),
   );
   const store = join(scratchTree(), "store");
-  const profile = cases.some(({ shared }) => shared > LDS_BYTES) ? ["--profile", profileOfBothBuilds(cases)] : [];
+  const profile = cases.some((each) => buildsOf(each).length > 1) ? ["--profile", profileOf(cases)] : [];
   const builds = operands === "bounded" ? ["--all-variants"] : profile;
   const compiled = runCommand([process.execPath, cli, folder, "--target", target, "--out", store, ...builds]);
   if (compiled.status !== 0) console.error(compiled.stderr);

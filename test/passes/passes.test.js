@@ -32,6 +32,18 @@ test("with many registers, copies store only at the wait", () => {
   assert.not.match(after("gfx1100"), storedAfterProduct);
 });
 
+test("rows are taken to be whole warps only where that is likely, pays, and has a general build to fall back on", () => {
+  const text = readFileSync(fileOf("scalar-rows.ptx"), "latin1");
+  const assumes = (ptx, variant = "", target = "gfx1100") =>
+    Boolean(new KernelCompiler(outline(ptx).kernels[0], variant).transform(findTarget(target)).assumesAlignedRows);
+  assert.ok(assumes(text));
+  assert.not(assumes(text, ".general"));
+  assert.not(assumes(text, "", "gfx942"));
+  assert.not(assumes(text.replace("data)", "$& .maxntid 16, 16")));
+  assert.not(assumes(text.replace(/shfl.*/, "")));
+  assert.not(assumes(text.replace(/add.s64 p.*/, "")));
+});
+
 test("only a kernel whose launch bounds may not be met leaves blocks to its general build", () => {
   const text = readFileSync(fileOf("mma-convergence.ptx"), "latin1");
   const assumes = (directive, variant) => {

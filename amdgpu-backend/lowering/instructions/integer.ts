@@ -1,11 +1,10 @@
-import type { Register } from "../../../ptx-frontend/index.js";
 import integer from "../../../ptx-frontend/instructions/integer.js";
 import { Magnitudes } from "../../analysis/magnitudes.js";
-import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { divide } from "../integer/division.js";
 import { dot4 } from "../matrix/dot-products.js";
+import { addAddresses, addTerms } from "../memory/address-sums.js";
 import { lowering } from "../rules.js";
 
 /** Whether both factors fit 24 bits in a way that LLVM cannot see. A product of those takes a quarter of the time. */
@@ -29,23 +28,14 @@ function product(context: InstructionContext): Value {
   return modifiers.half === "wide" ? whole : ir.resize(ir.lshr(whole, type.bits), type);
 }
 
-/** A 64-bit sum is nearly always an address. Its constant goes last, where an access adds it for nothing. */
-function sum(ir: Builder, a: Value, b: Value): Value {
-  if (a.type !== i64 || (!a.sum && !b.sum)) return ir.add(a, b);
-  return ir.add(ir.add(a.sum?.base ?? a, b.sum?.base ?? b), (a.sum?.offset ?? 0n) + (b.sum?.offset ?? 0n));
-}
-
 function add(context: InstructionContext): Value {
   const { ir, fn, opcode, modifiers, signed, instruction } = context;
   const terms = fn.mir.regrouped?.get(instruction);
-  if (terms) {
-    const total = (registers: readonly Register[]): Value =>
-      registers.map((each) => fn.read(each, i64)).reduce((a, b) => sum(ir, a, b));
-    return sum(ir, total(terms.common), total(terms.others));
-  }
+  if (terms) return addTerms(fn, terms);
   const { a, b } = context;
   if (modifiers.sat) return ir.intrinsic(a.type, `${signed ? "s" : "u"}${opcode}.sat`, a, b);
-  return opcode === "add" ? sum(ir, a, b) : ir.sub(a, b);
+  if (opcode === "sub") return ir.sub(a, b);
+  return a.type === i64 ? addAddresses(ir, a, b) : ir.add(a, b);
 }
 
 /** As in NVIDIA's hardware, and unlike its manual, a subtraction sets the flag when it does not borrow. */

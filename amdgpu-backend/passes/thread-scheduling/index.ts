@@ -4,7 +4,7 @@
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
 import { PtxError } from "../../../ptx-frontend/index.js";
 import type { CallGraph } from "../../analysis/call-graph.js";
-import { declaredExtent, fitsHalfWaves } from "../../analysis/launch-bounds.js";
+import { declaredExtent, fitsHalfWaves, readsRow } from "../../analysis/launch-bounds.js";
 import type { Threads } from "../../analysis/special-bits.js";
 import { Uniformity } from "../../analysis/uniformity.js";
 import { Loop } from "../../mir/cfg.js";
@@ -84,13 +84,6 @@ function withFlushedOnUse(fn: MirFunction, program: MirProgram, { originals }: I
   return annotate(fn, {
     flushedOnUse: new Set(instructions.filter((each) => marked.has(originals.get(each) ?? each))),
   });
-}
-
-/** It errs on the side of yes, as where a comment names the register. */
-function readsRow({ bodies }: CallGraph): boolean {
-  return [...bodies.keys()].some(({ module, span }) =>
-    /%tid(?!\.x\b)/.test(module.source.text.slice(span?.start, span?.end)),
-  );
 }
 
 function mayWait(mnemonic: Mnemonic, wave: ThreadScope): boolean {

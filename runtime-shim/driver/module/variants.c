@@ -8,7 +8,8 @@
 /* docs/store-format.md, "General builds". */
 static bool needs_general_build(const KernelRecord *record, dim3 block) {
   if (record->assumes_full_waves && block.x * block.y * block.z % (2 * WARP_SIZE) != 0) return true;
-  return record->assumes_one_row && block.y * block.z > 1 && block.x > WARP_SIZE && block.x % WARP_SIZE != 0;
+  if (block.y * block.z == 1 || block.x % WARP_SIZE == 0) return false;
+  return record->assumes_aligned_rows || (record->assumes_one_row && block.x > WARP_SIZE);
 }
 
 Variant variant_for(const Function *function, dim3 block, size_t dynamic_shared) {

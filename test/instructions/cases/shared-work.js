@@ -1,5 +1,5 @@
-// Work that the compiler does at another place than the PTX: reciprocals that divisions share, pinned sums, and
-// what is computed again in a loop.
+// Work that the compiler does at another place than the PTX: reciprocals that divisions share, pinned sums,
+// what is computed again in a loop, and the addresses of rows.
 import { kernel } from "../kernels.js";
 
 /** As nvcc writes a 64-bit division. `between` stands after the divisor has been cut. */
@@ -49,7 +49,32 @@ function invariants() {
   return kernel("invariants of a long loop", { body, inputs: [(random) => random.bits(64)], outputs: ["b32", "b32"] });
 }
 
+/** Each row of a block reads rows of the input, at a column that is `shift` bytes off, from a start as far off the other way. */
+function rows(block, shift = 0) {
+  const load = (_, index) => `{ .reg .b64 row, start, at; .reg .b32 number, word;
+    add.u32 number, y, ${index - 9}; mul.wide.s32 row, number, 16;
+    ${index % 2 ? "add.s64 start, table, row; add.s64 at, start, column;" : "add.s64 start, column, row; add.s64 at, table, start;"}
+    ld.global.b32 word, [at+${144 + 4 * index}]; mad.lo.u32 %r2, %r2, 31, word; }`;
+  const body = `.reg .b64 table, column; .reg .b32 x, y, z, low; mov.u32 x, %tid.x; mov.u32 %r1, %tid.y; mov.u32 z, %tid.z;
+    mad.lo.u32 y, z, 5, %r1; and.b32 low, x, 28; cvt.u64.u32 %d0, low; add.s64 column, %d0, ${shift};
+    ld.param.u64 table, [inputs]; cvta.to.global.u64 table, table; sub.s64 table, table, ${shift}; mov.u32 %r0, 0; mov.u32 %r2, 0;
+    AGAIN: ${Array.from({ length: 20 }, load).join("\n")}
+    shfl.sync.bfly.b32 %r3, %r2, 1, 31, -1; sub.u32 %r2, %r3, x;
+    add.s64 table, table, 40; add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 3; @%p0 bra AGAIN; st.global.b32 [%out], %r2;`;
+  const inputs = Array(8).fill((random) => random.bits(64));
+  return kernel(`rows of ${block.join(" by ")}, ${shift} bytes off`, { body, block, inputs, outputs: ["b32"] });
+}
+
 export default [
+  ...[
+    [32, 4, 1],
+    [64, 2, 2],
+    [20, 1, 1],
+    [16, 4, 1],
+    [48, 2, 1],
+    [8, 1, 4],
+  ].map((block) => rows(block)),
+  ...[-16, 2 ** 32 - 16, 2 ** 33].map((shift) => rows([32, 2, 1], shift)),
   invariants(),
   divisions("one value", "", "%d1"),
   divisions("one value, signed", "", "%d1", { type: "s32" }),
