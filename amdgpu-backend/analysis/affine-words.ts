@@ -2,7 +2,7 @@
 // bits, so this tells when two lie a fixed distance apart, through whatever widths nvcc has computed them in.
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
 import type { Point } from "../mir/cfg.js";
-import type { DefUse } from "../mir/def-use.js";
+import type { DefUse, Definition } from "../mir/def-use.js";
 
 /** All modulo 2^32. */
 export interface Affine {
@@ -13,11 +13,13 @@ export interface Affine {
 
 /** How many instructions one search looks at. */
 const MOST_STEPS = 64;
+const MOST_TERMS = 8;
 /** Whatever else these say makes no difference to the low word. */
 const ON_WORDS = /^(add|sub|mul\.lo|mul\.wide|mad\.lo|mad\.wide|shl|or|mov|cvt\.[su](32|64))\.[sub](32|64)$/;
 
 export class AffineWords {
   private readonly numbers = new Map<Register, number>();
+  private readonly known = new Map<Definition, Affine>();
   private steps = 0;
 
   constructor(private readonly defUse: DefUse) {}
@@ -34,17 +36,23 @@ export class AffineWords {
 
   private ofRegister(register: Register, point: Point): Affine {
     const write = this.defUse.certainDefinition(register, point);
-    if (write?.statement.kind === "instruction" && isOnWords(write.statement) && this.steps++ < MOST_STEPS) {
-      const { mnemonic, sources } = write.statement;
-      const known = resultOf(
-        mnemonic.opcode,
-        sources.map((source) => this.ofOperand(source, write)),
-      );
-      if (known) return known;
-    }
     // A value that no one write gives is named by the last that may have, or else by the block that it enters.
-    const { block, index } = write ??
-      this.defUse.definitionInBlock(register, point) ?? { block: point.block, index: -1 };
+    if (!write)
+      return this.unknown(register, this.defUse.definitionInBlock(register, point) ?? { block: point.block, index: -1 });
+    const affine = this.known.get(write) ?? this.ofWrite(write) ?? this.unknown(register, write);
+    this.known.set(write, affine);
+    return affine;
+  }
+
+  private ofWrite(write: Definition): Affine | undefined {
+    const { statement } = write;
+    if (statement.kind !== "instruction" || !isOnWords(statement) || this.steps++ >= MOST_STEPS) return undefined;
+    const operands = statement.sources.map((source) => this.ofOperand(source, write));
+    const result = resultOf(statement.mnemonic.opcode, operands);
+    return result && result.terms.size <= MOST_TERMS ? result : undefined;
+  }
+
+  private unknown(register: Register, { block, index }: Point): Affine {
     const number = this.numbers.get(register) ?? this.numbers.size;
     this.numbers.set(register, number);
     return { terms: new Map([[`${number} ${block.order} ${index}`, 1]]), constant: 0 };
