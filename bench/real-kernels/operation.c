@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEAD = 128, MAX_SIZES = 4 };
+enum { HEAD = 128, MAX_SIZES = 5 };
 
 typedef struct ggml_context Context;
 typedef struct ggml_tensor Tensor;
@@ -29,12 +29,12 @@ static Tensor *product(Context *context, enum ggml_type type, int64_t depth, int
 }
 
 static Tensor *attention(Context *context, enum ggml_type type, const int64_t sizes[MAX_SIZES]) {
-  int64_t queries = sizes[0], keys = sizes[1], heads = sizes[2], key_heads = sizes[3];
-  Tensor *q = floats(context, HEAD, queries, heads);
-  Tensor *k = ggml_new_tensor_3d(context, type, HEAD, keys, key_heads);
-  Tensor *v = ggml_new_tensor_3d(context, type, HEAD, keys, key_heads);
+  int64_t queries = sizes[0], keys = sizes[1], heads = sizes[2], key_heads = sizes[3], width = sizes[4];
+  Tensor *q = floats(context, width, queries, heads);
+  Tensor *k = ggml_new_tensor_3d(context, type, width, keys, key_heads);
+  Tensor *v = ggml_new_tensor_3d(context, type, width, keys, key_heads);
   Tensor *mask = ggml_new_tensor_2d(context, GGML_TYPE_F16, keys, queries);
-  Tensor *result = ggml_flash_attn_ext(context, q, k, v, mask, 1 / sqrtf(HEAD), 0, 0);
+  Tensor *result = ggml_flash_attn_ext(context, q, k, v, mask, 1 / sqrtf((float)width), 0, 0);
   ggml_flash_attn_ext_set_prec(result, GGML_PREC_F32);
   return result;
 }
@@ -69,7 +69,7 @@ static void fill(Tensor *tensor) {
 }
 
 int main(int count, char **words) {
-  int64_t sizes[MAX_SIZES] = {1, 1, 1, 1};
+  int64_t sizes[MAX_SIZES] = {1, 1, 1, 1, HEAD};
   for (int i = 4; i < count && i < 4 + MAX_SIZES; i++) sizes[i - 4] = strtoll(words[i], NULL, 10);
   ggml_backend_t backend = ggml_backend_cuda_init(0);
   Context *context = ggml_init((struct ggml_init_params){.mem_size = 1 << 22, .no_alloc = true});
