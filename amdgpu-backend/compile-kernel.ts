@@ -2,7 +2,8 @@
 import type { PtxFunction } from "../ptx-frontend/index.js";
 import { CallGraph } from "./analysis/call-graph.js";
 import { childKernels } from "./analysis/indirect-calls.js";
-import type { KernelModule, Variant } from "./interface.js";
+import { likelyThreads, maxThreads } from "./analysis/launch-bounds.js";
+import { GENERAL_SUFFIX, type KernelModule, type Variant } from "./interface.js";
 import { lowerKernel } from "./lowering/functions.js";
 import type { KernelPlan } from "./lowering/kernel-context.js";
 import { planKernel } from "./lowering/plan-kernel.js";
@@ -57,11 +58,15 @@ export class KernelCompiler {
   private readonly results = new Map<string, MirProgram>();
 
   constructor(kernel: PtxFunction, variant: Variant = "") {
-    this.plan = planKernel(new CallGraph(kernel), variant);
-    const [own, ...callees] = Array.from(this.plan.graph.bodies, ([fn, body]) => buildFunction(fn, body.statements));
+    const graph = new CallGraph(kernel);
+    const functions = Array.from(graph.bodies, ([fn, body]) => buildFunction(fn, body.statements));
     // A launch from the device cannot wait for another build to be compiled.
-    const isUsualBuild = variant === "" && !childKernels(kernel.module).includes(kernel);
-    this.parsed = { kernel: own as MirFunction, callees, flushesSubnormals: false, isUsualBuild };
+    const mayDefer = !variant.endsWith(GENERAL_SUFFIX) && !childKernels(kernel.module).includes(kernel);
+    const assumedThreads = mayDefer ? likelyThreads(kernel, functions) : undefined;
+    this.plan = planKernel(graph, variant, assumedThreads ?? maxThreads(kernel));
+    const [own, ...callees] = functions as [MirFunction, ...MirFunction[]];
+    const isUsualBuild = mayDefer && variant === "";
+    this.parsed = { kernel: own, callees, flushesSubnormals: false, isUsualBuild, assumedThreads };
   }
 
   compile(target: Target): KernelModule {

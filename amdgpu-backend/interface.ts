@@ -68,6 +68,8 @@ export interface LoweredKernel {
   readonly windows?: readonly number[];
   /** If it has an aligned build, what the block's width must be a multiple of for that. */
   readonly alignedWidth?: number;
+  /** A block with more threads than this needs its general build. */
+  readonly assumedThreads?: number;
   /** Whether some blocks need its general build. */
   readonly assumesOneRow?: boolean;
   /** Whether a block of several rows needs that unless its width is a multiple of 32. */
@@ -108,11 +110,11 @@ export const KERNEL_SYMBOL = "zluda.kernel";
 /** Ends the name of a kernel's second build, for more shared memory than the GPU has. No PTX name has a dot. */
 export const LDS_OVERFLOW_SUFFIX = ".spilled";
 
-/** Ends the name of a build for blocks of any shape, where the usual one assumes a single row or full waves. */
+/** Ends the name of a build for blocks of any size and shape, where the one without it assumes something of those. */
 export const GENERAL_SUFFIX = ".general";
 
 /** The builds that are compiled only for a launch that needs them, each by its suffix, and the usual one. */
-export const VARIANTS = ["", LDS_OVERFLOW_SUFFIX, GENERAL_SUFFIX] as const;
+export const VARIANTS = ["", LDS_OVERFLOW_SUFFIX, GENERAL_SUFFIX, `${LDS_OVERFLOW_SUFFIX}${GENERAL_SUFFIX}`] as const;
 export type Variant = (typeof VARIANTS)[number];
 
 /**

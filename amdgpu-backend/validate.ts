@@ -8,6 +8,7 @@ import {
   type PtxFunction,
 } from "../ptx-frontend/index.js";
 import { CallGraph } from "./analysis/call-graph.js";
+import { maxThreads } from "./analysis/launch-bounds.js";
 import { planKernel } from "./lowering/plan-kernel.js";
 import { findRule } from "./lowering/rule-table.js";
 
@@ -38,7 +39,7 @@ function isSuspect(graph: CallGraph): boolean {
   graph.forEachInstruction((instruction) => {
     isFaulty ||= !findRule(instruction.mnemonic.form) || namesOtherSpace(instruction);
   });
-  return isFaulty || planKernel(graph, "").declaredSharedBytes > MOST_STATIC_SHARED;
+  return isFaulty || planKernel(graph, "", maxThreads(graph.kernel)).declaredSharedBytes > MOST_STATIC_SHARED;
 }
 
 function namesOtherSpace({ mnemonic, sources }: Instruction): boolean {

@@ -9,9 +9,11 @@ import { realPath } from "../support/file-names.js";
 export function variantsOf(coverage: Coverage, name: string): string[] {
   const usual = coverage.get(name)?.result;
   if (!usual || "code" in usual || isVariant(name)) return [];
+  const { hasFixedShared, assumedThreads, assumesOneRow, assumesAlignedRows, assumesFullWaves } = usual;
+  const overflow = name + LDS_OVERFLOW_SUFFIX;
   return [
-    ...(usual.hasFixedShared ? [] : [name + LDS_OVERFLOW_SUFFIX]),
-    ...(usual.assumesOneRow || usual.assumesAlignedRows || usual.assumesFullWaves ? [name + GENERAL_SUFFIX] : []),
+    ...(hasFixedShared ? [] : assumedThreads ? [overflow, overflow + GENERAL_SUFFIX] : [overflow]),
+    ...(assumedThreads || assumesOneRow || assumesAlignedRows || assumesFullWaves ? [name + GENERAL_SUFFIX] : []),
   ];
 }
 

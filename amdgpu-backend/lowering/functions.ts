@@ -75,6 +75,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(usesLaunchInfo && { launchInfo: alignUp(parameterLayout(kernel).size, 8) + WINDOW_BYTES * windows.length }),
     ...(windows.length > 0 && { windows }),
     ...(aligned && { alignedWidth: WARP_SIZE }),
+    ...(program.assumedThreads && { assumedThreads: program.assumedThreads }),
     ...(program.assumesOneRow && { assumesOneRow: true }),
     ...(hasAlignedRows && { assumesAlignedRows: true }),
     ...(program.assumesFullWaves && { assumesFullWaves: true }),
@@ -162,7 +163,7 @@ function defineCallee(callee: MirFunction, kernelContext: KernelContext): string
 }
 
 function attributes({ plan, target, flushesSubnormals, hasHalfWaves }: KernelContext): string {
-  const launched = maxThreads(plan.kernel, hasHalfWaves) * (hasHalfWaves ? 2 : 1);
+  const launched = Math.min(plan.threads, maxThreads(plan.kernel, hasHalfWaves)) * (hasHalfWaves ? 2 : 1);
   const subnormals = flushesSubnormals ? "preserve-sign" : "ieee";
   const hasProducts = [...plan.graph.mnemonics].some(isProduct);
   return [

@@ -23,6 +23,8 @@ export interface KernelPlan {
   readonly kernel: PtxFunction;
   readonly graph: CallGraph;
   readonly variant: Variant;
+  /** The largest block that this build must run in. */
+  readonly threads: number;
   /** Whether that is the build of `memory/lds-overflow.ts`. */
   readonly overflowsLds: boolean;
   /** Of LDS, which that build sets aside for `matrix/staged-rows.ts`. */

@@ -1,7 +1,7 @@
 import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
 import { alignUp } from "../../support/align.js";
 import { CallGraph } from "../analysis/call-graph.js";
-import { declaredExtent, maxThreads } from "../analysis/launch-bounds.js";
+import { declaredExtent } from "../analysis/launch-bounds.js";
 import { LDS_OVERFLOW_SUFFIX, type Variant } from "../interface.js";
 import { WARP_SIZE } from "../targets.js";
 import { Layout } from "./abi/layout.js";
@@ -15,7 +15,7 @@ import { LOWERINGS } from "./rule-table.js";
 const RESERVED_SHARED_BYTES = 288;
 
 /** Lays out the kernel's shared memory: its own variables, what we need, and then the dynamic bytes. */
-export function planKernel(graph: CallGraph, variant: Variant): KernelPlan {
+export function planKernel(graph: CallGraph, variant: Variant, threads: number): KernelPlan {
   const { kernel } = graph;
   refuseClusters(kernel);
   const variables = sharedVariables(graph);
@@ -35,13 +35,14 @@ export function planKernel(graph: CallGraph, variant: Variant): KernelPlan {
     const start = shared.reserve(0, Math.max(16, ...dynamic.map(({ align }) => align)));
     for (const variable of dynamic) shared.offsets.set(variable, start);
   }
-  const overflowsLds = variant === LDS_OVERFLOW_SUFFIX;
+  const overflowsLds = variant.startsWith(LDS_OVERFLOW_SUFFIX);
   return {
     kernel,
     graph,
     variant,
+    threads,
     overflowsLds,
-    stagingBytes: overflowsLds ? stagingBytesOf(graph, SPARE_BYTES - (shared.size - declaredSharedBytes)) : 0,
+    stagingBytes: overflowsLds ? stagingBytesOf(graph, threads, SPARE_BYTES - (shared.size - declaredSharedBytes)) : 0,
     localOverflow,
     smallFrame: smallFrameOf(graph),
     shared,
@@ -52,8 +53,8 @@ export function planKernel(graph: CallGraph, variant: Variant): KernelPlan {
 }
 
 /** None, if the kernel has no use for it, or if the slot has no room for what it displaces. */
-function stagingBytesOf({ kernel, mnemonics }: CallGraph, spare: number): number {
-  const size = STAGED_BYTES * alignUp(maxThreads(kernel), WARP_SIZE);
+function stagingBytesOf({ mnemonics }: CallGraph, threads: number, spare: number): number {
+  const size = STAGED_BYTES * alignUp(threads, WARP_SIZE);
   return size <= spare && [...mnemonics].some(({ opcode, modifiers }) => opcode === "ldmatrix" && modifiers.trans)
     ? size
     : 0;

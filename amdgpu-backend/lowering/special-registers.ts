@@ -1,5 +1,5 @@
 // PTX ISA, "Special Registers".
-import { declaredExtent, maxThreads } from "../analysis/launch-bounds.js";
+import { declaredExtent } from "../analysis/launch-bounds.js";
 import type { Builder } from "../llvm/ir/builder.js";
 import { constant, FALSE, i16, i32, i64, type Value } from "../llvm/ir/values.js";
 import { hiddenArgument } from "./abi/environment.js";
@@ -32,7 +32,7 @@ function blockSize({ ir, plan, hasHalfWaves }: FunctionContext, axis: number): V
   const required = declaredExtent(plan.kernel, "reqntid")?.[axis];
   if (required !== undefined) return constant(i32, required);
   if (hasHalfWaves) return halfWaveBlockSize(ir, axis);
-  return ir.resize(hiddenArgument(ir, 12 + 2 * axis, i16, [1, maxThreads(plan.kernel)]), i32);
+  return ir.resize(hiddenArgument(ir, 12 + 2 * axis, i16, [1, plan.threads]), i32);
 }
 
 export function threadsInBlock(fn: FunctionContext): Value {

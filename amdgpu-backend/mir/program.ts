@@ -16,6 +16,8 @@ export interface MirProgram {
   readonly assumesAlignedRows?: boolean;
   /** Or it takes the block to fill its waves of 64. */
   readonly assumesFullWaves?: boolean;
+  /** The most threads that it takes a block to have, which leaves each more registers. An overflow build does so too. */
+  readonly assumedThreads?: number;
   /** Whether each warp must have a wave of 64 to itself. */
   readonly hasHalfWaves?: boolean;
 }

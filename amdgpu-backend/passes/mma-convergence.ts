@@ -25,8 +25,9 @@ export const mmaConvergence: Pass<boolean> = {
     if (!hasMfma || ![...graph.mnemonics].some((mnemonic) => fitsTiles(mnemonic, "mfma"))) return program;
     // A callee is left alone, since one warp may call it without the other.
     const isRequired = graph.kernel.directives.has("reqntid");
-    // A kernel is all but always launched with the most threads that it declares.
-    const isKnown = isRequired || (program.isUsualBuild && graph.kernel.directives.has("maxntid"));
+    // A kernel is all but always launched with the most threads that it declares, and a large one with pairs of warps.
+    const isBounded = graph.kernel.directives.has("maxntid") || program.assumedThreads !== undefined;
+    const isKnown = isRequired || (program.isUsualBuild && isBounded);
     const hasFullWaves = isKnown && maxThreads(graph.kernel) % (2 * WARP_SIZE) === 0 && !program.hasHalfWaves;
     const kernel = markWholeWaves(program.kernel, graph, hasFullWaves);
     const aligned = program.aligned && markWholeWaves(program.aligned, graph, hasFullWaves);

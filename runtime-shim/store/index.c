@@ -10,7 +10,7 @@
 #define DESCRIPTOR_ENTRY_OFFSET 16
 #define ENTRY_STUB_BYTES 256
 
-const char *const variant_suffixes[VARIANT_COUNT] = {"", ".spilled", ".general"};
+const char *const variant_suffixes[VARIANT_COUNT] = {"", ".spilled", ".general", ".spilled.general"};
 
 typedef struct {
   TargetIndex *index;
@@ -42,12 +42,14 @@ static void read_windows(Records *records, KernelRecord *kernel) {
 static KernelRecord read_kernel(Records *records) {
   bool has_launch_info = record_optional(records, "launch-info") != NULL;
   bool has_aligned = record_optional(records, "aligned-width") != NULL;
+  bool has_assumed = record_optional(records, "assumed-threads") != NULL;
   KernelRecord kernel = {
       .vgprs = (uint32_t)record_number(records, "vgprs", INT32_MAX),
       .lds = (uint32_t)record_number(records, "lds", INT32_MAX),
       .scratch = (uint32_t)record_number(records, "scratch", INT32_MAX),
       .shared = (uint32_t)record_number(records, "shared", INT32_MAX),
       .max_threads = (uint32_t)record_number(records, "max-threads", INT32_MAX),
+      .assumed_threads = has_assumed ? (uint32_t)record_number(records, "assumed-threads", INT32_MAX) : INT32_MAX,
       .launch_info = has_launch_info ? (uint32_t)record_number(records, "launch-info", INT32_MAX) : NO_LAUNCH_INFO,
       .aligned_width = has_aligned ? (uint32_t)record_number(records, "aligned-width", INT32_MAX) : 0,
       .has_half_waves = record_optional(records, "half-waves") != NULL,
@@ -67,7 +69,7 @@ KernelRecord **index_kernel_records(const TargetIndex *index, const Signature *k
 }
 
 static Variant variant_named(const char *name) {
-  const char *suffix = strrchr(name, '.');
+  const char *suffix = strchr(name, '.');
   for (Variant variant = 0; suffix && variant < VARIANT_COUNT; variant++) {
     if (strcmp(suffix, variant_suffixes[variant]) == 0) return variant;
   }
@@ -78,7 +80,7 @@ static const Signature *find_kernel(const Manifest *manifest, const char *name) 
   if (variant_named(name) == VARIANT_USUAL) return manifest_kernel(manifest, name);
   char *stem = strdup(name);
   if (!stem) return NULL;
-  *strrchr(stem, '.') = 0;
+  *strchr(stem, '.') = 0;
   const Signature *kernel = manifest_kernel(manifest, stem);
   free(stem);
   return kernel;
@@ -232,7 +234,8 @@ CUresult index_explain_staleness(const TargetIndex *index, Problem *problem) {
 CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Problem *problem) {
   static const char *const causes[VARIANT_COUNT] = {
       [VARIANT_LDS_OVERFLOW] = "takes more shared memory than the GPU has",
-      [VARIANT_GENERAL] = "has rows of an odd width, or leaves a wave half full",
+      [VARIANT_GENERAL] = "has rows of an odd width, a wave half full or very many threads for its registers",
+      [VARIANT_GENERAL_OVERFLOW] = "takes more shared memory than the GPU has, in very many threads for its registers",
   };
   const char *cause = causes[variant_named(kernel)];
   if (cause) {

@@ -8,7 +8,7 @@
 
 /* The builds of a kernel that are stored apart: for launches with more shared memory than the GPU has, and for blocks
    of a shape that its usual build does not expect. */
-typedef enum { VARIANT_USUAL, VARIANT_LDS_OVERFLOW, VARIANT_GENERAL, VARIANT_COUNT } Variant;
+typedef enum { VARIANT_USUAL, VARIANT_LDS_OVERFLOW, VARIANT_GENERAL, VARIANT_GENERAL_OVERFLOW, VARIANT_COUNT } Variant;
 /* Each ends the kernel's name. */
 extern const char *const variant_suffixes[VARIANT_COUNT];
 
@@ -38,6 +38,7 @@ typedef struct KernelRecord {
   const Part *part;
   Failure failure;
   uint32_t vgprs, lds, scratch, shared, max_threads, launch_info;
+  uint32_t assumed_threads; /* A larger block takes the general build. */
   /* Zero unless the object has an aligned build too, for blocks whose width is a multiple of this. */
   uint32_t aligned_width;
   /* Each warp takes a wave of 64 to itself. */

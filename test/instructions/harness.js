@@ -52,9 +52,10 @@ function runCommand([command, ...args], env = {}) {
 }
 
 /** The builds that a case's launch may take. */
-function buildsOf({ shared, block: [width, ...others] }) {
-  const hasOddRows = width % 32 !== 0 && others.some((length) => length > 1);
-  return ["test", ...(shared > LDS_BYTES ? ["test.spilled"] : hasOddRows ? ["test.general"] : [])];
+function buildsOf({ shared, block: [x, y, z] }) {
+  const isUnusual = (x % 32 !== 0 && y * z > 1) || x * y * z > 256;
+  const build = shared > LDS_BYTES ? "test.spilled" : "test";
+  return [...new Set(["test", build, ...(isUnusual ? [`${build}.general`] : [])])];
 }
 
 function profileOf(cases) {

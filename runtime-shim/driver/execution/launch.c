@@ -83,7 +83,8 @@ CUresult launch_prepare(Function *function, const Launch *launch, CUdeviceptr gr
   arguments->block = launch->block;
   arguments->block.y *= rows_per_row(function->record);
   /* A kernel that cannot reach its dynamic bytes gets as many as fit. Programs ask for them to limit occupancy. */
-  arguments->dynamic_lds = variant == VARIANT_LDS_OVERFLOW ? 0 : (unsigned)smaller(launch->shared, free_lds(function));
+  bool overflows = variant == VARIANT_LDS_OVERFLOW || variant == VARIANT_GENERAL_OVERFLOW;
+  arguments->dynamic_lds = overflows ? 0 : (unsigned)smaller(launch->shared, free_lds(function));
 
   uint32_t info_offset = function->record->launch_info;
   arguments->size = info_offset == NO_LAUNCH_INFO ? signature->parameter_bytes : info_offset + sizeof(LaunchInfo);

@@ -25,6 +25,11 @@ CUresult function_occupancy(const Function *function, int threads, size_t dynami
   *blocks = 0;
   if ((uint32_t)threads > kernel_max_threads(function->kernel->signature, function->record)) return CUDA_SUCCESS;
   if (dynamic_shared > function_max_dynamic_shared(function)) return CUDA_SUCCESS;
+  /* It would run the general build, which may not have been compiled. */
+  if ((uint32_t)threads > function->record->assumed_threads) {
+    *blocks = 1;
+    return CUDA_SUCCESS;
+  }
   const Device *device = function->context->device;
   size_t lds = round_up(function->record->lds + dynamic_shared, lds_granule(device));
   size_t most =
@@ -59,7 +64,8 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *block, CUfunc
   Function *function = NULL;
   TRY(enter_function(handle, &function));
   REQUIRE(grid && block && limit >= 0 && flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
-  int most = (int)kernel_max_threads(function->kernel->signature, function->record);
+  const KernelRecord *record = function->record;
+  int most = (int)smaller(kernel_max_threads(function->kernel->signature, record), record->assumed_threads);
   if (limit > 0 && limit < most) most = limit;
   int best_blocks = 0, best_threads = 0;
   for (int threads = most; threads > 0; threads = (threads - 1) / WARP_SIZE * WARP_SIZE) {

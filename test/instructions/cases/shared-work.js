@@ -1,5 +1,5 @@
 // Work that the compiler does at another place than the PTX: reciprocals that divisions share, pinned sums,
-// what is computed again in a loop, and the addresses of rows.
+// what is computed again in a loop, and the addresses of rows. Some of it holds only for likely blocks.
 import { kernel } from "../kernels.js";
 
 /** As nvcc writes a 64-bit division. `between` stands after the divisor has been cut. */
@@ -65,7 +65,28 @@ function rows(block, shift = 0) {
   return kernel(`rows of ${block.join(" by ")}, ${shift} bytes off`, { body, block, inputs, outputs: ["b32"] });
 }
 
+/** By its text it holds 240 values at once, and so is built for small blocks. NVIDIA's assembler computes each when it is used. */
+function crowded(threads, shared = 0) {
+  const each = (line) => Array.from({ length: 240 }, (_, index) => line(`k${index}`, index)).join("\n");
+  const reversal = `mov.u32 %r3, %ntid.x; mov.u32 %r4, large; mad.lo.u32 %r5, %t, 64, %r4; st.shared.b32 [%r5+4400], %r2;
+    bar.sync 0; sub.u32 %r3, %r3, %t; mad.lo.u32 %r5, %r3, 64, %r4; ld.shared.b32 %r2, [%r5+4336];`;
+  const body = `.reg .b32 k<240>; ld.global.v2.b32 {%r1, %r2}, [%in];
+    ${each((value, index) => `xor.b32 ${value}, %r1, ${7919 * index + 100};`)}
+    ${each((value) => `mad.lo.u32 %r2, %r2, 31, ${value};`)} ${shared ? reversal : ""} st.global.b32 [%out], %r2;`;
+  const declarations = shared ? ".extern .shared .align 4 .b8 large[];" : "";
+  const options = {
+    body,
+    declarations,
+    shared,
+    block: [threads, 1, 1],
+    inputs: [(random) => random.bits(64)],
+    outputs: ["b32"],
+  };
+  return kernel(`many values in ${threads} threads, with ${shared} shared bytes`, options);
+}
+
 export default [
+  ...[256, 288, 1024].flatMap((threads) => [crowded(threads), crowded(threads, 70_000)]),
   ...[
     [32, 4, 1],
     [64, 2, 2],
