@@ -61,12 +61,11 @@ export class KernelCompiler {
     const graph = new CallGraph(kernel);
     const functions = Array.from(graph.bodies, ([fn, body]) => buildFunction(fn, body.statements));
     // A launch from the device cannot wait for another build to be compiled.
-    const mayDefer = !variant.endsWith(GENERAL_SUFFIX) && !childKernels(kernel.module).includes(kernel);
-    const assumedThreads = mayDefer ? likelyThreads(kernel, functions) : undefined;
+    const mayAssume = !variant.endsWith(GENERAL_SUFFIX) && !childKernels(kernel.module).includes(kernel);
+    const assumedThreads = mayAssume ? likelyThreads(kernel, functions) : undefined;
     this.plan = planKernel(graph, variant, assumedThreads ?? maxThreads(kernel));
     const [own, ...callees] = functions as [MirFunction, ...MirFunction[]];
-    const isUsualBuild = mayDefer && variant === "";
-    this.parsed = { kernel: own, callees, flushesSubnormals: false, isUsualBuild, assumedThreads };
+    this.parsed = { kernel: own, callees, flushesSubnormals: false, mayAssume, assumedThreads };
   }
 
   compile(target: Target): KernelModule {

@@ -1,6 +1,6 @@
 // The further builds of a kernel that only some launches ask for. The shim chooses in driver/module/variants.c.
 import { dirname } from "node:path";
-import { GENERAL_SUFFIX, LDS_OVERFLOW_SUFFIX } from "../amdgpu-backend/interface.js";
+import { GENERAL_SUFFIX, LDS_OVERFLOW_SUFFIX, type Variant, VARIANTS } from "../amdgpu-backend/interface.js";
 import { type Coverage, coverageOf } from "../store/coverage.js";
 import { Store, StoreError } from "../store/store.js";
 import { realPath } from "../support/file-names.js";
@@ -10,11 +10,10 @@ export function variantsOf(coverage: Coverage, name: string): string[] {
   const usual = coverage.get(name)?.result;
   if (!usual || "code" in usual || isVariant(name)) return [];
   const { hasFixedShared, assumedThreads, assumesOneRow, assumesAlignedRows, assumesFullWaves } = usual;
-  const overflow = name + LDS_OVERFLOW_SUFFIX;
-  return [
-    ...(hasFixedShared ? [] : assumedThreads ? [overflow, overflow + GENERAL_SUFFIX] : [overflow]),
-    ...(assumedThreads || assumesOneRow || assumesAlignedRows || assumesFullWaves ? [name + GENERAL_SUFFIX] : []),
-  ];
+  const assumes = assumedThreads !== undefined || assumesOneRow || assumesAlignedRows || assumesFullWaves;
+  const isNeeded = (suffix: Variant): boolean =>
+    !(hasFixedShared && suffix.startsWith(LDS_OVERFLOW_SUFFIX)) && Boolean(assumes || !suffix.endsWith(GENERAL_SUFFIX));
+  return VARIANTS.filter((suffix) => suffix !== "" && isNeeded(suffix)).map((suffix) => name + suffix);
 }
 
 export const isVariant = (name: string): boolean => name.includes(".");

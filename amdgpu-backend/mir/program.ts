@@ -8,15 +8,15 @@ export interface MirProgram {
   readonly callees: readonly MirFunction[];
   /** Whether the hardware runs it in the mode that flushes f32 subnormals to zero. */
   readonly flushesSubnormals: boolean;
-  /** Only the usual build may leave some blocks to a variant. */
-  readonly isUsualBuild: boolean;
+  /** Whether it may leave some blocks to a general build. */
+  readonly mayAssume: boolean;
   /** Whether it does: it takes the upper bits of `%tid.x` to be the same throughout a warp, as in a single row. */
   readonly assumesOneRow?: boolean;
   /** Or it takes each warp to lie in one row. */
   readonly assumesAlignedRows?: boolean;
   /** Or it takes the block to fill its waves of 64. */
   readonly assumesFullWaves?: boolean;
-  /** The most threads that it takes a block to have, which leaves each more registers. An overflow build does so too. */
+  /** The most threads that it takes a block to have, which leaves each more registers. */
   readonly assumedThreads?: number;
   /** Whether each warp must have a wave of 64 to itself. */
   readonly hasHalfWaves?: boolean;

@@ -27,7 +27,7 @@ export const mmaConvergence: Pass<boolean> = {
     const isRequired = graph.kernel.directives.has("reqntid");
     // A kernel is all but always launched with the most threads that it declares, and a large one with pairs of warps.
     const isBounded = graph.kernel.directives.has("maxntid") || program.assumedThreads !== undefined;
-    const isKnown = isRequired || (program.isUsualBuild && isBounded);
+    const isKnown = isRequired || (program.mayAssume && isBounded);
     const hasFullWaves = isKnown && maxThreads(graph.kernel) % (2 * WARP_SIZE) === 0 && !program.hasHalfWaves;
     const kernel = markWholeWaves(program.kernel, graph, hasFullWaves);
     const aligned = program.aligned && markWholeWaves(program.aligned, graph, hasFullWaves);

@@ -23,9 +23,9 @@ export const scalarRows: Pass<boolean> = {
   name: "scalar-rows",
   settingFor: (target) => warpsInWave(target) === 1,
   run(program, graph, isWaveAWarp) {
-    const { kernel, isUsualBuild } = program;
+    const { kernel, mayAssume } = program;
     // Under a schedule, registers share storage, so none may be read later than it is.
-    if (!isWaveAWarp || !isUsualBuild || kernel.schedule || !hasRowsOfWarps(graph)) return program;
+    if (!isWaveAWarp || !mayAssume || kernel.schedule || !hasRowsOfWarps(graph)) return program;
     const addresses = new RowAddresses(kernel).find();
     if (addresses.size < WORTH_ASSUMING) return program;
     const regrouped = new Map([...(kernel.regrouped ?? []), ...addresses]);

@@ -235,7 +235,7 @@ CUresult index_explain_absence(const TargetIndex *index, const char *kernel, Pro
   static const char *const causes[VARIANT_COUNT] = {
       [VARIANT_LDS_OVERFLOW] = "takes more shared memory than the GPU has",
       [VARIANT_GENERAL] = "has rows of an odd width, a wave half full or very many threads for its registers",
-      [VARIANT_GENERAL_OVERFLOW] = "takes more shared memory than the GPU has, in very many threads for its registers",
+      [VARIANT_GENERAL_OVERFLOW] = "takes more shared memory than the GPU has, in an unusual block",
   };
   const char *cause = causes[variant_named(kernel)];
   if (cause) {

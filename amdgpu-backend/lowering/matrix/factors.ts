@@ -50,9 +50,10 @@ export function loaderOf(
   const [first, second, nextFirst, nextSecond] = [...at(steps, 0), ...at(steps, steps.length - 1)].map((each) =>
     originOf(fn, each),
   );
-  // Only `ldmatrix` can load another warp's rows.
-  if (!first || !second || (part.warp !== undefined && !first.source.addresses)) return undefined;
+  if (!first || !second) return undefined;
   const { source, step, firstRow } = first;
+  // Only `ldmatrix` can load another warp's rows.
+  if (part.warp !== undefined && !source.addresses && !source.isStaged) return undefined;
   const stride = rowsBetween(first, nextFirst);
   if (step !== second.step || stride === undefined || stride !== rowsBetween(second, nextSecond)) return undefined;
   const rowNumber = (): Value => {

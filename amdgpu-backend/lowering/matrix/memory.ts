@@ -35,6 +35,8 @@ export interface Borrowed {
 export interface MatrixMemory extends Point {
   /** Of `ldmatrix`, where each lane has a row's. */
   readonly addresses?: BasedAddress;
+  /** Whether it is the copy that `staged-rows.ts` has made of what `ldmatrix` names. */
+  readonly isStaged?: boolean;
   /** Whether a row's elements follow each other, so that one access loads a slice. */
   readonly hasWholeRows: boolean;
   /** Gives what was there when the instruction ran. */

@@ -28,23 +28,22 @@ export function loadStagedRows(context: InstructionContext): Value[] | undefined
   const ownRow = loadInRun(context, { type: vector(i32, 4), longest: LONGEST_RUN, isGiven });
   if (!ownRow) return undefined;
 
-  const inStaging = (name: string, offset: () => Value): Value =>
-    ir.invariant(`staged ${name}`, () => {
-      const warpStart = ir.mul(ir.and(threadIndex(fn), -WARP_SIZE), STAGED_BYTES);
-      return ir.staging(ir.add(warpStart, offset()));
+  const inStaging = (name: string, offset: () => Value, warp?: number): Value =>
+    ir.invariant(`staged ${name} ${String(warp)}`, () => {
+      const own = ir.and(threadIndex(fn), -WARP_SIZE);
+      const firstThread = warp === undefined ? own : ir.or(ir.and(own, ~WARP_SIZE), WARP_SIZE * warp);
+      return ir.staging(ir.add(ir.mul(firstThread, STAGED_BYTES), offset()));
     });
   const column = inStaging("column", () => laneFields(ir, [0, 5, 1]));
   warpBarrier(ir);
   ir.unpack(ownRow, i16).forEach((element, line) => ir.store(element, ir.offset(column, LINE_BYTES * line)));
   warpBarrier(ir);
 
-  const find = ({ row, firstWord }: RowSlice): ElementPointers => [
-    inStaging(`${row.text} ${firstWord.text}`, () => {
-      const start = ir.add(ir.mul(ir.and(row, 7), LINE_BYTES), ir.mul(ir.lshr(row, 3), ROW_BYTES));
-      return ir.add(start, ir.shl(firstWord, 2));
-    }),
-  ];
-  const source = memoryHere(fn, true, ROW_BYTES, find);
+  const find = ({ row, firstWord, warp }: RowSlice): ElementPointers => {
+    const start = (): Value => ir.add(ir.mul(ir.and(row, 7), LINE_BYTES), ir.mul(ir.lshr(row, 3), ROW_BYTES));
+    return [inStaging(`${row.text} ${firstWord.text}`, () => ir.add(start(), ir.shl(firstWord, 2)), warp)];
+  };
+  const source = { ...memoryHere(fn, true, ROW_BYTES, find), isStaged: true };
   const ofFirstRegister = (): Value => inStaging("register", () => laneFields(ir, [2, 3, 6], [0, 2, 2]));
   return range(matrices).map((matrix) =>
     loadRegister(fn, i32, { source, firstRow: 8 * matrix, step: 0 }, () => [

@@ -65,7 +65,7 @@ function scheduleProgram(program: MirProgram, graph: CallGraph, wave: ThreadScop
     width === undefined ? (schedule(kernel, wave, rows) ?? program.kernel) : general;
   const aligned = scheduleFor("aligned");
   // A kernel that never asks which row it is in is all but always launched with one.
-  const mayGain = program.isUsualBuild && cost(general) - cost(aligned) >= WORTH_DEFERRING && !readsRow(graph);
+  const mayGain = program.mayAssume && cost(general) - cost(aligned) >= WORTH_DEFERRING && !readsRow(graph);
   const inOneRow = mayGain ? scheduleFor("one") : general;
   const usual = cost(inOneRow) < cost(general) ? inOneRow : general;
   const finish = (fn: MirFunction): MirFunction => withFlushedOnUse(fn, program, inlined);

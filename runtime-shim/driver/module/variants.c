@@ -6,18 +6,19 @@
 #include <string.h>
 
 /* docs/store-format.md, "General builds". */
-static bool has_unusual_shape(const KernelRecord *record, dim3 block) {
-  if (record->assumes_full_waves && block.x * block.y * block.z % (2 * WARP_SIZE) != 0) return true;
-  if (block.y * block.z == 1 || block.x % WARP_SIZE == 0) return false;
+static bool needs_general_build(const KernelRecord *record, dim3 block) {
+  uint32_t threads = block.x * block.y * block.z;
+  if (threads > record->assumed_threads) return true;
+  if (record->assumes_full_waves && threads % (2 * WARP_SIZE) != 0) return true;
+  if (threads == block.x || block.x % WARP_SIZE == 0) return false;
   return record->assumes_aligned_rows || (record->assumes_one_row && block.x > WARP_SIZE);
 }
 
 Variant variant_for(const Function *function, dim3 block, size_t dynamic_shared) {
-  const KernelRecord *record = function->record;
-  bool is_large = block.x * block.y * block.z > record->assumed_threads;
-  if (dynamic_shared > free_lds(function) && !record->has_fixed_shared)
-    return is_large ? VARIANT_GENERAL_OVERFLOW : VARIANT_LDS_OVERFLOW;
-  return is_large || has_unusual_shape(record, block) ? VARIANT_GENERAL : VARIANT_USUAL;
+  bool is_general = needs_general_build(function->record, block);
+  if (dynamic_shared > free_lds(function) && !function->record->has_fixed_shared)
+    return is_general ? VARIANT_GENERAL_OVERFLOW : VARIANT_LDS_OVERFLOW;
+  return is_general ? VARIANT_GENERAL : VARIANT_USUAL;
 }
 
 static CUresult provide_kernel(Kernel *kernel, Variant variant) {
