@@ -27,6 +27,7 @@ export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) =
     for (const statement of block.statements) {
       if (statement === last && statement.kind === "branch") edges.close(block);
       lowerGuarded(fn, edges, statement);
+      if (statement.kind === "instruction" && fn.mir.storesCopies?.has(statement)) storeCopies(fn);
       fn.index++;
     }
     if (last?.kind !== "branch") edges.close(block);
@@ -92,7 +93,6 @@ function lowerInstruction(fn: FunctionContext, instruction: Instruction): void {
   const context = new InstructionContext(fn, instruction, family);
   const results = rule(context) as Value | Value[] | undefined;
   context.writeResults(Array.isArray(results) ? results : results ? [results] : []);
-  if (fn.mir.storesCopies?.has(instruction)) storeCopies(fn);
   const pinned = fn.mir.pins?.get(instruction);
   if (pinned) pin(fn, pinned);
 }

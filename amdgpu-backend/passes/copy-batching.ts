@@ -33,16 +33,16 @@ function batch(fn: MirFunction, overlaps: boolean): MirFunction {
   const extend = (last: Instruction, copies: number): void => {
     if (run) storesCopies.delete(run.last);
     storesCopies.add(last);
-    run = last.guard ? undefined : { copies, last };
+    run = { copies, last };
   };
   fn.blocks.forEach((block, order) => {
     if (!leadsOnlyTo(fn.blocks[order - 1], block)) run = undefined;
     for (const statement of block.statements) {
       if (statement.kind === "instruction" && COPY_FORMS.has(statement.mnemonic.form)) {
-        if (statement.guard || run?.copies === LONGEST_RUN) run = undefined;
+        if (run?.copies === LONGEST_RUN) run = undefined;
         extend(statement, (run?.copies ?? 0) + 1);
       } else if (endsRun(statement, overlaps)) run = undefined;
-      else if (run && overlaps && statement.kind === "instruction" && !statement.guard) extend(statement, run.copies);
+      else if (run && overlaps && statement.kind === "instruction") extend(statement, run.copies);
     }
   });
   return annotate(fn, { storesCopies });

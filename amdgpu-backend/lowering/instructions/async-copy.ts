@@ -50,7 +50,8 @@ function copyEach(ir: Builder, type: Type, size: Value, [to, from]: readonly [Va
 
 /** A copy that has loaded its data, and has yet to store it. */
 interface PendingStore {
-  readonly block: Block;
+  /** Absent if the copy is guarded. */
+  readonly block: Block | undefined;
   readonly bookmark: number;
   readonly operands: readonly Value[];
   readonly store: (...operands: Value[]) => void;
@@ -58,7 +59,7 @@ interface PendingStore {
 
 const pendingStores = perFunction((): PendingStore[] => []);
 
-/** A copy of an earlier block may have been skipped. Its operands come in stack slots, which hold nothing otherwise. */
+/** A guarded copy, or one of an earlier block, may have been skipped. Its operands come in stack slots, which hold nothing otherwise. */
 function finish({ ir, block: here }: FunctionContext, { block, bookmark, operands, store }: PendingStore): void {
   if (block === here) {
     store(...operands);
@@ -96,7 +97,7 @@ function copy(context: InstructionContext): void {
     ir.store(words, destination);
     if (source && bytes) copyEach(ir, i8, bytes, [destination, source]);
   };
-  pendingStores(fn).push({ block: fn.block, bookmark: ir.bookmark(), operands, store });
+  pendingStores(fn).push({ block: fn.isGuarded ? undefined : fn.block, bookmark: ir.bookmark(), operands, store });
 }
 
 export function storeCopies(fn: FunctionContext): void {
