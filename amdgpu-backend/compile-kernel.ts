@@ -17,6 +17,7 @@ import { loadHoisting } from "./passes/load-hoisting.js";
 import { denormalMode } from "./passes/denormal-mode.js";
 import { mmaAccumulators } from "./passes/mma-accumulators.js";
 import { mmaConvergence } from "./passes/mma-convergence.js";
+import { mmaDeepening } from "./passes/mma-deepening.js";
 import { mmaElementwise } from "./passes/mma-elementwise/index.js";
 import { mmaPairing } from "./passes/mma-pairing.js";
 import { moduleState } from "./passes/module-state.js";
@@ -37,6 +38,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   loadHoisting,
   guardedLoads,
   storeSinking,
+  mmaDeepening,
   denormalMode(subnormalsOf),
   threadScheduling,
   // These rely on the final blocks and loops.

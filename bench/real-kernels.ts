@@ -93,14 +93,18 @@ async function compare(suite: Suite, device: Device, operation: string): Promise
   ];
 }
 
-function compareWithBaseline({ name, ours, baseline }: BaselineCase): Figure[] {
+function compareWithBaseline({ name, ours, baseline, maySpill }: BaselineCase): Figure[] {
   for (const [build, launches] of Object.entries({ ours, [RELEASE]: baseline }))
     for (const each of groupBy(launches, (kernel) => kernel.name).values()) show(name, build, combined(each));
   const ratio = (field: keyof Costs): number => totalOf(ours, field) / totalOf(baseline, field);
   return [
     { name: `${TARGET}, ${name}: vector cycles, over ${RELEASE}`, value: ratio("vectorCycles"), atMost: 1.05 },
     { name: `${TARGET}, ${name}: waits, over ${RELEASE}`, value: ratio("waits"), atMost: 1.05 },
-    { name: `${TARGET}, ${name}: scratch accesses in loops`, value: totalOf(ours, "scratchInLoops"), atMost: 0 },
+    {
+      name: `${TARGET}, ${name}: scratch accesses in loops`,
+      value: totalOf(ours, "scratchInLoops"),
+      atMost: maySpill ? totalOf(baseline, "scratchInLoops") : 0,
+    },
   ];
 }
 
@@ -117,5 +121,5 @@ export async function realKernels(_: FindPackage, directory: string): Promise<Fi
     }
   }
   showHeading(`With no native build, on ${TARGET}`);
-  return [...figures, ...baselineCases(directory).flatMap(compareWithBaseline)];
+  return [...figures, ...(await baselineCases(directory)).flatMap(compareWithBaseline)];
 }

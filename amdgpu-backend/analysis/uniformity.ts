@@ -140,7 +140,10 @@ export class Uniformity {
     if (properties.result === "lanewise") return this.ofLanewise(statement, definition);
     if (properties.isBarrier)
       return statement.sources[1]?.kind === "sink" || this.threads.scope === "warp" ? UNIFORM : VARYING;
-    if (this.threads.scope === "block") return VARYING;
+    // CUTLASS broadcasts what its whole block has in common, to tell NVIDIA's compiler that it is uniform.
+    const isBroadcast = warp.shfl.includes(form) && statement.mnemonic.modifiers.mode === "idx";
+    if (this.threads.scope === "block")
+      return isBroadcast && location === statement.destinations[0] ? readAll(statement.sources.slice(0, 1)) : VARYING;
     // Lanes with other masks take part in other collectives.
     const masks = properties.convergence === "masked" ? statement.sources.slice(-1) : [];
     if (properties.result === "common") return readAll(masks);

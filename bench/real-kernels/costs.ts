@@ -113,7 +113,7 @@ export async function countCosts(target: string, { command, env }: Build): Promi
   const counts = scratchFile("");
   cache ??= scratchTree();
   await mustRun([LAUNCHER, "--simulate", target, ...command], {
-    env: { ...process.env, ...env, ZLUDA_LLVM: findLibLlvm(), ZLUDA_SIMULATE_COUNTS: counts, XDG_CACHE_HOME: cache },
+    env: { ...process.env, XDG_CACHE_HOME: cache, ...env, ZLUDA_LLVM: findLibLlvm(), ZLUDA_SIMULATE_COUNTS: counts },
     isQuiet: true,
   });
   return readCosts(counts, target);

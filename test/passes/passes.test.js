@@ -44,6 +44,20 @@ test("rows are taken to be whole warps only where that is likely, pays, and has 
   assert.not(assumes(text.replace(/add.s64 p.*/, "")));
 });
 
+test("a broadcast is the same in the whole block only if its source is", () => {
+  const isWhole = (source, mode, condition = "setp.eq.u32 p, n, 0;") => {
+    const { kernels } = outline(`.version 8.7\n.target sm_86\n.address_size 64
+      .entry k() .maxntid 128 { .reg .b32 n, a; .reg .f32 c; .reg .pred p;
+      mov.u32 n, ${source}; shfl.sync.${mode}.b32 n|p, n, 3, 31, -1; ${condition} @p bra END;
+      mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {c, c, c, c}, {a, a}, {a}, {c, c, c, c}; END: }`);
+    return new KernelCompiler(kernels[0]).transform(findTarget("gfx942")).kernel.hasWideTiles;
+  };
+  assert.equal(
+    [isWhole("%ctaid.x", "idx"), isWhole("%tid.x", "idx"), isWhole("%ctaid.x", "down"), isWhole("%ctaid.x", "idx", "")],
+    [true, false, false, false],
+  );
+});
+
 test("only a kernel whose launch bounds may not be met leaves blocks to its general build", () => {
   const text = readFileSync(fileOf("mma-convergence.ptx"), "latin1");
   const assumes = (directive, variant) => {

@@ -9,17 +9,17 @@ const program = build("occupancy.c");
 const light = readFileSync(programFile("occupancy.ptx"), "utf8");
 
 /** The same kernel, with `count` values that stay in registers while it waits. */
-function holding(count) {
+function holding(count, bounds = ".maxntid 256") {
   const each = (line) => Array.from({ length: count }, (_, index) => line(`held${index}`)).join("\n");
-  const loads = `.reg .b32 held<${count}>;\n${each((held) => `ld.volatile.global.u32 ${held}, [at];`)}`;
+  const loads = `.reg .b32 held<${count}>; mad.wide.u32 at, thread, 0, at;\n${each((held) => `ld.volatile.global.u32 ${held}, [at];`)}`;
   const stores = each((held) => `st.volatile.global.u32 [at + 4], ${held};`);
   return light
-    .replace("(.param .u64 counter)", "$& .maxntid 256")
+    .replace("(.param .u64 counter)", `$& ${bounds}`)
     .replace("red.relaxed", `${loads}\n$&`)
     .replace("MET:", `${stores}\n$&`);
 }
 
-const files = { "light.ptx": light, "heavy.ptx": holding(180) };
+const files = { "light.ptx": light, "heavy.ptx": holding(180), "unbounded.ptx": holding(180, "") };
 const directory = await precompiled(files, { targets: ["gfx942", "gfx950", "gfx1030", "gfx1100"] });
 
 function blocks(section, target, { file = "light.ptx", release = "" } = {}) {
@@ -49,6 +49,11 @@ test("shared memory is taken in whole units, from 100 KiB on RDNA and CDNA 4 and
 test("registers limit it by the size of the chip's file", () => {
   assert.equal(blocks("once", "gfx1030", { file: "heavy.ptx" }), [2]);
   assert.equal(blocks("once", "gfx1100", { file: "heavy.ptx" }), [4]);
+});
+
+test("no block is suggested that needs the general build, and one such block is said to fit", () => {
+  assert.equal(blocks("largest", "gfx942"), [1024, 2]);
+  assert.equal(blocks("largest", "gfx942", { file: "unbounded.ptx" }), [512, 1]);
 });
 
 test("full grids on two streams both end, each in its stream's order", () => {

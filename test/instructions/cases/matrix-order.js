@@ -110,6 +110,45 @@ function bothLoaded(p, [ofA, ofB]) {
   }
 }
 
+/** Products 8 deep, which the compiler joins in twos unless something between them forbids it. */
+function shallow(p, random) {
+  const type = random.pick(["f16", "bf16"]);
+  const mma = `mma.sync.aligned.m16n8k8.row.col.f32.${type}.${type}.f32`;
+  const factors = p.input(8, type);
+  const sums = [0, 1, 2].map(() => p.input(4, "f32"));
+  const [total] = p.input(1, "f32");
+  p.lines.push("mov.u32 %r4, 0; LOOP:");
+
+  const some = (count) => Array.from({ length: count }, () => random.pick(factors));
+  const multiply = (to, from, a = some(2)) => p.emit(mma, to, a, some(1), from);
+  const read = (sum) => p.emit("add.f32", total, total, random.pick(sum));
+  const overwrite = () => p.emit("xor.b32", random.pick(factors), random.pick(factors), random.pick([0, 0x8000]));
+  const inFirstRound = (write) => {
+    const label = `SKIP${p.count++}`;
+    p.lines.push(`setp.ne.u32 %p0, %r4, 0; @%p0 bra ${label};`);
+    write();
+    p.lines.push(`${label}:`);
+  };
+  /** Two sums at once, with one A, so that they may be paired too. */
+  const chain = () => {
+    const chosen = sums.slice(random.below(2)).slice(0, 2);
+    const passed = chosen.map((sum) => (random.below(2) ? sum : p.fresh(4)));
+    const [first, second] = [some(2), some(2)];
+    chosen.forEach((sum, at) => multiply(passed[at], sum, first));
+    const between = [overwrite, overwrite, () => inFirstRound(overwrite), () => read(passed[0]), () => read(chosen[1])];
+    for (let left = random.below(4); left > 0; left--) random.pick(between)();
+    const finish = () =>
+      chosen.forEach((sum, at) => multiply(sum, random.below(8) ? passed[at] : passed[at].toReversed(), second));
+    if (random.below(6) === 0) inFirstRound(finish);
+    else finish();
+    if (random.below(6) === 0) read(passed[1]);
+  };
+  for (let step = 0; step < 12; step++) random.pick([chain, chain, overwrite, () => multiply(sums[0], sums[0])])();
+
+  p.lines.push("add.u32 %r4, %r4, 1; setp.lt.u32 %p1, %r4, 2; @%p1 bra LOOP;");
+  p.output([total, ...sums.flat()], "f32", "a sum");
+}
+
 const BETWEEN = {
   nothing: () => "",
   "a store": (address, value) => `bar.warp.sync -1; st.shared.b32 [${address}], ${value}; bar.warp.sync -1;`,
@@ -118,6 +157,9 @@ const BETWEEN = {
 export default [
   ...Array.from({ length: PROGRAMS }, (_, index) =>
     program(`program ${index}`, (p) => write(p, new Random(`the order of products ${index}`))),
+  ),
+  ...Array.from({ length: PROGRAMS }, (_, index) =>
+    program(`shallow ${index}`, (p) => shallow(p, new Random(`shallow products ${index}`))),
   ),
   ...["", ".trans"].flatMap((transposed) =>
     Object.entries(BETWEEN).map(([name, between]) =>

@@ -75,5 +75,12 @@ static void once(void) {
   fill(256, 0);
 }
 
+static void largest(void) {
+  start_with_module();
+  int grid = 0, threads = 0;
+  MUST(cuOccupancyMaxPotentialBlockSize(&grid, &threads, kernel("meet"), NULL, 0, 0));
+  printf("%d\n%d\n", threads, resident(1024, 0));
+}
+
 MAIN(SECTION(by_threads), SECTION(by_shared_memory), SECTION(available_shared_memory), SECTION(two_streams),
-     SECTION(once))
+     SECTION(once), SECTION(largest))
