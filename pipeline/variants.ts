@@ -12,7 +12,7 @@ export function variantsOf(coverage: Coverage, name: string): string[] {
   const { hasFixedShared, assumedThreads, assumesOneRow, assumesAlignedRows, assumesFullWaves } = usual;
   const assumes = assumedThreads !== undefined || assumesOneRow || assumesAlignedRows || assumesFullWaves;
   const isNeeded = (suffix: Variant): boolean =>
-    !(hasFixedShared && suffix.startsWith(LDS_OVERFLOW_SUFFIX)) && Boolean(assumes || !suffix.endsWith(GENERAL_SUFFIX));
+    !(hasFixedShared && suffix.startsWith(LDS_OVERFLOW_SUFFIX)) && (assumes || !suffix.endsWith(GENERAL_SUFFIX));
   return VARIANTS.filter((suffix) => suffix !== "" && isNeeded(suffix)).map((suffix) => name + suffix);
 }
 
