@@ -5,10 +5,11 @@ import type { CallGraph } from "./call-graph.js";
 import { peakLiveWords } from "./live-words.js";
 
 const MAX_THREADS = 1024;
+const FEW_WORDS = 128;
 /** With more registers than `words` for each, no more than `threads` fit on NVIDIA's chips. */
 const LIKELY_BLOCKS = [
   { words: 224, threads: 256 },
-  { words: 128, threads: 512 },
+  { words: FEW_WORDS, threads: 512 },
 ];
 /** So few can hardly fill that many registers. */
 const FEW_STATEMENTS = 250;
@@ -31,7 +32,10 @@ export function maxThreads(kernel: PtxFunction, hasHalfWaves = false): number {
 export function likelyThreads({ directives }: PtxFunction, functions: readonly MirFunction[]): number | undefined {
   if (directives.has("reqntid") || directives.has("maxntid")) return undefined;
   const long = functions.filter(({ statements }) => statements.length > FEW_STATEMENTS);
-  const words = Math.min(Math.max(0, ...long.map(peakLiveWords)), ...(directives.get("maxnreg") ?? []));
+  const words = Math.min(
+    Math.max(0, ...long.map((fn) => peakLiveWords(fn, FEW_WORDS))),
+    ...(directives.get("maxnreg") ?? []),
+  );
   return LIKELY_BLOCKS.find((each) => words > each.words)?.threads;
 }
 

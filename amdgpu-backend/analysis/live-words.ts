@@ -16,13 +16,22 @@ interface Interval {
   lastBlock: Block;
 }
 
-/** What all threads have in common is left out, since it needs no vector register. */
-export function peakLiveWords(fn: MirFunction): number {
+/** What all threads have in common is left out, since it needs no vector register. Up to `few`, it may count all the same. */
+export function peakLiveWords(fn: MirFunction, few: number): number {
   const { intervals, endsOfNodes } = intervalsOf(fn);
+  const ofAll = peakOf(intervals, endsOfNodes);
+  if (ofAll <= few) return ofAll;
   const variation = new Variation(fn.defUse);
+  return peakOf(
+    intervals.filter(({ register }) => variation.mayVary(register)),
+    endsOfNodes,
+  );
+}
+
+function peakOf(intervals: readonly Interval[], endsOfNodes: readonly number[]): number {
   const changes = new Array<number>(at(endsOfNodes, endsOfNodes.length - 1) + 1).fill(0);
   for (const { register, start, firstBlock, end, lastBlock } of intervals) {
-    if (register.type.bits === 1 || !variation.mayVary(register)) continue;
+    if (register.type.bits === 1) continue;
     // What a loop takes from outside lives until the loop ends.
     let until = end;
     for (let loop = lastBlock.loop; loop && !loop.contains(firstBlock); loop = loop.parent)

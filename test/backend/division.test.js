@@ -1,4 +1,4 @@
-// How much code divisions become. test/instructions/cases/ has what they compute.
+// How much code divisions and wide products become. test/instructions/cases/ has what they compute.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compileModule, count } from "../support/compiled.js";
@@ -12,6 +12,9 @@ const KERNELS = {
   apart: `${bypassed("x", "first")} st.global.b64 [at], x; ${bypassed("y", "second")} st.global.b64 [at+8], y;`,
 };
 
+const BOTH_HALVES =
+  "mov.u32 d, 0xD2511F53; mul.hi.u32 q, d, t; mul.lo.s32 r, t, -766435501; st.global.v2.b32 [at], {r, q};";
+
 const kernel = ([
   name,
   body,
@@ -20,7 +23,11 @@ const kernel = ([
   ld.param.u64 base, [address]; ld.param.u64 wide, [divisor]; ld.param.u32 d, [divisor];
   ld.param.u64 first, [m]; ld.param.u64 second, [n]; mov.u32 t, %tid.x; mad.wide.u32 at, t, 16, base; ${body} }`;
 
-const { code } = await compileModule(Object.entries(KERNELS).map(kernel).join("\n"));
+const { code } = await compileModule(
+  Object.entries({ ...KERNELS, halves: BOTH_HALVES })
+    .map(kernel)
+    .join("\n"),
+);
 const countIn = (name, pattern) => count(code("gfx1100", name), pattern);
 
 test("divisions by one value share its reciprocal, which reaches the scalar unit once", () => {
@@ -30,6 +37,10 @@ test("divisions by one value share its reciprocal, which reaches the scalar unit
 
 test("the scalar unit tests a uniform high word", () => {
   assert.is(countIn("apart", /v_cmp/g), 0);
+});
+
+test("the two halves of a product take one instruction", () => {
+  assert.equal([countIn("halves", /v_mad_u64_u32/g), countIn("halves", /v_mul_(lo|hi)/g)], [1, 0]);
 });
 
 test.run();

@@ -1,3 +1,4 @@
+import type { Operand } from "../../../ptx-frontend/index.js";
 import integer from "../../../ptx-frontend/instructions/integer.js";
 import { Magnitudes } from "../../analysis/magnitudes.js";
 import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../../llvm/ir/values.js";
@@ -14,6 +15,17 @@ function hasShortFactors(context: InstructionContext): boolean {
   return isShort(0) && isShort(1) && magnitudes.hasProducts;
 }
 
+/** In statements, either way. */
+const NEARBY = 4;
+
+/** Whether a `mul.hi` nearby seems to have the same factors, as in the Philox generator. One wide product serves both. */
+function hasUpperHalfNearby({ fn, instruction: { sources } }: InstructionContext): boolean {
+  const isShared = (factor: Operand): boolean => factor.kind === "register" && sources.includes(factor);
+  return fn.block.statements
+    .slice(Math.max(0, fn.index - NEARBY), fn.index + NEARBY + 1)
+    .some((each) => each.kind === "instruction" && each.mnemonic.text === "mul.hi.u32" && each.sources.some(isShared));
+}
+
 function product(context: InstructionContext): Value {
   const { ir, opcode, modifiers, signed, a, b } = context;
   const { type } = a;
@@ -21,8 +33,11 @@ function product(context: InstructionContext): Value {
     const [x, y] = [a, b].map((factor) => ir.resize(ir.resize(factor, int(24)), i64, signed)) as [Value, Value];
     return ir.resize(ir.lshr(ir.mul(x, y), modifiers.half === "hi" ? 16 : 0), i32);
   }
-  if (modifiers.half === "lo")
-    return type === i32 && hasShortFactors(context) ? ir.intrinsic(i32, "amdgcn.mul.i24", a, b) : ir.mul(a, b);
+  if (modifiers.half === "lo") {
+    if (type !== i32) return ir.mul(a, b);
+    if (hasShortFactors(context)) return ir.intrinsic(i32, "amdgcn.mul.i24", a, b);
+    return hasUpperHalfNearby(context) ? ir.resize(ir.mul(ir.resize(a, i64), ir.resize(b, i64)), i32) : ir.mul(a, b);
+  }
   const wide = int(2 * type.bits);
   const whole = ir.mul(ir.resize(a, wide, signed), ir.resize(b, wide, signed));
   return modifiers.half === "wide" ? whole : ir.resize(ir.lshr(whole, type.bits), type);
