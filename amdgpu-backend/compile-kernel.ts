@@ -11,6 +11,7 @@ import { subnormalsOf } from "./lowering/rule-table.js";
 import { buildFunction, type MirFunction } from "./mir/function.js";
 import type { MirProgram } from "./mir/program.js";
 import { contractFma } from "./passes/contract-fma.js";
+import { conversionSinking } from "./passes/conversion-sinking.js";
 import { copyBatching } from "./passes/copy-batching.js";
 import { guardedLoads } from "./passes/guarded-loads.js";
 import { loadHoisting } from "./passes/load-hoisting.js";
@@ -37,6 +38,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   contractFma,
   loadHoisting,
   guardedLoads,
+  conversionSinking,
   storeSinking,
   mmaDeepening,
   denormalMode(subnormalsOf),

@@ -38,7 +38,10 @@ export class AffineWords {
     const write = this.defUse.certainDefinition(register, point);
     // A value that no one write gives is named by the last that may have, or else by the block that it enters.
     if (!write)
-      return this.unknown(register, this.defUse.definitionInBlock(register, point) ?? { block: point.block, index: -1 });
+      return this.unknown(
+        register,
+        this.defUse.definitionInBlock(register, point) ?? { block: point.block, index: -1 },
+      );
     const affine = this.known.get(write) ?? this.ofWrite(write) ?? this.unknown(register, write);
     this.known.set(write, affine);
     return affine;

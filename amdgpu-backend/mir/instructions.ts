@@ -30,6 +30,8 @@ const SCALARS = "type=b16|b32|b64";
 export const MOVE_FORMS = {
   /** A copy that keeps its `if` a branch. Without its load, LLVM would make selects of that, which cost more. */
   hold: having(PURE, form("hold", SCALARS, "=type, type")),
+  /** A move through which LLVM cannot see, so that it moves nothing that reads the result up to the source. */
+  hide: having(PURE, form("hide", SCALARS, "=type, type")),
   /** For a register that is written before it is read, in a way that LLVM cannot see. It is then not zeroed first. */
   unset: having(PURE, form("unset", SCALARS, "=type")),
 };

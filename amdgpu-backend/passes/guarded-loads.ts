@@ -4,13 +4,13 @@
 //   @none bra A;  ld.global.b32 a, [p];  add.s32 x, x, a;        @none bra A;  ld.global.b32 t, [p+4];
 //   A: @none bra B;                                         ->   ld.global.b32 a, [p];  add.s32 x, x, a;
 //   ld.global.b32 b, [p+4];  add.s32 y, y, b;  B:                A: @none bra B;  hold.b32 b, t;  add.s32 y, y, b;  B:
-import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
 import { newInstruction, newRegister } from "../mir/builder.js";
-import type { Block, Point } from "../mir/cfg.js";
+import type { Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
 import { type MirFunction, withReplacements } from "../mir/function.js";
-import { isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
+import { ordersMemory } from "../mir/hoisting.js";
+import { type If, ifAfter, isPlainLoad, resultOf } from "../mir/ifs.js";
 import { forEachRead, forEachRegister } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement, Operation } from "../mir/statements.js";
@@ -22,18 +22,10 @@ export const guardedLoads: Pass = { name: "guarded-loads", run: (program) => map
 const MOST_MOVED = 7;
 const FARTHEST = 400;
 
-/** The body of an `if`, which a branch on `condition` skips. */
-interface Skipped {
-  readonly body: Block;
-  readonly condition: Operand;
-  readonly head: Block;
-  readonly join: Block;
-}
-
 /** The first load of an `if`, and those that move before it. */
 interface Gathering extends Point {
   readonly first: Instruction;
-  readonly of: Skipped;
+  readonly of: If;
   readonly later: Instruction[];
 }
 
@@ -43,7 +35,7 @@ function gatherLoads(fn: MirFunction): MirFunction {
     const branch = of.head.statements.at(-1) as Operation;
     const unset: Instruction[] = [];
     const moved = later.map((load): Instruction => {
-      const [result] = elementsOf(load.destinations[0]) as [Register];
+      const result = resultOf(load);
       const [early, type] = [newRegister(result.type.name), `b${result.type.bits}`];
       unset.push(newInstruction(load, `unset.${type}`, [early]));
       replacements.set(load, [newInstruction(load, `hold.${type}`, [result, early])]);
@@ -57,8 +49,8 @@ function gatherLoads(fn: MirFunction): MirFunction {
 function findGatherings({ blocks, defUse }: MirFunction): Gathering[] {
   const all: Gathering[] = [];
   let open: Gathering | undefined;
-  let [distance, previous]: [number, Skipped | undefined] = [0, undefined];
-  for (const skipped of blocks.flatMap((head) => skippedBy(head) ?? [])) {
+  let [distance, previous]: [number, If | undefined] = [0, undefined];
+  for (const skipped of blocks.flatMap((head) => ifAfter(head) ?? [])) {
     const { head, body } = skipped;
     distance += head.statements.length + body.statements.length;
     if (head !== previous?.join || distance > FARTHEST) open = undefined;
@@ -77,25 +69,9 @@ function findGatherings({ blocks, defUse }: MirFunction): Gathering[] {
   return all;
 }
 
-function skippedBy(head: Block): Skipped | undefined {
-  const [join, body] = head.successors;
-  if (!join || !body || head.successors.length > 2 || body !== head.next || body.predecessors.length > 1)
-    return undefined;
-  if (body.successors.length > 1 || body.successors[0] !== join || join.predecessors.length > 2) return undefined;
-  const condition = head.statements.at(-1)?.guard;
-  return condition && { body, condition, head, join };
-}
-
-function isPlainLoad(statement: Operation): statement is Instruction {
-  if (statement.kind !== "instruction" || statement.guard || !isGlobalLoad(statement) || ordersMemory(statement))
-    return false;
-  const [result, second] = elementsOf(statement.destinations[0]);
-  return !second && result?.kind === "register" && result.type.bits >= 16 && result.type.bits <= 64;
-}
-
 function mayJoin(
   gathering: Gathering,
-  { body, condition }: Skipped,
+  { body, condition }: If,
   load: Instruction,
   index: number,
   defUse: DefUse,

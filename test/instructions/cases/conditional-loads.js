@@ -6,8 +6,8 @@ import { Random } from "../operands.js";
 const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 16);
 const WORDS = Array.from({ length: 8 }, (_, index) => index);
 
-/** With `inRows`, most steps load in an `if` of their own, on one condition. */
-function program(name, inRows) {
+/** With `inRows`, most steps load in an `if` of their own: on one condition, or with `areOwn` into registers of their own. */
+function program(name, inRows, areOwn = false) {
   const random = new Random(name);
   const [word, test] = [() => `%r${random.below(8)}`, () => `@${random.pick(["", "!"])}%p${random.below(2)}`];
   const [global, shared] = [() => `[%d0+${4 * random.below(4)}]`, () => `[%r8+${4 * random.below(8)}]`];
@@ -34,12 +34,23 @@ function program(name, inRows) {
     () => `{ .reg .b32 left; .reg .pred more; and.b32 left, %t, 1; AGAIN: ${step()} ${step()}
       setp.ne.u32 more, left, 0; sub.u32 left, left, 1; @more bra AGAIN; }`,
   ];
-  const rows = [
+  const converted = (use) => `{ .reg .b16 own; ld.global.u16 own, ${global()}; cvt.u32.u16 ${word()}, own; ${use} }`;
+  const ownRows = [
+    ...Array(4).fill(() => skip(`{ .reg .b32 own; ld.global.b32 own, ${global()}; mad.lo.u32 %r7, %r7, 3, own; }`)),
+    () => skip(converted("")),
+    () => skip(converted(add())),
+    () => skip(converted("") + converted("")),
+    () => skip(converted(`setp.gt.u16 %p${random.below(2)}, own, 30000;`)),
+    () => skip(converted(random.pick([load, rare[3], rare[2]])())),
+  ];
+  const sharedRows = [
     () => `{ @%p0 bra JOIN; ${load()} ${add()} JOIN: } ${add()}`,
     () => `{ @%p0 bra JOIN; ${add()} ld.global.s16 ${word()}, ${global()}; ${load()} JOIN: }`,
     () => `{ @%p0 bra JOIN; ld.global.u16 %h0, ${global()}; cvt.u32.u16 ${word()}, %h0; JOIN: }`,
   ];
-  const step = () => random.pick(inRows && random.below(3) ? rows : random.below(inRows ? 2 : 5) ? usual : rare)();
+  const rows = areOwn ? ownRows : sharedRows;
+  const step = () =>
+    random.pick(inRows && random.below(areOwn ? 6 : 3) ? rows : random.below(inRows ? 2 : 5) ? usual : rare)();
   const each = (line) => WORDS.map((index) => line(`%r${index}`, 4 * index)).join("\n");
   const body = `.shared .align 4 .b8 tile[2048]; mov.u32 %r8, tile; mad.lo.u32 %r8, %t, 32, %r8; mov.b64 %d0, %in;
     ${each((register, at) => `ld.global.b32 ${register}, [%in+${at}]; st.shared.b32 [%r8+${at}], %t;`)}
@@ -53,4 +64,5 @@ function program(name, inRows) {
 export default [
   ...Array.from({ length: PROGRAMS }, (_, index) => program(`loads ${index}`)),
   ...Array.from({ length: PROGRAMS }, (_, index) => program(`rows of loads ${index}`, true)),
+  ...Array.from({ length: PROGRAMS }, (_, index) => program(`rows of conversions ${index}`, true, true)),
 ];
