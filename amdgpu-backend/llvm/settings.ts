@@ -36,6 +36,8 @@ export const MODULE_OPTIONS = {
   withoutStrengthReduction: "-disable-lsr",
   /** nvcc hoists whatever it can out of a loop, and leaves it to ptxas to compute again what does not fit. */
   rematerialize: "-sink-insts-to-avoid-spills",
+  /** In a very long block that spills, the register allocator may otherwise spend quadratic time trying evictions. */
+  reverseLocalAssignment: "-greedy-reverse-local-assignment",
 } as const;
 
 export function askingFor(options: readonly string[]): string {

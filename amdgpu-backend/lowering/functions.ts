@@ -2,6 +2,7 @@
 import type { Variable } from "../../ptx-frontend/index.js";
 import { alignUp } from "../../support/align.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
+import { peakLiveWords } from "../analysis/live-words.js";
 import { countInvariants, veryLongLoops } from "../analysis/loop-pressure.js";
 import { isProduct } from "../analysis/matrix-products.js";
 import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule } from "../interface.js";
@@ -41,8 +42,9 @@ ${TABLE_DECLARATION}
 /** HIP cannot launch a kernel that asks for a hostcall buffer on every machine, and we use none of these. */
 const UNUSED_SERVICES = ["hostcall-ptr", "heap-ptr", "multigrid-sync-arg", "default-queue", "completion-action"];
 
+const MOST_VGPRS = 256;
 /** A quarter of a wave's registers. With fewer, computing them again seldom saves a spill. */
-const MANY_INVARIANTS = 64;
+const MANY_INVARIANTS = MOST_VGPRS / 4;
 
 export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Target): KernelModule {
   const { kernel, shared } = plan;
@@ -99,7 +101,9 @@ function optionsFor(program: MirProgram, target: Target): string[] {
   const loops = functionsOf(program).flatMap((fn) => veryLongLoops(fn).map((loop) => ({ fn, loop })));
   const isCrowded =
     !target.hasLargeRegisterFile && loops.some(({ fn, loop }) => countInvariants(fn, loop) > MANY_INVARIANTS);
+  const mustSpill = [...new Set(loops.map(({ fn }) => fn))].some((fn) => peakLiveWords(fn, MOST_VGPRS) > MOST_VGPRS);
   return [
+    ...(mustSpill ? [MODULE_OPTIONS.reverseLocalAssignment] : []),
     ...(loops.length > 0 ? [MODULE_OPTIONS.withoutStrengthReduction] : []),
     ...(isCrowded ? [MODULE_OPTIONS.rematerialize] : []),
   ];
