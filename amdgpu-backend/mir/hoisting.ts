@@ -3,7 +3,7 @@ import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js
 import { at, groupBy } from "../../support/collections.js";
 import type { Block, Point } from "./cfg.js";
 import { countBefore, type DefUse } from "./def-use.js";
-import { forEachRead, forEachRegister, forEachWrite } from "./operands.js";
+import { forEachMention, forEachRead, forEachRegister, forEachWrite } from "./operands.js";
 import type { Operation } from "./statements.js";
 
 /** What moves holds its registers for longer. */
@@ -116,4 +116,15 @@ export function separatesLoads(statement: Operation): boolean {
   if (statement.kind !== "instruction" || ordersMemory(statement)) return true;
   const { convergence } = statement.mnemonic.properties;
   return convergence !== "none" && convergence !== "aligned";
+}
+
+/** Whether registers keep it from changing places with statements that read and write these. */
+export function conflicts(statement: Operation, reads: ReadonlySet<Register>, writes: ReadonlySet<Register>): boolean {
+  let found = false;
+  forEachMention(
+    statement,
+    (each) => (found ||= writes.has(each)),
+    (each) => (found ||= writes.has(each) || reads.has(each)),
+  );
+  return found;
 }

@@ -10,7 +10,7 @@ import { at } from "../../support/collections.js";
 import { MirBuilder, newInstruction, not } from "../mir/builder.js";
 import type { DefUse } from "../mir/def-use.js";
 import { type MirFunction, withReplacements } from "../mir/function.js";
-import { isArithmetic } from "../mir/hoisting.js";
+import { conflicts, isArithmetic } from "../mir/hoisting.js";
 import { type If, ifAfter, isPlainLoad, resultOf } from "../mir/ifs.js";
 import { forEachMention, forEachRead, forEachRegister, forEachWrite } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
@@ -123,16 +123,11 @@ function follows({ head, loaded }: Loading, { members }: Row): boolean {
 function extended(row: Row, next: Loading): Row | undefined {
   const [reads, writes] = [new Set(row.reads), new Set(row.writes)];
   const read = (register: Register): unknown => reads.add(register);
-  const mayPass = (statement: Operation): boolean => {
-    let isFree = !readsAny(statement, writes);
-    forEachWrite(statement, (register) => (isFree &&= !reads.has(register) && !writes.has(register)));
-    return isFree;
-  };
-  if (!next.head.statements.every(mayPass)) return undefined;
+  if (next.head.statements.some((statement) => conflicts(statement, reads, writes))) return undefined;
   forEachRegister(next.condition, read);
   for (const statement of next.body.statements) {
     if (next.tail.includes(statement)) forEachMention(statement, read, (register) => writes.add(register));
-    else if (!mayPass(statement)) return undefined;
+    else if (conflicts(statement, reads, writes)) return undefined;
   }
   return { members: [...row.members, next], reads, writes };
 }

@@ -9,7 +9,7 @@ import type { Instruction, Register } from "../../ptx-frontend/index.js";
 import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Block } from "../mir/cfg.js";
 import { buildFunction, type MirFunction } from "../mir/function.js";
-import { isArithmetic, isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
+import { conflicts, isArithmetic, isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
 import { forEachMention } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement, Operation } from "../mir/statements.js";
@@ -85,14 +85,4 @@ function moveLast(statements: MirStatement[], stretch: Stretch, load: Instructio
   stretch.start += moved.length;
   stretch.registers = registers;
   return true;
-}
-
-function conflicts(statement: Operation, reads: ReadonlySet<Register>, writes: ReadonlySet<Register>): boolean {
-  let found = false;
-  forEachMention(
-    statement,
-    (each) => (found ||= writes.has(each)),
-    (each) => (found ||= writes.has(each) || reads.has(each)),
-  );
-  return found;
 }

@@ -1,5 +1,5 @@
-// Kernels of GROMACS, XGBoost and PyTorch. No native build of those is served, so the baseline is the code that our last
-// release makes of the same PTX.
+// Kernels of GROMACS, XGBoost and PyTorch. The benchmark has no native build of those, so the baseline is the code that
+// our last release makes of the same PTX.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { removeStore } from "../../cli/index.js";

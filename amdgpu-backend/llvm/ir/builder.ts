@@ -199,9 +199,10 @@ export class Builder extends FunctionText {
     return poison(VOID);
   }
 
-  /** The same value, in a VGPR, with its origin hidden from LLVM. It emits no instruction. */
+  /** The same value, in VGPRs of its own, with its origin hidden from LLVM. It emits no instruction. */
   opaque(value: Value): Value {
     if (value.constant !== undefined) return value;
+    if (value.type.bits < 32) return this.resize(this.opaque(this.resize(value, i32)), value.type);
     return this.call(value.type, 'asm "", "=v,0"', [value], "nounwind willreturn memory(none)");
   }
 

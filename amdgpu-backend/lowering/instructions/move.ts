@@ -76,7 +76,7 @@ export default lowering(
       reconverge(context.ir);
       return context.asHeld(0);
     },
-    hide: ({ ir, a }) => (a.type.bits < 32 ? ir.resize(ir.opaque(ir.resize(a, i32)), a.type) : ir.opaque(a)),
+    hide: ({ ir, a }) => ir.opaque(a),
     unset: ({ type }) => poison(int(type.bits)),
     mov: (context) => (context.operand(0).kind === "vector" ? context.values(0) : context.asHeld(0)),
     pack,

@@ -13,7 +13,7 @@ import { threadIndex } from "../special-registers.js";
 import { laneFields, laneSatisfies } from "../warp/lanes.js";
 import { type ElementPointers, loadRegister, memoryHere, type RowSlice } from "./memory.js";
 
-/** As many rows as a run of `cp.async` holds, whose registers are free by then. */
+/** Each row holds its registers until the run ends. */
 const LONGEST_RUN = 16;
 /** A line of the staging area has one element from each lane, and so one row of each of four matrices. */
 const LINE_BYTES = 2 * WARP_SIZE;

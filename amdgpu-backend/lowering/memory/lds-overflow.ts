@@ -23,14 +23,10 @@ import { toInteger, toPointer } from "./addresses.js";
 import { HEADER_BYTES, takeSlot } from "./lds-slots.js";
 import { blockBarrier, ordered } from "./ordering.js";
 import { releaseIfLast } from "./pools.js";
+import type { BasedAddress } from "./shared-bases.js";
 
 /** How the shared accesses that are being emitted reach their memory: "lds" is for those known to lie there. */
 type Route = "lds" | "branch" | "flat";
-
-interface Based {
-  readonly base: Value;
-  readonly offset: bigint;
-}
 
 /** Every access goes through here, so no rule need know of the overflow. */
 export class LdsOverflowBuilder extends Builder {
@@ -45,7 +41,7 @@ export class LdsOverflowBuilder extends Builder {
   private claimed: Value | undefined;
   private route: Route = "branch";
   /** For a shared pointer, another that is a known distance before it. */
-  private readonly bases = new Map<Value, Based>();
+  private readonly bases = new Map<Value, BasedAddress>();
 
   constructor(
     target: Target,
@@ -103,7 +99,8 @@ export class LdsOverflowBuilder extends Builder {
       const loaded = this.by("flat", loadAll);
       // To spare registers, LLVM would use each result before it starts the next load.
       this.endRegion();
-      return join(loaded.map((each) => this.inOwnRegister(each)));
+      // Flat loads finish in any order, so two into the halves of one register would wait for each other.
+      return join(type.bits < 32 ? loaded.map((each) => this.opaque(each)) : loaded);
     };
     if (this.route !== "branch") return this.route === "lds" ? inLds() : flat();
     if (pointers.length === 1 || !pointers.every((each) => this.isShared(each))) return join(loadAll());
@@ -182,11 +179,6 @@ export class LdsOverflowBuilder extends Builder {
     else this.when(this.fits([pointer]), inLds, inSlot);
   }
 
-  /** Flat loads finish in any order, so two into the halves of one register would wait for each other. */
-  private inOwnRegister(loaded: Value): Value {
-    return loaded.type.bits < 32 ? this.resize(this.opaque(this.resize(loaded, i32)), loaded.type) : loaded;
-  }
-
   private by<T>(route: Route, emit: () => T): T {
     const before = this.route;
     this.route = route;
@@ -209,7 +201,7 @@ export class LdsOverflowBuilder extends Builder {
     return this.add(toInteger(this, base, i32), offset);
   }
 
-  private baseOf(pointer: Value): Based {
+  private baseOf(pointer: Value): BasedAddress {
     return this.bases.get(pointer) ?? { base: pointer, offset: 0n };
   }
 
