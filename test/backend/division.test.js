@@ -9,6 +9,8 @@ const bypassed = (result, dividend) => `{ .reg .pred small; .reg .b32 a, b, low;
 
 const KERNELS = {
   thrice: "div.s32 q, t, d; rem.s32 r, t, d; div.s32 q, q, d; st.global.v2.b32 [at], {q, r};",
+  later: `rem.s32 r, u, d; setp.eq.s32 p, r, 0; @p bra END; div.s32 q, u, d; setp.lt.s32 p, q, 9; @p bra END;
+    st.global.b32 [at], t; END:`,
   apart: `${bypassed("x", "first")} st.global.b64 [at], x; ${bypassed("y", "second")} st.global.b64 [at+8], y;`,
 };
 
@@ -19,8 +21,8 @@ const kernel = ([
   name,
   body,
 ]) => `.entry ${name}(.param .u64 address, .param .u64 divisor, .param .u64 m, .param .u64 n) {
-  .reg .b32 d, q, r, t; .reg .b64 base, at, wide, first, second, x, y;
-  ld.param.u64 base, [address]; ld.param.u64 wide, [divisor]; ld.param.u32 d, [divisor];
+  .reg .pred p; .reg .b32 d, q, r, t, u; .reg .b64 base, at, wide, first, second, x, y;
+  ld.param.u64 base, [address]; ld.param.u64 wide, [divisor]; ld.param.u32 d, [divisor]; mov.u32 u, %ctaid.x;
   ld.param.u64 first, [m]; ld.param.u64 second, [n]; mov.u32 t, %tid.x; mad.wide.u32 at, t, 16, base; ${body} }`;
 
 const { code } = await compileModule(
@@ -37,6 +39,10 @@ test("divisions by one value share its reciprocal, which reaches the scalar unit
 
 test("the scalar unit tests a uniform high word", () => {
   assert.is(countIn("apart", /v_cmp/g), 0);
+});
+
+test("a uniform quotient stays in the scalar unit when its remainder was needed earlier", () => {
+  assert.is(countIn("later", /v_cmp|v_cndmask/g), 0);
 });
 
 test("the two halves of a product take one instruction", () => {

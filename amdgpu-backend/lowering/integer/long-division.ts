@@ -33,7 +33,7 @@ export function longDivision(ir: Builder, dividend: Value, divisor: Value): Divi
 }
 
 /** For a quotient that is short by one at most. */
-export function corrected(ir: Builder, { quotient, remainder }: Division, divisor: Value): Division {
+function corrected(ir: Builder, { quotient, remainder }: Division, divisor: Value): Division {
   const isShort = ir.icmp("uge", remainder, divisor);
   return {
     quotient: ir.add(quotient, ir.resize(isShort, quotient.type)),

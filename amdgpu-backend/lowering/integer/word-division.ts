@@ -2,7 +2,7 @@
 import type { Builder } from "../../llvm/ir/builder.js";
 import { f32, i32, i64, type Value } from "../../llvm/ir/values.js";
 import { literal } from "../float/operations.js";
-import { corrected, type Division } from "./long-division.js";
+import type { Division } from "./long-division.js";
 
 /** 2^32, less enough that the estimate is low whichever way v_rcp_f32 errs by its one unit. */
 const SCALE = 2 ** 32 - 2 ** 10;
@@ -26,5 +26,11 @@ export function reciprocalOf(ir: Builder, divisor: Value, smallDividends: boolea
 
 export function wordDivision(ir: Builder, dividend: Value, divisor: Value, reciprocal: Value): Division {
   const quotient = multiplyHigh(ir, dividend, reciprocal);
-  return corrected(ir, { quotient, remainder: ir.sub(dividend, ir.mul(quotient, divisor)) }, divisor);
+  // That is short by one at most. If the two corrections shared a test, LLVM might carry it from block to block, and
+  // then go on with a uniform quotient in the vector unit.
+  const remainder = ir.sub(dividend, ir.mul(quotient, divisor));
+  return {
+    quotient: ir.add(quotient, ir.resize(ir.icmp("uge", remainder, divisor), i32)),
+    remainder: ir.min(remainder, ir.sub(remainder, divisor)),
+  };
 }
