@@ -10,6 +10,9 @@ import type { MirStatement } from "./statements.js";
 /** No PTX name has a dot, so this tells our registers from the program's. */
 const TEMPORARY = "%.";
 
+/** By bits. PTX has no `mov` of a byte. */
+const NARROW_COPIES: Partial<Record<number, string>> = { 1: "mov.pred", 8: "cvt.u8.u8" };
+
 /** `name` is only for the reader of a dump. */
 export function newRegister(type: string, name = "t"): Register {
   return scalarRegister(TEMPORARY + name, typeNamed(type));
@@ -48,6 +51,13 @@ export function newInstruction({ at, guard }: Guarded, name: string, operands: r
   throw new Error(`no form of ${name} takes these operands`);
 }
 
+/** Annotations go by an instruction's identity, so none may stand in two places. */
+export function copyOf(instruction: Instruction, changes?: Partial<Instruction>): Instruction {
+  // With its fields in the parser's order, it has the shape that V8 expects.
+  const { kind, at, guard, mnemonic, destinations, sources } = { ...instruction, ...changes };
+  return { kind, at, guard, mnemonic, destinations, sources };
+}
+
 export class MirBuilder {
   readonly statements: MirStatement[] = [];
 
@@ -72,7 +82,7 @@ export class MirBuilder {
   }
 
   copy(to: Register, from: Operand | number): void {
-    this.emit(to.type.bits === 1 ? "mov.pred" : `mov.b${to.type.bits}`, to, from);
+    this.emit(NARROW_COPIES[to.type.bits] ?? `mov.b${to.type.bits}`, to, from);
   }
 
   jump(label: Label, guard?: Operand): void {

@@ -235,6 +235,14 @@ test("code for GPUs that run in lockstep may do so where no schedule can be made
   assert.equal(lowerBatch(module, ["k"], [findTarget("gfx1100")])[0].failures, []);
 });
 
+test("a register of any width may hold its value while a thread waits", () => {
+  for (const bits of [8, 16, 64, 128]) {
+    const held = `ld.shared.b${bits} held, [words+48]; ${AWAIT} st.shared.b${bits} [words+48], held;`;
+    const module = moduleOf(`.reg .b${bits} held; ${LOCKS.swap(held)}`);
+    assert.equal(lowerBatch(module, ["k"], [findTarget("gfx1100")])[0].failures, []);
+  }
+});
+
 test("inlining stops at its limit, and the kernel is refused", () => {
   const levels = Array.from({ length: 40 }, (_, level) => `.func f${level + 1}() { call f${level}; call f${level}; }`);
   const functions = `.func f0() { ${REGISTERS} ${shuffle()} } ${levels.join(" ")}`;
