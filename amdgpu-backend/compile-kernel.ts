@@ -15,6 +15,7 @@ import { conversionSinking } from "./passes/conversion-sinking.js";
 import { copyBatching } from "./passes/copy-batching.js";
 import { guardedLoads } from "./passes/guarded-loads.js";
 import { loadHoisting } from "./passes/load-hoisting.js";
+import { loopBatching } from "./passes/loop-batching/index.js";
 import { denormalMode } from "./passes/denormal-mode.js";
 import { mmaAccumulators } from "./passes/mma-accumulators.js";
 import { mmaConvergence } from "./passes/mma-convergence.js";
@@ -40,6 +41,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   guardedLoads,
   conversionSinking,
   storeSinking,
+  loopBatching,
   mmaDeepening,
   denormalMode(subnormalsOf),
   threadScheduling,

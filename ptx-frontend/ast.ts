@@ -129,6 +129,8 @@ export interface ImageAddress {
 export interface Label {
   readonly kind: "label";
   readonly name: string;
+  /** The parser sets this when `.pragma "nounroll"` follows. */
+  forbidsUnrolling?: boolean;
 }
 
 /** A use of a label. The parser fills it in when the label's scope closes. */

@@ -15,10 +15,10 @@ import { skipDebugDirective } from "./debug-directives.js";
 import {
   parseFunctionHeading,
   parseLinkage,
+  parsePragma,
   parseSpecifiers,
   parseVariables,
   skipBank,
-  skipPragma,
   startsDeclaration,
   startsFunction,
 } from "./declarations.js";
@@ -100,7 +100,7 @@ class BodyParser {
       this.block();
       return;
     }
-    if (skipDebugDirective(lexer) || skipPragma(lexer) || lexer.accept(";")) return;
+    if (skipDebugDirective(lexer) || this.pragma() || lexer.accept(";")) return;
     // It only changes which instructions NVIDIA's assembler accepts from there on.
     if (lexer.accept(".target")) {
       lexer.list(() => lexer.expectKind("name"));
@@ -111,6 +111,13 @@ class BodyParser {
       return;
     }
     this.declaration();
+  }
+
+  private pragma(): boolean {
+    const strings = parsePragma(this.lexer);
+    const last = this.statements.at(-1);
+    if (last?.kind === "label" && strings?.includes('"nounroll"')) last.forbidsUnrolling = true;
+    return strings !== undefined;
   }
 
   /** labelled = name ":" [ control-flow directive ";" ] */
@@ -125,7 +132,7 @@ class BodyParser {
       this.requireNew(scope.declare(name, binding), name, at);
       return;
     }
-    const label = { kind: "label", name } as const;
+    const label = { kind: "label", name, forbidsUnrolling: false } as const;
     this.requireNew(scope.declareLabel(label), name, at);
     this.statements.push(label);
   }

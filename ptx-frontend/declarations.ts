@@ -195,7 +195,7 @@ const FUNCTION_DIRECTIVES = new Map([
 export function parseFunctionDirectives(lexer: Lexer): Map<string, number[]> {
   const directives = new Map<string, number[]>();
   for (;;) {
-    if (skipPragma(lexer)) continue;
+    if (parsePragma(lexer)) continue;
     const { at } = lexer;
     const most = lexer.kind === "directive" ? FUNCTION_DIRECTIVES.get(lexer.text.slice(1)) : undefined;
     if (most === undefined) return directives;
@@ -208,9 +208,9 @@ export function parseFunctionDirectives(lexer: Lexer): Map<string, number[]> {
 }
 
 /** pragma = ".pragma" string { "," string } ";". Pragmas tune NVIDIA's assembler, and change no result. */
-export function skipPragma(lexer: Lexer): boolean {
-  if (!lexer.accept(".pragma")) return false;
-  lexer.list(() => lexer.expectKind("string"));
+export function parsePragma(lexer: Lexer): string[] | undefined {
+  if (!lexer.accept(".pragma")) return undefined;
+  const strings = lexer.list(() => lexer.expectKind("string"));
   lexer.expect(";");
-  return true;
+  return strings;
 }

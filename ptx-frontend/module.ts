@@ -11,7 +11,7 @@ import {
   parseLinkage,
   parseSpecifiers,
   parseVariables,
-  skipPragma,
+  parsePragma,
   type Specifiers,
   startsDeclaration,
   startsFunction,
@@ -111,7 +111,7 @@ class ModuleParser {
   private item(): void {
     const { lexer } = this;
     const { at } = lexer;
-    if (skipDebugDirective(lexer) || skipPragma(lexer) || lexer.accept(";")) return;
+    if (skipDebugDirective(lexer) || parsePragma(lexer) || lexer.accept(";")) return;
     if (lexer.is(".target")) this.target();
     else if (lexer.accept(".address_size")) {
       const bits = parseCount(lexer);

@@ -32,6 +32,8 @@ export const MOVE_FORMS = {
   hold: having(PURE, form("hold", SCALARS, "=type, type")),
   /** A move through which LLVM cannot see, so that it moves nothing that reads the result up to the source. */
   hide: having(PURE, form("hide", SCALARS, "=type, type")),
+  /** The same, which LLVM may not put off to a later block either. So a load that it reads is waited for here. */
+  pin: having(PURE, form("pin", SCALARS, "=type, type")),
   /** For a register that is written before it is read, in a way that LLVM cannot see. It is then not zeroed first. */
   unset: having(PURE, form("unset", SCALARS, "=type")),
 };

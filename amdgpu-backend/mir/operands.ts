@@ -30,6 +30,12 @@ export function forEachRead(statement: Operation, visit: Visit): void {
   for (const operand of sourcesOf(statement)) forEachRegister(operand, visit);
 }
 
+export function readsAny(statement: Operation, registers: ReadonlySet<Register>): boolean {
+  let found = false;
+  forEachRead(statement, (register) => (found ||= registers.has(register)));
+  return found;
+}
+
 export function forEachWrite(statement: Operation, visit: Visit): void {
   for (const operand of destinationsOf(statement)) forEachRegister(operand, visit);
 }

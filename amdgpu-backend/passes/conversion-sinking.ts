@@ -12,7 +12,7 @@ import type { DefUse } from "../mir/def-use.js";
 import { type MirFunction, withReplacements } from "../mir/function.js";
 import { conflicts, isArithmetic } from "../mir/hoisting.js";
 import { type If, ifAfter, isPlainLoad, resultOf } from "../mir/ifs.js";
-import { forEachMention, forEachRead, forEachRegister, forEachWrite } from "../mir/operands.js";
+import { forEachMention, forEachRegister, forEachWrite, readsAny } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement, Operation } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
@@ -106,12 +106,6 @@ function loadingOf(candidate: If, defUse: DefUse): Loading | undefined {
 
 function isComputation(statement: Operation): boolean {
   return statement.kind === "instruction" && isArithmetic(statement);
-}
-
-function readsAny(statement: Operation, registers: ReadonlySet<Register>): boolean {
-  let found = false;
-  forEachRead(statement, (register) => (found ||= registers.has(register)));
-  return found;
 }
 
 function follows({ head, loaded }: Loading, { members }: Row): boolean {

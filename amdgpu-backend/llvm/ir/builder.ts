@@ -201,14 +201,12 @@ export class Builder extends FunctionText {
 
   /** The same value, in VGPRs of its own, with its origin hidden from LLVM. It emits no instruction. */
   opaque(value: Value): Value {
-    if (value.constant !== undefined) return value;
-    if (value.type.bits < 32) return this.resize(this.opaque(this.resize(value, i32)), value.type);
-    return this.call(value.type, 'asm "", "=v,0"', [value], "nounwind willreturn memory(none)");
+    return value.constant === undefined ? this.throughVgprs(value, "") : value;
   }
 
   /** The same value, which LLVM may not compute in a later block than this. It emits no instruction. */
   pinned(value: Value): Value {
-    return this.call(value.type, 'asm "", "=v,0"', [value], "convergent nounwind willreturn memory(none)");
+    return this.throughVgprs(value, "convergent ");
   }
 
   /** `llvm.NAME`. Numbers among the arguments are i32. */
@@ -232,6 +230,11 @@ export class Builder extends FunctionText {
   store(value: Value, pointer: Value, access: Access = {}): void {
     const to = typed(this.locate(pointer));
     this.statement(`store ${qualifiers(access)}${typed(value)}, ${to}${trailer(value.type, access)}`);
+  }
+
+  private throughVgprs(value: Value, attributes: string): Value {
+    if (value.type.bits < 32) return this.resize(this.throughVgprs(this.resize(value, i32), attributes), value.type);
+    return this.call(value.type, 'asm "", "=v,0"', [value], `${attributes}nounwind willreturn memory(none)`);
   }
 
   private folding(operation: keyof typeof FOLDS): (left: Argument, right: Argument) => Value {

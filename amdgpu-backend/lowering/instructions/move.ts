@@ -77,6 +77,7 @@ export default lowering(
       return context.asHeld(0);
     },
     hide: ({ ir, a }) => ir.opaque(a),
+    pin: ({ ir, a }) => ir.pinned(a),
     unset: ({ type }) => poison(int(type.bits)),
     mov: (context) => (context.operand(0).kind === "vector" ? context.values(0) : context.asHeld(0)),
     pack,
