@@ -2,7 +2,12 @@
 import type { Diagnostic } from "../support/diagnostic.js";
 import { sha256 } from "../support/sha256.js";
 
-export const FORMAT_VERSION = 1;
+const KNOWN_VERSIONS = ["1", "2"];
+/** These say how a kernel must be launched. A reader of format 1 would skip them, and the kernel would go wrong. */
+const FIELDS_OF_VERSION_2 = [
+  ...["all-params", "windows", "assumed-threads", "one-row"],
+  ...["aligned-rows", "full-waves", "half-waves", "parent"],
+];
 
 export type Fields = Readonly<Record<string, string | undefined>>;
 export type NewRecord = readonly [word: string, fields: Readonly<Record<string, string | number | undefined>>];
@@ -16,7 +21,8 @@ export interface RecordFile {
 const CHECKSUM_LINE_LENGTH = checksumLine("").length;
 
 export function encodeRecords(compiler: string, records: readonly NewRecord[]): Buffer {
-  const format: NewRecord = ["format", { version: FORMAT_VERSION, compiler }];
+  const needsVersion2 = records.some(([, fields]) => FIELDS_OF_VERSION_2.some((name) => fields[name] !== undefined));
+  const format: NewRecord = ["format", { version: needsVersion2 ? 2 : 1, compiler }];
   const text = [format, ...records].map(encodeRecord).join("");
   return Buffer.from(text + checksumLine(text));
 }
@@ -28,7 +34,7 @@ export function decodeRecords(bytes: Buffer): RecordFile | undefined {
   const records = body.toString("latin1").split("\n").map(decodeRecord);
   const all = (word: string): Fields[] => records.filter((record) => record.word === word).map(({ fields }) => fields);
   const [format] = all("format");
-  return format?.version === String(FORMAT_VERSION) ? { compiler: format.compiler ?? "", all } : undefined;
+  return KNOWN_VERSIONS.includes(format?.version ?? "") ? { compiler: format?.compiler ?? "", all } : undefined;
 }
 
 export function diagnosticFields({ code, message, remedy, part, line, column }: Diagnostic): NewRecord[1] {

@@ -164,7 +164,7 @@ test("skips unknown records and fields, but refuses a newer format or a larger e
   assert.is(output([loader, "file", module, "first"]), GOOD);
   editRecords(file(".index"), (text) => text.replace(/(environment=\d+):\d+/, "$1:512"));
   refusal(["file", module, "first"], "first: CUDA_ERROR_NO_BINARY_FOR_GPU", /newer format/);
-  editRecords(file("manifest"), (text) => text.replace("format version=1", "format version=2"));
+  editRecords(file("manifest"), (text) => text.replace("format version=1", "format version=3"));
   refusal(["file", module], "module: CUDA_ERROR_NO_BINARY_FOR_GPU", /newer format.*update/);
 });
 

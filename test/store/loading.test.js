@@ -6,6 +6,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, copyShim, precompile } from "../../dist/cli/index.js";
 import { shimPath } from "../../dist/pipeline/native.js";
+import { build, recordedSections, run as runProgram } from "../shim/support.js";
 import {
   CLI,
   filesIn,
@@ -21,13 +22,17 @@ import { findLibLlvm } from "../support/tools.js";
 import { launch } from "./launch.js";
 
 const targets = ["gfx1100"];
-const FROZEN = fileURLToPath(new URL("frozen", import.meta.url));
+
+/** A checkout may be writable by others, and the shim would then ignore it. */
+function copyOf(folder) {
+  const copy = scratchTree();
+  cpSync(fileURLToPath(new URL(folder, import.meta.url)), copy, { recursive: true });
+  for (const path of filesIn(copy)) chmodSync(path, 0o755);
+  return copy;
+}
 
 test("the frozen store of format 1 loads, and is understood by the precompiler", async () => {
-  // A checkout may be writable by others, and the shim would then ignore it.
-  const copy = scratchTree();
-  cpSync(FROZEN, copy, { recursive: true });
-  for (const path of filesIn(copy)) chmodSync(path, 0o755);
+  const copy = copyOf("frozen");
   const out = join(copy, "store");
   assert.is(sha256(JSON.stringify(snapshot(out))), "7ec1d5297eec63c0b5a4fbffc51305cfb0e6f1355705a05dcdb0277d7eaca923");
 
@@ -41,6 +46,19 @@ test("the frozen store of format 1 loads, and is understood by the precompiler",
   }
   const { kernels } = await check([copy], { targets, out });
   assert.is(kernels.length, 8);
+  assert.not.ok(kernels.some(({ status }) => status === "missing" || status === "damaged"));
+});
+
+test("so does the frozen store of format 2", async () => {
+  const copy = copyOf("frozen-2");
+  const out = join(copy, "store");
+  assert.is(sha256(JSON.stringify(snapshot(out))), "3daa32e55a744b73535dde714b235bd5287595c18801a5a0f18f979a7f78cf22");
+
+  const program = [build("aligned.c"), "columns", join(copy, "module.ptx")];
+  const { stdout } = runProgram(program, { ZLUDA_STORE: out, ZLUDA_JIT: "0" });
+  assert.fixture(stdout, recordedSections("aligned").get("columns"));
+  const { kernels } = await check([copy], { targets, out });
+  assert.is(kernels.length, 2);
   assert.not.ok(kernels.some(({ status }) => status === "missing" || status === "damaged"));
 });
 

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { encodeModule } from "../../dist/store/manifest.js";
+import { decodeIndex, encodeIndex } from "../../dist/store/part.js";
 import { decodeRecords, encodeRecords } from "../../dist/store/records.js";
 import { sha256 } from "../support/precompiler.js";
 
@@ -52,7 +53,29 @@ test("any text stays one field of one record, and any damage is noticed", () => 
 test("unknown records and fields are skipped, and an unknown format is not read", () => {
   const decode = (body) => decodeRecords(Buffer.from(sealed(body)));
   assert.is(decode("format version=1 compiler=9 new=1\nnovelty a=b\n").compiler, "9");
-  assert.is(decode("format version=2 compiler=9\n"), undefined);
+  assert.is(decode("format version=3 compiler=9\n"), undefined);
+});
+
+test("an index is of format 2 just where a reader of format 1 would launch a kernel wrongly", () => {
+  const versionWith = (fields) => {
+    const kernel = {
+      name: "k",
+      vgprs: 1,
+      sgprs: 1,
+      lds: 0,
+      scratch: 0,
+      shared: 0,
+      maxThreads: 64,
+      dynamicStack: false,
+    };
+    const bytes = encodeIndex("9", { kernels: [kernel, { ...kernel, ...fields }], failures: [] });
+    assert.is(decodeIndex(bytes).kernels.length, 2);
+    return /^format version=(\d+) /.exec(bytes)[1];
+  };
+  assert.is(versionWith({ launchInfo: 8, alignedWidth: 32, hasFixedShared: true }), "1");
+  const flags = ["assumesOneRow", "assumesAlignedRows", "assumesFullWaves", "hasHalfWaves", "isParent"];
+  for (const fields of [{ windows: [0] }, { assumedThreads: 256 }, ...flags.map((flag) => ({ [flag]: true }))])
+    assert.is(versionWith(fields), "2", JSON.stringify(fields));
 });
 
 test.run();
