@@ -82,6 +82,8 @@ export interface LoweredKernel {
   readonly hasFixedShared?: boolean;
   /** Whether it uses the queue of launches from the device. */
   readonly isParent?: boolean;
+  /** Whether it looks up textures, and so may read all 192 bytes of their descriptors. */
+  readonly readsTextures?: boolean;
 }
 
 export interface KernelFailure {

@@ -80,6 +80,7 @@ function kernelFields(kernel: CompiledKernel): NewRecord[1] {
     "half-waves": kernel.hasHalfWaves ? 1 : undefined,
     "fixed-shared": kernel.hasFixedShared ? 1 : undefined,
     parent: kernel.isParent ? 1 : undefined,
+    textures: kernel.readsTextures ? 1 : undefined,
   };
 }
 
@@ -103,5 +104,6 @@ function readKernel(fields: Fields): CompiledKernel {
     hasHalfWaves: fields["half-waves"] === "1",
     hasFixedShared: fields["fixed-shared"] === "1",
     isParent: fields.parent === "1",
+    readsTextures: fields.textures === "1",
   };
 }

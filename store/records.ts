@@ -3,10 +3,10 @@ import type { Diagnostic } from "../support/diagnostic.js";
 import { sha256 } from "../support/sha256.js";
 
 const KNOWN_VERSIONS = ["1", "2"];
-/** These say how a kernel must be launched. A reader of format 1 would skip them, and the kernel would go wrong. */
+/** These say what a kernel needs of the shim. A reader of format 1 would skip them, and the kernel would go wrong. */
 const FIELDS_OF_VERSION_2 = [
   ...["all-params", "windows", "assumed-threads", "one-row"],
-  ...["aligned-rows", "full-waves", "half-waves", "parent"],
+  ...["aligned-rows", "full-waves", "half-waves", "parent", "textures"],
 ];
 
 export type Fields = Readonly<Record<string, string | undefined>>;

@@ -84,6 +84,9 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
     ...(hasHalfWaves && { hasHalfWaves }),
     ...(hasFixedShared(plan) && { hasFixedShared: true }),
     ...(environment.entries.has("launches") && { isParent: true }),
+    ...([...plan.graph.mnemonics].some(({ opcode }) => opcode === "tex" || opcode === "tld4") && {
+      readsTextures: true,
+    }),
   };
   const start = askingFor(optionsFor(program, target)) + PREAMBLE;
   const ir = encode([start, ...environment.definitions, ...callees, ...builds]);

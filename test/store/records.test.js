@@ -1,10 +1,14 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { precompile } from "../../dist/cli/index.js";
 import { encodeModule } from "../../dist/store/manifest.js";
 import { decodeIndex, encodeIndex } from "../../dist/store/part.js";
 import { decodeRecords, encodeRecords } from "../../dist/store/records.js";
-import { sha256 } from "../support/precompiler.js";
+import { HEADER } from "../ptx-frontend/support.js";
+import { filesIn, sha256 } from "../support/precompiler.js";
+import { scratchTree } from "../support/scratch.js";
 
 const sealed = (body) => `${body}checksum sha256=${sha256(body)}\n`;
 
@@ -73,9 +77,26 @@ test("an index is of format 2 just where a reader of format 1 would launch a ker
     return /^format version=(\d+) /.exec(bytes)[1];
   };
   assert.is(versionWith({ launchInfo: 8, alignedWidth: 32, hasFixedShared: true }), "1");
-  const flags = ["assumesOneRow", "assumesAlignedRows", "assumesFullWaves", "hasHalfWaves", "isParent"];
+  const flags = [
+    "assumesOneRow",
+    "assumesAlignedRows",
+    "assumesFullWaves",
+    "hasHalfWaves",
+    "isParent",
+    "readsTextures",
+  ];
   for (const fields of [{ windows: [0] }, { assumedThreads: 256 }, ...flags.map((flag) => ({ [flag]: true }))])
     assert.is(versionWith(fields), "2", JSON.stringify(fields));
+});
+
+test("a kernel that looks up a texture makes its index one of format 2", async () => {
+  const versionOf = async (body) => {
+    const app = scratchTree({ "m.ptx": `${HEADER} .entry k() { .reg .b64 image; .reg .f32 x; ${body} }` });
+    await precompile([app], { targets: ["gfx1100"] });
+    return readFileSync(filesIn(app, ".index")[0], "latin1").split(" ")[1];
+  };
+  assert.is(await versionOf("tex.2d.v4.f32.f32 {x, x, x, x}, [image, {x, x}];"), "version=2");
+  assert.is(await versionOf("sust.b.1d.b32.trap [image, {0}], {x};"), "version=1");
 });
 
 test.run();
