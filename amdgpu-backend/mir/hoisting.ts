@@ -90,10 +90,12 @@ export class Hoisting {
   }
 }
 
-/** Its results depend on its operands alone, and it leaves the carry flag as it is. */
-export function isArithmetic({ mnemonic: { properties, modifiers } }: Instruction): boolean {
+/** Its results depend on its operands alone, and it does nothing else. So only its registers tie it to its place. */
+export function isArithmetic(instruction: Instruction): boolean {
+  const { properties, modifiers } = instruction.mnemonic;
   const { result, convergence, reads } = properties;
-  return result === "lanewise" && convergence === "none" && reads === "nothing" && !modifiers.cc;
+  const isPure = result === "lanewise" && convergence === "none" && reads === "nothing";
+  return isPure && !modifiers.cc && !ordersMemory(instruction);
 }
 
 export function isGlobalLoad({ mnemonic: { opcode, modifiers } }: Instruction): boolean {

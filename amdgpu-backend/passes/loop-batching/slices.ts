@@ -97,6 +97,10 @@ function isNearAccess(statement: Operation): boolean {
 function mayPassLoads(statement: Operation): boolean {
   if (statement.kind !== "instruction") return statement.kind === "branch" && !statement.index;
   const isConstant = statement.mnemonic.properties.reads === "constants" && isLoadOrStore(statement.mnemonic);
-  const computes = isArithmetic(statement) && statement.destinations.length > 0;
-  return computes || isBatchable(statement) || isNearAccess(statement) || (isConstant && !isGlobalLoad(statement));
+  return (
+    isArithmetic(statement) ||
+    isBatchable(statement) ||
+    isNearAccess(statement) ||
+    (isConstant && !isGlobalLoad(statement))
+  );
 }

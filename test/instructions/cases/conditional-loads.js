@@ -6,8 +6,8 @@ import { Random } from "../operands.js";
 const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 16);
 const WORDS = Array.from({ length: 8 }, (_, index) => index);
 
-/** With `inRows`, most steps load in an `if` of their own: on one condition, or with `areOwn` into registers of their own. */
-function program(name, inRows, areOwn = false) {
+/** Most steps are of the given kind of row, if any. Each of those loads in an `if` of its own. */
+function program(name, kind) {
   const random = new Random(name);
   const [word, test] = [() => `%r${random.below(8)}`, () => `@${random.pick(["", "!"])}%p${random.below(2)}`];
   const [global, shared] = [() => `[%d0+${4 * random.below(4)}]`, () => `[%r8+${4 * random.below(8)}]`];
@@ -48,9 +48,15 @@ function program(name, inRows, areOwn = false) {
     () => `{ @%p0 bra JOIN; ${add()} ld.global.s16 ${word()}, ${global()}; ${load()} JOIN: }`,
     () => `{ @%p0 bra JOIN; ld.global.u16 %h0, ${global()}; cvt.u32.u16 ${word()}, %h0; JOIN: }`,
   ];
-  const rows = areOwn ? ownRows : sharedRows;
-  const step = () =>
-    random.pick(inRows && random.below(areOwn ? 6 : 3) ? rows : random.below(inRows ? 2 : 5) ? usual : rare)();
+  const stored = (to) => skip(`{ .reg .b32 own; ld.global.b32 own, ${global()}; add.u32 %r9, own, 1; st.${to}, %r9; }`);
+  const storingRows = [
+    ...ownRows.slice(3, 5),
+    () => stored(`global.b32 ${global()}`),
+    () => stored(`shared.b32 ${shared()}`) + rare[0](),
+    () => stored(`shared.b32 ${shared()}`),
+  ];
+  const [rows, odds] = { loads: [sharedRows, 3], conversions: [ownRows, 6], stores: [storingRows, 6] }[kind] ?? [];
+  const step = () => random.pick(rows && random.below(odds) ? rows : random.below(rows ? 2 : 5) ? usual : rare)();
   const each = (line) => WORDS.map((index) => line(`%r${index}`, 4 * index)).join("\n");
   const body = `.shared .align 4 .b8 tile[2048]; mov.u32 %r8, tile; mad.lo.u32 %r8, %t, 32, %r8; mov.b64 %d0, %in;
     ${each((register, at) => `ld.global.b32 ${register}, [%in+${at}]; st.shared.b32 [%r8+${at}], %t;`)}
@@ -63,6 +69,7 @@ function program(name, inRows, areOwn = false) {
 
 export default [
   ...Array.from({ length: PROGRAMS }, (_, index) => program(`loads ${index}`)),
-  ...Array.from({ length: PROGRAMS }, (_, index) => program(`rows of loads ${index}`, true)),
-  ...Array.from({ length: PROGRAMS }, (_, index) => program(`rows of conversions ${index}`, true, true)),
+  ...["loads", "conversions", "stores"].flatMap((kind) =>
+    Array.from({ length: PROGRAMS }, (_, index) => program(`rows of ${kind} ${index}`, kind)),
+  ),
 ];
