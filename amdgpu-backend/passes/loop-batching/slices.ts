@@ -21,7 +21,7 @@ export interface Slices {
   /** Of its header. */
   readonly label: Label;
   readonly loads: ReadonlySet<Operation>;
-  /** All but the loads that touches a register which depends on one, and all that touches shared or local memory. */
+  /** What reads or writes a register that depends on the loads, and what touches shared or local memory. */
   readonly deferred: ReadonlySet<Operation>;
   /** The `if`s that are deferred whole, by their heads. */
   readonly ifs: ReadonlyMap<Block, If>;
@@ -43,12 +43,10 @@ export function sliceLoop(loop: Loop, { blockAt }: MirFunction): Slices | undefi
 
   const pending = new Set(results);
   const { deferred, ifs } = findDeferred(loop, pending);
-  const isInner = (block: Block): boolean => block.loop !== loop;
-  const mustStay = [...loads, ...blocks.filter(isInner).flatMap((block) => block.statements)];
+  const inner = blocks.flatMap((block) => (block.loop === loop ? [] : block.statements));
   const branches = blocks.flatMap((block) => (ifs.has(block) ? [] : block.statements.filter(isBranch)));
-  if ([...mustStay, ...branches].some((each) => deferred.has(each))) return undefined;
-  if (loads.some((load) => readsAny(load, pending))) return undefined;
-  if (blocks.some((block) => isInner(block) && block.statements.some(isBatchable))) return undefined;
+  if ([...loads, ...inner, ...branches].some((each) => deferred.has(each))) return undefined;
+  if (inner.some(isBatchable) || loads.some((load) => readsAny(load, pending))) return undefined;
   return { loop, label, loads: new Set(loads), deferred, ifs };
 }
 
@@ -94,6 +92,7 @@ function isNearAccess(statement: Operation): boolean {
   return /^(shared|local)/.test(space) && !volatile && !sem;
 }
 
+/** Whether the global loads of later iterations may start before it. */
 function mayPassLoads(statement: Operation): boolean {
   if (statement.kind !== "instruction") return statement.kind === "branch" && !statement.index;
   const isConstant = statement.mnemonic.properties.reads === "constants" && isLoadOrStore(statement.mnemonic);
