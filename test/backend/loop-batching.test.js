@@ -4,10 +4,13 @@ import * as assert from "uvu/assert";
 import { compileModule, count } from "../support/compiled.js";
 
 const LOAD = "ld.global.u16 half, [from];";
+const SUM = `${LOAD} cvt.f32.f16 x, half; add.f32 sum, sum, x;`;
+const WORK = "fma.rn.f32 sum, sum, sum, sum;".repeat(6);
 const KERNELS = {
-  sums: `${LOAD} cvt.f32.f16 x, half; add.f32 sum, sum, x;`,
-  copies: `setp.ge.u32 p, to, limit; @p bra NEXT; ${LOAD} st.shared.u16 [to], half; NEXT:`,
-  rolled: `.pragma "nounroll"; ${LOAD} st.shared.u16 [to], half;`,
+  sums: SUM + WORK,
+  copies: `setp.ge.u32 p, to, limit; @p bra NEXT; ${LOAD} st.shared.u16 [to], half; NEXT: ${WORK}`,
+  rolled: `.pragma "nounroll"; ${SUM} ${WORK}`,
+  tiny: SUM,
 };
 
 const kernel = ([name, body]) => `.entry ${name}(.param .u64 data, .param .u32 end, .param .u32 length) {
@@ -29,8 +32,8 @@ for (const target of TARGETS) {
   });
 }
 
-test("a loop that forbids unrolling keeps its one load", () => {
-  assert.is(count(code("gfx1100", "rolled"), /global_load/g), 1);
+test("a loop that forbids unrolling keeps its one load, and so does one that the flags would double", () => {
+  for (const name of ["rolled", "tiny"]) assert.is(count(code("gfx1100", name), /global_load/g), 1, name);
 });
 
 test.run();

@@ -9,8 +9,8 @@ import { type If, ifAfter } from "../../mir/ifs.js";
 import { forEachWrite, readsAny } from "../../mir/operands.js";
 import type { Operation } from "../../mir/statements.js";
 
-/** In statements. */
-const LONGEST_LOOP = 150;
+/** In statements. The flags add about six instructions to each iteration, which is too much for a shorter loop. */
+const [SHORTEST_LOOP, LONGEST_LOOP] = [12, 150];
 /** nvcc unrolls the simplest loops four times itself. */
 const MOST_LOADS = 3;
 /** Each copy of the loop holds its own until the last has run. */
@@ -30,8 +30,8 @@ export interface Slices {
 /** Undefined unless the loop is worth batching, and neither its course nor its addresses depend on what it loads. */
 export function sliceLoop(loop: Loop, { blockAt }: MirFunction): Slices | undefined {
   const { blocks, header } = loop;
-  if (!loop.isReducible || blocks.reduce((sum, { statements }) => sum + statements.length, 0) > LONGEST_LOOP)
-    return undefined;
+  const length = blocks.reduce((sum, { statements }) => sum + statements.length, 0);
+  if (!loop.isReducible || length < SHORTEST_LOOP || length > LONGEST_LOOP) return undefined;
   const statements = blocks.flatMap((block) => block.statements);
   const loads = statements.filter(isBatchable);
   const results = loads.flatMap(({ destinations }) => elementsOf(destinations[0]) as Register[]);
