@@ -3,6 +3,7 @@
 import type { Instruction, Operand } from "../../../ptx-frontend/index.js";
 import { typeNamed } from "../../../ptx-frontend/types.js";
 import { at } from "../../../support/collections.js";
+import { sumsOf } from "../../analysis/matrix-products.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import type { StackSlot } from "../../llvm/ir/function-text.js";
 import { constant, f32, i32, makeValue, type Type, type Value } from "../../llvm/ir/values.js";
@@ -134,13 +135,16 @@ class Accumulators {
     const carried = fn.mir.carried?.get(instruction);
     const read = (operands: readonly Operand[]): Value[] =>
       operands.map((each) => readOperand(fn, each, typeNamed("b32")));
+    // To convert sums that are still in their tile would spread them.
+    const asHeld = (operands: readonly Operand[]): Value[] =>
+      operands.flatMap((each) => (each.kind === "register" && fn.registers.certainWrite(each, fn.block)?.value) || []);
     paceProduct(context);
     const own = productOf(modifiers, context.values(0), context.values(1));
     const product = partner ? { ...own, right: { ...own.right, bands: [...own.right.bands, read(partner.b)] } } : own;
     let work: Work | undefined;
     if (carried) this.carry(context, product, carried);
     else {
-      const addends = partner ? [context.values(2), read(partner.c ?? [])] : [context.values(2)];
+      const addends = (partner ? [sumsOf(instruction).c, partner.c ?? []] : [sumsOf(instruction).c]).map(asHeld);
       const earlier = modifiers.satfinite ? undefined : continued(this.results, product, addends, modifiers.ctype);
       const tiles = this.add(context, product, earlier?.[0]?.work.registers ?? this.firstTiles(product));
       const length = 2 * tiles.rowBands * tiles.columnBands;
