@@ -80,6 +80,8 @@ export async function placeModules(
     const lacking = entries.filter(({ condition }) => condition !== "current");
     const stored = entries.find(({ condition }) => condition === "current")?.manifest;
     if (stored && !options.strict && (lacking.length === 0 || !pool)) return { unit, manifest: stored, entries };
+    // A module with no manifest has kernels to compile, and a core is idle while the first is read.
+    if (!stored) pool?.prestart(1);
     const files = await describeUnit(unit, options.strict, pool);
     if ("code" in files) return files;
     const manifest = manifestOf(files);
