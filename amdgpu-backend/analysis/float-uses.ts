@@ -72,8 +72,11 @@ export class FloatUses {
 
   /** The reads of what is written to a register at `point`, if they are all in its superblock. */
   private usesUntilOverwritten(register: Register, { block, index }: Point): readonly Use[] | undefined {
-    const [definitions, uses] = [this.defUse.definitionsOf(register), this.defUse.usesOf(register)];
+    const uses = this.defUse.usesOf(register);
     const start = { block, index: index + 1 };
+    if (this.defUse.isWrittenOnce(register) && !this.defUse.isReturned(register) && this.allFollow(uses, start))
+      return uses;
+    const definitions = this.defUse.definitionsOf(register);
     const next = definitions.at(countBefore(definitions, start));
     const isOverwritten = next !== undefined && this.headOf(next) === this.headOf(start);
     if (isOverwritten ? next.statement.guard : this.isUpwardExposed(register)) return undefined;
@@ -82,6 +85,10 @@ export class FloatUses {
     let end = first;
     while (end < uses.length && this.headOf(uses[end] as Use) === this.headOf(start)) end++;
     return uses.slice(first, end);
+  }
+
+  private allFollow(uses: readonly Use[], start: Point): boolean {
+    return countBefore(uses, start) === 0 && this.headOf(uses.at(-1) ?? start) === this.headOf(start);
   }
 
   /** Whether the caller reads it, or any superblock does before it has written it. */

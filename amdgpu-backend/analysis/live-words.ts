@@ -43,8 +43,8 @@ function peakOf(intervals: readonly Interval[], endsOfNodes: readonly number[]):
   return changes.reduce((peak, change) => Math.max(peak, (live += change)), 0);
 }
 
-function intervalsOf({ nodes }: MirFunction): { intervals: Interval[]; endsOfNodes: number[] } {
-  const byRegister = new RegisterMap<Interval>();
+function intervalsOf({ nodes, statements }: MirFunction): { intervals: Interval[]; endsOfNodes: number[] } {
+  const byRegister = new RegisterMap<Interval>(statements.length);
   const intervals: Interval[] = [];
   let time = 0;
   const endsOfNodes = nodes.map((block) => {

@@ -45,7 +45,7 @@ export function countInvariants({ defUse }: MirFunction, loop: Loop): number {
 
 /** The most registers of 32 bits that straight code holds at once for its own later use. */
 export function peakPressure(statements: readonly MirStatement[]): number {
-  const isLive = new RegisterMap<boolean>();
+  const isLive = new RegisterMap<boolean>(statements.length);
   let [live, peak] = [0, 0];
   const marking = (state: boolean) => (register: Register) => {
     if ((isLive.get(register) ?? false) !== state) live += (state ? 1 : -1) * Math.round(register.type.bits / 32);

@@ -10,11 +10,14 @@ const FARTHEST = 200;
 
 /** Bits for `%tid.x` or the lane, for the other thread indices, and for all else that is no constant. */
 export const [COLUMN, ROW, REST] = [1, 2, 4];
+const ALL = COLUMN | ROW | REST;
 
 export class Variation {
-  private readonly guesses = new RegisterMap<number>();
+  private readonly guesses: RegisterMap<number>;
 
-  constructor(private readonly defUse: DefUse) {}
+  constructor(private readonly defUse: DefUse) {
+    this.guesses = new RegisterMap(defUse.unusedIndex);
+  }
 
   /** Between the threads of a block. */
   mayVary(register: Register): boolean {
@@ -36,7 +39,7 @@ export class Variation {
     if (statement.kind !== "instruction" || statement.mnemonic.properties.result !== "lanewise") return COLUMN | REST;
     let causes = statement.mnemonic.properties.reads === "nothing" ? 0 : REST;
     for (const source of statement.sources) causes |= ofSpecial(source);
-    forEachRead(statement, (register) => (causes |= this.causesOf(register, distance + 1)));
+    forEachRead(statement, (register) => causes === ALL || (causes |= this.causesOf(register, distance + 1)));
     return causes;
   }
 }

@@ -25,13 +25,15 @@ interface Merged {
  * cannot settle gets a stack slot, from which LLVM builds the phis.
  */
 export class Registers {
-  private readonly lastWrites = new RegisterMap<Write>();
+  private readonly lastWrites: RegisterMap<Write>;
   private readonly merged = new Map<Register, Merged>();
 
   constructor(
     private readonly ir: Builder,
     private readonly fn: MirFunction,
-  ) {}
+  ) {
+    this.lastWrites = new RegisterMap(fn.defUse.unusedIndex);
+  }
 
   /** Returns a value of the register's width, preferably of `type`. */
   read(register: Register, block: Block, type: Type): Value {

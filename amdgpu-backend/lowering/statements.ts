@@ -1,4 +1,4 @@
-import type { Branch, Instruction, Register } from "../../ptx-frontend/index.js";
+import type { Branch, Instruction, Operand, Register } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
 import type { Value } from "../llvm/ir/values.js";
 import type { Operation } from "../mir/statements.js";
@@ -26,7 +26,9 @@ export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) =
     fn.index = 0;
     for (const statement of block.statements) {
       if (statement === last && statement.kind === "branch") edges.close(block);
-      lowerGuarded(fn, edges, statement);
+      fn.at = statement.at;
+      if (statement.guard) lowerGuarded(fn, edges, statement, statement.guard);
+      else lowerStatement(fn, edges, statement);
       if (statement.kind === "instruction" && fn.mir.storesCopies?.has(statement)) storeCopies(fn);
       fn.index++;
     }
@@ -38,14 +40,9 @@ export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) =
   fn.registers.finish();
 }
 
-function lowerGuarded(fn: FunctionContext, edges: Edges, statement: Operation): void {
-  fn.at = statement.at;
-  if (!statement.guard) {
-    lowerStatement(fn, edges, statement);
-    return;
-  }
+function lowerGuarded(fn: FunctionContext, edges: Edges, statement: Operation, guard: Operand): void {
   const { ir, block } = fn;
-  const condition = readOperand(fn, statement.guard, typeNamed("pred"));
+  const condition = readOperand(fn, guard, typeNamed("pred"));
   const target = statement.kind === "branch" && !statement.index ? statement.targets[0] : undefined;
   if (target && block.next) {
     ir.branch(condition, edges.toLabel(target.label), edges.to(block.next), edges.hints);

@@ -29,7 +29,7 @@ export function isTemporary({ name }: Register): boolean {
 }
 
 export function newLabel(): Label {
-  return { kind: "label", name: "" };
+  return { kind: "label", name: "", forbidsUnrolling: false };
 }
 
 export function integer(value: number | bigint): Operand {

@@ -100,8 +100,11 @@ export class DefUse {
   }
 
   private build(): RegisterMap<Chains> {
-    const all = (this.known = new RegisterMap<Chains>());
     const { source, blocks } = this;
+    const statements = blocks.reduce((sum, block) => sum + block.statements.length, 0);
+    // Most statements write a register of their own, and have three mentions or fewer.
+    const all = (this.known = new RegisterMap<Chains>(statements));
+    this.mentions = new Int32Array(9 * statements);
     for (const param of source.params) forEachRegister(param, (register) => this.chainsOf(register).writeCount++);
     for (const result of source.results)
       forEachRegister(result, (register) => (this.chainsOf(register).isResult = true));
@@ -136,10 +139,8 @@ export class DefUse {
     return all;
   }
 
-  /** Most statements have three mentions or fewer, so this seldom runs twice. */
   private grow(): void {
-    const statements = this.blocks.reduce((sum, block) => sum + block.statements.length, 0);
-    const larger = new Int32Array(2 * this.mentions.length || 9 * statements);
+    const larger = new Int32Array(2 * this.mentions.length);
     larger.set(this.mentions);
     this.mentions = larger;
   }

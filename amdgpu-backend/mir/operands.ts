@@ -85,13 +85,13 @@ export function renameOperand(operand: Operand, rename: Rename): Operand {
     case "register":
       return rename(operand);
     case "vector":
-      return { ...operand, elements: all(operand.elements) };
+      return { kind: "vector", elements: all(operand.elements) };
     case "symbol":
       return operand.symbol.kind === "variable" ? { ...operand, symbol: rename(operand.symbol) } : operand;
     case "address": {
-      const { base, element } = operand;
-      const indexed = element && { ...element, index: element.index && rename(element.index) };
-      return { ...operand, base: base && rename(base), element: indexed };
+      const { base, offset, element } = operand;
+      const address = { kind: "address", base: base && rename(base), offset } as const;
+      return element ? { ...address, element: { ...element, index: element.index && rename(element.index) } } : address;
     }
     case "image": {
       const [image, sampler] = [rename(operand.image), operand.sampler && rename(operand.sampler)];

@@ -2,15 +2,15 @@ import type { Register } from "../../ptx-frontend/ast.js";
 
 /** A map for the registers of one function. It is several times as fast as a `Map`, since it goes by their `index`. */
 export class RegisterMap<T> {
-  private readonly keys: (Register | undefined)[] = [];
-  private readonly values: (T | undefined)[] = [];
+  /** Above that of every key. */
+  unusedIndex = 0;
+  private keys: (Register | undefined)[] = [];
+  private values: (T | undefined)[] = [];
   /** Those whose index another has taken. */
   private readonly others = new Map<Register, T>();
 
-  /** Above that of every key. */
-  get unusedIndex(): number {
-    return this.keys.length;
-  }
+  /** It makes room for `expected` indices at once, since growing by steps takes three times the memory. */
+  constructor(private readonly expected = 0) {}
 
   get(register: Register): T | undefined {
     const { index } = register;
@@ -20,13 +20,15 @@ export class RegisterMap<T> {
   }
 
   set(register: Register, value: T): void {
-    const { keys, values } = this;
     const { index } = register;
-    while (keys.length <= index) {
-      keys.push(undefined);
-      values.push(undefined);
-    }
-    if ((keys[index] ??= register) === register) values[index] = value;
+    if (index >= this.keys.length) this.grow(index < this.expected ? this.expected : 2 * index + 1);
+    if (index >= this.unusedIndex) this.unusedIndex = index + 1;
+    if ((this.keys[index] ??= register) === register) this.values[index] = value;
     else this.others.set(register, value);
+  }
+
+  private grow(length: number): void {
+    this.keys = this.keys.concat(new Array<undefined>(length - this.keys.length));
+    this.values = this.values.concat(new Array<undefined>(length - this.values.length));
   }
 }

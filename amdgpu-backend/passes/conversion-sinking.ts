@@ -101,7 +101,7 @@ function loadingOf(candidate: If, defUse: DefUse): Loading | undefined {
       forEachWrite(statement, (register) => pending.add(register));
     }
   }
-  return tail.length > 0 ? { ...candidate, loaded, tail } : undefined;
+  return tail.length > 0 ? { loaded, tail, ...candidate } : undefined;
 }
 
 function isComputation(statement: Operation): boolean {

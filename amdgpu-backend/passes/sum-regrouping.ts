@@ -10,7 +10,6 @@ import type { Terms } from "../mir/annotations.js";
 import type { Point } from "../mir/cfg.js";
 import { annotate, type MirFunction } from "../mir/function.js";
 import { mapFunctions } from "../mir/program.js";
-import { RegisterMap } from "../mir/register-map.js";
 import { isAddition } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
 
@@ -46,7 +45,7 @@ function regroup(fn: MirFunction): MirFunction {
 
 /** Those of three terms or more. */
 function findSums({ blocks, defUse }: MirFunction): Sum[] {
-  const byResult = new RegisterMap<Sum>();
+  const byResult = new Map<Register, Sum>();
   const longer = new Set<Sum>();
   const termsOf = (source: Register, point: Point): readonly Register[] => {
     const inner = byResult.get(source);

@@ -4,7 +4,7 @@ import { SINK } from "../../../ptx-frontend/ast.js";
 import type { Instruction } from "../../../ptx-frontend/index.js";
 import { hasCount } from "../../analysis/barriers.js";
 import type { MirBuilder } from "../../mir/builder.js";
-import { newLabel, newRegister, not } from "../../mir/builder.js";
+import { copyOf, newLabel, newRegister, not } from "../../mir/builder.js";
 
 export function addInstruction(code: MirBuilder, instruction: Instruction): void {
   const { isBarrier, convergence } = instruction.mnemonic.properties;
@@ -12,10 +12,14 @@ export function addInstruction(code: MirBuilder, instruction: Instruction): void
     code.keep(instruction);
     return;
   }
+  addCollective(code, instruction);
+}
+
+function addCollective(code: MirBuilder, instruction: Instruction): void {
   code.when(instruction.guard, () => {
     code.keep(newLabel());
-    if (isBarrier && hasCount(instruction)) addCountedBarrier(code, instruction);
-    else code.keep({ ...instruction, guard: undefined });
+    if (instruction.mnemonic.properties.isBarrier && hasCount(instruction)) addCountedBarrier(code, instruction);
+    else code.keep(copyOf(instruction, { guard: undefined }));
     code.keep(newLabel());
   });
 }

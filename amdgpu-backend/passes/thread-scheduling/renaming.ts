@@ -1,5 +1,6 @@
 import type { Instruction, Label, Operand, Register, Variable } from "../../../ptx-frontend/index.js";
 import { isLoadOrStore } from "../../analysis/parameters.js";
+import { copyOf } from "../../mir/builder.js";
 import { type Rename, renameOperand } from "../../mir/operands.js";
 import type { MirStatement } from "../../mir/statements.js";
 
@@ -20,7 +21,7 @@ export class Renaming {
     const guard = statement.guard && this.operand(statement.guard);
     switch (statement.kind) {
       case "instruction":
-        return { ...this.instruction(statement), guard };
+        return this.instruction(statement, guard);
       case "call": {
         const callee = statement.callee.kind === "register" ? this.rename(statement.callee) : statement.callee;
         return { ...statement, guard, callee, args: this.all(statement.args), results: this.all(statement.results) };
@@ -41,18 +42,18 @@ export class Renaming {
   }
 
   /** In the kernel that the copy goes into, a bare `.param` would mean the kernel's. */
-  private instruction(instruction: Instruction): Instruction {
+  private instruction(instruction: Instruction, guard: Operand | undefined): Instruction {
     const { mnemonic, destinations, sources } = instruction;
     const isOwn = mnemonic.modifiers.space === "param" && isLoadOrStore(mnemonic);
     const modifiers = { ...mnemonic.modifiers, space: "param::func" };
-    return {
-      ...instruction,
+    return copyOf(instruction, {
+      guard,
       mnemonic: isOwn
         ? { ...mnemonic, modifiers, properties: mnemonic.form.properties(modifiers, mnemonic.opcode) }
         : mnemonic,
       destinations: this.all(destinations),
       sources: this.all(sources),
-    };
+    });
   }
 
   private all(operands: readonly Operand[]): Operand[] {
