@@ -14,6 +14,11 @@ const KERNELS = {
   apart: `${bypassed("x", "first")} st.global.b64 [at], x; ${bypassed("y", "second")} st.global.b64 [at+8], y;`,
 };
 
+const ONE_DIVISION = {
+  uniform: "div.u32 q, t, d; st.global.b32 [at], q;",
+  varying: "div.u32 q, d, t; st.global.b32 [at], q;",
+};
+
 const BOTH_HALVES =
   "mov.u32 d, 0xD2511F53; mul.hi.u32 q, d, t; mul.lo.s32 r, t, -766435501; st.global.v2.b32 [at], {r, q};";
 
@@ -26,7 +31,7 @@ const kernel = ([
   ld.param.u64 first, [m]; ld.param.u64 second, [n]; mov.u32 t, %tid.x; mad.wide.u32 at, t, 16, base; ${body} }`;
 
 const { code } = await compileModule(
-  Object.entries({ ...KERNELS, halves: BOTH_HALVES })
+  Object.entries({ ...KERNELS, ...ONE_DIVISION, halves: BOTH_HALVES })
     .map(kernel)
     .join("\n"),
 );
@@ -35,6 +40,11 @@ const countIn = (name, pattern) => count(code("gfx1100", name), pattern);
 test("divisions by one value share its reciprocal, which reaches the scalar unit once", () => {
   for (const name of Object.keys(KERNELS))
     assert.equal([countIn(name, /v_rcp/g), countIn(name, /v_readfirstlane/g)], [1, 1], name);
+});
+
+test("only a uniform divisor is tested for a power of two, by the scalar unit", () => {
+  assert.match(code("gfx1100", "uniform"), /s_ctz_i32_b32[^]*s_cbranch_scc[^]*v_rcp/);
+  assert.is(countIn("varying", /cbranch|ctz/g), 0);
 });
 
 test("the scalar unit tests a uniform high word", () => {

@@ -1,11 +1,19 @@
 // Unsigned 32-bit division, by a reciprocal. LLVM expands its own too late for divisions to share one.
 import type { Builder } from "../../llvm/ir/builder.js";
-import { f32, i32, i64, type Value } from "../../llvm/ir/values.js";
+import { constant, f32, FALSE, i32, i64, TRUE, type Value } from "../../llvm/ir/values.js";
 import { literal } from "../float/operations.js";
 import type { Division } from "./long-division.js";
 
 /** 2^32, less enough that the estimate is low whichever way v_rcp_f32 errs by its one unit. */
 const SCALE = 2 ** 32 - 2 ** 10;
+
+export function magnitudeOf(ir: Builder, value: Value, signed: boolean): Value {
+  return signed ? ir.intrinsic(value.type, "abs", value, FALSE) : value;
+}
+
+export function divisorOf(ir: Builder, value: Value, signed: boolean): Value {
+  return ir.max(magnitudeOf(ir, value, signed), 1);
+}
 
 function multiplyHigh(ir: Builder, a: Value, b: Value): Value {
   return ir.resize(ir.lshr(ir.mul(ir.resize(a, i64), ir.resize(b, i64)), 32), i32);
@@ -22,6 +30,20 @@ export function reciprocalOf(ir: Builder, divisor: Value, smallDividends: boolea
   const errorOf = (reciprocal: Value): Value => ir.mul(ir.sub(0, divisor), reciprocal);
   const refined = ir.add(estimate, multiplyHigh(ir, estimate, errorOf(estimate)));
   return smallDividends ? refined : ir.add(refined, ir.resize(ir.icmp("ugt", errorOf(refined), divisor), i32));
+}
+
+/**
+ * The same, for a divisor that all lanes share. Such a one is often a power of two, like many sizes of tensors and tiles.
+ * Then the scalar unit has the answer from a shift, and need not wait for the vector unit.
+ */
+export function uniformReciprocalOf(ir: Builder, divisor: Value, smallDividends: boolean): Value {
+  const reciprocal = ir.stackSlot(i32);
+  const zeros = ir.intrinsic(i32, "cttz", divisor, TRUE);
+  reciprocal.set(ir.lshr(constant(i32, -1), zeros));
+  // LLVM would make a test of the population count into a saturating subtraction, which only the vector unit has.
+  const hasManyBits = ir.icmp("ne", ir.lshr(divisor, zeros), 1);
+  ir.when(hasManyBits, () => reciprocal.set(reciprocalOf(ir, divisor, smallDividends)));
+  return reciprocal.get();
 }
 
 export function wordDivision(ir: Builder, dividend: Value, divisor: Value, reciprocal: Value): Division {

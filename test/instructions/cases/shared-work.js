@@ -24,6 +24,22 @@ function divisions(name, start, divisor, options) {
   return kernel(`divisions by ${name}`, { body, inputs: [ofAnyLength, ofAnyLength], outputs: ["b64"], blocks: 4 });
 }
 
+/** Each power of two, its neighbours and its negation. */
+const NEAR_POWERS = Array.from({ length: 32 }, (_, bit) => 1n << BigInt(bit))
+  .flatMap((power) => [power - 1n, power, power + 1n, -power])
+  .map((each) => BigInt.asUintN(32, each));
+
+/** %r0 is divided by %r1, which is the same throughout a block, into %r2 and %r3. Only some threads have %p0. */
+function uniformDivisions(name, lines) {
+  const body = `ld.param.u64 %d0, [inputs]; cvta.to.global.u64 %d0, %d0; mov.u32 %r4, %ctaid.x;
+    mad.wide.u32 %d0, %r4, 256, %d0; ld.global.b32 %r1, [%d0+8]; ld.global.b32 %r0, [%in];
+    and.b32 %r5, %t, 4; setp.eq.u32 %p0, %r5, 0; mov.b32 %r2, 0; mov.b32 %r3, 0;
+    ${lines} st.global.b32 [%out], %r2; st.global.b32 [%out+8], %r3;`;
+  const inputs = ["b32", (_, thread) => NEAR_POWERS[thread >> 4]];
+  const shape = { block: [16, 1, 1], blocks: NEAR_POWERS.length };
+  return kernel(`uniform divisors, ${name}`, { body, inputs, outputs: ["b32", "b32"], ...shape });
+}
+
 /** Forty sums, which the loop's last block does not touch. */
 function sums(type, held, add) {
   const bytes = Number(held.slice(1)) / 8;
@@ -103,6 +119,17 @@ export default [
   divisions("a value of each round", "shr.u64 %d2, %d1, %r0;", "%d2"),
   divisions("a value that changes after it is cut", "", "%d1", { between: "add.u64 %d1, %d1, 1;" }),
   divisions("a value that some rounds set", "setp.ne.u32 %p1, %r0, 1; @%p1 shr.u64 %d2, %d1, %r0;", "%d2"),
+  uniformDivisions("unsigned", "div.u32 %r2, %r0, %r1; rem.u32 %r3, %r0, %r1;"),
+  uniformDivisions("signed", "div.s32 %r2, %r0, %r1; rem.s32 %r3, %r0, %r1;"),
+  uniformDivisions("with and without a sign", "div.s32 %r2, %r0, %r1; div.u32 %r3, %r0, %r1;"),
+  uniformDivisions("under a guard", "@%p0 div.u32 %r2, %r0, %r1; rem.u32 %r3, %r0, %r1;"),
+  uniformDivisions("in a branch", "@%p0 bra AFTER; div.u32 %r2, %r0, %r1; AFTER: rem.u32 %r3, %r0, %r1;"),
+  uniformDivisions("changed between", "div.u32 %r2, %r0, %r1; shr.u32 %r1, %r1, 1; div.u32 %r3, %r0, %r1;"),
+  uniformDivisions(
+    "before a loop and in it",
+    `div.u32 %r2, %r0, %r1;
+    AGAIN: rem.u32 %r6, %r0, %r1; add.u32 %r3, %r3, %r6; shr.u32 %r0, %r0, 9; setp.ne.u32 %p1, %r0, 0; @%p1 bra AGAIN;`,
+  ),
   sums("f32", "b32", "add.f32"),
   sums("f32", "b32", "add.ftz.f32"),
   sums("f16x2", "b32", "add.f16x2"),
