@@ -3,6 +3,7 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, type Value } from "../../llvm/ir/values.js";
 import { CONTRACTED_FORMS } from "../../mir/instructions.js";
 import { flushedQuotient, fusedSum, product, quotient, squareRoot, sum } from "../float/directed-rounding.js";
+import { alternateFactors } from "../float/dual-issue.js";
 import { floatExtreme } from "../float/extremes.js";
 import { widen } from "../float/formats.js";
 import { copySign, eachElement, fabs, fma, one, saturate, signBit, twice } from "../float/operations.js";
@@ -66,7 +67,7 @@ function mixedProduct(ir: Builder, a: Value, b: Value): Value {
 
 function multiply(context: InstructionContext): Value {
   const { ir, modifiers } = context;
-  const values = operands(context);
+  const values = alternateFactors(context, operands(context));
   const rounding = roundingOf(modifiers.round);
   const isMixed = rounding === "rn" && takesHalf(context);
   return compute(context, values, (a, b) => {
@@ -79,7 +80,7 @@ function multiply(context: InstructionContext): Value {
 function multiplyAdd(context: InstructionContext, values: readonly Value[]): Value {
   const { ir, modifiers } = context;
   const rounding = roundingOf(modifiers.round);
-  return compute(context, values, (a, b, c) => {
+  return compute(context, alternateFactors(context, values), (a, b, c) => {
     const result = fusedSum(ir, a, b, c, rounding);
     if (!checksUnderflow(context)) return flushIfSeen(context, result, a, b, c);
     return flushByDouble(ir, result, fusedSum(ir, twice(ir, a), b, twice(ir, c), rounding));
