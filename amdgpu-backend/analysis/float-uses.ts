@@ -14,6 +14,7 @@ import { isTerminator, type Operation } from "../mir/statements.js";
 
 export const SUMS: ReadonlySet<Form> = new Set([...float.add, ...half.add]);
 export const PRODUCTS: ReadonlySet<Form> = new Set([...float.multiply, ...half.multiply]);
+export const EXTREMES: ReadonlySet<Form> = new Set([...float.extreme, ...half.extreme]);
 export const ARITHMETIC: ReadonlySet<Form> = new Set(
   [...SUMS, ...PRODUCTS, float.multiplyAdd, half.multiplyAdd, CONTRACTED_FORMS.float, CONTRACTED_FORMS.half].flat(),
 );

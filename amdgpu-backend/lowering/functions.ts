@@ -20,6 +20,7 @@ import { hasFixedShared } from "./abi/fixed-shared.js";
 import { parameterLayout } from "./abi/layout.js";
 import { lastErrorArguments } from "./device-runtime/last-error.js";
 import { LOOP_HINTS } from "./edges.js";
+import { leavesIeeeMode } from "./float/extremes.js";
 import { FunctionContext } from "./function-context.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { sharedPointer } from "./memory/addresses.js";
@@ -178,6 +179,7 @@ function attributes({ plan, target, flushesSubnormals, hasHalfWaves }: KernelCon
     "convergent nounwind null_pointer_is_valid",
     `"amdgpu-flat-work-group-size"="1,${launched}" "uniform-work-group-size"="true"`,
     `"denormal-fp-math-f32"="${subnormals},${subnormals}"`,
+    ...(leavesIeeeMode(plan.graph) ? ['"amdgpu-ieee"="false"'] : []),
     // Otherwise LLVM waits for each load of a tile in turn, if that leaves room for one more wave.
     ...(hasProducts ? ['"amdgpu-memory-bound"="true"'] : []),
     // With a matrix in registers, "max-ilp" takes twice as many. Without, the other may wait for a loop's loads in turn.

@@ -4,7 +4,7 @@
 import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Instruction } from "../../ptx-frontend/index.js";
 import { UNKNOWN } from "../../ptx-frontend/properties.js";
-import { ARITHMETIC, type FloatUse, FloatUses } from "../analysis/float-uses.js";
+import { ARITHMETIC, EXTREMES, type FloatUse, FloatUses } from "../analysis/float-uses.js";
 import { annotate, type MirFunction } from "../mir/function.js";
 import { mapFunctions } from "../mir/program.js";
 import type { Pass } from "./pass.js";
@@ -37,7 +37,7 @@ function markFlushedOnUse(fn: MirFunction): MirFunction {
 }
 
 function isFlushingArithmetic({ form, modifiers }: Mnemonic): boolean {
-  return modifiers.ftz !== undefined && ARITHMETIC.has(form);
+  return modifiers.ftz !== undefined && (ARITHMETIC.has(form) || EXTREMES.has(form));
 }
 
 /** The other roundings are emulated, by code that also reads the operand's bits. */

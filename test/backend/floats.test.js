@@ -1,7 +1,7 @@
 // What results cannot show: that everyday floating-point forms cost what native code does, and the kernel's mode.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { compileModule } from "../support/compiled.js";
+import { compileModule, count } from "../support/compiled.js";
 
 /** Each body, from a, b and c to d, with the floating-point instructions that it must come to. */
 const KERNELS = {
@@ -44,6 +44,8 @@ const { code } = await compileModule(
   [
     ...Object.entries(KERNELS).map(([name, [body]]) => kernel(name, body)),
     ...Object.entries(INDIFFERENT).map(([name, body]) => kernel(name, `${body} add.ftz.f32 d, d, b;`)),
+    kernel("greatest", "max.f32 d, a, b; max.f32 d, d, c;"),
+    kernel("greatestFlushed", "max.ftz.f32 d, a, b; max.ftz.f32 d, d, c;"),
     kernel("keeping", "add.rn.f32 d, a, c; add.ftz.f32 d, d, b;"),
   ].join("\n"),
   TARGETS,
@@ -66,6 +68,23 @@ for (const target of TARGETS) {
     assert.match(code(target, "keeping"), /v_cmp_class/);
   });
 }
+
+test("before RDNA 4, two maximums are one instruction, with nothing to make their operands quiet", () => {
+  for (const target of ["gfx942", "gfx1030", "gfx1100"]) {
+    for (const name of ["greatest", "greatestFlushed"])
+      assert.equal(code(target, name).match(/\bv_\w+_f32/g), ["v_max3_f32"], `${name} on ${target}`);
+  }
+});
+
+test("from RDNA 3 on, products that share a factor are issued in pairs", async () => {
+  const rows = [16, 32, 48, 64].map(
+    (offset) => `{ .reg .b32 e<4>; ld.global.v4.b32 {e0, e1, e2, e3}, [p+${offset}];
+      ${[0, 1, 2, 3].map((index) => `mul.rn.f32 e${index}, a, e${index};`).join(" ")}
+      st.global.v4.b32 [p+${offset}], {e0, e1, e2, e3}; }`,
+  );
+  const scaled = await compileModule(kernel("scaled", rows.join("\n")));
+  assert.ok(count(scaled.code("gfx1100", "scaled"), /v_dual_mul_f32 .* :: v_dual_mul_f32/g) >= 4);
+});
 
 test("stochastic rounding that the manual leaves open is refused by name", async () => {
   const { report, status } = await compileModule(kernel("random", "cvt.rs.f16x2.f32 d, a, b, c;"));

@@ -5,6 +5,7 @@ import { Random } from "../operands.js";
 const sources = {
   signalling: (random, type) =>
     random.below(3) ? random.bits(type === "f32" ? 32 : 16) : type === "f32" ? 0x7f800001n : 0x7c01n,
+  nearZero: (random) => (random.bits(1) << 31n) | random.bits(random.pick([0, 23, 23, 24])),
 };
 
 /** Sums of 64 bits with terms in common. Some terms are uniform or constant, and some change on the way. */
@@ -73,6 +74,29 @@ export default [
       "<min|max>.f16 %h0, $f16:signalling, $f16:signalling; <min|max>.f16 =f16, $f16:signalling, %h0",
       "<min|max>.f32 %f0, $f32:signalling, 0f40000000; <min|max>.f32 =f32, %f0, 0f3F000000",
       "max.f32 %f0, $f32:signalling, 0f00000000; min.f32 =f32, %f0, 0f3F800000",
+    ),
+    { sources },
+  ),
+  forms(
+    "chains of min and max over subnormals",
+    expand(
+      "<min|max>.ftz.f32 %f0, $f32:nearZero, $f32:nearZero; <min|max><|.NaN|.xorsign.abs>.ftz.f32 =f32, %f0, $f32:nearZero",
+      "mov.b32 %f0, $f32:nearZero; <min|max>.ftz.f32 %f1, %f0, <%f0|0f7FFFFFFF>; <min|max>.ftz.f32 =f32, %f1, <%f1|%f0|0f7FFFFFFF>",
+      "<min|max>.ftz.f32 %f0, $f32:nearZero, 0f7FFFFFFF; mul.ftz.f32 =f32, %f0, <0f3F800000|0f7E000000>",
+      "mul.ftz.f32 %f0, $f32:nearZero, $f32:signalling; <min|max>.ftz.f32 =f32, %f0, $f32:nearZero",
+      "max.ftz.f32 %f0, $f32:nearZero, $f32:nearZero; neg.f32 %f1, %f0; add.ftz.f32 =f32, %f1, 0f80000000",
+    ),
+    { sources },
+  ),
+  // A minimum changes the kernel's mode, in which the hardware no longer makes a NaN quiet.
+  forms(
+    "signalling NaNs through arithmetic, beside a minimum",
+    expand(
+      "<add|mul>.f32 %f0, $f32:signalling, $f32:signalling; min.f32 =f32, %f0, $f32:signalling",
+      "add.sat.f32 =f32, $f32:signalling, $f32:signalling",
+      "cvt.rn.<f16|bf16>.f32 =<1>, $f32:signalling",
+      "cvt.rzi.s32.f32 =s32, $f32:signalling",
+      "cvt.f32.f16 %f0, $f16:signalling; max.f32 =f32, %f0, 0f3F800000",
     ),
     { sources },
   ),
