@@ -46,7 +46,7 @@ export class ControlParser {
         return this.call(guarded);
       case "ret":
       case "ret.uni":
-        return { kind: "ret", ...guarded };
+        return { kind: "ret", at: guarded.at, guard: guarded.guard };
       case "exit":
       case "trap":
         return { kind: mnemonic, ...guarded };

@@ -2,7 +2,7 @@
 import { type Properties, PURE, UNKNOWN } from "./properties.js";
 import { findType, type PtxType } from "./types.js";
 
-/** The word that filled each slot of a form. An optional slot that stayed empty is absent. */
+/** The word that filled each slot of a form. An optional slot that stayed empty has none. */
 export type Modifiers = Readonly<Partial<Record<string, string>>>;
 
 export interface Form {
@@ -97,41 +97,48 @@ function undeclared(): Properties {
   return UNKNOWN;
 }
 
+const slotNames = new Set<string>();
+
 function parseSlot(text: string): Slot {
   const [head = "", choices] = text.split("=");
   const name = head.replace(/\?$/, "");
+  slotNames.add(name);
   return { name, words: choices?.split("|") ?? [name], optional: name !== head };
 }
 
 export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
   const [opcode = "", ...words] = text.split(".");
-  const modifiers = fillSlots(candidate, words);
-  const notation = modifiers && candidate.operands(modifiers, opcode);
-  if (!modifiers || notation === undefined) return undefined;
+  const filled = fillSlots(candidate, words);
+  if (!filled) return undefined;
+  // With the slots of every form, all modifiers have one shape, which V8 reads much faster than a dictionary.
+  const modifiers = Object.fromEntries(Array.from(slotNames, (name) => [name, filled.get(name)]));
+  const notation = candidate.operands(modifiers, opcode);
+  if (notation === undefined) return undefined;
   const operands = notation === "" ? [] : notation.split(", ").map((rule) => parseOperandRule(rule, modifiers));
   const destinations = operands.filter((rule) => rule.isDestination);
   const sources = operands.filter((rule) => !rule.isDestination);
-  // As a key, a string is made unique, and is then compared and looked up by its address.
-  const [unique = opcode] = Object.keys({ [opcode]: true });
   const properties = candidate.properties(modifiers, opcode);
-  return { text, opcode: unique, form: candidate, modifiers, properties, operands, destinations, sources };
+  return { text: unique(text), opcode: unique(opcode), form: candidate, modifiers, properties, operands, destinations, sources };
 }
 
-function fillSlots({ slots, isOpen }: Form, words: readonly string[]): Modifiers | undefined {
-  // With no prototype, V8 gives every set of modifiers one shape, and need not compile the rules again for each new
-  // one.
-  const filled = Object.create(null) as Partial<Record<string, string>>;
+/** As a key, a string is made unique, and is then compared and looked up by its address. */
+function unique(text: string): string {
+  return Object.keys({ [text]: true })[0] ?? text;
+}
+
+function fillSlots({ slots, isOpen }: Form, words: readonly string[]): Map<string, string> | undefined {
+  const filled = new Map<string, string>();
   const next = { type: 0, space: 0, other: 0 };
   for (const word of words) {
     const kind = findType(word) ? "type" : /^(?:global|shared)\b/.test(word) ? "space" : "other";
-    const index = slots.findIndex((slot, at) => at >= next[kind] && !filled[slot.name] && slot.words.includes(word));
+    const index = slots.findIndex((slot, at) => at >= next[kind] && !filled.has(slot.name) && slot.words.includes(word));
     const slot = slots[index];
     if (!slot && isOpen) continue;
     if (!slot) return undefined;
-    filled[slot.name] = word;
+    filled.set(slot.name, unique(word));
     if (kind !== "other") next[kind] = index + 1;
   }
-  return slots.every((slot) => slot.optional || filled[slot.name]) ? filled : undefined;
+  return slots.every((slot) => slot.optional || filled.has(slot.name)) ? filled : undefined;
 }
 
 const OPERAND_RULE = /^([=|-]?)(\[?)(\w*|#|\.\.\.)(?:\*(\d+))?\]?([+.]?)(\??)$/;

@@ -53,7 +53,9 @@ export function forEachMention(statement: Operation, read: Visit, write: Visit):
 }
 
 export function forEachRegister(operand: Operand | Variable | PtxFunction | undefined, visit: Visit): void {
-  switch (operand?.kind) {
+  // Otherwise V8 compares each kind as a value of any type.
+  if (!operand) return;
+  switch (operand.kind) {
     case "register":
       visit(operand);
       break;

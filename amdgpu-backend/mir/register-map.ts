@@ -28,7 +28,12 @@ export class RegisterMap<T> {
   }
 
   private grow(length: number): void {
-    this.keys = this.keys.concat(new Array<undefined>(length - this.keys.length));
-    this.values = this.values.concat(new Array<undefined>(length - this.values.length));
+    this.keys = lengthened(this.keys, length);
+    this.values = lengthened(this.values, length);
   }
+}
+
+function lengthened<T>(array: readonly T[], length: number): (T | undefined)[] {
+  const more = new Array<T | undefined>(length - array.length);
+  return array.length === 0 ? more : (array as (T | undefined)[]).concat(more);
 }

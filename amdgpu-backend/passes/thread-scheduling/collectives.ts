@@ -24,7 +24,7 @@ export function maskOf({ mnemonic, sources }: Instruction): Operand {
 /** Collectives of one kind pair with each other, however they are spelt. */
 export function kindOf({ mnemonic: { opcode, modifiers, properties } }: Instruction): string {
   if (properties.isBarrier) return modifiers.reduction ? `barrier.${modifiers.reduction}` : "barrier";
-  return [opcode, ...Object.values(modifiers).sort()].join(".");
+  return [opcode, ...Object.values(modifiers).filter(Boolean).sort()].join(".");
 }
 
 /** Whether threads may wait here for others that are at another instruction. */
