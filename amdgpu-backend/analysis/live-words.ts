@@ -3,66 +3,53 @@ import type { Register } from "../../ptx-frontend/index.js";
 import { at } from "../../support/collections.js";
 import { Block } from "../mir/cfg.js";
 import type { MirFunction } from "../mir/function.js";
-import { forEachMention } from "../mir/operands.js";
-import { RegisterMap } from "../mir/register-map.js";
 import { Variation } from "./variation.js";
 
-/** From a register's first mention to its last. Time counts the statements, in the order of the nodes. */
-interface Interval {
-  readonly register: Register;
-  readonly start: number;
-  readonly firstBlock: Block;
-  end: number;
-  lastBlock: Block;
+/** Time counts the statements, in the order of the nodes. */
+interface Timeline {
+  /** By a block's order. */
+  readonly starts: readonly number[];
+  /** By a node's position. */
+  readonly ends: readonly number[];
+  /** By time. */
+  readonly blocks: readonly Block[];
 }
 
 /** What all threads have in common is left out, since it needs no vector register. Up to `few`, it may count all the same. */
 export function peakLiveWords(fn: MirFunction, few: number): number {
-  const { intervals, endsOfNodes } = intervalsOf(fn);
-  const ofAll = peakOf(intervals, endsOfNodes);
+  const timeline = timelineOf(fn);
+  const ofAll = peakOf(fn, timeline, () => true);
   if (ofAll <= few) return ofAll;
   const variation = new Variation(fn.defUse);
-  return peakOf(
-    intervals.filter(({ register }) => variation.mayVary(register)),
-    endsOfNodes,
-  );
+  return peakOf(fn, timeline, (register) => variation.mayVary(register));
 }
 
-function peakOf(intervals: readonly Interval[], endsOfNodes: readonly number[]): number {
-  const changes = new Array<number>(at(endsOfNodes, endsOfNodes.length - 1) + 1).fill(0);
-  for (const { register, start, firstBlock, end, lastBlock } of intervals) {
-    if (register.type.bits === 1) continue;
+/** A register lives from its first mention to its last. */
+function peakOf({ defUse }: MirFunction, timeline: Timeline, counts: (register: Register) => boolean): number {
+  const { starts, ends, blocks } = timeline;
+  const changes = new Int32Array(blocks.length + 1);
+  defUse.forEachSpan(starts, (register, first, last) => {
+    const { bits } = register.type;
+    if (bits === 1 || !counts(register)) return;
     // What a loop takes from outside lives until the loop ends.
-    let until = end;
-    for (let loop = lastBlock.loop; loop && !loop.contains(firstBlock); loop = loop.parent)
-      until = at(endsOfNodes, loop.position);
-    changes[start] = at(changes, start) + register.type.bits / 32;
-    changes[until] = at(changes, until) - register.type.bits / 32;
-  }
+    let until = last;
+    for (let { loop } = at(blocks, last); loop && !loop.contains(at(blocks, first)); loop = loop.parent)
+      until = at(ends, loop.position);
+    changes[first] = (changes[first] ?? 0) + bits;
+    changes[until] = (changes[until] ?? 0) - bits;
+  });
   let live = 0;
-  return changes.reduce((peak, change) => Math.max(peak, (live += change)), 0);
+  return changes.reduce((peak, change) => Math.max(peak, (live += change)), 0) / 32;
 }
 
-function intervalsOf({ nodes, statements }: MirFunction): { intervals: Interval[]; endsOfNodes: number[] } {
-  const byRegister = new RegisterMap<Interval>(statements.length);
-  const intervals: Interval[] = [];
-  let time = 0;
-  const endsOfNodes = nodes.map((block) => {
-    if (!(block instanceof Block)) return time;
-    const mention = (register: Register): void => {
-      let interval = byRegister.get(register);
-      if (!interval) {
-        intervals.push((interval = { register, start: time, firstBlock: block, end: time, lastBlock: block }));
-        byRegister.set(register, interval);
-      }
-      interval.end = time;
-      interval.lastBlock = block;
-    };
-    for (const statement of block.statements) {
-      forEachMention(statement, mention, mention);
-      time++;
-    }
-    return time;
+function timelineOf({ nodes }: MirFunction): Timeline {
+  const starts: number[] = [];
+  const blocks: Block[] = [];
+  const ends = nodes.map((node) => {
+    if (!(node instanceof Block)) return blocks.length;
+    starts[node.order] = blocks.length;
+    blocks.length += node.statements.length;
+    return blocks.fill(node, starts[node.order]).length;
   });
-  return { intervals, endsOfNodes };
+  return { starts, ends, blocks };
 }

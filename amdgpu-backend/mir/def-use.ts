@@ -33,6 +33,8 @@ class Chains {
   isResult = false;
   definitions: readonly Definition[] | undefined;
   uses: readonly Use[] | undefined;
+
+  constructor(readonly register: Register) {}
 }
 
 /** Both kinds of list are in reverse postorder, with an entry for each operand that names the register. */
@@ -92,10 +94,28 @@ export class DefUse {
     return definition?.statement.guard ? undefined : definition;
   }
 
+  /** Visits each register that is named, with the times of its first and last mention. `starts` has each block's, by order. */
+  forEachSpan(starts: readonly number[], visit: (register: Register, first: number, last: number) => void): void {
+    const all = this.known ?? this.build();
+    const { mentions } = this;
+    all.forEach(({ register, lastWrite, lastRead }) => {
+      let first = END;
+      let last = END;
+      for (let list = 0; list < 2; list++) {
+        for (let next = list ? lastRead : lastWrite; next !== END; next = mentions[next + 2] ?? END) {
+          const time = (starts[mentions[next] ?? 0] ?? 0) + (mentions[next + 1] ?? 0);
+          if (first === END || time < first) first = time;
+          if (time > last) last = time;
+        }
+      }
+      if (first !== END) visit(register, first, last);
+    });
+  }
+
   private chainsOf(register: Register): Chains {
     const all = this.known ?? this.build();
     let chains = all.get(register);
-    if (!chains) all.set(register, (chains = new Chains()));
+    if (!chains) all.set(register, (chains = new Chains(register)));
     return chains;
   }
 

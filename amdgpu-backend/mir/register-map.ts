@@ -27,6 +27,11 @@ export class RegisterMap<T> {
     else this.others.set(register, value);
   }
 
+  forEach(visit: (value: T) => void): void {
+    for (let index = 0; index < this.unusedIndex; index++) if (this.keys[index]) visit(this.values[index] as T);
+    for (const value of this.others.values()) visit(value);
+  }
+
   private grow(length: number): void {
     this.keys = lengthened(this.keys, length);
     this.values = lengthened(this.values, length);
