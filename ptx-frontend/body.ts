@@ -9,7 +9,7 @@ import type {
   Statement,
   Variable,
 } from "./ast.js";
-import { checkOperands, plainProblem } from "./check.js";
+import { checkedInstruction, plainProblem } from "./check.js";
 import { ControlParser } from "./control.js";
 import { skipDebugDirective } from "./debug-directives.js";
 import {
@@ -210,13 +210,9 @@ class BodyParser {
 
     let problem = "";
     for (const mnemonic of candidates) {
-      const checked = checkOperands(mnemonic, written, second);
-      if (typeof checked === "string") {
-        problem ||= checked;
-        continue;
-      }
-      const { destinations, sources } = checked;
-      return { kind: "instruction", at, guard, mnemonic, destinations, sources };
+      const checked = checkedInstruction(at, guard, mnemonic, written, second);
+      if (typeof checked !== "string") return checked;
+      problem ||= checked;
     }
     throw lexer.error(`${text}: ${problem}`, at, "type-error");
   }

@@ -1,21 +1,18 @@
 // Holds an instruction's operands to the rules of its form.
-import { type Operand, SINK } from "./ast.js";
+import { type Instruction, type Operand, SINK } from "./ast.js";
 import { encodeConstant } from "./constants.js";
 import type { Mnemonic, OperandRule } from "./forms.js";
 import { quote } from "./source.js";
 import { type PtxType, registerHolds } from "./types.js";
 
-export interface SortedOperands {
-  readonly destinations: Operand[];
-  readonly sources: Operand[];
-}
-
-/** `second` is the operand after a bar. Returns the operands in the form's order, or what is wrong with them. */
-export function checkOperands(
+/** `second` is the operand after a bar. Returns the instruction, with its operands in the form's order, or what is wrong with them. */
+export function checkedInstruction(
+  at: number,
+  guard: Operand | undefined,
   mnemonic: Mnemonic,
   written: readonly (Operand | undefined)[],
   second: Operand | undefined,
-): SortedOperands | string {
+): Instruction | string {
   // An array that is pushed to has room for sixteen more, and these last as long as the tree.
   const destinations = new Array<Operand>(mnemonic.destinations.length);
   const sources = new Array<Operand>(mnemonic.sources.length);
@@ -25,8 +22,11 @@ export function checkOperands(
   let secondIsTaken = !second;
   let passedOver: string | undefined;
   for (const rule of mnemonic.operands) {
-    if (rule.shape === "any")
-      return { destinations: destinations.slice(0, destinationCount), sources: sources.slice(0, sourceCount) };
+    if (rule.shape === "any") {
+      destinations.length = destinationCount;
+      sources.length = sourceCount;
+      return { kind: "instruction", at, guard, mnemonic, destinations, sources };
+    }
     const operand = rule.afterBar ? second : written[next];
     if (!operand && !rule.optional) return "too few operands";
     const problem = operand && operandProblem(rule, operand);
@@ -42,7 +42,7 @@ export function checkOperands(
     else sources[sourceCount++] = sorted;
   }
   if (written[next] || !secondIsTaken) return passedOver ?? "too many operands";
-  return { destinations, sources };
+  return { kind: "instruction", at, guard, mnemonic, destinations, sources };
 }
 
 /** A vector of one and a scalar stand for each other. */

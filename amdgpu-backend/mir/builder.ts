@@ -1,5 +1,5 @@
 // Writes new statements, for a pass to build a function from.
-import { checkOperands } from "../../ptx-frontend/check.js";
+import { checkedInstruction } from "../../ptx-frontend/check.js";
 import { scalarRegister } from "../../ptx-frontend/declarations.js";
 import type { Guarded, Instruction, Label, Operand, Register } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
@@ -44,9 +44,8 @@ export function not(operand: Operand): Operand {
 /** The operands come in PTX's order, destinations first. */
 export function newInstruction({ at, guard }: Guarded, name: string, operands: readonly Operand[]): Instruction {
   for (const mnemonic of mnemonicsNamed(name)) {
-    const checked = checkOperands(mnemonic, operands, undefined);
-    if (typeof checked === "string") continue;
-    return { kind: "instruction", at, guard, mnemonic, destinations: checked.destinations, sources: checked.sources };
+    const checked = checkedInstruction(at, guard, mnemonic, operands, undefined);
+    if (typeof checked !== "string") return checked;
   }
   throw new Error(`no form of ${name} takes these operands`);
 }

@@ -1,6 +1,6 @@
 // Checks what lowering relies on, so that a fault shows in the pass that made it. It runs for `--dump-after` and in
 // tests.
-import { checkOperands, plainProblem } from "../../ptx-frontend/check.js";
+import { checkedInstruction, plainProblem } from "../../ptx-frontend/check.js";
 import type { Instruction, Operand } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
 import { isTemporary } from "./builder.js";
@@ -55,7 +55,7 @@ function formFault({ mnemonic, destinations, sources }: Instruction): string | u
     if (afterBar) second = operand;
     else written.push(operand);
   }
-  const checked = checkOperands(mnemonic, [...written, ...queues.destinations, ...queues.sources], second);
+  const checked = checkedInstruction(0, undefined, mnemonic, [...written, ...queues.destinations, ...queues.sources], second);
   return typeof checked === "string" ? `${mnemonic.text}: ${checked}` : undefined;
 }
 

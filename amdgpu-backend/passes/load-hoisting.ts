@@ -30,12 +30,13 @@ interface Stretch {
 }
 
 function hoistLoads(fn: MirFunction): MirFunction {
-  const statements: MirStatement[] = [];
+  const statements = fn.statements.slice();
   let stretch: Stretch | undefined;
   let skip: { readonly from: number; readonly branch: Operation } | undefined;
   let hasMoved = false;
+  let index = -1;
   for (const statement of fn.statements) {
-    const index = statements.push(statement) - 1;
+    index++;
     if (statement.kind === "label") {
       const joins = skip !== undefined && endsSkip(fn.blockAt(statement), skip.branch);
       if (joins && stretch) stretch.hasJoined = true;
@@ -48,7 +49,7 @@ function hoistLoads(fn: MirFunction): MirFunction {
     } else if (isGlobalLoad(statement)) {
       if (skip) stretch ??= { start: skip.from, registers: 0, hasJoined: false };
       else if (!stretch) stretch = { start: index, registers: 0, hasJoined: false };
-      else if (stretch.hasJoined && moveLast(statements, stretch, statement)) hasMoved = true;
+      else if (stretch.hasJoined && moveUp(statements, stretch, statement, index)) hasMoved = true;
       else if (stretch.hasJoined) stretch = { start: index, registers: 0, hasJoined: false };
     }
   }
@@ -60,14 +61,14 @@ function endsSkip({ predecessors }: Block, branch: Operation): boolean {
   return predecessors.length === 2 && predecessors.some(({ statements }) => statements.at(-1) === branch);
 }
 
-/** Moves the last statement to the stretch's start, with the arithmetic that must stay before it. */
-function moveLast(statements: MirStatement[], stretch: Stretch, load: Instruction): boolean {
+/** Moves the load at `index` to the stretch's start, with the arithmetic that must stay before it. */
+function moveUp(statements: MirStatement[], stretch: Stretch, load: Instruction, index: number): boolean {
   const registers = stretch.registers + elementsOf(load.destinations[0]).length;
-  if (registers > MOST_REGISTERS || statements.length - stretch.start > FARTHEST) return false;
+  if (registers > MOST_REGISTERS || index - stretch.start >= FARTHEST) return false;
   const [reads, writes] = [new Set<Register>(), new Set<Register>()];
   const [moved, passed]: [MirStatement[], MirStatement[]] = [[], []];
   let isSkipped = false;
-  for (const statement of statements.slice(stretch.start).reverse()) {
+  for (const statement of statements.slice(stretch.start, index + 1).reverse()) {
     if (statement.kind === "label" || statement.kind === "branch") isSkipped = statement.kind === "label";
     if (statement.kind === "label" || (statement !== load && !conflicts(statement, reads, writes))) {
       passed.push(statement);
@@ -81,7 +82,7 @@ function moveLast(statements: MirStatement[], stretch: Stretch, load: Instructio
       (each) => writes.add(each),
     );
   }
-  statements.splice(stretch.start, Infinity, ...moved.reverse(), ...passed.reverse());
+  statements.splice(stretch.start, moved.length + passed.length, ...moved.reverse(), ...passed.reverse());
   stretch.start += moved.length;
   stretch.registers = registers;
   return true;
