@@ -175,6 +175,16 @@ export interface Leave extends Guarded {
 
 export type Statement = Label | Instruction | Branch | Call | Leave;
 
+/** Statements of one kind are all made alike, and never by a spread. V8 compiles each pass again for every new shape. */
+export function newBranch({ at, guard }: Guarded, targets: readonly LabelUse[], index?: Operand): Branch {
+  return { kind: "branch", at, guard, targets, index };
+}
+
+export function newCall({ at, guard }: Guarded, parts: Omit<Call, "kind" | keyof Guarded>): Call {
+  const { callee, signature, candidates, results, args } = parts;
+  return { kind: "call", at, guard, callee, signature, candidates, results, args };
+}
+
 export const SINK: Operand = { kind: "sink" };
 
 /** A scalar is its own one element. */

@@ -7,6 +7,8 @@ import {
   type LabelUse,
   type Leave,
   type Module,
+  newBranch,
+  newCall,
   type Operand,
   type Parameter,
   parameterBits,
@@ -36,7 +38,7 @@ export class ControlParser {
     switch (mnemonic) {
       case "bra":
       case "bra.uni":
-        return { kind: "branch", at: guarded.at, guard: guarded.guard, targets: [this.labelUse()] };
+        return newBranch(guarded, [this.labelUse()]);
       case "brx.idx":
       case "brx.idx.uni":
       case "brx.uni.idx":
@@ -49,7 +51,7 @@ export class ControlParser {
         return { kind: "ret", at: guarded.at, guard: guarded.guard };
       case "exit":
       case "trap":
-        return { kind: mnemonic, ...guarded };
+        return { kind: mnemonic, at: guarded.at, guard: guarded.guard };
       default:
         return undefined;
     }
@@ -103,7 +105,7 @@ export class ControlParser {
     if (plainProblem(typeNamed("u32"), index) || list.kind !== "branchtargets") {
       throw this.lexer.error("brx.idx takes a .u32 and a list of .branchtargets", guarded.at, "type-error");
     }
-    return { kind: "branch", ...guarded, targets: list.targets, index };
+    return newBranch(guarded, list.targets, index);
   }
 
   /** "call" [ "(" operands ")" "," ] name [ "," "(" operands ")" ] [ "," name ] */
@@ -128,14 +130,14 @@ export class ControlParser {
       const candidates = shape.kind === "prototype" ? undefined : candidatesIn(shape);
       const signature = shape.kind === "prototype" ? shape.signature : candidates?.[0];
       if (!signature) throw fail("an indirect call needs a prototype or a list of functions");
-      called = { callee, signature, ...(candidates && { candidates }) };
+      called = { callee, signature, candidates };
     } else throw fail("call takes a .func, or a register and its prototype");
 
     const { params } = called.signature;
     if (args.length === params.length - 1 && isUnsized(params.at(-1))) args.push(SINK);
     const problem = mismatch(called.signature, results, args);
     if (problem) throw fail(problem);
-    return { kind: "call", ...guarded, ...called, results, args };
+    return newCall(guarded, { ...called, results, args });
   }
 }
 

@@ -118,7 +118,16 @@ export function matchForm(candidate: Form, text: string): Mnemonic | undefined {
   const destinations = operands.filter((rule) => rule.isDestination);
   const sources = operands.filter((rule) => !rule.isDestination);
   const properties = candidate.properties(modifiers, opcode);
-  return { text: unique(text), opcode: unique(opcode), form: candidate, modifiers, properties, operands, destinations, sources };
+  return {
+    text: unique(text),
+    opcode: unique(opcode),
+    form: candidate,
+    modifiers,
+    properties,
+    operands,
+    destinations,
+    sources,
+  };
 }
 
 /** As a key, a string is made unique, and is then compared and looked up by its address. */
@@ -131,7 +140,9 @@ function fillSlots({ slots, isOpen }: Form, words: readonly string[]): Map<strin
   const next = { type: 0, space: 0, other: 0 };
   for (const word of words) {
     const kind = findType(word) ? "type" : /^(?:global|shared)\b/.test(word) ? "space" : "other";
-    const index = slots.findIndex((slot, at) => at >= next[kind] && !filled.has(slot.name) && slot.words.includes(word));
+    const index = slots.findIndex(
+      (slot, at) => at >= next[kind] && !filled.has(slot.name) && slot.words.includes(word),
+    );
     const slot = slots[index];
     if (!slot && isOpen) continue;
     if (!slot) return undefined;

@@ -93,7 +93,7 @@ export class OperandParser {
 
   private special(): Operand {
     const name = this.lexer.next();
-    if (specialRegisterShape(name) === "scalar") return { kind: "special", name };
+    if (specialRegisterShape(name) === "scalar") return { kind: "special", name, component: undefined };
     const elements = COMPONENTS.map((component) => ({ kind: "special", name, component }) as const);
     return this.lexer.isKind("directive") ? this.element(elements) : { kind: "vector", elements };
   }

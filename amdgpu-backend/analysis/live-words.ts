@@ -28,7 +28,11 @@ export function peakLiveWords(fn: MirFunction, few: number): number {
 }
 
 /** A register lives from its first mention to its last. */
-function peakOf({ defUse }: MirFunction, timeline: Timeline, counts: (register: Register, span: number) => boolean): number {
+function peakOf(
+  { defUse }: MirFunction,
+  timeline: Timeline,
+  counts: (register: Register, span: number) => boolean,
+): number {
   const { starts, ends, blocks } = timeline;
   const changes = new Int32Array(blocks.length + 1);
   defUse.forEachSpan(starts, (register, first, last) => {

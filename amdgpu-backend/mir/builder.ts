@@ -1,4 +1,5 @@
 // Writes new statements, for a pass to build a function from.
+import { newBranch } from "../../ptx-frontend/ast.js";
 import { checkedInstruction } from "../../ptx-frontend/check.js";
 import { scalarRegister } from "../../ptx-frontend/declarations.js";
 import type { Guarded, Instruction, Label, Operand, Register } from "../../ptx-frontend/index.js";
@@ -85,7 +86,7 @@ export class MirBuilder {
   }
 
   jump(label: Label, guard?: Operand): void {
-    this.statements.push({ kind: "branch", at: this.at, guard, targets: [{ label }] });
+    this.statements.push(newBranch({ at: this.at, guard }, [{ label }]));
   }
 
   when(condition: Operand | undefined, emit: () => void): void {

@@ -89,7 +89,9 @@ export function renameOperand(operand: Operand, rename: Rename): Operand {
     case "vector":
       return { kind: "vector", elements: all(operand.elements) };
     case "symbol":
-      return operand.symbol.kind === "variable" ? { ...operand, symbol: rename(operand.symbol) } : operand;
+      return operand.symbol.kind === "variable"
+        ? { kind: "symbol", symbol: rename(operand.symbol), offset: operand.offset }
+        : operand;
     case "address": {
       const { base, offset, element } = operand;
       const address = { kind: "address", base: base && rename(base), offset } as const;
@@ -103,7 +105,7 @@ export function renameOperand(operand: Operand, rename: Rename): Operand {
     case "selected":
       return { ...operand, operand: rename(operand.operand) };
     case "negated":
-      return { ...operand, operand: renameOperand(operand.operand, rename) };
+      return { kind: "negated", operand: renameOperand(operand.operand, rename) };
     default:
       return operand;
   }

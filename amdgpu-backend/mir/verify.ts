@@ -55,7 +55,13 @@ function formFault({ mnemonic, destinations, sources }: Instruction): string | u
     if (afterBar) second = operand;
     else written.push(operand);
   }
-  const checked = checkedInstruction(0, undefined, mnemonic, [...written, ...queues.destinations, ...queues.sources], second);
+  const checked = checkedInstruction(
+    0,
+    undefined,
+    mnemonic,
+    [...written, ...queues.destinations, ...queues.sources],
+    second,
+  );
   return typeof checked === "string" ? `${mnemonic.text}: ${checked}` : undefined;
 }
 

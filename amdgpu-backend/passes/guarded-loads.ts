@@ -5,7 +5,7 @@
 //   A: @none bra B;                                         ->   ld.global.b32 a, [p];  add.s32 x, x, a;
 //   ld.global.b32 b, [p+4];  add.s32 y, y, b;  B:                A: @none bra B;  hold.b32 b, t;  add.s32 y, y, b;  B:
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
-import { newInstruction, newRegister } from "../mir/builder.js";
+import { copyOf, newInstruction, newRegister } from "../mir/builder.js";
 import type { Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
 import { type MirFunction, withReplacements } from "../mir/function.js";
@@ -39,7 +39,7 @@ function gatherLoads(fn: MirFunction): MirFunction {
       const [early, type] = [newRegister(result.type.name), `b${result.type.bits}`];
       unset.push(newInstruction(load, `unset.${type}`, [early]));
       replacements.set(load, [newInstruction(load, `hold.${type}`, [result, early])]);
-      return { ...load, destinations: [{ kind: "vector", elements: [early] }] };
+      return copyOf(load, { destinations: [{ kind: "vector", elements: [early] }] });
     });
     replacements.set(branch, [...unset, branch]).set(first, [...moved, first]);
   }

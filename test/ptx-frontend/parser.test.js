@@ -110,7 +110,10 @@ test("accepts the rarer corners of the grammar", () => {
 });
 
 test("takes modifiers in any order, but types in theirs", () => {
-  const modifiersOf = (line) => ({ ...parseWhole(moduleWith(line))[0].statements[0].mnemonic.modifiers });
+  const modifiersOf = (line) => {
+    const { modifiers } = parseWhole(moduleWith(line))[0].statements[0].mnemonic;
+    return Object.fromEntries(Object.entries(modifiers).filter(([, word]) => word));
+  };
   assert.equal(modifiersOf("atom.u32.add.global.gpu r, [d], 1;"), modifiersOf("atom.gpu.global.add.u32 r, [d], 1;"));
   assert.equal(modifiersOf("dp4a.u32.s32 r, r, r, r;"), { type: "u32", btype: "s32" });
 });

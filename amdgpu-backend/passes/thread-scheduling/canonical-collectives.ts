@@ -30,7 +30,7 @@ function addCountedBarrier(code: MirBuilder, barrier: Instruction): void {
   const done = newLabel();
   if (count?.kind === "register" && barrier.mnemonic.modifiers.action !== "arrive") {
     code.when(code.compute("pred", "setp.eq.u32", count, 0), () => {
-      code.keep({ ...barrier, guard: undefined, sources: sources.with(1, SINK) });
+      code.keep(copyOf(barrier, { guard: undefined, sources: sources.with(1, SINK) }));
       code.jump(done);
     });
   }

@@ -22,9 +22,9 @@ export function maskOf({ mnemonic, sources }: Instruction): Operand {
 }
 
 /** Collectives of one kind pair with each other, however they are spelt. */
-export function kindOf({ mnemonic: { opcode, modifiers, properties } }: Instruction): string {
+export function kindOf({ mnemonic: { text, opcode, modifiers, properties } }: Instruction): string {
   if (properties.isBarrier) return modifiers.reduction ? `barrier.${modifiers.reduction}` : "barrier";
-  return [opcode, ...Object.values(modifiers).filter(Boolean).sort()].join(".");
+  return [opcode, ...text.split(".").slice(1).sort()].join(".");
 }
 
 /** Whether threads may wait here for others that are at another instruction. */

@@ -1,6 +1,6 @@
 // Makes one body, with one exit, of a kernel and those of its callees that threads may wait in or exit from. Only a
 // kernel's own code can stop and go on.
-import { asOperand, isUnsized, SINK } from "../../../ptx-frontend/ast.js";
+import { asOperand, isUnsized, newCall, SINK } from "../../../ptx-frontend/ast.js";
 import type { Mnemonic } from "../../../ptx-frontend/forms.js";
 import type {
   Call,
@@ -181,7 +181,7 @@ class Inliner {
       });
     }
     const candidates = callees.filter((callee) => !inlined.includes(callee));
-    if (call.callee.kind === "register") code.keep({ ...call, candidates });
+    if (call.callee.kind === "register") code.keep(newCall(call, { ...call, candidates }));
     code.keep(done);
   }
 

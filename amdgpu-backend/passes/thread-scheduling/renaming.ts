@@ -1,4 +1,8 @@
+import { newBranch, newCall } from "../../../ptx-frontend/ast.js";
+import { scalarRegister } from "../../../ptx-frontend/declarations.js";
+import type { Mnemonic } from "../../../ptx-frontend/forms.js";
 import type { Instruction, Label, Operand, Register, Variable } from "../../../ptx-frontend/index.js";
+import { findMnemonics } from "../../../ptx-frontend/instruction-set.js";
 import { isLoadOrStore } from "../../analysis/parameters.js";
 import { copyOf } from "../../mir/builder.js";
 import { type Rename, renameOperand } from "../../mir/operands.js";
@@ -18,22 +22,31 @@ export class Renaming {
 
   statement(statement: MirStatement): MirStatement {
     if (statement.kind === "label") return this.rename(statement);
+    const { at } = statement;
     const guard = statement.guard && this.operand(statement.guard);
     switch (statement.kind) {
       case "instruction":
         return this.instruction(statement, guard);
       case "call": {
         const callee = statement.callee.kind === "register" ? this.rename(statement.callee) : statement.callee;
-        return { ...statement, guard, callee, args: this.all(statement.args), results: this.all(statement.results) };
+        const [args, results] = [this.all(statement.args), this.all(statement.results)];
+        return newCall({ at, guard }, { ...statement, callee, args, results });
       }
       case "copy":
-        return { ...statement, guard, to: this.operand(statement.to), from: this.operand(statement.from) };
+        return {
+          kind: "copy",
+          at,
+          guard,
+          formal: statement.formal,
+          to: this.operand(statement.to),
+          from: this.operand(statement.from),
+        };
       case "branch": {
         const targets = statement.targets.map(({ label }) => ({ label: this.rename(label) }));
-        return { ...statement, guard, targets, index: statement.index && this.operand(statement.index) };
+        return newBranch({ at, guard }, targets, statement.index && this.operand(statement.index));
       }
       default:
-        return { ...statement, guard };
+        return { kind: statement.kind, at, guard };
     }
   }
 
@@ -45,12 +58,9 @@ export class Renaming {
   private instruction(instruction: Instruction, guard: Operand | undefined): Instruction {
     const { mnemonic, destinations, sources } = instruction;
     const isOwn = mnemonic.modifiers.space === "param" && isLoadOrStore(mnemonic);
-    const modifiers = { ...mnemonic.modifiers, space: "param::func" };
     return copyOf(instruction, {
       guard,
-      mnemonic: isOwn
-        ? { ...mnemonic, modifiers, properties: mnemonic.form.properties(modifiers, mnemonic.opcode) }
-        : mnemonic,
+      mnemonic: isOwn ? ofCallee(mnemonic) : mnemonic,
       destinations: this.all(destinations),
       sources: this.all(sources),
     });
@@ -64,7 +74,18 @@ export class Renaming {
     named.kind === "register" || named.space === "param" ? this.rename(named) : named;
 
   private rename<T extends Register | Variable | Label>(named: T): T {
-    if (!this.fresh.has(named)) this.fresh.set(named, { ...named });
+    if (!this.fresh.has(named)) this.fresh.set(named, another(named));
     return this.fresh.get(named) as T;
   }
+}
+
+function another(named: Register | Variable | Label): object {
+  if (named.kind === "register") return scalarRegister(named.name, named.type, named.index);
+  return named.kind === "label"
+    ? { kind: "label", name: named.name, forbidsUnrolling: named.forbidsUnrolling }
+    : { ...named };
+}
+
+function ofCallee({ form, text }: Mnemonic): Mnemonic {
+  return findMnemonics(text.replace(".param", ".param::func")).find((each) => each.form === form) as Mnemonic;
 }

@@ -3,7 +3,7 @@ import { SINK } from "../../../ptx-frontend/ast.js";
 import type { Instruction, Operand, Register } from "../../../ptx-frontend/index.js";
 import { groupBy } from "../../../support/collections.js";
 import type { Ssa } from "../../analysis/ssa.js";
-import { integer, type MirBuilder, newRegister } from "../../mir/builder.js";
+import { copyOf, integer, type MirBuilder, newRegister } from "../../mir/builder.js";
 import type { MirStatement } from "../../mir/statements.js";
 import { type Collective, kindOf, maskOf } from "./collectives.js";
 import type { Hazards } from "./hazards.js";
@@ -80,7 +80,7 @@ function across(collectives: readonly [Collective, ...Collective[]], ssa: Ssa): 
       ? newRegister(type?.name ?? "")
       : SINK,
   );
-  const instruction = { ...first, sources, destinations };
+  const instruction = copyOf(first, { sources, destinations });
   return {
     isBarrier: first.mnemonic.properties.isBarrier,
     mask: maskOf(instruction),

@@ -1,4 +1,5 @@
 // Writes a kernel anew, with each region under its dispatcher.
+import { newBranch } from "../../../ptx-frontend/ast.js";
 import type { Label, Register } from "../../../ptx-frontend/index.js";
 import { MirBuilder, newLabel } from "../../mir/builder.js";
 import type { Block } from "../../mir/cfg.js";
@@ -53,7 +54,7 @@ export class Rewriter {
       if (statement.kind !== "branch") code.keep(statement);
       else {
         const targets = statement.targets.map(({ label }) => ({ label: labelFor(this.kernel.fn.blockAt(label)) }));
-        code.keep({ ...statement, targets });
+        code.keep(newBranch(statement, targets, statement.index));
       }
     }
     const last = block.statements.at(-1);
