@@ -293,7 +293,7 @@ void block_start(Block *block, const Launch *launch, uint64_t index, BlockLocati
     wave->regions = regions;
     wave->program = kernel->program;
     wave->barrier_signalled = wave->barrier_complete = false;
-    wave->short_turn = 0;
+    wave->short_turn = wave->short_turns_left = 0;
     wave->paused = NULL;
     wave->progress = (Progress){0};
     wave->counters = (Counters){0};

@@ -7,9 +7,9 @@
 #include <stdio.h>
 
 /* Hardware lets waves leave a barrier together, and real kernels count on it: llama.cpp's softmax reads a word just
- * after one, and overwrites it before the next. So, unless the order is seeded, each wave takes this many
- * steps before any takes a whole turn. */
-enum { STEPS_AFTER_BARRIER = 32 };
+ * after one, and overwrites it before the next. So, unless the order is seeded, the waves take a few short
+ * turns before any takes a whole one. On hardware, none could get even that far ahead while it waits for a load. */
+enum { SHORT_TURNS = 4, STEPS_IN_A_SHORT_TURN = 8 };
 
 void fault(const Wave *wave, const char *format, ...) {
   char problem[512];
@@ -51,8 +51,16 @@ void wave_signal_barrier(Wave *wave) {
   complete_barrier_if_full(wave->block);
 }
 
+static void begin_short_turn(Wave *wave) {
+  wave->short_turn = wave->short_turns_left ? STEPS_IN_A_SHORT_TURN : 0;
+  if (wave->short_turns_left) wave->short_turns_left--;
+}
+
 void wave_await_barrier(Wave *wave) {
-  if (wave->block->leaves_barriers_together) wave->short_turn = wave->block->alive > 1 ? STEPS_AFTER_BARRIER : 0;
+  if (wave->block->leaves_barriers_together) {
+    wave->short_turns_left = wave->block->alive > 1 ? SHORT_TURNS : 0;
+    begin_short_turn(wave);
+  }
   if (wave->barrier_complete || wave->block->wave_count == 1)
     wave->barrier_complete = false;
   else if (wave->barrier_signalled)
@@ -95,7 +103,10 @@ static BasicBlock *next_basic_block(Wave *wave) {
 static unsigned take_short_turn(Wave *wave, BasicBlock *basic_block, unsigned first) {
   unsigned count = (unsigned)smaller(basic_block->count - first, wave->short_turn);
   wave->short_turn -= count;
-  if (wave->short_turn == 0) wave->state = YIELDED;
+  if (wave->short_turn == 0) {
+    wave->state = YIELDED;
+    begin_short_turn(wave);
+  }
   wave->paused = first + count < basic_block->count ? basic_block : NULL;
   return wave->paused_at = first + count;
 }

@@ -82,6 +82,7 @@ typedef struct {
   uint32_t scratch_size, scratch_stride;
   bool barrier_signalled, barrier_complete;
   unsigned short_turn; /* Instructions after which it yields, unless zero. */
+  unsigned short_turns_left;
   /* The basic block in which it yielded; paused_at is the next instruction there. */
   struct BasicBlock *paused;
   unsigned paused_at;

@@ -35,7 +35,7 @@ KERNEL(reused_words, uint32_t) {
   barrier();
   uint32_t seen = words[(THREAD + 64) % 256];
 #pragma unroll
-  for (int i = 0; i < 40; i++) __asm__ volatile("v_mov_b32 %0, %0" : "+v"(seen)::"memory");
+  for (int i = 0; i < 12; i++) __asm__ volatile("v_mov_b32 %0, %0" : "+v"(seen)::"memory");
   words[THREAD] = 0;
   data[THREAD] = seen;
 }
