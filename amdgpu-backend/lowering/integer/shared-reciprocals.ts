@@ -3,25 +3,17 @@
 import type { Register } from "../../../ptx-frontend/index.js";
 import { Variation } from "../../analysis/variation.js";
 import { i32, type Value } from "../../llvm/ir/values.js";
-import type { Block } from "../../mir/cfg.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { reuse } from "../matrix/reuse.js";
 import { perFunction } from "../per-function.js";
 import { divisorOf, reciprocalOf, uniformReciprocalOf } from "./word-division.js";
 
-interface Computed {
-  readonly block: Block;
-  readonly signed: boolean;
-  readonly reciprocal: Value;
-}
-
 const variationOf = perFunction((fn) => new Variation(fn.mir.defUse));
-/** By the divisor, the last that has been computed with a branch. */
-const computedOf = perFunction(() => new Map<Value, Computed>());
 
 /** `divisor` is what `divisorOf` makes of the instruction's own. */
 export function sharedReciprocal(context: InstructionContext, divisor: Value): Value {
   return (
-    ofWholeDivisor(context) ?? ofUniformDivisor(context, divisor) ?? reciprocalOf(context.ir, divisor, context.signed)
+    ofWholeDivisor(context) ?? ofCertainDivisor(context, divisor) ?? reciprocalOf(context.ir, divisor, context.signed)
   );
 }
 
@@ -49,18 +41,20 @@ function wholeDivisor(context: InstructionContext): Register | undefined {
     : undefined;
 }
 
-/** LLVM neither moves nor merges a branch, so this one stays out of loops. To LLVM, a callee's arguments all vary. */
-function ofUniformDivisor(context: InstructionContext, divisor: Value): Value | undefined {
+/**
+ * A uniform divisor's reciprocal has a branch, which LLVM neither moves nor merges. So we share it ourselves, and keep the
+ * branch out of loops. To LLVM, a callee's arguments all vary.
+ */
+function ofCertainDivisor(context: InstructionContext, divisor: Value): Value | undefined {
   const { ir, fn, signed } = context;
   const { block } = fn;
   const register = context.operand(1);
   if (register.kind !== "register" || !fn.source.isKernel) return undefined;
   const written = fn.registers.certainWrite(register, block)?.value;
   if (!written) return undefined;
-  const known = computedOf(fn).get(written);
-  if (known?.signed === signed && known.block.dominates(block)) return known.reciprocal;
-  if (block.loop || fn.isGuarded || variationOf(fn).mayVary(register)) return undefined;
-  const reciprocal = uniformReciprocalOf(ir, divisor, signed);
-  computedOf(fn).set(written, { block, signed, reciprocal });
-  return reciprocal;
+  const compute = (): Value[] => {
+    const mayBranch = !block.loop && !fn.isGuarded && !variationOf(fn).mayVary(register);
+    return [(mayBranch ? uniformReciprocalOf : reciprocalOf)(ir, divisor, signed)];
+  };
+  return reuse(fn, signed ? "signed reciprocal" : "reciprocal", [written], compute)[0];
 }
