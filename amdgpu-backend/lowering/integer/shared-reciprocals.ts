@@ -4,7 +4,7 @@ import type { Register } from "../../../ptx-frontend/index.js";
 import { Variation } from "../../analysis/variation.js";
 import { i32, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
-import { reuse } from "../matrix/reuse.js";
+import { reuse } from "../reuse.js";
 import { perFunction } from "../per-function.js";
 import { divisorOf, reciprocalOf, uniformReciprocalOf } from "./word-division.js";
 

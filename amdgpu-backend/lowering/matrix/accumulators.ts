@@ -16,7 +16,7 @@ import { perFunction } from "../per-function.js";
 import { packSums, type Product, productOf, unpackSums } from "./fragments.js";
 import { mfma } from "./mfma.js";
 import { paceProduct } from "./pacing.js";
-import { areSame, identityOf } from "./reuse.js";
+import { areSame, identityOf } from "../reuse.js";
 import type { RowPairs, TileOperations, Tiles, TwoValues } from "./tiles.js";
 import { wideMfma } from "./wide-mfma.js";
 import { wmma } from "./wmma.js";

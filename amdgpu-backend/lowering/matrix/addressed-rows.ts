@@ -8,7 +8,7 @@ import { type BasedAddress, basedAddress } from "../memory/shared-bases.js";
 import { laneFields, readLane, readWaveLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import { type ElementPointers, haveOneBase, loadRegister, memoryHere, type RowSlice, scatter } from "./memory.js";
-import { type ProgramPoint, reuse } from "./reuse.js";
+import { type ProgramPoint, reuse } from "../reuse.js";
 
 export function loadRows(context: InstructionContext): Value[] {
   const { fn, modifiers } = context;

@@ -14,7 +14,7 @@ import { dotOfWords } from "./dot-products.js";
 import { type Product, widenWord } from "./fragments.js";
 import { originOf } from "./memory.js";
 import { isLong, runOfProducts } from "./pacing.js";
-import { reuse } from "./reuse.js";
+import { reuse } from "../reuse.js";
 
 /** The tensor cores ignore the rest of a tf32's bits. */
 const TF32_BITS = 0xffffe000;

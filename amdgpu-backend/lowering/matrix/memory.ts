@@ -8,7 +8,7 @@ import type { FunctionContext } from "../function-context.js";
 import { warpBarrier } from "../memory/ordering.js";
 import type { BasedAddress } from "../memory/shared-bases.js";
 import { perFunction } from "../per-function.js";
-import { identityOf } from "./reuse.js";
+import { identityOf } from "../reuse.js";
 
 /** Where some elements lie: all together, or each on its own. */
 export type ElementPointers = readonly Value[];

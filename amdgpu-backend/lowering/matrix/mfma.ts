@@ -19,7 +19,7 @@ import { exchange, readOctetLane } from "../warp/permutations.js";
 import { dotOfWords } from "./dot-products.js";
 import { gatherSteps, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
-import { reuse } from "./reuse.js";
+import { reuse } from "../reuse.js";
 import type { TileOperations } from "./tiles.js";
 
 const ROWS: Supply = {

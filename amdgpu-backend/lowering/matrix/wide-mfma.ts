@@ -14,7 +14,7 @@ import type { FunctionContext } from "../function-context.js";
 import { type LaneField, laneFields, laneSatisfies, readWaveLane } from "../warp/lanes.js";
 import { loaderOf, type Step, stepsOf, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
-import { reuse } from "./reuse.js";
+import { reuse } from "../reuse.js";
 import { type RowPairs, spreadInPairs, type TileOperations } from "./tiles.js";
 
 const WARPS = [0, 1];

@@ -16,7 +16,7 @@ import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import { gatherSteps, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
-import { reuse } from "./reuse.js";
+import { reuse } from "../reuse.js";
 import { type RowPairs, spreadInPairs, type TileOperations } from "./tiles.js";
 
 type Side = "left" | "right";

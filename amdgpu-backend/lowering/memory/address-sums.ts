@@ -5,7 +5,7 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { i1, i32, i64, type Value } from "../../llvm/ir/values.js";
 import type { Terms } from "../../mir/annotations.js";
 import type { FunctionContext } from "../function-context.js";
-import { reuse } from "../matrix/reuse.js";
+import { reuse } from "../reuse.js";
 
 /** Its constant goes last, where an access adds it for nothing. */
 export function addAddresses(ir: Builder, a: Value, b: Value): Value {

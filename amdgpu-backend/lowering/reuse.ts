@@ -1,8 +1,8 @@
-import { at } from "../../../support/collections.js";
-import type { Value } from "../../llvm/ir/values.js";
-import type { Point } from "../../mir/cfg.js";
-import type { FunctionContext } from "../function-context.js";
-import { perFunction } from "../per-function.js";
+import { at } from "../../support/collections.js";
+import type { Value } from "../llvm/ir/values.js";
+import type { Point } from "../mir/cfg.js";
+import type { FunctionContext } from "./function-context.js";
+import { perFunction } from "./per-function.js";
 
 /** Where an instruction stands. A `FunctionContext` is the current one's. */
 export interface ProgramPoint extends Point {
