@@ -1,9 +1,9 @@
 // A kernel's way from its checked tree to LLVM IR, through the passes over the mid-level IR.
-import type { PtxFunction } from "../ptx-frontend/index.js";
+import type { Module, PtxFunction } from "../ptx-frontend/index.js";
 import { CallGraph } from "./analysis/call-graph.js";
 import { childKernels } from "./analysis/indirect-calls.js";
 import { likelyThreads, maxThreads } from "./analysis/launch-bounds.js";
-import { GENERAL_SUFFIX, type KernelModule, type Variant } from "./interface.js";
+import { GENERAL_SUFFIX, type KernelModule, type Variant, VARIANTS } from "./interface.js";
 import { lowerKernel } from "./lowering/functions.js";
 import type { KernelPlan } from "./lowering/kernel-context.js";
 import { planKernel } from "./lowering/plan-kernel.js";
@@ -55,6 +55,14 @@ export const PASSES: readonly Pass<Setting>[] = [
   scalarRows,
   sumPinning,
 ];
+
+/** A build's name is its kernel's, followed by the suffix of any variant. */
+export function buildNamed(module: Module, name: string): [PtxFunction, Variant] {
+  const variant = VARIANTS.findLast((suffix) => name.endsWith(suffix)) ?? "";
+  const kernel = module.symbols.get(name.slice(0, name.length - variant.length));
+  if (kernel?.kind !== "function" || !kernel.isKernel) throw new Error(`the module has no kernel ${name}`);
+  return [kernel, variant];
+}
 
 /** Compiles one kernel for any number of targets, which share all the work that they can. */
 export class KernelCompiler {

@@ -1,16 +1,14 @@
 import { type Module } from "../ptx-frontend/index.js";
 import { toDiagnostic } from "../support/diagnostic.js";
-import { KernelCompiler } from "./compile-kernel.js";
-import { type KernelFailure, type KernelModule, type LoweredBatch, VARIANTS } from "./interface.js";
+import { buildNamed, KernelCompiler } from "./compile-kernel.js";
+import type { KernelFailure, KernelModule, LoweredBatch } from "./interface.js";
 import type { Target } from "./targets.js";
 
 /** For each target, an LLVM module of each kernel. A kernel that cannot be lowered fails alone. */
 export function lowerBatch(module: Module, kernelNames: readonly string[], targets: readonly Target[]): LoweredBatch[] {
   const batches = targets.map(() => ({ modules: [] as KernelModule[], failures: [] as KernelFailure[] }));
   for (const name of kernelNames) {
-    const variant = VARIANTS.findLast((suffix) => name.endsWith(suffix)) ?? "";
-    const kernel = module.symbols.get(name.slice(0, name.length - variant.length));
-    if (kernel?.kind !== "function" || !kernel.isKernel) throw new Error(`the module has no kernel ${name}`);
+    const [kernel, variant] = buildNamed(module, name);
     let compiler: KernelCompiler | undefined;
     batches.forEach(({ modules, failures }, index) => {
       try {

@@ -5,7 +5,7 @@ import { UsageError } from "../support/errors.js";
 import { chooseTargets } from "./gpus.js";
 import { orProblem, takeInventory } from "./inventory.js";
 import type { CheckOptions } from "./options.js";
-import { lastingName, orphansOf, readProfiles } from "./profile.js";
+import { choiceOf, readProfiles } from "./profile.js";
 import type { Problem } from "./report.js";
 import { eachStep } from "./steps.js";
 import { locate, locatorOf } from "./units.js";
@@ -30,9 +30,8 @@ export async function dumpAfter(
   const targets = chooseTargets(options);
   const profile = readProfiles(options);
   const { units, problems } = await takeInventory(paths, options);
-  const orphans = orphansOf(profile ?? new Map(), units);
-  const wanted = units.filter(({ key }) => !profile || profile.has(key) || orphans.size > 0);
-  await eachStep("read", wanted, { signal: options.signal }, (unit) => {
+  const choice = profile && choiceOf(profile, units);
+  await eachStep("read", units, { signal: options.signal }, (unit) => {
     const [occurrence] = unit.occurrences;
     const attempt = <T>(work: () => T): T | undefined => {
       try {
@@ -43,13 +42,12 @@ export async function dumpAfter(
       }
     };
     const texts = orProblem(problems, () => readTexts(locatorOf(unit)));
-    const kernels = texts && attempt(() => parseTexts(texts).kernels);
-    const isWanted = (name: string): boolean =>
-      !profile || profile.get(unit.key)?.has(name) === true || orphans.has(lastingName(name));
-    for (const kernel of kernels?.filter(({ name }) => isWanted(name)) ?? []) {
+    const module = texts && attempt(() => parseTexts(texts));
+    if (!module) return;
+    for (const { name } of choice?.(unit, module.kernels) ?? module.kernels) {
       for (const target of targets) {
-        const text = attempt(() => dumpKernel(kernel, target, pass));
-        if (text) take({ file: occurrence.inputs[0].image.file, kernel: kernel.name, target: target.name, text });
+        const text = attempt(() => dumpKernel(module, name, target, pass));
+        if (text) take({ file: occurrence.inputs[0].image.file, kernel: name, target: target.name, text });
       }
     }
   });

@@ -34,7 +34,9 @@ export interface Job extends PlannedBatch {
 export function batchesOf(modules: readonly PlacedModule[], choice?: KernelChoice): PlannedBatch[] {
   return modules
     .toSorted(byModule)
-    .flatMap((module) => cut({ module, kernels: choice?.(module) ?? module.manifest.kernels }));
+    .flatMap((module) =>
+      cut({ module, kernels: choice?.(module.unit, module.manifest.kernels) ?? module.manifest.kernels }),
+    );
 }
 
 export function cut(selection: Selection): PlannedBatch[] {

@@ -7,11 +7,10 @@ import { UsageError } from "../support/errors.js";
 import { readLines } from "../support/text.js";
 import type { Inventory } from "./inventory.js";
 import type { CheckOptions } from "./options.js";
-import type { PlacedModule } from "./placement.js";
 import type { Problem } from "./report.js";
 import { FROM_CACHE } from "./run-time-kernels.js";
 import type { Unit } from "./units.js";
-import { buildsOf } from "./workers/batches.js";
+import { buildsOf, type Named } from "./workers/batches.js";
 
 const VERSION = "1";
 const KEY = /^[0-9a-f]{64}$/;
@@ -32,18 +31,18 @@ export function readProfiles({ profiles, used }: CheckOptions): Profile | undefi
 }
 
 /** The same in every build of an application. */
-export function lastingName(name: string): string {
+function lastingName(name: string): string {
   return name.replace(FILE_SCOPE, "$1");
 }
 
 /** The lasting names of the profile's kernels whose modules are not among these, as after a rebuild. */
-export function orphansOf(profile: Profile, units: readonly Unit[]): Set<string> {
+function orphansOf(profile: Profile, units: readonly Unit[]): Set<string> {
   const present = new Set(units.map(({ key }) => key));
   return new Set([...profile].flatMap(([key, names]) => (present.has(key) ? [] : [...names].map(lastingName))));
 }
 
 /** The kernels of a module that a run is to compile. */
-export type KernelChoice = (module: PlacedModule) => readonly WeightedKernel[];
+export type KernelChoice = <Kernel extends Named>(unit: Unit, kernels: readonly Kernel[]) => Kernel[];
 
 /**
  * Chooses the kernels and variants that the profile names by key, or else by name alone. It needs no other module's
@@ -60,9 +59,9 @@ export function choiceOf(profile: Profile, units: readonly Unit[]): KernelChoice
     const mangled = [...(profile.get(unit.key) ?? [])].filter((name) => name.startsWith("_Z"));
     for (const file of filesOf(unit)) for (const name of mangled) copies.get(file)?.add(name);
   }
-  return ({ unit, manifest }) => {
+  return (unit, kernels) => {
     const exact = [profile.get(unit.key), ...[...new Set(filesOf(unit))].map((file) => copies.get(file))];
-    return buildsOf(manifest.kernels).filter(
+    return buildsOf(kernels).filter(
       ({ name }) => exact.some((names) => names?.has(name)) || (orphans.size > 0 && orphans.has(lastingName(name))),
     );
   };

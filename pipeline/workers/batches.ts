@@ -7,12 +7,14 @@ import { sha256 } from "../../support/sha256.js";
 /** Bytes of PTX: enough that a store has few files, and little enough that an update leaves most of them alone. */
 export const BATCH_WEIGHT = 256 * 1024;
 
+export type Named = Pick<WeightedKernel, "name">;
+
 export function weightOf(kernels: readonly WeightedKernel[]): number {
   return kernels.reduce((sum, kernel) => sum + kernel.weight, 0);
 }
 
 /** Every build of these kernels that a launch may ask for. */
-export function buildsOf(kernels: readonly WeightedKernel[]): WeightedKernel[] {
+export function buildsOf<Kernel extends Named>(kernels: readonly Kernel[]): Kernel[] {
   return kernels.flatMap((kernel) => VARIANTS.map((suffix) => ({ ...kernel, name: kernel.name + suffix })));
 }
 

@@ -3,8 +3,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { fatbin } from "../support/fatbins.js";
 import { elf } from "../support/host-files.js";
-import { ptxModule, run, runJson } from "../support/precompiler.js";
-import { scratchTree } from "../support/scratch.js";
+import { ptxModule, run, runJson, sha256 } from "../support/precompiler.js";
+import { scratchFile, scratchTree } from "../support/scratch.js";
 
 const application = (...module) =>
   scratchTree({ app: elf({ sections: [[".nv_fatbin", fatbin(ptxModule(...module))]] }) });
@@ -31,6 +31,17 @@ test("a kernel that does not parse is reported, and the others are dumped", asyn
     [["fine", ["fine"]]],
   );
   assert.match(stderr, /app\[fatbin 1\]:\d+:\d+: error\[unknown-instruction\]/);
+});
+
+test("a profile picks the builds that a run would compile", async () => {
+  const text = ptxModule(["one", "two", "three"]);
+  const lines = ["two", "three.spilled"].map((name) => `kernel module=${sha256(text)} name=${name}\n`);
+  const profile = scratchFile(`profile version=1\n${lines.join("")}`);
+  const { report } = await runJson([scratchTree({ "m.ptx": text }), "--dump-after", "parse", "--profile", profile]);
+  assert.equal(
+    report.dumps.map(({ kernel }) => kernel),
+    ["two", "three.spilled"],
+  );
 });
 
 test("an unknown pass is refused, with the names of the known ones", async () => {

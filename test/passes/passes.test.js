@@ -12,7 +12,7 @@ import { outline } from "../ptx-frontend/support.js";
 const fileOf = (name) => new URL(name, import.meta.url);
 const inputOf = (pass) => outline(readFileSync(fileOf(`${pass}.ptx`), "latin1"));
 const dump = ({ kernels }, pass, target = "gfx1100") =>
-  kernels.map((kernel) => dumpKernel(kernel, findTarget(target), pass)).join("\n");
+  kernels.map((kernel) => dumpKernel(kernel.module, kernel.name, findTarget(target), pass)).join("\n");
 const TARGETS = { "mma-convergence": "gfx942" };
 
 PASS_NAMES.forEach((pass, index) => {

@@ -14,7 +14,7 @@ test("every pass leaves sound IR for every case, on both sizes of wave", async (
   for (const { name, ptx } of cases) {
     for (const kernel of outline(ptx).kernels) {
       for (const target of ["gfx1100", "gfx942"].map(findTarget))
-        assert.not.match(dumpKernel(kernel, target, PASS_NAMES.at(-1)), /undefined|\[object/, name);
+        assert.not.match(dumpKernel(kernel.module, kernel.name, target, PASS_NAMES.at(-1)), /undefined|\[object/, name);
     }
   }
 });
