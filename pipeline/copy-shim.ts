@@ -3,9 +3,11 @@ import { chmodSync, constants, copyFileSync, existsSync, renameSync, rmSync, sta
 import { basename, dirname, join } from "node:path";
 import { UsageError } from "../support/errors.js";
 import { IS_WINDOWS } from "../support/platform.js";
+import type { Inventory } from "./inventory.js";
 import { LIBRARIES, librariesWithout, type Library } from "./libraries.js";
 import { replacementPath, shimPath } from "./native.js";
-import { isOurLibrary, isOurShim } from "./replaced.js";
+import { isOurLibrary, isOurShim, isOutdatedShim } from "./replaced.js";
+import type { Problem } from "./report.js";
 
 /** The name that programs link against, and the one that some pass to dlopen. */
 const [DRIVER, ...ALIASES] = IS_WINDOWS ? ["nvcuda.dll"] : ["libcuda.so.1", "libcuda.so"];
@@ -24,6 +26,15 @@ export function copyShim(paths: readonly string[], { without = [] }: CopyOptions
     ...install(shim, directory),
     ...installLibraries(libraries, directory),
   ]);
+}
+
+export function outdatedShims({ shims }: Inventory): Problem[] {
+  return shims.filter(isOutdatedShim).map((file) => ({
+    code: "old-shim",
+    file,
+    message: "this copy of the shim cannot read all that this release stores",
+    remedy: "renew it with --copy-shim",
+  }));
 }
 
 export function directoryOf(path: string): string {

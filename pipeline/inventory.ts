@@ -26,8 +26,8 @@ export interface Inventory {
   readonly cubinFiles: readonly string[];
   /** The files that call NVRTC, but for NVIDIA's own libraries. */
   readonly nvrtcUsers: readonly string[];
-  /** Whether the application carries a copy of the shim, and so may run where there is no compiler. */
-  readonly hasShim: boolean;
+  /** The application's copies of the shim. With one, it may run where there is no compiler. */
+  readonly shims: readonly string[];
   readonly files: readonly FileReport[];
   /** Each distinct PTX text. */
   readonly modules: readonly FoundModule[];
@@ -136,7 +136,7 @@ async function inventoryOf(inputs: ReturnType<typeof findInputs>, options: Store
     outwardLinks: inputs.outwardLinks,
     cubinFiles,
     nvrtcUsers,
-    hasShim: inputs.files.some(({ path }) => isOurShim(path)),
+    shims: inputs.files.map(({ path }) => path).filter(isOurShim),
     files,
     modules: [...modules.values()],
     units: units.list(),

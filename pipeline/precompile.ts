@@ -9,6 +9,7 @@ import { UsageError } from "../support/errors.js";
 import { counted, formatBytes } from "../support/quantities.js";
 import { type Acceptance, accepts, readAcceptances } from "./accepted-failures.js";
 import { JobRunner } from "./compile.js";
+import { outdatedShims } from "./copy-shim.js";
 import { type PlacedModule, placeModules, reportedEntries } from "./placement.js";
 import { chooseTargets } from "./gpus.js";
 import { type Inventory, takeInventory, takeInventoryOfCache } from "./inventory.js";
@@ -99,8 +100,8 @@ async function findWorkload(
   const profile = readProfiles(options);
   const isOfCache = paths.length === 0 && options.used && options.cache;
   const inventory = await (isOfCache ? takeInventoryOfCache(options) : takeInventory(paths, options));
-  inventory.problems.push(...(await findOutOfReach(inventory, options)));
-  const allVariants = options.allVariants ?? (inventory.hasShim || isJitForbidden());
+  inventory.problems.push(...(await findOutOfReach(inventory, options)), ...outdatedShims(inventory));
+  const allVariants = options.allVariants ?? (inventory.shims.length > 0 || isJitForbidden());
   const choice = profile && choiceOf(profile, inventory.units);
   // A profile leaves so little to compile that reading is much of the run. A shard's share is not known yet, and a
   // budget goes to the lightest batches first.

@@ -1,6 +1,7 @@
 // NVIDIA's copies, inside an application, of the libraries that the shim replaces.
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
+import { NEWEST_FORMAT } from "../store/records.js";
 import { systemPath } from "../support/file-names.js";
 import { LIBRARIES, type Library } from "./libraries.js";
 
@@ -28,6 +29,12 @@ export const isOurLibrary = (path: string): boolean => isSigned(path, SIGNATURE)
 export const isOurShim = (path: string): boolean => isDriver(basename(path)) && isSigned(path, SHIM_SIGNATURE);
 
 export const isDriver = (name: string): boolean => /^(libcuda\.so|nvcuda\.dll)/i.test(name);
+
+/** Whether a copy of the shim would refuse some of what we store. One that names no format reads only the first. */
+export function isOutdatedShim(path: string): boolean {
+  const [, newest = 1] = /store formats 1 to (\d+)/.exec(readFileSync(systemPath(path), "latin1")) ?? [];
+  return Number(newest) < NEWEST_FORMAT;
+}
 
 function isSigned(path: string, signature: string): boolean {
   try {

@@ -2,6 +2,7 @@
 import type { Diagnostic } from "../support/diagnostic.js";
 import { sha256 } from "../support/sha256.js";
 
+export const NEWEST_FORMAT = 2;
 const KNOWN_VERSIONS = ["1", "2"];
 /** These say what a kernel needs of the shim. A reader of format 1 would skip them, and the kernel would go wrong. */
 const FIELDS_OF_VERSION_2 = [

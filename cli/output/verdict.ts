@@ -8,6 +8,7 @@ const NEEDS_COMPILER = "Those need the compiler at run time, or --cache --used a
 /** For the problems that are no fault of a file, and that precompiling again would not mend. */
 const OBSTACLES: readonly (readonly [code: string, verdict: string])[] = [
   ["untrusted-store", "Not ready: programs ignore a store that another user can write."],
+  ["old-shim", "Not ready: its copy of the shim is too old. Renew that with --copy-shim."],
   ["unfollowed-link", "Not ready: there are kernels behind symbolic links. Add --follow-links."],
   ["packed-kernels", "Not ready: there are kernels in an archive. Unpack it, and precompile the result."],
   ["unsearched-archive", "Not ready: there may be kernels in an archive. Unpack it, and precompile the result."],

@@ -48,8 +48,8 @@ CUresult stored_unusable(const StoredModule *module, const char *path, RecordsSt
                          Problem *problem) {
   if (state == RECORDS_TOO_NEW) {
     return problem_set(problem, CUDA_ERROR_NO_BINARY_FOR_GPU,
-                       "%s is in a newer format than this shim reads; update zluda_precompile, and renew any copy of "
-                       "the shim with --copy-shim",
+                       "%s is in a newer format than this shim reads (" FORMATS_READ "); update zluda_precompile, and "
+                       "renew any copy of the shim with --copy-shim",
                        path);
   }
   return stored_problem(module, target, problem, CUDA_ERROR_INVALID_IMAGE, "%s is damaged or missing", path);

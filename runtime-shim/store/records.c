@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NEWEST_VERSION 2
 #define CHECKSUM_PREFIX "checksum sha256="
 
 RecordsState records_open(Records *records, Buffer text) {
@@ -22,7 +21,7 @@ RecordsState records_open(Records *records, Buffer text) {
   if (!records_next(records) || !record_is(records, "format")) return RECORDS_DAMAGED;
   uint64_t version = record_number(records, "version", UINT32_MAX);
   if (records->malformed) return RECORDS_DAMAGED;
-  return version >= 1 && version <= NEWEST_VERSION ? RECORDS_OK : RECORDS_TOO_NEW;
+  return version >= 1 && version <= NEWEST_FORMAT ? RECORDS_OK : RECORDS_TOO_NEW;
 }
 
 size_t records_count(const Records *records, const char *word) {

@@ -3,6 +3,10 @@
 
 #include "support/platform.h"
 
+#define NEWEST_FORMAT 2
+/* The precompiler looks for these words in a copy of the shim (pipeline/replaced.ts). */
+#define FORMATS_READ "store formats 1 to 2"
+
 typedef enum { RECORDS_OK, RECORDS_DAMAGED, RECORDS_TOO_NEW } RecordsState;
 
 /* Reads in place: what it returns points into the text. */

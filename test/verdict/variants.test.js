@@ -1,5 +1,5 @@
 // What ships without a compiler has every build that a launch may ask for, or is told what it lacks.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -7,7 +7,7 @@ import { check } from "../../dist/cli/index.js";
 import { build, output, programFile, recordedSections } from "../shim/support.js";
 import { ptxModule, run } from "../support/precompiler.js";
 import { scratchTree } from "../support/scratch.js";
-import { compile, OPTIONS } from "./support.js";
+import { codesOf, compile, OPTIONS } from "./support.js";
 
 const PROGRAM = build("much_shared.c");
 const throughShared = (address) =>
@@ -38,6 +38,21 @@ test("only a kernel that can reach dynamic shared memory needs a build for more 
     [true, 0, ["k", "k", "k", "k", "k.spilled", "k.spilled", "zluda_wait_32", "zluda_wait_64"]],
   );
   for (const name of Object.keys(FILES)) assert.is(output([PROGRAM, join(app, name)]), "7\n");
+});
+
+test("an application is not ready while its copy of the shim reads only an older format", async () => {
+  const app = scratchTree();
+  await run([app, "--copy-shim", "--without", "all"]);
+  const shim = join(app, "libcuda.so.1");
+  const current = readFileSync(shim, "latin1");
+  for (const [words, codes] of [
+    ["store formats 1 to 1", ["old-shim"]],
+    ["nothing of a format!", ["old-shim"]],
+    ["store formats 1 to 9", []],
+  ]) {
+    writeFileSync(shim, current.replace(/store formats 1 to \d/, words), "latin1");
+    assert.equal(codesOf(await check([app], OPTIONS)), codes, words);
+  }
 });
 
 test("a kernel that assumes one row gets its general build", async () => {
