@@ -3,14 +3,15 @@ import type { Register } from "../../ptx-frontend/index.js";
 import { groupBy } from "../../support/collections.js";
 import type { Block, Loop } from "../mir/cfg.js";
 import type { MirFunction } from "../mir/function.js";
-import { isArithmetic } from "../mir/hoisting.js";
 import { forEachRead, forEachWrite } from "../mir/operands.js";
 import { RegisterMap } from "../mir/register-map.js";
 import type { MirStatement } from "../mir/statements.js";
-import { Variation } from "./variation.js";
+import { peakLiveWords } from "./live-words.js";
 
 /** In statements. */
 const [LONG_LOOP, VERY_LONG_LOOP] = [300, 1000];
+/** Half of a wave's registers. Our own addresses, and factors in WMMA's layout, may take the rest. */
+export const CROWDED_WORDS = 128;
 
 function lengthOf(blocks: readonly Block[]): number {
   return blocks.reduce((sum, { statements }) => sum + statements.length, 0);
@@ -20,27 +21,19 @@ export function isLong(loop: Loop | undefined): boolean {
   return loop !== undefined && lengthOf(loop.blocks) > LONG_LOOP;
 }
 
-/** The statements of inner loops do not count. */
-export function veryLongLoops({ blocks }: MirFunction): Loop[] {
-  return [...groupBy(blocks, ({ loop }) => loop)].flatMap(([loop, own]) =>
-    loop && lengthOf(own) > VERY_LONG_LOOP ? loop : [],
-  );
+export interface LoopPressure {
+  /** The statements of inner loops do not count. */
+  readonly veryLongLoops: readonly Loop[];
+  /** In the whole function. It may be too high where it is no more than `CROWDED_WORDS`. */
+  readonly peakWords: number;
 }
 
-/** About how many VGPRs hold what was computed before the loop, and could be computed again in it. */
-export function countInvariants({ defUse }: MirFunction, loop: Loop): number {
-  const variation = new Variation(defUse);
-  let words = 0;
-  for (let block = loop.header.dominator; block; block = block.dominator) {
-    for (const statement of block.statements) {
-      const result =
-        statement.kind === "instruction" && isArithmetic(statement) ? statement.destinations[0] : undefined;
-      if (result?.kind !== "register" || !defUse.isWrittenOnce(result)) continue;
-      if (defUse.usesOf(result).some((use) => loop.contains(use.block)) && variation.mayVary(result))
-        words += result.type.bits >> 5;
-    }
-  }
-  return words;
+/** Undefined for a function with no very long loop. */
+export function loopPressure(fn: MirFunction): LoopPressure | undefined {
+  const veryLongLoops = [...groupBy(fn.blocks, ({ loop }) => loop)].flatMap(([loop, own]) =>
+    loop && lengthOf(own) > VERY_LONG_LOOP ? loop : [],
+  );
+  return veryLongLoops.length > 0 ? { veryLongLoops, peakWords: peakLiveWords(fn, CROWDED_WORDS) } : undefined;
 }
 
 /** The most registers of 32 bits that straight code holds at once for its own later use. */

@@ -34,8 +34,6 @@ export const LLVM_OPTIONS: readonly string[] = [
 export const MODULE_OPTIONS = {
   /** Loop strength reduction gives each address a register of its own, and in a very long loop those are spilled. */
   withoutStrengthReduction: "-disable-lsr",
-  /** nvcc hoists whatever it can out of a loop, and leaves it to ptxas to compute again what does not fit. */
-  rematerialize: "-sink-insts-to-avoid-spills",
   /** In a very long block that spills, the register allocator may otherwise spend quadratic time trying evictions. */
   reverseLocalAssignment: "-greedy-reverse-local-assignment",
 } as const;

@@ -8,6 +8,7 @@ import type { Target } from "../targets.js";
 import type { Environment } from "./abi/environment.js";
 import type { KernelContext, KernelPlan } from "./kernel-context.js";
 import { Registers } from "./registers.js";
+import { irType } from "./value-types.js";
 
 /** The state of one function while it is lowered: where we are, and what its registers hold. */
 export class FunctionContext implements KernelContext {
@@ -17,6 +18,7 @@ export class FunctionContext implements KernelContext {
   readonly flushesSubnormals: boolean;
   readonly hasHalfWaves: boolean;
   readonly hasAlignedRows: boolean;
+  readonly pressures: KernelContext["pressures"];
   readonly source: PtxFunction;
   readonly registers: Registers;
   /** Pointers to its locals and parameters. */
@@ -35,7 +37,7 @@ export class FunctionContext implements KernelContext {
   constructor(
     readonly mir: MirFunction,
     readonly ir: Builder,
-    { plan, target, environment, flushesSubnormals, hasHalfWaves, hasAlignedRows }: KernelContext,
+    { plan, target, environment, flushesSubnormals, hasHalfWaves, hasAlignedRows, pressures }: KernelContext,
   ) {
     this.plan = plan;
     this.target = target;
@@ -43,6 +45,7 @@ export class FunctionContext implements KernelContext {
     this.flushesSubnormals = flushesSubnormals;
     this.hasHalfWaves = hasHalfWaves;
     this.hasAlignedRows = hasAlignedRows;
+    this.pressures = pressures;
     this.source = mir.source;
     this.registers = new Registers(ir, mir);
     this.at = mir.source.at;
@@ -65,6 +68,11 @@ export class FunctionContext implements KernelContext {
     const { bits } = register.type;
     const fitted = value.type.bits === bits ? value : this.ir.resize(this.ir.bits(value), int(bits), signed);
     this.registers.write(register, this.isGuarded ? undefined : this.block, fitted);
+  }
+
+  /** From here on, LLVM does not know how the register's value was computed. */
+  pin(register: Register): void {
+    this.write(register, this.ir.pinned(this.read(register, irType(register.type))));
   }
 
   /** The value's bits as another type, truncated or extended with zeros. */

@@ -2,8 +2,7 @@
 import type { Variable } from "../../ptx-frontend/index.js";
 import { alignUp } from "../../support/align.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
-import { peakLiveWords } from "../analysis/live-words.js";
-import { countInvariants, veryLongLoops } from "../analysis/loop-pressure.js";
+import { loopPressure } from "../analysis/loop-pressure.js";
 import { isProduct } from "../analysis/matrix-products.js";
 import { ALIGNED_SUFFIX, KERNEL_SYMBOL, type KernelModule } from "../interface.js";
 import { Builder } from "../llvm/ir/builder.js";
@@ -44,8 +43,6 @@ ${TABLE_DECLARATION}
 const UNUSED_SERVICES = ["hostcall-ptr", "heap-ptr", "multigrid-sync-arg", "default-queue", "completion-action"];
 
 const MOST_VGPRS = 256;
-/** A quarter of a wave's registers. With fewer, computing them again seldom saves a spill. */
-const MANY_INVARIANTS = MOST_VGPRS / 4;
 
 export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Target): KernelModule {
   const { kernel, shared } = plan;
@@ -61,7 +58,8 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
   const environment = new Environment();
   // HIP is told of no dynamic bytes, so the shim finds them there when a program asks about a graph's node.
   environment.usesLaunchInfo = plan.overflowsLds;
-  const kernelContext = { plan, target, environment, flushesSubnormals, hasHalfWaves, hasAlignedRows };
+  const pressures = pressuresOf(program);
+  const kernelContext = { plan, target, environment, flushesSubnormals, hasHalfWaves, hasAlignedRows, pressures };
   // The callees come first: they may ask for the launch information, which is an argument of the kernel.
   const callees = program.callees
     .toReversed()
@@ -89,7 +87,7 @@ export function lowerKernel(program: MirProgram, plan: KernelPlan, target: Targe
       readsTextures: true,
     }),
   };
-  const start = askingFor(optionsFor(program, target)) + PREAMBLE;
+  const start = askingFor(optionsFor(kernelContext)) + PREAMBLE;
   const ir = encode([start, ...environment.definitions, ...callees, ...builds]);
   return { kernel: description, ir, environment: environment.slots };
 }
@@ -101,16 +99,21 @@ function encode(parts: readonly string[]): Buffer {
   return bytes;
 }
 
-function optionsFor(program: MirProgram, target: Target): string[] {
-  const loops = functionsOf(program).flatMap((fn) => veryLongLoops(fn).map((loop) => ({ fn, loop })));
-  const isCrowded =
-    !target.hasLargeRegisterFile && loops.some(({ fn, loop }) => countInvariants(fn, loop) > MANY_INVARIANTS);
-  const mustSpill = [...new Set(loops.map(({ fn }) => fn))].some((fn) => peakLiveWords(fn, MOST_VGPRS) > MOST_VGPRS);
+function optionsFor({ pressures }: KernelContext): string[] {
+  const mustSpill = [...pressures.values()].some(({ peakWords }) => peakWords > MOST_VGPRS);
   return [
     ...(mustSpill ? [MODULE_OPTIONS.reverseLocalAssignment] : []),
-    ...(loops.length > 0 ? [MODULE_OPTIONS.withoutStrengthReduction] : []),
-    ...(isCrowded ? [MODULE_OPTIONS.rematerialize] : []),
+    ...(pressures.size > 0 ? [MODULE_OPTIONS.withoutStrengthReduction] : []),
   ];
+}
+
+function pressuresOf(program: MirProgram): KernelContext["pressures"] {
+  return new Map(
+    functionsOf(program).flatMap((fn) => {
+      const pressure = loopPressure(fn);
+      return pressure ? [[fn, pressure]] : [];
+    }),
+  );
 }
 
 function lowerKernelBody(kernel: MirFunction, kernelContext: KernelContext): FunctionContext {

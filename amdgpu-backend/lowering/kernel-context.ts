@@ -2,6 +2,8 @@
 import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
 import type { CallGraph } from "../analysis/call-graph.js";
 import type { Variant } from "../interface.js";
+import type { LoopPressure } from "../analysis/loop-pressure.js";
+import type { MirFunction } from "../mir/function.js";
 import type { Target } from "../targets.js";
 import type { Environment } from "./abi/environment.js";
 import type { Layout } from "./abi/layout.js";
@@ -52,4 +54,6 @@ export interface KernelContext {
   readonly hasHalfWaves: boolean;
   /** Whether all the threads of a wave lie in one row of their block. */
   readonly hasAlignedRows: boolean;
+  /** Of each function that has a very long loop. */
+  readonly pressures: ReadonlyMap<MirFunction, LoopPressure>;
 }

@@ -1,4 +1,4 @@
-import type { Branch, Instruction, Operand, Register } from "../../ptx-frontend/index.js";
+import type { Branch, Instruction, Operand } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
 import type { Value } from "../llvm/ir/values.js";
 import type { Operation } from "../mir/statements.js";
@@ -10,21 +10,25 @@ import { InstructionContext } from "./instruction-context.js";
 import { storeCopies } from "./instructions/async-copy.js";
 import { settleCarriedTiles } from "./matrix/accumulators.js";
 import { readOperand } from "./operands.js";
+import { crowdedLoops, Recomputer } from "./recomputed.js";
 import { findRule } from "./rule-table.js";
-import { irType } from "./value-types.js";
 
 /** Lowers a body into `fn.ir`. `prologue` runs where its first statement would. */
 export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) => void): void {
   const { ir } = fn;
   const edges = new Edges(fn);
+  const crowded = crowdedLoops(fn);
+  const recomputer = crowded.length > 0 ? new Recomputer(fn, crowded, lowerInstruction) : undefined;
   for (const block of fn.mir.blocks) {
     fn.block = block;
     if (block.order === 0) prologue(fn);
     else edges.open(block);
     settleCarriedTiles(fn);
+    recomputer?.openBlock();
     const last = block.statements.at(-1);
     fn.index = 0;
     for (const statement of block.statements) {
+      recomputer?.emitDue();
       if (statement === last && statement.kind === "branch") edges.close(block);
       fn.at = statement.at;
       if (statement.guard) lowerGuarded(fn, edges, statement, statement.guard);
@@ -32,6 +36,7 @@ export function lowerBody(fn: FunctionContext, prologue: (fn: FunctionContext) =
       if (statement.kind === "instruction" && fn.mir.storesCopies?.has(statement)) storeCopies(fn);
       fn.index++;
     }
+    recomputer?.emitDue();
     if (last?.kind !== "branch") edges.close(block);
     if (block.next) ir.jump(edges.to(block.next), edges.hints);
     else lowerReturn(fn, false);
@@ -91,11 +96,8 @@ function lowerInstruction(fn: FunctionContext, instruction: Instruction): void {
   const results = rule(context) as Value | Value[] | undefined;
   context.writeResults(Array.isArray(results) ? results : results ? [results] : []);
   const pinned = fn.mir.pins?.get(instruction);
-  if (pinned) pin(fn, pinned);
-}
-
-function pin(fn: FunctionContext, registers: readonly Register[]): void {
-  for (const each of registers) fn.write(each, fn.ir.pinned(fn.read(each, irType(each.type))));
+  if (!pinned) return;
+  for (const each of pinned) fn.pin(each);
   fn.ir.endRegion();
 }
 

@@ -184,4 +184,20 @@ test("what was hoisted out of a very long loop is computed again in it, and not 
   assert.is(report.kernels[0].scratch, 0);
 });
 
+test("values that build on each other are computed again once each, though the lanes part before every use", async () => {
+  const LINKS = 300;
+  const each = (line) => Array.from({ length: LINKS }, (_, index) => line(index + 1)).join("\n");
+  const text = `.entry chain(.param .u64 data, .param .u32 pitch) {
+    .reg .b64 out; .reg .b32 step, sum, k<${LINKS + 1}>; .reg .pred p;
+    ld.param.u64 out, [data]; ld.param.u32 step, [pitch]; mov.u32 sum, %tid.x; mul.lo.u32 k0, sum, step;
+    ${each((link) => `add.u32 k${link}, k${link - 1}, step;`)}
+    AGAIN: ${each((link) => `{ setp.lt.s32 p, sum, ${link}; @p bra JOIN; st.volatile.global.u32 [out], k${link}; JOIN: brev.b32 sum, sum; }`)}
+    setp.gt.u32 p, sum, step; shr.u32 sum, sum, 1; @p bra AGAIN; }`;
+  const additions = lower(text).modules[0].ir.match(/ = add i32 /g).length;
+  assert.ok(additions > LINKS && additions <= 2 * LINKS, String(additions));
+  const { report } = await compileModule(text, ["gfx1100"]);
+  assert.is(report.kernels[0].scratch, 0);
+  assert.ok(report.kernels[0].vgprs < 32, String(report.kernels[0].vgprs));
+});
+
 test.run();
