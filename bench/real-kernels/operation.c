@@ -57,13 +57,17 @@ static void fill(Tensor *tensor) {
   int64_t count = ggml_nelements(tensor);
   float *values = malloc(count * sizeof *values);
   int32_t *words = malloc(count * sizeof *words);
+  /* The smallest quantisations need to know how much each column matters. */
+  float *importance = ggml_quantize_requires_imatrix(tensor->type) ? malloc(tensor->ne[0] * sizeof *importance) : NULL;
+  for (int64_t i = 0; importance && i < tensor->ne[0]; i++) importance[i] = 1;
   for (int64_t i = 0; i < count; i++) {
     values[i] = (float)(2 * drand48() - 1);
     words[i] = (int32_t)i;
   }
   if (tensor->type != GGML_TYPE_I32)
-    ggml_quantize_chunk(tensor->type, values, words, 0, ggml_nrows(tensor), tensor->ne[0], NULL);
+    ggml_quantize_chunk(tensor->type, values, words, 0, ggml_nrows(tensor), tensor->ne[0], importance);
   ggml_backend_tensor_set(tensor, words, 0, ggml_nbytes(tensor));
+  free(importance);
   free(values);
   free(words);
 }
