@@ -1,3 +1,4 @@
+import { Variation } from "../analysis/variation.js";
 import type { FunctionContext } from "./function-context.js";
 
 /**
@@ -11,3 +12,5 @@ export function perFunction<T>(create: (fn: FunctionContext) => T): (fn: Functio
     return kept;
   };
 }
+
+export const variationOf = perFunction(({ mir }) => new Variation(mir.defUse));

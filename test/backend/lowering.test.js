@@ -10,7 +10,7 @@ import { FAMILIES } from "../../dist/ptx-frontend/instruction-set.js";
 import { findLibLlvm } from "../../dist/support/toolchain.js";
 import { loadCases } from "../instructions/harness.js";
 import { HEADER, outline } from "../ptx-frontend/support.js";
-import { compileModule } from "../support/compiled.js";
+import { compileModule, count } from "../support/compiled.js";
 
 function lower(text) {
   const module = outline(HEADER + text);
@@ -198,6 +198,14 @@ test("values that build on each other are computed again once each, though the l
   const { report } = await compileModule(text, ["gfx1100"]);
   assert.is(report.kernels[0].scratch, 0);
   assert.ok(report.kernels[0].vgprs < 32, String(report.kernels[0].vgprs));
+});
+
+test("an address's uniform terms are added in the scalar unit, though a shift lies between them", async () => {
+  const { code } = await compileModule(`.entry k(.param .u64 data, .param .u64 first) {
+    .reg .b64 table, row, column, index, bytes, at; .reg .b32 lane;
+    ld.param.u64 table, [data]; ld.param.u64 row, [first]; mov.u32 lane, %tid.x; ld.shared.s32 column, [lane];
+    add.s64 index, column, row; shl.b64 bytes, index, 2; add.s64 at, table, bytes; st.global.u32 [at], lane; }`);
+  assert.is(count(code("gfx1100", "k"), /^v_add_co_u32/gm), 1);
 });
 
 test.run();

@@ -209,6 +209,11 @@ export class Builder extends FunctionText {
     return this.throughVgprs(value, "convergent ");
   }
 
+  /** The same integer, which LLVM's middle end does not fold into its uses. It may stay in the scalar unit. */
+  shielded(value: Value): Value {
+    return value.constant === undefined ? this.intrinsic(value.type, "expect", value, constant(value.type, 0)) : value;
+  }
+
   /** `llvm.NAME`. Numbers among the arguments are i32. */
   intrinsic(type: Type, name: string, ...args: readonly Argument[]): Value {
     const values = args.map((argument) => (typeof argument === "object" ? argument : constant(i32, argument)));

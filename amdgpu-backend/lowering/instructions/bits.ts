@@ -3,6 +3,7 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i32, i64, type Type, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { permute } from "../integer/byte-permutes.js";
+import { shiftTerms } from "../memory/uniform-terms.js";
 import { lowering } from "../rules.js";
 
 /** PTX's shift: an amount past the width shifts everything out. */
@@ -68,12 +69,9 @@ function findNthSet({ ir, a: mask, b: base, c: offset }: InstructionContext): Va
 
 const HIGH_WORD = 0xffffffff_00000000n;
 
-/**
- * nvcc tests this before each 64-bit division. LLVM would compare all 64 bits, which the scalar unit cannot, so the
- * word passes through an intrinsic that emits nothing.
- */
+/** nvcc tests this before each 64-bit division. LLVM would compare all 64 bits, which the scalar unit cannot. */
 function highWord(ir: Builder, value: Value): Value {
-  const word = ir.intrinsic(i32, "expect", ir.resize(ir.lshr(value, 32), i32), 0);
+  const word = ir.shielded(ir.resize(ir.lshr(value, 32), i32));
   return ir.shl(ir.resize(word, i64), 32);
 }
 
@@ -88,7 +86,11 @@ export default lowering(bits, {
     if (!modifiers.combine) return result;
     return [result, ir[modifiers.combine as "and" | "or"](ir.icmp("ne", result, 0), context.value(4))];
   },
-  shift: ({ ir, opcode, signed, a, b }) => shift(ir, opcode === "shl" ? "shl" : signed ? "ashr" : "lshr", a, b),
+  shift: (context) => {
+    const { ir, opcode, signed, a, b } = context;
+    if (opcode === "shl") return shiftTerms(context, a, b) ?? shift(ir, "shl", a, b);
+    return shift(ir, signed ? "ashr" : "lshr", a, b);
+  },
   shf: funnelShift,
   popc: ({ ir, a }) => count(ir, "ctpop", a),
   clz: ({ ir, a }) => count(ir, "ctlz", a),

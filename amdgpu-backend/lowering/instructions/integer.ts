@@ -5,7 +5,8 @@ import { constant, FALSE, i16, i32, i64, i8, int, type Value } from "../../llvm/
 import type { InstructionContext } from "../instruction-context.js";
 import { divide } from "../integer/division.js";
 import { dot4 } from "../matrix/dot-products.js";
-import { addAddresses, addTerms } from "../memory/address-sums.js";
+import { addTerms } from "../memory/address-sums.js";
+import { addUniformLast } from "../memory/uniform-terms.js";
 import { lowering } from "../rules.js";
 
 /** Whether both factors fit 24 bits in a way that LLVM cannot see. A product of those takes a quarter of the time. */
@@ -50,7 +51,7 @@ function add(context: InstructionContext): Value {
   const { a, b } = context;
   if (modifiers.sat) return ir.intrinsic(a.type, `${signed ? "s" : "u"}${opcode}.sat`, a, b);
   if (opcode === "sub") return ir.sub(a, b);
-  return a.type === i64 ? addAddresses(ir, a, b) : ir.add(a, b);
+  return a.type === i64 ? addUniformLast(context, a, b) : ir.add(a, b);
 }
 
 /** As in NVIDIA's hardware, and unlike its manual, a subtraction sets the flag when it does not borrow. */

@@ -1,14 +1,11 @@
 // Where a 32-bit division's reciprocal is computed, so that divisions by one value share it. Those that are computed in
 // place, LLVM merges and moves out of loops.
 import type { Register } from "../../../ptx-frontend/index.js";
-import { Variation } from "../../analysis/variation.js";
 import { i32, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { reuse } from "../reuse.js";
-import { perFunction } from "../per-function.js";
+import { variationOf } from "../per-function.js";
 import { divisorOf, reciprocalOf, uniformReciprocalOf } from "./word-division.js";
-
-const variationOf = perFunction((fn) => new Variation(fn.mir.defUse));
 
 /** `divisor` is what `divisorOf` makes of the instruction's own. */
 export function sharedReciprocal(context: InstructionContext, divisor: Value): Value {

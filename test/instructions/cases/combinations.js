@@ -29,7 +29,37 @@ function additions(seed) {
   return forms(`regrouped additions ${seed}`, [start, ...lines]);
 }
 
+/** A lane's own value, to which uniform values and constants are added between shifts. Some partial results are read again. */
+function scaledSums(seed) {
+  const random = new Random(`scaled sums ${seed}`);
+  const lines = Array.from({ length: 24 }, () => {
+    const steps = Array.from({ length: 3 + random.below(4) }, (_, index) => {
+      const [to, from, earlier] = [`s${index + 1}`, `s${index}`, random.below(index + 1)];
+      const [factor, offset, amount] = [
+        random.below(2 ** 31) - 2 ** 30,
+        random.below(99) - 50,
+        random.pick([1, 3, 33, 64]),
+      ];
+      // Blocks have 64 threads.
+      const uniform = `mul.wide.s32 %d0, %r0, ${factor}; add.s64 %d0, %d0, ${offset};`;
+      const addUniform = (all) => all[index] + 64n * BigInt(factor) + BigInt(offset);
+      return random.pick([
+        [`${uniform} add.s64 ${to}, ${from}, %d0;`, addUniform],
+        [`${uniform} add.s64 ${to}, %d0, ${from};`, addUniform],
+        [`shl.b64 ${to}, ${from}, ${amount};`, (all) => all[index] << BigInt(amount)],
+        [`add.s64 ${to}, ${from}, ${offset};`, (all) => all[index] + BigInt(offset)],
+        [`add.s64 ${to}, ${from}, s${earlier};`, (all) => all[index] + all[earlier]],
+      ]);
+    });
+    const start = ".reg .b64 s<7>; mov.u32 %r0, %ntid.x; mov.b64 s0, $b64:random;";
+    const model = (value) => steps.reduce((all, [, step]) => [...all, step(all)], [value]).at(-1);
+    return [`${start} ${steps.map(([text]) => text).join(" ")} mov.b64 =b64, s${steps.length}`, model];
+  });
+  return modelled(`scaled sums ${seed}`, lines);
+}
+
 export default [
+  ...[0, 1, 2, 3].map(scaledSums),
   ...[0, 1, 2, 3].map(additions),
   ...["", ".ftz"].map((ftz) =>
     forms(
