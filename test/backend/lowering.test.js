@@ -200,6 +200,11 @@ test("values that build on each other are computed again once each, though the l
   assert.ok(report.kernels[0].vgprs < 32, String(report.kernels[0].vgprs));
 });
 
+test("the generated crowded loops do make the compiler compute values again", async () => {
+  for (const { name, ptx } of await loadCases("crowded-loops"))
+    assert.match(lower(ptx.slice(ptx.indexOf(".visible"))).modules[0].ir, /asm "", "=v,0".* convergent/, name);
+});
+
 test("an address's uniform terms are added in the scalar unit, though a shift lies between them", async () => {
   const { code } = await compileModule(`.entry k(.param .u64 data, .param .u64 first) {
     .reg .b64 table, row, column, index, bytes, at; .reg .b32 lane;
