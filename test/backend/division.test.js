@@ -55,6 +55,11 @@ test("a uniform quotient stays in the scalar unit when its remainder was needed 
   assert.is(countIn("later", /v_cmp|v_cndmask/g), 0);
 });
 
+test("a uniform quotient is corrected by a choice, and any other by a carry", () => {
+  assert.is(countIn("later", /s_addc/g), 0);
+  assert.is(countIn("uniform", /v_add_co_ci/g), 1);
+});
+
 test("the two halves of a product take one instruction", () => {
   assert.equal([countIn("halves", /v_mad_u64_u32/g), countIn("halves", /v_mul_(lo|hi)/g)], [1, 0]);
 });

@@ -1,9 +1,17 @@
 // `div` and `rem`. NVIDIA gives all ones for a division by zero, and wraps on overflow. In LLVM both are undefined.
 import type { Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { variationOf } from "../per-function.js";
 import { type Division, longDivision } from "./long-division.js";
 import { sharedReciprocal } from "./shared-reciprocals.js";
 import { divisorOf, magnitudeOf, wordDivision } from "./word-division.js";
+
+function seemsUniform({ fn, instruction }: InstructionContext): boolean {
+  return (
+    fn.source.isKernel &&
+    instruction.sources.every((each) => each.kind !== "register" || !variationOf(fn).mayVary(each))
+  );
+}
 
 export function divide(context: InstructionContext): Value {
   const { ir, opcode, signed, a, b } = context;
@@ -15,7 +23,7 @@ export function divide(context: InstructionContext): Value {
   const wide = (): Division =>
     bits === 64
       ? longDivision(ir, dividend, divisor)
-      : wordDivision(ir, dividend, divisor, sharedReciprocal(context, divisor));
+      : wordDivision(ir, dividend, divisor, sharedReciprocal(context, divisor), seemsUniform(context));
   const magnitude =
     bits === 16 ? ir.binary(`u${opcode}`, dividend, divisor) : wide()[opcode === "div" ? "quotient" : "remainder"];
   const sign = signed ? ir.ashr(opcode === "div" ? ir.xor(a, b) : a, bits - 1) : 0;

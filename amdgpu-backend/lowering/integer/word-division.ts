@@ -46,13 +46,28 @@ export function uniformReciprocalOf(ir: Builder, divisor: Value, smallDividends:
   return reciprocal.get();
 }
 
-export function wordDivision(ir: Builder, dividend: Value, divisor: Value, reciprocal: Value): Division {
+export function wordDivision(
+  ir: Builder,
+  dividend: Value,
+  divisor: Value,
+  reciprocal: Value,
+  seemsUniform: boolean,
+): Division {
   const quotient = multiplyHigh(ir, dividend, reciprocal);
   // That is short by one at most. If the two corrections shared a test, LLVM might carry it from block to block, and
   // then go on with a uniform quotient in the vector unit.
   const remainder = ir.sub(dividend, ir.mul(quotient, divisor));
   return {
-    quotient: ir.add(quotient, ir.resize(ir.icmp("uge", remainder, divisor), i32)),
+    quotient: (seemsUniform ? correctedByChoice : correctedByCarry)(ir, { quotient, remainder }, divisor),
     remainder: ir.min(remainder, ir.sub(remainder, divisor)),
   };
+}
+
+function correctedByCarry(ir: Builder, { quotient, remainder }: Division, divisor: Value): Value {
+  return ir.add(quotient, ir.resize(ir.icmp("uge", remainder, divisor), i32));
+}
+
+/** One instruction longer. But LLVM may take a carry or a borrow to the vector unit, and never a uniform choice. */
+function correctedByChoice(ir: Builder, { quotient, remainder }: Division, divisor: Value): Value {
+  return ir.select(ir.icmp("uge", ir.shielded(remainder), divisor), ir.shielded(ir.add(quotient, 1)), quotient);
 }
