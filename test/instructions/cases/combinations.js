@@ -40,9 +40,9 @@ function scaledSums(seed) {
         random.below(99) - 50,
         random.pick([1, 3, 33, 64]),
       ];
-      // Blocks have 64 threads.
+      // %r0 is 1, which the compiler cannot know.
       const uniform = `mul.wide.s32 %d0, %r0, ${factor}; add.s64 %d0, %d0, ${offset};`;
-      const addUniform = (all) => all[index] + 64n * BigInt(factor) + BigInt(offset);
+      const addUniform = (all) => all[index] + BigInt(factor) + BigInt(offset);
       return random.pick([
         [`${uniform} add.s64 ${to}, ${from}, %d0;`, addUniform],
         [`${uniform} add.s64 ${to}, %d0, ${from};`, addUniform],
@@ -51,7 +51,7 @@ function scaledSums(seed) {
         [`add.s64 ${to}, ${from}, s${earlier};`, (all) => all[index] + all[earlier]],
       ]);
     });
-    const start = ".reg .b64 s<7>; mov.u32 %r0, %ntid.x; mov.b64 s0, $b64:random;";
+    const start = ".reg .b64 s<7>; mov.u32 %r0, %nctaid.z; mov.b64 s0, $b64:random;";
     const model = (value) => steps.reduce((all, [, step]) => [...all, step(all)], [value]).at(-1);
     return [`${start} ${steps.map(([text]) => text).join(" ")} mov.b64 =b64, s${steps.length}`, model];
   });
