@@ -33,7 +33,7 @@ export function placeRecipes(
     const latest = new Map<Block, Point>();
     for (const use of [...defUse.usesOf(result), ...(furtherUses.get(result) ?? [])]) {
       const start = at(starts, use.block.order);
-      if (start !== block && block.dominates(start)) latest.set(start, before(use, latest.get(start) ?? use));
+      if (start !== block && block.dominates(start)) latest.set(start, before(latest.get(start) ?? use, use));
     }
     for (const [start, point] of latest) {
       placed.push({ instruction, block: point.block, index: point.index });
@@ -59,7 +59,7 @@ function startsOfStretches(blocks: readonly Block[], loops: readonly Loop[]): Bl
   return starts;
 }
 
-/** The last point through which control must pass to reach either. */
+/** The last point through which control must pass to reach either. It is found at once if `first` comes before `second`. */
 function before(first: Point, second: Point): Point {
   let { block, index } = first;
   while (block.dominator && !block.dominates(second.block)) {

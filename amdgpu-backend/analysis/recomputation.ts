@@ -24,16 +24,17 @@ export interface Recipe {
 /** Each comes after those of its ingredients. An ingredient that has none among them is held in a register. */
 export function chooseRecipes(fn: MirFunction, loops: readonly Loop[]): Recipe[] {
   const recipes = recipesBefore(fn, loops);
-  const isReadInLoop = (register: Register): boolean =>
-    fn.defUse.usesOf(register).some(({ block }) => loops.some((loop) => loop.contains(block)));
+  const named = new Set(recipes.flatMap(({ result, ingredients }) => [result, ...ingredients]));
+  const isInLoop = ({ block }: Point): boolean => loops.some((loop) => loop.contains(block));
+  const readInLoops = new Set([...named].filter((register) => fn.defUse.usesOf(register).some(isInLoop)));
 
   // An ingredient's cost is shared by the recipes that the loops need it for, unless they read it anyway.
   const sharers = new Map<Register, number>();
-  const needed = neededOf(recipes, isReadInLoop);
+  const needed = neededOf(recipes, readInLoops);
   for (const { ingredients } of needed) for (const each of ingredients) sharers.set(each, (sharers.get(each) ?? 0) + 1);
   const costs = new Map<Register, number>();
   const shareOf = (each: Register): number =>
-    isReadInLoop(each) ? 0 : (costs.get(each) ?? costOfHolding(each)) / (sharers.get(each) ?? 1);
+    readInLoops.has(each) ? 0 : (costs.get(each) ?? costOfHolding(each)) / (sharers.get(each) ?? 1);
   for (const { instruction, result, ingredients } of needed) {
     const own = instruction.mnemonic.modifiers.half ? PRODUCT_CYCLES : wordsOf(result);
     const cost = ingredients.reduce((sum, each) => sum + shareOf(each), own);
@@ -41,7 +42,7 @@ export function chooseRecipes(fn: MirFunction, loops: readonly Loop[]): Recipe[]
   }
   return neededOf(
     needed.filter(({ result }) => costs.has(result)),
-    isReadInLoop,
+    readInLoops,
   );
 }
 
@@ -49,10 +50,10 @@ const wordsOf = ({ type }: Register): number => type.bits / 32;
 const costOfHolding = (register: Register): number => CYCLES_PER_REGISTER * wordsOf(register);
 
 /** Those whose results are wanted, and those of their ingredients in turn. */
-function neededOf(recipes: readonly Recipe[], isWanted: (result: Register) => boolean): Recipe[] {
+function neededOf(recipes: readonly Recipe[], wanted: ReadonlySet<Register>): Recipe[] {
   const ingredients = new Set<Register>();
   const needed = recipes.toReversed().filter((recipe) => {
-    if (!ingredients.has(recipe.result) && !isWanted(recipe.result)) return false;
+    if (!ingredients.has(recipe.result) && !wanted.has(recipe.result)) return false;
     for (const each of recipe.ingredients) ingredients.add(each);
     return true;
   });
