@@ -1,9 +1,10 @@
 // The text form of manifests and indexes: one record a line, between a format record and a checksum.
+import { range } from "../support/collections.js";
 import type { Diagnostic } from "../support/diagnostic.js";
 import { sha256 } from "../support/sha256.js";
 
 export const NEWEST_FORMAT = 2;
-const KNOWN_VERSIONS = ["1", "2"];
+const KNOWN_VERSIONS = range(NEWEST_FORMAT).map((index) => String(index + 1));
 /** These say what a kernel needs of the shim. A reader of format 1 would skip them, and the kernel would go wrong. */
 const FIELDS_OF_VERSION_2 = [
   ...["all-params", "windows", "assumed-threads", "one-row"],

@@ -3,6 +3,7 @@
 import type { Instruction, Register } from "../../ptx-frontend/index.js";
 import { at } from "../../support/collections.js";
 import type { Block, Loop, Point } from "../mir/cfg.js";
+import { commonDominator } from "../mir/dominators.js";
 import type { MirFunction } from "../mir/function.js";
 import { isTerminator } from "../mir/statements.js";
 import type { Recipe } from "./recomputation.js";
@@ -61,11 +62,9 @@ function startsOfStretches(blocks: readonly Block[], loops: readonly Loop[]): Bl
 
 /** The last point through which control must pass to reach either. It is found at once if `first` comes before `second`. */
 function before(first: Point, second: Point): Point {
-  let { block, index } = first;
-  while (block.dominator && !block.dominates(second.block)) {
-    block = block.dominator;
-    const last = block.statements.at(-1);
-    index = block.statements.length - Number(last !== undefined && isTerminator(last));
-  }
-  return { block, index: block === second.block ? Math.min(index, second.index) : index };
+  const block = commonDominator(first.block, second.block);
+  const last = block.statements.at(-1);
+  const end = block.statements.length - Number(last !== undefined && isTerminator(last));
+  const indexOf = (point: Point): number => (point.block === block ? point.index : end);
+  return { block, index: Math.min(indexOf(first), indexOf(second)) };
 }

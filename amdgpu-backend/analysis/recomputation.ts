@@ -64,7 +64,7 @@ function recipesBefore({ blocks, defUse, regrouped }: MirFunction, loops: readon
   const variation = new Variation(defUse);
   const isFixed = (operand: Operand, point: Point): boolean =>
     operand.kind === "register"
-      ? defUse.isWrittenOnce(operand) && defUse.certainDefinition(operand, point) !== undefined
+      ? defUse.isFixedAt(operand, point)
       : operand.kind === "integer" || operand.kind === "symbol";
   const recipes: Recipe[] = [];
   for (const block of blocks) {

@@ -94,6 +94,11 @@ export class DefUse {
     return definition?.statement.guard ? undefined : definition;
   }
 
+  /** Whether it is written once, and a read at `point` always sees that write. */
+  isFixedAt(register: Register, point: Point): boolean {
+    return this.isWrittenOnce(register) && this.certainDefinition(register, point) !== undefined;
+  }
+
   /** Visits each register that is named, with the times of its first and last mention. `starts` has each block's, by order. */
   forEachSpan(starts: readonly number[], visit: (register: Register, first: number, last: number) => void): void {
     const all = this.known ?? this.build();

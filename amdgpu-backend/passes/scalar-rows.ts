@@ -87,7 +87,7 @@ class RowAddresses {
     const isKept = (part: Register): boolean =>
       sum.block === point.block
         ? (defUse.definitionInBlock(part, point)?.index ?? -1) < sum.index
-        : defUse.isWrittenOnce(part) && defUse.certainDefinition(part, sum) !== undefined;
+        : defUse.isFixedAt(part, sum);
     return parts.every(isKept) ? parts : undefined;
   }
 }

@@ -193,7 +193,7 @@ test("values that build on each other are computed again once each, though the l
     ${each((link) => `add.u32 k${link}, k${link - 1}, step;`)}
     AGAIN: ${each((link) => `{ setp.lt.s32 p, sum, ${link}; @p bra JOIN; st.volatile.global.u32 [out], k${link}; JOIN: brev.b32 sum, sum; }`)}
     setp.gt.u32 p, sum, step; shr.u32 sum, sum, 1; @p bra AGAIN; }`;
-  const additions = lower(text).modules[0].ir.match(/ = add i32 /g).length;
+  const additions = count(lower(text).modules[0].ir, / = add i32 /g);
   assert.ok(additions > LINKS && additions <= 2 * LINKS, String(additions));
   const { report } = await compileModule(text, ["gfx1100"]);
   assert.is(report.kernels[0].scratch, 0);

@@ -33,9 +33,7 @@ function wholeDivisor(context: InstructionContext): Register | undefined {
   const cut = divisor.kind === "register" ? defUse.certainDefinition(divisor, context.fn) : undefined;
   if (cut?.statement.kind !== "instruction" || cut.statement.mnemonic.text !== "cvt.u32.u64") return undefined;
   const [whole] = cut.statement.sources;
-  return whole?.kind === "register" && defUse.isWrittenOnce(whole) && defUse.certainDefinition(whole, cut)
-    ? whole
-    : undefined;
+  return whole?.kind === "register" && defUse.isFixedAt(whole, cut) ? whole : undefined;
 }
 
 /**
