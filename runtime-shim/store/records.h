@@ -5,7 +5,7 @@
 
 #define NEWEST_FORMAT 2
 /* The precompiler looks for these words in a copy of the shim (pipeline/replaced.ts). */
-#define FORMATS_READ "store formats 1 to 2"
+#define FORMATS_READ "store formats 1 to " DIGITS_OF(NEWEST_FORMAT)
 
 typedef enum { RECORDS_OK, RECORDS_DAMAGED, RECORDS_TOO_NEW } RecordsState;
 

@@ -22,6 +22,10 @@
 
 #define PATH_SIZE 4096
 
+/* A macro's number as a string literal. */
+#define DIGITS_OF(number) QUOTED(number)
+#define QUOTED(text) #text
+
 uint32_t process_id(void);
 uint32_t thread_id(void);
 void in_forked_child(void (*function)(void));

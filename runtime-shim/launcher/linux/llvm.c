@@ -4,9 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define QUOTED(text) #text
-#define TEXT_OF(number) QUOTED(number)
-#define MAJOR TEXT_OF(LLVM_MAJOR)
+#define MAJOR DIGITS_OF(LLVM_MAJOR)
 
 /* Debian, Fedora, Arch and Gentoo each have their own place for a numbered LLVM. */
 #define SYSTEM_PREFIXES                                                                                                \
