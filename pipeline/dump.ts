@@ -31,7 +31,8 @@ export async function dumpAfter(
   const profile = readProfiles(options);
   const { units, problems } = await takeInventory(paths, options);
   const choice = profile && choiceOf(profile, units);
-  await eachStep("read", units, { signal: options.signal }, (unit) => {
+  const wanted = units.filter((unit) => !choice?.passesOver(unit));
+  await eachStep("read", wanted, { signal: options.signal }, (unit) => {
     const [occurrence] = unit.occurrences;
     const attempt = <T>(work: () => T): T | undefined => {
       try {
@@ -44,7 +45,7 @@ export async function dumpAfter(
     const texts = orProblem(problems, () => readTexts(locatorOf(unit)));
     const module = texts && attempt(() => parseTexts(texts));
     if (!module) return;
-    for (const { name } of choice?.(unit, module.kernels) ?? module.kernels) {
+    for (const { name } of choice?.from(unit, module.kernels) ?? module.kernels) {
       for (const target of targets) {
         const text = attempt(() => dumpKernel(module, name, target, pass));
         if (text) take({ file: occurrence.inputs[0].image.file, kernel: name, target: target.name, text });

@@ -35,7 +35,7 @@ export function batchesOf(modules: readonly PlacedModule[], choice?: KernelChoic
   return modules
     .toSorted(byModule)
     .flatMap((module) =>
-      cut({ module, kernels: choice?.(module.unit, module.manifest.kernels) ?? module.manifest.kernels }),
+      cut({ module, kernels: choice?.from(module.unit, module.manifest.kernels) ?? module.manifest.kernels }),
     );
 }
 

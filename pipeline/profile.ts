@@ -41,8 +41,12 @@ function orphansOf(profile: Profile, units: readonly Unit[]): Set<string> {
   return new Set([...profile].flatMap(([key, names]) => (present.has(key) ? [] : [...names].map(lastingName))));
 }
 
-/** The kernels of a module that a run is to compile. */
-export type KernelChoice = <Kernel extends Named>(unit: Unit, kernels: readonly Kernel[]) => Kernel[];
+export interface KernelChoice {
+  /** The kernels of a module that a run is to compile. */
+  from<Kernel extends Named>(unit: Unit, kernels: readonly Kernel[]): Kernel[];
+  /** Whether it is plain, without reading the module, that none will be chosen. */
+  passesOver(unit: Unit): boolean;
+}
 
 /**
  * Chooses the kernels and variants that the profile names by key, or else by name alone. It needs no other module's
@@ -59,11 +63,18 @@ export function choiceOf(profile: Profile, units: readonly Unit[]): KernelChoice
     const mangled = [...(profile.get(unit.key) ?? [])].filter((name) => name.startsWith("_Z"));
     for (const file of filesOf(unit)) for (const name of mangled) copies.get(file)?.add(name);
   }
-  return (unit, kernels) => {
-    const exact = [profile.get(unit.key), ...[...new Set(filesOf(unit))].map((file) => copies.get(file))];
-    return buildsOf(kernels).filter(
-      ({ name }) => exact.some((names) => names?.has(name)) || (orphans.size > 0 && orphans.has(lastingName(name))),
-    );
+  const exactNames = (unit: Unit): (ReadonlySet<string> | undefined)[] => [
+    profile.get(unit.key),
+    ...[...new Set(filesOf(unit))].map((file) => copies.get(file)),
+  ];
+  return {
+    from(unit, kernels) {
+      const exact = exactNames(unit);
+      return buildsOf(kernels).filter(
+        ({ name }) => exact.some((names) => names?.has(name)) || (orphans.size > 0 && orphans.has(lastingName(name))),
+      );
+    },
+    passesOver: (unit) => orphans.size === 0 && exactNames(unit).every((names) => !names?.size),
   };
 }
 

@@ -44,6 +44,14 @@ test("a profile picks the builds that a run would compile", async () => {
   );
 });
 
+test("a module that the profile cannot name is not read", async () => {
+  const text = ptxModule(["one"]);
+  const profile = scratchFile(`profile version=1\nkernel module=${sha256(text)} name=one\n`);
+  const tree = scratchTree({ "m.ptx": text, "other.ptx": `${ptxModule(["two"])}\n.nonsense` });
+  assert.is((await run([tree, "--dump-after", "parse"])).status, 1);
+  assert.is((await run([tree, "--dump-after", "parse", "--profile", profile])).status, 0);
+});
+
 test("an unknown pass is refused, with the names of the known ones", async () => {
   const { status, stderr } = await run([application(["one"]), "--dump-after", "vectorise"]);
   assert.is(status, 2);
