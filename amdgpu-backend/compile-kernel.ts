@@ -13,6 +13,7 @@ import type { MirProgram } from "./mir/program.js";
 import { contractFma } from "./passes/contract-fma.js";
 import { conversionSinking } from "./passes/conversion-sinking.js";
 import { copyBatching } from "./passes/copy-batching.js";
+import { fillBatching } from "./passes/fill-batching.js";
 import { guardedLoads } from "./passes/guarded-loads.js";
 import { loadHoisting } from "./passes/load-hoisting.js";
 import { loopBatching } from "./passes/loop-batching/index.js";
@@ -41,6 +42,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   guardedLoads,
   conversionSinking,
   storeSinking,
+  fillBatching,
   loopBatching,
   mmaDeepening,
   denormalMode(subnormalsOf),
@@ -68,8 +70,8 @@ export function buildNamed(module: Module, name: string): [PtxFunction, Variant]
 export class KernelCompiler {
   private readonly plan: KernelPlan;
   private readonly parsed: MirProgram;
-  /** Each pass's result, by the settings of the passes up to it. */
-  private readonly results = new Map<string, MirProgram>();
+  /** By a program, what each pass has made of it with each setting. */
+  private readonly results = new Map<MirProgram, Map<string, MirProgram>>();
 
   constructor(kernel: PtxFunction, variant: Variant = "") {
     const graph = new CallGraph(kernel);
@@ -89,12 +91,13 @@ export class KernelCompiler {
   /** The program after the pass named `last`, or after them all. */
   transform(target: Target, last?: string): MirProgram {
     let program = this.parsed;
-    let key = "";
     for (const pass of PASSES) {
       const setting = pass.settingFor?.(target);
-      key += `/${String(setting)}`;
-      program = this.results.get(key) ?? pass.run(program, this.plan.graph, setting);
-      this.results.set(key, program);
+      const key = `${pass.name} ${String(setting)}`;
+      const known = this.results.get(program) ?? new Map<string, MirProgram>();
+      this.results.set(program, known);
+      program = known.get(key) ?? pass.run(program, this.plan.graph, setting);
+      known.set(key, program);
       if (pass.name === last) break;
     }
     return program;

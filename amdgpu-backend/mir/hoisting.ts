@@ -102,6 +102,11 @@ export function isGlobalLoad({ mnemonic: { opcode, modifiers } }: Instruction): 
   return opcode === "ld" && modifiers.space === "global";
 }
 
+/** A weak one, which orders nothing. */
+export function isSharedStore({ mnemonic: { opcode, modifiers } }: Instruction): boolean {
+  return opcode === "st" && modifiers.space === "shared" && !modifiers.volatile && !modifiers.sem;
+}
+
 function isMovable(instruction: Instruction): boolean {
   return isArithmetic(instruction) || ["ld", "ldmatrix"].includes(instruction.mnemonic.opcode);
 }

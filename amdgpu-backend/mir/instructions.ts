@@ -36,6 +36,8 @@ export const MOVE_FORMS = {
   pin: having(PURE, form("pin", SCALARS, "=type, type")),
   /** For a register that is written before it is read, in a way that LLVM cannot see. It is then not zeroed first. */
   unset: having(PURE, form("unset", SCALARS, "=type")),
+  /** LLVM's instruction scheduler moves nothing across this. */
+  endRegion: having(PURE, form("region", "end", "")),
 };
 
 const TWO_ROWS = "=b32, =b32, b32, b32";

@@ -26,7 +26,15 @@ export function functionsOf({ kernel, aligned, callees }: MirProgram): MirFuncti
   return [kernel, ...(aligned ? [aligned] : []), ...callees];
 }
 
+/** If no function changes, it is the same program, and so targets go on sharing their work on it. */
 export function mapFunctions(program: MirProgram, change: (fn: MirFunction) => MirFunction): MirProgram {
   const { kernel, aligned, callees, ...facts } = program;
-  return { kernel: change(kernel), aligned: aligned && change(aligned), callees: callees.map(change), ...facts };
+  const changed = {
+    kernel: change(kernel),
+    aligned: aligned && change(aligned),
+    callees: callees.map(change),
+    ...facts,
+  };
+  const before = functionsOf(program);
+  return functionsOf(changed).every((fn, index) => fn === before[index]) ? program : changed;
 }

@@ -9,16 +9,18 @@ import { elementsOf } from "../../ptx-frontend/ast.js";
 import type { Instruction, Register } from "../../ptx-frontend/index.js";
 import { Block } from "../mir/cfg.js";
 import { type MirFunction, withReplacements } from "../mir/function.js";
-import { isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
+import { isGlobalLoad, isSharedStore, ordersMemory } from "../mir/hoisting.js";
 import { forEachRead, forEachWrite } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement, Operation } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
 
-/** The data that waits to be stored holds this many registers at most. */
-const MOST_REGISTERS = 16;
-
-export const storeSinking: Pass = { name: "store-sinking", run: (program) => mapFunctions(program, sinkStores) };
+export const storeSinking: Pass<number> = {
+  name: "store-sinking",
+  // The data that waits to be stored holds this many registers at most.
+  settingFor: ({ hasLargeRegisterFile }) => (hasLargeRegisterFile ? 32 : 16),
+  run: (program, _, room) => mapFunctions(program, (fn) => sinkStores(fn, room)),
+};
 
 /** Stores that a thread runs either all or none of, with nothing between them that could tell when. */
 class Run {
@@ -26,12 +28,14 @@ class Run {
   /** How many of them it pays to gather: each of those follows a conditional load. */
   worthwhile = 0;
   private readonly operands = new Set<Register>();
-  private registers = 0;
   private hasLoaded = false;
   /** The position of the block at which all paths from the start have met again. */
   private join: number;
 
-  constructor(private readonly start: Block) {
+  constructor(
+    private readonly start: Block,
+    private room: number,
+  ) {
     this.join = start.position;
   }
 
@@ -46,8 +50,8 @@ class Run {
   }
 
   add(store: Instruction, block: Block): boolean {
-    this.registers += elementsOf(store.sources[1]).length;
-    if (block.position < this.join || this.registers > MOST_REGISTERS) return false;
+    this.room -= elementsOf(store.sources[1]).length;
+    if (block.position < this.join || this.room < 0) return false;
     this.stores.push(store);
     if (this.hasLoaded) this.worthwhile = this.stores.length;
     this.hasLoaded = false;
@@ -68,36 +72,30 @@ class Run {
   }
 }
 
-function sinkStores(fn: MirFunction): MirFunction {
+function sinkStores(fn: MirFunction, room: number): MirFunction {
   const replacements = new Map<MirStatement, readonly MirStatement[]>();
-  for (const { stores, worthwhile } of runsOf(fn)) {
+  for (const { stores, worthwhile } of runsOf(fn, room)) {
     const gathered = stores.slice(0, worthwhile);
     for (const store of gathered) replacements.set(store, store === gathered.at(-1) ? gathered : []);
   }
   return withReplacements(fn, replacements);
 }
 
-function runsOf({ nodes }: MirFunction): Run[] {
+function runsOf({ nodes }: MirFunction, room: number): Run[] {
   const runs: Run[] = [];
   let run: Run | undefined;
   for (const block of nodes) {
     if (!(block instanceof Block)) continue;
     if (!run?.enter(block)) run = undefined;
     for (const statement of block.statements) {
-      if (!isSharedStore(statement)) {
+      if (statement.kind !== "instruction" || !isSharedStore(statement)) {
         if (!run?.pass(statement, block)) run = undefined;
       } else if (!run?.add(statement, block)) {
-        runs.push((run = new Run(block)));
+        runs.push((run = new Run(block, room)));
         run.add(statement, block);
       }
     }
     if (!run?.leave(block)) run = undefined;
   }
   return runs;
-}
-
-function isSharedStore(statement: Operation): statement is Instruction {
-  if (statement.kind !== "instruction") return false;
-  const { opcode, modifiers } = statement.mnemonic;
-  return opcode === "st" && modifiers.space === "shared" && !modifiers.volatile && !modifiers.sem;
 }

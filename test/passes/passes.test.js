@@ -13,7 +13,7 @@ const fileOf = (name) => new URL(name, import.meta.url);
 const inputOf = (pass) => outline(readFileSync(fileOf(`${pass}.ptx`), "latin1"));
 const dump = ({ kernels }, pass, target = "gfx1100") =>
   kernels.map((kernel) => dumpKernel(kernel.module, kernel.name, findTarget(target), pass)).join("\n");
-const TARGETS = { "mma-convergence": "gfx942" };
+const TARGETS = { "fill-batching": "gfx942", "mma-convergence": "gfx942" };
 
 PASS_NAMES.forEach((pass, index) => {
   test(pass, () => {
@@ -30,6 +30,15 @@ test("with many registers, copies store only at the wait", () => {
   const storedAfterProduct = /mul\.lo.*!stores-copies/;
   assert.match(after("gfx942"), storedAfterProduct);
   assert.not.match(after("gfx1100"), storedAfterProduct);
+});
+
+test("targets go on sharing their work after a pass that changes nothing for either", () => {
+  const isShared = (input) => {
+    const compiler = new KernelCompiler(inputOf(input).kernels[0]);
+    const [rdna, cdna] = ["gfx1100", "gfx942"].map((name) => compiler.transform(findTarget(name), "thread-scheduling"));
+    return rdna === cdna;
+  };
+  assert.equal(["thread-scheduling", "fill-batching"].map(isShared), [true, false]);
 });
 
 test("rows are taken to be whole warps only where that is likely, pays, and has a general build to fall back on", () => {

@@ -82,6 +82,7 @@ export default lowering(
     mov: (context) => (context.operand(0).kind === "vector" ? context.values(0) : context.asHeld(0)),
     pack,
     unpack,
+    endRegion: ({ ir }) => ir.endRegion(),
     selp: ({ ir, a, b, c }) => ir.select(c, a, b),
     toGeneric: (context) => {
       const { ir, fn, modifiers, a } = context;

@@ -6,7 +6,11 @@ import { Random } from "../operands.js";
 const PROGRAMS = Number(process.env.CASE_PROGRAMS ?? 16);
 const WORDS = Array.from({ length: 8 }, (_, index) => index);
 
-/** Most steps are of the given kind of row, if any. Each of those loads in an `if` of its own. */
+/** Loads move over shared stores only in a kernel that has one. */
+const PRODUCT = `{ .reg .f32 sum<4>; .reg .f32 zero; mov.f32 zero, 0f00000000;
+  mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {sum0, sum1, sum2, sum3}, {%t, %t}, {%t}, {zero, zero, zero, zero}; }`;
+
+/** Most steps are of the given kind of row, if any. Each of those but a fill loads in an `if` of its own. */
 function program(name, kind) {
   const random = new Random(name);
   const [word, test] = [() => `%r${random.below(8)}`, () => `@${random.pick(["", "!"])}%p${random.below(2)}`];
@@ -55,12 +59,19 @@ function program(name, kind) {
     () => stored(`shared.b32 ${shared()}`) + rare[0](),
     () => stored(`shared.b32 ${shared()}`),
   ];
-  const [rows, odds] = { loads: [sharedRows, 3], conversions: [ownRows, 6], stores: [storingRows, 6] }[kind] ?? [];
+  const fills = [
+    () => load() + store(),
+    () => `{ .reg .b32 own; ld.global.b32 own, ${global()}; add.u32 own, own, %t; st.shared.b32 ${shared()}, own; }`,
+    () => `{ .reg .b64 row; add.u64 row, %d0, 4; ld.global.b32 ${word()}, [row]; }`,
+    () => random.pick([add, ...rare.slice(0, 5)])(),
+  ];
+  const kinds = { loads: [sharedRows, 3], conversions: [ownRows, 6], stores: [storingRows, 6], fills: [fills, 10] };
+  const [rows, odds] = kinds[kind] ?? [];
   const step = () => random.pick(rows && random.below(odds) ? rows : random.below(rows ? 2 : 5) ? usual : rare)();
   const each = (line) => WORDS.map((index) => line(`%r${index}`, 4 * index)).join("\n");
   const body = `.shared .align 4 .b8 tile[2048]; mov.u32 %r8, tile; mad.lo.u32 %r8, %t, 32, %r8; mov.b64 %d0, %in;
     ${each((register, at) => `ld.global.b32 ${register}, [%in+${at}]; st.shared.b32 [%r8+${at}], %t;`)}
-    setp.lt.s32 %p0, %r0, 0; setp.lt.s32 %p1, %r1, 0;
+    setp.lt.s32 %p0, %r0, 0; setp.lt.s32 %p1, %r1, 0;${kind === "fills" ? PRODUCT : ""}
     ${Array.from({ length: 30 }, step).join("\n")}
     ${each((register, at) => `ld.shared.b32 %r9, [%r8+${at}]; st.global.v2.b32 [%out+${2 * at}], {${register}, %r9};`)}`;
   const inputs = Array(4).fill((source) => source.bits(64));
@@ -69,7 +80,7 @@ function program(name, kind) {
 
 export default [
   ...Array.from({ length: PROGRAMS }, (_, index) => program(`loads ${index}`)),
-  ...["loads", "conversions", "stores"].flatMap((kind) =>
+  ...["loads", "conversions", "stores", "fills"].flatMap((kind) =>
     Array.from({ length: PROGRAMS }, (_, index) => program(`rows of ${kind} ${index}`, kind)),
   ),
 ];

@@ -1,0 +1,52 @@
+// Lets the loads that fill a shared tile start together, by moving them up over its stores. This is for kernels with
+// matrix products on chips with many registers. LLVM's scheduler for those groups only the loads from one base address.
+//
+//   ld.global.b32 a, [p];  st.shared.b32 [s], a;          add.s64 q, p, row;  ld.global.b32 b, [q];
+//   add.s64 q, p, row;                               ->   ld.global.b32 a, [p];  region.end;
+//   ld.global.b32 b, [q];  st.shared.b32 [s+4], b;        st.shared.b32 [s], a;  st.shared.b32 [s+4], b;
+import type { Instruction } from "../../ptx-frontend/index.js";
+import { isProduct } from "../analysis/matrix-products.js";
+import { newInstruction } from "../mir/builder.js";
+import { buildFunction, type MirFunction } from "../mir/function.js";
+import { Gathering } from "../mir/gathering.js";
+import { isGlobalLoad, isSharedStore, separatesLoads } from "../mir/hoisting.js";
+import { mapFunctions } from "../mir/program.js";
+import type { MirStatement } from "../mir/statements.js";
+import type { Pass } from "./pass.js";
+
+export const fillBatching: Pass<boolean> = {
+  name: "fill-batching",
+  settingFor: ({ hasLargeRegisterFile = false }) => hasLargeRegisterFile,
+  run: (program, { mnemonics }, hasRoom) =>
+    hasRoom && [...mnemonics].some(isProduct) ? mapFunctions(program, batchFills) : program,
+};
+
+/** Of the loads that move to one place. */
+const MOST_REGISTERS = 48;
+
+/** The straight code since a load. */
+interface Batch {
+  readonly first: Instruction;
+  readonly gathering: Gathering;
+  hasStored: boolean;
+}
+
+function batchFills(fn: MirFunction): MirFunction {
+  const statements = fn.statements.slice();
+  // Without these, the scheduler would put each load back beside its store.
+  const ends = new Map<MirStatement, Instruction>();
+  let batch: Batch | undefined;
+  fn.statements.forEach((statement, index) => {
+    if (statement.kind !== "instruction") batch = undefined;
+    else if (isSharedStore(statement)) batch &&= { ...batch, hasStored: true };
+    else if (separatesLoads(statement)) batch = undefined;
+    else if (!isGlobalLoad(statement)) return;
+    else if (!batch?.gathering.take(statement, index))
+      batch = { first: statement, gathering: new Gathering(statements, index, MOST_REGISTERS), hasStored: false };
+    else if (batch.hasStored)
+      ends.set(batch.first, newInstruction({ at: statement.at, guard: undefined }, "region.end", []));
+  });
+  if (ends.size === 0) return fn;
+  const ended = statements.flatMap((each) => [each, ends.get(each) ?? []].flat());
+  return buildFunction(fn.source, ended);
+}
