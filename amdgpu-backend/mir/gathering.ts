@@ -5,24 +5,30 @@ import { conflicts, isArithmetic } from "./hoisting.js";
 import { forEachMention } from "./operands.js";
 import type { MirStatement } from "./statements.js";
 
-/** In statements. */
-const FARTHEST = 300;
+/** What moves holds its registers for longer, so both are bounded. */
+export interface Reach {
+  /** Of all the loads that move. */
+  readonly registers: number;
+  /** How far each may move. */
+  readonly statements: number;
+}
 
 /** It minds only registers. The caller sees that control only skips forward, and that no access is in the way. */
 export class Gathering {
-  /** What moves holds its registers for longer, so `room` bounds them. */
+  private registers = 0;
+
   constructor(
     private readonly statements: MirStatement[],
     /** The index of the statement before which the loads gather. */
     public start: number,
-    private room: number,
+    private readonly reach: Reach,
   ) {}
 
   /** Moves the load at `index`, if it can. Later statements keep their indices. */
   take(load: Instruction, index: number): boolean {
-    const { statements, start } = this;
-    const room = this.room - elementsOf(load.destinations[0]).length;
-    if (room < 0 || index - start >= FARTHEST) return false;
+    const { statements, start, reach } = this;
+    const registers = this.registers + elementsOf(load.destinations[0]).length;
+    if (registers > reach.registers || index - start >= reach.statements) return false;
     const [reads, writes] = [new Set<Register>(), new Set<Register>()];
     const [moved, passed]: [MirStatement[], MirStatement[]] = [[], []];
     let isSkipped = false;
@@ -43,7 +49,7 @@ export class Gathering {
     }
     statements.splice(start, moved.length + passed.length, ...moved.reverse(), ...passed.reverse());
     this.start += moved.length;
-    this.room = room;
+    this.registers = registers;
     return true;
   }
 }

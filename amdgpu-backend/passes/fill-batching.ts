@@ -8,7 +8,7 @@ import type { Instruction } from "../../ptx-frontend/index.js";
 import { isProduct } from "../analysis/matrix-products.js";
 import { newInstruction } from "../mir/builder.js";
 import { buildFunction, type MirFunction } from "../mir/function.js";
-import { Gathering } from "../mir/gathering.js";
+import { Gathering, type Reach } from "../mir/gathering.js";
 import { isGlobalLoad, isSharedStore, separatesLoads } from "../mir/hoisting.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement } from "../mir/statements.js";
@@ -21,8 +21,7 @@ export const fillBatching: Pass<boolean> = {
     hasRoom && [...mnemonics].some(isProduct) ? mapFunctions(program, batchFills) : program,
 };
 
-/** Of the loads that move to one place. */
-const MOST_REGISTERS = 48;
+const REACH: Reach = { registers: 48, statements: 800 };
 
 /** The straight code since a load. */
 interface Batch {
@@ -42,7 +41,7 @@ function batchFills(fn: MirFunction): MirFunction {
     else if (separatesLoads(statement)) batch = undefined;
     else if (!isGlobalLoad(statement)) return;
     else if (!batch?.gathering.take(statement, index))
-      batch = { first: statement, gathering: new Gathering(statements, index, MOST_REGISTERS), hasStored: false };
+      batch = { first: statement, gathering: new Gathering(statements, index, REACH), hasStored: false };
     else if (batch.hasStored)
       ends.set(batch.first, newInstruction({ at: statement.at, guard: undefined }, "region.end", []));
   });

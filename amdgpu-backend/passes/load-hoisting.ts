@@ -7,14 +7,13 @@
 //   JOIN: ld.global.b32 b, [q];                 add.s32 a, a, bias;  JOIN:
 import type { Block } from "../mir/cfg.js";
 import { buildFunction, type MirFunction } from "../mir/function.js";
-import { Gathering } from "../mir/gathering.js";
+import { Gathering, type Reach } from "../mir/gathering.js";
 import { isGlobalLoad, ordersMemory } from "../mir/hoisting.js";
 import { mapFunctions } from "../mir/program.js";
 import type { Operation } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
 
-/** Of the loads that move to one place. */
-const MOST_REGISTERS = 12;
+const REACH: Reach = { registers: 12, statements: 300 };
 
 export const loadHoisting: Pass = { name: "load-hoisting", run: (program) => mapFunctions(program, hoistLoads) };
 
@@ -27,7 +26,7 @@ interface Stretch {
 function hoistLoads(fn: MirFunction): MirFunction {
   const statements = fn.statements.slice();
   const stretchFrom = (start: number): Stretch => ({
-    gathering: new Gathering(statements, start, MOST_REGISTERS),
+    gathering: new Gathering(statements, start, REACH),
     hasJoined: false,
   });
   let stretch: Stretch | undefined;
