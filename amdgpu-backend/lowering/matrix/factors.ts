@@ -9,6 +9,8 @@ import { exchange } from "../warp/permutations.js";
 import { type Factor, widenWord } from "./fragments.js";
 import { type LoadedFrom, mayBorrow, originOf, type RowSlice } from "./memory.js";
 
+const HALF_WARP = 16;
+
 /** Which part of two bands a lane supplies, by the bits of its number. */
 export interface Supply {
   /** The row within a band. */
@@ -87,6 +89,8 @@ function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Va
   const { row, band } = supply;
   const half: LaneField[] = supply.half === undefined ? [] : [[supply.half, 1, 1]];
   const words = half.length > 0 ? 2 : 4;
+  const inHalves = fn.target.rdna === 3 && lower !== upper && loadInHalves(fn, supply, [lower, upper]);
+  if (inHalves) return inHalves;
   const load = loaderOf(fn, supply, [[lower, upper]], { firstWord: laneFields(ir, ...half), words });
   if (load) return load();
 
@@ -96,4 +100,14 @@ function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Va
   const pairs = exchange(ir, lower, upper, 1);
   const lane = laneFields(ir, ...quad, ...half, [band, 1, 0]);
   return range(words).map((word) => readLane(ir, at(pairs, word & 1), lane, word & 2));
+}
+
+/** Both halves of a warp supply the same words. Where each element is loaded on its own, they share that work. */
+function loadInHalves(fn: FunctionContext, supply: Supply, step: Step): Value[] | undefined {
+  const { ir } = fn;
+  if (originOf(fn, step[0])?.source.hasWholeRows !== false) return undefined;
+  const own = loaderOf(fn, supply, [step], { firstWord: laneFields(ir, [4, 1, 1]), words: 2 })?.();
+  return (
+    own && [0, HALF_WARP].flatMap((half) => own.map((word) => readLane(ir, word, laneFields(ir, [0, 4, 0]), half)))
+  );
 }
