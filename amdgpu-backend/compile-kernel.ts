@@ -13,6 +13,7 @@ import type { MirProgram } from "./mir/program.js";
 import { contractFma } from "./passes/contract-fma.js";
 import { conversionSinking } from "./passes/conversion-sinking.js";
 import { copyBatching } from "./passes/copy-batching.js";
+import { factorSinking } from "./passes/factor-sinking.js";
 import { fillBatching } from "./passes/fill-batching.js";
 import { guardedLoads } from "./passes/guarded-loads.js";
 import { loadHoisting } from "./passes/load-hoisting.js";
@@ -44,6 +45,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   storeSinking,
   fillBatching,
   loopBatching,
+  factorSinking,
   mmaDeepening,
   denormalMode(subnormalsOf),
   threadScheduling,

@@ -18,8 +18,9 @@ ROWS, HEAD, WARPS = 64, 64, 4
 MAX_DYNAMIC_SHARED_SIZE_BYTES, EITHER_WAY = 8, 4
 
 if name == "product":
+    side = sizes.pop()
     m, n, k = sizes
-    kernel, tile, blocks, inputs, outputs = product, (ROWS, 64, 32), m // ROWS * (n // 64), (m + n) * k, m * n
+    kernel, tile, blocks, inputs, outputs = product, (side, side, 32), m * n // side**2, (m + n) * k, m * n
 else:
     [n] = sizes
     kernel, tile, blocks, inputs, outputs = attention, (ROWS, 32, HEAD, False), n // ROWS, 3 * n * HEAD, n * HEAD

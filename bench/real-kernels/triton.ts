@@ -24,8 +24,8 @@ export function tritonSuite(): Suite {
   return {
     name: "Triton",
     devices: ["gfx1030", "gfx1100", "gfx1201", "gfx942"].map((target) => ({ target })),
-    // Rows, columns and depth; and the number of queries and of keys.
-    cases: ["product 256 256 1024", "attention 512"],
+    // Rows, columns, depth and the side of a tile; and the number of queries and of keys.
+    cases: ["product 256 256 1024 64", "product 256 256 1024 128", "attention 512"],
     buildsFor: (target) => ({ ours: build("libcuda.so.1", "86"), native: build(SIMULATOR, target) }),
   };
 }

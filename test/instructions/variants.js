@@ -49,7 +49,7 @@ export const OF_MATRICES = ["matrix", "matrix-order", "scaled-products", "shared
 function bounded(testCase) {
   const branch = (_, not, predicate, statement) => `{ @${not ? "" : "!"}${predicate} bra SKIP; ${statement} SKIP: }`;
   const ptx = testCase.ptx
-    .replace(".param .u64 outputs)", "$& .maxntid 64")
+    .replace(/(\.param \.u64 outputs\))( \.reqntid 32)?/, "$1 .maxntid 64")
     .replaceAll(/@(!?)(%p\d) (ret;|mma.*?;)/g, branch);
   return { ...testCase, ptx };
 }

@@ -15,7 +15,7 @@ import { readOperand } from "../operands.js";
 import { perFunction } from "../per-function.js";
 import { packSums, type Product, productOf, unpackSums } from "./fragments.js";
 import { mfma } from "./mfma.js";
-import { paceProduct } from "./pacing.js";
+import { isLong, paceProduct, runOfProducts } from "./pacing.js";
 import { areSame, identityOf } from "../reuse.js";
 import type { RowPairs, TileOperations, Tiles, TwoValues } from "./tiles.js";
 import { wideMfma } from "./wide-mfma.js";
@@ -160,7 +160,9 @@ class Accumulators {
       this.carried.get(carried)?.slots ?? this.zeros(product).map((zero) => context.ir.stackSlot(zero.type, zero));
     const held = slots.map((slot) => slot.get());
     const { registers, ...bands } = this.add(context, product, held);
-    slots.forEach((slot, index) => slot.set(at(registers, index)));
+    // LLVM would sink the products to the loop's last block, and hold all their factors until there.
+    const pins = this.unit === wmma && isLong(runOfProducts(context));
+    slots.forEach((slot, index) => slot.set(pins ? context.ir.pinned(at(registers, index)) : at(registers, index)));
     this.carried.set(carried, { slots, ...bands });
   }
 

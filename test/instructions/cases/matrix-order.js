@@ -149,6 +149,41 @@ function shallow(p, random) {
   p.output([total, ...sums.flat()], "f32", "a sum");
 }
 
+/** A loop that loads all its factors first, and has so many sums that the compiler moves those loads down. */
+function crowded(p, random) {
+  const row = p.rows(p.shared(16, "b32"), 64);
+  const start = p.input(4, "b32");
+  const [factors, sums] = [14, 24].map((count) => Array.from({ length: count }, () => p.fresh(4)));
+  const addresses = p.fresh(3);
+  for (const [index, each] of addresses.entries()) p.emit("xor.b32", each, row, 16 * index);
+  for (const each of [...factors, ...sums].flat()) p.emit("mov.b32", each, random.pick(start));
+  p.lines.push("mov.u32 %r4, 0; LOOP:");
+
+  const load = (to = random.pick(factors)) =>
+    p.emit(`ldmatrix.sync.aligned.m8n8.x4${random.pick(["", ".trans"])}.shared.b16`, to, `[${random.pick(addresses)}]`);
+  const word = () => random.pick(random.pick(factors));
+  const obstacles = [
+    load,
+    () => p.emit("xor.b32", random.pick(addresses), random.pick(addresses), 16 * random.below(4)),
+    () => p.emit("mov.b32", word(), random.pick(start)),
+    () => p.emit("add.u32", word(), word(), 1),
+    () => p.lines.push(`bar.warp.sync -1; st.shared.b32 [${random.pick(addresses)}], ${word()}; bar.warp.sync -1;`),
+  ];
+  const sometimes = (write) => (each, index) => {
+    write(each, index);
+    if (random.below(4) === 0) random.pick(obstacles)();
+  };
+  factors.forEach(sometimes(load));
+  sums.forEach(
+    sometimes((sum, index) => p.emit(MMA, sum, factors[index >> 2], factors[6 + (index % 8)].slice(1, 3), sum)),
+  );
+
+  p.lines.push("add.u32 %r4, %r4, 1; setp.lt.u32 %p1, %r4, 2; @%p1 bra LOOP;");
+  const [total, ...others] = sums;
+  for (const sum of others) total.forEach((each, at) => p.emit("mad.lo.u32", each, each, 3, sum[at]));
+  p.output(total, "b32", "a mix of the sums");
+}
+
 const BETWEEN = {
   nothing: () => "",
   "a store": (address, value) => `bar.warp.sync -1; st.shared.b32 [${address}], ${value}; bar.warp.sync -1;`,
@@ -160,6 +195,11 @@ export default [
   ),
   ...Array.from({ length: PROGRAMS }, (_, index) =>
     program(`shallow ${index}`, (p) => shallow(p, new Random(`shallow products ${index}`))),
+  ),
+  ...Array.from({ length: PROGRAMS }, (_, index) =>
+    program(`crowded ${index}`, (p) => crowded(p, new Random(`crowded products ${index}`)), {
+      directives: ".reqntid 32",
+    }),
   ),
   ...["", ".trans"].flatMap((transposed) =>
     Object.entries(BETWEEN).map(([name, between]) =>
