@@ -16,12 +16,13 @@ export function multiplyByCall(context: InstructionContext): Value[] {
   const { fn, instruction, modifiers } = context;
   const { target } = fn;
   const [a, b, c] = [context.values(0), context.values(1), context.values(2)];
-  const words = [...a, ...b, ...c].map((value) => context.ir.bits(value));
+  // The sums come first, and so lie in the registers that the result is returned in.
+  const words = [...c, ...a, ...b].map((value) => context.ir.bits(value));
   const name = `${instruction.mnemonic.text}.${target.name}`;
   const result = vector(i32, instruction.mnemonic.destinations[0]?.length ?? 0);
   const emit = (ir: Builder, args: readonly Value[]): Value => {
-    const product = productOf(modifiers, args.slice(0, a.length), args.slice(a.length, -c.length));
-    const addends = args.slice(-c.length).map((word) => ir.bitcast(word, at(c, 0).type));
+    const product = productOf(modifiers, args.slice(c.length, -b.length), args.slice(-b.length));
+    const addends = args.slice(0, c.length).map((word) => ir.bitcast(word, at(c, 0).type));
     const initial = unpackSums(ir, addends, modifiers.ctype);
     const rows: Fetch = (register, type) => readRow(ir, register, type);
     const columns: Fetch = (register, type) => readWholeColumns(ir, register, type);
