@@ -27,7 +27,7 @@ const REACH: Reach = { registers: 48, statements: 800 };
 interface Batch {
   readonly first: Instruction;
   readonly gathering: Gathering;
-  hasStored: boolean;
+  readonly hasStored: boolean;
 }
 
 function batchFills(fn: MirFunction): MirFunction {
