@@ -31,12 +31,15 @@ const batches = (text, pattern) =>
     .map((part) => count(part, pattern))
     .filter(Boolean);
 
-for (const [target, elements] of Object.entries({ gfx942: 8, gfx1100: 16 })) {
+/** That each lane loads of one fragment. */
+const ELEMENTS = 8;
+
+for (const target of ["gfx942", "gfx1100"]) {
   test(`${target}: the flat loads of a transposed fragment are waited for once`, () =>
-    assert.equal(batches(code(target, "transposed"), /flat_load/g), [elements, elements]));
+    assert.equal(batches(code(target, "transposed"), /flat_load/g), [ELEMENTS, ELEMENTS]));
 
   test(`${target}: a fragment in LDS has its offset in its loads`, () =>
-    assert.is(count(code(target, "transposed"), /ds_(load|read)_u16.* offset:32/g), elements));
+    assert.is(count(code(target, "transposed"), /ds_(load|read)_u16.* offset:32/g), ELEMENTS));
 
   test(`${target}: under launch bounds, a run of transposed fragments loads each row once, and waits once`, () =>
     assert.equal(batches(code(target, "staged"), /flat_load/g), [3]));

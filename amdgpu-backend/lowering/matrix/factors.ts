@@ -2,7 +2,7 @@
 import { at, range } from "../../../support/collections.js";
 import { multipliedAs } from "../../analysis/matrix-products.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import type { Value } from "../../llvm/ir/values.js";
+import { i32, type Value } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
 import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
@@ -107,7 +107,8 @@ function loadInHalves(fn: FunctionContext, supply: Supply, step: Step): Value[] 
   const { ir } = fn;
   if (originOf(fn, step[0])?.source.hasWholeRows !== false) return undefined;
   const own = loaderOf(fn, supply, [step], { firstWord: laneFields(ir, [4, 1, 1]), words: 2 })?.();
-  return (
-    own && [0, HALF_WARP].flatMap((half) => own.map((word) => readLane(ir, word, laneFields(ir, [0, 4, 0]), half)))
-  );
+  if (!own) return undefined;
+  const ofHalf = (half: number): Value[] => own.map((word) => readLane(ir, word, laneFields(ir, [0, 4, 0]), half));
+  // To use a word now would keep the next step's loads from starting with these.
+  return ir.deferred(i32, 4, () => [0, HALF_WARP].flatMap(ofHalf));
 }
