@@ -20,7 +20,7 @@ export class Gathering {
   constructor(
     private readonly statements: MirStatement[],
     /** The index of the statement before which the loads gather. */
-    public start: number,
+    private start: number,
     private readonly reach: Reach,
   ) {}
 

@@ -11,7 +11,6 @@ import { buildFunction, type MirFunction } from "../mir/function.js";
 import { Gathering, type Reach } from "../mir/gathering.js";
 import { isGlobalLoad, isSharedStore, separatesLoads } from "../mir/hoisting.js";
 import { mapFunctions } from "../mir/program.js";
-import type { MirStatement } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
 
 export const fillBatching: Pass<boolean> = {
@@ -32,8 +31,8 @@ interface Batch {
 
 function batchFills(fn: MirFunction): MirFunction {
   const statements = fn.statements.slice();
-  // Without these, the scheduler would put each load back beside its store.
-  const ends = new Map<MirStatement, Instruction>();
+  // A region ends after each of these, or the scheduler would put the loads back beside their stores.
+  const firsts = new Set<Instruction>();
   let batch: Batch | undefined;
   fn.statements.forEach((statement, index) => {
     if (statement.kind !== "instruction") batch = undefined;
@@ -42,10 +41,13 @@ function batchFills(fn: MirFunction): MirFunction {
     else if (!isGlobalLoad(statement)) return;
     else if (!batch?.gathering.take(statement, index))
       batch = { first: statement, gathering: new Gathering(statements, index, REACH), hasStored: false };
-    else if (batch.hasStored)
-      ends.set(batch.first, newInstruction({ at: statement.at, guard: undefined }, "region.end", []));
+    else if (batch.hasStored) firsts.add(batch.first);
   });
-  if (ends.size === 0) return fn;
-  const ended = statements.flatMap((each) => [each, ends.get(each) ?? []].flat());
+  if (firsts.size === 0) return fn;
+  const ended = statements.flatMap((each) =>
+    each.kind === "instruction" && firsts.has(each)
+      ? [each, newInstruction({ at: each.at, guard: undefined }, "region.end", [])]
+      : each,
+  );
   return buildFunction(fn.source, ended);
 }

@@ -19,6 +19,8 @@ export interface Supply {
   readonly band: number;
   /** The bit that chooses two of a step's four words. Without one, a lane supplies all four. */
   readonly half?: number;
+  /** Whether both halves of a warp supply the same words. */
+  readonly isInBothHalves?: boolean;
 }
 
 /** The words that this lane supplies, for each step along k. */
@@ -85,12 +87,13 @@ function rowsBetween({ source, step, firstRow }: LoadedFrom, next: LoadedFrom | 
 }
 
 function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Value): Value[] {
+  const inHalves = supply.isInBothHalves && lower !== upper && loadInHalves(fn, supply, [lower, upper]);
+  if (inHalves) return inHalves;
+
   const { ir } = fn;
   const { row, band } = supply;
   const half: LaneField[] = supply.half === undefined ? [] : [[supply.half, 1, 1]];
   const words = half.length > 0 ? 2 : 4;
-  const inHalves = fn.target.rdna === 3 && lower !== upper && loadInHalves(fn, supply, [lower, upper]);
-  if (inHalves) return inHalves;
   const load = loaderOf(fn, supply, [[lower, upper]], { firstWord: laneFields(ir, ...half), words });
   if (load) return load();
 
@@ -102,7 +105,7 @@ function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Va
   return range(words).map((word) => readLane(ir, at(pairs, word & 1), lane, word & 2));
 }
 
-/** Both halves of a warp supply the same words. Where each element is loaded on its own, they share that work. */
+/** Where each element is loaded on its own, the two halves of a warp share that work. */
 function loadInHalves(fn: FunctionContext, supply: Supply, step: Step): Value[] | undefined {
   const { ir } = fn;
   if (originOf(fn, step[0])?.source.hasWholeRows !== false) return undefined;

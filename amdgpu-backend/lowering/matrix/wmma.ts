@@ -23,13 +23,14 @@ type Side = "left" | "right";
 
 const ROWS: Supply = { row: [[0, 3, 0]], band: 3 };
 const RDNA3: Record<Side, Supply> = {
-  left: ROWS,
+  left: { ...ROWS, isInBothHalves: true },
   right: {
     row: [
       [1, 2, 0],
       [0, 1, 2],
     ],
     band: 3,
+    isInBothHalves: true,
   },
 };
 const RDNA4: Record<Side, Supply> = {
