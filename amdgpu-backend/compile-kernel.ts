@@ -23,6 +23,7 @@ import { mmaAccumulators } from "./passes/mma-accumulators.js";
 import { mmaConvergence } from "./passes/mma-convergence.js";
 import { mmaDeepening } from "./passes/mma-deepening.js";
 import { mmaElementwise } from "./passes/mma-elementwise/index.js";
+import { mmaFactors } from "./passes/mma-factors.js";
 import { mmaPairing } from "./passes/mma-pairing.js";
 import { moduleState } from "./passes/module-state.js";
 import type { Pass, Setting } from "./passes/pass.js";
@@ -54,6 +55,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   mmaPairing,
   mmaElementwise,
   mmaAccumulators,
+  mmaFactors,
   copyBatching,
   sumRegrouping,
   scalarRows,

@@ -22,6 +22,8 @@ export function isProduct({ form }: Mnemonic): boolean {
   return PRODUCT_FORMS.has(form) || matrix.mmaInQuadPairs.includes(form);
 }
 
+export const loadsFactor = ({ opcode }: Mnemonic): boolean => opcode === "ldmatrix";
+
 /** Whether it is an `mma` or `wmma.mma` that the unit can do. */
 export function fitsTiles({ form, modifiers }: Mnemonic, unit: MatrixUnit | undefined): boolean {
   if (!unit || !PRODUCT_FORMS.has(form) || modifiers.sparse) return false;

@@ -11,6 +11,8 @@ export interface Annotations {
   readonly partners?: ReadonlyMap<Instruction, Partner>;
   /** For each `mma` whose sums stay in AMD's layout until its loop ends, where they stay. */
   readonly carried?: ReadonlyMap<Instruction, CarriedTiles>;
+  /** The `ldmatrix` whose factors each product must widen anew to WMMA's layout. */
+  readonly compactFactors?: ReadonlySet<Instruction>;
   /** The products that both warps of a wave always reach together. */
   readonly wholeWave?: ReadonlySet<Instruction>;
   /** Whether every wave has two warps that reach all its products and `ldmatrix` together, for MFMA's large shapes. */

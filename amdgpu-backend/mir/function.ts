@@ -53,7 +53,18 @@ export function withReplacements(
 /** A copy with more annotations. Unlike a spread, it gives every function one shape, which V8 reads much faster. */
 export function annotate(fn: MirFunction, annotations: Annotations): MirFunction {
   const { source, statements, blocks, nodes, blockAt, defUse } = fn;
-  const { schedule, flushedOnUse, partners, carried, wholeWave, hasWideTiles, storesCopies, regrouped, pins } = {
+  const {
+    schedule,
+    flushedOnUse,
+    partners,
+    carried,
+    compactFactors,
+    wholeWave,
+    hasWideTiles,
+    storesCopies,
+    regrouped,
+    pins,
+  } = {
     ...fn,
     ...annotations,
   };
@@ -68,6 +79,7 @@ export function annotate(fn: MirFunction, annotations: Annotations): MirFunction
     flushedOnUse,
     partners,
     carried,
+    compactFactors,
     wholeWave,
     hasWideTiles,
     storesCopies,

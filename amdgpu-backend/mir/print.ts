@@ -92,9 +92,10 @@ class Printer {
   }
 
   private annotations(instruction: Instruction): string[] {
-    const { flushedOnUse, partners, carried, wholeWave, storesCopies, regrouped, pins } = this.fn;
+    const { flushedOnUse, partners, carried, compactFactors, wholeWave, storesCopies, regrouped, pins } = this.fn;
     const [partner, tiles] = [partners?.get(instruction), carried?.get(instruction)];
     const notes = flushedOnUse?.has(instruction) ? ["!flushed-on-use"] : [];
+    if (compactFactors?.has(instruction)) notes.push("!compact");
     if (wholeWave?.has(instruction)) notes.push("!whole-wave");
     if (storesCopies?.has(instruction)) notes.push("!stores-copies");
     const pinned = pins?.get(instruction);

@@ -71,6 +71,7 @@ function* annotationFaults({
   flushedOnUse,
   partners,
   carried,
+  compactFactors,
   wholeWave,
   storesCopies,
   regrouped,
@@ -79,7 +80,7 @@ function* annotationFaults({
   const points = new Map<Operation, Point>(
     blocks.flatMap((block) => block.statements.map((statement, index) => [statement, { block, index }] as const)),
   );
-  const annotated = [flushedOnUse, partners, carried, wholeWave, storesCopies, regrouped, pins].flatMap(
+  const annotated = [flushedOnUse, partners, carried, compactFactors, wholeWave, storesCopies, regrouped, pins].flatMap(
     (annotation) => [...(annotation?.keys() ?? [])],
   );
   if (annotated.some((instruction) => !points.has(instruction))) yield "an annotation is of another function";

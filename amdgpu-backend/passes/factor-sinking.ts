@@ -4,11 +4,10 @@
 //   ldmatrix {a}, [p];  ldmatrix {b}, [q];         ldmatrix {a}, [p];  mma {s}, {a}, ...;
 //   mma {s}, {a}, ...;  mma {t}, {b}, ...;    ->   ldmatrix {b}, [q];  mma {t}, {b}, ...;
 import { elementsOf } from "../../ptx-frontend/ast.js";
-import type { Mnemonic } from "../../ptx-frontend/forms.js";
 import type { Register } from "../../ptx-frontend/index.js";
 import { at, range } from "../../support/collections.js";
 import { CROWDED_WORDS, peakPressure } from "../analysis/loop-pressure.js";
-import { isProduct } from "../analysis/matrix-products.js";
+import { isProduct, loadsFactor } from "../analysis/matrix-products.js";
 import { type MirFunction, withReplacements } from "../mir/function.js";
 import { separatesLoads } from "../mir/hoisting.js";
 import { forEachMention, forEachRead, forEachWrite } from "../mir/operands.js";
@@ -25,8 +24,6 @@ export const factorSinking: Pass<boolean> = {
 
 /** Fewer words than this are worth loading early, to hide the time that they take. */
 const MANY_WORDS = 48;
-
-const loadsFactor = ({ opcode }: Mnemonic): boolean => opcode === "ldmatrix";
 
 function sinkFactors(fn: MirFunction): MirFunction {
   const replacements = new Map<MirStatement, readonly MirStatement[]>();

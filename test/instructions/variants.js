@@ -43,7 +43,7 @@ function spilled(testCase, start = FIRST_SPILLED_OFFSET) {
 }
 
 /** The families of one warp's products. */
-export const OF_MATRICES = ["matrix", "matrix-order", "scaled-products", "shared-runs"];
+export const OF_MATRICES = ["held-factors", "matrix", "matrix-order", "scaled-products", "shared-runs"];
 
 /** With launch bounds of a whole wave, and branches in place of guards, as MFMA's large shapes need. */
 function bounded(testCase) {

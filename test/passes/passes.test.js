@@ -81,6 +81,15 @@ test("only a kernel whose launch bounds may not be met leaves blocks to its gene
   assert.equal(assumes(".maxntid 128", ".general"), [false, false]);
 });
 
+test("factors are compact only on RDNA 3, and only if a loop takes many from outside", () => {
+  const text = readFileSync(fileOf("mma-factors.ptx"), "latin1");
+  const isCompact = (ptx, target) => dump(outline(ptx), "mma-factors", target).includes("!compact");
+  assert.ok(isCompact(text));
+  assert.not(isCompact(text, "gfx1201"));
+  assert.not(isCompact(text.replace(/mma.*/, "")));
+  assert.not(isCompact(text.replace("LOOP:", "").replace("ldmatrix", "LOOP: $&")));
+});
+
 test("products are neither paired nor carried on a chip without a matrix unit", () => {
   const module = inputOf("mma-accumulators");
   assert.is(dump(module, "mma-accumulators", "gfx1030"), dump(module, "parse", "gfx1030"));

@@ -159,10 +159,8 @@ class Accumulators {
     const slots =
       this.carried.get(carried)?.slots ?? this.zeros(product).map((zero) => context.ir.stackSlot(zero.type, zero));
     const held = slots.map((slot) => slot.get());
-    const { registers, ...bands } = this.add(context, product, held);
-    // LLVM would sink the products to the loop's last block, and hold all their factors until there.
-    const pins = this.unit === wmma && isLong(runOfProducts(context));
-    slots.forEach((slot, index) => slot.set(pins ? context.ir.pinned(at(registers, index)) : at(registers, index)));
+    const { registers, ...bands } = this.add(context, product, held, true);
+    slots.forEach((slot, index) => slot.set(at(registers, index)));
     this.carried.set(carried, { slots, ...bands });
   }
 
@@ -181,8 +179,14 @@ class Accumulators {
     return plan.overflowsLds && this.unit === wmma ? this.zeros(product).map(held) : this.zeros(product);
   }
 
-  private add(context: InstructionContext, product: Product, tiles: readonly Value[]): Tiles {
-    const registers = this.unit.multiply(context, product, tiles);
+  private add(context: InstructionContext, product: Product, tiles: readonly Value[], isCarried = false): Tiles {
+    const { ir, plan, mir } = this.fn;
+    const sums = this.unit.multiply(context, product, tiles);
+    // LLVM would sink products to a loop's last block, or past the branches of the LDS overflow build's loads, and hold
+    // all their factors until there.
+    const maySink = isCarried || (plan.overflowsLds && Boolean(mir.compactFactors?.size));
+    const pins = maySink && this.unit === wmma && isLong(runOfProducts(context));
+    const registers = pins ? sums.map((each) => ir.pinned(each)) : sums;
     return { registers, rowBands: product.left.bands.length, columnBands: product.right.bands.length };
   }
 

@@ -11,9 +11,10 @@ import { type ElementPointers, haveOneBase, loadRegister, memoryHere, type RowSl
 import { type ProgramPoint, reuse } from "../reuse.js";
 
 export function loadRows(context: InstructionContext): Value[] {
-  const { fn, modifiers } = context;
+  const { fn, instruction, modifiers } = context;
   const rows = new AddressedRows(context);
-  const source = memoryHere(fn, !modifiers.trans, 16, (slice) => rows.ofStretch(slice), rows);
+  const memory = memoryHere(fn, !modifiers.trans, 16, (slice) => rows.ofStretch(slice), rows);
+  const source = fn.mir.compactFactors?.has(instruction) ? { ...memory, isCompact: true } : memory;
   return range(Number(modifiers.count?.slice(1))).map((matrix) =>
     loadRegister(fn, i32, { source, firstRow: 8 * matrix, step: 0 }, () => rows.ofRegister(matrix)),
   );

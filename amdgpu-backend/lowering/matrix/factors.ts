@@ -4,12 +4,15 @@ import { multipliedAs } from "../../analysis/matrix-products.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { i32, type Value } from "../../llvm/ir/values.js";
 import type { FunctionContext } from "../function-context.js";
+import { reuse } from "../reuse.js";
 import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import { type Factor, widenWord } from "./fragments.js";
-import { type LoadedFrom, mayBorrow, originOf, type RowSlice } from "./memory.js";
+import { isCompact, type LoadedFrom, mayBorrow, originOf, type RowSlice } from "./memory.js";
 
 const HALF_WARP = 16;
+/** So many fit in the offset of `ds_bpermute_b32`. */
+const [TAGS, LANES_IN_A_TAG] = [255, 64];
 
 /** Which part of two bands a lane supplies, by the bits of its number. */
 export interface Supply {
@@ -87,31 +90,45 @@ function rowsBetween({ source, step, firstRow }: LoadedFrom, next: LoadedFrom | 
 }
 
 function gatherStep(fn: FunctionContext, supply: Supply, lower: Value, upper: Value): Value[] {
-  const inHalves = supply.isInBothHalves && lower !== upper && loadInHalves(fn, supply, [lower, upper]);
+  const { ir } = fn;
+  const compact = isCompact(fn, lower);
+  const laneOf = (...fields: LaneField[]): Value =>
+    compact ? taggedLane(fn, laneFields(ir, ...fields)) : laneFields(ir, ...fields);
+  const isHalved = supply.isInBothHalves && (compact || originOf(fn, lower)?.source.hasWholeRows === false);
+  const inHalves = isHalved && lower !== upper && loadInHalves(fn, supply, [lower, upper], () => laneOf([0, 4, 0]));
   if (inHalves) return inHalves;
 
-  const { ir } = fn;
   const { row, band } = supply;
   const half: LaneField[] = supply.half === undefined ? [] : [[supply.half, 1, 1]];
   const words = half.length > 0 ? 2 : 4;
-  const load = loaderOf(fn, supply, [[lower, upper]], { firstWord: laneFields(ir, ...half), words });
+  const load = !compact && loaderOf(fn, supply, [[lower, upper]], { firstWord: laneFields(ir, ...half), words });
   if (load) return load();
 
   const quad = row.map(([from, length, to]): LaneField => [from, length, to + 2]);
-  if (lower === upper) return range(words).map((word) => readLane(ir, lower, laneFields(ir, ...quad, ...half), word));
+  if (lower === upper) return range(words).map((word) => readLane(ir, lower, laneOf(...quad, ...half), word));
   // One ds_bpermute_b32 reads one register, so even lanes first take the lower band's words and odd lanes the upper's.
   const pairs = exchange(ir, lower, upper, 1);
-  const lane = laneFields(ir, ...quad, ...half, [band, 1, 0]);
+  const lane = laneOf(...quad, ...half, [band, 1, 0]);
   return range(words).map((word) => readLane(ir, at(pairs, word & 1), lane, word & 2));
 }
 
-/** Where each element is loaded on its own, the two halves of a warp share that work. */
-function loadInHalves(fn: FunctionContext, supply: Supply, step: Step): Value[] | undefined {
+/** Each half of a warp loads half of the words. That halves the registers, and the loads of single elements. */
+function loadInHalves(fn: FunctionContext, supply: Supply, step: Step, laneInHalf: () => Value): Value[] | undefined {
   const { ir } = fn;
-  if (originOf(fn, step[0])?.source.hasWholeRows !== false) return undefined;
   const own = loaderOf(fn, supply, [step], { firstWord: laneFields(ir, [4, 1, 1]), words: 2 })?.();
   if (!own) return undefined;
-  const ofHalf = (half: number): Value[] => own.map((word) => readLane(ir, word, laneFields(ir, [0, 4, 0]), half));
+  const lane = laneInHalf();
+  const ofHalf = (half: number): Value[] => own.map((word) => readLane(ir, word, lane, half));
   // To use a word now would keep the next step's loads from starting with these.
   return ir.deferred(i32, 4, () => [0, HALF_WARP].flatMap(ofHalf));
+}
+
+/**
+ * The same lane to the hardware, which ignores high bits, but to LLVM another for each product. Otherwise it would merge
+ * their reads, and hold the result. The tag goes into the instruction's offset, if no other block shares the sum.
+ */
+function taggedLane(fn: FunctionContext, lane: Value): Value {
+  const { ir, block, index } = fn;
+  const inBlock = reuse(fn, `lane in ${block.order}`, [lane], () => [ir.pinned(lane)]);
+  return ir.add(at(inBlock, 0), LANES_IN_A_TAG * (index % TAGS));
 }

@@ -37,6 +37,8 @@ export interface MatrixMemory extends Point {
   readonly addresses?: BasedAddress;
   /** Whether it is the copy that `staged-rows.ts` has made of what `ldmatrix` names. */
   readonly isStaged?: boolean;
+  /** Whether each product widens its factors anew, so that they take few registers in between. */
+  readonly isCompact?: boolean;
   /** Whether a row's elements follow each other, so that one access loads a slice. */
   readonly hasWholeRows: boolean;
   /** Gives what was there when the instruction ran. */
@@ -54,6 +56,10 @@ const origins = perFunction(() => new Map<Value, LoadedFrom>());
 
 export function originOf(fn: FunctionContext, register: Value): LoadedFrom | undefined {
   return origins(fn).get(identityOf(register));
+}
+
+export function isCompact(fn: FunctionContext, register: Value): boolean {
+  return originOf(fn, register)?.source.isCompact === true;
 }
 
 export function memoryHere(

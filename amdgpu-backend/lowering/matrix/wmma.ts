@@ -16,6 +16,7 @@ import { type LaneField, laneFields, readLane } from "../warp/lanes.js";
 import { exchange } from "../warp/permutations.js";
 import { gatherSteps, type Supply } from "./factors.js";
 import type { Factor } from "./fragments.js";
+import { isCompact } from "./memory.js";
 import { reuse } from "../reuse.js";
 import { type RowPairs, spreadInPairs, type TileOperations } from "./tiles.js";
 
@@ -88,7 +89,8 @@ function operandsOf(fn: FunctionContext, side: Side, { type, bands }: Factor, fi
   const { ir, target } = fn;
   const both = bands.slice(firstBand, firstBand + 2);
   const element = { f16, bf16: i16 }[multipliedAs(type)];
-  return reuse(fn, `${side} ${type} ${both.length}`, [...at(both, 0), ...(both[1] ?? [])], () => {
+  const registers = [...at(both, 0), ...(both[1] ?? [])];
+  const gather = (): Value[] => {
     const steps = gatherSteps(fn, (target.rdna === 3 ? RDNA3 : RDNA4)[side], type, both);
     if (!element) return steps.map((words) => ir.pack(words));
     return range(Math.ceil(steps.length / 2)).map((index) => {
@@ -96,5 +98,6 @@ function operandsOf(fn: FunctionContext, side: Side, { type, bands }: Factor, fi
       const packed = ir.pack([...words, ...(steps[2 * index + 1] ?? words.map(() => constant(i32, 0)))]);
       return ir.bitcast(packed, vector(element, 4 * words.length));
     });
-  });
+  };
+  return isCompact(fn, at(registers, 0)) ? gather() : reuse(fn, `${side} ${type} ${both.length}`, registers, gather);
 }
