@@ -5,6 +5,7 @@ import { constant, int, type Type, type Value } from "../llvm/ir/values.js";
 import type { Block } from "../mir/cfg.js";
 import type { MirFunction } from "../mir/function.js";
 import { RegisterMap } from "../mir/register-map.js";
+import { loadedSlot, maskedLoadInto } from "./memory/masked-loads.js";
 
 /** A register's writes make a list, from the last one back. */
 interface Write {
@@ -39,7 +40,7 @@ export class Registers {
   read(register: Register, block: Block, type: Type): Value {
     return (
       this.certainWrite(register, block)?.value ??
-      (this.merged.get(register) ?? this.merge(register, type)).stackSlot.get()
+      (this.merged.get(register) ?? this.merge(register, block, type)).stackSlot.get()
     );
   }
 
@@ -69,18 +70,19 @@ export class Registers {
     }
   }
 
-  private merge(register: Register, wanted: Type): Merged {
+  private merge(register: Register, reader: Block, wanted: Type): Merged {
     const shared = this.fn.schedule?.sharedStorage.get(register);
     const merged = shared
-      ? (this.merged.get(shared) ?? this.merge(shared, int(shared.type.bits)))
-      : this.newStackSlot(register, wanted);
+      ? (this.merged.get(shared) ?? this.merge(shared, reader, int(shared.type.bits)))
+      : this.newStackSlot(register, reader, wanted);
     this.merged.set(register, merged);
     return merged;
   }
 
   /** An unset register is unspecified in PTX, but LLVM may delete code that depends on undef. */
-  private newStackSlot(register: Register, wanted: Type): Merged {
+  private newStackSlot(register: Register, reader: Block, wanted: Type): Merged {
     const type = wanted.bits === register.type.bits ? wanted : int(register.type.bits);
-    return { stackSlot: this.ir.stackSlot(type, constant(type, 0)), type };
+    const load = maskedLoadInto(register, reader, this.fn.defUse);
+    return { stackSlot: load ? loadedSlot(this.ir, type, load) : this.ir.stackSlot(type, constant(type, 0)), type };
   }
 }

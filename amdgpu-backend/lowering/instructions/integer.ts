@@ -6,7 +6,9 @@ import type { InstructionContext } from "../instruction-context.js";
 import { divide } from "../integer/division.js";
 import { dot4 } from "../matrix/dot-products.js";
 import { addTerms } from "../memory/address-sums.js";
+import { precedesMaskedLoad } from "../memory/masked-loads.js";
 import { addUniformLast } from "../memory/uniform-terms.js";
+import { variationOf } from "../per-function.js";
 import { lowering } from "../rules.js";
 
 /** Whether both factors fit 24 bits in a way that LLVM cannot see. A product of those takes a quarter of the time. */
@@ -44,6 +46,18 @@ function product(context: InstructionContext): Value {
   return modifiers.half === "wide" ? whole : ir.resize(ir.lshr(whole, type.bits), type);
 }
 
+/**
+ * LLVM makes a word's sum the lower half of a wide one, whose upper addend is whatever register comes next. If an earlier
+ * masked load has yet to fill that, this one would wait for it.
+ */
+function multiplyAdd(context: InstructionContext): Value {
+  const { ir, fn, modifiers, c, instruction } = context;
+  if (modifiers.sat) return ir.intrinsic(i32, "sadd.sat", product(context), c);
+  const [to] = instruction.destinations;
+  const staysApart = c.type === i32 && precedesMaskedLoad(fn) && to?.kind === "register" && variationOf(fn).mayVary(to);
+  return ir.add(staysApart ? ir.opaque(product(context)) : product(context), c);
+}
+
 function add(context: InstructionContext): Value {
   const { ir, fn, opcode, modifiers, signed, instruction } = context;
   const terms = fn.mir.regrouped?.get(instruction);
@@ -72,10 +86,7 @@ function withCarry({ ir, fn, opcode, modifiers }: InstructionContext, a: Value, 
 export default lowering(integer, {
   add,
   multiply: product,
-  multiplyAdd: (context) => {
-    const { ir, modifiers, c } = context;
-    return modifiers.sat ? ir.intrinsic(i32, "sadd.sat", product(context), c) : ir.add(product(context), c);
-  },
+  multiplyAdd,
   sad: ({ ir, signed, a, b, c }) => ir.add(ir.sub(ir.max(a, b, signed), ir.min(a, b, signed)), c),
   divide,
   abs: ({ ir, a }) => ir.intrinsic(a.type, "abs", a, FALSE),
