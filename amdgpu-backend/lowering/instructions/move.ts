@@ -1,7 +1,7 @@
 import { elementsOf } from "../../../ptx-frontend/ast.js";
 import type { Operand } from "../../../ptx-frontend/index.js";
 import move from "../../../ptx-frontend/instructions/move.js";
-import { FALSE, i1, i32, i64, int, POINTERS, poison, type Value, vector } from "../../llvm/ir/values.js";
+import { FALSE, i1, i16, i32, i64, int, POINTERS, poison, type Value, vector } from "../../llvm/ir/values.js";
 import { MOVE_FORMS } from "../../mir/instructions.js";
 import { isGlobalLoad } from "../../mir/hoisting.js";
 import { parameterLayout } from "../abi/layout.js";
@@ -47,6 +47,8 @@ function unpack(context: InstructionContext): Value[] {
   const elements = elementsOf(instruction.destinations[0]);
   const held = context.asHeld(0);
   const whole = held.origin ?? held;
+  // LLVM widens a bf16 with one instruction only if it sees these operations on the word.
+  if (whole.type === i32 && elements.length === 2) return [0, 16].map((shift) => ir.resize(ir.lshr(whole, shift), i16));
   const type =
     whole.type.length === elements.length ? whole.type : vector(int(held.type.bits / elements.length), elements.length);
   const packed = ir.bitcast(whole, type);
