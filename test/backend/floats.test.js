@@ -34,6 +34,8 @@ const INDIFFERENT = {
   negate: "neg.f32 d, a;",
 };
 
+const HORNER_STEP = "fma.rn.ftz.f32 d, d, a, 0f3D000000;";
+
 const kernel = (name, body) => `.entry ${name}(.param .u64 data) {
   .reg .b64 p; .reg .b32 a, b, c, d; .reg .b16 h;
   ld.param.u64 p, [data]; mov.u32 d, %tid.x; mad.wide.u32 p, d, 16, p; ld.global.v4.b32 {a, b, c, d}, [p];
@@ -47,6 +49,7 @@ const { code } = await compileModule(
     kernel("greatest", "max.f32 d, a, b; max.f32 d, d, c;"),
     kernel("greatestFlushed", "max.ftz.f32 d, a, b; max.ftz.f32 d, d, c;"),
     kernel("keeping", "add.rn.f32 d, a, c; add.ftz.f32 d, d, b;"),
+    kernel("polynomial", `add.rn.f32 a, a, b; mov.f32 d, 0f3E000000; ${HORNER_STEP.repeat(6)}`),
   ].join("\n"),
   TARGETS,
 );
@@ -66,6 +69,10 @@ for (const target of TARGETS) {
   test(`only an instruction that needs subnormals ends flush mode on ${target}`, () => {
     for (const name of Object.keys(INDIFFERENT)) assert.not.match(code(target, name), /v_cmp_class/);
     assert.match(code(target, "keeping"), /v_cmp_class/);
+  });
+
+  test(`outside flush mode, a polynomial flushes only its variable on ${target}`, () => {
+    assert.is(count(code(target, "polynomial"), /v_cmp_class/g), 1);
   });
 }
 

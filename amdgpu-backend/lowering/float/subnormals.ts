@@ -1,7 +1,9 @@
 // `.ftz`. The hardware keeps f16 and f64 subnormals, and treats those of f32 as the pass `denormal-mode` chose.
+import { Gaps } from "../../analysis/gaps.js";
 import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, f32, makeValue, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { perFunction } from "../per-function.js";
 import {
   CLASS,
   copySign,
@@ -36,6 +38,23 @@ export function zeroIf(ir: Builder, isTiny: Value, value: Value): Value {
 
 export function hardwareFlushes({ fn }: InstructionContext, { type }: Value): boolean {
   return fn.flushesSubnormals && (type.element ?? type) === f32;
+}
+
+const gapsOf = perFunction(({ mir }) => new Gaps(mir));
+
+/** Undefined unless the instruction must flush f32 values itself. */
+function gapsFor({ fn, modifiers }: InstructionContext): Gaps | undefined {
+  return modifiers.ftz && modifiers.type === "f32" && !fn.flushesSubnormals ? gapsOf(fn) : undefined;
+}
+
+/** A source's value, with a note if it needs no flushing. */
+export function notedSource(context: InstructionContext, index: number, value: Value): Value {
+  return gapsFor(context)?.isNeverSubnormal(context.operand(index)) ? neverSubnormal(value) : value;
+}
+
+/** The same for the result of a sum or product. */
+export function notedResult(context: InstructionContext, value: Value): Value {
+  return gapsFor(context)?.neverUnderflows(context.instruction) ? neverSubnormal(value) : value;
 }
 
 /** Applies the instruction's `.ftz` to an operand of a floating-point operation. */

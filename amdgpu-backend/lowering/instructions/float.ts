@@ -8,12 +8,12 @@ import { floatExtreme } from "../float/extremes.js";
 import { widen } from "../float/formats.js";
 import { copySign, eachElement, fabs, fma, one, saturate, signBit, twice } from "../float/operations.js";
 import { roundingOf } from "../float/rounding.js";
-import { flush, flushByDouble, flushOperand, flushResult } from "../float/subnormals.js";
+import { flush, flushByDouble, flushOperand, flushResult, notedResult, notedSource } from "../float/subnormals.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { lowering } from "../rules.js";
 
 function operands(context: InstructionContext): Value[] {
-  const values = context.instruction.sources.map((_, index) => context.value(index));
+  const values = context.instruction.sources.map((_, index) => notedSource(context, index, context.value(index)));
   return context.modifiers.narrow ? values.map((value) => widen(context.ir, value)) : values;
 }
 
@@ -46,7 +46,7 @@ function flushIfSeen(context: InstructionContext, result: Value, ...operands: Va
   const isFlushedOnUse = context.fn.mir.flushedOnUse?.has(context.instruction);
   return isFlushedOnUse && operands.every((each) => each.constant === undefined)
     ? result
-    : flushResult(context, result);
+    : flushResult(context, notedResult(context, result));
 }
 
 /** Whether a source is a half that is widened for this instruction alone. */
@@ -116,7 +116,7 @@ export default lowering(
       return squareRoot(ir, modifiers.ftz ? flush(ir, a) : a, roundingOf(modifiers.round));
     },
     sign: (context) => {
-      const value = flushResult(context, context.a);
+      const value = flushResult(context, notedSource(context, 0, context.a));
       return context.opcode === "abs" ? fabs(context.ir, value) : context.ir.fneg(value);
     },
     copysign: ({ ir, a, b }) => copySign(ir, b, a),
