@@ -1,11 +1,12 @@
-"""run_triton.py LIBRARY ARCH OUTPUT KERNEL SIZE...: has Triton compile a kernel of test/instructions/triton for ARCH,
-runs it on seeded halves through CUDA's or HIP's LIBRARY, and writes the resulting floats."""
+"""run_triton.py LIBRARY ARCH OUTPUT KERNEL SIZE...: has Triton compile a kernel of rows.py or test/instructions/triton
+for ARCH, runs it on seeded halves through CUDA's or HIP's LIBRARY, and writes the resulting floats."""
 
 import ctypes
 import random
 import struct
 import sys
 
+import rows
 import triton
 from kernels import attention, product
 from triton.backends.compiler import GPUTarget
@@ -21,12 +22,16 @@ if name == "product":
     side = sizes.pop()
     m, n, k = sizes
     kernel, tile, blocks, inputs, outputs = product, (side, side, 32), m * n // side**2, (m + n) * k, m * n
-else:
+elif name == "attention":
     [n] = sizes
     kernel, tile, blocks, inputs, outputs = attention, (ROWS, 32, HEAD, False), n // ROWS, 3 * n * HEAD, n * HEAD
+else:
+    m, n = sizes
+    kernel, tile, blocks, inputs, outputs = getattr(rows, name), (triton.next_power_of_2(n),), m, (m + 1) * n, m * n
 
 types = ["*fp16", "*fp32"] + ["i32"] * len(sizes)
-hints = {(index,): [["tt.divisibility", 16]] for index in range(len(types))}
+# Triton tells its compiler which pointers and sizes are multiples of 16.
+hints = {(index,): [["tt.divisibility", 16]] for index, value in enumerate([0, 0, *sizes]) if value % 16 == 0}
 signature = dict(zip(kernel.arg_names, types + ["constexpr"] * len(tile)))
 source = ASTSource(kernel, signature, dict(zip(kernel.arg_names[len(types) :], tile)), hints)
 target = GPUTarget("cuda", int(arch), 32) if is_cuda else GPUTarget("hip", arch, 64 if arch.startswith("gfx9") else 32)

@@ -1,4 +1,4 @@
-// A product and attention that Triton compiles twice: to PTX for the shim, and with its own back end for AMD's chips.
+// Kernels that Triton compiles twice: to PTX for the shim, and with its own back end for AMD's chips.
 import { delimiter, join } from "node:path";
 import { scratchTree } from "../../scripts/scratch.js";
 import { ROOT } from "../../scripts/setup/commands.js";
@@ -24,8 +24,12 @@ export function tritonSuite(): Suite {
   return {
     name: "Triton",
     devices: ["gfx1030", "gfx1100", "gfx1201", "gfx942"].map((target) => ({ target })),
-    // Rows, columns, depth and the side of a tile; and the number of queries and of keys.
-    cases: ["product 256 256 1024 64", "product 256 256 1024 128", "attention 512"],
+    cases: [
+      // Rows, columns, depth and the side of a tile; and the number of queries and of keys.
+      ...["product 256 256 1024 64", "product 256 256 1024 128", "attention 512"],
+      // Rows and their length. An odd one makes Triton load each element on its own.
+      ...["norm 16 2048", "norm 16 2001", "gelu 16 2048", "gelu 16 2001"],
+    ],
     buildsFor: (target) => ({ ours: build("libcuda.so.1", "86"), native: build(SIMULATOR, target) }),
   };
 }
