@@ -10,6 +10,7 @@ import { planKernel } from "./lowering/plan-kernel.js";
 import { subnormalsOf } from "./lowering/rule-table.js";
 import { buildFunction, type MirFunction } from "./mir/function.js";
 import type { MirProgram } from "./mir/program.js";
+import { constantSelection } from "./passes/constant-selection.js";
 import { contractFma } from "./passes/contract-fma.js";
 import { conversionSinking } from "./passes/conversion-sinking.js";
 import { copyBatching } from "./passes/copy-batching.js";
@@ -38,6 +39,7 @@ export const PASSES: readonly Pass<Setting>[] = [
   // Changes nothing, so that the program can be dumped as it was read.
   { name: "parse", run: (program) => program },
   moduleState,
+  constantSelection,
   // These follow values through straight-line code, so they come before scheduling cuts it.
   contractFma,
   loadHoisting,

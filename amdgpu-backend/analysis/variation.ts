@@ -20,8 +20,9 @@ export class Variation {
   }
 
   /** Between the threads of a block. */
-  mayVary(register: Register): boolean {
-    return (this.causesOf(register) & (COLUMN | ROW)) !== 0;
+  mayVary(operand: Operand | undefined): boolean {
+    if (operand?.kind === "negated") return this.mayVary(operand.operand);
+    return operand?.kind === "register" && (this.causesOf(operand) & (COLUMN | ROW)) !== 0;
   }
 
   causesOf(register: Register, distance = 0): number {

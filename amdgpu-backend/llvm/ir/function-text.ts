@@ -57,6 +57,11 @@ export class FunctionText {
   private isOpen = true;
   private regionStart = 0;
 
+  /** In lines and bookmarks, so far. */
+  get length(): number {
+    return this.body.count;
+  }
+
   /** The text in order. A large kernel's is never joined, since V8 takes fresh pages for each long string. */
   parts(): string[] {
     return [...this.entry.parts(), ...this.body.parts()];

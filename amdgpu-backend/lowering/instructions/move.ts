@@ -5,6 +5,7 @@ import { FALSE, i1, i16, i32, i64, int, POINTERS, poison, type Value, vector } f
 import { MOVE_FORMS } from "../../mir/instructions.js";
 import { isGlobalLoad } from "../../mir/hoisting.js";
 import { parameterLayout } from "../abi/layout.js";
+import { select } from "../float/held-literals.js";
 import type { InstructionContext } from "../instruction-context.js";
 import {
   fromShortAddress,
@@ -85,7 +86,7 @@ export default lowering(
     pack,
     unpack,
     endRegion: ({ ir }) => ir.endRegion(),
-    selp: ({ ir, a, b, c }) => ir.select(c, a, b),
+    selp: select,
     toGeneric: (context) => {
       const { ir, fn, modifiers, a } = context;
       if (a.type !== i64) context.refuse("32-bit generic addresses, which ptxas refuses too");
