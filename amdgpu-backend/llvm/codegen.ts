@@ -2,8 +2,9 @@
 import { PtxError, REPORT_IT } from "../../support/diagnostic.js";
 import { LLVM_MAJOR } from "../../support/toolchain.js";
 import type { Target } from "../targets.js";
+import { hasCutLiteral, mayHaveCutLiteral } from "./cut-literals.js";
 import * as c from "./library.js";
-import { CODEGEN_LEVEL, LLVM_OPTIONS, MODULE_OPTIONS, PASS_PIPELINE } from "./settings.js";
+import { CODEGEN_LEVEL, HIDDEN_FEATURES, LLVM_OPTIONS, MODULE_OPTIONS, PASS_PIPELINE } from "./settings.js";
 
 const TRIPLE = "amdgcn-amd-amdhsa";
 const LINE_FEED = 0x0a;
@@ -41,12 +42,22 @@ export class CodeGenerator {
 
   /** Compiles IR that has its data layout. Throws `PtxError` where LLVM reports an error and survives. */
   compile(ir: Uint8Array, target: Target): Uint8Array {
+    const object = this.generate(ir, target, true);
+    if (!mayHaveCutLiteral(object, target)) return object;
+    // Without the pass, some kernels take 5% more cycles, so only these go without it.
+    const again = this.generate(ir, target, false);
+    if (hasCutLiteral(again, target)) throw llvmError("it cut a 64-bit literal short");
+    return again;
+  }
+
+  private generate(ir: Uint8Array, target: Target, withPeephole: boolean): Uint8Array {
     const context = this.llvm.contextCreate();
     try {
       this.errors = [];
       this.llvm.contextSetDiagnosticHandler(context, this.diagnosticHandler, null);
       const firstLine = Buffer.from(ir.subarray(0, ir.indexOf(LINE_FEED) + 1));
-      this.setOptions(Object.values(MODULE_OPTIONS).map((option) => `${option}=${String(firstLine.includes(option))}`));
+      const asked = Object.values(MODULE_OPTIONS).map((option) => `${option}=${String(firstLine.includes(option))}`);
+      this.setOptions([...asked, `-disable-peephole=${String(!withPeephole)}`]);
       const machine = this.machine(target).ref;
       const module = this.parse(context, ir);
       const error = this.llvm.runPasses(module, PASS_PIPELINE, machine, this.passOptions);
@@ -89,7 +100,7 @@ export class CodeGenerator {
       TRIPLE,
       name,
       // With xnack and sramecc left open, an object loads whichever way they are set.
-      [`+wavefrontsize${waveSize}`, ...avoidedFeatures.map((feature) => `-${feature}`)].join(),
+      [`+wavefrontsize${waveSize}`, ...[...HIDDEN_FEATURES, ...avoidedFeatures].map((feature) => `-${feature}`)].join(),
       CODEGEN_LEVEL,
       c.RELOCATION_PIC,
       c.CODE_MODEL_DEFAULT,

@@ -26,8 +26,18 @@ export const LLVM_OPTIONS: readonly string[] = [
   // Avoids another, LLVM's issue 215745: a select and a branch come to share the instruction that sets SCC, and a later
   // peephole deletes it. That pass cannot be turned off. This costs up to 2% more instructions.
   "-disable-machine-cse",
+  // Avoids another: its 64-bit division of values that have 24 bits goes by floats, and can be one too large.
+  "-amdgpu-codegenprepare-disable-idiv-expansion",
   // Lowering lays out shared memory, and the dynamic bytes start right after it. LLVM must add nothing of its own.
   "-disable-promote-alloca-to-lds",
+];
+
+/** Features of a chip that LLVM must not know of. */
+export const HIDDEN_FEATURES: readonly string[] = [
+  // With `v_dot4_u32_u8`, it takes any two products of bytes near a sum for a dot product, whatever lies between them.
+  "dot7-insts",
+  // It gives `v_bitop3_b32` a wrong truth table or operand where a value recurs in the expression.
+  "bitop3-insts",
 ];
 
 /** LLVM has no way to set these for one function, so a module asks for them in a comment on its first line. */

@@ -21,6 +21,8 @@ const KERNELS = {
   ],
   widenedFactor: ["cvt.u16.u32 h, a; cvt.f32.f16 c, h; mul.rn.f32 d, c, b;", /^v_fma_mix_f32$/],
   rounding: ["cvt.rni.s32.f32 d, a;", /^v_rndne_f32 v_cvt_i32_f32$/],
+  truncating: ["cvt.rzi.s32.f32 d, a;", /^v_cvt_i32_f32$/],
+  unsigned: ["cvt.rzi.u32.f32 d, a;", /^v_cvt_u32_f32$/],
   approximate: [
     "ex2.approx.ftz.f32 d, a; div.approx.ftz.f32 d, b, d; add.ftz.f32 d, d, c;",
     /^v_exp_f32 v_rcp_f32 v_mul_f32 v_add_f32$/,
@@ -35,6 +37,9 @@ const INDIFFERENT = {
 };
 
 const HORNER_STEP = "fma.rn.ftz.f32 d, d, a, 0f3D000000;";
+/** Of `x`, as the maths functions choose a coefficient. */
+const choice = (x) =>
+  `{ .reg .pred q; .reg .f32 k; setp.gt.f32 q, ${x}, 1.0; selp.f32 k, 0f3F20D842, 0f3E0375D3, q; st.volatile.global.f32 [p], k; }`;
 
 const kernel = (name, body) => `.entry ${name}(.param .u64 data) {
   .reg .b64 p; .reg .b32 a, b, c, d; .reg .b16 h;
@@ -49,6 +54,7 @@ const { code } = await compileModule(
     kernel("greatest", "max.f32 d, a, b; max.f32 d, d, c;"),
     kernel("greatestFlushed", "max.ftz.f32 d, a, b; max.ftz.f32 d, d, c;"),
     kernel("keeping", "add.rn.f32 d, a, c; add.ftz.f32 d, d, b;"),
+    kernel("choices", [..."abc"].map(choice).join(" ")),
     kernel("polynomial", `add.rn.f32 a, a, b; mov.f32 d, 0f3E000000; ${HORNER_STEP.repeat(6)}`),
   ].join("\n"),
   TARGETS,
@@ -69,6 +75,10 @@ for (const target of TARGETS) {
   test(`only an instruction that needs subnormals ends flush mode on ${target}`, () => {
     for (const name of Object.keys(INDIFFERENT)) assert.not.match(code(target, name), /v_cmp_class/);
     assert.match(code(target, "keeping"), /v_cmp_class/);
+  });
+
+  test(`selects between the same literals share their registers on ${target}`, () => {
+    assert.is(count(code(target, "choices"), /0x3f20d842/g), 1);
   });
 
   test(`outside flush mode, a polynomial flushes only its variable on ${target}`, () => {

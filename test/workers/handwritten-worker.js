@@ -13,9 +13,9 @@ const BODIES = {
     %p = getelementptr i32, ptr addrspace(5) %a, i32 %i
     store volatile i32 1, ptr addrspace(5) %p
     store volatile i32 1, ptr addrspace(3) @small`,
-  // Only RDNA 2 and later have this instruction, and LLVM aborts where it cannot select one.
+  // Only RDNA 3 and later have this instruction, and LLVM aborts where it cannot select one.
   dot: `%a = load i32, ptr addrspace(1) %out
-    %v = call i32 @llvm.amdgcn.udot4(i32 %a, i32 %a, i32 %a, i1 false)
+    %v = call i32 @llvm.amdgcn.sudot4(i1 true, i32 %a, i1 true, i32 %a, i32 %a, i1 false)
     store i32 %v, ptr addrspace(1) %out`,
   oversized: "store volatile i32 1, ptr addrspace(3) @huge",
   unlinked: "call void @nowhere()",

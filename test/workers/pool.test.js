@@ -73,7 +73,7 @@ test("an abort in LLVM costs one kernel on one target", async () => {
   const { results } = await compileAll([["good", "dot"]], { targets: ["gfx1010", "gfx1100"] });
   const [old, recent] = results[0];
   assert.equal([namesOf(old), codesOf(old)], [["good"], { dot: "compiler-crash" }]);
-  assert.match(old.failures[0].diagnostic.message, /SIGABRT: Cannot select.*udot4/);
+  assert.match(old.failures[0].diagnostic.message, /SIGABRT: Cannot select.*sudot4/);
   assert.equal(namesOf(recent), ["good", "dot"]);
 });
 

@@ -238,7 +238,11 @@ export class Builder extends FunctionText {
   }
 
   private throughVgprs(value: Value, attributes: string): Value {
-    if (value.type.bits < 32) return this.resize(this.throughVgprs(this.resize(value, i32), attributes), value.type);
+    const { type } = value;
+    if (type.bits < 32) {
+      const word = this.throughVgprs(this.resize(this.bits(value), i32), attributes);
+      return this.bitcast(this.resize(word, int(type.bits)), type);
+    }
     return this.call(value.type, 'asm "", "=v,0"', [value], `${attributes}nounwind willreturn memory(none)`);
   }
 

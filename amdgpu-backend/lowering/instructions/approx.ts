@@ -14,8 +14,9 @@ const UPPER_WORD = -1n << 32n;
 
 function native(ir: Builder, name: string, value: Value): Value {
   // LLVM may fold the instruction without flushing.
-  const operand = value.type === f32 && value.constant !== undefined ? flush(ir, value) : value;
-  const result = ir.intrinsic(value.type, `amdgcn.${name}`, operand);
+  if (value.type === f32 && value.constant !== undefined)
+    return flush(ir, ir.intrinsic(f32, `amdgcn.${name}`, flush(ir, value)));
+  const result = ir.intrinsic(value.type, `amdgcn.${name}`, value);
   return value.type === f32 ? neverSubnormal(result) : result;
 }
 
@@ -37,6 +38,7 @@ function reciprocal({ ir, modifiers, a }: InstructionContext): Value {
 function divide(context: InstructionContext): Value {
   const { ir, modifiers, a, b } = context;
   if (modifiers.ftz) return flushResult(context, ir.binary("fmul", flushOperand(context, a), native(ir, "rcp", b)));
+  if (b.constant !== undefined && flush(ir, b) === b) return ir.binary("fmul", a, native(ir, "rcp", b));
   const isTiny = isSubnormal(ir, b);
   return ir.binary("fmul", scaledIf(ir, isTiny, a, 24), native(ir, "rcp", scaledIf(ir, isTiny, b, 24)));
 }

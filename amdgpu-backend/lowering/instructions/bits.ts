@@ -3,6 +3,7 @@ import type { Builder } from "../../llvm/ir/builder.js";
 import { constant, FALSE, i32, i64, type Type, type Value } from "../../llvm/ir/values.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { permute } from "../integer/byte-permutes.js";
+import { signExtended } from "../integer/sign-bytes.js";
 import { shiftTerms } from "../memory/uniform-terms.js";
 import { lowering } from "../rules.js";
 
@@ -89,7 +90,8 @@ export default lowering(bits, {
   shift: (context) => {
     const { ir, opcode, signed, a, b } = context;
     if (opcode === "shl") return shiftTerms(context, a, b) ?? shift(ir, "shl", a, b);
-    return shift(ir, signed ? "ashr" : "lshr", a, b);
+    if (!signed) return shift(ir, "lshr", a, b);
+    return signExtended(context, shift(ir, "ashr", a, b), a.type.bits - Number(b.constant ?? 0));
   },
   shf: funnelShift,
   popc: ({ ir, a }) => count(ir, "ctpop", a),
@@ -102,15 +104,25 @@ export default lowering(bits, {
     return modifiers.shiftamt ? ir.select(ir.icmp("eq", value, 0), -1, zeros) : ir.sub(top, zeros);
   },
   fns: findNthSet,
-  bfe: ({ ir, signed, a, b, c }) =>
-    extend(ir, shift(ir, signed ? "ashr" : "lshr", a, fieldBound(ir, a, b)), fieldBound(ir, a, c), signed),
+  bfe: (context) => {
+    const { ir, signed, a, b, c } = context;
+    const [start, length] = [fieldBound(ir, a, b), fieldBound(ir, a, c)];
+    const field = extend(ir, shift(ir, signed ? "ashr" : "lshr", a, start), length, signed);
+    const width = Math.min(Number(length.constant ?? 0), a.type.bits - Number(start.constant ?? 0));
+    return signed ? signExtended(context, field, width) : field;
+  },
   bfi: (context) => {
     const { ir, a, b } = context;
     const position = fieldBound(ir, a, context.c);
     const field = shift(ir, "shl", lowMask(ir, a.type, fieldBound(ir, a, context.value(3))), position);
     return ir.or(ir.and(shift(ir, "shl", a, position), field), ir.and(b, ir.not(field)));
   },
-  szext: ({ ir, modifiers, signed, a, b }) => extend(ir, a, modifiers.mode === "wrap" ? ir.and(b, 31) : b, signed),
+  szext: (context) => {
+    const { ir, modifiers, signed, a, b } = context;
+    const length = modifiers.mode === "wrap" ? ir.and(b, 31) : b;
+    const field = extend(ir, a, length, signed);
+    return signed ? signExtended(context, field, Number(length.constant ?? 0)) : field;
+  },
   bmsk: ({ ir, modifiers, a, b }) => {
     const limit = (amount: Value): Value => (modifiers.mode === "wrap" ? ir.and(amount, 31) : amount);
     return shift(ir, "shl", lowMask(ir, i32, limit(b)), limit(a));

@@ -1,9 +1,10 @@
+import type { Register } from "../../../ptx-frontend/index.js";
 import compare from "../../../ptx-frontend/instructions/compare.js";
 import { typeNamed } from "../../../ptx-frontend/types.js";
-import type { FloatPredicate, IntegerPredicate } from "../../llvm/ir/builder.js";
+import type { Builder, FloatPredicate, IntegerPredicate } from "../../llvm/ir/builder.js";
 import { constant, i16, type Value } from "../../llvm/ir/values.js";
 import { isBf16, widenBf16 } from "../float/formats.js";
-import { CLASS, isClass, one } from "../float/operations.js";
+import { CLASS, exponentBias, isClass, one, powerOfTwo, signBit } from "../float/operations.js";
 import { flushOperand } from "../float/subnormals.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { lowering } from "../rules.js";
@@ -31,17 +32,48 @@ function floatPredicate(test: string): FloatPredicate {
   return `${test.endsWith("u") ? "u" : "o"}${test.slice(0, 2)}` as FloatPredicate;
 }
 
+/**
+ * Where a select gives the literal that a value equals, LLVM 22 gives that value instead, even if the test lets a NaN
+ * through too. It leaves zero, infinity and the inline constants alone.
+ */
+function hiddenIfLiteral(ir: Builder, value: Value): Value {
+  const { type, constant: bits } = value;
+  if (bits === undefined) return value;
+  const size = bits & (signBit(type) - 1n);
+  const isSafe =
+    size === 0n || [-1, 0, 1, 2, exponentBias(type) + 1].some((power) => size === powerOfTwo(type, power).constant);
+  return isSafe ? value : ir.pinned(value);
+}
+
 /** One outcome for each element of the operands. */
 function outcomes(context: InstructionContext, test: string, a: Value, b: Value): Value[] {
   const { ir, type, signed } = context;
   if (type.kind !== "float") return [ir.icmp(integerPredicate(test, signed), a, b)];
-  const prepare = (value: Value): Value => (isBf16(value) ? widenBf16(ir, value) : flushOperand(context, value));
+  const prepare = (value: Value): Value => {
+    const native = isBf16(value) ? widenBf16(ir, value) : flushOperand(context, value);
+    return /^(eq|ne)/.test(test) ? hiddenIfLiteral(ir, native) : native;
+  };
   const holds = ir.fcmp(floatPredicate(test), prepare(a), prepare(b));
   return type.lanes === 1 ? [holds] : [ir.extract(holds, 0), ir.extract(holds, 1)];
 }
 
+/** LLVM 22 would take the carry of the addition itself, and where that adds a carry to a sum, mix in that sum's too. */
+function testsForCarry({ fn, instruction, type, modifiers }: InstructionContext): boolean {
+  const [a, b] = instruction.sources;
+  if (type.kind !== "unsigned" || a?.kind !== "register" || b?.kind !== "register") return false;
+  const isSumWith = (sum: Register, term: Register): boolean => {
+    const statement = fn.mir.defUse.certainDefinition(sum, fn)?.statement;
+    if (statement?.kind !== "instruction") return false;
+    // ~x < y is another way to ask whether x + y carries.
+    const { opcode } = statement.mnemonic;
+    return opcode === "not" || (opcode === "add" && statement.sources.includes(term));
+  };
+  return modifiers.test !== "eq" && modifiers.test !== "ne" && (isSumWith(a, b) || isSumWith(b, a));
+}
+
 function tested(context: InstructionContext): Value[] {
-  return outcomes(context, context.modifiers.test ?? "", context.a, context.b);
+  const { ir, modifiers, a, b } = context;
+  return outcomes(context, modifiers.test ?? "", a, testsForCarry(context) ? ir.opaque(b) : b);
 }
 
 function combined(context: InstructionContext, outcome: Value): Value {

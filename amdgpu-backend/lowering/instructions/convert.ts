@@ -2,13 +2,15 @@ import type { Mnemonic } from "../../../ptx-frontend/forms.js";
 import convert from "../../../ptx-frontend/instructions/convert.js";
 import { type PtxType, typeNamed } from "../../../ptx-frontend/types.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { constant, f32, f64, i16, i32, i8, int, type Value } from "../../llvm/ir/values.js";
+import { constant, f32, f64, i16, i32, i64, i8, int, typed, type Value } from "../../llvm/ir/values.js";
 import * as formats from "../float/formats.js";
 import { CLASS, copySign, extreme, fabs, isClass, isNan, literal, saturate, twice } from "../float/operations.js";
 import { roundingOf } from "../float/rounding.js";
 import { narrowToScale, narrowToSmall, widenScale, widenSmall } from "../float/small-floats.js";
 import { flush, flushByDouble, flushOperand, flushResult, neverSubnormal } from "../float/subnormals.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { signExtended } from "../integer/sign-bytes.js";
+import { variationOf } from "../per-function.js";
 import { lowering } from "../rules.js";
 import { irType } from "../value-types.js";
 
@@ -50,18 +52,37 @@ function isDirected(rounding: string | undefined): boolean {
   return rounding === "rmi" || rounding === "rpi";
 }
 
-function floatToInteger(context: InstructionContext): Value {
+/** The hardware's conversions saturate and give 0 for a NaN, as PTX's do. LLVM has no way to ask for just those. */
+function toWord(context: InstructionContext, signed: boolean): Value {
+  const { ir, fn, a } = context;
+  // A result that is out of range is poison, but LLVM cannot act on that for an opaque value. Such a value is never scalar.
+  if (a.constant === undefined && variationOf(fn).mayVary(context.operand(0))) {
+    const converted = ir.cast(signed ? "fptosi" : "fptoui", ir.opaque(roundedUnless(context, "rzi")), i32);
+    return ir.value(i32, `freeze ${typed(converted)}`);
+  }
+  // Unlike fptosi.sat, lrint needs no comparisons.
+  return ir.intrinsic(i32, signed ? "lrint" : "fptoui.sat", roundedUnless(context, signed ? "rni" : "rzi"));
+}
+
+/** The source as a whole f32 or f64, unless its conversion rounds as the instruction does. */
+function roundedUnless(context: InstructionContext, rounding: string): Value {
   const { ir, modifiers, type, a } = context;
+  const rounded = modifiers.whole === rounding ? a : whole(context);
+  return type.bits === 16 ? formats.widen(ir, rounded) : rounded;
+}
+
+function floatToInteger(context: InstructionContext): Value {
+  const { ir, type, a } = context;
   const to = destination(context);
-  // Unlike fptosi, lrint is never poison, and unlike fptosi.sat it is the bare instruction, which saturates.
-  const usesLrint = to.bits < 32 || to.name === "s32";
-  const rounded = modifiers.whole === (usesLrint ? "rni" : "rzi") ? a : whole(context);
-  const value = type.bits === 16 ? formats.widen(ir, rounded) : rounded;
-  const integer = usesLrint
-    ? ir.resize(clamp(ir, ir.intrinsic(i32, "lrint", value), true, to), int(to.bits))
-    : ir.intrinsic(int(to.bits), to.kind === "signed" ? "fptosi.sat" : "fptoui.sat", value);
+  const signed = to.kind === "signed";
+  const integer =
+    to.bits < 32
+      ? ir.resize(clamp(ir, toWord(context, true), true, to), int(to.bits))
+      : to.bits === 32
+        ? toWord(context, signed)
+        : ir.intrinsic(i64, signed ? "fptosi.sat" : "fptoui.sat", roundedUnless(context, "rzi"));
   if (type.bits < 64 && to.bits < 64) return integer;
-  return ir.select(isNan(ir, value), 1n << BigInt(to.bits - 1), integer);
+  return ir.select(isNan(ir, type.bits === 16 ? formats.widen(ir, a) : a), 1n << BigInt(to.bits - 1), integer);
 }
 
 /** Rounds an f32 to a 16-bit destination. */
@@ -204,7 +225,9 @@ export default lowering(
     integerToInteger: (context) => {
       const { ir, modifiers, signed, a } = context;
       const to = destination(context);
-      return ir.resize(modifiers.sat ? clamp(ir, a, signed, to) : a, int(to.bits), signed);
+      const result = ir.resize(modifiers.sat ? clamp(ir, a, signed, to) : a, int(to.bits), signed);
+      if (signed && a.type.bits < to.bits) return signExtended(context, result, a.type.bits);
+      return to.kind === "signed" ? signExtended(context, result, to.bits) : result;
     },
     integerToFloat: (context) => withSat(context, integerToFloat(context)),
     floatToInteger,

@@ -8,6 +8,7 @@ import { floatExtreme } from "../float/extremes.js";
 import { widen } from "../float/formats.js";
 import { copySign, eachElement, fabs, fma, one, saturate, signBit, twice } from "../float/operations.js";
 import { roundingOf } from "../float/rounding.js";
+import { keepingZeroOfFused, keepingZeroOfSum } from "../float/signed-zeros.js";
 import { flush, flushByDouble, flushOperand, flushResult, notedResult, notedSource } from "../float/subnormals.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { lowering } from "../rules.js";
@@ -81,7 +82,7 @@ function multiplyAdd(context: InstructionContext, values: readonly Value[]): Val
   const { ir, modifiers } = context;
   const rounding = roundingOf(modifiers.round);
   return compute(context, alternateFactors(context, values), (a, b, c) => {
-    const result = fusedSum(ir, a, b, c, rounding);
+    const result = keepingZeroOfFused(context, fusedSum(ir, a, b, c, rounding), a, b, c);
     if (!checksUnderflow(context)) return flushIfSeen(context, result, a, b, c);
     return flushByDouble(ir, result, fusedSum(ir, twice(ir, a), b, twice(ir, c), rounding));
   });
@@ -89,9 +90,10 @@ function multiplyAdd(context: InstructionContext, values: readonly Value[]): Val
 
 function add(context: InstructionContext): Value {
   const { ir, opcode, modifiers } = context;
-  return compute(context, operands(context), (a, b) =>
-    flushIfSeen(context, sum(ir, a, opcode === "sub" ? ir.fneg(b) : b, roundingOf(modifiers.round)), a, b),
-  );
+  return compute(context, operands(context), (a, b) => {
+    const result = sum(ir, a, opcode === "sub" ? ir.fneg(b) : b, roundingOf(modifiers.round));
+    return flushIfSeen(context, keepingZeroOfSum(context, result, a, b), a, b);
+  });
 }
 
 function divide({ ir, modifiers }: InstructionContext, a: Value, b: Value): Value {

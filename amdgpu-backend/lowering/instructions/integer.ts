@@ -53,8 +53,7 @@ function product(context: InstructionContext): Value {
 function multiplyAdd(context: InstructionContext): Value {
   const { ir, fn, modifiers, c, instruction } = context;
   if (modifiers.sat) return ir.intrinsic(i32, "sadd.sat", product(context), c);
-  const [to] = instruction.destinations;
-  const staysApart = c.type === i32 && precedesMaskedLoad(fn) && to?.kind === "register" && variationOf(fn).mayVary(to);
+  const staysApart = c.type === i32 && precedesMaskedLoad(fn) && variationOf(fn).mayVary(instruction.destinations[0]);
   return ir.add(staysApart ? ir.opaque(product(context)) : product(context), c);
 }
 
@@ -76,8 +75,10 @@ function withCarry({ ir, fn, opcode, modifiers }: InstructionContext, a: Value, 
     const result = subtracts ? ir.sub(x, y) : ir.add(x, y);
     return [result, subtracts ? ir.icmp("ult", x, y) : ir.icmp("ult", result, x)];
   };
-  const [partial, first] = step(a, b);
-  const incoming = opcode.endsWith("c") ? ir.resize(asCarry(fn.carry.get()), a.type) : undefined;
+  const takesCarry = opcode.endsWith("c");
+  // Where one term is zero and the other a sum, LLVM 22 would pass on that sum's carry too.
+  const [partial, first] = takesCarry && modifiers.cc ? step(ir.opaque(a), ir.opaque(b)) : step(a, b);
+  const incoming = takesCarry ? ir.resize(asCarry(fn.carry.get()), a.type) : undefined;
   const [result, second] = incoming ? step(partial, incoming) : [partial, FALSE];
   if (modifiers.cc) fn.carry.set(asCarry(ir.or(first, second)));
   return result;

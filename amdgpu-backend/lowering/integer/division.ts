@@ -4,20 +4,19 @@ import type { InstructionContext } from "../instruction-context.js";
 import { variationOf } from "../per-function.js";
 import { type Division, longDivision } from "./long-division.js";
 import { sharedReciprocal } from "./shared-reciprocals.js";
+import { signExtended } from "./sign-bytes.js";
 import { divisorOf, magnitudeOf, wordDivision } from "./word-division.js";
 
 function seemsUniform({ fn, instruction }: InstructionContext): boolean {
-  return (
-    fn.source.isKernel &&
-    instruction.sources.every((each) => each.kind !== "register" || !variationOf(fn).mayVary(each))
-  );
+  return fn.source.isKernel && instruction.sources.every((each) => !variationOf(fn).mayVary(each));
 }
 
 export function divide(context: InstructionContext): Value {
   const { ir, opcode, signed, a, b } = context;
   const { bits } = a.type;
   if (b.constant !== undefined && b.constant !== 0n && BigInt.asIntN(bits, b.constant) !== -1n) {
-    return ir.binary(`${signed ? "s" : "u"}${opcode}`, a, b);
+    // LLVM ends a signed quotient with a shift, which may be by any number of bytes.
+    return signed ? signExtended(context, ir.binary(`s${opcode}`, a, b), 8) : ir.binary(`u${opcode}`, a, b);
   }
   const [dividend, divisor] = [magnitudeOf(ir, a, signed), divisorOf(ir, b, signed)];
   const wide = (): Division =>

@@ -8,7 +8,6 @@ export type Packed = readonly [word: Value, signed: boolean];
 
 /** `sum` plus the products of four pairs of bytes, wrapping. */
 export function dot4(ir: Builder, target: Target, [a, aSigned]: Packed, [b, bSigned]: Packed, sum: Value): Value {
-  if (target.hasDotProducts && !aSigned && !bSigned) return ir.intrinsic(i32, "amdgcn.udot4", a, b, sum, FALSE);
   if (target.rdna >= 3) {
     const flag = (signed: boolean): Value => constant(i1, Number(signed));
     return ir.intrinsic(i32, "amdgcn.sudot4", flag(aSigned), a, flag(bSigned), b, sum, FALSE);
@@ -17,10 +16,10 @@ export function dot4(ir: Builder, target: Target, [a, aSigned]: Packed, [b, bSig
   const clamp = constant(i1, Number(sum.constant === 0n));
   if (target.hasDotProducts && aSigned && bSigned) return ir.intrinsic(i32, "amdgcn.sdot4", a, b, sum, clamp);
   if (target.hasDotProducts) {
-    // An unsigned byte is a signed one, less -128.
-    const [signed, unsigned] = aSigned ? [a, b] : [b, a];
-    const offset = ir.intrinsic(i32, "amdgcn.sdot4", signed, 0x80808080, 0, FALSE);
-    return ir.sub(ir.intrinsic(i32, "amdgcn.sdot4", signed, ir.xor(unsigned, 0x80808080), sum, FALSE), offset);
+    // An unsigned byte is a signed one, less -128. LLVM is kept from the unsigned instruction: see its `HIDDEN_FEATURES`.
+    const [other, unsigned]: [Packed, Value] = bSigned ? [[b, true], a] : [[a, aSigned], b];
+    const offset = dot4(ir, target, other, [constant(i32, 0x80808080), true], constant(i32, 0));
+    return ir.sub(dot4(ir, target, other, [ir.xor(unsigned, 0x80808080), true], sum), offset);
   }
   const right = ir.unpack(b, i8);
   const term = (x: Value, y = x): Value => ir.mul(ir.resize(x, i32, aSigned), ir.resize(y, i32, bSigned));
