@@ -42,6 +42,8 @@ const FOLDS = {
   ashr: (a, b, bits) => BigInt.asIntN(bits, a) >> b,
 } satisfies Record<string, (a: bigint, b: bigint, bits: number) => bigint>;
 
+const PURE = "nounwind willreturn memory(none)";
+
 /**
  * LLVM's instructions, with their operands' types checked. Integer operations on constants fold, so that a rule written
  * for the general case emits little for the usual one. Intrinsics need no declaration and no type suffix.
@@ -204,6 +206,12 @@ export class Builder extends FunctionText {
     return value.constant === undefined ? this.throughVgprs(value, "") : value;
   }
 
+  /** As `opaque`, for an integer that should stay in the scalar unit. It costs an addition there. */
+  opaqueScalar(value: Value): Value {
+    const zero = (): Value => this.call(value.type, 'asm "", "=s,0"', [constant(value.type, 0)], PURE);
+    return value.constant === undefined ? this.add(value, zero()) : value;
+  }
+
   /** The same value, which LLVM may not compute in a later block than this. It emits no instruction. */
   pinned(value: Value): Value {
     return this.throughVgprs(value, "convergent ");
@@ -243,7 +251,7 @@ export class Builder extends FunctionText {
       const word = this.throughVgprs(this.resize(this.bits(value), i32), attributes);
       return this.bitcast(this.resize(word, int(type.bits)), type);
     }
-    return this.call(value.type, 'asm "", "=v,0"', [value], `${attributes}nounwind willreturn memory(none)`);
+    return this.call(value.type, 'asm "", "=v,0"', [value], attributes + PURE);
   }
 
   private folding(operation: keyof typeof FOLDS): (left: Argument, right: Argument) => Value {

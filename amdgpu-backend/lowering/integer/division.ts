@@ -15,8 +15,9 @@ export function divide(context: InstructionContext): Value {
   const { ir, opcode, signed, a, b } = context;
   const { bits } = a.type;
   if (b.constant !== undefined && b.constant !== 0n && BigInt.asIntN(bits, b.constant) !== -1n) {
-    // LLVM ends a signed quotient with a shift, which may be by any number of bytes.
-    return signed ? signExtended(context, ir.binary(`s${opcode}`, a, b), 8) : ir.binary(`u${opcode}`, a, b);
+    const result = ir.binary(`${signed ? "s" : "u"}${opcode}`, a, b);
+    const shift = Math.log2(Number(b.constant));
+    return signed && opcode === "div" && Number.isInteger(shift) ? signExtended(context, result, bits - shift) : result;
   }
   const [dividend, divisor] = [magnitudeOf(ir, a, signed), divisorOf(ir, b, signed)];
   const wide = (): Division =>

@@ -5,6 +5,7 @@ import { typeNamed } from "../../../ptx-frontend/types.js";
 import { int, type Value } from "../../llvm/ir/values.js";
 import type { DefUse } from "../../mir/def-use.js";
 import type { InstructionContext } from "../instruction-context.js";
+import { variationOf } from "../per-function.js";
 
 /** With more uses to follow than this, the result is hidden unseen. */
 const MOST_USES = 64;
@@ -18,9 +19,8 @@ export function signExtended({ ir, fn, instruction }: InstructionContext, value:
     return value;
   if (!isTakenApart(fn.mir.defUse, result, ~below(width))) return value;
   // A conversion's register may be wider than its result.
-  return ir.opaque(
-    ir.resize(value, int(result.type.bits), instruction.mnemonic.destinations[0]?.type?.kind === "signed"),
-  );
+  const whole = ir.resize(value, int(result.type.bits), instruction.mnemonic.destinations[0]?.type?.kind === "signed");
+  return value.type.bits < 32 || variationOf(fn).mayVary(result) ? ir.opaque(whole) : ir.opaqueScalar(whole);
 }
 
 function isTakenApart(defUse: DefUse, result: Operand, signBits: bigint): boolean {
