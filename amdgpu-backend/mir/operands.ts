@@ -23,6 +23,10 @@ export function copiedOperand(statement: Operation): Operand | undefined {
   return isCopy ? statement.sources[0] : undefined;
 }
 
+export function isZeroConstant(operand: Operand | undefined): boolean {
+  return operand?.kind === "integer" ? operand.value === 0n : operand?.kind === "float" && operand.bits === 0n;
+}
+
 export function forEachRead(statement: Operation, visit: Visit): void {
   forEachRegister(statement.guard, visit);
   if (statement.kind === "call") forEachRegister(statement.callee, visit);

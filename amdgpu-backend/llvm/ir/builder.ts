@@ -206,10 +206,11 @@ export class Builder extends FunctionText {
     return value.constant === undefined ? this.throughVgprs(value, "") : value;
   }
 
-  /** As `opaque`, for an integer that should stay in the scalar unit. It costs an addition there. */
-  opaqueScalar(value: Value): Value {
-    const zero = (): Value => this.call(value.type, 'asm "", "=s,0"', [constant(value.type, 0)], PURE);
-    return value.constant === undefined ? this.add(value, zero()) : value;
+  /** A zero in the scalar unit, which LLVM does not know to be one. */
+  opaqueZero(type: Type): Value {
+    const words = int(Math.max(type.bits, 32));
+    const zero = this.call(words, 'asm "", "=s,0"', [constant(words, 0)], PURE);
+    return this.bitcast(this.resize(zero, int(type.bits)), type);
   }
 
   /** The same value, which LLVM may not compute in a later block than this. It emits no instruction. */

@@ -8,7 +8,7 @@ import { floatExtreme } from "../float/extremes.js";
 import { widen } from "../float/formats.js";
 import { copySign, eachElement, fabs, fma, one, saturate, signBit, twice } from "../float/operations.js";
 import { roundingOf } from "../float/rounding.js";
-import { keepingZeroOfFused, keepingZeroOfSum } from "../float/signed-zeros.js";
+import { addendKeepingZero, sumKeepingZero } from "../float/signed-zeros.js";
 import { flush, flushByDouble, flushOperand, flushResult, notedResult, notedSource } from "../float/subnormals.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { lowering } from "../rules.js";
@@ -82,7 +82,7 @@ function multiplyAdd(context: InstructionContext, values: readonly Value[]): Val
   const { ir, modifiers } = context;
   const rounding = roundingOf(modifiers.round);
   return compute(context, alternateFactors(context, values), (a, b, c) => {
-    const result = keepingZeroOfFused(context, fusedSum(ir, a, b, c, rounding), a, b, c);
+    const result = fusedSum(ir, a, b, addendKeepingZero(context, a, b, c), rounding);
     if (!checksUnderflow(context)) return flushIfSeen(context, result, a, b, c);
     return flushByDouble(ir, result, fusedSum(ir, twice(ir, a), b, twice(ir, c), rounding));
   });
@@ -90,10 +90,11 @@ function multiplyAdd(context: InstructionContext, values: readonly Value[]): Val
 
 function add(context: InstructionContext): Value {
   const { ir, opcode, modifiers } = context;
-  return compute(context, operands(context), (a, b) => {
-    const result = sum(ir, a, opcode === "sub" ? ir.fneg(b) : b, roundingOf(modifiers.round));
-    return flushIfSeen(context, keepingZeroOfSum(context, result, a, b), a, b);
-  });
+  const combine = (a: Value, b: Value): Value =>
+    sum(ir, a, opcode === "sub" ? ir.fneg(b) : b, roundingOf(modifiers.round));
+  return compute(context, operands(context), (a, b) =>
+    flushIfSeen(context, sumKeepingZero(context, a, b, combine), a, b),
+  );
 }
 
 function divide({ ir, modifiers }: InstructionContext, a: Value, b: Value): Value {

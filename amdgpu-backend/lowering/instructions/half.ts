@@ -8,7 +8,7 @@ import { floatExtreme } from "../float/extremes.js";
 import { HALF_NAN, isBf16, narrowToBf16, narrowToF16, relu, upperHalf, widen, widenBf16 } from "../float/formats.js";
 import { eachElement, encoding, fabs, fma, isNan, one, saturate, signBit, twice } from "../float/operations.js";
 import { fromNearest, roundingOf } from "../float/rounding.js";
-import { keepingZeroOfFused, keepingZeroOfSum } from "../float/signed-zeros.js";
+import { addendKeepingZero, sumKeepingZero } from "../float/signed-zeros.js";
 import { flushByDouble, flushOperand, flushResult } from "../float/subnormals.js";
 import type { InstructionContext } from "../instruction-context.js";
 import { lowering } from "../rules.js";
@@ -57,8 +57,9 @@ function fusedBf16(ir: Builder, a: Value, b: Value, c: Value): Value {
 function multiplyAdd(context: InstructionContext, operands: readonly Value[]): Value {
   const { ir, modifiers } = context;
   return compute(context, operands, (a, b, c) => {
-    if (a.type === f32) return keepingZeroOfFused(context, fusedBf16(ir, a, b, c), a, b, c);
-    const result = keepingZeroOfFused(context, fma(ir, a, b, c), a, b, c);
+    const addend = addendKeepingZero(context, a, b, c);
+    if (a.type === f32) return fusedBf16(ir, a, b, addend);
+    const result = fma(ir, a, b, addend);
     return modifiers.ftz ? flushByDouble(ir, result, fma(ir, twice(ir, a), b, twice(ir, c))) : result;
   });
 }
@@ -78,8 +79,9 @@ export default lowering(
   {
     add: (context) => {
       const { ir, opcode } = context;
+      const combine = (a: Value, b: Value): Value => ir.binary(`f${opcode}`, a, b);
       return compute(context, [context.a, context.b], (a, b) =>
-        flushResult(context, keepingZeroOfSum(context, ir.binary(`f${opcode}`, a, b), a, b)),
+        flushResult(context, sumKeepingZero(context, a, b, combine)),
       );
     },
     multiply: (context) => {

@@ -17,10 +17,12 @@ export function signExtended({ ir, fn, instruction }: InstructionContext, value:
   const [result] = instruction.destinations;
   if (width < 0 || width % 8 !== 0 || width % 32 === 0 || result?.kind !== "register" || width >= result.type.bits)
     return value;
-  if (!isTakenApart(fn.mir.defUse, result, ~below(width))) return value;
+  if (value.constant !== undefined || !isTakenApart(fn.mir.defUse, result, ~below(width))) return value;
   // A conversion's register may be wider than its result.
   const whole = ir.resize(value, int(result.type.bits), instruction.mnemonic.destinations[0]?.type?.kind === "signed");
-  return value.type.bits < 32 || variationOf(fn).mayVary(result) ? ir.opaque(whole) : ir.opaqueScalar(whole);
+  // An opaque value would take a uniform one out of the scalar unit, with all that is computed from it.
+  const isScalar = value.type.bits >= 32 && !variationOf(fn).mayVary(result);
+  return isScalar ? ir.add(whole, ir.opaqueZero(whole.type)) : ir.opaque(whole);
 }
 
 function isTakenApart(defUse: DefUse, result: Operand, signBits: bigint): boolean {

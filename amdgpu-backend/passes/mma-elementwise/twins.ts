@@ -7,6 +7,7 @@ import type { Ssa } from "../../analysis/ssa.js";
 import type { Block, Point } from "../../mir/cfg.js";
 import { countBefore, type DefUse, type Definition, type Use } from "../../mir/def-use.js";
 import { isArithmetic } from "../../mir/hoisting.js";
+import { isZeroConstant } from "../../mir/operands.js";
 import type { Operation } from "../../mir/statements.js";
 
 /** A write in the block, or a register as it is when the block starts. */
@@ -103,7 +104,7 @@ export class TwinSearch {
     const isZero = (addend: Operand): boolean => {
       const origin = this.ssa.originOf(addend, { block: this.block, index });
       if (origin?.kind === "definition") return this.fromZero.has(origin.statement);
-      return origin?.kind === "integer" ? origin.value === 0n : origin?.kind === "float" && origin.bits === 0n;
+      return origin?.kind !== "phi" && isZeroConstant(origin);
     };
     if (d.length !== 4 || !d.every(isWord) || !c.every(isZero)) return;
     this.fromZero.add(product);

@@ -60,6 +60,12 @@ const CASES = {
       `mov.b32 %r0, ${WORD}; shr.s32 %r1, %r0, ${by}; ${joined(2)}`,
       (a) => join(a, signed(32, a) >> by, 2),
     ]),
+    // The same in all threads: `%nctaid.z` is 1, which the compiler cannot know.
+    ...each([8n, 16n, 24n], (by) => [
+      `.reg .b32 same; mov.u32 same, %nctaid.z; mul.lo.u32 same, same, 0x89abcdef; shr.s32 same, same, ${by};
+      mov.b32 %r0, ${WORD}; mov.b32 %r1, same; ${joined(2)}`,
+      (a) => join(a, signed(32, 0x89abcdefn) >> by, 2),
+    ]),
   ],
   "24 bits, divided by a constant": [3n, 7n, 255n, 0xfffffdn, 12345n].flatMap((divisor) =>
     ["u64", "s64"].flatMap((type) => [
@@ -130,7 +136,6 @@ const CASES = {
     ["rcp.approx.ftz.f32 =b32, 0f7F000000", () => 0n],
     ["div.approx.f32 =b32, $f32:zeroOrOne, 0f7F000000", () => 0n],
   ],
-  // `%nctaid.z` is 1, which the compiler cannot know.
   "64-bit literals beside values that are the same in all threads": [1, 2, 3].flatMap((step) => {
     const uniform = `mov.u32 %r0, %nctaid.z; add.u32 %r0, %r0, ${step}; cvt.rn.f64.u32 %g0, %r0;`;
     return [
