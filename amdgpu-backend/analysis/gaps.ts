@@ -4,7 +4,7 @@ import { encodeConstant } from "../../ptx-frontend/constants.js";
 import type { Instruction, Operand, Register } from "../../ptx-frontend/index.js";
 import { typeNamed } from "../../ptx-frontend/types.js";
 import type { MirFunction } from "../mir/function.js";
-import { forEachRegister } from "../mir/operands.js";
+import { forEachRegister, isLiteral } from "../mir/operands.js";
 import type { Operation } from "../mir/statements.js";
 
 /** A finite value other than zero is at least 2 to the power `exponent` in size. */
@@ -42,8 +42,7 @@ export class Gaps {
 
   private of(operand: Operand | undefined, distance: number): Gap {
     if (operand?.kind === "negated") return this.of(operand.operand, distance);
-    if (operand?.kind === "integer" || operand?.kind === "float")
-      return ofBits(encodeConstant(operand, typeNamed("b32")));
+    if (isLiteral(operand)) return ofBits(encodeConstant(operand, typeNamed("b32")));
     if (operand?.kind !== "register" || operand.type.bits !== 32 || distance > FARTHEST) return UNKNOWN;
     let gap = this.known.get(operand);
     if (gap) return gap;

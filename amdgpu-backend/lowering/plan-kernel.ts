@@ -2,6 +2,7 @@ import type { PtxFunction, Variable } from "../../ptx-frontend/index.js";
 import { alignUp } from "../../support/align.js";
 import { CallGraph } from "../analysis/call-graph.js";
 import { declaredExtent } from "../analysis/launch-bounds.js";
+import { loadsFactor } from "../analysis/matrix-products.js";
 import { LDS_OVERFLOW_SUFFIX, type Variant } from "../interface.js";
 import { WARP_SIZE } from "../targets.js";
 import { Layout } from "./abi/layout.js";
@@ -55,9 +56,7 @@ export function planKernel(graph: CallGraph, variant: Variant, threads: number):
 /** None, if the kernel has no use for it, or if the slot has no room for what it displaces. */
 function stagingBytesOf({ mnemonics }: CallGraph, threads: number, spare: number): number {
   const size = STAGED_BYTES * alignUp(threads, WARP_SIZE);
-  return size <= spare && [...mnemonics].some(({ opcode, modifiers }) => opcode === "ldmatrix" && modifiers.trans)
-    ? size
-    : 0;
+  return size <= spare && [...mnemonics].some((each) => loadsFactor(each) && each.modifiers.trans) ? size : 0;
 }
 
 function refuseClusters(kernel: PtxFunction): void {

@@ -52,39 +52,24 @@ export function withReplacements(
 
 /** A copy with more annotations. Unlike a spread, it gives every function one shape, which V8 reads much faster. */
 export function annotate(fn: MirFunction, annotations: Annotations): MirFunction {
-  const { source, statements, blocks, nodes, blockAt, defUse } = fn;
-  const {
-    schedule,
-    flushedOnUse,
-    partners,
-    carried,
-    compactFactors,
-    wholeWave,
-    hasWideTiles,
-    storesCopies,
-    regrouped,
-    pins,
-  } = {
-    ...fn,
-    ...annotations,
-  };
+  const merged = { ...fn, ...annotations };
   const all = {
-    source,
-    statements,
-    blocks,
-    nodes,
-    blockAt,
-    defUse,
-    schedule,
-    flushedOnUse,
-    partners,
-    carried,
-    compactFactors,
-    wholeWave,
-    hasWideTiles,
-    storesCopies,
-    regrouped,
-    pins,
+    source: fn.source,
+    statements: fn.statements,
+    blocks: fn.blocks,
+    nodes: fn.nodes,
+    blockAt: fn.blockAt,
+    defUse: fn.defUse,
+    schedule: merged.schedule,
+    flushedOnUse: merged.flushedOnUse,
+    partners: merged.partners,
+    carried: merged.carried,
+    compactFactors: merged.compactFactors,
+    wholeWave: merged.wholeWave,
+    hasWideTiles: merged.hasWideTiles,
+    storesCopies: merged.storesCopies,
+    regrouped: merged.regrouped,
+    pins: merged.pins,
   };
   return all satisfies Record<keyof MirFunction, unknown>;
 }

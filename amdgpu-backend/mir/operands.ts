@@ -1,4 +1,5 @@
 // The one place that knows which registers a statement reads and writes, and where they stand in an operand.
+import type { Constant } from "../../ptx-frontend/constants.js";
 import type { Operand, PtxFunction, Register, Variable } from "../../ptx-frontend/index.js";
 import type { Operation } from "./statements.js";
 
@@ -21,6 +22,10 @@ export function destinationsOf(statement: Operation): readonly Operand[] {
 export function copiedOperand(statement: Operation): Operand | undefined {
   const isCopy = statement.kind === "instruction" && !statement.guard && statement.mnemonic.properties.isCopy;
   return isCopy ? statement.sources[0] : undefined;
+}
+
+export function isLiteral(operand: Operand | undefined): operand is Constant {
+  return operand?.kind === "integer" || operand?.kind === "float";
 }
 
 export function isZeroConstant(operand: Operand | undefined): boolean {

@@ -8,7 +8,7 @@ import { endOf, type Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
 import { type MirFunction, withReplacements } from "../mir/function.js";
 import { type If, ifAfter } from "../mir/ifs.js";
-import { copiedOperand, destinationsOf } from "../mir/operands.js";
+import { copiedOperand, destinationsOf, isLiteral } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement, Operation } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
@@ -56,7 +56,7 @@ function selectFor(move: Operation, index: number, skipped: If, defUse: DefUse):
 
 function constantOf(statement: Operation): Operand | undefined {
   const source = copiedOperand(statement);
-  return source?.kind === "integer" || source?.kind === "float" ? source : undefined;
+  return isLiteral(source) ? source : undefined;
 }
 
 /** It says what a constant's text means. */

@@ -10,6 +10,7 @@ import { MirBuilder, newInstruction, newRegister, not } from "../mir/builder.js"
 import { comparePoints, type Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
 import { type MirFunction, withReplacements } from "../mir/function.js";
+import { isLiteral } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement } from "../mir/statements.js";
 import type { Pass } from "./pass.js";
@@ -97,7 +98,7 @@ const MOST_MOVES = 8;
 /** Whether an operand is a constant, as it stands or by way of `mov`. */
 function isConstant(operand: Operand, point: Point, defUse: DefUse, moves = 0): boolean {
   if (operand.kind === "vector") return operand.elements.every((each) => isConstant(each, point, defUse, moves));
-  if (operand.kind !== "register") return operand.kind === "integer" || operand.kind === "float";
+  if (operand.kind !== "register") return isLiteral(operand);
   const definition = moves < MOST_MOVES ? defUse.certainDefinition(operand, point) : undefined;
   const source = definition?.statement;
   if (!definition || source?.kind !== "instruction" || !MOVES.has(source.mnemonic.form)) return false;

@@ -9,7 +9,7 @@ import type { Instruction } from "../../ptx-frontend/index.js";
 import type { CallGraph } from "../analysis/call-graph.js";
 import { branchesOf, ControlDependence } from "../analysis/control-dependence.js";
 import { maxThreads } from "../analysis/launch-bounds.js";
-import { fitsTiles } from "../analysis/matrix-products.js";
+import { fitsTiles, loadsFactor } from "../analysis/matrix-products.js";
 import { Ssa } from "../analysis/ssa.js";
 import { Uniformity } from "../analysis/uniformity.js";
 import { loopsAround } from "../mir/loops.js";
@@ -39,7 +39,7 @@ export const mmaConvergence: Pass<boolean> = {
 const isProduct = ({ mnemonic }: Instruction): boolean => fitsTiles(mnemonic, "mfma");
 
 function isOfTiles(statement: MirStatement): statement is Instruction {
-  return statement.kind === "instruction" && (isProduct(statement) || statement.mnemonic.opcode === "ldmatrix");
+  return statement.kind === "instruction" && (isProduct(statement) || loadsFactor(statement.mnemonic));
 }
 
 function markWholeWaves(fn: MirFunction, graph: CallGraph, hasFullWaves: boolean): MirFunction {

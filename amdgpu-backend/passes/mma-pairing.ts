@@ -13,7 +13,7 @@ import { Loop, type Point } from "../mir/cfg.js";
 import { countBefore, type DefUse } from "../mir/def-use.js";
 import { annotate, buildFunction, type MirFunction } from "../mir/function.js";
 import { Hoisting, isArithmetic } from "../mir/hoisting.js";
-import { copiedOperand } from "../mir/operands.js";
+import { copiedOperand, isLiteral } from "../mir/operands.js";
 import { mapFunctions } from "../mir/program.js";
 import type { MirStatement, Operation } from "../mir/statements.js";
 import { at } from "../../support/collections.js";
@@ -135,8 +135,7 @@ function holdersAt(first: Product, second: Product, source: number, defUse: DefU
 
 /** What holds, just before statement `start` of the block, the value that `operand` has at a later point. */
 function holderAt(start: number, operand: Operand | undefined, point: Point, defUse: DefUse): Operand | undefined {
-  if (operand?.kind !== "register")
-    return operand?.kind === "integer" || operand?.kind === "float" ? operand : undefined;
+  if (operand?.kind !== "register") return isLiteral(operand) ? operand : undefined;
   const definition = defUse.definitionInBlock(operand, point);
   if (!definition || definition.index < start) return operand;
   return holderAt(start, copiedOperand(definition.statement), definition, defUse);

@@ -201,6 +201,11 @@ export class Builder extends FunctionText {
     return poison(VOID);
   }
 
+  /** Some fixed value in place of poison. */
+  freeze(value: Value): Value {
+    return this.value(value.type, `freeze ${typed(value)}`);
+  }
+
   /** The same value, in VGPRs of its own, with its origin hidden from LLVM. It emits no instruction. */
   opaque(value: Value): Value {
     return value.constant === undefined ? this.throughVgprs(value, "") : value;

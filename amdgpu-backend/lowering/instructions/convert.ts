@@ -2,7 +2,7 @@ import type { Mnemonic } from "../../../ptx-frontend/forms.js";
 import convert from "../../../ptx-frontend/instructions/convert.js";
 import { type PtxType, typeNamed } from "../../../ptx-frontend/types.js";
 import type { Builder } from "../../llvm/ir/builder.js";
-import { constant, f32, f64, i16, i32, i64, i8, int, typed, type Value } from "../../llvm/ir/values.js";
+import { constant, f32, f64, i16, i32, i64, i8, int, type Value } from "../../llvm/ir/values.js";
 import * as formats from "../float/formats.js";
 import { CLASS, copySign, extreme, fabs, isClass, isNan, literal, saturate, twice } from "../float/operations.js";
 import { roundingOf } from "../float/rounding.js";
@@ -56,10 +56,8 @@ function isDirected(rounding: string | undefined): boolean {
 function toWord(context: InstructionContext, signed: boolean): Value {
   const { ir, fn, a } = context;
   // A result that is out of range is poison, but LLVM cannot act on that for an opaque value. Such a value is never scalar.
-  if (a.constant === undefined && variationOf(fn).mayVary(context.operand(0))) {
-    const converted = ir.cast(signed ? "fptosi" : "fptoui", ir.opaque(roundedUnless(context, "rzi")), i32);
-    return ir.value(i32, `freeze ${typed(converted)}`);
-  }
+  if (a.constant === undefined && variationOf(fn).mayVary(context.operand(0)))
+    return ir.freeze(ir.cast(signed ? "fptosi" : "fptoui", ir.opaque(roundedUnless(context, "rzi")), i32));
   // Unlike fptosi.sat, lrint needs no comparisons.
   return ir.intrinsic(i32, signed ? "lrint" : "fptoui.sat", roundedUnless(context, signed ? "rni" : "rzi"));
 }
@@ -71,16 +69,18 @@ function roundedUnless(context: InstructionContext, rounding: string): Value {
   return type.bits === 16 ? formats.widen(ir, rounded) : rounded;
 }
 
+function saturatedTo(context: InstructionContext, to: PtxType): Value {
+  const { ir } = context;
+  const signed = to.kind === "signed";
+  if (to.bits < 32) return ir.resize(clamp(ir, toWord(context, true), true, to), int(to.bits));
+  if (to.bits === 32) return toWord(context, signed);
+  return ir.intrinsic(i64, signed ? "fptosi.sat" : "fptoui.sat", roundedUnless(context, "rzi"));
+}
+
 function floatToInteger(context: InstructionContext): Value {
   const { ir, type, a } = context;
   const to = destination(context);
-  const signed = to.kind === "signed";
-  const integer =
-    to.bits < 32
-      ? ir.resize(clamp(ir, toWord(context, true), true, to), int(to.bits))
-      : to.bits === 32
-        ? toWord(context, signed)
-        : ir.intrinsic(i64, signed ? "fptosi.sat" : "fptoui.sat", roundedUnless(context, "rzi"));
+  const integer = saturatedTo(context, to);
   if (type.bits < 64 && to.bits < 64) return integer;
   return ir.select(isNan(ir, type.bits === 16 ? formats.widen(ir, a) : a), 1n << BigInt(to.bits - 1), integer);
 }

@@ -36,8 +36,8 @@ function mayLoadGlobal(statement: Operation): statement is Instruction {
 }
 
 /**
- * The stack slot of such a load's register. It is shielded, or LLVM would move the first use up into the load's branch. It holds a whole word, since RDNA 3 waits
- * for a load into half of a register before it writes the other half.
+ * The stack slot of such a load's register. It is shielded, or LLVM would move the first use up into the load's branch.
+ * It holds a whole word, since RDNA 3 waits for a load into half of a register before it writes the other half.
  */
 export function loadedSlot(ir: Builder, type: Type, load: Instruction): StackSlot {
   const word = int(Math.max(type.bits, 32));

@@ -1,6 +1,6 @@
 // The sampler's fixed point as the short cuts compute it: in floats, where that is cheaper and no step has over 24 bits.
 import type { Builder } from "../../llvm/ir/builder.js";
-import { f32, i32, i64, typed, type Value } from "../../llvm/ir/values.js";
+import { f32, i32, i64, type Value } from "../../llvm/ir/values.js";
 import { fma, literal } from "../float/operations.js";
 import { FULL_WEIGHT, LEAST_NORMALIZED_BITS, type Span, WEIGHT_BITS } from "./coordinates.js";
 
@@ -26,7 +26,7 @@ export function clamped(ir: Builder, value: Value, most: Value): Value {
 
 /** With `bits` of fraction. The chip gives zero for NaN, which to LLVM would be poison. */
 export function toUnsigned(ir: Builder, value: Value, bits: number): Value {
-  return ir.value(i32, `freeze ${typed(ir.cast("fptoui", times(ir, value, 2 ** bits), i32))}`);
+  return ir.freeze(ir.cast("fptoui", times(ir, value, 2 ** bits), i32));
 }
 
 /** A fraction of an integer, plus `offset`, rounded down. */
